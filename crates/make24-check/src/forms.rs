@@ -1,0 +1,108 @@
+//! The rule for distinct solutions, applied to one whole tree at a time, as docs/definitions.md
+//! words it. Every node stands for its absolute value, which writes it with no negative step.
+
+use num_bigint::BigInt;
+use num_rational::BigRational;
+use num_traits::{One, Signed, Zero};
+
+use crate::enumerate::Tree;
+use crate::syntax::{Binary, Unary};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Chain {
+    Sum,
+    Product,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Form {
+    Number(BigInt, BigInt),
+    /// The plain operands, and those that are subtracted or divided by; both sorted.
+    Chain(Chain, Vec<Form>, Vec<Form>),
+    /// Base, exponent, and whether the exponent is negative.
+    Power(Box<Form>, Box<Form>, bool),
+    Unary(Unary, Box<Form>),
+}
+
+pub(crate) fn of_solution(tree: &Tree) -> Form {
+    match simplify(tree) {
+        // `2+3-5` and `5-2-3` are one solution.
+        Form::Chain(Chain::Sum, plain, inverse) if tree.value().is_zero() && inverse < plain => {
+            Form::Chain(Chain::Sum, inverse, plain)
+        }
+        form => form,
+    }
+}
+
+fn number(value: &BigRational) -> Form {
+    Form::Number(value.numer().abs(), value.denom().clone())
+}
+
+fn is_unit(value: &BigRational) -> bool {
+    value.abs().is_one()
+}
+
+fn simplify(tree: &Tree) -> Form {
+    let value = tree.value();
+    match tree {
+        Tree::Binary(_, Binary::Add | Binary::Sub, ..) => simplify_chain(tree, Chain::Sum),
+        Tree::Card(_) | Tree::Numeral(..) => number(value),
+        _ if value.is_zero() => number(value),
+        Tree::Binary(_, Binary::Mul | Binary::Div, ..) => simplify_chain(tree, Chain::Product),
+        Tree::Binary(..) if is_unit(value) => number(value),
+        Tree::Binary(_, _, base, exponent) if exponent.value().is_one() => simplify(base),
+        Tree::Binary(_, _, base, exponent) => {
+            let negative = exponent.value().is_negative();
+            Form::Power(simplify(base).into(), simplify(exponent).into(), negative)
+        }
+        Tree::Unary(_, _, operand) if operand.value() == value => simplify(operand),
+        Tree::Unary(_, op, operand) => Form::Unary(*op, simplify(operand).into()),
+    }
+}
+
+fn simplify_chain(tree: &Tree, chain: Chain) -> Form {
+    let identity = if chain == Chain::Sum { BigRational::zero() } else { BigRational::one() };
+    let mut operands = Vec::new();
+    flatten(tree, chain, false, &mut operands);
+
+    let mut sides = [Vec::new(), Vec::new()];
+    for (operand, inverted) in operands.into_iter().filter(|(o, _)| o.value().abs() != identity) {
+        let side = usize::from(inverted);
+        match simplify(operand) {
+            Form::Chain(inner, plain, inverse) if inner == chain => {
+                sides[side].extend(plain);
+                sides[1 - side].extend(inverse);
+            }
+            form => sides[side].push(form),
+        }
+    }
+
+    let [mut plain, mut inverse] = sides;
+    plain.retain(|form| {
+        let twin = inverse.iter().position(|other| other == form);
+        twin.map(|at| inverse.remove(at)).is_none()
+    });
+    plain.sort();
+    inverse.sort();
+    match (plain.len(), inverse.len()) {
+        (0, 0) => number(&identity),
+        (1, 0) => plain.remove(0),
+        _ => Form::Chain(chain, plain, inverse),
+    }
+}
+
+fn flatten<'a>(tree: &'a Tree, chain: Chain, inverted: bool, out: &mut Vec<(&'a Tree, bool)>) {
+    match (tree, chain) {
+        (Tree::Binary(value, op @ (Binary::Add | Binary::Sub), a, b), Chain::Sum) => {
+            // An operand is subtracted when it pulls against the sign of the result.
+            let flipped = inverted ^ value.is_negative();
+            flatten(a, chain, flipped ^ a.value().is_negative(), out);
+            flatten(b, chain, flipped ^ b.value().is_negative() ^ (*op == Binary::Sub), out);
+        }
+        (Tree::Binary(_, op @ (Binary::Mul | Binary::Div), a, b), Chain::Product) => {
+            flatten(a, chain, inverted, out);
+            flatten(b, chain, inverted ^ (*op == Binary::Div), out);
+        }
+        _ => out.push((tree, inverted)),
+    }
+}

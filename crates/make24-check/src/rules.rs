@@ -1,0 +1,109 @@
+//! What a game allows, and the reasons for rejecting an answer.
+
+use num_rational::BigRational;
+use num_traits::Signed;
+
+use crate::syntax::{Binary, Unary};
+
+/// What the result of each step may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Steps {
+    /// Any rational number.
+    Any,
+    /// A whole number.
+    Integer,
+    /// A whole number, zero or more.
+    Natural,
+    /// A whole number above zero.
+    Positive,
+}
+
+/// The rules of a game, as the checker understands them.
+#[derive(Clone, Debug)]
+pub struct Rules {
+    /// The operators with two operands.
+    pub binary: Vec<Binary>,
+    /// The operators with one operand.
+    pub unary: Vec<Unary>,
+    /// One-digit cards may be written side by side.
+    pub concat: bool,
+    /// Digits may follow a decimal point.
+    pub decimal: bool,
+    /// Digits may repeat for ever.
+    pub repeat: bool,
+    /// What each step may give.
+    pub steps: Steps,
+    /// Every card must be used, not just some.
+    pub use_all: bool,
+    /// The most unary operators in a row.
+    pub unary_depth: u32,
+    /// The most bits in the numerator or the denominator of a step's result.
+    pub max_bits: Option<u64>,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self {
+            binary: vec![Binary::Add, Binary::Sub, Binary::Mul, Binary::Div],
+            unary: Vec::new(),
+            concat: false,
+            decimal: false,
+            repeat: false,
+            steps: Steps::Any,
+            use_all: true,
+            unary_depth: 1,
+            max_bits: None,
+        }
+    }
+}
+
+impl Rules {
+    pub(crate) fn allows_step(&self, result: &BigRational) -> bool {
+        match self.steps {
+            Steps::Any => true,
+            Steps::Integer => result.is_integer(),
+            Steps::Natural => result.is_integer() && !result.is_negative(),
+            Steps::Positive => result.is_integer() && result.is_positive(),
+        }
+    }
+}
+
+/// Why an answer is right or wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reason {
+    /// It is a solution.
+    Ok,
+    /// There is nothing to judge.
+    NoAnswer,
+    /// It is not an expression.
+    Syntax,
+    /// It uses an operator that the game lacks.
+    Operator,
+    /// Its numbers are not the cards that were dealt.
+    WrongCards,
+    /// It divides by zero.
+    DivisionByZero,
+    /// A step has no rational result, or one that the game forbids.
+    StepNotAllowed,
+    /// It is not equal to the target, or to what it claims to equal.
+    WrongValue,
+    /// It is past a limit of length, nesting or size.
+    TooLarge,
+}
+
+impl Reason {
+    /// The name in a graded table.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::NoAnswer => "no_answer",
+            Self::Syntax => "syntax",
+            Self::Operator => "operator",
+            Self::WrongCards => "wrong_cards",
+            Self::DivisionByZero => "division_by_zero",
+            Self::StepNotAllowed => "step_not_allowed",
+            Self::WrongValue => "wrong_value",
+            Self::TooLarge => "too_large",
+        }
+    }
+}
