@@ -175,7 +175,8 @@ impl Enumerator {
         if depth > 0 {
             counts = (*self.values(cards, 0)).clone();
             for (operand, count) in self.values(cards, depth - 1).iter() {
-                for v in self.rules.unary.iter().filter_map(|&op| self.unary(op, &value_of(operand)))
+                for v in
+                    self.rules.unary.iter().filter_map(|&op| self.unary(op, &value_of(operand)))
                 {
                     *counts.entry(v.into_raw()).or_default() += count;
                 }
@@ -186,7 +187,8 @@ impl Enumerator {
             }
             for (left, right) in proper_splits(cards) {
                 let (left, right) = (self.listed(&left), self.listed(&right));
-                for ((a, m), (b, n)) in left.iter().flat_map(|a| right.iter().map(move |b| (a, b))) {
+                for ((a, m), (b, n)) in left.iter().flat_map(|a| right.iter().map(move |b| (a, b)))
+                {
                     for v in self.rules.binary.iter().filter_map(|&op| self.binary(op, a, b)) {
                         *counts.entry(v.into_raw()).or_default() += m * n;
                     }
@@ -274,7 +276,8 @@ impl Enumerator {
                 for (a, b) in self.operands(op, (&left, &right), value) {
                     let lefts = self.trees(&left, &a, self.depth());
                     for y in self.trees(&right, &b, self.depth()) {
-                        let join = |x: &Rc<Tree>| Tree::Binary(value.clone(), op, x.clone(), y.clone());
+                        let join =
+                            |x: &Rc<Tree>| Tree::Binary(value.clone(), op, x.clone(), y.clone());
                         trees.extend(lefts.iter().map(join));
                     }
                 }

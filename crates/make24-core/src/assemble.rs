@@ -1,0 +1,100 @@
+//! Builds one fixed expression from an unordered bag of steps.
+//!
+//! A key tells which steps the easiest solution takes, but trees that differ only in which 6 goes
+//! where share it. Building the tree from the bag alone makes every method write the same witness.
+
+use crate::cost::Key;
+use crate::{Expression, Op, Rules, Token};
+
+/// A step over values of any type that compares exactly.
+#[derive(Clone)]
+pub(crate) struct Step<V> {
+    pub key: Key,
+    pub token: Token,
+    pub operands: Vec<V>,
+    pub result: V,
+}
+
+impl<V> Step<V> {
+    /// `in_order` says that `a` is no less than `b`; the larger operand of `+` and `*` goes first.
+    pub fn binary(key: Key, op: Op, [a, b, result]: [V; 3], in_order: bool) -> Self {
+        let operands = if op.commutes() && !in_order { vec![b, a] } else { vec![a, b] };
+        Self { key, token: Token::Apply(op), operands, result }
+    }
+}
+
+/// The expression that takes exactly `steps` from the sorted `cards` to `target`.
+pub(crate) fn assemble<V: PartialEq>(
+    mut steps: Vec<Step<V>>,
+    cards: &[u64],
+    value_of: impl Fn(u64) -> V,
+    target: V,
+    rules: &Rules,
+) -> Expression {
+    // The cheapest steps go nearest the root, so that `*1` comes last.
+    steps.sort_by_key(|step| step.key);
+    let mut cards = cards.to_vec();
+    for step in &steps {
+        if let Token::Numeral(numeral) = &step.token {
+            for &digit in &numeral.digits {
+                let at = cards.iter().position(|&card| card == u64::from(digit));
+                cards.remove(at.expect("a numeral's digits were dealt"));
+            }
+        }
+    }
+    steps.extend(cards.into_iter().map(|card| Step {
+        key: Key(0),
+        token: Token::Card(card),
+        operands: Vec::new(),
+        result: value_of(card),
+    }));
+    let mut builder = Builder {
+        unused: vec![true; steps.len()],
+        steps: &steps,
+        open: vec![(&target, 0)],
+        tokens: Vec::with_capacity(steps.len()),
+        unary_depth: rules.unary_depth,
+    };
+    assert!(builder.fill(), "the steps came from an expression");
+    Expression::new(builder.tokens, rules)
+}
+
+struct Builder<'a, V> {
+    steps: &'a [Step<V>],
+    unused: Vec<bool>,
+    /// Values still to be made, each with the unary operators just above it.
+    open: Vec<(&'a V, u8)>,
+    tokens: Vec<Token>,
+    unary_depth: u8,
+}
+
+impl<V: PartialEq> Builder<'_, V> {
+    /// Places a step at the last open value, backtracking if the rest then cannot be placed.
+    /// Right operands are placed first and tokens pushed on the way back, which is postfix order.
+    fn fill(&mut self) -> bool {
+        let Some((value, in_a_row)) = self.open.pop() else { return !self.unused.contains(&true) };
+        let depth = self.open.len();
+        for (at, step) in self.steps.iter().enumerate() {
+            let twin =
+                |other: &Step<V>| other.token == step.token && other.operands == step.operands;
+            let in_a_row = if step.operands.len() == 1 { in_a_row + 1 } else { 0 };
+            if !self.unused[at]
+                || step.result != *value
+                || in_a_row > self.unary_depth
+                || (at > 0 && self.unused[at - 1] && twin(&self.steps[at - 1]))
+            {
+                continue;
+            }
+            self.unused[at] = false;
+            self.open.extend(step.operands.iter().map(|operand| (operand, in_a_row)));
+            if self.fill() {
+                self.tokens.push(step.token.clone());
+                return true;
+            }
+            self.open.truncate(depth);
+            self.unused[at] = true;
+        }
+        self.open.push((value, in_a_row));
+        false
+    }
+}

@@ -1,0 +1,156 @@
+//! A deck: which values there are, and how many copies of each.
+
+use std::collections::BTreeMap;
+
+use num_bigint::BigUint;
+
+use crate::{Result, refuse};
+
+/// The most distinct values in a deck.
+pub const MAX_VALUES: usize = 100_000;
+
+/// Copies of one value; `None` is unlimited.
+pub type Copies = Option<u32>;
+
+/// The values of a deck, ascending, each with its copies. A value's position is its *rank*.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Deck {
+    values: Vec<u64>,
+    copies: Vec<Copies>,
+}
+
+impl Deck {
+    /// A deck of these values. Each must fit an int64 column, and be listed once.
+    pub fn new(listed: impl IntoIterator<Item = (u64, Copies)>) -> Result<Self> {
+        let mut deck = BTreeMap::new();
+        for (value, copies) in listed {
+            if i64::try_from(value).is_err() {
+                refuse!("the card {value} is too large; the limit is {}", i64::MAX);
+            }
+            if copies == Some(0) {
+                refuse!("the deck has 0 copies of {value}; give it 1 or more, or leave it out");
+            }
+            if deck.insert(value, copies).is_some() {
+                refuse!("the deck lists {value} twice; list it once, as {value}x8 for 8 copies");
+            }
+            if deck.len() > MAX_VALUES {
+                refuse!("a deck may have {MAX_VALUES} different values at most; narrow --values");
+            }
+        }
+        if deck.is_empty() {
+            refuse!("the deck is empty; give --values a list such as 1..13");
+        }
+        let (values, copies) = deck.into_iter().unzip();
+        Ok(Self { values, copies })
+    }
+
+    /// The distinct values, ascending.
+    pub fn values(&self) -> &[u64] {
+        &self.values
+    }
+
+    /// Each value with its copies.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (u64, Copies)> + '_ {
+        self.values.iter().copied().zip(self.copies.iter().copied())
+    }
+
+    /// How many cards there are, or `None` if any value is unlimited.
+    pub fn size(&self) -> Option<u64> {
+        self.copies.iter().map(|copies| copies.map(u64::from)).sum()
+    }
+
+    /// The copies of `value`: `Some(0)` if the deck lacks it.
+    pub fn copies_of(&self, value: u64) -> Copies {
+        self.values.binary_search(&value).map_or(Some(0), |rank| self.copies[rank])
+    }
+
+    /// The copies of a rank that a hand of `size` cards can hold.
+    pub(crate) fn usable(&self, rank: usize, size: usize) -> usize {
+        self.copies[rank].map_or(size, |copies| size.min(copies as usize))
+    }
+
+    /// The hand of the highest cards, sorted.
+    pub fn highest(&self, size: usize) -> Vec<u64> {
+        let ranks = (0..self.values.len()).rev();
+        let cards = ranks.flat_map(|r| std::iter::repeat_n(self.values[r], self.usable(r, size)));
+        let mut hand: Vec<u64> = cards.take(size).collect();
+        hand.reverse();
+        hand
+    }
+
+    /// The hand that repeats values least, sorted. It has the most orderings and sub-hands.
+    pub fn most_varied(&self, size: usize) -> Vec<u64> {
+        let round = |k| (0..self.values.len()).rev().filter(move |&r| self.usable(r, size) > k);
+        let mut hand: Vec<u64> =
+            (0..size).flat_map(round).take(size).map(|r| self.values[r]).collect();
+        hand.sort_unstable();
+        hand
+    }
+
+    /// The ways to deal the sorted `hand`, or `None` if one of its values is unlimited.
+    pub fn deals(&self, hand: &[u64]) -> Option<Ways> {
+        let mut ways = Ways::Small(1);
+        for run in hand.chunk_by(u64::eq) {
+            ways.choose(self.copies_of(run[0])?.into(), run.len() as u64);
+        }
+        Some(ways)
+    }
+
+    /// The most ways to deal any one hand of `size` cards.
+    pub fn most_deals(&self, size: usize) -> Option<Ways> {
+        // Each further copy multiplies the ways by less than the last, so greed is exact.
+        let mut gains = Vec::new();
+        for (value, copies) in self.iter() {
+            let copies = u64::from(copies?);
+            gains.extend((0..copies.min(size as u64)).map(|k| (copies - k, k + 1, value)));
+        }
+        gains.sort_by(|a, b| (b.0 * a.1).cmp(&(a.0 * b.1)));
+        let mut hand: Vec<u64> = gains.iter().take(size).map(|gain| gain.2).collect();
+        hand.sort_unstable();
+        self.deals(&hand)
+    }
+}
+
+/// The ordered draws that give the sorted `hand`.
+pub fn orderings(hand: &[u64]) -> Ways {
+    let (mut ways, mut placed) = (Ways::Small(1), 0);
+    for run in hand.chunk_by(u64::eq) {
+        placed += run.len() as u64;
+        ways.choose(placed, run.len() as u64);
+    }
+    ways
+}
+
+/// A count of draws or deals. Large hands pass any fixed width; nearly all others fit a word.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ways {
+    /// It fits a word.
+    Small(u64),
+    /// It did not, at some point of its computation.
+    Big(BigUint),
+}
+
+impl Ways {
+    /// Multiplies by the binomial coefficient.
+    fn choose(&mut self, from: u64, count: u64) {
+        for k in 0..count {
+            let factor = from.saturating_sub(k);
+            *self = match self {
+                Self::Small(ways) => match ways.checked_mul(factor) {
+                    Some(product) if k == 0 => Self::Small(product),
+                    Some(product) => Self::Small(product / (k + 1)),
+                    None => Self::Big(BigUint::from(*ways) * factor / (k + 1)),
+                },
+                Self::Big(ways) => Self::Big(&*ways * factor / (k + 1)),
+            };
+        }
+    }
+
+    /// The count, if an int64 column can hold it.
+    pub fn to_i64(&self) -> Option<i64> {
+        match self {
+            Self::Small(ways) => i64::try_from(*ways).ok(),
+            Self::Big(ways) => i64::try_from(ways).ok(),
+        }
+    }
+}

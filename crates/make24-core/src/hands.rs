@@ -1,0 +1,129 @@
+//! Every multiset that a deck allows, numbered in the lexicographic order of sorted hands.
+
+use crate::Deck;
+
+/// Ranks and unranks the hands of one deck, of every size up to a greatest.
+///
+/// ```
+/// # use make24_core::{Deck, Hands};
+/// let hands = Hands::new(Deck::new((1..=13).map(|value| (value, Some(4))))?, 4);
+/// assert_eq!(hands.count(4), 1820);
+/// assert_eq!(hands.unrank(4, 1), [1, 1, 1, 2]);
+/// assert_eq!(hands.rank(&[13, 13, 13, 13]), Some(1819));
+/// # Ok::<(), make24_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Hands {
+    deck: Deck,
+    /// `from[k][r]` counts the hands of k cards that have no rank below r. It saturates, but a
+    /// hand only ever leads to entries that are no greater than the count of its own size.
+    from: Vec<Vec<u64>>,
+}
+
+impl Hands {
+    /// The hands of up to `max_size` cards.
+    pub fn new(deck: Deck, max_size: usize) -> Self {
+        let ranks = deck.values().len();
+        let mut from = vec![vec![1u64; ranks + 1]];
+        for size in 1..=max_size {
+            let mut row = vec![0u64; ranks + 1];
+            for rank in (0..ranks).rev() {
+                let with_copies = (1..=deck.usable(rank, size)).map(|k| from[size - k][rank + 1]);
+                row[rank] = with_copies.fold(row[rank + 1], u64::saturating_add);
+            }
+            from.push(row);
+        }
+        Self { deck, from }
+    }
+
+    /// The deck.
+    pub fn deck(&self) -> &Deck {
+        &self.deck
+    }
+
+    /// How many hands have `size` cards; `u64::MAX` stands for that many or more.
+    pub fn count(&self, size: usize) -> u64 {
+        self.from[size][0]
+    }
+
+    /// The id of a sorted hand, or `None` if the deck cannot deal it.
+    pub fn rank(&self, hand: &[u64]) -> Option<u64> {
+        let (mut id, mut lowest, mut left) = (0, 0, hand.len());
+        for run in hand.chunk_by(u64::eq) {
+            let rank = self.deck.values().binary_search(&run[0]).ok()?;
+            let usable = self.deck.usable(rank, left);
+            if run.len() > usable || rank < lowest {
+                return None;
+            }
+            // Earlier hands have a lower card here, or more copies of this one.
+            id += self.from[left][lowest] - self.from[left][rank];
+            id += (run.len() + 1..=usable).map(|k| self.from[left - k][rank + 1]).sum::<u64>();
+            (lowest, left) = (rank + 1, left - run.len());
+        }
+        Some(id)
+    }
+
+    /// The sorted hand with this id, which must be below the count.
+    pub fn unrank(&self, size: usize, mut id: u64) -> Vec<u64> {
+        assert!(id < self.count(size), "there is no hand {id} of {size} cards");
+        let (mut hand, mut lowest) = (Vec::with_capacity(size), 0);
+        while hand.len() < size {
+            let left = size - hand.len();
+            let row = &self.from[left][lowest..];
+            let skipped = row.partition_point(|&rest| row[0] - rest <= id) - 1;
+            id -= row[0] - row[skipped];
+            let rank = lowest + skipped;
+            let mut copies = self.deck.usable(rank, left);
+            while id >= self.from[left - copies][rank + 1] {
+                id -= self.from[left - copies][rank + 1];
+                copies -= 1;
+            }
+            hand.extend(std::iter::repeat_n(self.deck.values()[rank], copies));
+            lowest = rank + 1;
+        }
+        hand
+    }
+
+    /// The hands of `size` cards, in order.
+    pub fn iter(&self, size: usize) -> impl Iterator<Item = Vec<u64>> + '_ {
+        (0..self.count(size)).map(move |id| self.unrank(size, id))
+    }
+}
+
+/// Sorted cards with single spaces, as in the `hand` column.
+pub fn write_hand(cards: &[u64], out: &mut String) {
+    let mut digits = itoa::Buffer::new();
+    for (i, &card) in cards.iter().enumerate() {
+        if i > 0 {
+            out.push(' ');
+        }
+        out.push_str(digits.format(card));
+    }
+}
+
+/// [`write_hand`], into a new string.
+pub fn hand_text(cards: &[u64]) -> String {
+    let mut text = String::new();
+    write_hand(cards, &mut text);
+    text
+}
+
+/// A few sorted cards.
+pub(crate) type Cards = smallvec::SmallVec<[u64; 8]>;
+
+/// Each distinct way to take `size` of the sorted `cards`, with the cards left over.
+pub(crate) fn parts_of(cards: &[u64], size: usize) -> impl Iterator<Item = (Cards, Cards)> + '_ {
+    // Of equal cards only the first ones are ever taken, so no part comes twice.
+    let repeats =
+        (1..cards.len()).fold(0u32, |bits, i| bits | u32::from(cards[i] == cards[i - 1]) << i);
+    let masks = (0..1u32 << cards.len()).filter(move |mask| {
+        mask.count_ones() as usize == size && mask & repeats & !(mask << 1) == 0
+    });
+    masks.map(move |mask| {
+        let mut sides = (Cards::new(), Cards::new());
+        for (i, &card) in cards.iter().enumerate() {
+            if mask >> i & 1 == 1 { sides.0.push(card) } else { sides.1.push(card) }
+        }
+        sides
+    })
+}

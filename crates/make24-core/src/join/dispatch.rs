@@ -1,0 +1,77 @@
+//! Compiles the kernel once for each instruction set, and picks one at run time.
+//!
+//! This is the only `unsafe` in the engine: calling a function that was compiled for instructions
+//! which the processor may lack. The kernel itself is safe code, and the same source on each path.
+
+#![allow(unsafe_code)]
+
+use super::kernel::Kernel;
+use super::tables::Pairing;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Set {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
+
+/// An instruction set that this processor has. Only [`available`](Self::available) makes one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instructions(Set);
+
+impl Instructions {
+    /// From the narrowest, which every processor has, to the widest.
+    pub fn available() -> Vec<Self> {
+        #[allow(unused_mut)]
+        let mut sets = vec![Self(Set::Portable)];
+        #[cfg(target_arch = "x86_64")]
+        {
+            use std::arch::is_x86_feature_detected as has;
+            if has!("avx2") && has!("bmi2") {
+                sets.push(Self(Set::Avx2));
+                if has!("avx512f") && has!("avx512dq") && has!("avx512vl") {
+                    sets.push(Self(Set::Avx512));
+                }
+            }
+        }
+        sets
+    }
+
+    /// The widest.
+    pub fn best() -> Self {
+        Self::available().pop().unwrap_or(Self(Set::Portable))
+    }
+
+    pub(super) fn multiply<const L: usize>(
+        self,
+        kernel: &mut Kernel<'_, L>,
+        pairings: &[(usize, Pairing<'_, L>)],
+    ) {
+        match self.0 {
+            Set::Portable => kernel.multiply(pairings),
+            // SAFETY: `available` saw AVX2 and BMI2 before it made this value.
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2 => unsafe { multiply_avx2(kernel, pairings) },
+            // SAFETY: `available` saw those, and AVX-512 F, DQ and VL, before it made this value.
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx512 => unsafe { multiply_avx512(kernel, pairings) },
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,bmi2")]
+fn multiply_avx2<const L: usize>(kernel: &mut Kernel<'_, L>, pairings: &[(usize, Pairing<'_, L>)]) {
+    kernel.multiply(pairings);
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,bmi2,avx512f,avx512dq,avx512vl")]
+fn multiply_avx512<const L: usize>(
+    kernel: &mut Kernel<'_, L>,
+    pairings: &[(usize, Pairing<'_, L>)],
+) {
+    kernel.multiply(pairings);
+}

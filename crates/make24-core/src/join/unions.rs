@@ -1,0 +1,69 @@
+//! The id of the union of two sub-hands, at about one array read for each.
+
+use rayon::prelude::*;
+
+use crate::Hands;
+use crate::hands::Cards;
+
+pub(super) struct Unions {
+    ranks: usize,
+    /// By size: `id * ranks + rank` gives the id of that hand with one more card. The id one past
+    /// the last stands for a hand that the deck cannot deal, and leads only to its like.
+    with_card: Vec<Vec<u32>>,
+    /// By size, then id: the id of the hand without its last card, and that card's rank.
+    prefixes: Vec<Vec<(u32, u32)>>,
+}
+
+impl Unions {
+    /// For unions of `cards` cards whose second part has at most `most`.
+    pub fn new(hands: &Hands, cards: usize, most: usize) -> Self {
+        let values = hands.deck().values();
+        let with_card = |size: usize| {
+            if size + most < cards {
+                return Vec::new();
+            }
+            let count = hands.count(size) as usize;
+            let mut table = vec![hands.count(size + 1) as u32; (count + 1) * values.len()];
+            table.par_chunks_mut(values.len()).take(count).enumerate().for_each(|(id, row)| {
+                // The new card starts at the front, and moves back as it grows.
+                let mut hand = Cards::from_vec(hands.unrank(size, id as u64));
+                hand.insert(0, 0);
+                let mut at = 0;
+                for (union, &card) in row.iter_mut().zip(values) {
+                    while at < size && hand[at + 1] < card {
+                        hand[at] = hand[at + 1];
+                        at += 1;
+                    }
+                    hand[at] = card;
+                    *union = hands.rank(&hand).map_or(*union, |id| id as u32);
+                }
+            });
+            table
+        };
+        let prefix = |hand: Vec<u64>| {
+            let (start, last) = hand.split_at(hand.len().checked_sub(1)?);
+            Some((hands.rank(start)? as u32, hands.rank(last)? as u32))
+        };
+        Self {
+            ranks: values.len(),
+            with_card: (0..cards).map(with_card).collect(),
+            prefixes: (0..=most)
+                .map(|size| hands.iter(size).filter_map(prefix).collect())
+                .collect(),
+        }
+    }
+
+    /// Fills `ids` with the union of one sub-hand with each sub-hand that completes it to a hand.
+    pub fn complete(&self, size: usize, id: u32, ids: &mut Vec<u32>, spare: &mut Vec<u32>) {
+        ids.clear();
+        ids.push(id);
+        for (with_card, prefixes) in self.with_card[size..].iter().zip(&self.prefixes[1..]) {
+            std::mem::swap(ids, spare);
+            ids.clear();
+            let union = |&(start, last): &(u32, u32)| {
+                with_card[spare[start as usize] as usize * self.ranks + last as usize]
+            };
+            ids.extend(prefixes.iter().map(union));
+        }
+    }
+}

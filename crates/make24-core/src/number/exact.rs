@@ -1,0 +1,208 @@
+//! Reduced fractions of any size: two machine words while they fit, `BigRational` beyond.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::Arc;
+
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_rational::BigRational;
+use num_traits::{One, Signed, ToPrimitive};
+
+use super::Number;
+
+/// A rational number of any size.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Exact(Repr);
+
+/// Reduced, with the denominator above zero, and `Big` only if `Small` cannot hold it: each value
+/// has one form. Products of two words, and sums of two of those, fit `i128`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Repr {
+    Small(i64, i64),
+    Big(Arc<(BigInt, BigInt)>),
+}
+
+impl Exact {
+    /// `denominator` is not zero.
+    pub(crate) fn new(numerator: i128, denominator: i128) -> Self {
+        let (n, d) = (numerator * denominator.signum(), denominator.abs());
+        if let (Ok(n), Ok(d)) = (i64::try_from(n), i64::try_from(d)) {
+            let common = if d == 1 { 1 } else { (n % d).gcd(&d) };
+            return Self(if common == 1 {
+                Repr::Small(n, d)
+            } else {
+                Repr::Small(n / common, d / common)
+            });
+        }
+        let common = (n % d).gcd(&d);
+        Self::reduced((n / common).into(), (d / common).into())
+    }
+
+    /// From parts that share no factor, the denominator above zero.
+    pub(super) fn reduced(numerator: BigInt, denominator: BigInt) -> Self {
+        Self(match (numerator.to_i64(), denominator.to_i64()) {
+            (Some(n), Some(d)) => Repr::Small(n, d),
+            _ => Repr::Big(Arc::new((numerator, denominator))),
+        })
+    }
+
+    /// Numerator and denominator, when both fit a word.
+    #[inline]
+    pub(super) fn small(&self) -> Option<(i128, i128)> {
+        match self.0 {
+            Repr::Small(n, d) => Some((n.into(), d.into())),
+            Repr::Big(_) => None,
+        }
+    }
+
+    /// The same value.
+    pub fn to_rational(&self) -> BigRational {
+        match &self.0 {
+            Repr::Small(n, d) => BigRational::new_raw((*n).into(), (*d).into()),
+            Repr::Big(parts) => BigRational::new_raw(parts.0.clone(), parts.1.clone()),
+        }
+    }
+
+    /// The bits of the numerator or of the denominator, whichever has more.
+    pub(crate) fn bits(&self) -> u64 {
+        match &self.0 {
+            Repr::Small(n, d) => {
+                (64 - (n.unsigned_abs() | d.unsigned_abs()).leading_zeros()).into()
+            }
+            Repr::Big(parts) => parts.0.bits().max(parts.1.bits()),
+        }
+    }
+
+    pub(crate) fn negated(&self) -> Self {
+        Self::whole(0).sub(self)
+    }
+
+    pub(crate) fn abs(&self) -> Self {
+        if self.is_negative() { self.negated() } else { self.clone() }
+    }
+
+    /// Applies one cross-multiplying formula in whichever width the operands need.
+    #[inline]
+    fn combine(
+        &self,
+        other: &Self,
+        small: impl Fn([i128; 4]) -> (i128, i128),
+        big: impl Fn([BigInt; 4]) -> (BigInt, BigInt),
+    ) -> Self {
+        if let (Some((a, b)), Some((c, d))) = (self.small(), other.small()) {
+            let (n, d) = small([a, b, c, d]);
+            return Self::new(n, d);
+        }
+        let ((a, b), (c, d)) = (self.to_rational().into_raw(), other.to_rational().into_raw());
+        let (n, d) = big([a, b, c, d]);
+        if d.is_one() {
+            return Self::reduced(n, d);
+        }
+        // num-bigint's gcd subtracts bit by bit; one division first often leaves two words.
+        let (larger, smaller) = if n.bits() > d.bits() { (&n, &d) } else { (&d, &n) };
+        let common = match smaller.magnitude().to_u128() {
+            Some(word) if word > 0 => {
+                (larger.magnitude() % word).to_u128().map(|rest| rest.gcd(&word))
+            }
+            _ => None,
+        };
+        let common = common.map_or_else(|| n.gcd(&d), BigInt::from) * d.signum();
+        Self::reduced(n / &common, d / &common)
+    }
+}
+
+impl Number for Exact {
+    const BYTES: usize = 64;
+
+    fn whole(value: i64) -> Self {
+        Self(Repr::Small(value, 1))
+    }
+
+    fn from_exact(value: Exact) -> Self {
+        value
+    }
+
+    fn to_exact(&self) -> Exact {
+        self.clone()
+    }
+
+    fn add(&self, other: &Self) -> Self {
+        self.combine(
+            other,
+            |[a, b, c, d]| (a * d + c * b, b * d),
+            |[a, b, c, d]| (a * &d + c * &b, b * d),
+        )
+    }
+
+    fn sub(&self, other: &Self) -> Self {
+        self.combine(
+            other,
+            |[a, b, c, d]| (a * d - c * b, b * d),
+            |[a, b, c, d]| (a * &d - c * &b, b * d),
+        )
+    }
+
+    fn mul(&self, other: &Self) -> Self {
+        self.combine(other, |[a, b, c, d]| (a * c, b * d), |[a, b, c, d]| (a * c, b * d))
+    }
+
+    fn div(&self, other: &Self) -> Self {
+        self.combine(other, |[a, b, c, d]| (a * d, b * c), |[a, b, c, d]| (a * d, b * c))
+    }
+
+    fn is_zero(&self) -> bool {
+        matches!(self.0, Repr::Small(0, _))
+    }
+
+    fn is_negative(&self) -> bool {
+        match &self.0 {
+            Repr::Small(n, _) => *n < 0,
+            Repr::Big(parts) => parts.0.is_negative(),
+        }
+    }
+
+    fn is_whole(&self) -> bool {
+        match &self.0 {
+            Repr::Small(_, d) => *d == 1,
+            Repr::Big(parts) => parts.1.is_one(),
+        }
+    }
+
+    fn to_i64(&self) -> Option<i64> {
+        if let Repr::Small(n, 1) = self.0 { Some(n) } else { None }
+    }
+
+    fn fits(&self, bits: u32) -> bool {
+        self.bits() <= bits.into()
+    }
+
+    fn approx(&self) -> f64 {
+        match self.0 {
+            Repr::Small(n, d) if d == 1 || self.fits(53) => n as f64 / d as f64,
+            _ => self.to_rational().to_f64().expect("a ratio is never NaN"),
+        }
+    }
+}
+
+impl Ord for Exact {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self.small(), other.small()) {
+            (Some((a, b)), Some((c, d))) => (a * d).cmp(&(c * b)),
+            _ => self.to_rational().cmp(&other.to_rational()),
+        }
+    }
+}
+
+impl PartialOrd for Exact {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// `24`, or `-8/3`.
+impl fmt::Display for Exact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.to_rational().fmt(f)
+    }
+}

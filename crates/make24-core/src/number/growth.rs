@@ -1,0 +1,137 @@
+//! Powers, factorials and primorials, and their inverses, in whole-number arithmetic.
+//! Each stops before it computes anything much wider than the limit.
+
+use std::sync::LazyLock;
+
+use num_bigint::BigInt;
+use num_integer::{Integer, Roots};
+use num_traits::{One, Pow, Signed, ToPrimitive};
+
+use super::{Exact, Number};
+use crate::{MAX_BITS, Op};
+
+/// `n!` and `n#` for every n at which they are within the widest limit. Both ascend.
+static RUNNING_PRODUCTS: LazyLock<[Vec<Exact>; 2]> = LazyLock::new(|| {
+    let is_prime = |n: i64| n > 1 && (2..=n.sqrt()).all(|d| n % d != 0);
+    [false, true].map(|primes_only| {
+        let products = (0..).scan(Exact::whole(1), |product, n| {
+            if n > 1 && (!primes_only || is_prime(n)) {
+                *product = product.mul(&Exact::whole(n));
+            }
+            Some(product.clone())
+        });
+        products.take_while(|product| product.fits(MAX_BITS)).collect()
+    })
+});
+
+fn running_products(op: Op) -> &'static [Exact] {
+    &RUNNING_PRODUCTS[usize::from(op == Op::Primorial)]
+}
+
+impl Exact {
+    /// The power, if it is rational and within the limit. A negative base takes only whole
+    /// exponents, and zero only positive ones.
+    pub(crate) fn pow(&self, exponent: &Self, max_bits: u32) -> Option<Self> {
+        if self.is_zero() {
+            return (!exponent.is_zero() && !exponent.is_negative()).then(|| self.clone());
+        }
+        if self.is_negative() && !exponent.is_whole() {
+            return None;
+        }
+        if let Some(unit @ (1 | -1)) = self.to_i64() {
+            let even = exponent.to_rational().numer().is_even();
+            return Some(Self::whole(if even { 1 } else { unit }));
+        }
+        // Any other base has a part of 2 or more, which bounds both parts of the exponent.
+        let (times, degree) = exponent.small()?;
+        if degree > 1 && degree >= self.bits().into() {
+            return None;
+        }
+        let root = self.root(u32::try_from(degree).ok()?)?;
+        let count = u32::try_from(times.unsigned_abs()).ok()?;
+        if (root.bits() - 1) * u64::from(count) >= max_bits.into() {
+            return None;
+        }
+        let power = match root.small() {
+            Some((n, d)) if root.bits() * u64::from(count) < 63 => {
+                Self::new(n.pow(count), d.pow(count))
+            }
+            _ => {
+                let (n, d) = root.to_rational().into_raw();
+                Self::reduced(Pow::pow(n, count), Pow::pow(d, count))
+            }
+        };
+        power.fits(max_bits).then(|| if times < 0 { Self::whole(1).div(&power) } else { power })
+    }
+
+    fn root(&self, degree: u32) -> Option<Self> {
+        if degree == 1 {
+            return Some(self.clone());
+        }
+        if let Some((n, d)) = self.small() {
+            let root = |x: i128| {
+                Some(i128::from((x as u64).nth_root(degree))).filter(|r| r.pow(degree) == x)
+            };
+            return Some(Self::new(root(n)?, root(d)?));
+        }
+        let (n, d) = self.to_rational().into_raw();
+        let root = |x: BigInt| Some(x.nth_root(degree)).filter(|r| Pow::pow(r, degree) == x);
+        Some(Self::reduced(root(n)?, root(d)?))
+    }
+
+    /// The one exponent that could raise `self` to `value`, for the caller to confirm. Neither is
+    /// zero, and `self` is not ±1.
+    pub(crate) fn exponent_for(&self, value: &Self) -> Option<Self> {
+        // Turned to lie above 1, a number's numerator is its larger part.
+        let (ratio, flip) = match (self.small(), value.small()) {
+            (Some((a, b)), Some((c, d))) => {
+                let (a, b, c, d) =
+                    (a.unsigned_abs() as u64, b as u64, c.unsigned_abs() as u64, d as u64);
+                (logarithm(a.max(b), c.max(d))?, (a > b) != (c > d))
+            }
+            _ => {
+                let (a, b) = self.to_rational().abs().into_raw();
+                let (c, d) = value.to_rational().abs().into_raw();
+                let flip = (a > b) != (c > d);
+                (logarithm(a.max(b), c.max(d))?, flip)
+            }
+        };
+        Some(if flip { ratio.negated() } else { ratio })
+    }
+
+    /// The factorial or the primorial of a whole number from 0.
+    pub(crate) fn running_product(&self, op: Op, max_bits: u32) -> Option<Self> {
+        let product = running_products(op).get(self.to_i64()?.to_usize()?)?;
+        product.fits(max_bits).then(|| product.clone())
+    }
+
+    /// Every operand that a unary operator takes to `self`.
+    pub(crate) fn operands_for(&self, op: Op) -> Vec<Self> {
+        if self.is_negative() || (op != Op::Sqrt && !self.is_whole()) {
+            return Vec::new();
+        }
+        if op == Op::Sqrt {
+            return vec![self.mul(self)];
+        }
+        let products = running_products(op);
+        let first = products.partition_point(|product| product < self);
+        let matching = (first..products.len()).take_while(|&n| products[n] == *self);
+        matching.map(|n| Self::whole(n as i64)).collect()
+    }
+}
+
+/// log of `value` to `base` > 1, if rational: Euclid's algorithm, dividing where it subtracts.
+fn logarithm<T: Integer + Clone>(base: T, value: T) -> Option<Exact> {
+    let (mut root, mut rest) = (base.clone(), value.clone());
+    while !rest.is_one() {
+        if rest < root {
+            std::mem::swap(&mut root, &mut rest);
+        }
+        rest = Some(rest.div_rem(&root)).filter(|(_, left)| left.is_zero())?.0;
+    }
+    let times = |x| {
+        let quotients = std::iter::successors(Some(x), |x: &T| Some(x.div_floor(&root)));
+        quotients.take_while(|x| !One::is_one(x)).count() as i128
+    };
+    Some(Exact::new(times(value), times(base)))
+}

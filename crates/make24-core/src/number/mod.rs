@@ -1,0 +1,40 @@
+//! Two exact number types: one for speed under a bound, and one for every size.
+
+mod exact;
+mod fast;
+mod growth;
+
+use std::hash::Hash;
+
+pub use exact::Exact;
+pub(crate) use fast::{Fast, fast_is_exact};
+
+/// A rational number. Equality and hashing are by value.
+pub(crate) trait Number: Clone + Eq + Hash + Send + Sync + 'static {
+    /// The bytes that a value is assumed to take, heap included.
+    const BYTES: usize;
+
+    fn whole(value: i64) -> Self;
+    fn from_exact(value: Exact) -> Self;
+    fn to_exact(&self) -> Exact;
+
+    fn add(&self, other: &Self) -> Self;
+    fn sub(&self, other: &Self) -> Self;
+    fn mul(&self, other: &Self) -> Self;
+    /// `other` is not zero.
+    fn div(&self, other: &Self) -> Self;
+
+    fn is_zero(&self) -> bool;
+    fn is_negative(&self) -> bool;
+    fn is_whole(&self) -> bool;
+    fn to_i64(&self) -> Option<i64>;
+    /// Whether numerator and denominator, reduced, have at most this many bits.
+    fn fits(&self, bits: u32) -> bool;
+    /// The nearest double, the same for both types. It feeds costs, never an equality.
+    fn approx(&self) -> f64;
+
+    /// Decks keep their cards within `i64`.
+    fn card(card: u64) -> Self {
+        Self::whole(card.try_into().expect("a card fits i64"))
+    }
+}

@@ -1,0 +1,113 @@
+//! What is asked about a hand and a target, and the answer.
+
+use crate::Expression;
+use crate::cost::{self, Key};
+
+/// Which results to compute. Solvability always is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Wanted {
+    pub witness: bool,
+    pub expressions: bool,
+    pub solutions: bool,
+    pub complexity: bool,
+    pub difficulty: bool,
+}
+
+impl Wanted {
+    /// Whether step costs are needed.
+    pub fn scores(self) -> bool {
+        self.complexity || self.difficulty
+    }
+
+    /// Whether every solution must be weighed, so that no search can stop at the first.
+    pub fn tally(self) -> bool {
+        self.expressions || self.scores()
+    }
+
+    /// Whether the witness is to be the easiest solution.
+    pub fn easiest(self) -> bool {
+        self.witness && self.complexity
+    }
+}
+
+/// The results for one hand and one target. What was not wanted is zero or `None`.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[allow(missing_docs)]
+pub struct Outcome {
+    pub solvable: bool,
+    pub witness: Option<Expression>,
+    pub expressions: i64,
+    pub solutions: i64,
+    pub complexity: Option<f64>,
+    pub difficulty: Option<f64>,
+}
+
+impl Outcome {
+    /// From the weight of all solutions of the sorted `cards`, equal cards counted apart.
+    pub(crate) fn of(cards: &[u64], tally: Tally, wanted: Wanted) -> Self {
+        let solvable = tally.count > 0;
+        let count =
+            || i64::try_from(tally.count).expect("counts past i64 are refused at the start");
+        Self {
+            solvable,
+            expressions: if wanted.expressions { count() } else { 0 },
+            complexity: (solvable && wanted.complexity).then(|| Key(tally.best).cost()),
+            difficulty: (solvable && wanted.difficulty)
+                .then(|| cost::difficulty(cards, tally.ease, Key(tally.best))),
+            ..Self::default()
+        }
+    }
+}
+
+/// The weight of a set of expressions in three semirings at once.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tally {
+    /// How many. It saturates, which only searches that never report it can reach.
+    pub count: u64,
+    /// The least key among those that are scored.
+    pub best: u64,
+    /// The sum of exp(-cost) over those that are scored.
+    pub ease: f64,
+}
+
+impl Tally {
+    pub const NONE: Self = Self { count: 0, best: u64::MAX, ease: 0.0 };
+    /// One expression with no steps.
+    pub const ONE: Self = Self { count: 1, best: 0, ease: 1.0 };
+    /// One step that counts as an expression but not towards the scores.
+    pub const UNSCORED: Self = Self { count: 1, best: u64::MAX, ease: 0.0 };
+
+    #[inline]
+    pub fn step(key: Key) -> Self {
+        Self { count: 1, best: key.0, ease: key.ease() }
+    }
+
+    /// Either these expressions or those.
+    #[inline]
+    pub fn include(&mut self, other: Self) {
+        self.count = self.count.saturating_add(other.count);
+        self.best = self.best.min(other.best);
+        self.ease += other.ease;
+    }
+
+    /// One of these together with one of those.
+    #[inline]
+    pub fn times(self, other: Self) -> Self {
+        Self {
+            count: self.count.saturating_mul(other.count),
+            best: self.best.saturating_add(other.best),
+            ease: self.ease * other.ease,
+        }
+    }
+
+    /// Each expression written in this many ways.
+    #[inline]
+    pub fn repeated(self, ways: u64) -> Self {
+        Self {
+            count: self.count.saturating_mul(ways),
+            best: self.best,
+            ease: self.ease * ways as f64,
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! The early exit: any one solution, found by trying the most even splits first.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::Solver;
+use super::memo::Memoised;
+use super::search::{Node, Search};
+use super::ways::{Absorb, Operand, Way};
+use crate::number::{Exact, Fast, Number, fast_is_exact};
+use crate::{Expression, Op, Result, Token};
+
+/// A larger hand is first folded down to this many cards, which two shared tables then cover.
+pub const FOLDED_CARDS: usize = 8;
+/// Foldings to try before the full search.
+const FOLDINGS: u64 = 200;
+
+impl<N: Memoised> Search<'_, N> {
+    /// The first solution in a fixed order. `spell` says whether its tokens are wanted.
+    pub fn first(&self, target: &N, spell: bool) -> Result<Option<Vec<Token>>> {
+        let mut tokens = Vec::with_capacity(if spell { 16 } else { 0 });
+        let found = self.selections().into_iter().any(|part| {
+            let node = self.node(part);
+            let root = self.operand(node, target);
+            root.is_some_and(|root| {
+                if spell { self.spell(node, target, &mut tokens) } else { self.reaches(&root) }
+            })
+        });
+        self.checked(found.then_some(tokens))
+    }
+
+    /// As `first`, but gives up unless the two halves of the hand meet.
+    fn first_even(&self, target: &N) -> Result<Option<Vec<Token>>> {
+        let mut tokens = Vec::with_capacity(32);
+        let splits = self.shape.splits(self.shape.whole()).iter();
+        let mut even = splits.take_while(|split| self.shape.size(split.1) == FOLDED_CARDS / 2);
+        let found = self.permits(target)
+            && even.any(|&split| {
+                let mut take = |way: Way<'_, N>| self.take(&way, &mut tokens);
+                self.ways_across(split, target, Absorb::Some, &mut take).is_break()
+            });
+        self.checked(found.then_some(tokens))
+    }
+
+    fn reaches(&self, operand: &Operand<'_, N>) -> bool {
+        if operand.entry.is_some() {
+            return true;
+        }
+        let question = (operand.node, operand.value.clone());
+        if self.dead_ends.borrow().contains(&question) || !self.hold(3 * (N::BYTES + 8)) {
+            return false;
+        }
+        let mut visit = |way: Way<'_, N>| if self.is_open(&way) { Break(()) } else { Continue(()) };
+        let found = self.ways(operand.node, operand.value, Absorb::Some, &mut visit).is_break();
+        if !found {
+            self.dead_ends.borrow_mut().insert(question);
+        }
+        found
+    }
+
+    fn is_open(&self, way: &Way<'_, N>) -> bool {
+        match way {
+            Way::Unary(_, operand) => self.reaches(operand),
+            Way::Binary { operands, .. } => operands.iter().all(|operand| self.reaches(operand)),
+            _ => true,
+        }
+    }
+
+    fn spell(&self, node: Node, value: &N, tokens: &mut Vec<Token>) -> bool {
+        self.ways(node, value, Absorb::Some, &mut |way| self.take(&way, tokens)).is_break()
+    }
+
+    /// Spells the way out, if its operands can be made.
+    fn take(&self, way: &Way<'_, N>, tokens: &mut Vec<Token>) -> ControlFlow<()> {
+        if !self.is_open(way) {
+            return Continue(());
+        }
+        let (operands, last) = match way {
+            Way::Card(card) => (&[][..], Token::Card(*card)),
+            Way::Numeral(numeral) => (&[][..], Token::Numeral(Box::new((*numeral).clone()))),
+            Way::Unary(op, operand) => (std::slice::from_ref(operand), Token::Apply(*op)),
+            Way::Binary { op, operands, .. } => (&operands[..], Token::Apply(*op)),
+        };
+        for operand in operands {
+            self.spell(operand.node, operand.value, tokens);
+        }
+        tokens.push(last);
+        Break(())
+    }
+}
+
+impl Solver {
+    /// A solution by a cheap route that may miss: with the four operators alone, or by folding.
+    pub(super) fn shortcut(&self, cards: &[u64], target: i64) -> Result<Option<Expression>> {
+        if let Some(basic) = &self.basic {
+            let plain = basic.solve(cards, &[target])?.remove(0).witness;
+            let within_limit = plain.filter(|plain| plain.values(&self.rules).is_some());
+            return Ok(within_limit.map(|plain| Expression::new(plain.tokens, &self.rules)));
+        }
+        if cards.len() <= FOLDED_CARDS || self.rules.ops.has_extra() {
+            return Ok(None);
+        }
+        for attempt in 0..FOLDINGS {
+            let Some((mut hand, value, folded)) = self.fold(cards, target, attempt) else {
+                continue;
+            };
+            hand.insert(hand.partition_point(|&card| card < value), value);
+            let (signed, depth) = (self.rules.needs_negatives(target), FOLDED_CARDS / 2);
+            let found = if self.tuning.machine_numbers
+                && fast_is_exact(&hand, target.unsigned_abs())
+            {
+                Search::<Fast>::new(self, &hand, signed, depth)?.first_even(&Fast::whole(target))?
+            } else {
+                Search::<Exact>::new(self, &hand, signed, depth)?
+                    .first_even(&Exact::whole(target))?
+            };
+            if let Some(mut tokens) = found {
+                let at = tokens.iter().position(|token| *token == Token::Card(value));
+                let at = at.expect("the folded value is one of the cards");
+                tokens.splice(at..=at, folded);
+                return Ok(Some(Expression::new(tokens, &self.rules)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Keeps seven cards and folds the rest into one whole number. The first attempt keeps an
+    /// even spread and a small number, so that its tables are ones that other hands share. Later
+    /// attempts draw their choices from a fixed sequence.
+    fn fold(
+        &self,
+        cards: &[u64],
+        target: i64,
+        attempt: u64,
+    ) -> Option<(Vec<u64>, u64, Vec<Token>)> {
+        let mut state = attempt;
+        let mut draw = |bound: usize| {
+            state = state
+                .wrapping_mul(6_364_136_223_846_793_005)
+                .wrapping_add(1_442_695_040_888_963_407);
+            (attempt > 0).then_some((state >> 33) as usize % bound)
+        };
+        let mut rest = cards.to_vec();
+        let mut kept = Vec::with_capacity(FOLDED_CARDS);
+        for k in (0..FOLDED_CARDS - 1).rev() {
+            let spread = k * (cards.len() - 1) / (FOLDED_CARDS - 2);
+            kept.push(rest.remove(draw(rest.len()).unwrap_or(spread)));
+        }
+        kept.sort_unstable();
+
+        let ceiling = target.unsigned_abs().max(cards[cards.len() - 1]).min(i64::MAX as u64);
+        let mut value = rest.pop()?;
+        let mut tokens = Vec::with_capacity(2 * rest.len() + 1);
+        tokens.push(Token::Card(value));
+        while let Some(card) = rest.pop() {
+            let (high, low) = (value.max(card), value.min(card));
+            let result = |op| match op {
+                Op::Sub => Some(high - low),
+                Op::Div => (low > 0 && high % low == 0).then(|| high / low),
+                Op::Add => high.checked_add(low),
+                _ => high.checked_mul(low),
+            };
+            let order = [Op::Sub, Op::Div, Op::Add, Op::Mul];
+            let steps = order.into_iter().cycle().skip(draw(4).unwrap_or(0)).take(4);
+            let steps =
+                steps.filter(|&op| self.rules.ops.has(op)).filter_map(|op| Some((op, result(op)?)));
+            let allowed = |result: u64| {
+                i64::try_from(result).is_ok_and(|r| self.rules.allows(&Exact::whole(r)))
+            };
+            let (op, result) =
+                steps.filter(|step| allowed(step.1)).min_by_key(|&(_, r)| r == 0 || r > ceiling)?;
+            tokens.insert(if card > value { 0 } else { tokens.len() }, Token::Card(card));
+            tokens.push(Token::Apply(op));
+            value = result;
+        }
+        Some((kept, value, tokens))
+    }
+}

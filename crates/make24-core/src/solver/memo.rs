@@ -1,0 +1,82 @@
+//! The tables of sub-hands that all hands and threads share, under a budget.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+
+use dashmap::DashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::Solver;
+use crate::hands::Cards;
+use crate::number::{Exact, Fast, Number};
+use crate::outcome::Tally;
+
+/// In the order found, which depends on nothing but the cards and the rules.
+pub(super) type Values<N> = IndexMap<N, Tally, FxBuildHasher>;
+
+/// Every value of one sub-hand, with the weight of its expressions. Equal cards count as the same
+/// card here; [`Shape::labellings`](super::shape::Shape::labellings) tells them apart at the end.
+pub(super) struct Table<N> {
+    /// Unique in the process, so that other memos can refer to an entry by position.
+    pub id: u64,
+    pub values: Values<N>,
+}
+
+impl<N: Number> Table<N> {
+    /// The value, its tally, its hash and its share of the index.
+    pub const ENTRY_BYTES: usize = N::BYTES + 48;
+
+    pub fn new(mut values: Values<N>) -> Self {
+        static TABLES_MADE: AtomicU64 = AtomicU64::new(0);
+        values.shrink_to_fit();
+        Self { id: TABLES_MADE.fetch_add(1, Relaxed), values }
+    }
+
+    pub fn bytes(&self) -> usize {
+        400 + self.values.len() * Self::ENTRY_BYTES
+    }
+}
+
+pub(super) struct Memo<N> {
+    /// By whether the table holds negative values, then by cards.
+    tables: [DashMap<Cards, Arc<Table<N>>, FxBuildHasher>; 2],
+    bytes: AtomicUsize,
+}
+
+impl<N: Number> Memo<N> {
+    pub fn new() -> Self {
+        Self { tables: Default::default(), bytes: AtomicUsize::new(0) }
+    }
+
+    /// Clones the table out: a guard held while building another would deadlock.
+    pub fn get(&self, signed: bool, cards: &[u64]) -> Option<Arc<Table<N>>> {
+        self.tables[usize::from(signed)].get(cards).map(|table| table.clone())
+    }
+
+    /// Starts afresh when full. Hands come in order, so the tables in use are soon back.
+    pub fn insert(&self, signed: bool, cards: Cards, table: Arc<Table<N>>, budget: usize) {
+        if self.bytes.fetch_add(table.bytes(), Relaxed) + table.bytes() > budget {
+            self.bytes.store(table.bytes(), Relaxed);
+            self.tables.iter().for_each(DashMap::clear);
+        }
+        self.tables[usize::from(signed)].insert(cards, table);
+    }
+}
+
+/// A number type that a solver keeps tables of.
+pub(super) trait Memoised: Number {
+    fn memo(solver: &Solver) -> &Memo<Self>;
+}
+
+impl Memoised for Fast {
+    fn memo(solver: &Solver) -> &Memo<Self> {
+        &solver.fast
+    }
+}
+
+impl Memoised for Exact {
+    fn memo(solver: &Solver) -> &Memo<Self> {
+        &solver.exact
+    }
+}

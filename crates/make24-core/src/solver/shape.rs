@@ -1,0 +1,70 @@
+//! The sub-multisets of a hand, as numbers. They depend only on how often each value repeats.
+
+use std::sync::OnceLock;
+
+/// A sub-multiset: the copies taken of each value, as digits in mixed radix. The difference of
+/// two parts is the difference of their numbers.
+pub(super) type Part = u32;
+
+pub(super) struct Shape {
+    copies: Vec<u8>,
+    sizes: Vec<u8>,
+    splits: Vec<OnceLock<Box<[(Part, Part)]>>>,
+}
+
+impl Shape {
+    /// How many parts a hand with these copies has, the empty one included.
+    pub fn parts_of(copies: &[u8]) -> usize {
+        copies.iter().fold(1, |parts, &n| parts.saturating_mul(usize::from(n) + 1))
+    }
+
+    pub fn new(copies: &[u8]) -> Self {
+        let mut sizes = vec![0];
+        for &most in copies {
+            sizes = (0..=most).flat_map(|k| sizes.iter().map(move |size| size + k)).collect();
+        }
+        let splits = sizes.iter().map(|_| OnceLock::new()).collect();
+        Self { copies: copies.to_vec(), sizes, splits }
+    }
+
+    pub fn whole(&self) -> Part {
+        self.sizes.len() as Part - 1
+    }
+
+    #[inline]
+    pub fn size(&self, part: Part) -> usize {
+        self.sizes[part as usize].into()
+    }
+
+    /// The copies that `part` takes of each value, with the copies that there are.
+    pub fn taken(&self, mut part: Part) -> impl Iterator<Item = (u32, u32)> + '_ {
+        self.copies.iter().map(move |&most| {
+            let radix = u32::from(most) + 1;
+            let taken = part % radix;
+            part /= radix;
+            (taken, most.into())
+        })
+    }
+
+    /// The ways to fill the places of an expression over `part` with the hand's own cards.
+    pub fn labellings(&self, part: Part) -> u64 {
+        let factors = self.taken(part).flat_map(|(taken, most)| most - taken + 1..=most);
+        factors.fold(1, |ways, factor| ways.saturating_mul(factor.into()))
+    }
+
+    /// Each way to cut `part` in two, once, smaller side first and the most even cuts first.
+    pub fn splits(&self, part: Part) -> &[(Part, Part)] {
+        self.splits[part as usize].get_or_init(|| {
+            let (mut sides, mut place) = (vec![0], 1);
+            for (taken, most) in self.taken(part) {
+                sides =
+                    (0..=taken).flat_map(|k| sides.iter().map(move |s| s + k * place)).collect();
+                place *= most + 1;
+            }
+            let mut splits: Vec<_> = sides[1..].iter().map(|&side| (side, part - side)).collect();
+            splits.retain(|&(a, b)| (self.size(a), a) <= (self.size(b), b));
+            splits.sort_by_key(|&(_, larger)| self.size(larger));
+            splits.into()
+        })
+    }
+}

@@ -1,0 +1,203 @@
+//! The same recurrence downwards: the last steps that could give one value.
+//!
+//! For each value of the smaller side, one operator leaves one value for the larger side, so that
+//! side needs no table of its own. The exceptions are the steps that accept any operand: `0*y`,
+//! `0/y`, `y^0`, and powers of 0 and ±1.
+
+use std::ops::ControlFlow::{self, Continue};
+
+use super::memo::{Memoised, Table};
+use super::search::{Node, Search};
+use super::shape::Part;
+use crate::number::{Exact, Number};
+use crate::{Numeral, Op, Steps};
+
+/// A value asked of some cards.
+pub(super) struct Operand<'a, N> {
+    pub node: Node,
+    pub value: &'a N,
+    /// Where a table lists it. Without this, the cards may well not make the value.
+    pub entry: Option<(&'a Table<N>, usize)>,
+}
+
+pub(super) enum Way<'a, N> {
+    Card(u64),
+    Numeral(&'a Numeral),
+    Unary(Op, Operand<'a, N>),
+    /// `written` is 2 where the mirror image of a `+` or `*` is left out.
+    Binary {
+        op: Op,
+        operands: [Operand<'a, N>; 2],
+        written: u64,
+    },
+}
+
+/// Which operands to try in `0*y` and `0/y`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Absorb {
+    Every,
+    /// Enough to find one if there is one.
+    Some,
+    None,
+}
+
+impl<N: Memoised> Search<'_, N> {
+    #[inline]
+    pub fn is_tabled(&self, node: Node) -> bool {
+        self.shape.size(node.part) <= self.depth && node.room == self.rules.unary_room()
+    }
+
+    /// `None` where a table shows that the cards do not make the value.
+    pub fn operand<'a>(&'a self, node: Node, value: &'a N) -> Option<Operand<'a, N>> {
+        let table = self.is_tabled(node).then(|| self.table(node.part));
+        self.operand_in(table, node, value)
+    }
+
+    #[inline(always)]
+    fn operand_in<'a>(
+        &self,
+        table: Option<&'a Table<N>>,
+        node: Node,
+        value: &'a N,
+    ) -> Option<Operand<'a, N>> {
+        if (!self.signed && value.is_negative())
+            || (self.rules.steps != Steps::Any && !value.is_whole())
+        {
+            return None;
+        }
+        let entry = match table {
+            Some(table) => Some((table, table.values.get_index_of(value)?)),
+            None => None,
+        };
+        Some(Operand { node, value, entry })
+    }
+
+    /// Visits the ways in a fixed order that does not depend on which parts have tables.
+    pub fn ways(
+        &self,
+        node: Node,
+        value: &N,
+        absorb: Absorb,
+        visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        if self.shape.size(node.part) == 1 {
+            let card = self.cards(node.part)[0];
+            if N::card(card) == *value {
+                visit(Way::Card(card))?;
+            }
+        }
+        if !self.permits(value) {
+            return Continue(());
+        }
+        for (numeral, _) in self.numerals(node.part).iter().filter(|(_, v)| v == value) {
+            visit(Way::Numeral(numeral))?;
+        }
+        for &split in self.shape.splits(node.part) {
+            self.ways_across(split, value, absorb, visit)?;
+        }
+        for op in self.rules.ops.unary().filter(|_| node.room > 0) {
+            let inner = Node { room: node.room - 1, ..node };
+            for operand in value.to_exact().operands_for(op).into_iter().map(N::from_exact) {
+                visit(Way::Unary(op, Operand { node: inner, value: &operand, entry: None }))?;
+            }
+        }
+        Continue(())
+    }
+
+    #[inline]
+    pub fn ways_across(
+        &self,
+        (small, large): (Part, Part),
+        value: &N,
+        absorb: Absorb,
+        visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let (ops, mirrored) = (self.rules.ops, small != large);
+        let (x_node, y_node) = (self.node(small), self.node(large));
+        let (xs, ys) = (self.table(small), self.is_tabled(y_node).then(|| self.table(large)));
+        for (at, x) in xs.values.keys().enumerate() {
+            macro_rules! offer {
+                ($op:expr, $y:expr, x_first: $x_first:expr) => {
+                    if ops.has($op) && ($x_first || mirrored) {
+                        if let Some(y) = self.operand_in(ys, y_node, $y) {
+                            let x = Operand { node: x_node, value: x, entry: Some((xs, at)) };
+                            let operands = if $x_first { [x, y] } else { [y, x] };
+                            let written = 1 + u64::from(mirrored && $op.commutes());
+                            visit(Way::Binary { op: $op, operands, written })?;
+                        }
+                    }
+                };
+            }
+            offer!(Op::Add, &value.sub(x), x_first: true);
+            offer!(Op::Sub, &x.sub(value), x_first: true);
+            offer!(Op::Sub, &value.add(x), x_first: false);
+            if !x.is_zero() {
+                offer!(Op::Mul, &value.div(x), x_first: true);
+                offer!(Op::Div, &value.mul(x), x_first: false);
+                if !value.is_zero() {
+                    offer!(Op::Div, &x.div(value), x_first: true);
+                }
+            } else if value.is_zero() && (ops.has(Op::Mul) || ops.has(Op::Div)) {
+                for y in &self.absorbable(large, absorb) {
+                    offer!(Op::Mul, y, x_first: true);
+                    if !y.is_zero() {
+                        offer!(Op::Div, y, x_first: true);
+                    }
+                }
+            }
+            if ops.has(Op::Pow) {
+                for y in &self.exponents(x, large, value) {
+                    offer!(Op::Pow, y, x_first: true);
+                }
+                for y in &self.bases(large, x, value) {
+                    offer!(Op::Pow, y, x_first: false);
+                }
+            }
+        }
+        Continue(())
+    }
+
+    fn absorbable(&self, part: Part, absorb: Absorb) -> Vec<N> {
+        match absorb {
+            Absorb::None => Vec::new(),
+            // The cards can always be added up, and that is zero only if they make nothing else.
+            Absorb::Some if self.rules.ops.has(Op::Add) && !self.rules.ops.has_extra() => {
+                vec![
+                    self.cards(part).iter().fold(N::whole(0), |sum, &card| sum.add(&N::card(card))),
+                ]
+            }
+            _ => self.table(part).values.keys().cloned().collect(),
+        }
+    }
+
+    /// Candidates y of `part` with `base`^y = `value`.
+    fn exponents(&self, base: &N, part: Part, value: &N) -> Vec<N> {
+        let holds = |y: &N| self.rules.binary(Op::Pow, base, y).as_ref() == Some(value);
+        match (base.to_i64(), value.to_i64()) {
+            (Some(0), Some(0)) | (Some(1 | -1), Some(1)) | (Some(-1), Some(-1)) => {
+                self.table(part).values.keys().filter(|y| holds(y)).cloned().collect()
+            }
+            (Some(-1..=1), _) | (_, Some(0)) => Vec::new(),
+            _ => {
+                let exponent = base.to_exact().exponent_for(&value.to_exact());
+                exponent.map(N::from_exact).into_iter().filter(holds).collect()
+            }
+        }
+    }
+
+    /// Candidates y of `part` with y^`exponent` = `value`.
+    fn bases(&self, part: Part, exponent: &N, value: &N) -> Vec<N> {
+        let holds = |y: &N| self.rules.binary(Op::Pow, y, exponent).as_ref() == Some(value);
+        if exponent.is_zero() {
+            let all = (value.to_i64() == Some(1)).then(|| self.table(part).values.keys());
+            return all.into_iter().flatten().filter(|y| !y.is_zero()).cloned().collect();
+        }
+        // The base may be a card, which the limit on steps does not bind.
+        let inverse = Exact::whole(1).div(&exponent.to_exact());
+        let Some(root) = value.to_exact().abs().pow(&inverse, self.rules.max_bits.max(64)) else {
+            return Vec::new();
+        };
+        let negative = (!root.is_zero()).then(|| root.negated());
+        [root].into_iter().chain(negative).map(N::from_exact).filter(holds).collect()
+    }
+}

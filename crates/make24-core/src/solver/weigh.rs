@@ -1,0 +1,237 @@
+//! Weighs all the expressions of a hand that make a target, and traces the easiest.
+
+use std::ops::ControlFlow::{Break, Continue};
+
+use super::memo::Memoised;
+use super::search::{Node, Search};
+use super::shape::Part;
+use super::ways::{Absorb, Operand, Way};
+use crate::assemble::{Step, assemble};
+use crate::cost::Key;
+use crate::outcome::Tally;
+use crate::{Expression, Op, Ops, Steps, Token};
+
+/// The tally of a whole hand, and the selection of cards that its easiest solution uses.
+#[derive(Clone, Copy)]
+pub(super) struct Weighed {
+    pub tally: Tally,
+    part: Part,
+}
+
+impl Weighed {
+    pub const NONE: Self = Self { tally: Tally::NONE, part: 0 };
+}
+
+/// The order of solutions: by cost, then with fewer cards first, then by fingerprint.
+pub(super) fn ease_rank(key: u64, cards: usize) -> (u64, usize, u64) {
+    (Key(key).hundredths(), cards, key)
+}
+
+impl<N: Memoised> Search<'_, N> {
+    /// Adds the expressions of one selection of the cards.
+    pub fn include(&self, total: &mut Weighed, part: Part, tally: Tally) {
+        let rank = |key, part| ease_rank(key, self.shape.size(part));
+        let easier =
+            total.tally.count == 0 || rank(tally.best, part) < rank(total.tally.best, total.part);
+        let best = if easier { tally.best } else { total.tally.best };
+        total.tally.include(tally.repeated(self.shape.labellings(part)));
+        total.tally.best = best;
+        if easier {
+            total.part = part;
+        }
+    }
+
+    /// One target, from the top down.
+    pub fn weigh(&self, target: &N) -> Weighed {
+        let mut total = Weighed::NONE;
+        for part in self.selections() {
+            self.include(&mut total, part, self.tally_of(self.node(part), target));
+        }
+        total
+    }
+
+    /// All the sorted `targets` in one pass upwards, which beats asking for each when they are many.
+    pub fn sweep(&self, targets: &[i64]) -> Vec<Weighed> {
+        let (low, high) = (targets[0], targets[targets.len() - 1]);
+        let contiguous = high.abs_diff(low) == targets.len() as u64 - 1;
+        let position = |value: &N| match value.to_i64().filter(|v| (low..=high).contains(v))? {
+            v if contiguous => Some(v.abs_diff(low) as usize),
+            v => targets.binary_search(&v).ok(),
+        };
+        let mut totals = vec![Weighed::NONE; targets.len()];
+        for part in self.selections() {
+            let mut tallies = vec![Tally::NONE; targets.len()];
+            let mut add = |value: &N, tally| position(value).map(|at| tallies[at].include(tally));
+            if self.shape.size(part) <= self.depth || self.rules.unary_room() > 0 {
+                self.table(part).values.iter().for_each(|(value, &tally)| _ = add(value, tally));
+            } else {
+                self.forward(part, |v| position(v).is_some(), |v, tally| add(&v, tally).is_some());
+            }
+            for (total, tally) in totals.iter_mut().zip(tallies).filter(|(_, t)| t.count > 0) {
+                self.include(total, part, tally);
+            }
+        }
+        totals
+    }
+
+    fn tally_of(&self, node: Node, value: &N) -> Tally {
+        self.operand(node, value).map_or(Tally::NONE, |operand| self.tally(&operand))
+    }
+
+    #[inline]
+    fn tally(&self, operand: &Operand<'_, N>) -> Tally {
+        match operand.entry {
+            Some((table, at)) => table.values[at],
+            None => self.tally_by_search(operand.node, operand.value),
+        }
+    }
+
+    fn tally_by_search(&self, node: Node, value: &N) -> Tally {
+        let question = (node, value.clone());
+        if let Some(&known) = self.tallies.borrow().get(&question) {
+            return known;
+        }
+        let mut total = Tally::NONE;
+        if !self.hold(3 * (N::BYTES + 32)) {
+            return total;
+        }
+        _ = self.ways(node, value, Absorb::None, &mut |way| {
+            total.include(self.way_tally(&way, value));
+            Continue(())
+        });
+        if value.is_zero() && self.permits(value) {
+            for &(small, large) in self.shape.splits(node.part) {
+                if let Some(zero) = self.table(small).values.get(value) {
+                    let [times, over] = self.absorbed_by_zero(large);
+                    total.include(zero.times(times).repeated(1 + u64::from(small != large)));
+                    total.include(zero.times(over));
+                }
+            }
+        }
+        self.tallies.borrow_mut().insert(question, total);
+        total
+    }
+
+    /// The weight of a way's own step.
+    pub fn step_of(&self, way: &Way<'_, N>, value: &N) -> Tally {
+        match way {
+            Way::Card(_) => Tally::ONE,
+            Way::Numeral(numeral) => Tally::step(Key::numeral(numeral)),
+            Way::Unary(op, operand) => self.unary_step(*op, operand.value, value),
+            Way::Binary { op, operands: [a, b], .. } => self.step(*op, a.value, b.value, value),
+        }
+    }
+
+    #[inline]
+    fn way_tally(&self, way: &Way<'_, N>, value: &N) -> Tally {
+        let below = match way {
+            Way::Unary(_, operand) => self.tally(operand),
+            Way::Binary { operands: [a, b], written, .. } => {
+                self.tally(a).times(self.tally(b)).repeated(*written)
+            }
+            _ => Tally::ONE,
+        };
+        if below.count == 0 { Tally::NONE } else { below.times(self.step_of(way, value)) }
+    }
+
+    /// The weights of `0*y` and of `0/y` over all expressions y of `part`, the 0 itself aside.
+    pub fn absorbed_by_zero(&self, part: Part) -> [Tally; 2] {
+        if let Some(&known) = self.absorbed.borrow().get(&part) {
+            return known;
+        }
+        let zero = N::whole(0);
+        let mut sums = [Tally::NONE; 2];
+        let every_step_counts = self.rules.ops == Ops::BASIC && self.rules.steps == Steps::Any;
+        if every_step_counts && self.signed && !self.scores() && self.shape.size(part) > 1 {
+            // Only division by zero is invalid, so the count needs no list of values.
+            let mut valid = 0;
+            for &(a, b) in self.shape.splits(part) {
+                let [[all_a, nonzero_a], [all_b, nonzero_b]] =
+                    [a, b].map(|side| self.absorbed_by_zero(side).map(|tally| tally.count));
+                let both_orders = 6 * all_a * all_b + all_a * nonzero_b + nonzero_a * all_b;
+                valid += if a == b { both_orders / 2 } else { both_orders };
+            }
+            let zeros = self.tally_of(self.node(part), &zero).count;
+            sums = [valid, valid.saturating_sub(zeros)].map(|count| Tally::ONE.repeated(count));
+        } else if self.rules.ops.has(Op::Mul) || self.rules.ops.has(Op::Div) {
+            self.each_absorbed(part, |op, _, tally| {
+                sums[usize::from(op == Op::Div)].include(tally)
+            });
+        }
+        self.absorbed.borrow_mut().insert(part, sums);
+        sums
+    }
+
+    fn each_absorbed(&self, part: Part, mut visit: impl FnMut(Op, &N, Tally)) {
+        let zero = N::whole(0);
+        for (y, tally) in &self.table(part).values {
+            for op in [Op::Mul, Op::Div] {
+                if self.rules.ops.has(op) && (op == Op::Mul || !y.is_zero()) {
+                    visit(op, y, tally.times(self.step(op, &zero, y, &zero)));
+                }
+            }
+        }
+    }
+
+    /// The steps of the easiest `0*y` or `0/y` over the whole hand, that last step included.
+    pub fn easiest_absorbed(&self) -> Vec<Step<N>> {
+        let (whole, zero) = (self.shape.whole(), N::whole(0));
+        let mut easiest = (u64::MAX, Op::Mul, zero.clone());
+        self.each_absorbed(whole, |op, y, tally| {
+            if tally.best < easiest.0 {
+                easiest = (tally.best, op, y.clone());
+            }
+        });
+        let (key, op, y) = easiest;
+        let last = Key(self.step(op, &zero, &y, &zero).best);
+        let mut steps = vec![Step::binary(last, op, [zero.clone(), y.clone(), zero], y.is_zero())];
+        self.trace(self.node(whole), &y, key.wrapping_sub(last.0), &mut steps);
+        steps
+    }
+
+    /// The easiest solution behind a tally that is not empty.
+    pub fn easiest(&self, weighed: Weighed, target: &N) -> crate::Result<Expression> {
+        let mut steps = Vec::new();
+        self.trace(self.node(weighed.part), target, weighed.tally.best, &mut steps);
+        self.checked(())?;
+        Ok(assemble(steps, &self.cards(weighed.part), N::card, target.clone(), self.rules))
+    }
+
+    fn trace(&self, node: Node, value: &N, key: u64, steps: &mut Vec<Step<N>>) {
+        _ = self.ways(node, value, Absorb::Every, &mut |way| {
+            if self.way_tally(&way, value).best != key {
+                return Continue(());
+            }
+            steps.extend(self.record(&way, value));
+            let operands = match &way {
+                Way::Unary(_, operand) => std::slice::from_ref(operand),
+                Way::Binary { operands, .. } => operands,
+                _ => &[],
+            };
+            for operand in operands {
+                self.trace(operand.node, operand.value, self.tally(operand).best, steps);
+            }
+            Break(())
+        });
+    }
+
+    /// A way's own step, for [`assemble`].
+    pub fn record(&self, way: &Way<'_, N>, value: &N) -> Option<Step<N>> {
+        let (key, result) = (Key(self.step_of(way, value).best), value.clone());
+        let (token, operands) = match way {
+            Way::Card(_) => return None,
+            Way::Numeral(numeral) => (Token::Numeral(Box::new((*numeral).clone())), Vec::new()),
+            Way::Unary(op, operand) => (Token::Apply(*op), vec![operand.value.clone()]),
+            Way::Binary { op, operands: [a, b], .. } => {
+                let in_order = a.value.approx() >= b.value.approx();
+                return Some(Step::binary(
+                    key,
+                    *op,
+                    [a.value.clone(), b.value.clone(), result],
+                    in_order,
+                ));
+            }
+        };
+        Some(Step { key, token, operands, result })
+    }
+}

@@ -1,0 +1,364 @@
+//! Every method, number type and instruction set against the independent enumerator.
+
+use make24_check as check;
+use make24_core::*;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const ALL: Wanted = Wanted {
+    witness: true,
+    expressions: true,
+    solutions: true,
+    complexity: true,
+    difficulty: true,
+};
+const WITNESS: Wanted = Wanted {
+    witness: true,
+    expressions: false,
+    solutions: false,
+    complexity: false,
+    difficulty: false,
+};
+
+fn seeded(cases: u32) -> ProptestConfig {
+    // MAKE24_EFFORT=20 runs twenty times the cases.
+    let effort = std::env::var("MAKE24_EFFORT").map_or(1, |effort| effort.parse().unwrap());
+    ProptestConfig {
+        cases: cases * effort,
+        rng_seed: RngSeed::Fixed(24),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
+fn plain(rules: &Rules) -> check::Rules {
+    use check::{Binary as B, Steps as S, Unary as U};
+    let binary = [
+        (Op::Add, B::Add),
+        (Op::Sub, B::Sub),
+        (Op::Mul, B::Mul),
+        (Op::Div, B::Div),
+        (Op::Pow, B::Pow),
+    ];
+    let unary = [(Op::Sqrt, U::Sqrt), (Op::Factorial, U::Factorial), (Op::Primorial, U::Primorial)];
+    check::Rules {
+        binary: binary.iter().filter(|op| rules.ops.has(op.0)).map(|op| op.1).collect(),
+        unary: unary.iter().filter(|op| rules.ops.has(op.0)).map(|op| op.1).collect(),
+        concat: rules.ops.has(Op::Concat),
+        decimal: rules.ops.has(Op::Decimal),
+        repeat: rules.ops.has(Op::Repeat),
+        steps: [S::Any, S::Integer, S::Natural, S::Positive][rules.steps as usize],
+        use_all: rules.use_all,
+        unary_depth: rules.unary_depth.into(),
+        max_bits: rules.bit_limit().map(u64::from),
+    }
+}
+
+fn tuning() -> Tuning {
+    Tuning::within(1 << 32, 1)
+}
+
+fn solver(rules: Rules, wanted: Wanted, tuning: Tuning) -> Solver {
+    Solver::new(rules, wanted, tuning, Cancel::default())
+}
+
+fn steps() -> impl Strategy<Value = Steps> {
+    prop::sample::select(vec![
+        Steps::Any,
+        Steps::Any,
+        Steps::Any,
+        Steps::Integer,
+        Steps::Natural,
+        Steps::Positive,
+    ])
+}
+
+/// Each of the four operators is usually there, and each other with the given chance.
+fn rules(extra: f64) -> impl Strategy<Value = Rules> {
+    let ops =
+        Op::NAMED.map(|(_, op)| prop::bool::weighted(if op <= Op::Div { 0.85 } else { extra }));
+    (ops, steps(), prop::bool::weighted(0.75), 1..=2u8, prop::sample::select(vec![7, 20, 70, 128]))
+        .prop_map(|(has, steps, use_all, unary_depth, max_bits)| {
+            let ops =
+                Op::NAMED.iter().zip(has).filter(|(_, has)| *has).map(|(op, _)| op.1).collect();
+            Rules { ops, steps, use_all, unary_depth, max_bits }
+        })
+}
+
+fn card() -> impl Strategy<Value = u64> {
+    let huge = prop::sample::select(vec![1_000_000_007, 1_000_000_009, 1 << 32, i64::MAX as u64]);
+    prop_oneof![6 => 0..=4u64, 8 => 1..=13u64, 1 => huge]
+}
+
+fn hand(size: std::ops::RangeInclusive<usize>) -> impl Strategy<Value = Vec<u64>> {
+    prop::collection::vec(card(), size).prop_map(|mut cards| {
+        cards.sort_unstable();
+        cards
+    })
+}
+
+fn targets() -> impl Strategy<Value = Vec<i64>> {
+    let target = prop_oneof![3 => -3..=4i64, 3 => 5..=30i64, 1 => Just(24), 1 => Just(-24)];
+    prop::collection::btree_set(target, 1..=3).prop_map(Vec::from_iter)
+}
+
+fn assert_solves(witness: &Expression, cards: &[u64], target: i64, rules: &Rules) {
+    let verdict = check::judge_witness(&witness.to_string(), cards, target, &plain(rules));
+    assert_eq!(verdict.reason, check::Reason::Ok, "{witness} for {cards:?} and {target}");
+}
+
+fn assert_same(a: &Outcome, b: &Outcome) {
+    assert_eq!(
+        Outcome { difficulty: None, ..a.clone() },
+        Outcome { difficulty: None, ..b.clone() }
+    );
+    assert_eq!(a.difficulty.is_some(), b.difficulty.is_some());
+    assert!(
+        (a.difficulty.unwrap_or(0.0) - b.difficulty.unwrap_or(0.0)).abs() < 1e-10,
+        "{a:?} {b:?}"
+    );
+}
+
+fn check_hand(rules: Rules, cards: &[u64], targets: &[i64]) {
+    let outcomes = solver(rules, ALL, tuning()).solve(cards, targets).unwrap();
+    let quick = solver(rules, WITNESS, tuning()).solve(cards, targets).unwrap();
+    let mut enumerator = check::Enumerator::new(plain(&rules));
+    for ((&target, outcome), quick) in targets.iter().zip(&outcomes).zip(&quick) {
+        assert_eq!(
+            outcome.expressions as u128,
+            enumerator.expressions(cards, target),
+            "target {target}"
+        );
+        if outcome.expressions < 150_000 {
+            assert_eq!(
+                outcome.solutions as usize,
+                enumerator.solutions(cards, target),
+                "target {target}"
+            );
+        }
+        for outcome in [outcome, quick] {
+            assert_eq!(outcome.solvable, outcome.witness.is_some());
+            outcome
+                .witness
+                .iter()
+                .for_each(|witness| assert_solves(witness, cards, target, &rules));
+        }
+        assert_eq!(quick.solvable, outcome.expressions > 0);
+        assert_eq!(outcome.difficulty.is_some_and(f64::is_finite), outcome.solvable);
+
+        let listed = solver(rules, ALL, tuning()).list(cards, target, usize::MAX).unwrap();
+        assert_eq!(listed.len() as i64, outcome.solutions);
+        assert_eq!(listed.first(), outcome.witness.as_ref());
+        listed.iter().take(30).for_each(|solution| assert_solves(solution, cards, target, &rules));
+        let cost = |solution: &Expression| {
+            solution.explain(&rules).iter().map(|step| (step.cost * 100.0).round()).sum::<f64>()
+                / 100.0
+        };
+        assert_eq!(listed.first().map(cost), outcome.complexity);
+        assert!(listed.iter().map(cost).is_sorted());
+    }
+
+    let others = [
+        Tuning { machine_numbers: false, ..tuning() },
+        Tuning { depth: 4, shared_bytes: 20_000, ..tuning() },
+        Tuning { depth: 4, sweep: cards.len() <= 4 && rules.ops.unary().count() == 0, ..tuning() },
+    ];
+    for other in
+        others.into_iter().take(if rules.ops.has_extra() && cards.len() > 3 { 1 } else { 3 })
+    {
+        let again = solver(rules, ALL, other).solve(cards, targets).unwrap();
+        outcomes.iter().zip(&again).for_each(|(a, b)| assert_same(a, b));
+        assert_eq!(solver(rules, WITNESS, other).solve(cards, targets).unwrap(), quick);
+    }
+    // A column comes out the same whichever others are asked for.
+    let alone = |wanted| {
+        solver(rules, wanted, tuning())
+            .solve(cards, &targets[targets.len() - 1..])
+            .unwrap()
+            .remove(0)
+    };
+    let last = &outcomes[targets.len() - 1];
+    assert_eq!(alone(Wanted::default()).solvable, last.solvable);
+    assert_eq!(
+        alone(Wanted { expressions: true, ..Wanted::default() }).expressions,
+        last.expressions
+    );
+    assert_eq!(alone(Wanted { solutions: true, ..Wanted::default() }).solutions, last.solutions);
+    assert_eq!(alone(Wanted { complexity: true, ..WITNESS }).witness, last.witness);
+}
+
+fn deck(most: usize) -> impl Strategy<Value = Deck> {
+    let value = prop_oneof![3 => 0..=4u64, 2 => 1..=13u64];
+    let copies = prop::sample::select(vec![Some(1), Some(2), Some(4), None]);
+    prop::collection::btree_map(value, copies, 1..=most).prop_map(|deck| Deck::new(deck).unwrap())
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn small_hands_with_four_operators(rules in rules(0.0), cards in hand(1..=4), targets in targets()) {
+        check_hand(rules, &cards, &targets);
+    }
+
+    #[test]
+    fn small_hands_with_any_operators(rules in rules(0.3), cards in hand(1..=3), targets in targets()) {
+        check_hand(rules, &cards, &targets);
+    }
+
+    #[test]
+    fn ranks_follow_the_plain_order(deck in deck(6), size in 1..=6usize) {
+        let listed: Vec<_> = check::Hands::new(&deck.iter().collect::<Vec<_>>(), size).collect();
+        let hands = Hands::new(deck.clone(), size);
+        prop_assert_eq!(&hands.iter(size).collect::<Vec<_>>(), &listed);
+        let deals = |hand: &[u64]| check::Hands::deals(hand, |card| deck.copies_of(card)).map(|n| n.try_into().unwrap());
+        for (id, hand) in (0..).zip(&listed) {
+            prop_assert_eq!(hands.rank(hand), Some(id));
+            prop_assert_eq!(orderings(hand).to_i64(), check::Hands::orderings(hand).try_into().ok());
+            prop_assert_eq!(deck.deals(hand).and_then(|ways| ways.to_i64()), deals(hand));
+        }
+        if deck.size().is_some() && !listed.is_empty() {
+            prop_assert_eq!(deck.most_deals(size).unwrap().to_i64(), listed.iter().map(|hand| deals(hand)).max().flatten());
+        }
+    }
+
+    #[test]
+    fn reach_lists_every_value(rules in rules(0.1), cards in hand(1..=3), target in -40..=200i64) {
+        let solver = solver(rules, ALL, tuning());
+        let reached = solver.reach(&cards, &|_| true).unwrap();
+        let expected = check::Enumerator::new(plain(&rules)).reach(&cards);
+        let found: Vec<_> = reached.iter().map(|r| (r.value.to_rational(), u128::from(r.expressions))).collect();
+        prop_assert_eq!(&found, &expected);
+        for r in &reached {
+            let value = check::judge_witness(&r.witness.to_string(), &cards, 0, &plain(&rules)).value;
+            prop_assert_eq!(value, Some(r.value.to_rational()));
+        }
+        let distance = |value: &&num_rational::BigRational| num_traits::Signed::abs(&(*value - num_bigint::BigInt::from(target)));
+        let nearest = solver.nearest(&cards, target).unwrap().map(|(value, _)| value.to_rational());
+        prop_assert_eq!(nearest.as_ref(), expected.iter().map(|(value, _)| value).min_by_key(distance));
+    }
+
+    #[test]
+    fn large_hands_get_a_witness(cards in prop::collection::vec(2..=13u64, 12..=60), steps in steps(), target in 1..=60i64) {
+        let (mut cards, rules) = (cards, Rules { steps, ..Rules::default() });
+        cards.sort_unstable();
+        let witness = solver(rules, WITNESS, tuning()).solve(&cards, &[target]).unwrap().remove(0).witness;
+        assert_solves(&witness.unwrap(), &cards, target, &rules);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn four_cards_with_more_operators(rules in rules(0.2), cards in hand(4..=4), targets in targets()) {
+        check_hand(Rules { unary_depth: 1, ..rules }, &cards, &targets);
+    }
+
+    #[test]
+    fn five_cards(rules in rules(0.0), cards in hand(5..=5), targets in targets()) {
+        check_hand(rules, &cards, &targets);
+    }
+
+    #[test]
+    fn bitsets_agree_with_the_solver(deck in deck(4), big in 14..=100u64, size in 2..=5usize, steps in steps(), use_all: bool, low in 1..=120i64) {
+        let deck = Deck::new(deck.iter().chain([(big, Some(2))])).unwrap();
+        let rules = Rules { steps: if steps == Steps::Any { Steps::Positive } else { steps }, use_all, ..Rules::default() };
+        let (hands, targets) = (Hands::new(deck, size), Vec::from_iter(low..low + 90));
+        let bits = TargetBits::new(&hands, size, rules, &targets, &Cancel::default()).unwrap();
+        let solver = solver(rules, Wanted { expressions: true, ..Wanted::default() }, Tuning { sweep: true, depth: 4, ..tuning() });
+        for hand in hands.iter(size) {
+            let expected: Vec<_> = solver.solve(&hand, &targets).unwrap().iter().map(|o| o.solvable).collect();
+            prop_assert_eq!(bits.solvable(&hand, &targets), expected, "{:?}", hand);
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(5))]
+
+    #[test]
+    fn six_cards(cards in prop::collection::vec(1..=13u64, 6), target in 20..=60i64) {
+        let mut cards = cards;
+        cards.sort_unstable();
+        check_hand(Rules::default(), &cards, &[target]);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    /// The solver is held to the enumerator above, and the join to the solver here.
+    #[test]
+    fn the_join_agrees_with_the_solver(deck in deck(4), size in 2..=7usize, rules in rules(0.0), targets in targets(), scores: bool, shares in 1..=3u32) {
+        let ops = [Op::Add, Op::Sub].into_iter().chain([Op::Mul, Op::Div].into_iter().filter(|&op| rules.ops.has(op)));
+        let rules = Rules { ops: ops.collect(), use_all: true, ..rules };
+        let scores = scores && targets[0] >= 0;
+        let wanted = Wanted { witness: scores, complexity: scores, difficulty: scores, solutions: false, expressions: true };
+        let hands = Hands::new(deck, size);
+        prop_assume!(hands.count(size) > 0);
+        let join = Join::new(JoinGame { hands: &hands, cards: size, rules, targets: &targets, wanted }, tuning(), Cancel::default()).unwrap();
+        let outcomes = |totals: &Totals| -> Vec<Vec<Outcome>> {
+            let of_hand = |(id, hand): (u64, Vec<u64>)| (0..targets.len()).map(|t| join.outcome(totals, id, &hand, t).unwrap()).collect();
+            (0..).zip(hands.iter(size)).map(of_hand).collect()
+        };
+        let mut whole = join.totals();
+        join.run(&mut whole, Share::WHOLE, Instructions::best(), &Watch::NONE).unwrap();
+        let found = outcomes(&whole);
+        let solver = solver(rules, wanted, Tuning { depth: 4, ..tuning() });
+        for (hand, found) in hands.iter(size).zip(&found) {
+            solver.solve(&hand, &targets).unwrap().iter().zip(found).for_each(|(a, b)| assert_same(a, b));
+        }
+        for instructions in Instructions::available() {
+            let mut merged = join.totals();
+            for index in 0..shares {
+                let (mut totals, mut saved) = (join.totals(), Vec::new());
+                join.run(&mut totals, Share { index, count: shares }, instructions, &Watch::NONE).unwrap();
+                totals.save(&mut saved).unwrap();
+                merged.add_saved(&mut &saved[..]).unwrap();
+            }
+            prop_assert_eq!(&outcomes(&merged), &found);
+        }
+    }
+}
+
+#[test]
+fn the_join_goes_on_from_any_checkpoint() {
+    let hands = Hands::new(Deck::new((0..=6).map(|value| (value, Some(4)))).unwrap(), 5);
+    let wanted = Wanted { solutions: false, ..ALL };
+    let game =
+        JoinGame { hands: &hands, cards: 5, rules: Rules::default(), targets: &[0, 24], wanted };
+    let join = Join::new(game, tuning(), Cancel::default()).unwrap();
+    let bytes = |totals: &Totals| {
+        let mut bytes = Vec::new();
+        totals.save(&mut bytes).unwrap();
+        bytes
+    };
+    let (mut whole, saved) = (join.totals(), std::sync::Mutex::new(Vec::new()));
+    let checkpoint = |totals: &Totals| {
+        saved.lock().unwrap().push(bytes(totals));
+        Ok(())
+    };
+    let watch =
+        Watch { checkpoint: &checkpoint, interval: std::time::Duration::ZERO, ..Watch::NONE };
+    join.run(&mut whole, Share::WHOLE, Instructions::best(), &watch).unwrap();
+    let saved = saved.into_inner().unwrap();
+    assert!(!saved.is_empty());
+    for state in saved {
+        let mut totals = join.totals();
+        totals.add_saved(&mut &state[..]).unwrap();
+        join.run(&mut totals, Share::WHOLE, Instructions::best(), &Watch::NONE).unwrap();
+        assert!(bytes(&totals) == bytes(&whole));
+    }
+}
+
+#[test]
+fn a_search_past_its_budget_is_an_error_and_not_a_result() {
+    let tight = solver(Rules::default(), ALL, Tuning { search_bytes: 100_000, ..tuning() });
+    assert!(matches!(tight.solve(&[2, 3, 5, 7, 11, 13], &[24]), Err(Error::Refused(_))));
+    // The tables that it cut short were not kept.
+    assert_eq!(
+        tight.solve(&[2, 3, 5, 7], &[24]),
+        solver(Rules::default(), ALL, tuning()).solve(&[2, 3, 5, 7], &[24])
+    );
+}
