@@ -2,6 +2,7 @@
 
 use make24_check as check;
 use make24_core::*;
+use num_traits::Signed;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -233,7 +234,7 @@ proptest! {
             let value = check::judge_witness(&r.witness.to_string(), &cards, 0, &plain(&rules)).value;
             prop_assert_eq!(value, Some(r.value.to_rational()));
         }
-        let distance = |value: &&num_rational::BigRational| num_traits::Signed::abs(&(*value - num_bigint::BigInt::from(target)));
+        let distance = |value: &&num_rational::BigRational| ((*value - num_bigint::BigInt::from(target)).abs(), value.abs(), value.is_negative());
         let nearest = solver.nearest(&cards, target).unwrap().map(|(value, _)| value.to_rational());
         prop_assert_eq!(nearest.as_ref(), expected.iter().map(|(value, _)| value).min_by_key(distance));
     }
@@ -296,6 +297,7 @@ proptest! {
         let scores = scores && targets[0] >= 0;
         let wanted = Wanted { witness: scores, complexity: scores, difficulty: scores, solutions: false, expressions: true };
         let hands = Hands::new(deck, size);
+        let size = (2..=size).rev().find(|&size| hands.count(size) > 0).unwrap_or(2);
         prop_assume!(hands.count(size) > 0);
         let join = Join::new(JoinGame { hands: &hands, cards: size, rules, targets: &targets, wanted }, tuning(), Cancel::default()).unwrap();
         let outcomes = |totals: &Totals| -> Vec<Vec<Outcome>> {

@@ -140,6 +140,12 @@ impl<'g> Join<'g> {
         with_engine!(self, engine => engine.run(totals, share, instructions, watch))
     }
 
+    /// Whether the state last run or added is that of a finished share.
+    pub fn is_finished(&self, totals: &Totals) -> bool {
+        let game = with_engine!(self, engine => engine.game);
+        totals.position.0 as usize == game.targets.len() * passes::Pass::all(game.cards).len()
+    }
+
     /// The outcome of the hand with this id and these cards, for the target at this position,
     /// once `totals` hold every share.
     pub fn outcome(

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::Solver;
 use super::memo::Memoised;
 use super::search::Search;
@@ -35,7 +37,16 @@ impl Solver {
         }
     }
 
-    /// The value nearest to `target`, the lower of two, with a way to make it.
+    /// How many different values of the sorted `cards` pass `keep`.
+    pub fn count_values(&self, cards: &[u64], keep: &dyn Fn(&Exact) -> bool) -> Result<usize> {
+        let search = Search::<Exact>::new(self, cards, true, cards.len())?;
+        let values =
+            search.selections().into_iter().flat_map(|part| search.table(part).values.keys());
+        search.checked(values.filter(|value| keep(value)).collect::<FxHashSet<_>>().len())
+    }
+
+    /// The value nearest to `target`, with a way to make it. Of two it takes the smaller in size,
+    /// and then the positive.
     pub fn nearest(&self, cards: &[u64], target: i64) -> Result<Option<(Exact, Expression)>> {
         let signed = self.rules.needs_negatives(target);
         if self.lists_in_machine_numbers(cards) {
@@ -70,8 +81,10 @@ impl<N: Memoised> Search<'_, N> {
 
     fn nearest(&self, target: i64) -> Result<Option<(Exact, Expression)>> {
         let values = self.selections().into_iter().flat_map(|part| self.table(part).values.keys());
-        let rank =
-            |value: &&N| (value.to_exact().sub(&Exact::whole(target)).abs(), value.to_exact());
+        let rank = |value: &&N| {
+            let value = value.to_exact();
+            (value.sub(&Exact::whole(target)).abs(), value.abs(), value.is_negative())
+        };
         let Some(value) = self.checked(values.min_by_key(rank))? else { return Ok(None) };
         let tokens = self.first(value, true)?.expect("a listed value has an expression");
         Ok(Some((value.to_exact(), Expression::new(tokens, self.rules))))
