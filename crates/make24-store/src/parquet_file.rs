@@ -1,0 +1,113 @@
+//! Parquet whose row groups are encoded on any thread and written by one, in order.
+
+use std::io;
+
+use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
+use make24_census::{Census, Column};
+use make24_core::{Error, Result};
+use parquet::arrow::ArrowWriter;
+use parquet::arrow::arrow_writer::{
+    ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves,
+};
+use parquet::basic::{Compression, Encoding, ZstdLevel};
+use parquet::file::metadata::KeyValue;
+use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
+use parquet::file::writer::SerializedFileWriter;
+use rayon::prelude::*;
+
+use crate::atomic::{Context, Pending};
+use crate::header::{Header, KEY};
+
+pub(crate) fn compressed() -> WriterPropertiesBuilder {
+    WriterProperties::builder().set_compression(Compression::ZSTD(ZstdLevel::default()))
+}
+
+/// One encoded row group.
+pub(crate) struct Group(Vec<ArrowColumnChunk>);
+
+pub(crate) struct Encoder {
+    pub schema: SchemaRef,
+    properties: WriterProperties,
+    factory: ArrowRowGroupWriterFactory,
+}
+
+impl Encoder {
+    pub fn new(census: &Census) -> Result<Self> {
+        let schema = Header::of(census).schema(census.columns);
+        // Some readers show only the footer's metadata, and others only the schema's.
+        let metadata = vec![KeyValue::new(KEY.into(), schema.metadata().get(KEY).cloned())];
+        let mut properties = compressed()
+            .set_key_value_metadata(Some(metadata))
+            .set_statistics_enabled(EnabledStatistics::Chunk)
+            .set_data_page_row_count_limit(1 << 17)
+            .set_write_batch_size(1 << 13);
+        // A dictionary does nothing for values that seldom repeat; steps of 0 or 1 pack to nothing.
+        for column in census.columns.iter() {
+            let encoding = match column {
+                Column::HandId | Column::Target => Encoding::DELTA_BINARY_PACKED,
+                Column::Hand | Column::Witness | Column::Difficulty | Column::Expressions => {
+                    Encoding::PLAIN
+                }
+                _ => continue,
+            };
+            let path = || column.name().into();
+            properties = properties
+                .set_column_dictionary_enabled(path(), false)
+                .set_column_encoding(path(), encoding);
+            if matches!(column, Column::Hand | Column::Witness) {
+                properties =
+                    properties.set_column_statistics_enabled(path(), EnabledStatistics::None);
+            }
+        }
+        let properties = properties.build();
+        let writer = ArrowWriter::try_new(io::sink(), schema.clone(), Some(properties.clone()));
+        let (_, factory) =
+            writer.and_then(ArrowWriter::into_serialized_writer).map_err(encoding_failed)?;
+        Ok(Self { schema, properties, factory })
+    }
+
+    pub fn encode(&self, batch: &RecordBatch) -> Result<Group> {
+        // Every census column has one leaf. The group's index matters only to encryption.
+        let writers = self.factory.create_column_writers(0).map_err(encoding_failed)?;
+        let encode = |(at, mut writer): (usize, ArrowColumnWriter)| {
+            compute_leaves(self.schema.field(at), batch.column(at))?
+                .iter()
+                .try_for_each(|leaf| writer.write(leaf))?;
+            writer.close()
+        };
+        let chunks: std::result::Result<_, _> =
+            writers.into_par_iter().enumerate().map(encode).collect();
+        chunks.map(Group).map_err(encoding_failed)
+    }
+
+    pub fn start(&self, file: Pending) -> Result<ParquetFile> {
+        let path = file.path().to_owned();
+        let writer = ArrowWriter::try_new(file, self.schema.clone(), Some(self.properties.clone()));
+        Ok(ParquetFile(writer.and_then(ArrowWriter::into_serialized_writer).writing(&path)?.0))
+    }
+}
+
+fn encoding_failed(error: parquet::errors::ParquetError) -> Error {
+    Error::Io(format!("cannot encode Parquet: {error}"))
+}
+
+pub(crate) struct ParquetFile(SerializedFileWriter<Pending>);
+
+impl ParquetFile {
+    pub fn append(&mut self, group: Group) -> Result<()> {
+        let path = self.0.inner().path().to_owned();
+        let mut writer = self.0.next_row_group().writing(&path)?;
+        group
+            .0
+            .into_iter()
+            .try_for_each(|chunk| chunk.append_to_row_group(&mut writer))
+            .writing(&path)?;
+        writer.close().map(drop).writing(&path)
+    }
+
+    pub fn finish(self) -> Result<Pending> {
+        let path = self.0.inner().path().to_owned();
+        self.0.into_inner().writing(&path)
+    }
+}

@@ -1,0 +1,222 @@
+//! CSV, TSV and plain text: finds the delimiter and the header, and keeps every cell.
+
+use std::io::Read;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use arrow_schema::{DataType, Field, Schema, SchemaRef};
+use csv::ByteRecord;
+use make24_core::{Result, refuse};
+
+use super::source::{Source, decode};
+use super::{Batcher, Clues};
+use crate::atomic::Context;
+
+/// The rows that decide the delimiter and the header.
+const SAMPLE: usize = 200;
+/// The rarer in hands and answers first, since a tie goes to the earlier.
+const DELIMITERS: [u8; 4] = [b'\t', b';', b'|', b','];
+/// Stands in for the delimiter of a file with one column.
+const NO_DELIMITER: u8 = 0x1F;
+/// Added after the last line. An open quote would swallow it, as it would the lines before.
+const END: &[u8] = b"\x1E\x1E";
+
+pub(super) struct Delimited {
+    pub rows: u64,
+    delimiter: u8,
+    names: Vec<String>,
+    /// Cells in the header, if there is one. More in a row is a fault.
+    header_width: Option<usize>,
+    /// Rows before the data, not counting blank ones.
+    skipped: usize,
+}
+
+/// Counts lines ended by LF, CRLF or CR as the bytes go by; csv's own count knows only LF.
+struct LineStarts<R> {
+    inner: R,
+    offset: u64,
+    previous: u8,
+    line: u64,
+    /// The offset and number of each line that is not empty and that no record has passed yet.
+    starts: std::collections::VecDeque<(u64, u64)>,
+}
+
+impl<R: Read> Read for LineStarts<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let count = self.inner.read(buffer)?;
+        for (offset, &byte) in (self.offset..).zip(&buffer[..count]) {
+            match (self.previous, byte) {
+                (b'\r', b'\n') => {}
+                (_, b'\r' | b'\n') => self.line += 1,
+                (b'\r' | b'\n', _) => self.starts.push_back((offset, self.line)),
+                _ => {}
+            }
+            self.previous = byte;
+        }
+        self.offset += count as u64;
+        Ok(count)
+    }
+}
+
+/// Visits the rows that are not blank, each with its line.
+fn each_record(
+    source: &Source,
+    delimiter: u8,
+    mut visit: impl FnMut(u64, &ByteRecord) -> Result<ControlFlow<()>>,
+) -> Result<()> {
+    let inner = source.text()?.chain(&b"\n"[..]).chain(END);
+    let lines =
+        LineStarts { inner, offset: 0, previous: b'\n', line: 1, starts: Default::default() };
+    let mut builder = csv::ReaderBuilder::new();
+    let mut reader =
+        builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(lines);
+    let mut record = ByteRecord::new();
+    while reader.read_byte_record(&mut record).reading(&source.path)? {
+        let (offset, starts) =
+            (record.position().map_or(0, csv::Position::byte), &mut reader.get_mut().starts);
+        starts.drain(..starts.partition_point(|start| start.0 < offset));
+        let line = starts.front().map_or(0, |start| start.1);
+        if record.as_slice() == END {
+            break;
+        }
+        if record.as_slice().ends_with(END) {
+            refuse!(
+                "{} line {line}: a quote opens and never closes; close it or remove it",
+                source.name()
+            );
+        }
+        let blank = decode(record.as_slice())
+            .trim_matches(|c: char| c.is_whitespace() || c == '\x1A')
+            .is_empty();
+        if !blank && visit(line, &record)?.is_break() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn sample(source: &Source, delimiter: u8) -> Result<Vec<Vec<String>>> {
+    let mut rows = Vec::new();
+    each_record(source, delimiter, |_, record| {
+        rows.push(record.iter().map(|cell| decode(cell).into_owned()).collect());
+        Ok(if rows.len() == SAMPLE { Break(()) } else { Continue(()) })
+    })?;
+    Ok(rows)
+}
+
+/// The commonest number of cells, the greater on a tie, and how many rows have it.
+fn usual_width(rows: &[Vec<String>]) -> (usize, usize) {
+    let counted = rows
+        .iter()
+        .map(|row| (rows.iter().filter(|other| other.len() == row.len()).count(), row.len()));
+    counted.max().map_or((0, 0), |(count, width)| (width, count))
+}
+
+fn filled(row: &[String]) -> usize {
+    row.iter().filter(|cell| !cell.trim().is_empty()).count()
+}
+
+/// The position of the header if there is one, and that of the first row of data.
+fn find_header(rows: &[Vec<String>], clues: &Clues<'_>) -> (Option<usize>, usize) {
+    let data = rows
+        .iter()
+        .position(|row| (clues.is_data)(row) && !row.iter().any(|cell| (clues.is_heading)(cell)));
+    let above = &rows[..data.unwrap_or(rows.len())];
+    // A title may use the word "hands" too, but it fills fewer cells than the header below it.
+    let rank =
+        |at: &usize| (above[*at].iter().any(|cell| (clues.is_heading)(cell)), filled(&above[*at]));
+    let best = (0..above.len()).map(|at| rank(&at)).max();
+    let mut equals = (0..above.len()).filter(|at| Some(rank(at)) == best);
+    match equals.next() {
+        // One cell above rows of several is a title, and the columns have no names.
+        Some(at)
+            if best == Some((false, 1)) && data.is_some_and(|data| filled(&rows[data]) > 2) =>
+        {
+            (None, at + 1)
+        }
+        Some(at) => (Some(at), at + 1),
+        None => (None, 0),
+    }
+}
+
+impl Delimited {
+    pub fn detect(source: &Source, clues: &Clues<'_>, notes: &mut Vec<String>) -> Result<Self> {
+        let (mut delimiter, mut rows, mut best) = (NO_DELIMITER, None, (false, 0));
+        for candidate in DELIMITERS {
+            // The wrong delimiter can make a quote look open.
+            let Ok(sample) = sample(source, candidate) else { continue };
+            let (width, count) = usual_width(&sample);
+            let header = find_header(&sample, clues).0.map(|at| &sample[at]);
+            let named = header.is_some_and(|row| {
+                row.len() > 1 && row.iter().any(|cell| (clues.is_heading)(cell))
+            });
+            // A header of one name over `1,2,3,4` makes the commas part of the hand.
+            let single = header.is_some_and(|row| row.len() == 1 && (clues.is_heading)(&row[0]));
+            let score = (named, if width > 1 && !single { count } else { 0 });
+            if score > best {
+                (delimiter, rows, best) = (candidate, Some(sample), score);
+            }
+        }
+        let rows = match rows {
+            Some(rows) => rows,
+            None => sample(source, b',').and_then(|_| sample(source, delimiter))?,
+        };
+        if rows.is_empty() {
+            refuse!("{} is empty; it should hold one hand a row", source.name());
+        }
+        let (header, skipped) = find_header(&rows, clues);
+        for title in &rows[..header.unwrap_or(skipped)] {
+            notes
+                .push(format!("passed over a title above the table: {:?}", title.join(" ").trim()));
+        }
+
+        let (mut width, mut foreign, mut seen) = (0, None, 0);
+        each_record(source, delimiter, |line, record| {
+            if seen >= header.unwrap_or(skipped) {
+                width = width.max(
+                    record.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1),
+                );
+            }
+            seen += 1;
+            foreign = foreign.or(str::from_utf8(record.as_slice()).is_err().then_some(line));
+            Ok(Continue(()))
+        })?;
+        if let Some(line) = foreign {
+            notes.push(format!("line {line} is not UTF-8; such cells were read as Windows-1252"));
+        }
+        let mut names = header.map_or(Vec::new(), |at| rows[at].clone());
+        let header_width = header.map(|_| names.len());
+        names.truncate(width);
+        names.extend(
+            (names.len()..width)
+                .map(|at| if width == 1 { "input".into() } else { format!("column_{}", at + 1) }),
+        );
+        Ok(Self { rows: (seen - skipped) as u64, delimiter, names, header_width, skipped })
+    }
+
+    pub fn schema(&self) -> SchemaRef {
+        Schema::new(
+            self.names
+                .iter()
+                .map(|name| Field::new(name, DataType::Utf8, true))
+                .collect::<Vec<_>>(),
+        )
+        .into()
+    }
+
+    pub fn read(&self, source: &Source, batcher: &mut Batcher<'_>) -> Result<()> {
+        let mut above = self.skipped;
+        each_record(source, self.delimiter, |line, record| {
+            if above > 0 {
+                above -= 1;
+                return Ok(Continue(()));
+            }
+            // The cells may have slipped sideways, so none of them can be trusted.
+            let surplus = self
+                .header_width
+                .filter(|&width| record.iter().skip(width).any(|cell| !cell.is_empty()));
+            let fault = surplus
+                .map(|width| format!("the row has {} cells, and the header {width}", record.len()));
+            batcher.push(line, fault, |at| record.get(at).map(decode)).map(Continue)
+        })
+    }
+}

@@ -1,0 +1,234 @@
+//! JSON Lines and JSON arrays. Each value is kept as the text that it was.
+
+use std::fmt;
+use std::io::BufRead;
+
+use arrow_schema::{DataType, Field, Schema, SchemaRef};
+use indexmap::IndexMap;
+use make24_core::{Error, Result, refuse};
+use serde::de::{Deserializer, SeqAccess, Visitor};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::Batcher;
+use super::source::{Source, decode};
+use crate::atomic::Context;
+use crate::cells::raw_json_field;
+
+/// The column of a row that is not an object.
+const BARE: &str = "input";
+/// The column of a line that is not JSON.
+const UNPARSED: &str = "unparsed";
+/// More keys than this are data, not columns.
+const MAX_KEYS: usize = 10_000;
+
+/// The narrowest type that holds every value of a column as it was.
+#[derive(Clone, PartialEq)]
+enum Shape {
+    Unknown,
+    Boolean,
+    /// `wide` whole numbers would lose digits as doubles.
+    Whole {
+        wide: bool,
+    },
+    Real,
+    Text,
+    List(Box<Shape>),
+    Object(IndexMap<String, Shape>),
+    Mixed,
+}
+
+impl Shape {
+    fn widen(&mut self, value: &Value) {
+        *self = match (std::mem::replace(self, Self::Mixed), value) {
+            (shape, Value::Null) => shape,
+            (Self::Unknown | Self::Boolean, Value::Bool(_)) => Self::Boolean,
+            (Self::Unknown | Self::Text, Value::String(_)) => Self::Text,
+            (shape @ (Self::Unknown | Self::Whole { .. } | Self::Real), Value::Number(number)) => {
+                let wide = shape == Self::Whole { wide: true }
+                    || number.as_i64().is_some_and(|n| n.unsigned_abs() > 1 << 53);
+                match (number.is_i64(), number.is_f64()) {
+                    (true, _) if shape != Self::Real => Self::Whole { wide },
+                    (true, _) | (_, true) if !wide => Self::Real,
+                    _ => Self::Mixed,
+                }
+            }
+            (shape @ (Self::Unknown | Self::List(_)), Value::Array(items)) => {
+                let mut item =
+                    if let Self::List(item) = shape { item } else { Box::new(Self::Unknown) };
+                items.iter().for_each(|value| item.widen(value));
+                Self::List(item)
+            }
+            (shape @ (Self::Unknown | Self::Object(_)), Value::Object(object)) => {
+                let mut fields =
+                    if let Self::Object(fields) = shape { fields } else { IndexMap::new() };
+                object.iter().for_each(|(key, value)| {
+                    fields.entry(key.clone()).or_insert(Self::Unknown).widen(value)
+                });
+                if fields.len() > MAX_KEYS { Self::Mixed } else { Self::Object(fields) }
+            }
+            _ => Self::Mixed,
+        };
+    }
+
+    fn data_type(&self) -> Option<DataType> {
+        Some(match self {
+            Self::Unknown | Self::Text => DataType::Utf8,
+            Self::Boolean => DataType::Boolean,
+            Self::Whole { .. } => DataType::Int64,
+            Self::Real => DataType::Float64,
+            Self::List(item) => DataType::new_list(item.data_type()?, true),
+            Self::Object(fields) if !fields.is_empty() => {
+                let field = |(key, shape): (&String, &Self)| {
+                    Some(Field::new(key, shape.data_type()?, true))
+                };
+                DataType::Struct(fields.iter().map(field).collect::<Option<_>>()?)
+            }
+            _ => return None,
+        })
+    }
+}
+
+pub(super) struct Json {
+    /// One value a line, not one array.
+    pub lines: bool,
+    pub rows: u64,
+    columns: IndexMap<String, Shape>,
+}
+
+type Cells<'a> = IndexMap<String, &'a RawValue>;
+
+impl Json {
+    /// `None` if the text is not JSON.
+    pub fn detect(source: &Source) -> Result<Option<Self>> {
+        let mut text = source.text()?;
+        let start = String::from_utf8_lossy(text.fill_buf().reading(&source.path)?).into_owned();
+        let mut head = start.lines().map(str::trim).filter(|line| !line.is_empty());
+        let (first, second) = (head.next().unwrap_or_default(), head.next());
+        let is_json = |line: &str| serde_json::from_str::<&RawValue>(line).is_ok();
+        let is_object = |line: &str| line.starts_with('{') && is_json(line);
+        // `[1,2,3,4]` alone is one hand, where `[[1,2,3,4]]` is an array of them.
+        let holds_rows = first
+            .trim_start_matches('[')
+            .trim_start()
+            .chars()
+            .next()
+            .is_none_or(|c| "{\"]".contains(c))
+            || first.starts_with("[[");
+        let lines = match first.chars().next() {
+            Some('[') if holds_rows && !(is_json(first) && second.is_some()) => false,
+            Some('[') if is_json(first) => true,
+            _ if first == "{" => refuse!(
+                "{} is one JSON object; save an array of rows, or one row a line",
+                source.name()
+            ),
+            Some('{') => true,
+            _ if second.is_some_and(is_object) => true,
+            _ => return Ok(None),
+        };
+        let mut columns: IndexMap<String, Shape> = IndexMap::new();
+        let mut rows = 0;
+        each_row(source, lines, |_, cells, _| {
+            rows += 1;
+            for (key, raw) in cells {
+                let shape = columns.entry(key).or_insert(Shape::Unknown);
+                match serde_json::from_str(raw.get()) {
+                    Ok(value) => shape.widen(&value),
+                    Err(_) => *shape = Shape::Mixed,
+                }
+            }
+            if columns.len() > MAX_KEYS {
+                refuse!(
+                    "{} has over {MAX_KEYS} different keys; save one row an object, with the same keys",
+                    source.name()
+                );
+            }
+            Ok(())
+        })?;
+        if columns.is_empty() {
+            refuse!("{} has no rows; it should hold one hand a row", source.name());
+        }
+        Ok(Some(Self { lines, rows, columns }))
+    }
+
+    pub fn schema(&self) -> SchemaRef {
+        Schema::new(self.columns.keys().map(|key| raw_json_field(key)).collect::<Vec<_>>()).into()
+    }
+
+    /// The type of each column, where its values have one.
+    pub fn data_types(&self) -> Vec<Option<DataType>> {
+        self.columns.values().map(Shape::data_type).collect()
+    }
+
+    pub fn read(&self, source: &Source, batcher: &mut Batcher<'_>) -> Result<()> {
+        each_row(source, self.lines, |line, cells, fault| {
+            // A line break in JSON is only ever spacing.
+            let cell = |at| {
+                Some(cells.get(self.columns.get_index(at)?.0)?.get().replace(['\r', '\n'], ""))
+            };
+            batcher.push(line, fault, cell)
+        })
+    }
+}
+
+fn cells_of(text: &str) -> serde_json::Result<Cells<'_>> {
+    if text.starts_with('{') {
+        serde_json::from_str(text)
+    } else {
+        Ok([(BARE.into(), serde_json::from_str(text)?)].into())
+    }
+}
+
+fn each_row(
+    source: &Source,
+    lines: bool,
+    mut visit: impl FnMut(u64, Cells<'_>, Option<String>) -> Result<()>,
+) -> Result<()> {
+    let mut row = |number: u64, text: &str| match cells_of(text) {
+        Ok(cells) => visit(number, cells, None),
+        Err(error) => {
+            let kept = serde_json::value::to_raw_value(text).expect("any text is a JSON string");
+            let fault =
+                format!("the row is not JSON: {}", error.to_string().replace("line 1 ", ""));
+            visit(number, [(UNPARSED.into(), &*kept)].into(), Some(fault))
+        }
+    };
+    if lines {
+        for (number, line) in (1..).zip(source.text()?.split(b'\n')) {
+            let line = line.reading(&source.path)?;
+            let text = decode(&line);
+            if !text.trim().is_empty() {
+                row(number, text.trim())?;
+            }
+        }
+        return Ok(());
+    }
+    let mut reader = serde_json::Deserializer::from_reader(source.text()?);
+    let mut stopped = None;
+    let read = reader.deserialize_seq(Elements(&mut row, &mut stopped)).and_then(|()| reader.end());
+    let broken =
+        |error| Error::Refused(format!("{} is not a sound JSON array: {error}", source.name()));
+    stopped.map_or(read.map_err(broken), Err)
+}
+
+/// Hands over the elements of an array one at a time, and stops at the first that is refused.
+struct Elements<'a>(&'a mut dyn FnMut(u64, &str) -> Result<()>, &'a mut Option<Error>);
+
+impl<'de> Visitor<'de> for Elements<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an array of rows")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> std::result::Result<(), A::Error> {
+        let mut number = 0;
+        while self.1.is_none()
+            && let Some(element) = elements.next_element::<Box<RawValue>>()?
+        {
+            number += 1;
+            *self.1 = self.0(number, element.get()).err();
+        }
+        Ok(())
+    }
+}

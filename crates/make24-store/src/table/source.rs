@@ -1,0 +1,90 @@
+//! The bytes of a user's file, to be read more than once, and their encoding.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek};
+use std::path::{Path, PathBuf};
+
+use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use make24_core::{Result, refuse};
+
+use crate::atomic::Context;
+
+pub(super) struct Source {
+    pub path: PathBuf,
+    file: File,
+    start: Vec<u8>,
+}
+
+impl Source {
+    /// A pipe is first copied to a temporary file.
+    pub fn open(path: &Path) -> Result<Self> {
+        let spool = |from: &mut dyn Read| {
+            let mut file = tempfile::tempfile()?;
+            io::copy(from, &mut file).and_then(|_| file.rewind()).map(|()| file)
+        };
+        if path.is_dir() {
+            refuse!("{} is a directory; name one file", path.display());
+        }
+        let file = match path.to_str() {
+            Some("-") => spool(&mut io::stdin().lock()),
+            _ if path.is_file() => File::open(path),
+            _ => File::open(path).and_then(|mut pipe| spool(&mut pipe)),
+        };
+        let (file, mut start) = (file.reading(path)?, Vec::new());
+        (&file).take(512).read_to_end(&mut start).reading(path)?;
+        let source = Self { path: path.into(), file, start };
+        let packed: [(&[u8], &str); 5] = [
+            (b"PK\x03\x04", "a workbook or a zip file; save it as CSV"),
+            (b"\xD0\xCF\x11\xE0", "an Excel workbook; save it as CSV"),
+            (b"\x1F\x8B", "compressed with gzip; unpack it, or pipe it in as -"),
+            (b"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it, or pipe it in as -"),
+            (b"\xFF\xFE\0\0", "in UTF-32; save it as UTF-8"),
+        ];
+        if let Some((_, what)) = packed.iter().find(|(magic, _)| source.start.starts_with(magic)) {
+            refuse!("{} is {what}", source.name());
+        }
+        Ok(source)
+    }
+
+    pub fn name(&self) -> String {
+        if self.path == Path::new("-") {
+            "standard input".into()
+        } else {
+            self.path.display().to_string()
+        }
+    }
+
+    pub fn is_parquet(&self) -> bool {
+        self.start.starts_with(b"PAR1")
+    }
+
+    pub fn bytes(&self) -> Result<File> {
+        let mut file = self.file.try_clone().reading(&self.path)?;
+        file.rewind().reading(&self.path).map(|()| file)
+    }
+
+    /// The content without a byte-order mark. UTF-16 becomes UTF-8, and other bytes pass as they are.
+    pub fn text(&self) -> Result<BufReader<impl Read + use<>>> {
+        // Without a mark, UTF-16 shows in the zero half of each ASCII character.
+        let zeros =
+            |offset| self.start.iter().skip(offset).step_by(2).filter(|&&byte| byte == 0).count();
+        let unmarked = [(1, UTF_16LE), (0, UTF_16BE)]
+            .into_iter()
+            .find(|&(offset, _)| zeros(offset) > self.start.len() / 4);
+        let mut builder = DecodeReaderBytesBuilder::new();
+        builder
+            .encoding(unmarked.map(|found| found.1))
+            .bom_override(true)
+            .utf8_passthru(true)
+            .strip_bom(true);
+        Ok(BufReader::with_capacity(1 << 16, builder.build(self.bytes()?)))
+    }
+}
+
+/// UTF-8 if it is that, and otherwise the Windows code page, which gives every byte a character.
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes)
+        .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
+}
