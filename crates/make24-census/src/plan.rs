@@ -15,6 +15,8 @@ const MAX_ROWS: u64 = 10_000_000_000;
 const BASE_BYTES: f64 = 16e6;
 const GROUP_ROWS: Range<f64> = 1_024.0..131_072.0;
 const PART_ROWS: u64 = 1 << 20;
+/// Every step on one pair of values, with its place in a table that does not fit the cache.
+const BUILD_NANOSECONDS: f64 = 400.0;
 /// A method that fits is taken over a faster one that does not, unless it would take longer than
 /// both this many nanoseconds and this many times the faster one.
 const PATIENCE: (f64, f64) = (120e9, 20.0);
@@ -249,7 +251,11 @@ impl<'g> Planner<'g> {
             Tuning::entry_bytes(rules, &self.highest[game.cards - cards..], &game.targets) as f64;
         let slowness = if suits_machine_numbers(rules, &varied, &game.targets) { 1.0 } else { 8.0 };
         let (hands, targets) = (self.hands.count(game.cards) as f64, game.targets.len() as f64);
-        let early_exit = if deciding && cards < 7 { 0.3 } else { 0.01 };
+        let early_exit = match cards {
+            ..7 if deciding => 0.3,
+            ..7 => 0.01,
+            _ => 0.001,
+        };
         let passes = f64::from(u8::from(wanted.tally()) + 2 * u8::from(wanted.solutions));
 
         let mut choices = Vec::new();
@@ -257,11 +263,17 @@ impl<'g> Planner<'g> {
             cards / 2..if game.cards > FOLDED_CARDS && !counting { cards / 2 + 1 } else { cards }
         {
             let count = |k: usize| self.hands.count(k) as f64;
-            let build = (2..=depth).map(|k| count(k) * sizes.pairs(k) * 100.0).sum::<f64>();
+            let build =
+                (2..=depth).map(|k| count(k) * sizes.pairs(k) * BUILD_NANOSECONDS).sum::<f64>();
             let shared =
                 (1..=depth).map(|k| count(k) * (400.0 + sizes.values(k) * entry)).sum::<f64>();
             let query = of_one_hand.query(depth);
-            let one_search = 2e5 + of_one_hand.entries(depth) * entry + query * passes * 10.0;
+            let forms =
+                if wanted.solutions { 5e3 * of_one_hand.values(cards.div_ceil(2)) } else { 0.0 };
+            let one_search = 2e5
+                + of_one_hand.entries(depth) * entry
+                + query * passes * 10.0
+                + forms * cards.saturating_sub(4) as f64;
             // `Tuning::within` gives a third of a budget to shared tables, and half to searches.
             let searches = 2.0 * self.threads * one_search;
             let mut add = |method, nanoseconds: f64| {
@@ -274,8 +286,10 @@ impl<'g> Planner<'g> {
                 };
                 choices.push(choice(searches.max(3.0 * shared), build + nanoseconds));
                 // Without room for them all, tables are built again for nearly every hand.
-                let again =
-                    hands * (2..=depth).map(|k| sizes.pairs(k) * 100.0 * cards as f64).sum::<f64>();
+                let again = hands
+                    * (2..=depth)
+                        .map(|k| sizes.pairs(k) * BUILD_NANOSECONDS * cards as f64)
+                        .sum::<f64>();
                 choices.push(choice(searches, build + again + nanoseconds));
             };
             let each_target = 100.0 + 50.0 * query * passes.max(early_exit);

@@ -14,25 +14,61 @@ use crate::{Cancel, Estimate, Hands, Ops, Result, Rules, Steps};
 const MAX_TARGET: i64 = 1 << 14;
 
 struct Reach {
-    /// Ascending, and exact: the bound of [`fast_is_exact`] holds.
-    values: Vec<f64>,
+    /// Ascending, and under 2^52 by the bound of [`fast_is_exact`].
+    values: Vec<u64>,
     /// Bit v says that v is a value, for v up to twice the highest target.
     bits: Vec<u64>,
     /// The same bits from the highest target down: bit i stands for that target minus i.
     reversed: Vec<u64>,
 }
 
-fn set(bits: &mut [u64], at: usize) {
-    bits[at / 64] |= 1 << (at % 64);
+#[inline]
+fn set(bits: &mut [u64], at: u64) {
+    bits[(at / 64) as usize] |= 1 << (at % 64);
 }
 
-/// `into[i] |= from[i - shift]`, bit by bit.
-fn or_shifted(into: &mut [u64], from: &[u64], shift: isize) {
-    let (words, bits) = (shift.div_euclid(64), shift.rem_euclid(64));
-    let word = |at: isize| from.get(at as usize).copied().unwrap_or(0);
-    for (at, into) in into.iter_mut().enumerate().skip(words.max(0) as usize) {
-        let at = at as isize - words;
-        *into |= ((u128::from(word(at)) << 64 | u128::from(word(at - 1))) << bits >> 64) as u64;
+/// `into[i] |= from[i + by]`, bit by bit. `from` ends in a spare word.
+#[inline]
+fn or_lowered(into: &mut [u64], from: &[u64], by: u64) {
+    let (from, bits) = (&from[(by / 64) as usize..], by % 64);
+    for (into, (low, high)) in into.iter_mut().zip(from.iter().zip(&from[1..])) {
+        *into |= low >> bits | high << 1 << (63 - bits);
+    }
+}
+
+/// `into[i + by] |= from[i]`, bit by bit.
+#[inline]
+fn or_raised(into: &mut [u64], from: &[u64], by: u64) {
+    let (into, bits) = (&mut into[(by / 64) as usize..], by % 64);
+    into[0] |= from[0] << bits;
+    for (into, (low, high)) in into[1..].iter_mut().zip(from.iter().zip(&from[1..])) {
+        *into |= high << bits | low >> 1 >> (63 - bits);
+    }
+}
+
+/// Divides by multiplying: the result is `y / divisor` where that is whole, and otherwise so large
+/// that `divisor` times it would pass 2^64.
+#[derive(Clone, Copy)]
+struct ExactDivision {
+    inverse: u64,
+    twos: u32,
+}
+
+impl ExactDivision {
+    /// `divisor` is not zero.
+    #[inline]
+    fn by(divisor: u64) -> Self {
+        let twos = divisor.trailing_zeros();
+        let odd = divisor >> twos;
+        // Each Newton step doubles the bits in which this is the inverse modulo 2^64, from 3.
+        let refine =
+            |inverse: u64, _| inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse)));
+        Self { inverse: (0..5).fold(odd, refine), twos }
+    }
+
+    #[inline]
+    fn of(self, y: u64) -> u64 {
+        y.wrapping_mul(self.inverse).rotate_right(self.twos)
     }
 }
 
@@ -40,8 +76,8 @@ fn or_shifted(into: &mut [u64], from: &[u64], shift: isize) {
 pub struct TargetBits<'h> {
     hands: &'h Hands,
     rules: Rules,
-    low: usize,
-    high: usize,
+    low: u64,
+    high: u64,
     /// By size, then id.
     tables: Vec<Vec<Reach>>,
 }
@@ -70,7 +106,7 @@ impl<'h> TargetBits<'h> {
         targets: &[i64],
         cancel: &Cancel,
     ) -> Result<Self> {
-        let (low, high) = (targets[0] as usize, targets[targets.len() - 1] as usize);
+        let (low, high) = (targets[0].unsigned_abs(), targets[targets.len() - 1].unsigned_abs());
         let mut this = Self { hands, rules, low, high, tables: vec![Vec::new()] };
         for size in 1..cards {
             let build = |id| cancel.check().map(|()| this.build(&hands.unrank(size, id)));
@@ -95,90 +131,95 @@ impl<'h> TargetBits<'h> {
 
     fn build(&self, cards: &[u64]) -> Reach {
         // Most results are small, and marking those spares sorting them.
-        let span = (2 * self.high + 1).max(1 << 15);
-        let (mut small, mut large) = (vec![0u64; span.div_ceil(64)], Vec::new());
-        let lowest = f64::from(self.rules.steps == Steps::Positive && cards.len() > 1);
-        let mut keep = |value: f64| match value as i64 as usize {
-            _ if value < lowest => {}
-            at if at < span => set(&mut small, at),
-            at => large.push(at),
-        };
+        let span = (2 * self.high + 256).max(1 << 15);
+        let (mut small, mut large) = (vec![0u64; span.div_ceil(64) as usize], Vec::new());
+        let mut keep =
+            |value: u64| if value < span { set(&mut small, value) } else { large.push(value) };
         if let [card] = cards {
-            keep(*card as f64);
+            keep(*card);
         }
         for (a, b) in self.splits(cards) {
             for &x in &a.values {
+                let by_x = ExactDivision::by(x.max(1));
                 for &y in &b.values {
                     keep(x + y);
-                    keep((x - y).abs());
+                    keep(x.abs_diff(y));
                     keep(x * y);
-                    let quotient = x.max(y) / x.min(y);
                     // With a zero operand the only quotient is 0, which the product gave.
-                    if quotient == quotient as i64 as f64 {
-                        keep(quotient);
+                    if x > 0 && y > 0 {
+                        let quotient = if y < x { x / y } else { by_x.of(y) };
+                        if quotient.checked_mul(x.min(y)) == Some(x.max(y)) {
+                            keep(quotient);
+                        }
                     }
                 }
             }
         }
+        small[0] &= !u64::from(self.rules.steps == Steps::Positive && cards.len() > 1);
         large.sort_unstable();
         large.dedup();
-        let mut values = Vec::with_capacity(
-            large.len() + small.iter().map(|w| w.count_ones() as usize).sum::<usize>(),
-        );
-        for (at, &word) in small.iter().enumerate() {
-            let rest = std::iter::successors(Some(word), |w| Some(w & w.wrapping_sub(1)));
+        let marked: usize = small.iter().map(|word| word.count_ones() as usize).sum();
+        let mut values = Vec::with_capacity(marked + large.len());
+        for (start, &word) in (0..).step_by(64).zip(&small) {
+            let rest = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
             values.extend(
-                rest.take_while(|&w| w != 0)
-                    .map(|w| (at * 64 + w.trailing_zeros() as usize) as f64),
+                rest.take_while(|&word| word != 0)
+                    .map(|word| start + u64::from(word.trailing_zeros())),
             );
         }
-        values.extend(large.iter().map(|&value| value as f64));
-        let mut reversed = vec![0; self.high / 64 + 1];
-        for &value in values.iter().take_while(|&&value| value <= self.high as f64) {
-            set(&mut reversed, self.high - value as usize);
+        values.extend(large);
+        let mut reversed = vec![0; self.high as usize / 64 + 2];
+        for &value in values.iter().take_while(|&&value| value <= self.high) {
+            set(&mut reversed, self.high - value);
         }
-        Reach { values, bits: small[..=2 * self.high / 64].to_vec(), reversed }
+        Reach { values, bits: small[..self.high as usize / 32 + 3].to_vec(), reversed }
     }
 
     /// Whether the sorted hand makes each of the game's targets.
     pub fn solvable(&self, cards: &[u64], targets: &[i64]) -> Vec<bool> {
-        let mut made = vec![0u64; self.high / 64 + 1];
+        let mut made = vec![0u64; self.high as usize / 64 + 1];
+        // Products and quotients land in bytes, which do not wait on each other as bits of one
+        // word do. The last byte takes those that miss.
+        let mut landed = vec![false; self.high as usize + 2];
         for size in (1..cards.len()).filter(|_| !self.rules.use_all) {
             for (selection, _) in parts_of(cards, size) {
-                or_shifted(&mut made, &self.table(&selection).bits, 0);
+                or_lowered(&mut made, &self.table(&selection).bits, 0);
             }
         }
         for (a, b) in self.splits(cards) {
-            a.values.iter().for_each(|&x| self.mark(x, b, &mut made));
+            a.values.iter().for_each(|&x| self.mark(x, b, &mut made, &mut landed));
         }
-        targets.iter().map(|&t| made[t as usize / 64] >> (t % 64) & 1 == 1).collect()
+        targets
+            .iter()
+            .map(|&t| landed[t as usize] | (made[t as usize / 64] >> (t % 64) & 1 == 1))
+            .collect()
     }
 
     /// Marks the targets that one step makes from `x` and a value of `other`.
-    fn mark(&self, x: f64, other: &Reach, made: &mut [u64]) {
-        let (low, high) = (self.low as f64, self.high as f64);
-        let between = |from: f64, to: f64| {
+    fn mark(&self, x: u64, other: &Reach, made: &mut [u64], landed: &mut [bool]) {
+        let (low, high) = (self.low, self.high);
+        let between = |from: u64, to: u64| {
             let start = other.values.partition_point(|&y| y < from);
-            other.values[start..].iter().take_while(move |&&y| y <= to)
+            other.values[start..].iter().copied().take_while(move |&y| y <= to)
         };
+        let mut land = |value: u64| landed[value.min(high + 1) as usize] = true;
         if x <= high {
-            or_shifted(made, &other.bits, x as isize);
-            or_shifted(made, &other.bits, -(x as isize));
-            or_shifted(made, &other.reversed, x as isize - self.high as isize);
+            or_raised(made, &other.bits, x);
+            or_lowered(made, &other.bits, x);
+            or_lowered(made, &other.reversed, high - x);
+            other.values.iter().take_while(|&&y| x > 0 && x * y <= high).for_each(|y| land(x * y));
         } else {
-            between(x - high, x + high).for_each(|y| set(made, (x - y).abs() as usize));
+            between(x - high, x + high).for_each(|y| land(x.abs_diff(y)));
         }
-        if x == 0.0 {
-            return;
+        if x > 0 {
+            // Since x times the highest target fits a word, no false quotient is a target.
+            let by_x = ExactDivision::by(x);
+            between(x * low, x * high).for_each(|y| land(by_x.of(y)));
         }
-        between((low / x).floor(), high / x).for_each(|y| set(made, (x * y) as i64 as usize));
-        let mut mark_whole = |quotient: f64| {
-            let whole = quotient as i64;
-            if whole as f64 == quotient && quotient <= high {
-                set(made, whole as usize);
-            }
-        };
-        between(x * low, x * high).for_each(|y| mark_whole(y / x));
-        between(x / high, x / low).for_each(|y| mark_whole(x / y));
+        if x >= low {
+            between(x.div_ceil(high), x / low)
+                .filter(|y| x.is_multiple_of(*y))
+                .for_each(|y| land(x / y));
+        }
     }
 }

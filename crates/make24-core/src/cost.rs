@@ -193,7 +193,8 @@ fn binary_cost(op: Op, sizes: [Size; 3]) -> f64 {
     // The two numbers that add or multiply to the third.
     let (p, q) = if op.commutes() { (a, b) } else { (b, result) };
     let detail = if !whole {
-        when(!additive && !(sizes[0].whole && sizes[1].whole), w.fraction_factor)
+        let whole_operands = sizes[0].whole && sizes[1].whole;
+        when(!(additive || whole_operands), w.fraction_factor)
     } else if additive {
         let familiar = result <= 24.0 && 24 % result as u32 == 0;
         w.sum_size * doublings(p.min(q))

@@ -61,7 +61,18 @@ impl Deck {
 
     /// The copies of `value`: `Some(0)` if the deck lacks it.
     pub fn copies_of(&self, value: u64) -> Copies {
-        self.values.binary_search(&value).map_or(Some(0), |rank| self.copies[rank])
+        self.rank_of(value).map_or(Some(0), |rank| self.copies[rank])
+    }
+
+    #[inline]
+    pub(crate) fn rank_of(&self, value: u64) -> Option<usize> {
+        // Most decks start with a run of consecutive values.
+        let guess = value.wrapping_sub(self.values[0]) as usize;
+        if self.values.get(guess) == Some(&value) {
+            Some(guess)
+        } else {
+            self.values.binary_search(&value).ok()
+        }
     }
 
     /// The copies of a rank that a hand of `size` cards can hold.

@@ -50,7 +50,7 @@ impl Hands {
     pub fn rank(&self, hand: &[u64]) -> Option<u64> {
         let (mut id, mut lowest, mut left) = (0, 0, hand.len());
         for run in hand.chunk_by(u64::eq) {
-            let rank = self.deck.values().binary_search(&run[0]).ok()?;
+            let rank = self.deck.rank_of(run[0])?;
             let usable = self.deck.usable(rank, left);
             if run.len() > usable || rank < lowest {
                 return None;

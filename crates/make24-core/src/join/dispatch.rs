@@ -1,7 +1,7 @@
 //! Compiles the kernel once for each instruction set, and picks one at run time.
 //!
 //! This is the only `unsafe` in the engine: calling a function that was compiled for instructions
-//! which the processor may lack. The kernel itself is safe code, and the same source on each path.
+//! which the processor may lack, and a hint to the cache. The kernel itself is safe code, and the same source on each path.
 
 #![allow(unsafe_code)]
 
@@ -74,4 +74,17 @@ fn multiply_avx512<const L: usize>(
     pairings: &[(usize, Pairing<'_, L>)],
 ) {
     kernel.multiply(pairings);
+}
+
+/// Asks for `items[at]` to be fetched into the cache.
+#[inline(always)]
+pub(super) fn prefetch_at<T>(items: &[T], at: usize) {
+    let _address = items.as_ptr().wrapping_add(at);
+    // SAFETY: every x86-64 processor has SSE, and a prefetch of any address has no effect on the
+    // program.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
 }

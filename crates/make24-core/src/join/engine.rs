@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::index::{Index, Posting};
+use super::index::Index;
 use super::kernel::{BLOCK, Kernel};
 use super::passes::Pass;
 use super::tables::{self, Levels, Table, Tables};
@@ -61,8 +61,8 @@ impl<'g, const L: usize> Engine<'g, L> {
         let target_work: f64 = works.iter().sum();
         // These serve every target, so each is built once, when first needed.
         let mut unions: Option<(usize, Unions)> = None;
-        let mut reach_indexes: Vec<Option<Index<L>>> = passes.iter().map(|_| None).collect();
-        let mut absorbed: Vec<Vec<Posting<L>>> = vec![Vec::new(); passes.len()];
+        let mut reach_indexes: Vec<Option<Index>> = passes.iter().map(|_| None).collect();
+        let mut absorbed: Vec<Vec<Weight<L>>> = vec![Vec::new(); passes.len()];
         let mut due = Instant::now() + watch.interval;
 
         for (at, &target) in
@@ -152,12 +152,12 @@ impl<'g, const L: usize> Engine<'g, L> {
                 .any(|&size| has_zero(&tables.reach[size]) && has_zero(&tables.need[context(size)]))
     }
 
-    fn absorbed(&self, size: usize) -> Result<Vec<Posting<L>>> {
+    fn absorbed(&self, size: usize) -> Result<Vec<Weight<L>>> {
         let hands = self.game.hands;
         let weigh = |id: u64| {
             let [times, mut all] = self.solver.absorbed_by_zero(&hands.unrank(size, id))?;
             all.include(times.repeated(2));
-            Ok(Posting { part: id as u32, weight: Weight::of_zeros(all) })
+            Ok(Weight::of_zeros(all))
         };
         (0..hands.count(size)).into_par_iter().map(weigh).collect()
     }

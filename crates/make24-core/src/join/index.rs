@@ -1,9 +1,11 @@
 //! All the tables of one size, turned inside out: for each value, the sub-hands that have it.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::tables::Table;
-use super::weight::Weight;
+use super::weight::{BEST, EASE, EXCESS, SCORED, SUM};
 
 /// A NaN that no division gives.
 const EMPTY: u64 = u64::MAX;
@@ -17,24 +19,51 @@ pub(super) fn hash(key: u64) -> u32 {
     ((key ^ key >> 32) as u32).wrapping_mul(0x9E37_79B1)
 }
 
+/// One sub-hand's entry for a value. A table has at most six leaves, so its counts fit.
 #[derive(Clone, Copy)]
-pub(super) struct Posting<const L: usize> {
+pub(super) struct Posting {
     pub part: u32,
-    pub weight: Weight<L>,
+    pub sum: i32,
+    pub excess: i32,
 }
 
-pub(super) struct Index<const L: usize> {
+pub(super) struct Index {
     /// Open addressing on the top bits of the hash, in hash order, so it never wraps around.
     keys: Vec<u64>,
     shift: u32,
     filter: Vec<u32>,
     /// Where each slot's postings start.
     starts: Vec<u32>,
-    postings: Vec<Posting<L>>,
+    pub postings: Vec<Posting>,
+    /// The ease and the least key of each posting, if there are scores.
+    pub scores: Vec<[f64; 2]>,
 }
 
-impl<const L: usize> Index<L> {
-    pub fn new(tables: &[Table<L>]) -> Self {
+/// The keys of an index alone, small enough to stay in registers.
+#[derive(Clone, Copy)]
+pub(super) struct Finder<'a> {
+    keys: &'a [u64],
+    shift: u32,
+}
+
+impl Finder<'_> {
+    /// The slot of a key. Nearly all are in the first two, which take no branch to choose from.
+    #[inline(always)]
+    pub fn find(self, key: u64, hash: u32) -> Option<usize> {
+        let home = hash.wrapping_shr(self.shift) as usize;
+        let mut slot = home + usize::from(self.keys[home] != key);
+        loop {
+            match self.keys[slot] {
+                found if found == key => return Some(slot),
+                EMPTY => return None,
+                _ => slot = slot.wrapping_add(1),
+            }
+        }
+    }
+}
+
+impl Index {
+    pub fn new<const L: usize>(tables: &[Table<L>]) -> Self {
         // The hash is the top half of a one-to-one scramble of the key, so one sort groups equal
         // keys and puts them in slot order.
         let scramble = |key: u64| u64::from(hash(key)) << 32 | key >> 32;
@@ -47,7 +76,10 @@ impl<const L: usize> Index<L> {
         let entry = |&(_, part, at): &(u64, u32, u32)| &tables[part as usize].entries[at as usize];
         let runs = || order.chunk_by(|a, b| a.0 == b.0);
 
-        let bits = (2 * runs().count()).max(64).next_power_of_two().ilog2().min(32 - FILTER_SHIFT);
+        // A small index can afford to be sparser, and so to collide less.
+        let values = runs().count();
+        let slots = if values < 1 << 15 { 4 * values } else { 2 * values };
+        let bits = slots.max(64).next_power_of_two().ilog2().min(32 - FILTER_SHIFT);
         let shift = 32 - bits;
         let mut filter = vec![0; 1 << (bits + FILTER_SHIFT - 5)];
         let mut keys = Vec::with_capacity((1 << bits) + 64);
@@ -63,11 +95,27 @@ impl<const L: usize> Index<L> {
             let bit = hash >> (shift - FILTER_SHIFT);
             filter[bit as usize / 32] |= 1 << (bit % 32);
         }
-        keys.resize(keys.len().max(1 << bits) + 1, EMPTY);
+        keys.resize(keys.len().max(1 << bits) + 2, EMPTY);
         starts.resize(keys.len() + 1, start);
-        let postings =
-            order.par_iter().map(|at| Posting { part: at.1, weight: entry(at).1 }).collect();
-        Self { keys, shift, filter, starts, postings }
+        let whole = |count: f64| i32::try_from(count as i64).expect("a table's counts fit");
+        let posting = |at: &(u64, u32, u32)| Posting {
+            part: at.1,
+            sum: whole(entry(at).1.0[SUM]),
+            excess: whole(entry(at).1.0[EXCESS]),
+        };
+        let scored = if L == SCORED { &order[..] } else { &[] };
+        let scores = scored
+            .par_iter()
+            .map(|at| [EASE, BEST].map(|lane| entry(at).1.lanes()[lane]))
+            .collect();
+        Self {
+            keys,
+            shift,
+            filter,
+            starts,
+            postings: order.par_iter().map(posting).collect(),
+            scores,
+        }
     }
 
     pub fn slots(&self) -> usize {
@@ -78,27 +126,24 @@ impl<const L: usize> Index<L> {
         self.postings.is_empty()
     }
 
-    /// 1 if a key with this hash may be present, 0 if none is.
+    /// A bit for each of up to 64 hashes: whether a key with that hash may be present.
     #[inline(always)]
-    pub fn may_have(&self, hash: u32) -> usize {
-        let bit = hash >> self.shift.wrapping_sub(FILTER_SHIFT);
-        (self.filter[bit as usize / 32] >> (bit % 32) & 1) as usize
+    pub fn filter(&self, hashes: &[u32]) -> u64 {
+        let (filter, shift) = (&self.filter[..], self.shift - FILTER_SHIFT);
+        hashes.iter().rev().fold(0, |passed, hash| {
+            let bit = hash.wrapping_shr(shift);
+            passed << 1 | u64::from(filter[bit as usize / 32] >> (bit % 32) & 1)
+        })
     }
 
     #[inline(always)]
-    pub fn find(&self, key: u64, hash: u32) -> Option<usize> {
-        let mut slot = (hash >> self.shift) as usize;
-        loop {
-            match self.keys[slot] {
-                found if found == key => return Some(slot),
-                EMPTY => return None,
-                _ => slot = slot.wrapping_add(1),
-            }
-        }
+    pub fn finder(&self) -> Finder<'_> {
+        Finder { keys: &self.keys, shift: self.shift }
     }
 
+    /// Where a slot's postings are.
     #[inline(always)]
-    pub fn postings(&self, slot: usize) -> &[Posting<L>] {
-        &self.postings[self.starts[slot] as usize..self.starts[slot + 1] as usize]
+    pub fn span(&self, slot: usize) -> Range<u32> {
+        self.starts[slot]..self.starts[slot + 1]
     }
 }

@@ -58,8 +58,7 @@ impl Pass {
             // Children of one size take each other's place in the index.
             let twice = self.direction == Direction::Down && size == self.indexed;
             let pairings = tables.pairings(self.direction, combined, size);
-            pairings
-                .map(move |pairing| if twice { Pairing { share: 0.5, ..pairing } } else { pairing })
+            pairings.map(move |pairing| Pairing { twice: twice || pairing.twice, ..pairing })
         };
         self.smaller.iter().flat_map(of_size)
     }
@@ -85,8 +84,8 @@ impl Pass {
             };
             crate::estimate::binomial(combined, size) * first * estimate.values(size)
         };
-        let probing = 12.0 * self.smaller.iter().map(pairs).sum::<f64>();
-        let spreading = game.hands.count(self.indexed) as f64 * (5.0 + values / 6.0);
+        let probing = 30.0 * self.smaller.iter().map(pairs).sum::<f64>();
+        let spreading = game.hands.count(self.indexed) as f64 * (15.0 + values / 3.0);
         if values == 0.0 {
             0.0
         } else {
@@ -139,7 +138,7 @@ impl JoinGame<'_> {
         let (sizes, passes, scored) = (self.sizes(), Pass::all(self.cards), self.wanted.scores());
         let count = |size: usize| self.hands.count(size) as f64;
         let (targets, weight) = (self.targets.len() as f64, if scored { 32.0 } else { 16.0 });
-        let table = |size: usize, values: f64| count(size) * (150.0 + values * (24.0 + weight));
+        let table = |size: usize, values: f64| count(size) * (150.0 + values * (40.0 + weight));
         let reach: f64 = (1..=self.cards / 2).map(|size| table(size, sizes.values(size))).sum();
         let need: f64 =
             (0..self.cards.div_ceil(2)).map(|size| table(size, need_values(&sizes, size))).sum();
@@ -158,7 +157,7 @@ impl JoinGame<'_> {
         (most_postings < 2e9).then_some(JoinEstimate {
             bytes: reach
                 + kept_needs * need
-                + all_postings * (16.0 + weight)
+                + all_postings * (4.0 + weight)
                 + 16.0 * most_postings
                 + unions
                 + totals,

@@ -5,7 +5,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::JoinGame;
-use super::weight::{BEST, Direction, Formula, Link, Weight, is_whole, links, products};
+use super::weight::{
+    BEST, Direction, EXCESS, Formula, Link, SUM, Weight, is_whole, links, products,
+};
 use crate::hands::{Cards, parts_of};
 use crate::{Cancel, Result, Rules, Steps};
 
@@ -14,8 +16,9 @@ pub(super) const GROUP: usize = 4;
 
 /// Magnitudes in ascending order, with their weights.
 pub(super) struct Table<const L: usize> {
-    /// Numerators, then denominators. NaN fills the last group, and matches nothing.
-    pub groups: Vec<[[f64; GROUP]; 2]>,
+    /// Numerators, denominators, sums and excesses. NaN, which matches nothing, fills the last
+    /// group and stands in for zero, which the kernel takes apart.
+    pub groups: Vec<[[f64; GROUP]; 4]>,
     pub entries: Vec<(f64, Weight<L>)>,
 }
 
@@ -23,9 +26,13 @@ impl<const L: usize> Table<L> {
     fn new(mut entries: Vec<((f64, f64), f64, Weight<L>)>) -> Self {
         entries.sort_unstable_by_key(|entry| entry.1.to_bits());
         let group = |chunk: &[((f64, f64), f64, Weight<L>)]| {
-            let fraction =
-                |i| chunk.get(i).map_or((f64::NAN, f64::NAN), |entry: &(_, _, _)| entry.0);
-            [std::array::from_fn(|i| fraction(i).0), std::array::from_fn(|i| fraction(i).1)]
+            let numbers = |i: usize| match chunk.get(i) {
+                Some(&((n, d), value, weight)) if value > 0.0 => {
+                    [n, d, weight.0[SUM], weight.0[EXCESS]]
+                }
+                _ => [f64::NAN; 4],
+            };
+            std::array::from_fn(|row| std::array::from_fn(|i| numbers(i)[row]))
         };
         let groups = entries.chunks(GROUP).map(group).collect();
         Self {
@@ -40,8 +47,12 @@ impl<const L: usize> Table<L> {
 
     #[inline(always)]
     pub fn fraction(&self, at: usize) -> (f64, f64) {
-        let [numerators, denominators] = &self.groups[at / GROUP];
-        (numerators[at % GROUP], denominators[at % GROUP])
+        let [numerators, denominators, ..] = &self.groups[at / GROUP];
+        if self.entries[at].0 == 0.0 {
+            (0.0, 1.0)
+        } else {
+            (numerators[at % GROUP], denominators[at % GROUP])
+        }
     }
 
     pub fn zero(&self) -> Option<Weight<L>> {
@@ -67,10 +78,26 @@ pub(super) struct Pairing<'t, const L: usize> {
     pub first: &'t Table<L>,
     pub second: &'t Table<L>,
     pub cards: (Cards, Cards),
-    pub share: f64,
+    /// Each pair of children is met twice, because the two can change places.
+    pub twice: bool,
 }
 
 impl<const L: usize> Pairing<'_, L> {
+    /// A number below 4 for each direction and each answer to `twice`.
+    pub fn kind(&self) -> usize {
+        2 * self.direction as usize + usize::from(self.twice)
+    }
+
+    pub fn share(&self) -> f64 {
+        if self.twice { 0.5 } else { 1.0 }
+    }
+
+    /// The weight of entries `i` and `j` across one step.
+    #[inline(always)]
+    pub fn weight(&self, rules: &Rules, i: usize, j: usize, link: Link, share: f64) -> Weight<L> {
+        self.first.entries[i].1.across(self.second.entries[j].1, link, self.direction, rules, share)
+    }
+
     /// Emits each step from entry `i` of the first table and entry `j` of the second, with the
     /// fraction that it leads to and that fraction's value. This is the plain form of the kernel.
     #[inline(always)]
@@ -83,7 +110,7 @@ impl<const L: usize> Pairing<'_, L> {
     ) {
         let products = products(self.first.fraction(i), self.second.fraction(j));
         let (a, b) = (self.first.entries[i].0, self.second.entries[j].0);
-        let mut with = |formula: Formula| {
+        for formula in Formula::ALL {
             let fraction = formula.fraction(products);
             let found = fraction.0 / fraction.1;
             if fraction.1 != 0.0 && (rules.steps == Steps::Any || is_whole(found)) {
@@ -91,8 +118,7 @@ impl<const L: usize> Pairing<'_, L> {
                     emit(link, fraction, found)
                 });
             }
-        };
-        Formula::ALL.into_iter().for_each(&mut with);
+        }
     }
 }
 
@@ -126,7 +152,7 @@ impl<'t, const L: usize> Tables<'t, L> {
             direction,
             first: self.get(direction, &first),
             second: self.get(Direction::Up, &second),
-            share: if up && first == second { 0.5 } else { 1.0 },
+            twice: up && first == second,
             cards: (first, second),
         })
     }
@@ -151,15 +177,15 @@ impl<'t, const L: usize> Tables<'t, L> {
         let mut entries = Vec::with_capacity(places.len());
         places.clear();
         for pairing in self.sources(direction, cards) {
-            for (i, &(_, first)) in pairing.first.entries.iter().enumerate() {
-                for (j, &(_, second)) in pairing.second.entries.iter().enumerate() {
+            for i in 0..pairing.first.entries.len() {
+                for j in 0..pairing.second.entries.len() {
                     pairing.steps(rules, i, j, |link, fraction, value| {
                         let bits = value.to_bits();
                         let at = *places.entry(bits ^ bits >> 32).or_insert_with(|| {
                             entries.push((fraction, value, Weight::NONE));
                             entries.len() as u32 - 1
                         });
-                        let weight = first.across(second, link, direction, rules, pairing.share);
+                        let weight = pairing.weight(rules, i, j, link, pairing.share());
                         entries[at as usize].2.include(weight);
                     });
                 }

@@ -66,6 +66,7 @@ impl Formula {
     }
 }
 
+/// Of two fractions: the two cross products, then the numerators' and the denominators'.
 #[inline(always)]
 pub(super) fn products((an, ad): (f64, f64), (bn, bd): (f64, f64)) -> [f64; 4] {
     [an * bd, bn * ad, an * bn, ad * bd]
@@ -87,6 +88,20 @@ impl Link {
     #[inline(always)]
     pub fn values(self) -> [f64; 3] {
         if self.flipped { [self.y, self.x, self.result] } else { [self.x, self.y, self.result] }
+    }
+
+    /// The share of a step in a pass that meets each pair of children `twice`.
+    ///
+    /// Going down, the children then change places, and `x - y` and `x / y` come again as `y - x`
+    /// and `y / x`. Giving one the whole share spares computing the other. That fails for a
+    /// result of zero, where `0 / x` has no value to look up.
+    #[inline(always)]
+    pub fn share(self, direction: Direction, twice: bool) -> f64 {
+        match twice {
+            false => 1.0,
+            true if direction == Direction::Up || self.op.commutes() || self.result == 0.0 => 0.5,
+            true => self.flipped.into(),
+        }
     }
 
     #[inline(always)]
@@ -215,6 +230,47 @@ impl<const L: usize> Weight<L> {
         let key = link.key();
         let ease = share * plain * ease_a * ease_b * key.ease();
         Self::new([share * sum, share * excess, ease, best_a + best_b + key.0 as i64 as f64])
+    }
+}
+
+/// [`Weight::across`] for one formula and two unequal values above zero, as coefficients. The
+/// counts are bilinear in the two weights, so the kernel can weigh a whole batch as vectors.
+#[derive(Clone, Copy)]
+pub(super) struct Bilinear {
+    /// Whether the formula leads to any step that has a share.
+    pub exists: bool,
+    /// By whether the first value is the greater, then the lane, then the product of weights.
+    coefficients: [[[f64; 4]; COUNTED]; 2],
+}
+
+impl Bilinear {
+    pub fn of(rules: &Rules, direction: Direction, twice: bool, formula: Formula) -> Self {
+        let (sum, excess) = (Weight::<COUNTED>([1.0, 0.0]), Weight([0.0, 1.0]));
+        let in_order_of_products = [(sum, excess), (excess, sum), (sum, sum), (excess, excess)];
+        let coefficients = [(2.0, 3.0), (3.0, 2.0)].map(|(a, b)| {
+            let (numerator, denominator) = formula.fraction(products((a, 1.0), (b, 1.0)));
+            let mut found = [[0.0; 4]; COUNTED];
+            links(rules, direction, formula, [a, b, numerator / denominator], |link| {
+                for (product, (first, second)) in in_order_of_products.into_iter().enumerate() {
+                    let weight =
+                        first.across(second, link, direction, rules, link.share(direction, twice));
+                    [found[SUM][product], found[EXCESS][product]] = weight.0;
+                }
+            });
+            found
+        });
+        Self { exists: coefficients != [[[0.0; 4]; COUNTED]; 2], coefficients }
+    }
+
+    /// The sum and the excess, from the [`products`] of the two pairs (sum, excess).
+    #[inline(always)]
+    pub fn apply(&self, falling: bool, products: [f64; 4]) -> [f64; COUNTED] {
+        let [rising, fall] = self.coefficients;
+        let term = |lane: usize, k: usize| {
+            products[k] * if falling { fall[lane][k] } else { rising[lane][k] }
+        };
+        // No step makes a sum out of one sum and one excess, or an excess out of two sums.
+        [term(SUM, 2) + term(SUM, 3), term(EXCESS, 0) + term(EXCESS, 1) + term(EXCESS, 3)]
     }
 }
 

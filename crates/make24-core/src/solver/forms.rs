@@ -8,10 +8,24 @@ use smallvec::SmallVec;
 use crate::Op;
 use crate::number::{Exact, Number};
 
-/// A form's id, doubled. In a chain the low bit marks an operand that is subtracted or divided
+/// How many numbers a form has, above its kind, above its id, doubled.
+/// In a chain the low bit marks an operand that is subtracted or divided
 /// by. Elsewhere it marks a *sealed* product: one of value 1 that was not written as a product,
 /// such as `6/2/3+0`, which a product above it drops whole instead of flattening.
 pub(super) type Handle = u32;
+const NUMBERS_SHIFT: u32 = 28;
+/// The bits that mark a sum and a product.
+const CHAINS: [Handle; 2] = [1 << 27, 1 << 26];
+const ID_LIMIT: Handle = 1 << 26;
+/// The most forms of either store.
+pub(super) const MAX_FORMS: usize = ID_LIMIT as usize / 2;
+/// Forms of up to this many numbers are kept from hand to hand. Larger ones are seldom met again,
+/// and go to a store of their own that stays in the processor's cache.
+pub(super) const KEPT_NUMBERS: usize = 4;
+
+fn numbers(handle: Handle) -> u32 {
+    handle >> NUMBERS_SHIFT
+}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Form {
@@ -62,19 +76,44 @@ fn number(one: bool) -> Simplified {
 }
 
 #[derive(Default)]
-pub(super) struct Store(IndexSet<Form, FxBuildHasher>);
+pub(super) struct Store {
+    pub kept: IndexSet<Form, FxBuildHasher>,
+    pub passing: IndexSet<Form, FxBuildHasher>,
+}
 
 impl Store {
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-
+    #[inline]
     fn form(&self, handle: Handle) -> &Form {
-        &self.0[(handle >> 1) as usize]
+        let set = if numbers(handle) as usize <= KEPT_NUMBERS { &self.kept } else { &self.passing };
+        &set[(handle % ID_LIMIT / 2) as usize]
+    }
+
+    /// The operands of a chain of this kind.
+    #[inline]
+    fn operands(&self, handle: Handle, product: bool) -> Option<&[Handle]> {
+        match (handle & CHAINS[usize::from(product)] != 0).then(|| self.form(handle))? {
+            Form::Chain { operands, .. } => Some(operands),
+            _ => None,
+        }
+    }
+
+    /// Whether a step on `handle`, a form of `cards` cards, can be regrouped so that a smaller
+    /// operand comes last, in which case that step gives the same form. The other operand has
+    /// `others` cards, and the form `card` if it is one card. Only a chain in which nothing was
+    /// dropped is sure to have been written as one.
+    #[inline]
+    pub fn regroups(
+        &self,
+        product: bool,
+        (handle, cards): (Handle, usize),
+        others: usize,
+        card: Handle,
+    ) -> bool {
+        let whole_chain =
+            handle & CHAINS[usize::from(product)] != 0 && numbers(handle) as usize == cards;
+        let has_lower_card =
+            || self.operands(handle, product).is_some_and(|operands| operands[0] & !1 < card);
+        whole_chain && (cards / 2 < others.min(cards) || (others == 1 && has_lower_card()))
     }
 
     /// The handle of a step's form. `sealing` says that its value is 1 and it is not a product.
@@ -82,13 +121,25 @@ impl Store {
         let handle = match simplified {
             Simplified::Stored(handle) => handle & !1,
             Simplified::New(form) => {
-                Handle::try_from(2 * self.0.insert_full(form).0).expect("forms are under a budget")
+                let count = match &form {
+                    Form::Number(_) => 1,
+                    Form::Chain { operands, .. } => operands.iter().copied().map(numbers).sum(),
+                    Form::Power { base, exponent, .. } => numbers(*base) + numbers(*exponent),
+                    Form::Unary(_, operand) => numbers(*operand),
+                };
+                let kind = if let Form::Chain { product, .. } = form {
+                    CHAINS[usize::from(product)]
+                } else {
+                    0
+                };
+                let set =
+                    if count as usize <= KEPT_NUMBERS { &mut self.kept } else { &mut self.passing };
+                let id = 2 * set.insert_full(form).0;
+                assert!(id < ID_LIMIT as usize, "a search stops at this many forms");
+                count << NUMBERS_SHIFT | kind | id as Handle
             }
         };
-        handle
-            | Handle::from(
-                sealing && matches!(self.form(handle), Form::Chain { product: true, .. }),
-            )
+        handle | Handle::from(sealing && handle & CHAINS[1] != 0)
     }
 
     /// The form of a whole solution. For a target of zero, a sum and its negation are one.
@@ -143,27 +194,35 @@ impl Store {
     /// Each side is a form, whether it is inverted, and whether its value is the chain's identity.
     #[inline]
     fn chain(&self, product: bool, sides: [(Handle, bool, bool); 2]) -> Simplified {
-        let mut operands = SmallVec::<[Handle; 6]>::new();
-        let mut add =
-            |operand: Handle| match operands.iter().position(|&other| other >= operand & !1) {
-                Some(at) if operands[at] == operand ^ 1 => _ = operands.remove(at),
-                Some(at) => operands.insert(at, operand),
-                None => operands.push(operand),
-            };
-        for (handle, inverted, identity) in sides {
+        let single = sides.map(|(handle, ..)| handle & !1);
+        let [a, b]: [&[Handle]; 2] = std::array::from_fn(|side| {
+            let (handle, _, identity) = sides[side];
             let sealed = product && handle & 1 == 1;
-            match self.form(handle) {
-                Form::Chain { product: inner, operands } if *inner == product && !sealed => {
-                    operands.iter().for_each(|operand| add(operand ^ Handle::from(inverted)));
-                }
-                _ if identity => {}
-                _ => add(handle & !1 | Handle::from(inverted)),
+            match self.operands(handle, product) {
+                Some(operands) if !sealed => operands,
+                _ if identity => &[],
+                _ => &single[side..=side],
             }
+        });
+        // Merges the two sorted lists, cancelling as it goes.
+        let [flip_a, flip_b] = sides.map(|(_, inverted, _)| Handle::from(inverted));
+        let (mut merged, mut length, mut i, mut j) = ([0; 16], 0, 0, 0);
+        while i < a.len() || j < b.len() {
+            let x = a.get(i).map_or(Handle::MAX, |x| x ^ flip_a);
+            let y = b.get(j).map_or(Handle::MAX, |y| y ^ flip_b);
+            let cancel = x ^ y == 1;
+            merged[length % 16] = x.min(y);
+            length += usize::from(!cancel);
+            i += usize::from(cancel | (x <= y));
+            j += usize::from(cancel | (x > y));
         }
-        match operands[..] {
+        match merged[..length] {
             [] => number(product),
             [only] if only & 1 == 0 => Simplified::Stored(only),
-            _ => Simplified::New(Form::Chain { product, operands }),
+            _ => Simplified::New(Form::Chain {
+                product,
+                operands: SmallVec::from_slice(&merged[..length]),
+            }),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The tables of sub-hands that all hands and threads share, under a budget.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -21,6 +22,8 @@ pub(super) struct Table<N> {
     /// Unique in the process, so that other memos can refer to an entry by position.
     pub id: u64,
     pub values: Values<N>,
+    /// One bit for each value, among 16 or more times as many. Most lookups end here.
+    filter: Box<[u64]>,
 }
 
 impl<N: Number> Table<N> {
@@ -30,7 +33,25 @@ impl<N: Number> Table<N> {
     pub fn new(mut values: Values<N>) -> Self {
         static TABLES_MADE: AtomicU64 = AtomicU64::new(0);
         values.shrink_to_fit();
-        Self { id: TABLES_MADE.fetch_add(1, Relaxed), values }
+        let mut filter = vec![0; values.len().div_ceil(4).next_power_of_two()].into_boxed_slice();
+        for value in values.keys() {
+            let (word, bit) = Self::filter_bit(&filter, value);
+            filter[word] |= 1 << bit;
+        }
+        Self { id: TABLES_MADE.fetch_add(1, Relaxed), values, filter }
+    }
+
+    #[inline(always)]
+    fn filter_bit(filter: &[u64], value: &N) -> (usize, u64) {
+        let hash = FxBuildHasher.hash_one(value);
+        ((hash >> 6) as usize & filter.len().wrapping_sub(1), hash % 64)
+    }
+
+    /// Never false for a value that is there.
+    #[inline(always)]
+    pub fn may_have(&self, value: &N) -> bool {
+        let (word, bit) = Self::filter_bit(&self.filter, value);
+        self.filter[word] >> bit & 1 == 1
     }
 
     pub fn bytes(&self) -> usize {

@@ -19,7 +19,7 @@ use rustc_hash::FxBuildHasher;
 pub use first::FOLDED_CARDS;
 pub use reach::Reached;
 
-use self::distinct::{FORM_BYTES, Workspace};
+use self::distinct::Workspace;
 use self::memo::{Memo, Memoised, Table};
 use self::search::Search;
 use self::shape::Shape;
@@ -28,8 +28,8 @@ use crate::number::{Exact, Fast, Number, fast_is_exact};
 use crate::outcome::Tally;
 use crate::{Cancel, Expression, MAX_CARDS, Outcome, Result, Rules, Wanted, counts_fit, refuse};
 
-/// Forms kept between hands. More would only fall out of the processor's cache.
-const KEPT_FORMS: usize = 60_000;
+/// The most that one thread keeps of the forms of small sub-hands.
+const KEPT_FORM_BYTES: usize = 250_000_000;
 
 /// Choices that change a solver's speed and memory, and never its results.
 #[derive(Clone, Copy, Debug)]
@@ -199,7 +199,7 @@ impl Solver {
         let idle = || self.workspaces.lock().expect("no holder of this lock panics");
         let mut space = idle().pop().unwrap_or_default();
         let count = search.count_distinct(target, &mut space)?;
-        space.trim(KEPT_FORMS.min(self.tuning.search_bytes / 4 / FORM_BYTES));
+        space.trim(KEPT_FORM_BYTES.min(self.tuning.search_bytes / 3));
         idle().push(space);
         Ok(count)
     }

@@ -36,7 +36,7 @@ pub(super) struct Search<'s, N> {
     pub signed: bool,
     /// Parts of up to this many cards are looked up; larger ones are searched.
     pub depth: usize,
-    distinct: Cards,
+    hand: Cards,
     tables: Vec<OnceCell<Arc<Table<N>>>>,
     numerals: Vec<OnceCell<Vec<(Numeral, N)>>>,
     pub tallies: RefCell<FxHashMap<(Node, N), Tally>>,
@@ -51,8 +51,8 @@ pub(super) struct Search<'s, N> {
 impl<'s, N: Memoised> Search<'s, N> {
     /// `cards` are sorted.
     pub fn new(solver: &'s Solver, cards: &[u64], signed: bool, depth: usize) -> Result<Self> {
-        let runs = || cards.chunk_by(u64::eq);
-        let copies: SmallVec<[u8; 16]> = runs().map(|run| run.len() as u8).collect();
+        let copies: SmallVec<[u8; 16]> =
+            cards.chunk_by(u64::eq).map(|run| run.len() as u8).collect();
         let parts = Shape::parts_of(&copies);
         if parts > MAX_PARTS {
             crate::refuse!(
@@ -77,7 +77,7 @@ impl<'s, N: Memoised> Search<'s, N> {
             shape,
             signed,
             depth: depth.min(cards.len() - 1).max(cards.len() / 2),
-            distinct: runs().map(|run| run[0]).collect(),
+            hand: Cards::from_slice(cards),
             tables: vec![OnceCell::new(); parts],
             numerals: vec![OnceCell::new(); if has_numerals { parts } else { 0 }],
             tallies: RefCell::default(),
@@ -88,12 +88,9 @@ impl<'s, N: Memoised> Search<'s, N> {
         })
     }
 
+    #[inline]
     pub fn cards(&self, part: Part) -> Cards {
-        let mut cards = Cards::new();
-        for (&value, (taken, _)) in self.distinct.iter().zip(self.shape.taken(part)) {
-            (0..taken).for_each(|_| cards.push(value));
-        }
-        cards
+        self.shape.positions(part).map(|at| self.hand[at]).collect()
     }
 
     pub fn node(&self, part: Part) -> Node {
@@ -119,7 +116,7 @@ impl<'s, N: Memoised> Search<'s, N> {
     }
 
     pub fn has_room(&self, bytes: usize) -> bool {
-        let full = self.held.get() + bytes > self.solver.tuning.search_bytes;
+        let full = self.held.get().saturating_add(bytes) > self.solver.tuning.search_bytes;
         self.stopped.set(self.stopped.get() || full || self.solver.cancel.check().is_err());
         !self.stopped.get()
     }

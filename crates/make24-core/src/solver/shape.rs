@@ -9,7 +9,9 @@ pub(super) type Part = u32;
 pub(super) struct Shape {
     copies: Vec<u8>,
     sizes: Vec<u8>,
-    splits: Vec<OnceLock<Box<[(Part, Part)]>>>,
+    /// For each part, a bit for each of its cards in the sorted hand.
+    positions: Vec<u128>,
+    splits: Vec<OnceLock<Vec<(Part, Part)>>>,
 }
 
 impl Shape {
@@ -19,12 +21,15 @@ impl Shape {
     }
 
     pub fn new(copies: &[u8]) -> Self {
-        let mut sizes = vec![0];
+        let (mut positions, mut start) = (vec![0u128], 0);
         for &most in copies {
-            sizes = (0..=most).flat_map(|k| sizes.iter().map(move |size| size + k)).collect();
+            let with = |k: u8| positions.iter().map(move |bits| bits | ((1 << k) - 1) << start);
+            positions = (0..=most).flat_map(with).collect();
+            start += most;
         }
+        let sizes: Vec<u8> = positions.iter().map(|bits| bits.count_ones() as u8).collect();
         let splits = sizes.iter().map(|_| OnceLock::new()).collect();
-        Self { copies: copies.to_vec(), sizes, splits }
+        Self { copies: copies.to_vec(), sizes, positions, splits }
     }
 
     pub fn whole(&self) -> Part {
@@ -36,8 +41,19 @@ impl Shape {
         self.sizes[part as usize].into()
     }
 
+    /// Where the cards of `part` stand in the sorted hand.
+    #[inline]
+    pub fn positions(&self, part: Part) -> impl Iterator<Item = usize> + use<> {
+        let mut bits = self.positions[part as usize];
+        (0..self.size(part)).map(move |_| {
+            let lowest = bits.trailing_zeros();
+            bits &= bits.wrapping_sub(1);
+            lowest as usize
+        })
+    }
+
     /// The copies that `part` takes of each value, with the copies that there are.
-    pub fn taken(&self, mut part: Part) -> impl Iterator<Item = (u32, u32)> + '_ {
+    fn taken(&self, mut part: Part) -> impl Iterator<Item = (u32, u32)> + '_ {
         self.copies.iter().map(move |&most| {
             let radix = u32::from(most) + 1;
             let taken = part % radix;
@@ -64,7 +80,7 @@ impl Shape {
             let mut splits: Vec<_> = sides[1..].iter().map(|&side| (side, part - side)).collect();
             splits.retain(|&(a, b)| (self.size(a), a) <= (self.size(b), b));
             splits.sort_by_key(|&(_, larger)| self.size(larger));
-            splits.into()
+            splits
         })
     }
 }

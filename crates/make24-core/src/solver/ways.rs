@@ -12,6 +12,16 @@ use super::shape::Part;
 use crate::number::{Exact, Number};
 use crate::{Numeral, Op, Steps};
 
+/// The steps that are solved for y given x, each with whether x is its first operand.
+const SOLVED: [(Op, bool); 6] = [
+    (Op::Add, true),
+    (Op::Sub, true),
+    (Op::Sub, false),
+    (Op::Mul, true),
+    (Op::Div, false),
+    (Op::Div, true),
+];
+
 /// A value asked of some cards.
 pub(super) struct Operand<'a, N> {
     pub node: Node,
@@ -128,22 +138,29 @@ impl<N: Memoised> Search<'_, N> {
                     }
                 };
             }
-            offer!(Op::Add, &value.sub(x), x_first: true);
-            offer!(Op::Sub, &x.sub(value), x_first: true);
-            offer!(Op::Sub, &value.add(x), x_first: false);
-            if !x.is_zero() {
-                offer!(Op::Mul, &value.div(x), x_first: true);
-                offer!(Op::Div, &value.mul(x), x_first: false);
-                if !value.is_zero() {
-                    offer!(Op::Div, &x.div(value), x_first: true);
+            if !x.is_zero() && !value.is_zero() {
+                let solved = [
+                    value.sub(x),
+                    x.sub(value),
+                    value.add(x),
+                    value.div(x),
+                    value.mul(x),
+                    x.div(value),
+                ];
+                // One test for all six: most values of x lead nowhere.
+                let open = |at: usize| u8::from(ys.is_none_or(|ys| ys.may_have(&solved[at]))) << at;
+                let mut open = open(0) | open(1) | open(2) | open(3) | open(4) | open(5);
+                while open != 0 {
+                    let at = open.trailing_zeros() as usize;
+                    let (op, x_first) = SOLVED[at];
+                    offer!(op, &solved[at], x_first: x_first);
+                    open &= open - 1;
                 }
-            } else if value.is_zero() && (ops.has(Op::Mul) || ops.has(Op::Div)) {
-                for y in &self.absorbable(large, absorb) {
-                    offer!(Op::Mul, y, x_first: true);
-                    if !y.is_zero() {
-                        offer!(Op::Div, y, x_first: true);
-                    }
-                }
+            } else {
+                self.ways_with_zero((x, value), large, absorb, &mut |op, y, x_first| {
+                    offer!(op, y, x_first: x_first);
+                    Continue(())
+                })?;
             }
             if ops.has(Op::Pow) {
                 for y in &self.exponents(x, large, value) {
@@ -151,6 +168,31 @@ impl<N: Memoised> Search<'_, N> {
                 }
                 for y in &self.bases(large, x, value) {
                     offer!(Op::Pow, y, x_first: false);
+                }
+            }
+        }
+        Continue(())
+    }
+
+    /// The steps of the four operators where `x` or `value` is zero, in the order of [`SOLVED`].
+    fn ways_with_zero(
+        &self,
+        (x, value): (&N, &N),
+        large: Part,
+        absorb: Absorb,
+        offer: &mut dyn FnMut(Op, &N, bool) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        for (y, (op, x_first)) in [value.sub(x), x.sub(value), value.add(x)].iter().zip(SOLVED) {
+            offer(op, y, x_first)?;
+        }
+        if !x.is_zero() {
+            offer(Op::Mul, value, true)?;
+            offer(Op::Div, value, false)?;
+        } else if value.is_zero() && (self.rules.ops.has(Op::Mul) || self.rules.ops.has(Op::Div)) {
+            for y in &self.absorbable(large, absorb) {
+                offer(Op::Mul, y, true)?;
+                if !y.is_zero() {
+                    offer(Op::Div, y, true)?;
                 }
             }
         }
