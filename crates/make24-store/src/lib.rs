@@ -18,5 +18,5 @@ pub use cells::Cells;
 pub use file::{Format, collect, write_file};
 pub use header::{FORMAT_VERSION, Header};
 pub use read::{Row, Stored};
-pub use run::{Outcome, merge, write_run};
+pub use run::{Outcome, begin_run, merge, write_run};
 pub use table::{Batch, Clues, Table, TableWriter};

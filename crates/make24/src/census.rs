@@ -51,7 +51,7 @@ fn default_path(game: &Game) -> PathBuf {
 }
 
 /// A census on disk.
-pub struct Written {
+pub(crate) struct Written {
     /// Where it is.
     pub path: PathBuf,
     /// Its totals; a shard has none.
@@ -130,7 +130,7 @@ pub(crate) fn add_rates(json: &mut Value, rates: &Rates) {
 }
 
 /// The totals of a census, with its unsolvable rows if there are at most `few`.
-pub fn summary_report(game: &Game, columns: Columns, summary: &Summary, few: u64) -> Report {
+pub(crate) fn summary_report(game: &Game, columns: Columns, summary: &Summary, few: u64) -> Report {
     let (hands, rows, unsolvable, rates) =
         (summary.hands(), summary.rows(), summary.unsolvable(), summary.rates());
     let many = game.targets.len() > 1;
@@ -191,6 +191,11 @@ pub fn summary_report(game: &Game, columns: Columns, summary: &Summary, few: u64
         json["unsolvable_hands"] = unsolvable_json(&listed, many);
     }
     Report { lines, json, no: false }
+}
+
+/// What `census --json` prints, bar the path.
+pub fn census_json(census: &Census, summary: &Summary) -> Value {
+    summary_report(&census.game, census.columns, summary, FEW).json
 }
 
 pub(crate) fn unsolvable_lines(listed: &[(String, i64)], many: bool) -> Vec<String> {

@@ -275,7 +275,7 @@ fn open_case(three: [u64; 3]) -> String {
 #[cfg(test)]
 mod tests {
     use make24_check::{Hands, Reason, Rules, judge_witness};
-    use rand::{Rng, SeedableRng};
+    use rand::{RngExt, SeedableRng};
 
     use super::construct;
 
@@ -298,7 +298,7 @@ mod tests {
 
     #[test]
     fn seeded_large_hands() {
-        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(24);
+        let mut rng = rand::rngs::ChaCha8Rng::seed_from_u64(24);
         for size in (12..400).chain([100_000; 3]) {
             let low = rng.random_range(1..=10);
             let high = rng.random_range(low..=10);

@@ -40,13 +40,12 @@ pub use make24_core::{Error, Result};
 pub mod internal {
     pub use make24_census::{Progress, Resources};
     pub use make24_core::Cancel;
-    pub use make24_store::{Batch, collect};
+    pub use make24_store::collect;
 
     pub use crate::cards::{parse_hand, parse_target};
-    pub use crate::census::{Written, summary_report};
+    pub use crate::census::census_json;
     pub use crate::checker::Grader;
     pub use crate::cli::args::{Command, parse};
     pub use crate::cli::execute;
-    pub use crate::report::Report;
     pub use crate::user_files::annotate_batches;
 }

@@ -164,7 +164,9 @@ impl Finder<'_> {
             let found = match self.unsolvable(cards.saturating_sub(2)).filter(|_| paired) {
                 Some(smaller) => self.by_adding_pairs(smaller),
                 None if max_cards.is_none() && hands > MOST_HANDS => {
-                    return unchecked("the next has over a million hands; --max-cards goes further");
+                    return unchecked(
+                        "the next has over a million hands; --max-cards goes further",
+                    );
                 }
                 None => self.by_census(cards),
             };

@@ -6,8 +6,8 @@ use make24_census::{Column, Columns, Game, GameOptions, Progress, Resources};
 use make24_check::{Enumerator, Hands, Reason, judge_witness};
 use make24_core::{Error, Estimate, Result, hand_text};
 use make24_store::{Row, Stored};
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use serde_json::json;
 

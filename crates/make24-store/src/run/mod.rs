@@ -87,6 +87,11 @@ pub fn write_run(
     })
 }
 
+/// Starts a run directory, or checks that the one there has the same settings.
+pub fn begin_run(census: &Census, path: &Path, shards: u32, force: bool) -> Result<()> {
+    RunDir(path).begin(&settings_of(census, shards)?, force)
+}
+
 /// Checks that every shard of a run is whole, and puts them together.
 pub fn merge(path: &Path, resources: Resources, progress: &dyn Progress) -> Result<Outcome> {
     let dir = RunDir(path);

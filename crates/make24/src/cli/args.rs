@@ -331,6 +331,21 @@ impl GameArgs {
 }
 
 impl CensusArgs {
+    /// Starts the run directory for shards that are done elsewhere.
+    pub fn begin(&self, resources: Resources, progress: &dyn Progress) -> Result<()> {
+        let (Some(out), Some(shard)) = (&self.out, &self.shard) else {
+            refuse!("shards need --out and --shard")
+        };
+        if make24_store::Format::of(out).is_some() {
+            refuse!(
+                "shards go to a run directory, not to {}; give --out a name with no extension",
+                out.display()
+            );
+        }
+        let shards = crate::census::parse_shard(shard)?.count;
+        make24_store::begin_run(&self.plan(resources, progress)?, out, shards, self.force)
+    }
+
     pub fn plan(&self, resources: Resources, progress: &dyn Progress) -> Result<Census> {
         crate::census::plan(&self.game.options(), self.columns.as_deref(), resources, progress)
     }

@@ -1,0 +1,111 @@
+use serde_json::json;
+
+use crate::Scratch;
+
+/// The claims hold the counts of four to eight cards, Countdown, Krypto and the extra operators.
+#[test]
+fn every_built_in_claim_comes_out_as_expected() {
+    let report = Scratch::new().json("reproduce", 0);
+    let claims = report["claims"].as_array().unwrap();
+    let count = |verdict: &str| claims.iter().filter(|claim| claim["verdict"] == verdict).count();
+    assert_eq!((count("erratum"), count("comparison"), count("match")), (6, 1, claims.len() - 7));
+
+    let ranks = claims.iter().find(|claim| claim["claim"] == "hardest-ranks").unwrap()["computed"]
+        .as_array()
+        .unwrap();
+    let rank = |line: &serde_json::Value| {
+        line.as_str().unwrap().split(' ').nth(5).unwrap().parse::<u32>().unwrap()
+    };
+    assert!(ranks.iter().filter(|line| rank(line) <= 20).count() >= 12);
+}
+
+#[test]
+fn a_users_own_claims_are_computed() {
+    let here = Scratch::new();
+    here.write(
+        "mine.toml",
+        "[[claim]]\nid = 'mine'\ngame = { cards = 2 }\nmeasure = 'solvable'\npublished = 4\n",
+    );
+    let claim = &here.json("reproduce --claims mine.toml", 1)["claims"][0];
+    assert_eq!((&claim["computed"], &claim["verdict"]), (&json!(5), &json!("MISMATCH")));
+    here.write("mine.toml", "[[claim]]\nid = 'mine'\nmeasure = 'guess'\n");
+    here.fails("reproduce --claims mine.toml", 2, "line 3");
+    here.fails("reproduce nothing-by-this-name", 2, "no claim");
+}
+
+#[test]
+fn solve_lists_counts_and_explains() {
+    let here = Scratch::new();
+    let solved = here.json("solve a,2 3,4 --limit 2", 0);
+    assert_eq!((&solved["expressions"], &solved["solutions"]), (&json!(242), &json!(3)));
+    assert_eq!(solved["listed"].as_array().unwrap().len(), 2);
+    assert_eq!(
+        (&solved["listed"][0]["expression"], &solved["listed"][0]["cost"]),
+        (&solved["witness"], &solved["complexity"])
+    );
+    assert!(here.run("solve 3 3 8 8 --explain", 0).0.contains("8 / (1/3) = 24"));
+    assert_eq!(here.json("solve 3 3 8 8 --steps integer", 1)["nearest"]["value"], "23");
+    assert_eq!(here.json("solve 1 2 3 4 5 6 7 8 9 10 J Q K", 0)["solutions"], json!(null));
+    assert_eq!(here.json("solve K Q 4 --deck faces-ten", 0)["hand"], "4 10 10");
+    assert_eq!(here.json("solve 1 1 1 2 --ops add,sub,mul,div,factorial", 0)["solvable"], true);
+    here.fails("solve 1 2 three", 2, "not a card");
+    here.fails("solve 1 -2", 2, "not a card");
+    here.fails("solve 1 2 12 --deck ten", 2, "cannot deal");
+}
+
+#[test]
+fn reach_filters_its_values() {
+    let values = &Scratch::new().json("reach 1 2 3 4 --whole --range 24..29", 0)["values"];
+    assert_eq!(values.as_array().unwrap().len(), 5);
+    assert_eq!((&values[0]["value"], &values[0]["expressions"]), (&json!("24"), &json!(242)));
+}
+
+#[test]
+fn summary_ranks_the_targets() {
+    let here = Scratch::new();
+    here.run("census --target 18,24,28,30,36 --columns solvable --out a.parquet", 0);
+    let summary = here.json("summary a.parquet", 0);
+    let order: Vec<_> = summary["targets"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|entry| entry["target"].as_i64().unwrap())
+        .collect();
+    assert_eq!(order, [18, 24, 36, 30, 28]);
+}
+
+/// Larger sizes come from adding pairs to smaller failures; a census of each size must agree.
+#[test]
+fn threshold_agrees_with_a_census_of_each_size() {
+    let here = Scratch::new();
+    let games = [
+        "--values 1..4 --copies unlimited --target 41",
+        "--values 0..2,7 --copies 3 --steps positive --target 5",
+        "--values 2,9 --ops add,mul",
+    ];
+    for game in games {
+        let found = here.command(&format!("threshold {game} --json")).output().unwrap().stdout;
+        let found: serde_json::Value = serde_json::from_slice(&found).unwrap();
+        for size in found["sizes"].as_array().unwrap() {
+            let census = here.json(
+                &format!(
+                    "census {game} --cards {} --columns solvable --out a.parquet --force",
+                    size["cards"]
+                ),
+                0,
+            );
+            assert_eq!(size["unsolvable"], census["unsolvable"], "{game}");
+        }
+    }
+    assert_eq!(here.json("threshold --deck ten --copies unlimited", 0)["larger_sizes"], "argument");
+    assert_eq!(here.json("threshold --max-cards 5", 1)["larger_sizes"], "unchecked");
+}
+
+#[test]
+fn construct_points_to_solve_for_other_hands() {
+    let here = Scratch::new();
+    let (steps, _) = here.run("construct J Q K A 1 1 1 1 1 --deck faces-one --explain", 0);
+    assert!(steps.contains("1 1 1 1 1 4 by a case that the paper leaves open"), "{steps}");
+    here.fails("construct 1 2 3 4", 2, "solve");
+    here.fails("construct 1 2 3 4 5 6 7 8 K", 2, "solve");
+}

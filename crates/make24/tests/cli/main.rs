@@ -1,0 +1,81 @@
+//! The command as a user runs it. One test binary, since each one links Parquet.
+
+mod census;
+mod commands;
+mod runs;
+mod user_files;
+
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+/// An empty working directory.
+struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// `line` is split at spaces.
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_make24"));
+        command.args(line.split(' ')).current_dir(self.0.path());
+        command
+    }
+
+    fn run(&self, line: &str, status: i32) -> (String, String) {
+        let Output { status: got, stdout, stderr } = self.command(line).output().unwrap();
+        let (stdout, stderr) =
+            (String::from_utf8(stdout).unwrap(), String::from_utf8(stderr).unwrap());
+        assert_eq!(got.code(), Some(status), "{line}\n{stdout}{stderr}");
+        (stdout, stderr)
+    }
+
+    fn json(&self, line: &str, status: i32) -> Value {
+        serde_json::from_str(&self.run(&format!("{line} --json"), status).0).unwrap()
+    }
+
+    /// The command fails with one line that has `cause` in it.
+    fn fails(&self, line: &str, status: i32, cause: &str) {
+        let (stdout, stderr) = self.run(line, status);
+        let errors: Vec<_> = stderr.lines().filter(|line| !line.starts_with("note:")).collect();
+        assert!(
+            stdout.is_empty() && errors.len() == 1 && errors[0].contains(cause),
+            "{line}\n{stdout}{stderr}"
+        );
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    fn names(&self, folder: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.path(folder)).into_iter().flatten().flatten();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// Every row of a stored census, every bit of its scores included.
+    fn rows(&self, name: &str) -> Vec<String> {
+        let stored = make24_store::Stored::open(&self.path(name), &Default::default()).unwrap();
+        let mut rows = Vec::new();
+        let keep = |row: &make24_store::Row<'_>| {
+            rows.push(format!("{row:?}"));
+            Ok(())
+        };
+        stored.each_row(make24_census::Columns::ALL, &Default::default(), keep).unwrap();
+        rows
+    }
+}
