@@ -96,7 +96,9 @@ impl Key {
     #[inline]
     fn new(cost: f64, op: Op, first: u64, second: u64) -> Self {
         let mix = |x: u64| (x ^ x >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let fingerprint = mix(mix(mix(first ^ op as u64)) ^ second) >> (64 - FINGERPRINT_BITS);
+        let fingerprint = mix(mix(mix(first ^ op as u64)) ^ second) >> (65 - FINGERPRINT_BITS);
+        // Of two steps that cost the same, `x*1` reads better than `x/1`, and `x+0` than `x-0`.
+        let fingerprint = u64::from(!op.commutes()) << (FINGERPRINT_BITS - 1) | fingerprint;
         Self(((cost * 100.0 + 0.5) as u64) << COST_SHIFT | fingerprint)
     }
 

@@ -26,13 +26,24 @@ pub(crate) fn excerpt(text: &str) -> String {
     }
 }
 
-/// Drops the `.0` that a spreadsheet adds. Three zeros stay: `1.000` may be a thousand.
-fn without_zero_decimals<'t>(text: &'t str, marks: &[char]) -> &'t str {
-    match text.split_once(marks) {
-        Some((whole, zeros)) if zeros.len() != 3 && zeros.bytes().all(|digit| digit == b'0') => {
-            whole
-        }
-        _ => text,
+/// The digits of a whole number that a spreadsheet has dressed as `24.0` or `2.4E+01`, or else
+/// `text` as it is. `1.000` may be a thousand, and `1.23457E+11` has lost digits, so both stay.
+fn undressed<'t>(text: &'t str, points: &[char]) -> Cow<'t, str> {
+    let plain = || {
+        let (mantissa, exponent) =
+            text.split_once(['e', 'E']).map_or((text, None), |(m, e)| (m, Some(e)));
+        let (whole, fraction) = mantissa.split_once(points).unwrap_or((mantissa, ""));
+        let shift: usize = exponent.map_or(Some(0), |exponent| exponent.parse().ok())?;
+        let (moved, rest) = fraction.split_at_checked(shift.min(fraction.len()))?;
+        let certain =
+            if exponent.is_some() { shift <= fraction.len().max(4) } else { rest.len() != 3 };
+        (certain && !whole.is_empty() && rest.bytes().all(|digit| digit == b'0'))
+            .then(|| format!("{whole}{moved:0<shift$}"))
+    };
+    if text.bytes().all(|digit| digit.is_ascii_digit()) {
+        text.into()
+    } else {
+        plain().map_or(text.into(), Cow::Owned)
     }
 }
 
@@ -42,7 +53,7 @@ pub(crate) fn parse_cards(text: &str, letters: [u64; 4]) -> Result<Vec<u64>> {
     let text = narrowed(text);
     let words = text.split(|c: char| c.is_ascii_whitespace() || ",;|[](){}\"'".contains(c));
     let card = |word: &str| {
-        let digits = without_zero_decimals(word, &['.']);
+        let digits = undressed(word, &['.']);
         if let Some(at) =
             ["A", "J", "Q", "K"].iter().position(|letter| letter.eq_ignore_ascii_case(word))
         {
@@ -78,11 +89,11 @@ pub fn parse_hand(text: &str, letters: [u64; 4]) -> Result<Vec<u64>> {
     sorted(parse_cards(text, letters)?)
 }
 
-/// `24`, `24.0` or `24,00`.
+/// `24`, `24.0`, `24,00` or `2.4E+01`.
 pub fn parse_target(text: &str) -> Result<i64> {
     let text = narrowed(text);
     let text = text.trim().trim_start_matches('\'');
-    match without_zero_decimals(text, &['.', ',']).parse() {
+    match undressed(text, &['.', ',']).parse() {
         Ok(target) => Ok(target),
         Err(_) if text.is_empty() => refuse!("the target is empty; write a whole number"),
         Err(_) => refuse!(

@@ -7,7 +7,7 @@ use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use csv::ByteRecord;
 use make24_core::{Result, refuse};
 
-use super::source::{Source, decode};
+use super::source::{Source, decode, is_blank};
 use super::{Batcher, Clues};
 use crate::atomic::Context;
 
@@ -84,10 +84,7 @@ fn each_record(
                 source.name()
             );
         }
-        let blank = decode(record.as_slice())
-            .trim_matches(|c: char| c.is_whitespace() || c == '\x1A')
-            .is_empty();
-        if !blank && visit(line, &record)?.is_break() {
+        if !is_blank(&decode(record.as_slice())) && visit(line, &record)?.is_break() {
             break;
         }
     }
@@ -122,14 +119,20 @@ fn find_header(rows: &[Vec<String>], clues: &Clues<'_>) -> (Option<usize>, usize
         .position(|row| (clues.is_data)(row) && !row.iter().any(|cell| (clues.is_heading)(cell)));
     let above = &rows[..data.unwrap_or(rows.len())];
     // A title may use the word "hands" too, but it fills fewer cells than the header below it.
-    let rank =
-        |at: &usize| (above[*at].iter().any(|cell| (clues.is_heading)(cell)), filled(&above[*at]));
+    let rank = |at: &usize| {
+        (
+            above[*at].iter().any(|cell| (clues.is_heading)(cell)),
+            !(clues.is_data)(&above[*at]),
+            filled(&above[*at]),
+        )
+    };
     let best = (0..above.len()).map(|at| rank(&at)).max();
     let mut equals = (0..above.len()).filter(|at| Some(rank(at)) == best);
     match equals.next() {
         // One cell above rows of several is a title, and the columns have no names.
         Some(at)
-            if best == Some((false, 1)) && data.is_some_and(|data| filled(&rows[data]) > 2) =>
+            if best == Some((false, true, 1))
+                && data.is_some_and(|data| filled(&rows[data]) > 2) =>
         {
             (None, at + 1)
         }

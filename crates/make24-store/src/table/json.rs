@@ -11,7 +11,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::Batcher;
-use super::source::{Source, decode};
+use super::source::{Source, decode, is_blank};
 use crate::atomic::Context;
 use crate::cells::raw_json_field;
 
@@ -103,7 +103,7 @@ impl Json {
     pub fn detect(source: &Source) -> Result<Option<Self>> {
         let mut text = source.text()?;
         let start = String::from_utf8_lossy(text.fill_buf().reading(&source.path)?).into_owned();
-        let mut head = start.lines().map(str::trim).filter(|line| !line.is_empty());
+        let mut head = start.split(['\r', '\n']).map(str::trim).filter(|line| !is_blank(line));
         let (first, second) = (head.next().unwrap_or_default(), head.next());
         let is_json = |line: &str| serde_json::from_str::<&RawValue>(line).is_ok();
         let is_object = |line: &str| line.starts_with('{') && is_json(line);
@@ -123,7 +123,7 @@ impl Json {
                 source.name()
             ),
             Some('{') => true,
-            _ if second.is_some_and(is_object) => true,
+            _ if second.into_iter().chain(head.take(3)).any(is_object) => true,
             _ => return Ok(None),
         };
         let mut columns: IndexMap<String, Shape> = IndexMap::new();
@@ -194,11 +194,15 @@ fn each_row(
         }
     };
     if lines {
-        for (number, line) in (1..).zip(source.text()?.split(b'\n')) {
+        let mut number = 0;
+        for line in source.text()?.split(b'\n') {
             let line = line.reading(&source.path)?;
-            let text = decode(&line);
-            if !text.trim().is_empty() {
-                row(number, text.trim())?;
+            for text in decode(line.strip_suffix(b"\r").unwrap_or(&line)).split('\r') {
+                number += 1;
+                if !is_blank(text) {
+                    // Rows cut from an array still have their commas.
+                    row(number, text.trim().trim_end_matches(','))?;
+                }
             }
         }
         return Ok(());

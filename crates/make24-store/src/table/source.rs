@@ -83,6 +83,15 @@ impl Source {
     }
 }
 
+/// Whether a line holds nothing: spaces, an old end-of-file mark, or a fence around pasted text.
+pub(super) fn is_blank(line: &str) -> bool {
+    let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\x1A');
+    line.is_empty()
+        || line
+            .strip_prefix("```")
+            .is_some_and(|language| language.chars().all(char::is_alphabetic))
+}
+
 /// UTF-8 if it is that, and otherwise the Windows code page, which gives every byte a character.
 pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes)

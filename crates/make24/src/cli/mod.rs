@@ -60,7 +60,11 @@ fn run_parsed(cli: &Cli) -> Result<u8> {
     let interrupted = Arc::new(AtomicBool::new(false));
     let resources = cli.resources(Arc::clone(&interrupted).into())?;
     let report =
-        execute(cli, &resources, &Terminal::default(), &|| catch_interrupts(&interrupted))?;
+        match execute(cli, &resources, &Terminal::default(), &|| catch_interrupts(&interrupted)) {
+            // With no signal, it was a reader such as `head` that had enough.
+            Err(Error::Cancelled) if resources.cancel.check().is_ok() => return Ok(0),
+            report => report?,
+        };
     let mut out = io::BufWriter::new(io::stdout().lock());
     let printed = if cli.json {
         writeln!(out, "{:#}", report.json)

@@ -47,9 +47,14 @@ fn plain(name: &str) -> String {
 /// The stem of a name such as `card 1`, `n2` or `b`.
 fn card_stem(name: &str) -> Option<&'static str> {
     let name = plain(name);
-    let numbered =
-        |rest: &str| matches!(rest.as_bytes(), [b'a'..=b'h'] | [b'0'..=b'9'] | [b'1', b'0'..=b'9']);
-    CARD_STEMS.into_iter().find(|stem| name.strip_prefix(stem).is_some_and(numbered))
+    let numbered = |stem: &str, rest: &str| match rest.as_bytes() {
+        // `n/a` is not the card a.
+        [b'a'..=b'h'] => stem.len() != 1,
+        digits => matches!(digits, [b'0'..=b'9'] | [b'1', b'0'..=b'9']),
+    };
+    CARD_STEMS
+        .into_iter()
+        .find(|stem| name.strip_prefix(stem).is_some_and(|rest| numbered(stem, rest)))
 }
 
 impl Choices<'_> {
@@ -276,6 +281,11 @@ impl Layout {
             finder.quoted(hand.clone())
         ));
         Ok(Self { hand, target, answer })
+    }
+
+    /// Whether a row left one of its columns of cards empty.
+    pub fn is_short(&self, item: &Item<'_>) -> bool {
+        item.cards.len() < self.hand.len()
     }
 
     pub fn items<'b>(&self, batch: &'b Batch, game: &Game) -> Result<Vec<Result<Item<'b>>>> {

@@ -50,6 +50,7 @@ struct Pipeline<'a, A> {
     layout: Option<Layout>,
     rows: u64,
     errors: u64,
+    has_short_hands: bool,
 }
 
 impl<'a, A: Appender> Pipeline<'a, A> {
@@ -60,7 +61,17 @@ impl<'a, A: Appender> Pipeline<'a, A> {
         unit: &'static str,
         progress: &'a dyn Progress,
     ) -> Self {
-        Self { appender, game, choices, progress, unit, layout: None, rows: 0, errors: 0 }
+        Self {
+            appender,
+            game,
+            choices,
+            progress,
+            unit,
+            layout: None,
+            rows: 0,
+            errors: 0,
+            has_short_hands: false,
+        }
     }
 
     /// The batch with its new columns.
@@ -77,6 +88,15 @@ impl<'a, A: Appender> Pipeline<'a, A> {
             )?),
         };
         let mut items = layout.items(batch, self.game)?;
+        let short =
+            items.iter().position(|item| item.as_ref().is_ok_and(|item| layout.is_short(item)));
+        if let Some(row) = short.filter(|_| !self.has_short_hands) {
+            self.has_short_hands = true;
+            self.progress.note(&format!(
+                "{} {} has an empty card; such rows are read as smaller hands",
+                self.unit, batch.lines[row]
+            ));
+        }
         let mut added = self.appender.append(&mut items, self.progress)?;
         let errors = items.iter().map(|item| item.as_ref().err().map(|error| error.to_string()));
         for (error, line) in

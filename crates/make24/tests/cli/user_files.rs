@@ -31,6 +31,9 @@ fn every_shape_of_file_gives_the_same_hands() {
         "8 3 8 3\n1 2 11",
         "8,3,8,3\n1,2,11\n",
         "hand\n8,3,8,3\n1,2,11\n",
+        "```csv\nhand,target\n8 3 8 3,2.4E+01\n1 2 1.1e1,\"24,00\"\n```\n",
+        "```json\r{\"nums\": [8,3,8,3]},\r{\"nums\": [1,2,11]}\r```",
+        ",hand,kind\n0,8 3 8 3,question\n1,1 2 11,answer\n",
         "id\tCard 1\tCard 2\tCard 3\tCard 4\n1\t8\t3.0\t8\t3\n2\tA\t2\tJ\t\n",
         "a,b,c,d,target\n8,3,8,3,24\n1,2,11,,24\n",
         "choices,target\n\"[8,3,8,3]\",24.0\n\"[1, 2, 11]\",24.0\n",
@@ -68,6 +71,13 @@ fn bad_rows_are_kept_and_counted() {
     ] {
         assert!(notes.contains(note), "{notes}");
     }
+    assert_eq!(
+        annotated("a,b\nn/a,6\n4,6\n1.23457E+11,2\n")
+            .iter()
+            .filter(|row| row["error"].is_string())
+            .count(),
+        2
+    );
     let rows =
         annotated("{\"nums\": [4,6], \"big\": 12345678901234567890123.50}\n{\"nums\": [4,\n");
     assert_eq!(
