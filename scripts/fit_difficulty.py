@@ -198,7 +198,7 @@ def fit(design: Design, slowness: Floats, training: NDArray[np.bool_]) -> Floats
         error = (scale * soft + design.terms @ term_weights - slowness) * training
         by_step = scale * (error[design.owner] * share) @ design.steps + RIDGE * step_weights
         gradient = 2 * np.r_[by_step, error @ soft, error @ design.terms]
-        return error @ error + RIDGE * step_weights @ step_weights, gradient
+        return float(error @ error + RIDGE * step_weights @ step_weights), gradient
 
     start = np.r_[[low for low, _ in STEP_BOUNDS.values()], 0.2, np.zeros(len(HAND_TERMS))]
     bounds = [*STEP_BOUNDS.values(), (0.0, 9.0), *[(-9.0, 9.0)] * len(HAND_TERMS)]

@@ -1,0 +1,33 @@
+"""Solves the 24 game and its relatives exactly: one hand, or every hand of a deck.
+
+Keywords are the command line's options, with `_` for `-`. Where an option takes a list, so does
+its keyword, and a `range` too. Bad input raises `ValueError` and a failure to read or write
+raises `OSError`, each with the command line's message.
+
+>>> import make24
+>>> make24.census(values="1..10").summary["solvable"]
+566
+>>> make24.solve([3, 3, 8, 8])["witness"]
+'8/(3-8/3)'
+"""
+
+from make24._census import Census, census, merge, summary, verify
+from make24._frames import annotate
+from make24._hands import Reached, Solved, Verdict, grade, reach, solve
+from make24._native import VERSION as __version__
+
+__all__ = [
+    "Census",
+    "Reached",
+    "Solved",
+    "Verdict",
+    "__version__",
+    "annotate",
+    "census",
+    "grade",
+    "merge",
+    "reach",
+    "solve",
+    "summary",
+    "verify",
+]

@@ -1,0 +1,87 @@
+"""Whole games: computing them, and reading them back."""
+
+import json
+from typing import TYPE_CHECKING, Any, overload
+
+from make24 import _native
+from make24._calls import Option, PathLike, Watcher, arguments, execute
+
+if TYPE_CHECKING:
+    import pandas
+
+
+class Census:
+    """A census in memory, as Arrow data.
+
+    `pyarrow.table(census)`, `polars.DataFrame(census)` and DuckDB read it with no copy, any
+    number of times. `summary` holds what `make24 census --json` prints.
+    """
+
+    def __init__(self, table: _native.Table, summary: dict[str, Any]) -> None:
+        self._table = table
+        self.summary = summary
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._table.__arrow_c_stream__(requested_schema)
+
+    def __arrow_c_schema__(self) -> object:
+        return self._table.__arrow_c_schema__()
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __repr__(self) -> str:
+        columns = ", ".join(self.summary["columns"])
+        return f"<Census of {len(self):,} rows, {self.summary['solvable']:,} solvable: {columns}>"
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """The rows as a data frame. This needs the extra `make24[pandas]`."""
+        try:
+            import pyarrow
+        except ImportError as error:
+            raise ImportError("to_pandas needs pyarrow; pip install 'make24[pandas]'") from error
+        return pyarrow.table(self).to_pandas()
+
+
+@overload
+def census(*, out: None = None, progress: bool = True, **options: Option) -> Census: ...
+@overload
+def census(*, out: PathLike, progress: bool = True, **options: Option) -> dict[str, Any]: ...
+def census(
+    *, out: PathLike | None = None, progress: bool = True, **options: Option
+) -> Census | dict[str, Any]:
+    """Solves every hand of a game.
+
+    Args:
+        out: Write the rows here and return the summary, in place of the rows. `x.parquet` or
+            `x.csv` is one file, and anything else a run directory that resumes if interrupted.
+        progress: Show notes, and the progress of long work, on standard error.
+        options: `game`, `cards`, `deck`, `values`, `copies`, `target`, `ops`, `steps`, `use`,
+            `unary_depth`, `max_bits`, `columns`, `threads` and `memory`; with `out`, also
+            `force` and `shard`.
+
+    >>> len(census(cards=5, values=range(1, 11), columns=["witness"]))
+    1992
+    """
+    if out is not None:
+        return dict(execute("census", {"out": out, **options}, progress=progress))
+    if options.get("shard") is not None:
+        raise ValueError("a shard is written to a run directory; give out= a path")
+    with Watcher(progress) as watcher:
+        table, totals = _native.census(arguments("census", options), watcher)
+    return Census(table, json.loads(totals))
+
+
+def merge(path: PathLike, *, progress: bool = True, **options: Option) -> dict[str, Any]:
+    """Puts the shards in a run directory together, and returns the summary."""
+    return dict(execute("merge", options, path, progress=progress))
+
+
+def summary(path: PathLike, **options: Option) -> dict[str, Any]:
+    """The rates, histograms and hardest hands of a finished census."""
+    return dict(execute("summary", options, path, progress=False))
+
+
+def verify(path: PathLike, *, progress: bool = True, **options: Option) -> dict[str, Any]:
+    """Checks a finished census with independent code. The result's `ok` says how that went."""
+    return dict(execute("verify", options, path, progress=progress))

@@ -1,0 +1,75 @@
+"""Census columns for a user's own data frame."""
+
+from typing import Any, TypeVar, cast
+
+from make24 import _native
+from make24._calls import Option, Watcher, arguments
+
+Frame = TypeVar("Frame")
+
+
+def annotate(frame: Frame, *, progress: bool = True, **options: Option) -> Frame:
+    """Returns `frame` with census columns after its own, which stay as they are.
+
+    A row that cannot be read is kept, with the cause in the column `error`. A new column whose
+    name is taken gets the prefix `make24_`.
+
+    Args:
+        frame: A pandas or polars data frame, which gives one of the same kind; or anything else
+            with `__arrow_c_stream__`, which gives a pyarrow table.
+        progress: Show notes, and the progress of long work, on standard error.
+        options: `columns`, `hand_column`, `target_column`, `threads`, `memory`, and those of a
+            game.
+    """
+    libraries = {kind.__module__.split(".")[0] for kind in type(frame).__mro__}
+    source: Any = _from_pandas(frame) if "pandas" in libraries else frame
+    if not hasattr(source, "__arrow_c_stream__"):
+        raise TypeError(
+            f"annotate takes a data frame or an Arrow table, not {type(frame).__name__}"
+        )
+    with Watcher(progress) as watcher:
+        table = _native.annotate(arguments("annotate", options, "-"), source, watcher)
+
+    if "polars" in libraries:
+        import polars
+
+        added = polars.DataFrame(table).get_columns()[source.width :]
+        return cast(Frame, source.hstack(added))
+    import pyarrow
+
+    whole = pyarrow.table(table)
+    return cast(Frame, _beside_pandas(frame, whole) if "pandas" in libraries else whole)
+
+
+def _from_pandas(frame: Any) -> Any:
+    """Column by column, so that one of mixed types becomes text and stops nothing."""
+    import pandas
+    import pyarrow
+
+    def text(cell: Any) -> str | None:
+        cell = cell.tolist() if hasattr(cell, "tolist") else cell
+        return None if pandas.isna(cell) is True else str(cell)
+
+    def array(column: Any) -> Any:
+        try:
+            return pyarrow.array(column, from_pandas=True)
+        except (pyarrow.ArrowException, OverflowError):
+            return pyarrow.array([text(cell) for cell in column], pyarrow.string())
+
+    if not isinstance(frame, pandas.DataFrame):
+        raise TypeError(f"annotate takes a data frame, not {type(frame).__name__}")
+    names = [str(name) for name in frame.columns]
+    return pyarrow.table([array(column) for _, column in frame.items()], names=names)
+
+
+def _beside_pandas(frame: Any, whole: Any) -> Any:
+    import pandas
+    import pyarrow
+
+    # A null must not turn counts into floats, which would round those past 2^53.
+    nullable = {pyarrow.int64(): pandas.Int64Dtype(), pyarrow.bool_(): pandas.BooleanDtype()}
+    added = whole.select(range(frame.shape[1], whole.num_columns))
+    result = frame.copy(deep=False)
+    for name, column in added.to_pandas(types_mapper=nullable.get).items():
+        result[name] = column.array
+    return result

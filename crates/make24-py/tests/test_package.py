@@ -1,0 +1,141 @@
+import doctest
+import json
+import math
+import os
+import signal
+import subprocess
+import sys
+import threading
+from fractions import Fraction
+from pathlib import Path
+
+import duckdb
+import pandas
+import polars
+import pyarrow
+import pyarrow.parquet
+import pytest
+
+import make24
+
+COMMAND = Path(sys.executable).with_name("make24")
+
+
+@pytest.mark.parametrize("module", [make24, make24._census, make24._hands])
+def test_docstrings(module):
+    failed, tried = doctest.testmod(module, extraglobs=vars(make24))
+    assert (failed, tried > 0) == (0, True)
+
+
+def test_keywords_take_ranges_lists_and_strings():
+    spelled = make24.census(cards=3, values="1..10,25x1", target="18,24", columns="witness")
+    built = make24.census(
+        cards=3, values=[range(1, 11), {25: 1}], target=(24, 18), columns=["witness"]
+    )
+    assert pyarrow.table(spelled).equals(pyarrow.table(built))
+    assert len(built) == 2 * 275
+
+
+def test_readers_share_the_buffers():
+    census = make24.census()
+    first, second = (pyarrow.table(census)["expressions"].chunk(0) for _ in range(2))
+    assert first.buffers()[1].address == second.buffers()[1].address
+    assert polars.DataFrame(census)["expressions"].sum() == 86_699
+    assert duckdb.sql("select sum(solutions) from census").fetchall() == [(3_017,)]
+    assert census.to_pandas()["solvable"].sum() == 1_362
+
+
+@pytest.mark.parametrize(("out", "rows"), [("a.parquet", "a.parquet"), ("run", "run/hands")])
+def test_four_libraries_read_the_same_rows(tmp_path, out, rows):
+    game = {"cards": 4, "target": range(20, 27)}
+    make24.census(out=tmp_path / out, **game)
+    path = tmp_path / rows
+    glob = f"{path}/*.parquet" if path.is_dir() else str(path)
+    expected = pyarrow.table(make24.census(**game)).to_pylist()
+    assert pyarrow.parquet.read_table(path).to_pylist() == expected
+    assert pyarrow.Table.from_pandas(pandas.read_parquet(path)).to_pylist() == expected
+    assert polars.read_parquet(path).to_dicts() == expected
+    assert duckdb.read_parquet(glob).fetchall() == [tuple(row.values()) for row in expected]
+
+
+def test_the_game_is_in_both_kinds_of_metadata(tmp_path):
+    make24.census(out=tmp_path / "a.parquet", cards=2)
+    file = pyarrow.parquet.ParquetFile(tmp_path / "a.parquet")
+    for metadata in file.metadata.metadata, file.schema_arrow.metadata:
+        header = json.loads(metadata[b"make24"])
+        assert (header["format_version"], header["game"]["cards"]) == (1, 2)
+
+
+def test_verify_fails_on_a_rewritten_file(tmp_path):
+    table = pyarrow.table(make24.census(cards=3))
+    witnesses = [w and w.replace("8*3*1", "8*3+1") for w in table["witness"].to_pylist()]
+    altered = table.set_column(table.column_names.index("witness"), "witness", [witnesses])
+    for changed, ok in (table, True), (altered, False), (table.slice(1), False):
+        pyarrow.parquet.write_table(changed, tmp_path / "a.parquet")
+        assert make24.verify(tmp_path / "a.parquet")["ok"] is ok
+
+
+def test_errors_carry_the_command_lines_messages(tmp_path):
+    refused = subprocess.run([COMMAND, "census", "--values=9..1"], capture_output=True, text=True)
+    with pytest.raises(ValueError) as raised:
+        make24.census(values="9..1")
+    assert (refused.returncode, refused.stderr) == (2, f"make24: {raised.value}\n")
+    with pytest.raises(ValueError, match="--crads"):
+        make24.census(crads=5)
+    with pytest.raises(OSError, match="cannot read"):
+        make24.summary(tmp_path / "absent.parquet")
+
+
+def test_ctrl_c_stops_a_run_that_then_resumes(tmp_path):
+    game = {"cards": 8, "values": "1..11", "columns": "expressions", "progress": False}
+
+    def interrupt():
+        # This thread could not run at all if the census held the GIL.
+        while not (tmp_path / "unfinished/share-0/lock").exists():
+            threading.Event().wait(0.005)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=interrupt, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        make24.census(out=tmp_path, threads=1, **game)
+    assert not (tmp_path / "hands").exists()
+    resumed = make24.census(out=tmp_path, **game)
+    assert resumed["expressions"] == make24.census(**game).summary["expressions"]
+
+
+def test_single_hands():
+    assert make24.solve("A 2 3 4")["expressions"] == 242
+    assert make24.solve([1, 1], target=3)["nearest"] == {"value": "2", "witness": "1+1"}
+    values = [Fraction(reached["value"]) for reached in make24.reach([2, 3], range=range(0, 2))]
+    assert values == [Fraction(2, 3), 1]
+
+
+def test_grade_takes_one_answer_or_many():
+    assert make24.grade([4, 6], "4×6") and not make24.grade([4, 6], "4+6")
+    answers = ["4*6", None, math.nan, "\ud800"]
+    reasons = [verdict.reason for verdict in make24.grade([4, 6], answers)]
+    assert reasons == ["ok", "no_answer", "no_answer", "syntax"]
+    many = make24.grade([[4, 6], "3 8"] * 2_000, ["4*6", "3+8"] * 2_000, [24, 11] * 2_000)
+    assert len(many) == 4_000 and all(many)
+    assert make24.grade("1 5", "5^1", 5, ops="pow").valid
+    with pytest.raises(ValueError, match="2 hands, 1 answers"):
+        make24.grade(["4 6", "3 8"], ["4*6"])
+
+
+def test_annotate_returns_the_kind_of_frame_it_was_given():
+    data = {"nums": [[8, 3, 8, 3], [1, 1]], "target": [24.0, 24.0], "witness": ["mine", "too"]}
+    for make in pandas.DataFrame, polars.DataFrame, pyarrow.table:
+        frame = make(data)
+        result = make24.annotate(frame, columns="witness", progress=False)
+        assert type(result) is type(frame)
+        table = pyarrow.table(result)
+        assert table["witness"].to_pylist() == ["mine", "too"]
+        assert table["make24_witness"].to_pylist() == ["8/(3-8/3)", None]
+
+
+def test_annotate_keeps_a_pandas_index_and_bad_rows():
+    frame = pandas.DataFrame({"Puzzles": ["4 6", [3, 8], "?", None]}, index=[7, 7, 5, 1])
+    result = make24.annotate(frame, progress=False)
+    assert result[["Puzzles"]].equals(frame) and list(frame.columns) == ["Puzzles"]
+    assert result["expressions"].tolist() == [2, 2, pandas.NA, pandas.NA]
+    assert result["error"].notna().tolist() == [False, False, True, True]

@@ -1,0 +1,32 @@
+"""The engine's scores against the fitting script, which lists solutions one by one."""
+
+import math
+import random
+from pathlib import Path
+
+import polars
+import pytest
+import tomllib
+
+import fit_difficulty as plain
+import make24
+
+WEIGHTS = tomllib.loads((Path(__file__).parents[3] / "data/weights.toml").read_text())
+
+
+def cost(step):
+    total = sum(WEIGHTS["step"][name] * x for name, x in plain.step_features(*step).items())
+    return math.floor(100 * total + 0.5)
+
+
+@pytest.mark.parametrize(("cards", "hands"), [(3, 80), (4, 60), (5, 3)])
+def test_scores_follow_their_formula(cards, hands):
+    census = polars.DataFrame(make24.census(cards=cards, values="0..13,50"))
+    for row in random.Random(24).sample(census.filter("solvable").to_dicts(), hands):
+        hand = tuple(row["cards"])
+        costs = [(sum(map(cost, steps)) / 100, n) for steps, n in plain.solutions(hand).items()]
+        terms = dict(zip(plain.HAND_TERMS, plain.hand_features(hand), strict=True))
+        difficulty = -math.log(sum(n * math.exp(-c) for c, n in costs))
+        difficulty += sum(weight * terms[name] for name, weight in WEIGHTS["hand"].items())
+        assert row["complexity"] == min(costs)[0], hand
+        assert row["difficulty"] == pytest.approx(difficulty, abs=1e-9), hand
