@@ -12,7 +12,7 @@ use crate::{Columns, Game, Resources, bytes_text};
 /// The most rows in a census.
 const MAX_ROWS: u64 = 10_000_000_000;
 /// The program, its threads and the Parquet encoders, before any table or row.
-const BASE_BYTES: f64 = 16e6;
+const BASE_BYTES: f64 = 22e6;
 const GROUP_ROWS: Range<f64> = 1_024.0..131_072.0;
 const PART_ROWS: u64 = 1 << 20;
 /// Every step on one pair of values, with its place in a table that does not fit the cache.

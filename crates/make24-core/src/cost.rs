@@ -17,6 +17,8 @@ const FINGERPRINT_BITS: u32 = 29;
 /// Sizes count as this many doublings at most, which keeps every cost under `MAX_COST`.
 const MAX_DOUBLINGS: f64 = 32.0;
 const MAX_COST: usize = 4_000;
+/// A little over, so that a cost such as 0.47 × 2.5 rounds up however its terms were added.
+const HALF: f64 = 0.500_001;
 
 // No data speaks to these, so they are set by judgement, a little above a plain product.
 const NEGATIVE: f64 = 1.0;
@@ -99,7 +101,7 @@ impl Key {
         let fingerprint = mix(mix(mix(first ^ op as u64)) ^ second) >> (65 - FINGERPRINT_BITS);
         // Of two steps that cost the same, `x*1` reads better than `x/1`, and `x+0` than `x-0`.
         let fingerprint = u64::from(!op.commutes()) << (FINGERPRINT_BITS - 1) | fingerprint;
-        Self(((cost * 100.0 + 0.5) as u64) << COST_SHIFT | fingerprint)
+        Self(((cost * 100.0 + HALF) as u64) << COST_SHIFT | fingerprint)
     }
 
     #[inline]
@@ -198,7 +200,7 @@ fn binary_cost(op: Op, sizes: [Size; 3]) -> f64 {
         let whole_operands = sizes[0].whole && sizes[1].whole;
         when(!(additive || whole_operands), w.fraction_factor)
     } else if additive {
-        let familiar = result <= 24.0 && 24 % result as u32 == 0;
+        let familiar = matches!(result as u32, 1..=4 | 6 | 8 | 12 | 24);
         w.sum_size * doublings(p.min(q))
             + when(p.min(q) != 1.0, w.sum_beyond_one)
             + when(!familiar, w.sum_unfamiliar)

@@ -25,7 +25,9 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Refused(line) | Self::Damaged(line) | Self::Io(line) => f.write_str(line),
-            Self::Cancelled => f.write_str("interrupted"),
+            Self::Cancelled => {
+                f.write_str("interrupted; a run directory goes on if the command is repeated")
+            }
         }
     }
 }

@@ -28,8 +28,13 @@ impl Hands {
         for size in 1..=max_size {
             let mut row = vec![0u64; ranks + 1];
             for rank in (0..ranks).rev() {
-                let with_copies = (1..=deck.usable(rank, size)).map(|k| from[size - k][rank + 1]);
-                row[rank] = with_copies.fold(row[rank + 1], u64::saturating_add);
+                let with_rank = match deck.usable(rank, size) {
+                    usable if usable == size => from[size - 1][rank],
+                    usable => {
+                        (1..=usable).map(|k| from[size - k][rank + 1]).fold(0, u64::saturating_add)
+                    }
+                };
+                row[rank] = row[rank + 1].saturating_add(with_rank);
             }
             from.push(row);
         }

@@ -68,7 +68,7 @@ def test_the_game_is_in_both_kinds_of_metadata(tmp_path):
 
 def test_verify_fails_on_a_rewritten_file(tmp_path):
     table = pyarrow.table(make24.census(cards=3))
-    witnesses = [w and w.replace("8*3*1", "8*3+1") for w in table["witness"].to_pylist()]
+    witnesses = [row["witness"] if row["hand"] != "1 3 8" else "8*3+1" for row in table.to_pylist()]
     altered = table.set_column(table.column_names.index("witness"), "witness", [witnesses])
     for changed, ok in (table, True), (altered, False), (table.slice(1), False):
         pyarrow.parquet.write_table(changed, tmp_path / "a.parquet")

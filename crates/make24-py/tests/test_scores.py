@@ -16,7 +16,7 @@ WEIGHTS = tomllib.loads((Path(__file__).parents[3] / "data/weights.toml").read_t
 
 def cost(step):
     total = sum(WEIGHTS["step"][name] * x for name, x in plain.step_features(*step).items())
-    return math.floor(100 * total + 0.5)
+    return math.floor(100 * total + 0.500_001)
 
 
 @pytest.mark.parametrize(("cards", "hands"), [(3, 80), (4, 60), (5, 3)])

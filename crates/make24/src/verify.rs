@@ -229,6 +229,7 @@ fn check(
     let recounted = claims.par_chunks(claims.len().div_ceil(64).clamp(1, 64)).map(|some| {
         let mut enumerator = Enumerator::new(rules.clone());
         some.iter().try_fold(0, |listed, claim| {
+            resources.cancel.check()?;
             progress.advance(
                 done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) as f64
                     / claims.len() as f64,

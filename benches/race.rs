@@ -1,0 +1,197 @@
+//! Runs whole jobs beside `inrust` and the plain enumerator, and prints a Markdown table.
+//!
+//! make24 does every hand and writes Parquet. The others are far too slow for that, so they do a
+//! seeded sample, which is scaled up; their answers on it must agree with make24's rows.
+
+use std::collections::HashMap;
+use std::error::Error;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use inrust::calc24::{Calc24Algo, Rational, calc24_algo};
+use make24_check::{Enumerator, Rules, Steps};
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use wait4::Wait4;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+type Row = HashMap<String, String>;
+
+const SEED: u64 = 24;
+const REPEATS: usize = 3;
+
+struct Job {
+    name: &'static str,
+    options: &'static str,
+    hands: usize,
+    /// Hands in the samples of inrust and of the enumerator; 0 where one has no such job.
+    samples: [usize; 2],
+}
+
+const JOBS: [Job; 7] = [
+    Job { name: "all-4", options: "--cards 4", hands: 1_820, samples: [1_820, 200] },
+    Job { name: "all-6", options: "--cards 6", hands: 18_395, samples: [300, 10] },
+    Job {
+        name: "count-7",
+        options: "--cards 7 --columns expressions",
+        hands: 49_205,
+        samples: [0, 4],
+    },
+    Job {
+        name: "scores-7",
+        options: "--cards 7 --columns witness,expressions,complexity,difficulty",
+        hands: 49_205,
+        samples: [40, 0],
+    },
+    Job {
+        name: "count-8",
+        options: "--cards 8 --columns expressions",
+        hands: 120_055,
+        samples: [0, 1],
+    },
+    Job {
+        name: "witness-8",
+        options: "--cards 8 --columns witness",
+        hands: 120_055,
+        samples: [10_000, 0],
+    },
+    Job {
+        name: "countdown",
+        options: "--game countdown --columns solvable",
+        hands: 13_243,
+        samples: [0, 20],
+    },
+];
+
+struct Timing {
+    cpu: f64,
+    wall: f64,
+    peak_bytes: u64,
+}
+
+fn census(program: &str, job: &Job, threads: &str, out: &Path) -> Result<Timing> {
+    let mut command = Command::new(program);
+    command
+        .arg("census")
+        .args(job.options.split(' '))
+        .args(["--force", "--threads", threads, "--out"])
+        .arg(out);
+    let started = Instant::now();
+    let ended = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.wait4()?;
+    if !ended.status.success() {
+        return Err(format!("{} failed", job.name).into());
+    }
+    let (cpu, wall) =
+        ((ended.rusage.utime + ended.rusage.stime).as_secs_f64(), started.elapsed().as_secs_f64());
+    Ok(Timing { cpu, wall, peak_bytes: ended.rusage.maxrss })
+}
+
+/// The rows of a seeded sample of hands, by hand.
+fn sampled(table: &Path, job: &Job, size: usize) -> Result<Vec<Vec<Row>>> {
+    let ids = rand::seq::index::sample(&mut ChaCha8Rng::seed_from_u64(SEED), job.hands, size);
+    let mut hands: HashMap<String, Vec<Row>> =
+        ids.iter().map(|id| (id.to_string(), Vec::new())).collect();
+    let mut reader = csv::Reader::from_path(table)?;
+    let names = reader.headers()?.clone();
+    for record in reader.records() {
+        let record = record?;
+        if let Some(rows) = hands.get_mut(&record[0]) {
+            rows.push(
+                names.iter().zip(&record).map(|(name, cell)| (name.into(), cell.into())).collect(),
+            );
+        }
+    }
+    Ok(hands.into_values().collect())
+}
+
+fn cards(row: &Row) -> Vec<u64> {
+    row["hand"].split(' ').map(|card| card.parse().expect("a card")).collect()
+}
+
+/// Each with its fastest method: `Construct` for a first solution, `SplitSet` for all.
+fn inrust_agrees(rows: &[Row]) -> bool {
+    let first_only = !rows[0].contains_key("expressions");
+    let numbers: Vec<Rational> = cards(&rows[0]).iter().map(|&card| (card as i32).into()).collect();
+    let (method, mut found) =
+        (if first_only { Calc24Algo::Construct } else { Calc24Algo::SplitSet }, false);
+    calc24_algo(&24.into(), &numbers, method, |_| {
+        found = true;
+        (!first_only).then_some(())
+    });
+    found.to_string() == rows[0]["solvable"]
+}
+
+fn enumerator_agrees(rows: &[Row]) -> bool {
+    let hand = cards(&rows[0]);
+    if rows.len() > 1 {
+        let countdown = Rules { steps: Steps::Positive, use_all: false, ..Rules::default() };
+        let values: std::collections::HashSet<_> = Enumerator::new(countdown)
+            .reach(&hand)
+            .iter()
+            .map(|value| value.0.to_string())
+            .collect();
+        return rows
+            .iter()
+            .all(|row| values.contains(&row["target"]).to_string() == row["solvable"]);
+    }
+    let mut enumerator = Enumerator::new(Rules::default());
+    enumerator.expressions(&hand, 24).to_string() == rows[0]["expressions"]
+        && rows[0]
+            .get("solutions")
+            .is_none_or(|stated| enumerator.solutions(&hand, 24).to_string() == *stated)
+}
+
+fn main() -> Result<()> {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let (program, names) = args.split_first().ok_or("usage: race MAKE24 [JOB ...]")?;
+    if let Some(unknown) = names.iter().find(|name| JOBS.iter().all(|job| job.name != *name)) {
+        return Err(format!(
+            "there is no job {unknown}; choose from {:?}",
+            JOBS.map(|job| job.name)
+        )
+        .into());
+    }
+    let scratch = tempfile::tempdir()?;
+    let (parquet, table) = (scratch.path().join("rows.parquet"), scratch.path().join("rows.csv"));
+    println!(
+        "| job | CPU, 1 thread | wall, 2 threads | speed-up | peak memory | inrust | plain enumerator |"
+    );
+    println!("| --- | --: | --: | --: | --: | --: | --: |");
+    for job in
+        JOBS.iter().filter(|job| names.is_empty() || names.iter().any(|name| name == job.name))
+    {
+        let pair =
+            |_| Ok([census(program, job, "1", &parquet)?, census(program, job, "2", &parquet)?]);
+        let runs = (0..REPEATS).map(pair).collect::<Result<Vec<_>>>()?;
+        let least = |of: fn(&[Timing; 2]) -> f64| runs.iter().map(of).fold(f64::INFINITY, f64::min);
+        let (cpu, alone, together) =
+            (least(|run| run[0].cpu), least(|run| run[0].wall), least(|run| run[1].wall));
+        let megabytes = least(|run| run[1].peak_bytes as f64 / 1e6);
+        print!(
+            "| {} | {cpu:.2} s | {together:.2} s | {:.2}× | {megabytes:.0} MB |",
+            job.name,
+            alone / together
+        );
+
+        census(program, job, "2", &table)?;
+        for (size, agrees) in job.samples.into_iter().zip([inrust_agrees, enumerator_agrees]) {
+            if size == 0 {
+                print!(" |");
+                continue;
+            }
+            let (hands, started) = (sampled(&table, job, size)?, Instant::now());
+            if let Some(rows) = hands.iter().find(|rows| !agrees(rows)) {
+                return Err(format!(
+                    "{}: the programs disagree about {}",
+                    job.name, rows[0]["hand"]
+                )
+                .into());
+            }
+            let seconds = started.elapsed().as_secs_f64() / size as f64 * job.hands as f64;
+            print!(" {seconds:.2} s, {:.1}× (n = {size}) |", seconds / cpu);
+        }
+        println!();
+    }
+    Ok(())
+}

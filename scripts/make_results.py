@@ -1,0 +1,289 @@
+"""Regenerates results/ with a release build of make24.
+
+    .venv/bin/python scripts/make_results.py [TABLE ...]
+
+Each table is confirmed a second way before it is written, and says how. `ten-cards` takes a large
+part of an hour, so it is made only when named.
+"""
+
+import csv
+import json
+import random
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+import polars
+
+from plain_search import makes
+
+ROOT = Path(__file__).resolve().parents[1]
+RESULTS = ROOT / "results"
+SEED = 24
+
+
+def make24(line: str, *paths: Path) -> Any:
+    """Runs a command, with `{}` for each path. A mismatch or a failed check ends the script."""
+    fill = iter(paths)
+    words = [str(next(fill)) if word == "{}" else word for word in line.split()]
+    command = [str(ROOT / "target/release/make24"), *words, "--json"]
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def confirm(agrees: bool, what: object) -> None:
+    if not agrees:
+        sys.exit(f"the second way disagrees about {what}")
+
+
+def table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
+    def cell(value: object) -> str:
+        return f"{value:,}" if type(value) is int else "" if value is None else str(value)
+
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(map(cell, line))} |" for line in lines)
+
+
+def write_page(name: str, title: str, *paragraphs: str) -> None:
+    (RESULTS / f"{name}.md").write_text("\n\n".join([f"# {title}", *paragraphs]) + "\n")
+
+
+def write_csv(name: str, rows: Sequence[dict[str, Any]]) -> None:
+    with (RESULTS / f"{name}.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def solved_alone(rows: polars.DataFrame, columns: str, scratch: Path) -> polars.DataFrame:
+    """The same hands through `annotate`, which searches each from the top and uses no join."""
+    given, out = scratch / "given.csv", scratch / "alone.parquet"
+    rows.select("hand").write_csv(given)
+    make24(f"annotate {{}} --columns {columns} --force --out {{}}", given, out)
+    return polars.read_parquet(out)
+
+
+def reproduction(_: Path) -> None:
+    def brief(value: object) -> object:
+        return f"list of {len(value)}" if isinstance(value, list) else value
+
+    claims = make24("reproduce --all")["claims"]
+    rows = [
+        (f"`{c['claim']}`", c["source"], brief(c["published"]), brief(c["computed"]), c["verdict"])
+        for c in claims
+    ]
+    notes = []
+    for claim in (claim for claim in claims if claim["verdict"] != "match"):
+        notes.append(f"- `{claim['claim']}`: {claim['reason']}.")
+        if isinstance(claim["computed"], list):
+            notes += [f"  - {item}" for item in claim["computed"]]
+    sources = sorted({f"- {claim['source']}: {claim['citation']}" for claim in claims})
+    write_page(
+        "reproduction",
+        "Published claims, recomputed",
+        "`make24 reproduce --all`. The claims are worded in `data/claims.toml`.",
+        "## Errata and comparisons",
+        "\n".join(notes),
+        "## Sources",
+        "\n".join(sources),
+        "## Every claim",
+        table(["claim", "source", "published", "computed", "verdict"], rows),
+    )
+
+
+def hand_sizes(scratch: Path) -> None:
+    rows, out = [], scratch / "rows.parquet"
+    for cards in range(1, 14):
+        columns = "witness,expressions" if cards <= 9 else "witness"
+        census = make24(f"census --cards {cards} --columns {columns} --force --out {{}}", out)
+        sample = 500 if cards <= 4 else 100 if cards == 5 else 3 if cards <= 7 else 0
+        checked = make24(f"verify {{}} --sample {sample}", out)
+        confirm(checked["unsolvable_confirmed"] == census["unsolvable"], f"{cards} cards")
+        rates = [f"{census[f'rate_by_{weight}']:.4%}" for weight in ("hand", "draw", "deal")]
+        rows.append(
+            (cards, census["hands"], census["unsolvable"], *rates, census.get("expressions"))
+        )
+    write_page(
+        "hand-sizes",
+        "Making 24 from a 52-card deck, by hand size",
+        "`make24 census --cards N --columns witness,expressions`; above nine "
+        "cards, `witness` alone.",
+        table(
+            ["cards", "hands", "unsolvable", "by hand", "by draw", "by deal", "expressions"], rows
+        ),
+        "Confirmed by `make24 verify`: every witness and every unsolvable hand at every size, and\n"
+        "the counts of seeded samples of up to seven cards. The totals for "
+        "four to nine cards equal\n"
+        "those of a separate program (`make24 reproduce --all expressions`).",
+    )
+
+
+def hardest(scratch: Path) -> None:
+    sections, out = [], scratch / "rows.parquet"
+    for cards in (4, 5, 6):
+        make24(f"census --cards {cards} --force --out {{}}", out)
+        top = polars.read_parquet(out).filter("solvable").sort("difficulty", descending=True)[:20]
+        alone = solved_alone(top, "witness,expressions,complexity,difficulty", scratch)
+        same = ["witness", "expressions", "complexity"]
+        confirm(alone[same].equals(top[same]), f"the hardest hands of {cards} cards")
+        confirm(bool(((alone["difficulty"] - top["difficulty"]).abs() < 1e-9).all()), "difficulty")
+        rows = [
+            (r["hand"], f"{r['difficulty']:.2f}", f"{r['complexity']:.2f}")
+            + (r["solutions"], r["expressions"], f"`{r['witness']}`")
+            for r in top.to_dicts()
+        ]
+        header = ["hand", "difficulty", "complexity", "solutions", "expressions", "easiest"]
+        sections += [f"## {cards} cards", table(header, rows)]
+    write_page(
+        "hardest",
+        "The hardest hands for 24",
+        "`make24 census --cards N --out rows.parquet`, then `make24 summary "
+        "rows.parquet --top 20`.\n"
+        "The scores were fitted to four cards, so for five and six they are an extrapolation.\n"
+        "Each hand's scores, `expressions` and witness were confirmed by solving it on its own\n"
+        "with `make24 annotate`, which does not use the join.",
+        *sections,
+    )
+
+
+def targets(scratch: Path) -> None:
+    out, command = scratch / "rows.parquet", "census --target 1..1000 --columns witness"
+    make24(f"{command} --force --out {{}}", out)
+    checked = make24("verify {} --sample 5000", out)
+    ranked = make24("summary {}", out)["targets"]
+    kept = [
+        "target",
+        "solvable",
+        "solvable_draws",
+        "solvable_deals",
+        "rank_by_hand",
+        "rank_by_deal",
+    ]
+    rows = sorted(ranked, key=lambda row: row["target"])
+    write_csv("targets", [{name: row[name] for name in kept} for row in rows])
+
+    figure, axes = plt.subplots(figsize=(9, 4), layout="constrained")
+    axes.scatter(range(1, 1001), [100 * row["rate_by_deal"] for row in rows], s=6)
+    at_24 = (24, 100 * rows[23]["rate_by_deal"])
+    axes.annotate("24", at_24, (30, 10), textcoords="offset points", arrowprops={"arrowstyle": "-"})
+    axes.set(xscale="log", xlabel="target", ylabel="solvable deals (%)", title=f"make24 {command}")
+    figure.savefig(RESULTS / "targets.png", dpi=100)
+    best = [
+        (row["target"], row["rank_by_hand"], f"{row['rate_by_hand']:.2%}")
+        + (row["rank_by_deal"], f"{row['rate_by_deal']:.2%}")
+        for row in ranked
+        if row["rank_by_hand"] <= rows[23]["rank_by_hand"]
+    ]
+    write_page(
+        "targets",
+        "Four cards, and every target from 1 to 1,000",
+        f"`make24 {command} --out rows.parquet`, then `make24 summary rows.parquet --json`.\n"
+        "[targets.csv](targets.csv) has the counts of each target, out of "
+        "1,820 hands, 28,561 draws\n"
+        "and 270,725 deals.",
+        "![The solvable rate of each target](targets.png)",
+        "The targets that as many hands make as 24, or more:",
+        table(["target", "rank by hand", "rate by hand", "rank by deal", "rate by deal"], best),
+        f"Confirmed by `make24 verify`: all {checked['witnesses']:,} witnesses, "
+        "and a seeded sample\n"
+        f"of {checked['unsolvable_confirmed']:,} unsolvable rows.",
+    )
+
+
+def thresholds(scratch: Path) -> None:
+    decks = {"52 cards": "--deck standard", "unlimited 1..10": "--deck ten --copies unlimited"}
+    figure, panels = plt.subplots(2, figsize=(9, 5.5), layout="constrained", sharex=True)
+    rows, sampled, out = [], [], scratch / "rows.parquet"
+    for (deck, options), axes in zip(decks.items(), panels, strict=True):
+        command = f"threshold {options} --target 1..100"
+        found = make24(command)
+        for one in found:
+            size, settled = one["threshold"], one["larger_sizes"] != "unchecked"
+            failing = one["sizes"][size - 2]["unsolvable_hands"][0]
+            confirm(not makes([int(card) for card in failing.split()], one["target"]), failing)
+            rows.append(
+                {"deck": deck, "target": one["target"], "threshold": size}
+                | {
+                    "holds_from": one["holds_from"] if settled else "open",
+                    "largest_failure": failing,
+                }
+            )
+        small = [one for one in found if one["sizes"][one["threshold"] - 1]["hands"] < 500_000]
+        for one in random.Random(SEED).sample(small, 4):
+            game = f"{options} --target {one['target']} --cards {one['threshold']}"
+            census = make24(f"census {game} --columns witness --force --out {{}}", out)
+            confirm(make24("verify {} --sample 0", out)["witnesses"] == census["hands"], game)
+            sampled.append(f"{one['target']} ({deck})")
+        axes.bar(range(1, 101), [one["threshold"] for one in found])
+        axes.set(ylabel="cards", title=f"make24 {command}")
+        axes.yaxis.get_major_locator().set_params(integer=True)
+    panels[1].set(xlabel="target")
+    figure.savefig(RESULTS / "thresholds.png", dpi=100)
+    write_csv("thresholds", rows)
+    unsettled = sum(row["holds_from"] == "open" for row in rows)
+    write_page(
+        "thresholds",
+        "The least hand size that always makes a target",
+        "\n".join(f"- `make24 threshold {options} --target 1..100`" for options in decks.values()),
+        "![The threshold of each target](thresholds.png)",
+        "In [thresholds.csv](thresholds.csv), `threshold` is the least size at "
+        "which every hand is\n"
+        "solvable, and `largest_failure` an unsolvable hand of one card fewer. Every hand of\n"
+        "`holds_from` cards or more is solvable, by the argument in\n"
+        f"[docs/reproduce.md](../docs/reproduce.md). {unsettled} of the {len(rows)} are open.",
+        "Every `largest_failure` was confirmed by `scripts/plain_search.py`. "
+        "For a seeded sample of\n"
+        "the targets with under 500,000 hands at their threshold, `make24 "
+        "verify` checked a witness\n"
+        f"for each of those hands: {', '.join(sampled)}.",
+    )
+
+
+def ten_cards(scratch: Path) -> None:
+    # Kept under runs/, so that an interrupted census goes on, and a finished one is used again.
+    command, run = "census --cards 10 --columns expressions --memory 16GB", ROOT / "runs/ten-cards"
+    if not (run / "manifest.json").exists():
+        make24(f"{command} --out {{}}", run)
+    census, rows = make24("summary {}", run), polars.read_parquet(run / "hands")
+    sample = rows[sorted(random.Random(SEED).sample(range(len(rows)), 4))]
+    alone = solved_alone(sample, "expressions", scratch)
+    confirm(alone["expressions"].equals(sample["expressions"]), "ten cards")
+    write_page(
+        "ten-cards",
+        "Ten cards of 1..13",
+        f"`make24 {command}`",
+        f"The {census['hands']:,} hands have **{census['expressions']:,}** expressions that equal\n"
+        "24.",
+        "This seeded sample was confirmed by `make24 annotate`, which searches "
+        "one hand from the top\n"
+        "over signed values and shares no table or kernel with the join. The "
+        "rest rests on the join.",
+        table(["hand", "expressions"], sample.select("hand", "expressions").rows()),
+    )
+
+
+TABLES: dict[str, Callable[[Path], None]] = {
+    "reproduction": reproduction,
+    "hand-sizes": hand_sizes,
+    "hardest": hardest,
+    "targets": targets,
+    "thresholds": thresholds,
+    "ten-cards": ten_cards,
+}
+
+
+def main() -> None:
+    names = sys.argv[1:] or [name for name in TABLES if name != "ten-cards"]
+    if unknown := set(names) - set(TABLES):
+        sys.exit(f"there is no table {min(unknown)}; choose from {', '.join(TABLES)}")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in names:
+            TABLES[name](Path(scratch))
+            print(f"wrote results/{name}.md", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()
