@@ -158,12 +158,14 @@ fn main() -> Result<()> {
         "| job | CPU, 1 thread | wall, 2 threads | speed-up | peak memory | inrust | plain enumerator |"
     );
     println!("| --- | --: | --: | --: | --: | --: | --: |");
-    for job in
-        JOBS.iter().filter(|job| names.is_empty() || names.iter().any(|name| name == job.name))
-    {
-        let pair =
-            |_| Ok([census(program, job, "1", &parquet)?, census(program, job, "2", &parquet)?]);
-        let runs = (0..REPEATS).map(pair).collect::<Result<Vec<_>>>()?;
+    // All of make24's runs come first: a child's peak memory is never less than this process's.
+    let chosen =
+        JOBS.iter().filter(|job| names.is_empty() || names.iter().any(|name| name == job.name));
+    let pair =
+        |job| Ok([census(program, job, "1", &parquet)?, census(program, job, "2", &parquet)?]);
+    let timed =
+        chosen.map(|job| Ok((job, (0..REPEATS).map(|_| pair(job)).collect::<Result<Vec<_>>>()?)));
+    for (job, runs) in timed.collect::<Result<Vec<_>>>()? {
         let least = |of: fn(&[Timing; 2]) -> f64| runs.iter().map(of).fold(f64::INFINITY, f64::min);
         let (cpu, alone, together) =
             (least(|run| run[0].cpu), least(|run| run[0].wall), least(|run| run[1].wall));

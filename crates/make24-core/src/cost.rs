@@ -104,7 +104,7 @@ impl Key {
         Self(((cost * 100.0 + HALF) as u64) << COST_SHIFT | fingerprint)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn binary(op: Op, a: Size, b: Size, result: Size) -> Self {
         let (a, b) = if op.commutes() && a.value < b.value { (b, a) } else { (a, b) };
         let negative = a.value < 0.0 || b.value < 0.0 || result.value < 0.0;
@@ -166,7 +166,7 @@ fn size_cost(largest: f64, whole: bool) -> f64 {
     w.large * (doublings(largest) - doublings(24.0)).max(0.0) + when(!whole, w.fraction)
 }
 
-#[inline]
+#[inline(always)]
 fn binary_cost(op: Op, sizes: [Size; 3]) -> f64 {
     let w = &WEIGHTS.step;
     let [a, b, result] = sizes.map(|size| size.value.abs());

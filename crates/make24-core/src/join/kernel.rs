@@ -275,15 +275,22 @@ impl<'a, const L: usize> Kernel<'a, L> {
             let (outer, inner) = (outer as usize, inner as usize + k % GROUP);
             let (i, j) = if batch.swapped { (inner, outer) } else { (outer, inner) };
             let known = [pairing.first.entries[i].0, pairing.second.entries[j].0, values[k]];
-            links(rules, pairing.direction, formula, known, |link| {
-                weight.include(pairing.weight(
-                    rules,
-                    i,
-                    j,
-                    link,
-                    link.share(pairing.direction, pairing.twice),
-                ));
-            });
+            links(
+                rules,
+                pairing.direction,
+                formula,
+                known,
+                #[inline(always)]
+                |link| {
+                    weight.include(pairing.weight(
+                        rules,
+                        i,
+                        j,
+                        link,
+                        link.share(pairing.direction, pairing.twice),
+                    ));
+                },
+            );
         }
     }
 

@@ -114,9 +114,14 @@ impl<const L: usize> Pairing<'_, L> {
             let fraction = formula.fraction(products);
             let found = fraction.0 / fraction.1;
             if fraction.1 != 0.0 && (rules.steps == Steps::Any || is_whole(found)) {
-                links(rules, self.direction, formula, [a, b, found], |link| {
-                    emit(link, fraction, found)
-                });
+                links(
+                    rules,
+                    self.direction,
+                    formula,
+                    [a, b, found],
+                    #[inline(always)]
+                    |link| emit(link, fraction, found),
+                );
             }
         }
     }
@@ -179,15 +184,21 @@ impl<'t, const L: usize> Tables<'t, L> {
         for pairing in self.sources(direction, cards) {
             for i in 0..pairing.first.entries.len() {
                 for j in 0..pairing.second.entries.len() {
-                    pairing.steps(rules, i, j, |link, fraction, value| {
-                        let bits = value.to_bits();
-                        let at = *places.entry(bits ^ bits >> 32).or_insert_with(|| {
-                            entries.push((fraction, value, Weight::NONE));
-                            entries.len() as u32 - 1
-                        });
-                        let weight = pairing.weight(rules, i, j, link, pairing.share());
-                        entries[at as usize].2.include(weight);
-                    });
+                    pairing.steps(
+                        rules,
+                        i,
+                        j,
+                        #[inline(always)]
+                        |link, fraction, value| {
+                            let bits = value.to_bits();
+                            let at = *places.entry(bits ^ bits >> 32).or_insert_with(|| {
+                                entries.push((fraction, value, Weight::NONE));
+                                entries.len() as u32 - 1
+                            });
+                            let weight = pairing.weight(rules, i, j, link, pairing.share());
+                            entries[at as usize].2.include(weight);
+                        },
+                    );
                 }
             }
         }

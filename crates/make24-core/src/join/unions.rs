@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 
 use crate::Hands;
-use crate::hands::Cards;
 
 pub(super) struct Unions {
     ranks: usize,
@@ -24,20 +23,10 @@ impl Unions {
             }
             let count = hands.count(size) as usize;
             let mut table = vec![hands.count(size + 1) as u32; (count + 1) * values.len()];
-            table.par_chunks_mut(values.len()).take(count).enumerate().for_each(|(id, row)| {
-                // The new card starts at the front, and moves back as it grows.
-                let mut hand = Cards::from_vec(hands.unrank(size, id as u64));
-                hand.insert(0, 0);
-                let mut at = 0;
-                for (union, &card) in row.iter_mut().zip(values) {
-                    while at < size && hand[at + 1] < card {
-                        hand[at] = hand[at + 1];
-                        at += 1;
-                    }
-                    hand[at] = card;
-                    *union = hands.rank(&hand).map_or(*union, |id| id as u32);
-                }
-            });
+            let fill = |(id, row): (usize, &mut [u32])| {
+                hands.rank_with_each_card(&hands.unrank(size, id as u64), row)
+            };
+            table.par_chunks_mut(values.len()).take(count).enumerate().for_each(fill);
             table
         };
         let prefix = |hand: Vec<u64>| {

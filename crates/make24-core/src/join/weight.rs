@@ -130,25 +130,25 @@ pub(super) fn links(
     if rules.steps == Steps::Positive && result == 0.0 {
         return;
     }
-    let mut link = |op, flipped, exists: bool| {
-        if exists && (op < Op::Mul || rules.ops.has(op)) {
-            emit(Link { op, flipped, x, y: b, result });
-        }
+    let (op, flipped, exists) = match (direction, formula) {
+        (Direction::Up, Formula::Plus) => (Op::Add, false, true),
+        (Direction::Up, Formula::Gap) => (Op::Sub, a < b, true),
+        (Direction::Up, Formula::Times) => (Op::Mul, false, true),
+        (Direction::Up, Formula::Over) => (Op::Div, false, true),
+        (Direction::Up, Formula::Under) => (Op::Div, true, true),
+        (Direction::Down, Formula::Plus) => (Op::Sub, false, true),
+        (Direction::Down, Formula::Gap) if a >= b => (Op::Add, false, true),
+        (Direction::Down, Formula::Gap) => (Op::Sub, true, a > 0.0),
+        (Direction::Down, Formula::Times) => (Op::Div, false, b > 0.0),
+        (Direction::Down, Formula::Over) => (Op::Mul, false, true),
+        (Direction::Down, Formula::Under) => (Op::Div, true, b > 0.0),
     };
-    match (direction, formula) {
-        (Direction::Up, Formula::Plus) => link(Op::Add, false, true),
-        (Direction::Up, Formula::Gap) => link(Op::Sub, a < b, true),
-        (Direction::Up, Formula::Times) => link(Op::Mul, false, true),
-        (Direction::Up, Formula::Over) => link(Op::Div, false, true),
-        (Direction::Up, Formula::Under) => link(Op::Div, true, true),
-        (Direction::Down, Formula::Plus) => link(Op::Sub, false, true),
-        (Direction::Down, Formula::Gap) => {
-            link(Op::Add, false, a >= b);
-            link(Op::Sub, true, a <= b && a > 0.0);
-        }
-        (Direction::Down, Formula::Times) => link(Op::Div, false, b > 0.0),
-        (Direction::Down, Formula::Over) => link(Op::Mul, false, true),
-        (Direction::Down, Formula::Under) => link(Op::Div, true, b > 0.0),
+    if exists && (op < Op::Mul || rules.ops.has(op)) {
+        emit(Link { op, flipped, x, y: b, result });
+    }
+    // Beside `0 + b` there is `b - 0`.
+    if (direction, formula) == (Direction::Down, Formula::Gap) && a == b && a > 0.0 {
+        emit(Link { op: Op::Sub, flipped: true, x, y: b, result });
     }
 }
 

@@ -3,13 +3,13 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::forms::{Form, Handle, KEPT_NUMBERS, MAX_FORMS, Simplified, Store, Traits};
 use super::memo::Memoised;
 use super::search::{Node, Search};
 use super::shape::Part;
-use super::ways::{Absorb, Operand, Way};
+use super::ways::{Absorb, Operand, PRODUCTS, SUMS, Sieve, Way};
 use super::weigh::ease_rank;
 use crate::assemble::{Step, assemble};
 use crate::{Expression, Op, Ops, Result, Steps};
@@ -76,7 +76,8 @@ pub(super) struct Workspace<T> {
     lists: [Vec<(Handle, T)>; 2],
     /// For each table, where its entries start in `of_entry`.
     tables: FxHashMap<u64, usize>,
-    of_entry: Vec<Option<List>>,
+    /// The start and end of each entry's kept list; an end of 0 until it is made.
+    of_entry: Vec<(u32, u32)>,
 }
 
 impl<T> Default for Workspace<T> {
@@ -131,8 +132,10 @@ impl<'a, N: Memoised, T: Trail<N>> Finder<'a, N, T> {
 
     /// Each distinct solution, with its trail and the cards that it uses.
     fn solutions(&mut self, target: &N) -> FxHashMap<Form, (T, Part)> {
-        let mut found: FxHashMap<Form, (T, Part)> = FxHashMap::default();
         let search = self.search;
+        let likely = if search.shape.size(search.shape.whole()) > 5 { 400 } else { 0 };
+        let mut found =
+            FxHashMap::<Form, (T, Part)>::with_capacity_and_hasher(likely, FxBuildHasher);
         for part in search.selections() {
             if search.operand(search.node(part), target).is_none() {
                 continue;
@@ -158,11 +161,14 @@ impl<'a, N: Memoised, T: Trail<N>> Finder<'a, N, T> {
         if let Some((table, at)) = operand.entry.filter(|_| small) {
             let Workspace { tables, of_entry, .. } = &mut *self.space;
             let first = *tables.entry(table.id).or_insert_with(|| {
-                of_entry.resize(of_entry.len() + table.values.len(), None);
+                of_entry.resize(of_entry.len() + table.values.len(), (0, 0));
                 of_entry.len() - table.values.len()
             });
-            let list = of_entry[first + at].unwrap_or_else(|| self.gather(operand, true));
-            self.space.of_entry[first + at] = Some(list);
+            if let (start, end @ 1..) = of_entry[first + at] {
+                return List { kept: true, start, end };
+            }
+            let list = self.gather(operand, true);
+            self.space.of_entry[first + at] = (list.start, list.end);
             return list;
         }
         let question = (operand.node, operand.value.clone());
@@ -208,7 +214,9 @@ impl<'a, N: Memoised, T: Trail<N>> Finder<'a, N, T> {
             return;
         }
         let absorb = if T::DETAILED { Absorb::Every } else { Absorb::Some };
-        _ = search.ways(node, value, absorb, &mut |way| {
+        let regrouped =
+            (SUMS * u8::from(self.regroupable[0])) | (PRODUCTS * u8::from(self.regroupable[1]));
+        _ = search.ways(node, value, Sieve { absorb, regrouped }, &mut |way| {
             let step = || search.record(&way, value);
             match &way {
                 Way::Card(_) | Way::Numeral(_) => {

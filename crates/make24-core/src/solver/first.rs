@@ -36,7 +36,7 @@ impl<N: Memoised> Search<'_, N> {
         let found = self.permits(target)
             && even.any(|&split| {
                 let mut take = |way: Way<'_, N>| self.take(&way, &mut tokens);
-                self.ways_across(split, target, Absorb::Some, &mut take).is_break()
+                self.ways_across(split, target, Absorb::Some.into(), &mut take).is_break()
             });
         self.checked(found.then_some(tokens))
     }
@@ -50,7 +50,8 @@ impl<N: Memoised> Search<'_, N> {
             return false;
         }
         let mut visit = |way: Way<'_, N>| if self.is_open(&way) { Break(()) } else { Continue(()) };
-        let found = self.ways(operand.node, operand.value, Absorb::Some, &mut visit).is_break();
+        let found =
+            self.ways(operand.node, operand.value, Absorb::Some.into(), &mut visit).is_break();
         if !found {
             self.dead_ends.borrow_mut().insert(question);
         }
@@ -66,7 +67,7 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     fn spell(&self, node: Node, value: &N, tokens: &mut Vec<Token>) -> bool {
-        self.ways(node, value, Absorb::Some, &mut |way| self.take(&way, tokens)).is_break()
+        self.ways(node, value, Absorb::Some.into(), &mut |way| self.take(&way, tokens)).is_break()
     }
 
     /// Spells the way out, if its operands can be made.

@@ -9,6 +9,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::Solver;
+use super::ways::sole_chains;
 use crate::hands::Cards;
 use crate::number::{Exact, Fast, Number};
 use crate::outcome::Tally;
@@ -22,6 +23,8 @@ pub(super) struct Table<N> {
     /// Unique in the process, so that other memos can refer to an entry by position.
     pub id: u64,
     pub values: Values<N>,
+    /// Empty but for two cards: see [`sole_chains`].
+    pub sole_chains: Vec<u8>,
     /// One bit for each value, among 16 or more times as many. Most lookups end here.
     filter: Box<[u64]>,
 }
@@ -30,7 +33,7 @@ impl<N: Number> Table<N> {
     /// The value, its tally, its hash and its share of the index.
     pub const ENTRY_BYTES: usize = N::BYTES + 48;
 
-    pub fn new(mut values: Values<N>) -> Self {
+    pub fn new(cards: &[u64], mut values: Values<N>) -> Self {
         static TABLES_MADE: AtomicU64 = AtomicU64::new(0);
         values.shrink_to_fit();
         let mut filter = vec![0; values.len().div_ceil(4).next_power_of_two()].into_boxed_slice();
@@ -38,7 +41,8 @@ impl<N: Number> Table<N> {
             let (word, bit) = Self::filter_bit(&filter, value);
             filter[word] |= 1 << bit;
         }
-        Self { id: TABLES_MADE.fetch_add(1, Relaxed), values, filter }
+        let sole_chains = cards.try_into().map_or(Vec::new(), |pair| sole_chains(pair, &values));
+        Self { id: TABLES_MADE.fetch_add(1, Relaxed), values, sole_chains, filter }
     }
 
     #[inline(always)]

@@ -174,7 +174,7 @@ impl<'s, N: Memoised> Search<'s, N> {
     fn fetch(&self, part: Part) -> Arc<Table<N>> {
         let (memo, cards) = (N::memo(self.solver), self.cards(part));
         let table = memo.get(self.signed, &cards).unwrap_or_else(|| {
-            let table = Arc::new(Table::new(self.build(part)));
+            let table = Arc::new(Table::new(&cards, self.build(part)));
             // A table above the depth is a rare need, and would push out many useful ones.
             if !self.stopped.get() && cards.len() <= self.depth {
                 memo.insert(self.signed, cards, table.clone(), self.solver.tuning.shared_bytes);

@@ -6,7 +6,7 @@
 
 use std::ops::ControlFlow::{self, Continue};
 
-use super::memo::{Memoised, Table};
+use super::memo::{Memoised, Table, Values};
 use super::search::{Node, Search};
 use super::shape::Part;
 use crate::number::{Exact, Number};
@@ -21,6 +21,10 @@ const SOLVED: [(Op, bool); 6] = [
     (Op::Div, false),
     (Op::Div, true),
 ];
+
+/// A bit for each of those steps that adds or subtracts, and for each that multiplies or divides.
+pub(super) const SUMS: u8 = 0b000_111;
+pub(super) const PRODUCTS: u8 = 0b111_000;
 
 /// A value asked of some cards.
 pub(super) struct Operand<'a, N> {
@@ -49,6 +53,36 @@ pub(super) enum Absorb {
     /// Enough to find one if there is one.
     Some,
     None,
+}
+
+/// Which ways a search may leave out.
+#[derive(Clone, Copy)]
+pub(super) struct Sieve {
+    pub absorb: Absorb,
+    /// [`SUMS`] or [`PRODUCTS`] or both: leave out `(a+b)+y` where `a+(b+y)` will be met anyway.
+    pub regrouped: u8,
+}
+
+impl From<Absorb> for Sieve {
+    fn from(absorb: Absorb) -> Self {
+        Self { absorb, regrouped: 0 }
+    }
+}
+
+/// For each value of two cards: [`SUMS`] if it is only ever their sum or difference, and
+/// [`PRODUCTS`] if only their product or quotient, with no 0 or 1 to drop.
+pub(super) fn sole_chains<N: Number>([a, b]: [u64; 2], values: &Values<N>) -> Vec<u8> {
+    if a == 0 {
+        return Vec::new();
+    }
+    let (x, y) = (N::card(a), N::card(b));
+    let (sums, products) = ([x.add(&y), y.sub(&x)], [x.mul(&y), x.div(&y), y.div(&x)]);
+    let kind = |value: &N| match (sums.contains(value), products.contains(value)) {
+        (true, false) => SUMS,
+        (false, true) if a > 1 && value.to_i64() != Some(1) => PRODUCTS,
+        _ => 0,
+    };
+    values.keys().map(kind).collect()
 }
 
 impl<N: Memoised> Search<'_, N> {
@@ -87,7 +121,7 @@ impl<N: Memoised> Search<'_, N> {
         &self,
         node: Node,
         value: &N,
-        absorb: Absorb,
+        sieve: Sieve,
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         if self.shape.size(node.part) == 1 {
@@ -103,7 +137,7 @@ impl<N: Memoised> Search<'_, N> {
             visit(Way::Numeral(numeral))?;
         }
         for &split in self.shape.splits(node.part) {
-            self.ways_across(split, value, absorb, visit)?;
+            self.ways_across(split, value, sieve, visit)?;
         }
         for op in self.rules.ops.unary().filter(|_| node.room > 0) {
             let inner = Node { room: node.room - 1, ..node };
@@ -119,7 +153,7 @@ impl<N: Memoised> Search<'_, N> {
         &self,
         (small, large): (Part, Part),
         value: &N,
-        absorb: Absorb,
+        sieve: Sieve,
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (ops, mirrored) = (self.rules.ops, small != large);
@@ -150,6 +184,7 @@ impl<N: Memoised> Search<'_, N> {
                 // One test for all six: most values of x lead nowhere.
                 let open = |at: usize| u8::from(ys.is_none_or(|ys| ys.may_have(&solved[at]))) << at;
                 let mut open = open(0) | open(1) | open(2) | open(3) | open(4) | open(5);
+                open &= !(sieve.regrouped & xs.sole_chains.get(at).unwrap_or(&0));
                 while open != 0 {
                     let at = open.trailing_zeros() as usize;
                     let (op, x_first) = SOLVED[at];
@@ -157,7 +192,7 @@ impl<N: Memoised> Search<'_, N> {
                     open &= open - 1;
                 }
             } else {
-                self.ways_with_zero((x, value), large, absorb, &mut |op, y, x_first| {
+                self.ways_with_zero((x, value), large, sieve.absorb, &mut |op, y, x_first| {
                     offer!(op, y, x_first: x_first);
                     Continue(())
                 })?;

@@ -95,7 +95,7 @@ impl<N: Memoised> Search<'_, N> {
         if !self.hold(3 * (N::BYTES + 32)) {
             return total;
         }
-        _ = self.ways(node, value, Absorb::None, &mut |way| {
+        _ = self.ways(node, value, Absorb::None.into(), &mut |way| {
             total.include(self.way_tally(&way, value));
             Continue(())
         });
@@ -198,7 +198,7 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     fn trace(&self, node: Node, value: &N, key: u64, steps: &mut Vec<Step<N>>) {
-        _ = self.ways(node, value, Absorb::Every, &mut |way| {
+        _ = self.ways(node, value, Absorb::Every.into(), &mut |way| {
             if self.way_tally(&way, value).best != key {
                 return Continue(());
             }

@@ -1,7 +1,7 @@
 //! JSON Lines and JSON arrays. Each value is kept as the text that it was.
 
 use std::fmt;
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use indexmap::IndexMap;
@@ -101,8 +101,9 @@ type Cells<'a> = IndexMap<String, &'a RawValue>;
 impl Json {
     /// `None` if the text is not JSON.
     pub fn detect(source: &Source) -> Result<Option<Self>> {
-        let mut text = source.text()?;
-        let start = String::from_utf8_lossy(text.fill_buf().reading(&source.path)?).into_owned();
+        let mut start = Vec::new();
+        source.text()?.take(1 << 20).read_to_end(&mut start).reading(&source.path)?;
+        let start = String::from_utf8_lossy(&start);
         let mut head = start.split(['\r', '\n']).map(str::trim).filter(|line| !is_blank(line));
         let (first, second) = (head.next().unwrap_or_default(), head.next());
         let is_json = |line: &str| serde_json::from_str::<&RawValue>(line).is_ok();

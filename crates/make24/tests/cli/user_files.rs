@@ -40,6 +40,7 @@ fn every_shape_of_file_gives_the_same_hands() {
         "{\"nums\": [8,3,8,3], \"target\": 24}\n\n{\"target\": \"24\", \"nums\": [1,2,11], \"more\": {}}\n",
         "[\n {\"input\": \"8,3,8,3\", \"output\": \"24\"},\n {\"input\": \"1,2,11\",\n \"output\": \"24\"}\n]",
         "[[8,3,8,3],[1,2,11]]",
+        "\n\n    [\"8 3 8 3\", \"1 2 11\"]",
         "[8,3,8,3]\n[1,2,11]\n",
     ];
     files.extend(texts.map(|text| text.as_bytes().to_vec()));
@@ -72,7 +73,7 @@ fn bad_rows_are_kept_and_counted() {
         assert!(notes.contains(note), "{notes}");
     }
     assert_eq!(
-        annotated("a,b\nn/a,6\n4,6\n1.23457E+11,2\n")
+        annotated("a,b\nn/a,6\n4,6\n3,8\n1.23457E+11,2\n")
             .iter()
             .filter(|row| row["error"].is_string())
             .count(),
