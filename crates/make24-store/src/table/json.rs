@@ -202,7 +202,9 @@ fn each_row(
                 number += 1;
                 if !is_blank(text) {
                     // Rows cut from an array still have their commas.
-                    row(number, text.trim().trim_end_matches(','))?;
+                    let uncommaed =
+                        text.trim().strip_suffix(',').filter(|row| cells_of(row).is_ok());
+                    row(number, uncommaed.unwrap_or(text.trim()))?;
                 }
             }
         }
