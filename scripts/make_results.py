@@ -2,8 +2,8 @@
 
     .venv/bin/python scripts/make_results.py [TABLE ...]
 
-Each table is confirmed a second way before it is written, and says how. `ten-cards` takes a large
-part of an hour, so it is made only when named.
+Each table is confirmed a second way before it is written, and says how. `ten-cards` takes over ten
+minutes of CPU, so it is made only when named.
 """
 
 import csv
