@@ -1,6 +1,6 @@
 """Fits the weights of `complexity` and `difficulty` to people's solve times.
 
-    python scripts/fit_difficulty.py TIMES.csv [--out data/weights.toml]
+    python scripts/fit_difficulty.py TIMES.csv [--out crates/make24-core/weights.toml]
 
 TIMES.csv has the columns `Puzzles`, `AMT (s)` and `Solved rate`. The script lists solutions
 itself, with fractions, so it is also a second implementation of the scores: a test holds the

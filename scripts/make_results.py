@@ -84,7 +84,7 @@ def reproduction(_: Path) -> None:
     write_page(
         "reproduction",
         "Published claims, recomputed",
-        "`make24 reproduce --all`. The claims are worded in `data/claims.toml`.",
+        "`make24 reproduce --all`. The claims are worded in `crates/make24/claims.toml`.",
         "## Errata and comparisons",
         "\n".join(notes),
         "## Sources",

@@ -11,7 +11,7 @@ import tomllib
 import fit_difficulty as plain
 import make24
 
-WEIGHTS = tomllib.loads((Path(__file__).parents[3] / "data/weights.toml").read_text())
+WEIGHTS = tomllib.loads((Path(__file__).parents[3] / "crates/make24-core/weights.toml").read_text())
 
 
 def cost(step):
