@@ -132,15 +132,3 @@ fn output_is_replaced_only_by_force_and_only_if_it_is_ours() {
     here.fails("census --out mine --force", 2, "did not write");
     assert_eq!(here.read("mine/hands/notes.txt"), "keep");
 }
-
-#[test]
-fn format_version_1_still_opens() {
-    let here = Scratch::new();
-    let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1");
-    for stored in ["hands.parquet", "run"] {
-        let path = format!("{fixtures}/{stored}");
-        assert!(here.command("verify").arg(&path).output().unwrap().status.success());
-        let totals = make24::summary(&path).unwrap();
-        assert_eq!((totals.hands, totals.rows), (15, 30));
-    }
-}

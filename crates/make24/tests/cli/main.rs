@@ -2,10 +2,12 @@
 
 mod census;
 mod commands;
+mod format_1;
+mod released;
 mod runs;
 mod user_files;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use serde_json::Value;
@@ -22,10 +24,13 @@ impl Scratch {
         self.0.path().join(name)
     }
 
-    /// `line` is split at spaces.
+    /// `line` is split at spaces, except between single quotes.
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_make24"));
-        command.args(line.split(' ')).current_dir(self.0.path());
+        for (at, piece) in line.split('\'').enumerate() {
+            if at % 2 == 1 { command.arg(piece) } else { command.args(piece.split_whitespace()) };
+        }
+        command.current_dir(self.0.path());
         command
     }
 
@@ -59,6 +64,19 @@ impl Scratch {
         std::fs::write(self.path(name), content).unwrap();
     }
 
+    /// Copies what is in the folder `from`, at any depth.
+    fn copy_from(&self, from: &Path, to: &str) {
+        std::fs::create_dir_all(self.path(to)).unwrap();
+        for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+            let to = format!("{to}/{}", entry.file_name().to_str().unwrap());
+            if entry.path().is_dir() {
+                self.copy_from(&entry.path(), &to);
+            } else {
+                std::fs::copy(entry.path(), self.path(&to)).unwrap();
+            }
+        }
+    }
+
     fn names(&self, folder: &str) -> Vec<String> {
         let entries = std::fs::read_dir(self.path(folder)).into_iter().flatten().flatten();
         let mut names: Vec<_> =
@@ -77,5 +95,14 @@ impl Scratch {
         };
         stored.each_row(make24_census::Columns::ALL, &Default::default(), keep).unwrap();
         rows
+    }
+
+    /// As comparing [`rows`](Self::rows), but `difficulty` only to nine decimals.
+    fn assert_same_rows(&self, name: &str, other: &str) {
+        let [ours, theirs] = [name, other].map(|name| self.rows(name));
+        assert_eq!(ours.len(), theirs.len());
+        for (ours, theirs) in ours.iter().zip(&theirs) {
+            assert_eq!(released::to_nine_decimals(ours), released::to_nine_decimals(theirs));
+        }
     }
 }

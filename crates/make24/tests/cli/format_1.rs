@@ -1,0 +1,105 @@
+//! Format version 1. The first release wrote every file in `tests/format-1`.
+
+use std::path::{Path, PathBuf};
+
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use serde_json::Value;
+
+use crate::Scratch;
+
+const FINISHED: &str = "--values 1,3,8 --target 23..24";
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1").join(name)
+}
+
+/// The Arrow schema, the Parquet schema and the footer's metadata.
+fn description(path: &Path) -> String {
+    let file = std::fs::File::open(path).unwrap();
+    let reader = ParquetRecordBatchReaderBuilder::try_new(file).unwrap();
+    let footer = reader.metadata().file_metadata();
+    format!("{:#?}", (reader.schema(), footer.schema(), footer.key_value_metadata()))
+}
+
+#[test]
+fn finished_censuses_open() {
+    for stored in ["hands.parquet", "run"].map(fixture) {
+        assert!(Scratch::new().command("verify").arg(&stored).output().unwrap().status.success());
+        let totals = make24::summary(&stored).unwrap();
+        assert_eq!((totals.hands, totals.rows), (15, 30));
+    }
+}
+
+#[test]
+fn fresh_output_is_the_released_output() {
+    let here = Scratch::new();
+    here.copy_from(&fixture(""), "released");
+    here.run(&format!("census {FINISHED} --out hands.parquet"), 0);
+    here.run(&format!("census {FINISHED} --out run"), 0);
+    for name in ["hands.parquet", "run/hands/part-000000.parquet"] {
+        assert_eq!(description(&here.path(name)), description(&fixture(name)));
+        assert_eq!(here.rows(name), here.rows(&format!("released/{name}")));
+    }
+    // A part's checksum covers the name and version of the Parquet library.
+    let manifest = |run: &str| {
+        let mut json: Value =
+            serde_json::from_str(&here.read(&format!("{run}/manifest.json"))).unwrap();
+        assert!(json["parts"][0]["crc32"].take().is_string());
+        json.to_string()
+    };
+    assert_eq!(manifest("run"), manifest("released/run"));
+}
+
+/// Each operator's costs and fingerprints decide these scores and witnesses.
+#[test]
+fn witnesses_and_scores_are_the_released_ones() {
+    let every_op = "add,sub,mul,div,pow,sqrt,factorial,primorial,concat,decimal,repeat";
+    let games = [
+        ("easiest.parquet", "--values 0..9 --target -7,0,24".to_owned()),
+        ("first-found.parquet", "--cards 10 --values 2,3,7,13 --columns witness".to_owned()),
+        ("every-op.parquet", format!("--cards 3 --values 0..4,9 --target 5,24 --ops {every_op}")),
+    ];
+    let here = Scratch::new();
+    here.copy_from(&fixture(""), "released");
+    for (name, game) in games {
+        here.run(&format!("census {game} --out {name}"), 0);
+        here.assert_same_rows(name, &format!("released/{name}"));
+    }
+}
+
+#[test]
+fn unfinished_runs_go_on() {
+    let runs = [
+        ("unfinished-parts", "--cards 3 --target 1..40 --columns solvable", "2 of 4 parts"),
+        ("unfinished-join", "--cards 8 --values 5..9 --columns expressions,difficulty", "join"),
+    ];
+    for (name, game, resumed) in runs {
+        let here = Scratch::new();
+        here.copy_from(&fixture(name), "run");
+        let (_, notes) = here.run(&format!("census {game} --out run"), 0);
+        assert!(notes.contains("resuming") && notes.contains(resumed), "{notes}");
+        here.run(&format!("census {game} --out whole.parquet"), 0);
+        assert!(here.rows("run") == here.rows("whole.parquet"), "{name}");
+    }
+}
+
+/// If this fails after a change to the join, saved totals no longer add up with new ones, and
+/// `JOIN_LAYOUT` must go up.
+#[test]
+fn released_shards_merge_with_each_other_and_with_new_ones() {
+    let runs = [
+        ("shards-by-hand", "--cards 2 --values 3,4,6,8"),
+        ("shards-by-join", "--cards 7 --values 0..4 --columns witness,expressions,complexity"),
+    ];
+    for ((name, game), redone) in runs.into_iter().flat_map(|run| [(run, false), (run, true)]) {
+        let here = Scratch::new();
+        here.copy_from(&fixture(name), "run");
+        if redone {
+            std::fs::remove_dir_all(here.path("run/unfinished/share-1")).unwrap();
+            here.run(&format!("census {game} --shard 1/2 --out run"), 0);
+        }
+        here.run("merge run", 0);
+        here.run(&format!("census {game} --out whole.parquet"), 0);
+        assert!(here.rows("run") == here.rows("whole.parquet"), "{name}");
+    }
+}
