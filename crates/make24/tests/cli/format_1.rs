@@ -38,7 +38,7 @@ fn fresh_output_is_the_released_output() {
     here.run(&format!("census {FINISHED} --out run"), 0);
     for name in ["hands.parquet", "run/hands/part-000000.parquet"] {
         assert_eq!(description(&here.path(name)), description(&fixture(name)));
-        assert_eq!(here.rows(name), here.rows(&format!("released/{name}")));
+        here.assert_same_rows(name, &format!("released/{name}"));
     }
     // A part's checksum covers the name and version of the Parquet library.
     let manifest = |run: &str| {
