@@ -1,21 +1,30 @@
-//! Plans a census, spreads it over rayon, and yields its rows in order. There is no I/O here.
+//! The typed game, the table of columns, the planner, and a census's rows in order. It writes
+//! nothing.
 //!
 //! This crate is a part of [make24](https://docs.rs/make24), which holds the stable API.
 
 mod columns;
 mod game;
-mod lists;
-mod options;
+mod machine;
 mod plan;
+mod progress;
 mod resources;
-mod rows;
+mod source;
+mod stream;
 mod summary;
+mod units;
 
-pub use columns::{Column, Columns};
-pub use game::Game;
-pub use lists::{parse_range, ranges_text};
-pub use options::GameOptions;
-pub use plan::{Census, Method};
-pub use resources::{Progress, Resources, Silent, bytes_text};
-pub use rows::{Rows, Source};
+pub use columns::{Column, ColumnRequest, Columns, Hand, Rows, Storage, Targets};
+pub use game::{
+    Game, GameError, GameOption, GameOptions, OptionError, Spelling, parse_range, parse_shard,
+    ranges_text,
+};
+pub use plan::{
+    Census, Destination, Division, GivenHands, Method, NearestPlan, OneHand, PlanError, Recount,
+    Request, Shortage, Times, check_budget,
+};
+pub use progress::{Progress, Silent, Status, Tracker};
+pub use resources::{Limits, Resources, ThreadError};
+pub use source::Source;
 pub use summary::{Rate, Rates, Summary};
+pub use units::{bytes_text, duration_text};

@@ -1,100 +1,115 @@
-//! Threads, memory, and how work reports its progress.
+//! Threads and memory.
 
-use make24_core::{Cancel, Error, Result, refuse};
-use sysinfo::{MemoryRefreshKind, System};
+use bytesize::ByteSize;
+use make24_core::Cancel;
 
-use crate::lists;
+use crate::OptionError;
+use crate::game::bounded;
+use crate::machine::available_memory;
 
 const MAX_THREADS: usize = 1_024;
+/// A budget runs at most one thread for each this many bytes, since each holds some of its own.
+const BYTES_PER_THREAD: usize = 20_000_000;
 
-/// Follows long work. Calls may come from any thread, and often.
-pub trait Progress: Sync {
-    /// A new phase of the work begins.
-    fn phase(&self, _name: &str) {}
-    /// This fraction of the phase is done.
-    fn advance(&self, _fraction: f64) {}
-    /// Something that the user should know.
-    fn note(&self, _line: &str) {}
+/// `--threads` and `--memory`, where they were given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Limits {
+    /// Worker threads.
+    pub threads: Option<usize>,
+    /// The budget in bytes.
+    pub memory: Option<usize>,
 }
 
-/// Reports nothing.
-pub struct Silent;
+impl Limits {
+    /// # Errors
+    ///
+    /// Unless it is a number of threads.
+    pub fn parse_threads(text: &str) -> Result<usize, OptionError> {
+        bounded("--threads", text, 1..=MAX_THREADS)
+    }
 
-impl Progress for Silent {}
+    /// `500MB`, `1.5G`, `2GiB` or `1e9`.
+    ///
+    /// # Errors
+    ///
+    /// Unless it is a size above zero.
+    pub fn parse_memory(text: &str) -> Result<usize, OptionError> {
+        let bare = text.trim().parse::<f64>().ok().filter(|bytes| bytes.is_finite());
+        let bytes = bare.or_else(|| Some(text.trim().parse::<ByteSize>().ok()?.as_u64() as f64));
+        let bytes = bytes.filter(|&bytes| bytes > 0.0).map(|bytes| bytes as usize);
+        bytes.ok_or_else(|| OptionError::NotASize(text.into()))
+    }
+}
 
 /// What a job may use. None of it changes a result.
 #[derive(Clone, Debug)]
 pub struct Resources {
-    /// Worker threads.
+    /// The most worker threads. A small budget runs fewer: see [`workers`](Self::workers).
     pub threads: usize,
     /// The budget in bytes.
     pub memory: usize,
+    /// The most that the budget could be here.
+    pub machine_memory: usize,
     /// Stops the job.
     pub cancel: Cancel,
 }
 
+/// The system would not start so many threads.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot start {threads} threads ({cause}); lower --threads")]
+pub struct ThreadError {
+    threads: usize,
+    cause: rayon::ThreadPoolBuildError,
+}
+
 impl Resources {
-    /// From `--threads` and `--memory`. The defaults are every core, and half of the memory that
-    /// the machine or the container has.
-    pub fn new(threads: Option<&str>, memory: Option<&str>, cancel: Cancel) -> Result<Self> {
-        let cores = || Ok(std::thread::available_parallelism().map_or(1, usize::from));
-        Ok(Self {
-            threads: threads
-                .map_or_else(cores, |text| lists::bounded("--threads", text, 1..=MAX_THREADS))?,
-            memory: memory.map_or_else(
-                || Ok(machine_memory() / 2),
-                |text| Ok(parse_bytes(text)?.min(machine_memory())),
-            )?,
+    /// The defaults are every core, and half of the memory that this process can have.
+    pub fn new(limits: Limits, cancel: Cancel) -> Self {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let machine_memory = available_memory();
+        Self {
+            threads: limits.threads.unwrap_or_else(cores),
+            memory: limits.memory.unwrap_or(machine_memory / 2).min(machine_memory),
+            machine_memory,
             cancel,
-        })
-    }
-
-    /// Runs `work` on a pool of this many threads.
-    pub fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build();
-        let failed = |error| {
-            Error::Refused(format!(
-                "cannot start {} threads ({error}); lower --threads",
-                self.threads
-            ))
-        };
-        pool.map_err(failed)?.install(work)
-    }
-}
-
-fn machine_memory() -> usize {
-    let mut system = System::new();
-    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    // Zero means that the system would not say.
-    let Some(total) = Some(system.total_memory()).filter(|&total| total > 0) else {
-        return 4 << 30;
-    };
-    let limit = system.cgroup_limits().map_or(total, |limits| limits.total_memory);
-    usize::try_from(total.min(limit)).unwrap_or(usize::MAX)
-}
-
-/// `500MB`, `1.5G` or `2GiB`.
-fn parse_bytes(text: &str) -> Result<usize> {
-    let lower = text.trim().to_ascii_lowercase();
-    let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
-    let unit = unit.strip_suffix('b').unwrap_or(unit);
-    let (prefix, base) = unit.strip_suffix('i').map_or((unit, 1000f64), |prefix| (prefix, 1024.0));
-    match (
-        number.trim().parse::<f64>(),
-        ["", "k", "m", "g", "t"].iter().position(|&known| known == prefix),
-    ) {
-        (Ok(number), Some(power)) if number > 0.0 => {
-            Ok((number * base.powi(power as i32)) as usize)
         }
-        _ => refuse!("--memory takes a size such as 500MB or 4GB, not {text:?}"),
+    }
+
+    /// The same, with another budget.
+    pub fn with_memory(&self, memory: usize) -> Self {
+        Self { memory, ..self.clone() }
+    }
+
+    /// The threads that run.
+    pub fn workers(&self) -> usize {
+        self.threads.min(self.memory / BYTES_PER_THREAD).max(1)
+    }
+
+    /// Runs `work` on a pool of [`workers`](Self::workers).
+    ///
+    /// # Errors
+    ///
+    /// Those of `work`, or if the pool cannot start.
+    pub fn install<T: Send, E: From<ThreadError> + Send>(
+        &self,
+        work: impl FnOnce() -> Result<T, E> + Send,
+    ) -> Result<T, E> {
+        let threads = self.workers();
+        // A scoped pool's threads have ended, and freed what they held, by the time it returns.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+        let done = pool.build_scoped(rayon::ThreadBuilder::run, |pool| pool.install(work));
+        done.map_err(|cause| ThreadError { threads, cause })?
     }
 }
 
-/// A size rounded up, in a form that `--memory` takes.
-pub fn bytes_text(bytes: f64) -> String {
-    match bytes {
-        ..1e6 => format!("{}kB", (bytes / 1e3).ceil()),
-        ..1e10 => format!("{}MB", (bytes / 1e6).ceil()),
-        _ => format!("{}GB", (bytes / 1e9).ceil()),
-    }
+#[test]
+fn sizes_are_read_as_people_write_them() {
+    let sizes = ["500MB", " 500 mb ", "500M", "0.5GB", "5e8", "500000000", "500000000b"];
+    sizes
+        .into_iter()
+        .for_each(|text| assert_eq!(Limits::parse_memory(text), Ok(500_000_000), "{text}"));
+    assert_eq!(["2GiB", "2gi"].map(Limits::parse_memory), [Ok(1 << 31), Ok(1 << 31)]);
+    assert!(
+        ["lots", "0MB", "-1", "inf", ""].iter().all(|text| Limits::parse_memory(text).is_err())
+    );
 }

@@ -1,5 +1,7 @@
 //! Exact totals over a census: how much is solvable, by hand, by draw and by deal.
 
+use std::cmp::Ordering;
+
 use make24_core::{Ways, orderings};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
@@ -9,34 +11,70 @@ use crate::{Game, Rows};
 /// The unsolvable rows that a summary remembers.
 const LISTED: usize = 100;
 
-/// A sum of [`Ways`]. Under 2^64 terms of one word each cannot overflow two.
-#[derive(Clone, Debug, Default)]
-struct Sum(u128, BigUint);
+/// Several sums of [`Ways`]. Under 2^64 terms of one word each cannot overflow two words.
+#[derive(Clone, Debug)]
+struct Sums {
+    small: Vec<u128>,
+    /// Empty until a term passes a word, which takes a hand of about twenty cards.
+    big: Vec<BigUint>,
+}
 
-impl Sum {
+impl Sums {
+    fn new(count: usize) -> Self {
+        Self { small: vec![0; count], big: Vec::new() }
+    }
+
     #[inline]
-    fn add(&mut self, ways: &Ways) {
+    fn add(&mut self, at: usize, ways: &Ways) {
         match ways {
-            Ways::Small(ways) => self.0 += u128::from(*ways),
-            Ways::Big(ways) => self.1 += ways,
+            Ways::Small(ways) => self.small[at] += u128::from(*ways),
+            Ways::Big(ways) => {
+                self.big.resize(self.small.len(), BigUint::ZERO);
+                self.big[at] += ways;
+            }
         }
+    }
+
+    fn get(&self, at: usize) -> BigUint {
+        self.big.get(at).unwrap_or(&BigUint::ZERO) + self.small[at]
     }
 
     fn total(&self) -> BigUint {
-        &self.1 + self.0
+        self.big.iter().sum::<BigUint>() + self.small.iter().sum::<u128>()
     }
 }
 
-/// Hands, draws and deals.
-#[derive(Clone, Debug, Default)]
-struct Weights([Sum; 3]);
+/// What one hand counts for, beside 1.
+struct HandWays {
+    draws: Ways,
+    /// 0 when copies are unlimited.
+    deals: Ways,
+}
 
-impl Weights {
-    fn merge(&mut self, other: &Self) {
-        for (sum, other) in self.0.iter_mut().zip(&other.0) {
-            sum.0 += other.0;
-            sum.1 += &other.1;
-        }
+impl HandWays {
+    fn of(game: &Game, cards: &[u64]) -> Self {
+        Self { draws: orderings(cards), deals: game.deck.deals(cards).unwrap_or(Ways::Small(0)) }
+    }
+}
+
+/// Several totals of hands, draws and deals.
+#[derive(Clone, Debug)]
+struct Totals {
+    hands: Vec<u64>,
+    draws: Sums,
+    deals: Sums,
+}
+
+impl Totals {
+    fn new(count: usize) -> Self {
+        Self { hands: vec![0; count], draws: Sums::new(count), deals: Sums::new(count) }
+    }
+
+    #[inline]
+    fn add(&mut self, at: usize, ways: &HandWays) {
+        self.hands[at] += 1;
+        self.draws.add(at, &ways.draws);
+        self.deals.add(at, &ways.deals);
     }
 }
 
@@ -49,11 +87,25 @@ pub struct Rate {
 }
 
 impl Rate {
+    fn without(unsolvable: BigUint, of: BigUint) -> Self {
+        Self { solvable: &of - unsolvable, of }
+    }
+
     /// From 0 to 1.
     pub fn fraction(&self) -> f64 {
+        // Doubles stop at 2^1024.
         let excess = self.of.bits().saturating_sub(512);
         let size = |count: &BigUint| (count >> excess).to_f64().unwrap_or(f64::NAN);
         size(&self.solvable) / size(&self.of)
+    }
+
+    /// `74.84%`. Rounding never makes a few failures look like none, or a few successes.
+    pub fn percent(&self) -> String {
+        match format!("{:.2}%", 100.0 * self.fraction()) {
+            text if text == "100.00%" && self.solvable != self.of => ">99.99%".into(),
+            text if text == "0.00%" && self.solvable.bits() > 0 => "<0.01%".into(),
+            text => text,
+        }
     }
 }
 
@@ -67,13 +119,15 @@ pub struct Rates {
     pub by_deal: Option<Rate>,
 }
 
-/// Totals over some of a census's hands.
+/// Totals over some of a census's hands. A census has at most 10^10 rows of 63 bits each, so no
+/// total here can overflow.
 #[derive(Clone, Debug)]
 pub struct Summary {
-    all: Weights,
-    /// For each target. Most rows are solvable, so these are the fewer additions.
-    unsolvable: Vec<Weights>,
-    dealt: bool,
+    /// One total, of every hand.
+    all: Totals,
+    /// One for each target. Most rows are solvable, so these are the fewer additions.
+    unsolvable: Totals,
+    has_deals: bool,
     /// Hands that make every target.
     pub complete_hands: u64,
     /// The sum of `expressions`.
@@ -88,9 +142,9 @@ impl Summary {
     /// Of no hands.
     pub fn new(game: &Game) -> Self {
         Self {
-            all: Weights::default(),
-            unsolvable: vec![Weights::default(); game.targets.len()],
-            dealt: game.deck.size().is_some(),
+            all: Totals::new(1),
+            unsolvable: Totals::new(game.targets.len()),
+            has_deals: game.deck.size().is_some(),
             complete_hands: 0,
             expressions: 0,
             solutions: 0,
@@ -98,84 +152,105 @@ impl Summary {
         }
     }
 
-    pub(crate) fn of(game: &Game, slices: &[Rows]) -> Self {
-        let mut summary = Self::new(game);
-        let sum = |counts: &[i64]| {
-            counts.iter().map(|count| u128::from(count.unsigned_abs())).sum::<u128>()
-        };
-        for rows in slices {
-            for (cards, solvable) in
-                rows.cards.chunks(game.cards).zip(rows.solvable.chunks(game.targets.len()))
-            {
-                summary.add_hand(game, cards, solvable);
-            }
-            summary.expressions += sum(&rows.expressions);
-            summary.solutions += sum(&rows.solutions);
-        }
-        summary
+    /// What one for `game` takes.
+    pub fn bytes(game: &Game) -> usize {
+        // A sum that passes two words has under 32 bits for each card.
+        let big_bytes = size_of::<BigUint>() + 16 + 4 * game.cards;
+        let big =
+            |most: Option<Ways>| if matches!(most, Some(Ways::Big(_))) { big_bytes } else { 0 };
+        let draws = big(Some(orderings(&game.deck.most_varied(game.cards))));
+        let deals = big(game.deck.most_deals(game.cards));
+        game.targets.len() * (size_of::<u64>() + 2 * size_of::<u128>() + draws + deals)
     }
 
-    /// Adds one hand, with whether it makes each target.
+    /// Does the slow part of adding `rows`, and returns the rest, to be done under a lock.
+    pub(crate) fn addition<'r>(game: &'r Game, rows: &'r Rows<'_>) -> impl FnOnce(&mut Self) + 'r {
+        let ways: Vec<_> = rows.hands.iter().map(|hand| HandWays::of(game, &hand.cards)).collect();
+        move |summary| {
+            for ((hand, solvable), ways) in rows.by_hand().zip(&ways) {
+                summary.add(game, &hand.cards, solvable, ways);
+            }
+            for outcome in &rows.outcomes {
+                summary.expressions += u128::from(outcome.expressions.unsigned_abs());
+                summary.solutions += u128::from(outcome.solutions.unsigned_abs());
+            }
+        }
+    }
+
+    /// Adds one hand, with whether it makes each target. Hands may come in any order.
     pub fn add_hand(&mut self, game: &Game, cards: &[u64], solvable: &[bool]) {
-        let deals = if self.dealt { game.deck.deals(cards) } else { None };
-        let ways = [Ways::Small(1), orderings(cards), deals.unwrap_or(Ways::Small(0))];
-        let add = |weights: &mut Weights| {
-            weights.0.iter_mut().zip(&ways).for_each(|(sum, ways)| sum.add(ways))
-        };
-        add(&mut self.all);
-        self.complete_hands += u64::from(!solvable.contains(&false));
-        for at in (0..solvable.len()).filter(|&at| !solvable[at]) {
-            add(&mut self.unsolvable[at]);
-            if self.first_unsolvable.len() < LISTED {
-                self.first_unsolvable.push((cards.to_vec(), game.targets[at]));
-            }
-        }
+        self.add(game, cards, solvable, &HandWays::of(game, cards));
     }
 
-    /// Adds the totals of other hands.
-    pub fn merge(&mut self, other: Self) {
-        self.all.merge(&other.all);
-        self.unsolvable.iter_mut().zip(&other.unsolvable).for_each(|(own, other)| own.merge(other));
-        self.complete_hands += other.complete_hands;
-        self.expressions += other.expressions;
-        self.solutions += other.solutions;
-        self.first_unsolvable.extend(other.first_unsolvable);
-        self.first_unsolvable.sort();
-        self.first_unsolvable.truncate(LISTED);
+    fn add(&mut self, game: &Game, cards: &[u64], solvable: &[bool], ways: &HandWays) {
+        self.all.add(0, ways);
+        if !solvable.contains(&false) {
+            self.complete_hands += 1;
+            return;
+        }
+        let missed = || (0..solvable.len()).filter(|&at| !solvable[at]);
+        missed().for_each(|at| self.unsolvable.add(at, ways));
+        let listed = &mut self.first_unsolvable;
+        if listed.get(LISTED - 1).is_none_or(|(last, _)| cards < &last[..]) {
+            let place = listed.partition_point(|(earlier, _)| &earlier[..] < cards);
+            let rows = missed().take(LISTED).map(|at| (cards.to_vec(), game.targets[at]));
+            listed.splice(place..place, rows);
+            listed.truncate(LISTED);
+        }
     }
 
     /// How many hands.
     pub fn hands(&self) -> u64 {
-        self.all.0[0].0 as u64
+        self.all.hands[0]
     }
 
     /// How many rows.
     pub fn rows(&self) -> u64 {
-        self.hands() * self.unsolvable.len() as u64
+        self.hands() * self.unsolvable.hands.len() as u64
     }
 
     /// How many rows are unsolvable.
     pub fn unsolvable(&self) -> u64 {
-        self.unsolvable.iter().map(|weights| weights.0[0].0 as u64).sum()
+        self.unsolvable.hands.iter().sum()
     }
 
-    /// The rates of each target, in order.
-    pub fn target_rates(&self) -> impl Iterator<Item = Rates> + '_ {
-        self.unsolvable.iter().map(|unsolvable| self.rates_of(unsolvable, 1))
+    /// Orders the targets at two positions by their rate by hand, the higher first.
+    pub fn compare_by_hand(&self, a: usize, b: usize) -> Ordering {
+        self.unsolvable.hands[a].cmp(&self.unsolvable.hands[b])
+    }
+
+    /// Likewise by deal.
+    pub fn compare_by_deal(&self, a: usize, b: usize) -> Ordering {
+        let deals = &self.unsolvable.deals;
+        if deals.big.is_empty() {
+            deals.small[a].cmp(&deals.small[b])
+        } else {
+            deals.get(a).cmp(&deals.get(b))
+        }
+    }
+
+    /// The rates of the target at this position.
+    pub fn target_rates(&self, target: usize) -> Rates {
+        let Self { all, unsolvable, .. } = self;
+        Rates {
+            by_hand: Rate::without(unsolvable.hands[target].into(), self.hands().into()),
+            by_draw: Rate::without(unsolvable.draws.get(target), all.draws.total()),
+            by_deal: self
+                .has_deals
+                .then(|| Rate::without(unsolvable.deals.get(target), all.deals.total())),
+        }
     }
 
     /// The rates over all rows.
     pub fn rates(&self) -> Rates {
-        let mut unsolvable = Weights::default();
-        self.unsolvable.iter().for_each(|weights| unsolvable.merge(weights));
-        self.rates_of(&unsolvable, self.unsolvable.len())
-    }
-
-    fn rates_of(&self, unsolvable: &Weights, targets: usize) -> Rates {
-        let rate = |at: usize| {
-            let of = self.all.0[at].total() * targets;
-            Rate { solvable: &of - unsolvable.0[at].total(), of }
-        };
-        Rates { by_hand: rate(0), by_draw: rate(1), by_deal: self.dealt.then(|| rate(2)) }
+        let Self { all, unsolvable, .. } = self;
+        let targets = unsolvable.hands.len();
+        Rates {
+            by_hand: Rate::without(self.unsolvable().into(), self.rows().into()),
+            by_draw: Rate::without(unsolvable.draws.total(), all.draws.total() * targets),
+            by_deal: self
+                .has_deals
+                .then(|| Rate::without(unsolvable.deals.total(), all.deals.total() * targets)),
+        }
     }
 }

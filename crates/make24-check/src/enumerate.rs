@@ -1,5 +1,6 @@
 //! Solves one hand at a time by trying every split of its cards, each card by its position.
 
+use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
@@ -10,7 +11,12 @@ use num_traits::Zero;
 use crate::judge::numeral_allowed;
 use crate::rules::Rules;
 use crate::syntax::{Binary, Numeral, Unary};
-use crate::{arithmetic, forms};
+use crate::{Solution, arithmetic};
+
+/// One value, answer, leaf or tree, with its place in a table that is growing.
+const ITEM_BYTES: usize = 360;
+/// One simplified solution, for each of its cards.
+const SOLUTION_BYTES_PER_CARD: usize = 400;
 
 /// A written expression, with the value of every node.
 #[derive(Debug)]
@@ -62,18 +68,56 @@ fn proper_splits(cards: &[u64]) -> impl Iterator<Item = (Vec<u64>, Vec<u64>)> + 
 }
 
 /// The plain solver. It remembers the sub-hands that it has seen, so drop it to free them.
-pub struct Enumerator {
+pub struct Enumerator<'a> {
     rules: Rules,
+    /// Takes the bytes held, and says whether to go on.
+    may_hold: &'a dyn Fn(usize) -> bool,
+    held: Cell<usize>,
+    stopped: Cell<bool>,
     /// By cards, and by the most unary operators that may end the expression.
     values: HashMap<(Vec<u64>, u32), Rc<Counts>>,
     counts: HashMap<(Vec<u64>, Key), u128>,
     trees: HashMap<(Vec<u64>, Key, u32), Vec<Rc<Tree>>>,
 }
 
-impl Enumerator {
+impl<'a> Enumerator<'a> {
     /// An enumerator for one set of rules. Growing operators need `max_bits`.
     pub fn new(rules: Rules) -> Self {
-        Self { rules, values: HashMap::new(), counts: HashMap::new(), trees: HashMap::new() }
+        Self::limited(rules, &|_| true)
+    }
+
+    /// One that often asks whether it may go on, given the bytes that it holds.
+    pub fn limited(rules: Rules, may_hold: &'a dyn Fn(usize) -> bool) -> Self {
+        Self {
+            rules,
+            may_hold,
+            held: Cell::new(0),
+            stopped: Cell::new(false),
+            values: HashMap::new(),
+            counts: HashMap::new(),
+            trees: HashMap::new(),
+        }
+    }
+
+    /// Whether it was ever told not to. No answer from then on means anything.
+    pub fn was_stopped(&self) -> bool {
+        self.stopped.get()
+    }
+
+    /// Counts more bytes, and says whether to go on.
+    fn hold(&self, bytes: usize) -> bool {
+        self.held.set(self.held.get().saturating_add(bytes));
+        self.stopped.set(self.stopped.get() || !(self.may_hold)(self.held.get()));
+        !self.stopped.get()
+    }
+
+    /// Adds expressions of one value to a table.
+    fn add(&self, counts: &mut Counts, value: BigRational, count: u128) {
+        let digits = (value.numer().bits() + value.denom().bits()) as usize / 2;
+        *counts.entry(value.into_raw()).or_insert_with(|| {
+            self.hold(ITEM_BYTES + digits);
+            0
+        }) += count;
     }
 
     /// Every value of the hand, with the number of written expressions that have it.
@@ -101,10 +145,21 @@ impl Enumerator {
         self.selections(cards).iter().flat_map(|cards| self.trees(cards, &target, depth)).collect()
     }
 
-    /// How many of them differ once simplified.
+    /// Those of them that differ once simplified.
+    pub fn distinct(&mut self, cards: &[u64], target: i64) -> BTreeSet<Solution> {
+        let mut distinct = BTreeSet::new();
+        for tree in self.list(cards, target) {
+            let is_new = distinct.insert(Solution::of(&tree));
+            if !self.hold(usize::from(is_new) * cards.len() * SOLUTION_BYTES_PER_CARD) {
+                break;
+            }
+        }
+        distinct
+    }
+
+    /// How many those are.
     pub fn solutions(&mut self, cards: &[u64], target: i64) -> usize {
-        let trees = self.list(cards, target);
-        trees.iter().map(|tree| forms::of_solution(tree)).collect::<BTreeSet<_>>().len()
+        self.distinct(cards, target).len()
     }
 
     fn depth(&self) -> u32 {
@@ -141,6 +196,14 @@ impl Enumerator {
         if cards.iter().any(|&card| card > 9) || (cards.len() > 1 && !self.rules.concat) {
             return leaves;
         }
+        // These are let go again, so only the room for them is asked.
+        let cuts =
+            if self.rules.decimal || self.rules.repeat { (cards.len() + 1).pow(2) } else { 1 };
+        let bytes = (1..=cards.len()).fold(cuts * ITEM_BYTES, usize::saturating_mul);
+        if !self.hold(bytes) {
+            return leaves;
+        }
+        self.held.set(self.held.get() - bytes);
         let mut orders = vec![String::new()];
         for card in cards {
             let with_card = |s: &String, at| format!("{}{card}{}", &s[..at], &s[at..]);
@@ -149,6 +212,9 @@ impl Enumerator {
         }
         let cuts = (0..=cards.len()).flat_map(|end| (0..=end).map(move |point| (point, end)));
         for (digits, (point, end)) in cuts.flat_map(|cut| orders.iter().map(move |s| (s, cut))) {
+            if !self.hold(0) {
+                break;
+            }
             let numeral = Numeral {
                 whole: digits[..point].into(),
                 fraction: digits[point..end].into(),
@@ -172,26 +238,34 @@ impl Enumerator {
             return known.clone();
         }
         let mut counts = Counts::new();
+        if !self.hold(ITEM_BYTES) {
+            return Rc::new(counts);
+        }
         if depth > 0 {
-            counts = (*self.values(cards, 0)).clone();
-            for (operand, count) in self.values(cards, depth - 1).iter() {
-                for v in
-                    self.rules.unary.iter().filter_map(|&op| self.unary(op, &value_of(operand)))
-                {
-                    *counts.entry(v.into_raw()).or_default() += count;
+            let (bare, inner) = (self.values(cards, 0), self.values(cards, depth - 1));
+            for (value, &count) in bare.iter().take_while(|_| self.hold(0)) {
+                self.add(&mut counts, value_of(value), count);
+            }
+            for (operand, &count) in inner.iter().take_while(|_| self.hold(0)) {
+                let operand = value_of(operand);
+                for value in self.rules.unary.iter().filter_map(|&op| self.unary(op, &operand)) {
+                    self.add(&mut counts, value, count);
                 }
             }
         } else {
             for leaf in self.leaves(cards) {
-                *counts.entry(key(leaf.value())).or_default() += 1;
+                self.add(&mut counts, leaf.value().clone(), 1);
             }
             for (left, right) in proper_splits(cards) {
                 let (left, right) = (self.listed(&left), self.listed(&right));
-                for ((a, m), (b, n)) in left.iter().flat_map(|a| right.iter().map(move |b| (a, b)))
-                {
-                    for v in self.rules.binary.iter().filter_map(|&op| self.binary(op, a, b)) {
-                        *counts.entry(v.into_raw()).or_default() += m * n;
+                let pairs = left.iter().flat_map(|a| right.iter().map(move |b| (a, b)));
+                for ((a, m), (b, n)) in pairs.take_while(|_| self.hold(0)) {
+                    for value in self.rules.binary.iter().filter_map(|&op| self.binary(op, a, b)) {
+                        self.add(&mut counts, value, m * n);
                     }
+                }
+                if self.was_stopped() {
+                    break;
                 }
             }
         }
@@ -216,6 +290,9 @@ impl Enumerator {
         let (known, unknown) = if left_is_known { (left, right) } else { (right, left) };
         let mut pairs = Vec::new();
         for (x, _) in self.listed(known) {
+            if !self.hold(0) {
+                break;
+            }
             let undo = |op, a, b| arithmetic::binary(op, a, b, u64::MAX).ok();
             let solved = match (op, left_is_known) {
                 (Binary::Add, _) => undo(Binary::Sub, value, &x),
@@ -249,6 +326,9 @@ impl Enumerator {
         if let Some(&known) = self.counts.get(&question) {
             return known;
         }
+        if !self.hold(ITEM_BYTES) {
+            return 0;
+        }
         let mut total = self.leaves(cards).iter().filter(|l| l.value() == value).count() as u128;
         for (left, right) in proper_splits(cards) {
             for op in self.rules.binary.clone() {
@@ -256,13 +336,16 @@ impl Enumerator {
                     total += self.count(&left, &a) * self.count(&right, &b);
                 }
             }
+            if self.was_stopped() {
+                break;
+            }
         }
         self.counts.insert(question, total);
         total
     }
 
     fn trees(&mut self, cards: &[u64], value: &BigRational, depth: u32) -> Vec<Rc<Tree>> {
-        if self.count(cards, value) == 0 {
+        if self.count(cards, value) == 0 || !self.hold(0) {
             return Vec::new();
         }
         let question = (cards.to_vec(), key(value), depth);
@@ -276,6 +359,9 @@ impl Enumerator {
                 for (a, b) in self.operands(op, (&left, &right), value) {
                     let lefts = self.trees(&left, &a, self.depth());
                     for y in self.trees(&right, &b, self.depth()) {
+                        if !self.hold(lefts.len() * ITEM_BYTES) {
+                            return Vec::new();
+                        }
                         let join =
                             |x: &Rc<Tree>| Tree::Binary(value.clone(), op, x.clone(), y.clone());
                         trees.extend(lefts.iter().map(join));
@@ -288,12 +374,14 @@ impl Enumerator {
                 for op in self.rules.unary.clone() {
                     if self.unary(op, &operand).as_ref() == Some(value) {
                         let inner = self.trees(cards, &operand, depth - 1);
+                        self.hold(inner.len() * ITEM_BYTES);
                         trees.extend(inner.into_iter().map(|x| Tree::Unary(value.clone(), op, x)));
                     }
                 }
             }
         }
         let trees: Vec<_> = trees.into_iter().map(Rc::new).collect();
+        self.hold(ITEM_BYTES);
         self.trees.insert(question, trees.clone());
         trees
     }

@@ -1,12 +1,17 @@
 //! The rule for distinct solutions, applied to one whole tree at a time, as docs/definitions.md
 //! words it. Every node stands for its absolute value, which writes it with no negative step.
 
+use std::rc::Rc;
+
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{One, Signed, Zero};
 
+use crate::arithmetic;
 use crate::enumerate::Tree;
-use crate::syntax::{Binary, Unary};
+use crate::parse::{Notation, parse};
+use crate::rules::Rules;
+use crate::syntax::{Binary, Token, Unary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Chain {
@@ -24,13 +29,48 @@ pub(crate) enum Form {
     Unary(Unary, Box<Form>),
 }
 
-pub(crate) fn of_solution(tree: &Tree) -> Form {
-    match simplify(tree) {
-        // `2+3-5` and `5-2-3` are one solution.
-        Form::Chain(Chain::Sum, plain, inverse) if tree.value().is_zero() && inverse < plain => {
-            Form::Chain(Chain::Sum, inverse, plain)
+/// A distinct solution. Two expressions are the same solution when these are equal.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Solution(Form);
+
+impl Solution {
+    pub(crate) fn of(tree: &Tree) -> Self {
+        Self(match simplify(tree) {
+            // `2+3-5` and `5-2-3` are one solution.
+            Form::Chain(Chain::Sum, plain, inverse)
+                if tree.value().is_zero() && inverse < plain =>
+            {
+                Form::Chain(Chain::Sum, inverse, plain)
+            }
+            form => form,
+        })
+    }
+
+    /// The solution that a witness spells, if it has a value.
+    pub fn of_witness(text: &str, rules: &Rules) -> Option<Self> {
+        let notation = Notation { repeating: rules.repeat, max_nesting: usize::MAX };
+        let max_bits = rules.max_bits.unwrap_or(u64::MAX);
+        let mut stack: Vec<Rc<Tree>> = Vec::new();
+        for token in parse(text, notation).ok()?.tokens() {
+            let tree = match token {
+                Token::Number(numeral) => Tree::Numeral(numeral.value(), numeral.clone()),
+                Token::Unary(op) => {
+                    let operand = stack.pop()?;
+                    Tree::Unary(
+                        arithmetic::unary(*op, operand.value(), max_bits).ok()?,
+                        *op,
+                        operand,
+                    )
+                }
+                Token::Binary(op) => {
+                    let (right, left) = (stack.pop()?, stack.pop()?);
+                    let value = arithmetic::binary(*op, left.value(), right.value(), max_bits);
+                    Tree::Binary(value.ok()?, *op, left, right)
+                }
+            };
+            stack.push(Rc::new(tree));
         }
-        form => form,
+        stack.pop().map(|tree| Self::of(&tree))
     }
 }
 

@@ -25,6 +25,7 @@ mod rules;
 mod syntax;
 
 pub use enumerate::{Enumerator, Tree};
+pub use forms::Solution;
 pub use hands::Hands;
 pub use judge::{Judgement, judge_answer, judge_witness};
 pub use parse::{Notation, parse};

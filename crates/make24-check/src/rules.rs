@@ -58,6 +58,29 @@ impl Default for Rules {
 }
 
 impl Rules {
+    /// The default rules, but with exactly the operators that `--ops` names so. `None` if a name
+    /// is unknown.
+    pub fn with_operators<'n>(names: impl IntoIterator<Item = &'n str>) -> Option<Self> {
+        let mut rules = Self { binary: Vec::new(), ..Self::default() };
+        for name in names {
+            match name {
+                "add" => rules.binary.push(Binary::Add),
+                "sub" => rules.binary.push(Binary::Sub),
+                "mul" => rules.binary.push(Binary::Mul),
+                "div" => rules.binary.push(Binary::Div),
+                "pow" => rules.binary.push(Binary::Pow),
+                "sqrt" => rules.unary.push(Unary::Sqrt),
+                "factorial" => rules.unary.push(Unary::Factorial),
+                "primorial" => rules.unary.push(Unary::Primorial),
+                "concat" => rules.concat = true,
+                "decimal" => rules.decimal = true,
+                "repeat" => rules.repeat = true,
+                _ => return None,
+            }
+        }
+        Some(rules)
+    }
+
     pub(crate) fn allows_step(&self, result: &BigRational) -> bool {
         match self.steps {
             Steps::Any => true,

@@ -2,9 +2,10 @@
 //!
 //! A key tells which steps the easiest solution takes, but trees that differ only in which 6 goes
 //! where share it. Building the tree from the bag alone makes every method write the same witness.
+//! It may be another solution than the one that the bag came from, but it is as easy.
 
 use crate::cost::Key;
-use crate::{Expression, Op, Rules, Token};
+use crate::{Binary, Expression, Rules, Token};
 
 /// A step over values of any type that compares exactly.
 #[derive(Clone)]
@@ -16,10 +17,15 @@ pub(crate) struct Step<V> {
 }
 
 impl<V> Step<V> {
+    /// A card, which costs nothing.
+    pub fn card(card: u64, value: V) -> Self {
+        Self { key: Key(0), token: Token::Card(card), operands: Vec::new(), result: value }
+    }
+
     /// `in_order` says that `a` is no less than `b`; the larger operand of `+` and `*` goes first.
-    pub fn binary(key: Key, op: Op, [a, b, result]: [V; 3], in_order: bool) -> Self {
+    pub fn binary(key: Key, op: Binary, [a, b, result]: [V; 3], in_order: bool) -> Self {
         let operands = if op.commutes() && !in_order { vec![b, a] } else { vec![a, b] };
-        Self { key, token: Token::Apply(op), operands, result }
+        Self { key, token: Token::Binary(op), operands, result }
     }
 }
 
@@ -42,12 +48,7 @@ pub(crate) fn assemble<V: PartialEq>(
             }
         }
     }
-    steps.extend(cards.into_iter().map(|card| Step {
-        key: Key(0),
-        token: Token::Card(card),
-        operands: Vec::new(),
-        result: value_of(card),
-    }));
+    steps.extend(cards.into_iter().map(|card| Step::card(card, value_of(card))));
     let mut builder = Builder {
         unused: vec![true; steps.len()],
         steps: &steps,

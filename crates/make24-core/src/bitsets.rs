@@ -8,10 +8,21 @@ use rayon::prelude::*;
 
 use crate::hands::parts_of;
 use crate::number::fast_is_exact;
-use crate::{Cancel, Estimate, Hands, Ops, Result, Rules, Steps};
+use crate::{Cancel, Cost, Estimate, Hands, Ops, Result, Rules, Steps};
 
 /// The largest target. Each sub-hand holds twice as many bits.
 const MAX_TARGET: i64 = 1 << 14;
+/// Beyond this, the tables of sub-hands with one card fewer are too large to keep.
+const MAX_CARDS: usize = 8;
+
+// Fitted to Countdown and Krypto, by CPU time and peak memory.
+/// The three lists of a table, when empty.
+const TABLE_BYTES: f64 = 200.0;
+/// A word, and half as much again since the tiles of Countdown make more values than 1..13.
+const VALUE_BYTES: f64 = 12.0;
+const BUILD_NANOSECONDS_PER_BYTE: f64 = 10.0;
+/// Most pairs are met 64 at a time, or skipped.
+const PAIR_NANOSECONDS: f64 = 1.0;
 
 struct Reach {
     /// Ascending, and under 2^52 by the bound of [`fast_is_exact`].
@@ -83,22 +94,37 @@ pub struct TargetBits<'h> {
 }
 
 impl<'h> TargetBits<'h> {
-    /// The bytes needed, if this method can decide the game at all. `targets` are sorted.
-    pub fn estimate(hands: &Hands, cards: usize, rules: &Rules, targets: &[i64]) -> Option<f64> {
-        let (highest, top) = (hands.deck().highest(cards), targets[targets.len() - 1]);
-        let suits = rules.ops == Ops::BASIC
+    /// What this method takes, if it serves the game: whether the sorted `targets` are made, from
+    /// 1 to 16,384, with the four operators, whole steps and up to eight cards.
+    pub fn cost(hands: &Hands, cards: usize, rules: &Rules, targets: &[i64]) -> Option<Cost> {
+        let highest = hands.deck().highest(cards);
+        let top = targets[targets.len() - 1];
+        let serves = rules.ops == Ops::BASIC
             && rules.steps != Steps::Any
-            && (2..=8).contains(&cards)
+            && (2..=MAX_CARDS).contains(&cards)
             && targets[0] > 0
             && top <= MAX_TARGET
             && fast_is_exact(&highest, top.unsigned_abs());
-        let estimate = Estimate::new(rules, &highest, false);
-        let bytes =
-            |k| hands.count(k) as f64 * (200.0 + top as f64 / 2.0 + 12.0 * estimate.values(k));
-        suits.then(|| (1..cards).map(bytes).sum())
+        if !serves {
+            return None;
+        }
+        let sizes = Estimate::typical(rules, &highest, false);
+        let table = |size| TABLE_BYTES + top as f64 / 2.0 + VALUE_BYTES * sizes.values(size);
+        let bytes = (1..cards).map(|size| hands.count(size) as f64 * table(size)).sum();
+        Some(Cost {
+            shared_bytes: bytes,
+            // Before they are sorted, a table's large values are there once for each way.
+            thread_bytes: size_of::<u64>() as f64 * 4.0 * sizes.pairs(cards - 1),
+            setup_nanoseconds: BUILD_NANOSECONDS_PER_BYTE * bytes,
+            nanoseconds: hands.count(cards) as f64 * sizes.pairs(cards) * PAIR_NANOSECONDS,
+        })
     }
 
-    /// Builds the tables, for a game that [`estimate`](Self::estimate) accepts.
+    /// Builds the tables, for a game that [`cost`](Self::cost) accepts.
+    ///
+    /// # Errors
+    ///
+    /// Only if it is cancelled.
     pub fn new(
         hands: &'h Hands,
         cards: usize,

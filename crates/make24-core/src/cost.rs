@@ -6,75 +6,21 @@
 
 use std::sync::LazyLock;
 
-use serde::Deserialize;
-
 use crate::number::Number;
-use crate::{Numeral, Op};
+use crate::operator::NUMERAL_NUMBER;
+use crate::weights::{
+    FAMILIAR_SUMS, FITTED, HIGH, LARGE, MAX_COST, MAX_DOUBLINGS, NEGATIVE, PARITY_LIMIT, ROUNDING,
+};
+use crate::{Binary, Notation, Numeral, Op, Unary};
 
 /// 128 fingerprints add up to less than one hundredth.
 const COST_SHIFT: u32 = 36;
 const FINGERPRINT_BITS: u32 = 29;
-/// Sizes count as this many doublings at most, which keeps every cost under `MAX_COST`.
-const MAX_DOUBLINGS: f64 = 32.0;
-const MAX_COST: usize = 4_000;
-/// A little over, so that a cost such as 0.47 × 2.5 rounds up however its terms were added.
-const HALF: f64 = 0.500_001;
 
-// No data speaks to these, so they are set by judgement, a little above a plain product.
-const NEGATIVE: f64 = 1.0;
-const POW: f64 = 3.5;
-const SQRT: f64 = 3.0;
-const FACTORIAL: f64 = 3.5;
-const PRIMORIAL: f64 = 4.5;
-const CONCAT: f64 = 2.0;
-const DECIMAL: f64 = 4.0;
-const REPEAT: f64 = 5.0;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct StepWeights {
-    neutral: f64,
-    self_divide: f64,
-    sub: f64,
-    add: f64,
-    product: f64,
-    division: f64,
-    fraction: f64,
-    fraction_factor: f64,
-    large: f64,
-    sum_size: f64,
-    sum_beyond_one: f64,
-    sum_unfamiliar: f64,
-    product_unequal: f64,
-    product_odd: f64,
-    product_high: f64,
-    high_minuend: f64,
-    high_factor: f64,
-    high_dividend: f64,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct HandWeights {
-    ones: f64,
-    repeats: f64,
-    swaps: f64,
-    total: f64,
-}
-
-#[derive(Deserialize)]
-struct Weights {
-    step: StepWeights,
-    hand: HandWeights,
-}
-
-/// The fitted weights, as text. A stored run names their checksum.
-pub const WEIGHTS_TEXT: &str = include_str!("../weights.toml");
-
-static WEIGHTS: LazyLock<Weights> =
-    LazyLock::new(|| toml::from_str(WEIGHTS_TEXT).expect("the built-in weights parse"));
-static EASE: LazyLock<Vec<f64>> =
-    LazyLock::new(|| (0..MAX_COST).map(|cost| (cost as f64 / -100.0).exp()).collect());
+/// exp(-cost) for each cost in hundredths.
+static EASE: LazyLock<Vec<f64>> = LazyLock::new(|| {
+    (0..(100.0 * MAX_COST) as usize).map(|cost| (cost as f64 / -100.0).exp()).collect()
+});
 
 /// All that a cost knows of a value.
 #[derive(Clone, Copy)]
@@ -95,42 +41,38 @@ impl Size {
 pub(crate) struct Key(pub u64);
 
 impl Key {
+    /// The fingerprint is of the operator's number and of two words that tell its operands.
     #[inline]
-    fn new(cost: f64, op: Op, first: u64, second: u64) -> Self {
+    fn new(cost: f64, number: u64, commutes: bool, [first, second]: [u64; 2]) -> Self {
         let mix = |x: u64| (x ^ x >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let fingerprint = mix(mix(mix(first ^ op as u64)) ^ second) >> (65 - FINGERPRINT_BITS);
+        let fingerprint = mix(mix(mix(first ^ number)) ^ second) >> (65 - FINGERPRINT_BITS);
         // Of two steps that cost the same, `x*1` reads better than `x/1`, and `x+0` than `x-0`.
-        let fingerprint = u64::from(!op.commutes()) << (FINGERPRINT_BITS - 1) | fingerprint;
-        Self(((cost * 100.0 + HALF) as u64) << COST_SHIFT | fingerprint)
+        let fingerprint = u64::from(!commutes) << (FINGERPRINT_BITS - 1) | fingerprint;
+        Self(((cost * 100.0 + ROUNDING) as u64) << COST_SHIFT | fingerprint)
     }
 
     #[inline(always)]
-    pub fn binary(op: Op, a: Size, b: Size, result: Size) -> Self {
+    pub fn binary(op: Binary, a: Size, b: Size, result: Size) -> Self {
         let (a, b) = if op.commutes() && a.value < b.value { (b, a) } else { (a, b) };
         let negative = a.value < 0.0 || b.value < 0.0 || result.value < 0.0;
         let cost = binary_cost(op, [a, b, result]) + when(negative, NEGATIVE);
-        Self::new(cost, op, a.value.to_bits(), b.value.to_bits())
+        Self::new(cost, op as u64, op.commutes(), [a.value.to_bits(), b.value.to_bits()])
     }
 
-    pub fn unary(op: Op, operand: Size, result: Size) -> Self {
-        let base = match op {
-            Op::Sqrt => SQRT,
-            Op::Factorial => FACTORIAL,
-            _ => PRIMORIAL,
-        };
-        let cost = base + size_cost(operand.value.max(result.value), result.whole);
-        Self::new(cost, op, operand.value.to_bits(), 0)
+    pub fn unary(op: Unary, operand: Size, result: Size) -> Self {
+        let cost = judged(Op::Unary(op)) + size_cost(operand.value.max(result.value), result.whole);
+        Self::new(cost, op as u64, false, [operand.value.to_bits(), 0])
     }
 
     pub fn numeral(numeral: &Numeral) -> Self {
         let length = numeral.digits.len();
-        let cost = CONCAT * (length - 1) as f64
-            + when(numeral.point < numeral.period, DECIMAL)
-            + when(numeral.period < length, REPEAT);
+        let cost = judged(Op::Notation(Notation::Concat)) * (length - 1) as f64
+            + when(numeral.point < numeral.period, judged(Op::Notation(Notation::Decimal)))
+            + when(numeral.period < length, judged(Op::Notation(Notation::Repeat)));
         let digits =
             numeral.digits.iter().fold(1u64, |n, &d| n.wrapping_mul(10).wrapping_add(d.into()));
         let cuts = (numeral.point << 8 | numeral.period) as u64;
-        Self::new(cost.min(MAX_COST as f64 / 100.0 - 1.0), Op::Concat, digits << 8, cuts)
+        Self::new(cost.min(MAX_COST - 1.0), NUMERAL_NUMBER, false, [digits << 8, cuts])
     }
 
     pub fn hundredths(self) -> u64 {
@@ -149,6 +91,11 @@ impl Key {
 }
 
 #[inline]
+fn judged(op: Op) -> f64 {
+    op.judged_cost().expect("only the four operators have fitted weights")
+}
+
+#[inline]
 fn when(condition: bool, weight: f64) -> f64 {
     if condition { weight } else { 0.0 }
 }
@@ -162,55 +109,47 @@ fn doublings(value: f64) -> f64 {
 
 #[inline]
 fn size_cost(largest: f64, whole: bool) -> f64 {
-    let w = &WEIGHTS.step;
-    w.large * (doublings(largest) - doublings(24.0)).max(0.0) + when(!whole, w.fraction)
+    let w = &FITTED.step;
+    w.large * (doublings(largest) - doublings(LARGE)).max(0.0) + when(!whole, w.fraction)
 }
 
 #[inline(always)]
-fn binary_cost(op: Op, sizes: [Size; 3]) -> f64 {
-    let w = &WEIGHTS.step;
+fn binary_cost(op: Binary, sizes: [Size; 3]) -> f64 {
+    let w = &FITTED.step;
     let [a, b, result] = sizes.map(|size| size.value.abs());
     let is_one = |at: usize| sizes[at].whole && sizes[at].value.abs() == 1.0;
     let whole = sizes.iter().all(|size| size.whole);
     let size = size_cost(a.max(b).max(result), whole);
-    let additive = matches!(op, Op::Add | Op::Sub);
-    if op == Op::Pow {
-        return POW + size;
-    }
-    if a == 0.0
-        || b == 0.0
-        || result == 0.0
-        || (op == Op::Mul && is_one(0))
-        || (!additive && is_one(1))
-    {
+    let (base, additive) = match op {
+        Binary::Add => (w.add, true),
+        Binary::Sub => (w.sub, true),
+        Binary::Mul => (w.product, false),
+        Binary::Div => (w.product + w.division, false),
+        Binary::Pow => return judged(Op::Binary(op)) + size,
+    };
+    let has_zero = a == 0.0 || b == 0.0 || result == 0.0;
+    if has_zero || (op == Binary::Mul && is_one(0)) || (!additive && is_one(1)) {
         return w.neutral;
     }
-    if op == Op::Div && is_one(2) {
+    if op == Binary::Div && is_one(2) {
         return w.self_divide;
     }
-    let base = match op {
-        Op::Add => w.add,
-        Op::Sub => w.sub,
-        Op::Mul => w.product,
-        _ => w.product + w.division,
-    };
     // The two numbers that add or multiply to the third.
     let (p, q) = if op.commutes() { (a, b) } else { (b, result) };
     let detail = if !whole {
         let whole_operands = sizes[0].whole && sizes[1].whole;
         when(!(additive || whole_operands), w.fraction_factor)
     } else if additive {
-        let familiar = matches!(result as u32, 1..=4 | 6 | 8 | 12 | 24);
+        let familiar = FAMILIAR_SUMS.contains(&(result as u32));
         w.sum_size * doublings(p.min(q))
             + when(p.min(q) != 1.0, w.sum_beyond_one)
             + when(!familiar, w.sum_unfamiliar)
-            + when(op == Op::Sub && a > 13.0, w.high_minuend)
+            + when(op == Binary::Sub && a > HIGH, w.high_minuend)
     } else {
-        // Past 2^53 a double has lost the last digit, and every result counts as even.
         when(p != q, w.product_unequal)
-            + when(result < 9e15 && result as i64 % 2 == 1, w.product_odd)
-            + when(result > 13.0, w.product_high)
-            + when(a.max(b) > 13.0, if op == Op::Mul { w.high_factor } else { w.high_dividend })
+            + when(result < PARITY_LIMIT && result as i64 % 2 == 1, w.product_odd)
+            + when(result > HIGH, w.product_high)
+            + when(a.max(b) > HIGH, if op == Binary::Mul { w.high_factor } else { w.high_dividend })
     };
     base + size + detail
 }
@@ -218,7 +157,7 @@ fn binary_cost(op: Op, sizes: [Size; 3]) -> f64 {
 /// The soft minimum of the solutions' costs, plus the terms of the sorted hand. `ease` is the sum
 /// of exp(-cost) over the written solutions, and `easiest` the least key among them.
 pub(crate) fn difficulty(cards: &[u64], ease: f64, easiest: Key) -> f64 {
-    let w = &WEIGHTS.hand;
+    let w = &FITTED.hand;
     let runs = || cards.chunk_by(u64::eq);
     let ones = cards.iter().filter(|&&card| card == 1).count();
     let swaps: f64 = runs().flat_map(|run| 2..=run.len()).map(|k| (k as f64).ln()).sum();

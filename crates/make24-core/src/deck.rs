@@ -4,13 +4,27 @@ use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
 
-use crate::{Result, refuse};
-
 /// The most distinct values in a deck.
 pub const MAX_VALUES: usize = 100_000;
 
 /// Copies of one value; `None` is unlimited.
 pub type Copies = Option<u32>;
+
+/// Why some values are no deck.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum DeckError {
+    #[error("the card {0} is too large; the limit is {limit}", limit = i64::MAX)]
+    CardTooLarge(u64),
+    #[error("the deck has 0 copies of {0}; give it 1 or more, or leave it out")]
+    NoCopies(u64),
+    #[error("the deck lists {0} twice; list it once, as {0}x8 for 8 copies")]
+    ListedTwice(u64),
+    #[error("a deck may have {MAX_VALUES} different values at most; narrow --values")]
+    TooManyValues,
+    #[error("the deck is empty; give --values a list such as 1..13")]
+    Empty,
+}
 
 /// The values of a deck, ascending, each with its copies. A value's position is its *rank*.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,25 +34,29 @@ pub struct Deck {
 }
 
 impl Deck {
-    /// A deck of these values. Each must fit an int64 column, and be listed once.
-    pub fn new(listed: impl IntoIterator<Item = (u64, Copies)>) -> Result<Self> {
+    /// A deck of these values.
+    ///
+    /// # Errors
+    ///
+    /// Unless each fits an int64 column, has a copy, and is listed once.
+    pub fn new(listed: impl IntoIterator<Item = (u64, Copies)>) -> Result<Self, DeckError> {
         let mut deck = BTreeMap::new();
         for (value, copies) in listed {
             if i64::try_from(value).is_err() {
-                refuse!("the card {value} is too large; the limit is {}", i64::MAX);
+                return Err(DeckError::CardTooLarge(value));
             }
             if copies == Some(0) {
-                refuse!("the deck has 0 copies of {value}; give it 1 or more, or leave it out");
+                return Err(DeckError::NoCopies(value));
             }
             if deck.insert(value, copies).is_some() {
-                refuse!("the deck lists {value} twice; list it once, as {value}x8 for 8 copies");
+                return Err(DeckError::ListedTwice(value));
             }
             if deck.len() > MAX_VALUES {
-                refuse!("a deck may have {MAX_VALUES} different values at most; narrow --values");
+                return Err(DeckError::TooManyValues);
             }
         }
         if deck.is_empty() {
-            refuse!("the deck is empty; give --values a list such as 1..13");
+            return Err(DeckError::Empty);
         }
         let (values, copies) = deck.into_iter().unzip();
         Ok(Self { values, copies })

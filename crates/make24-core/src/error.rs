@@ -1,46 +1,29 @@
-//! What can go wrong, and how long work is stopped.
+//! Why work can end without a result.
 
-use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// A failure, as one line that names the cause and, where there is one, the remedy.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+use crate::hand_text;
+
+/// Why a search or a join stopped. It never yields a part of a result.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
-    /// The input is bad, or the job is past a limit.
-    Refused(String),
-    /// Stored results are incomplete or altered.
-    Damaged(String),
-    /// Reading or writing failed.
-    Io(String),
     /// The caller asked the work to stop.
+    #[error("interrupted")]
     Cancelled,
+    /// The search of this hand would have passed its budget.
+    #[error("the search of {} outgrew its share of the memory", hand_text(.0))]
+    Outgrew(Vec<u64>),
+    /// No budget would allow a full search of this hand.
+    #[error(
+        "no quick solution turned up for {}, and it has too many sub-hands for a full search; use fewer cards",
+        hand_text(.0)
+    )]
+    TooManySubHands(Vec<u64>),
 }
 
-/// The result of anything in make24 that can fail.
+/// The result of work that can be stopped.
 pub type Result<T> = std::result::Result<T, Error>;
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Refused(line) | Self::Damaged(line) | Self::Io(line) => f.write_str(line),
-            Self::Cancelled => {
-                f.write_str("interrupted; a run directory goes on if the command is repeated")
-            }
-        }
-    }
-}
-
-impl std::error::Error for Error {}
-
-/// Returns an [`Error::Refused`] with a formatted line.
-#[macro_export]
-macro_rules! refuse {
-    ($($line:tt)*) => {
-        return Err($crate::Error::Refused(format!($($line)*)))
-    };
-}
 
 /// A switch that stops work from another thread. Clones share it.
 #[derive(Clone, Debug, Default)]
@@ -52,9 +35,18 @@ impl Cancel {
         self.0.store(true, Ordering::Relaxed);
     }
 
+    /// Whether that was asked.
+    #[inline]
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// # Errors
+    ///
     /// [`Error::Cancelled`], once that was asked.
+    #[inline]
     pub fn check(&self) -> Result<()> {
-        if self.0.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+        if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 }
 

@@ -4,7 +4,8 @@ use std::fmt::{self, Write};
 
 use crate::cost::{Key, Size};
 use crate::number::{Exact, Number};
-use crate::{Numeral, Op, Rules};
+use crate::operator::Spelling;
+use crate::{Binary, Numeral, Rules, Unary};
 
 /// One item of an expression in postfix order.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,8 +14,10 @@ pub enum Token {
     Card(u64),
     /// A number written with the digits of cards.
     Numeral(Box<Numeral>),
-    /// An operator on the last value, or the last two.
-    Apply(Op),
+    /// An operator on the last value.
+    Unary(Unary),
+    /// An operator on the last two.
+    Binary(Binary),
 }
 
 /// An expression over some cards. It displays in ASCII with the fewest brackets.
@@ -34,18 +37,22 @@ pub struct Explained {
     pub cost: f64,
 }
 
-/// How tightly a token binds when written.
-fn rank(token: &Token) -> u8 {
-    match token {
-        Token::Apply(Op::Add | Op::Sub) => 1,
-        Token::Apply(Op::Mul | Op::Div) => 2,
-        Token::Apply(Op::Pow) => 3,
-        _ => 4,
-    }
+/// How tightly a token binds when written, from the loosest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Sum,
+    Product,
+    Power,
+    Atom,
 }
 
-fn sign(op: Op) -> &'static str {
-    ["+", "-", "*", "/", "^", "sqrt", "!", "#"][op as usize]
+fn rank(token: &Token) -> Rank {
+    match token {
+        Token::Binary(Binary::Add | Binary::Sub) => Rank::Sum,
+        Token::Binary(Binary::Mul | Binary::Div) => Rank::Product,
+        Token::Binary(Binary::Pow) => Rank::Power,
+        Token::Card(_) | Token::Numeral(_) | Token::Unary(_) => Rank::Atom,
+    }
 }
 
 impl Expression {
@@ -55,7 +62,11 @@ impl Expression {
         if let Some(limit) = rules.bit_limit() {
             // However the four operators group some values, their widths add up at worst.
             let values = expression.values(rules).unwrap_or_default();
-            let atoms = expression.tokens.iter().zip(values).filter(|(token, _)| rank(token) > 2);
+            let atoms = expression
+                .tokens
+                .iter()
+                .zip(values)
+                .filter(|(token, _)| rank(token) > Rank::Product);
             expression.regroup = atoms.map(|(_, v)| v.bits() + 1).sum::<u64>() <= limit.into();
         }
         expression
@@ -66,9 +77,9 @@ impl Expression {
         let mut starts: Vec<usize> = Vec::with_capacity(self.tokens.len());
         for (at, token) in self.tokens.iter().enumerate() {
             starts.push(match token {
-                Token::Apply(op) if *op <= Op::Pow => starts[starts[at - 1] - 1],
-                Token::Apply(_) => starts[at - 1],
-                _ => at,
+                Token::Card(_) | Token::Numeral(_) => at,
+                Token::Unary(_) => starts[at - 1],
+                Token::Binary(_) => starts[starts[at - 1] - 1],
             });
         }
         starts
@@ -82,8 +93,8 @@ impl Expression {
             values.push(match token {
                 Token::Card(card) => Exact::card(*card),
                 Token::Numeral(numeral) => numeral.value(),
-                Token::Apply(op) if *op > Op::Pow => rules.unary(*op, &values[at - 1])?,
-                Token::Apply(op) => {
+                Token::Unary(op) => rules.unary(*op, &values[at - 1])?,
+                Token::Binary(op) => {
                     rules.binary(*op, &values[starts[at - 1] - 1], &values[at - 1])?
                 }
             });
@@ -103,15 +114,15 @@ impl Expression {
             let (text, key) = match *token {
                 Token::Card(_) => return None,
                 Token::Numeral(ref numeral) => (format!("write {numeral}"), Key::numeral(numeral)),
-                Token::Apply(op) if op <= Op::Pow => {
+                Token::Binary(op) => {
                     let (left, right) = (starts[at - 1] - 1, at - 1);
-                    let text = format!("{} {} {}", operand(left), sign(op), operand(right));
+                    let text = format!("{} {} {}", operand(left), op.sign(), operand(right));
                     (text, Key::binary(op, size(left), size(right), size(at)))
                 }
-                Token::Apply(op) => {
-                    let text = match op {
-                        Op::Sqrt => format!("sqrt({})", values[at - 1]),
-                        _ => format!("{}{}", values[at - 1], sign(op)),
+                Token::Unary(op) => {
+                    let text = match op.spelling() {
+                        Spelling::Function(name) => format!("{name}({})", values[at - 1]),
+                        Spelling::Postfix(sign) => format!("{}{sign}", values[at - 1]),
                     };
                     (text, Key::unary(op, size(at - 1), size(at)))
                 }
@@ -147,30 +158,31 @@ impl fmt::Display for Expression {
             match tokens[at] {
                 Token::Card(card) => text.push_str(itoa::Buffer::new().format(card)),
                 Token::Numeral(ref numeral) => write!(text, "{numeral}")?,
-                Token::Apply(Op::Sqrt) => {
-                    text.push_str(sign(Op::Sqrt));
-                    push(&mut pending, at - 1, true);
-                }
-                Token::Apply(op) if op > Op::Pow => {
-                    pending.push(Piece::Text(sign(op)));
-                    // `3!!` would read as a double factorial.
-                    push(
-                        &mut pending,
-                        at - 1,
-                        rank(&tokens[at - 1]) < 4 || tokens[at - 1] == tokens[at],
-                    );
-                }
-                Token::Apply(op) => {
+                Token::Unary(op) => match op.spelling() {
+                    Spelling::Function(name) => {
+                        text.push_str(name);
+                        push(&mut pending, at - 1, true);
+                    }
+                    Spelling::Postfix(sign) => {
+                        pending.push(Piece::Text(sign));
+                        // `3!!` would read as a double factorial.
+                        let doubled = tokens[at - 1] == tokens[at];
+                        push(&mut pending, at - 1, doubled || rank(&tokens[at - 1]) < Rank::Atom);
+                    }
+                },
+                Token::Binary(op) => {
                     let (own, of) = (rank(&tokens[at]), |node: usize| rank(&tokens[node]));
                     let (mut left, mut right) = (starts[at - 1] - 1, at - 1);
                     // `b-c+a` keeps the steps of `a+(b-c)` and needs no brackets.
                     if op.commutes() && of(right) == own && of(left) != own {
                         (left, right) = (right, left);
                     }
-                    let loose = op == Op::Pow || (op.commutes() && self.regroup);
-                    push(&mut pending, right, of(right) < own + u8::from(!loose));
-                    pending.push(Piece::Text(sign(op)));
-                    push(&mut pending, left, of(left) < own + u8::from(op == Op::Pow));
+                    // `^` groups to the right, and the others to the left.
+                    let is_power = own == Rank::Power;
+                    let regroups = is_power || (op.commutes() && self.regroup);
+                    push(&mut pending, right, of(right) < own || (of(right) == own && !regroups));
+                    pending.push(Piece::Text(op.sign()));
+                    push(&mut pending, left, of(left) < own || (of(left) == own && is_power));
                 }
             }
         }

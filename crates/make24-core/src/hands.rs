@@ -10,7 +10,7 @@ use crate::Deck;
 /// assert_eq!(hands.count(4), 1820);
 /// assert_eq!(hands.unrank(4, 1), [1, 1, 1, 2]);
 /// assert_eq!(hands.rank(&[13, 13, 13, 13]), Some(1819));
-/// # Ok::<(), make24_core::Error>(())
+/// # Ok::<(), make24_core::DeckError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Hands {
@@ -39,6 +39,12 @@ impl Hands {
             from.push(row);
         }
         Self { deck, from }
+    }
+
+    /// The bytes that [`new`](Self::new) takes.
+    pub fn bytes(deck: &Deck, max_size: usize) -> usize {
+        // A row of counts for each size, and the deck's values and copies.
+        size_of::<u64>() * deck.values().len() * (max_size + 3)
     }
 
     /// The deck.

@@ -19,23 +19,26 @@ mod hands;
 mod join;
 mod number;
 mod numeral;
+mod operator;
 mod outcome;
 mod rules;
 mod solver;
+mod weights;
 
 pub use bitsets::TargetBits;
-pub use cost::WEIGHTS_TEXT;
-pub use deck::{Copies, Deck, MAX_VALUES, Ways, orderings};
+pub use deck::{Copies, Deck, DeckError, MAX_VALUES, Ways, orderings};
 pub use error::{Cancel, Error, Result};
-pub use estimate::{Estimate, counts_fit, written_expressions};
+pub use estimate::{Cost, Estimate, SizeError, check_size, counts_fit, written_expressions};
 pub use expression::{Explained, Expression, Token};
 pub use hands::{Hands, hand_text, write_hand};
-pub use join::{Instructions, Join, JoinEstimate, JoinGame, Share, Totals, Watch};
+pub use join::{Instructions, JOIN_LAYOUT, Join, JoinGame, Share, Totals, Watch};
 pub use number::Exact;
 pub use numeral::Numeral;
+pub use operator::{Binary, Notation, Op, Ops, Unary};
 pub use outcome::{Outcome, Wanted};
-pub use rules::{Op, Ops, Rules, Steps};
-pub use solver::{FOLDED_CARDS, Reached, Solver, Tuning, suits_machine_numbers};
+pub use rules::{Rules, Steps};
+pub use solver::{FOLDED_CARDS, HandJob, Reach, Reached, Solver, SolverCost, SolverJob, Tuning};
+pub use weights::weights_text;
 
 /// The most cards in a hand.
 pub const MAX_CARDS: usize = 100;

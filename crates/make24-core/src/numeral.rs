@@ -1,47 +1,95 @@
 //! Numbers written with the digits of dealt cards: `12`, `.5`, `1.(3)`.
+//!
+//! Twelve cards have half a billion orders, so the numerals of a hand are never held in a list.
 
+use std::cmp::Reverse;
 use std::fmt;
+use std::ops::ControlFlow::{self, Continue};
+
+use num_integer::Integer;
+use num_traits::ToPrimitive;
+use smallvec::SmallVec;
 
 use crate::number::{Exact, Number};
-use crate::{Op, Rules};
+use crate::{Notation, Rules};
+
+type Digits = SmallVec<[u8; 16]>;
 
 /// One-digit cards in a row, cut into a whole part, a fraction and a repeating part.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Numeral {
-    pub(crate) digits: Vec<u8>,
+    pub(crate) digits: Digits,
     /// How many digits stand before the point.
     pub(crate) point: usize,
     /// How many digits stand before the repeating part.
     pub(crate) period: usize,
 }
 
+/// The sorted `cards` as digits, if the rules let them all stand in one numeral.
+fn digits_of(cards: &[u64], rules: &Rules) -> Option<Digits> {
+    let joinable = cards.len() == 1 || rules.ops.notation.contains(Notation::Concat);
+    (joinable && cards.iter().all(|&card| card <= 9))
+        .then(|| cards.iter().map(|&card| card as u8).collect())
+}
+
 impl Numeral {
-    /// Every numeral that the rules allow from all of the sorted `cards`, bar a card as it is.
-    pub(crate) fn all(cards: &[u64], rules: &Rules) -> Vec<(Self, Exact)> {
-        let mut numerals = Vec::new();
-        let length = cards.len();
-        if cards.iter().any(|&card| card > 9) || (length > 1 && !rules.ops.has(Op::Concat)) {
-            return numerals;
-        }
-        let mut digits: Vec<u8> = cards.iter().map(|&card| card as u8).collect();
+    /// Visits every numeral of all the sorted `cards`, bar a card as it is, with its value if the
+    /// rules allow that. Searches rely on the order: by digits, then by falling period and point.
+    pub(crate) fn each(
+        cards: &[u64],
+        rules: &Rules,
+        mut visit: impl FnMut(Option<(Self, Exact)>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let Some(mut digits) = digits_of(cards, rules) else { return Continue(()) };
         loop {
-            for period in (0..=length).rev().filter(|&at| at == length || rules.ops.has(Op::Repeat))
-            {
-                for point in
-                    (0..=period).rev().filter(|&at| at == period || rules.ops.has(Op::Decimal))
-                {
-                    let numeral = Self { digits: digits.clone(), point, period };
-                    let value = numeral.value();
-                    let leading_zero = point > 1 && digits[0] == 0;
-                    if !leading_zero && (length > 1 || point == 0) && rules.allows(&value) {
-                        numerals.push((numeral, value));
-                    }
-                }
+            for numeral in Self::cuts(&digits, rules) {
+                let value = numeral.value();
+                visit(rules.allows(&value).then_some((numeral, value)))?;
             }
             if !next_permutation(&mut digits) {
-                return numerals;
+                return Continue(());
             }
         }
+    }
+
+    /// Those of [`each`](Self::each) that equal `value`, in the same order. The value fixes the
+    /// digits, so only a few rows of them need be tried.
+    pub(crate) fn with_value(cards: &[u64], rules: &Rules, value: &Exact) -> Vec<Self> {
+        let Some(dealt) = digits_of(cards, rules).filter(|_| !value.is_negative()) else {
+            return Vec::new();
+        };
+        if !value.is_whole() && rules.ops.notation == Notation::Concat {
+            return Vec::new();
+        }
+        let mut rows = match value.small() {
+            Some((numerator, denominator)) => expansions(numerator, denominator, &dealt),
+            None => {
+                let (numerator, denominator) = value.to_rational().into_raw();
+                expansions(numerator, denominator, &dealt)
+            }
+        };
+        rows.sort_unstable();
+        rows.dedup();
+        let mut found: Vec<Self> = rows.iter().flat_map(|row| Self::cuts(row, rules)).collect();
+        found.retain(|numeral| numeral.value() == *value);
+        debug_assert!(found.is_sorted_by_key(|n| (&n.digits, Reverse((n.period, n.point)))));
+        found
+    }
+
+    /// Each way that the rules let one row of digits be cut.
+    fn cuts<'d>(digits: &'d Digits, rules: &Rules) -> impl Iterator<Item = Self> + use<'d> {
+        let length = digits.len();
+        let repeat = rules.ops.notation.contains(Notation::Repeat);
+        let decimal = rules.ops.notation.contains(Notation::Decimal);
+        let periods = (if repeat { 0 } else { length }..=length).rev();
+        periods.flat_map(move |period| {
+            let points = (if decimal { 0 } else { period }..=period).rev();
+            let is_plain_card = move |point: usize| length == 1 && point == 1;
+            let has_leading_zero = |point: usize| point > 1 && digits[0] == 0;
+            points
+                .filter(move |&point| !is_plain_card(point) && !has_leading_zero(point))
+                .map(move |point| Self { digits: digits.clone(), point, period })
+        })
     }
 
     pub(crate) fn value(&self) -> Exact {
@@ -55,6 +103,47 @@ impl Numeral {
         }
         (self.point..self.period).fold(value, |value, _| value.div(&ten))
     }
+}
+
+/// The orders of the sorted `dealt` digits with which a decimal expansion of the fraction starts.
+/// There are at most four: 1/2 is `.50…` or `.49…`, each with or without a 0 before the point.
+fn expansions<T>(numerator: T, denominator: T, dealt: &Digits) -> Vec<Digits>
+where
+    T: Integer + Clone + From<u8> + ToPrimitive,
+{
+    let ten = || T::from(10);
+    let digit = |number: T| number.to_u8().expect("a digit is under ten");
+    let mut rows = Vec::new();
+    for ends_in_nines in [false, true] {
+        // Long division. An expansion that ends in nines never lets the remainder reach zero.
+        let divide = |dividend: T| match dividend.div_rem(&denominator) {
+            (quotient, rest) if ends_in_nines && rest.is_zero() && !quotient.is_zero() => {
+                (quotient - T::one(), denominator.clone())
+            }
+            plain => plain,
+        };
+        let (mut whole, mut rest) = divide(numerator.clone());
+        let below_one = whole.is_zero();
+        let mut digits = Digits::new();
+        while !whole.is_zero() {
+            let (tens, units) = whole.div_rem(&ten());
+            digits.insert(0, digit(units));
+            whole = tens;
+        }
+        while digits.len() < dealt.len() {
+            let next;
+            (next, rest) = divide(rest * ten());
+            digits.push(digit(next));
+        }
+        let after_a_zero = below_one.then(|| [0].iter().chain(&digits[..dealt.len() - 1]).copied());
+        let after_a_zero: Option<Digits> = after_a_zero.map(Iterator::collect);
+        rows.extend([digits].into_iter().chain(after_a_zero).filter(|row| {
+            let mut sorted = row.clone();
+            sorted.sort_unstable();
+            sorted == *dealt
+        }));
+    }
+    rows
 }
 
 fn next_permutation(digits: &mut [u8]) -> bool {
@@ -73,5 +162,32 @@ impl fmt::Display for Numeral {
             write!(f, "{point}{open}{digit}")?;
         }
         f.write_str(if self.period < self.digits.len() { ")" } else { "" })
+    }
+}
+
+#[test]
+fn a_value_leads_to_exactly_the_numerals_that_have_it() {
+    let mut long = vec![9; 20];
+    long[0] = 0;
+    let hands =
+        [vec![0], vec![9], vec![0, 0], vec![0, 1, 9], vec![0, 4, 5, 9], vec![3, 3, 3], long];
+    for bits in 1..8 {
+        let mut rules = Rules::default();
+        rules.ops.notation = enumset::EnumSet::from_u8(bits);
+        for cards in &hands {
+            let mut all = Vec::new();
+            _ = Numeral::each(cards, &rules, |numeral| Continue(all.extend(numeral)));
+            let others = [Exact::whole(1), Exact::new(1, 2), Exact::new(-1, 3)];
+            let values = all.iter().step_by(1 + all.len() / 100).map(|(_, value)| value);
+            for value in values.chain(&others) {
+                let equal = all.iter().filter(|(_, other)| other == value);
+                let expected: Vec<_> = equal.map(|(numeral, _)| numeral.clone()).collect();
+                assert_eq!(
+                    Numeral::with_value(cards, &rules, value),
+                    expected,
+                    "{cards:?} {value}"
+                );
+            }
+        }
     }
 }

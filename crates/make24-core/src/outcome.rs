@@ -15,6 +15,36 @@ pub struct Wanted {
 }
 
 impl Wanted {
+    /// Solvability alone.
+    pub const NONE: Self = Self {
+        witness: false,
+        expressions: false,
+        solutions: false,
+        complexity: false,
+        difficulty: false,
+    };
+    /// Any one solution.
+    pub const WITNESS: Self = Self { witness: true, ..Self::NONE };
+    /// Every result.
+    pub const ALL: Self = Self {
+        witness: true,
+        expressions: true,
+        solutions: true,
+        complexity: true,
+        difficulty: true,
+    };
+
+    /// What either wants.
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            witness: self.witness || other.witness,
+            expressions: self.expressions || other.expressions,
+            solutions: self.solutions || other.solutions,
+            complexity: self.complexity || other.complexity,
+            difficulty: self.difficulty || other.difficulty,
+        }
+    }
+
     /// Whether step costs are needed.
     pub fn scores(self) -> bool {
         self.complexity || self.difficulty
@@ -23,6 +53,11 @@ impl Wanted {
     /// Whether every solution must be weighed, so that no search can stop at the first.
     pub fn tally(self) -> bool {
         self.expressions || self.scores()
+    }
+
+    /// Whether anything is counted or scored.
+    pub fn counts(self) -> bool {
+        self.tally() || self.solutions
     }
 
     /// Whether the witness is to be the easiest solution.

@@ -6,20 +6,8 @@ use num_traits::Signed;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-const ALL: Wanted = Wanted {
-    witness: true,
-    expressions: true,
-    solutions: true,
-    complexity: true,
-    difficulty: true,
-};
-const WITNESS: Wanted = Wanted {
-    witness: true,
-    expressions: false,
-    solutions: false,
-    complexity: false,
-    difficulty: false,
-};
+const ALL: Wanted = Wanted::ALL;
+const WITNESS: Wanted = Wanted::WITNESS;
 
 fn seeded(cases: u32) -> ProptestConfig {
     // MAKE24_EFFORT=20 runs twenty times the cases.
@@ -33,25 +21,13 @@ fn seeded(cases: u32) -> ProptestConfig {
 }
 
 fn plain(rules: &Rules) -> check::Rules {
-    use check::{Binary as B, Steps as S, Unary as U};
-    let binary = [
-        (Op::Add, B::Add),
-        (Op::Sub, B::Sub),
-        (Op::Mul, B::Mul),
-        (Op::Div, B::Div),
-        (Op::Pow, B::Pow),
-    ];
-    let unary = [(Op::Sqrt, U::Sqrt), (Op::Factorial, U::Factorial), (Op::Primorial, U::Primorial)];
+    use check::Steps as S;
     check::Rules {
-        binary: binary.iter().filter(|op| rules.ops.has(op.0)).map(|op| op.1).collect(),
-        unary: unary.iter().filter(|op| rules.ops.has(op.0)).map(|op| op.1).collect(),
-        concat: rules.ops.has(Op::Concat),
-        decimal: rules.ops.has(Op::Decimal),
-        repeat: rules.ops.has(Op::Repeat),
         steps: [S::Any, S::Integer, S::Natural, S::Positive][rules.steps as usize],
         use_all: rules.use_all,
         unary_depth: rules.unary_depth.into(),
         max_bits: rules.bit_limit().map(u64::from),
+        ..check::Rules::with_operators(rules.ops.iter().map(Op::name)).unwrap()
     }
 }
 
@@ -76,12 +52,12 @@ fn steps() -> impl Strategy<Value = Steps> {
 
 /// Each of the four operators is usually there, and each other with the given chance.
 fn rules(extra: f64) -> impl Strategy<Value = Rules> {
-    let ops =
-        Op::NAMED.map(|(_, op)| prop::bool::weighted(if op <= Op::Div { 0.85 } else { extra }));
+    let is_basic = |op: Op| Ops::BASIC.iter().any(|basic| basic == op);
+    let chance = |op| prop::bool::weighted(if is_basic(op) { 0.85 } else { extra });
+    let ops: Vec<_> = Ops::ALL.iter().map(chance).collect();
     (ops, steps(), prop::bool::weighted(0.75), 1..=2u8, prop::sample::select(vec![7, 20, 70, 128]))
         .prop_map(|(has, steps, use_all, unary_depth, max_bits)| {
-            let ops =
-                Op::NAMED.iter().zip(has).filter(|(_, has)| *has).map(|(op, _)| op.1).collect();
+            let ops = Ops::ALL.iter().zip(has).filter(|(_, has)| *has).map(|(op, _)| op).collect();
             Rules { ops, steps, use_all, unary_depth, max_bits }
         })
 }
@@ -130,13 +106,6 @@ fn check_hand(rules: Rules, cards: &[u64], targets: &[i64]) {
             enumerator.expressions(cards, target),
             "target {target}"
         );
-        if outcome.expressions < 150_000 {
-            assert_eq!(
-                outcome.solutions as usize,
-                enumerator.solutions(cards, target),
-                "target {target}"
-            );
-        }
         for outcome in [outcome, quick] {
             assert_eq!(outcome.solvable, outcome.witness.is_some());
             outcome
@@ -149,6 +118,15 @@ fn check_hand(rules: Rules, cards: &[u64], targets: &[i64]) {
 
         let listed = solver(rules, ALL, tuning()).list(cards, target, usize::MAX).unwrap();
         assert_eq!(listed.len() as i64, outcome.solutions);
+        if outcome.expressions < 150_000 {
+            let form =
+                |line: &Expression| check::Solution::of_witness(&line.to_string(), &plain(&rules));
+            let mut forms: Vec<_> = listed.iter().map(|line| form(line).unwrap()).collect();
+            forms.sort();
+            let expected = Vec::from_iter(enumerator.distinct(cards, target));
+            let lines: Vec<_> = listed.iter().map(ToString::to_string).collect();
+            assert!(forms == expected, "each line is its own solution for {target}: {lines:?}");
+        }
         assert_eq!(listed.first(), outcome.witness.as_ref());
         listed.iter().take(30).for_each(|solution| assert_solves(solution, cards, target, &rules));
         let cost = |solution: &Expression| {
@@ -162,7 +140,7 @@ fn check_hand(rules: Rules, cards: &[u64], targets: &[i64]) {
     let others = [
         Tuning { machine_numbers: false, ..tuning() },
         Tuning { depth: 4, shared_bytes: 20_000, ..tuning() },
-        Tuning { depth: 4, sweep: cards.len() <= 4 && rules.ops.unary().count() == 0, ..tuning() },
+        Tuning { depth: 4, sweep: cards.len() <= 4 && rules.ops.unary.is_empty(), ..tuning() },
     ];
     for other in
         others.into_iter().take(if rules.ops.has_extra() && cards.len() > 3 { 1 } else { 3 })
@@ -226,7 +204,7 @@ proptest! {
     #[test]
     fn reach_lists_every_value(rules in rules(0.1), cards in hand(1..=3), target in -40..=200i64) {
         let solver = solver(rules, ALL, tuning());
-        let reached = solver.reach(&cards, &|_| true).unwrap();
+        let reached = solver.reach(&cards, &|_| true, |reach| reach.iter().map(Result::unwrap).collect::<Vec<_>>()).unwrap();
         let expected = check::Enumerator::new(plain(&rules)).reach(&cards);
         let found: Vec<_> = reached.iter().map(|r| (r.value.to_rational(), u128::from(r.expressions))).collect();
         prop_assert_eq!(&found, &expected);
@@ -292,8 +270,8 @@ proptest! {
     /// The solver is held to the enumerator above, and the join to the solver here.
     #[test]
     fn the_join_agrees_with_the_solver(deck in deck(4), size in 2..=7usize, rules in rules(0.0), targets in targets(), scores: bool, shares in 1..=3u32) {
-        let ops = [Op::Add, Op::Sub].into_iter().chain([Op::Mul, Op::Div].into_iter().filter(|&op| rules.ops.has(op)));
-        let rules = Rules { ops: ops.collect(), use_all: true, ..rules };
+        let ops = Ops { binary: rules.ops.binary | Binary::Add | Binary::Sub, ..rules.ops };
+        let rules = Rules { ops, use_all: true, ..rules };
         let scores = scores && targets[0] >= 0;
         let wanted = Wanted { witness: scores, complexity: scores, difficulty: scores, solutions: false, expressions: true };
         let hands = Hands::new(deck, size);
@@ -339,7 +317,7 @@ fn the_join_goes_on_from_any_checkpoint() {
     let (mut whole, saved) = (join.totals(), std::sync::Mutex::new(Vec::new()));
     let checkpoint = |totals: &Totals| {
         saved.lock().unwrap().push(bytes(totals));
-        Ok(())
+        std::ops::ControlFlow::Continue(())
     };
     let watch =
         Watch { checkpoint: &checkpoint, interval: std::time::Duration::ZERO, ..Watch::NONE };
@@ -357,10 +335,44 @@ fn the_join_goes_on_from_any_checkpoint() {
 #[test]
 fn a_search_past_its_budget_is_an_error_and_not_a_result() {
     let tight = solver(Rules::default(), ALL, Tuning { search_bytes: 100_000, ..tuning() });
-    assert!(matches!(tight.solve(&[2, 3, 5, 7, 11, 13], &[24]), Err(Error::Refused(_))));
+    let cards = [2, 3, 5, 7, 11, 13];
+    assert_eq!(tight.solve(&cards, &[24]), Err(Error::Outgrew(cards.into())));
     // The tables that it cut short were not kept.
     assert_eq!(
         tight.solve(&[2, 3, 5, 7], &[24]),
         solver(Rules::default(), ALL, tuning()).solve(&[2, 3, 5, 7], &[24])
     );
+}
+
+#[test]
+fn solutions_that_share_their_steps_are_each_listed() {
+    let listed = solver(Rules::default(), ALL, tuning()).list(&[1, 2, 3, 4], 24, 9).unwrap();
+    let lines: Vec<_> = listed.iter().map(ToString::to_string).collect();
+    assert_eq!(lines, ["4*2*3*1", "(4+2)*(3+1)", "(3+1+2)*4"]);
+}
+
+/// Π(card + 1)·(|target| + 1) must stay under 2^52.
+#[test]
+fn the_join_is_exact_up_to_its_bound_and_declines_beyond() {
+    let rules = Rules::default();
+    let wanted = Wanted { solutions: false, ..ALL };
+    // 4,096^4 is 2^48, which leaves room for the targets up to 14.
+    let deck = Deck::new([(4_093, Some(2)), (4_094, Some(2)), (4_095, Some(4))]).unwrap();
+    let hands = Hands::new(deck, 4);
+    let game = |targets| JoinGame { hands: &hands, cards: 4, rules, targets, wanted };
+    assert!(game(&[15]).cost().is_none());
+
+    let targets = [0, 1, 2, 3, 4, 14];
+    let join = Join::new(game(&targets), tuning(), Cancel::default()).unwrap();
+    let mut totals = join.totals();
+    join.run(&mut totals, Share::WHOLE, Instructions::best(), &Watch::NONE).unwrap();
+    let exact = solver(rules, wanted, Tuning { machine_numbers: false, ..tuning() });
+    let mut enumerator = check::Enumerator::new(plain(&rules));
+    for (id, hand) in (0..).zip(hands.iter(4)) {
+        for (at, expected) in exact.solve(&hand, &targets).unwrap().iter().enumerate() {
+            let found = join.outcome(&totals, id, &hand, at).unwrap();
+            assert_same(&found, expected);
+            assert_eq!(found.expressions as u128, enumerator.expressions(&hand, targets[at]));
+        }
+    }
 }

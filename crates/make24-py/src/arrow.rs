@@ -6,6 +6,7 @@ use arrow_array::ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader};
 use arrow_array::{RecordBatch, RecordBatchIterator, RecordBatchReader};
 use arrow_schema::ArrowError;
 use arrow_schema::ffi::FFI_ArrowSchema;
+use make24_tables::Table;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
@@ -19,19 +20,19 @@ fn invalid(error: ArrowError) -> PyErr {
 
 /// Batches that any number of readers may take, each sharing the same buffers.
 #[pyclass(frozen, module = "make24._native")]
-pub struct Table {
+pub struct Batches {
     /// Never empty, so that there is a schema.
     batches: Vec<RecordBatch>,
 }
 
-impl Table {
+impl Batches {
     pub fn new(batches: Vec<RecordBatch>) -> Self {
         Self { batches }
     }
 }
 
 #[pymethods]
-impl Table {
+impl Batches {
     /// The interface lets a producer pass over the schema that a reader would prefer.
     #[pyo3(signature = (requested_schema=None))]
     fn __arrow_c_stream__<'py>(
@@ -57,15 +58,14 @@ impl Table {
     }
 }
 
-/// The batches of any object with `__arrow_c_stream__`; at least one, if an empty one.
+/// The rows of any object with `__arrow_c_stream__`.
 #[allow(unsafe_code)]
-pub fn import(table: &Bound<'_, PyAny>) -> PyResult<Vec<RecordBatch>> {
+pub fn import(table: &Bound<'_, PyAny>) -> PyResult<Table> {
     let capsule = table.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
     let stream = capsule.pointer_checked(Some(STREAM))?.cast::<FFI_ArrowArrayStream>();
     // SAFETY: by the interface, a capsule of this name holds a valid stream, and `capsule` keeps
     // it alive. `from_raw` moves it out and leaves a released one for the capsule to drop.
     let reader = unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr()) }.map_err(invalid)?;
-    let empty = RecordBatch::new_empty(reader.schema());
-    let batches = reader.collect::<Result<Vec<_>, _>>().map_err(invalid)?;
-    Ok(if batches.is_empty() { vec![empty] } else { batches })
+    let schema = reader.schema();
+    Ok(Table::in_memory(schema, reader.collect::<Result<_, _>>().map_err(invalid)?))
 }

@@ -1,37 +1,47 @@
-//! The native half of the Python package. It takes the command line's arguments, so that options
-//! and messages are the same in both; `python/make24` turns keywords into them.
+//! The native half of the Python package. Each function reads its keywords into types, calls the
+//! operation that the command line calls, and returns what `--json` would print.
 
 mod arrow;
+mod grader;
+mod keywords;
+mod shards;
 mod waiting;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use make24::Error;
-use make24::internal::{self as engine, Command, parse};
+use make24::operations::census::Output;
+use make24::operations::reach::Filter;
+use make24::operations::solve::Listing;
+use make24::operations::summary::DEFAULT_TOP;
+use make24::operations::user_files::{Annotator, Reading};
+use make24::operations::verify::DEFAULT_SEED;
+use make24::operations::{self, Failure, game_and_hand};
+use make24_census::{parse_range, parse_shard};
+use make24_tables::ColumnChoices;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::PyString;
-use rayon::prelude::*;
 
-use crate::arrow::Table;
+use crate::arrow::Batches;
+use crate::keywords::Keywords;
 use crate::waiting::watched;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Fewer answers than this are graded faster than threads can be woken.
-const PARALLEL_ANSWERS: usize = 2_048;
+type Watcher<'a, 'py> = &'a Bound<'py, PyAny>;
 
-fn raised(error: Error) -> PyErr {
-    match error {
+fn raised(failure: impl Into<Failure>) -> PyErr {
+    match Error::from(failure.into()) {
         Error::Io(line) => PyOSError::new_err(line),
         Error::Cancelled => PyKeyboardInterrupt::new_err(()),
         other => PyValueError::new_err(other.to_string()),
     }
 }
 
-fn wrong_command() -> Error {
-    Error::Refused("these are the arguments of another command".into())
+fn json(result: impl serde::Serialize) -> String {
+    serde_json::to_string(&result).expect("results are plain data")
 }
 
 /// Runs the command line, and returns its exit status.
@@ -40,119 +50,124 @@ fn run(py: Python<'_>, args: Vec<OsString>) -> u8 {
     py.detach(|| make24::run(args))
 }
 
-/// Runs any command, and returns what `--json` would print.
+/// Computes a census in memory, and returns it with its totals.
 #[pyfunction]
-fn execute(args: Vec<OsString>, watcher: &Bound<'_, PyAny>) -> PyResult<String> {
-    let cli = parse(args).map_err(raised)?;
-    watched(watcher, |cancel, progress| {
-        Ok(engine::execute(&cli, &cli.resources(cancel)?, progress, &|| ())?.json.to_string())
+fn collect_census(mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<(Batches, String)> {
+    let order = keywords.order()?;
+    keywords.ignore(&["force"]);
+    watched(watcher, keywords.finish()?, move |job| {
+        order.collect(job).map(|(batches, totals)| (Batches::new(batches), json(totals)))
     })
 }
 
-/// Computes a census in memory, and returns it with its summary as JSON.
+/// Writes a census, or with `dry_run` only plans it.
 #[pyfunction]
-fn census(args: Vec<OsString>, watcher: &Bound<'_, PyAny>) -> PyResult<(Table, String)> {
-    let cli = parse(args).map_err(raised)?;
-    watched(watcher, |cancel, progress| {
-        let Command::Census(args) = &cli.command else { return Err(wrong_command()) };
-        let census = args.plan(cli.resources(cancel)?, progress)?;
-        let (batches, summary) = engine::collect(&census, progress)?;
-        Ok((Table::new(batches), engine::census_json(&census, &summary).to_string()))
+fn write_census(
+    out: Option<PathBuf>,
+    mut keywords: Keywords,
+    watcher: Watcher<'_, '_>,
+) -> PyResult<String> {
+    let order = keywords.order()?;
+    let shard = keywords.read("shard", parse_shard)?;
+    let (force, dry_run) = (keywords.flag("force")?, keywords.flag("dry-run")?);
+    let limits = keywords.finish()?;
+    watched(watcher, limits, move |job| {
+        let output = Output::of(out.as_deref(), shard, &order.game)?;
+        if dry_run {
+            order.forecast(&output, limits, job).map(json)
+        } else {
+            order.write(&output, force, job).map(json)
+        }
     })
 }
 
-/// Checks a sharded census and starts its run directory, without doing any shard.
 #[pyfunction]
-fn begin(args: Vec<OsString>, watcher: &Bound<'_, PyAny>) -> PyResult<()> {
-    let cli = parse(args).map_err(raised)?;
-    watched(watcher, |cancel, progress| match &cli.command {
-        Command::Census(args) => args.begin(cli.resources(cancel)?, progress),
-        _ => Err(wrong_command()),
+fn merge(path: PathBuf, keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<String> {
+    watched(watcher, keywords.finish()?, move |job| operations::census::merge(&path, job).map(json))
+}
+
+#[pyfunction]
+fn summary(path: PathBuf, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<String> {
+    let (options, top) = (keywords.game()?, keywords.number("top")?.unwrap_or(DEFAULT_TOP));
+    watched(watcher, keywords.finish()?, move |job| {
+        operations::summary::describe(&path, &options, top, job).map(json)
+    })
+}
+
+#[pyfunction]
+fn verify(path: PathBuf, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<String> {
+    let options = keywords.game()?;
+    let (sample, seed) =
+        (keywords.number("sample")?, keywords.number("seed")?.unwrap_or(DEFAULT_SEED));
+    watched(watcher, keywords.finish()?, move |job| {
+        operations::verify::verify(&path, &options, sample, seed, job).map(json)
+    })
+}
+
+#[pyfunction]
+fn solve(hand: &str, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<String> {
+    let (game, cards) = game_and_hand(&keywords.game()?, hand).map_err(raised)?;
+    if game.targets.len() > 1 {
+        return Err(PyValueError::new_err("solve takes one target; give target= a single number"));
+    }
+    let listing =
+        Listing { limit: keywords.number("limit")?, always_count: keywords.flag("count")? };
+    keywords.ignore(&["explain"]);
+    watched(watcher, keywords.finish()?, move |job| {
+        operations::solve::solve(&game, &cards, listing, job)?
+            .next()
+            .expect("there is one target")
+            .map(json)
+    })
+}
+
+#[pyfunction]
+fn reach(hand: &str, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<String> {
+    let options = keywords.game()?;
+    let (game, cards) = game_and_hand(&options, hand).map_err(raised)?;
+    let filter = Filter {
+        whole: keywords.flag("whole")? | keywords.flag("integers")?,
+        range: keywords.read("range", |text| parse_range("--range", text))?,
+        targets: options.has_target(),
+    };
+    watched(watcher, keywords.finish()?, move |job| {
+        operations::reach::reach(&game, &cards, &filter, job, |values| {
+            values.iter().collect::<operations::Result<Vec<_>>>().map(json)
+        })
     })
 }
 
 /// Returns the table with the added columns after its own.
 #[pyfunction]
 fn annotate(
-    args: Vec<OsString>,
     table: &Bound<'_, PyAny>,
-    watcher: &Bound<'_, PyAny>,
-) -> PyResult<Table> {
-    let (cli, batches) = (parse(args).map_err(raised)?, arrow::import(table)?);
-    watched(watcher, |cancel, progress| match &cli.command {
-        Command::Annotate(args) => {
-            engine::annotate_batches(args, batches, &cli.resources(cancel)?, progress)
-                .map(Table::new)
-        }
-        _ => Err(wrong_command()),
+    mut keywords: Keywords,
+    watcher: Watcher<'_, '_>,
+) -> PyResult<Batches> {
+    let choices = ColumnChoices {
+        hand: keywords.text("hand-column")?,
+        target: keywords.text("target-column")?,
+        answer: None,
+    };
+    let reading = Reading::new(&keywords.game()?, choices).map_err(raised)?;
+    let columns = keywords.read("columns", str::parse)?.unwrap_or_default();
+    keywords.ignore(&["out", "force"]);
+    let (limits, table) = (keywords.finish()?, arrow::import(table)?);
+    watched(watcher, limits, move |job| {
+        reading.collect::<Annotator>(&table, columns, job).map(Batches::new)
     })
-}
-
-/// Judges answers under one game's rules.
-#[pyclass(frozen, module = "make24._native")]
-struct Grader {
-    grader: engine::Grader,
-    letters: [u64; 4],
-    target: make24::Result<i64>,
-}
-
-type Verdict = (bool, &'static str, Option<String>);
-
-#[pymethods]
-impl Grader {
-    #[new]
-    fn new(args: Vec<OsString>) -> PyResult<Self> {
-        let Command::Grade(args) = parse(args).map_err(raised)?.command else {
-            return Err(raised(wrong_command()));
-        };
-        let game = args.game.for_given_hands().map_err(raised)?;
-        Ok(Self {
-            grader: engine::Grader::new(&game),
-            letters: game.letters,
-            target: game.single_target(),
-        })
-    }
-
-    /// Each item is a hand, a target unless it is the game's, and an answer.
-    fn grade(
-        &self,
-        py: Python<'_>,
-        items: Vec<(String, Option<String>, Bound<'_, PyString>)>,
-    ) -> PyResult<Vec<Verdict>> {
-        let grade =
-            |(hand, target, answer): &(&String, &Option<String>, std::borrow::Cow<'_, str>)| {
-                let target =
-                    target.as_deref().map_or_else(|| self.target.clone(), engine::parse_target)?;
-                let verdict =
-                    self.grader.grade(&engine::parse_hand(hand, self.letters)?, target, answer);
-                Ok((verdict.valid, verdict.reason, verdict.value))
-            };
-        // A model's output may hold half a surrogate pair, which is a wrong answer and no error.
-        let items: Vec<_> = items
-            .iter()
-            .map(|(hand, target, answer)| (hand, target, answer.to_string_lossy()))
-            .collect();
-        let mut verdicts = Vec::with_capacity(items.len());
-        // A pool of its own: a shared one would hang in a forked data loader.
-        let pool = (items.len() >= PARALLEL_ANSWERS)
-            .then(|| rayon::ThreadPoolBuilder::new().build().ok())
-            .flatten();
-        for some in items.chunks(16 * PARALLEL_ANSWERS) {
-            let graded: make24::Result<Vec<_>> = py.detach(|| match &pool {
-                Some(pool) => pool.install(|| some.par_iter().map(grade).collect()),
-                None => some.iter().map(grade).collect(),
-            });
-            verdicts.extend(graded.map_err(raised)?);
-            py.check_signals()?;
-        }
-        Ok(verdicts)
-    }
 }
 
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Grader, Table, annotate, begin, census, execute, run};
+    use super::{
+        Batches, annotate, collect_census, merge, reach, run, solve, summary, verify, write_census,
+    };
+    #[pymodule_export]
+    use crate::grader::Grader;
+    #[pymodule_export]
+    use crate::shards::{begin_shards, receive_shard, run_shard};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

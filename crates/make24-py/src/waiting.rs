@@ -1,33 +1,40 @@
 //! Runs long work off the interpreter's thread, which stays free for Ctrl-C and for progress.
 
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
-use make24::internal::{Cancel, Progress};
+use make24::operations::{Job, Result};
+use make24_census::{Limits, Progress, Resources, Tracker};
+use make24_core::Cancel;
 use pyo3::prelude::*;
 
 const POLL: Duration = Duration::from_millis(50);
+/// How long cancelled work has to tidy up. After that it is left to do so on its own.
+const GRACE: Duration = Duration::from_millis(700);
 /// What rayon's own threads and a program's main thread have at least.
 const STACK_BYTES: usize = 8 << 20;
+/// Work that ends sooner has used too little memory to be worth handing back.
+const WORTH_COLLECTING: Duration = Duration::from_millis(20);
 
-/// What the work has reported since it was last looked at.
+/// What the work has reported.
 #[derive(Default)]
 struct Mailbox {
-    phase: Mutex<String>,
-    fraction: AtomicU64,
+    tracker: Tracker,
     notes: Mutex<Vec<String>>,
 }
 
 impl Progress for Mailbox {
-    fn phase(&self, name: &str) {
-        name.clone_into(&mut self.phase.lock().expect("no holder panics"));
-        self.advance(0.0);
+    fn expect(&self, seconds: f64) {
+        self.tracker.expect(seconds);
+    }
+
+    fn phase(&self, name: &str, seconds: f64) {
+        self.tracker.phase(name, seconds);
     }
 
     fn advance(&self, fraction: f64) {
-        self.fraction.store(fraction.to_bits(), Relaxed);
+        self.tracker.advance(fraction);
     }
 
     fn note(&self, line: &str) {
@@ -38,39 +45,54 @@ impl Progress for Mailbox {
 impl Mailbox {
     fn deliver(&self, watcher: &Bound<'_, PyAny>) -> PyResult<()> {
         let notes = std::mem::take(&mut *self.notes.lock().expect("no holder panics"));
-        let phase = self.phase.lock().expect("no holder panics").clone();
-        watcher.call1((phase, f64::from_bits(self.fraction.load(Relaxed)), notes)).map(drop)
+        let status = self.tracker.status();
+        let line = if status.phase.is_empty() { String::new() } else { status.to_string() };
+        watcher.call1((line, notes)).map(drop)
     }
 }
 
-/// Calls `watcher(phase, fraction, notes)` while `work` runs. An exception from it or from a
-/// signal handler cancels the work, and is raised once the work has tidied up.
-pub fn watched<T: Send>(
+/// The allocator would keep what a job has freed until it is next called. An idle process that
+/// holds it looks full to Dask, which then never gives it the work that would free it.
+#[allow(unsafe_code)]
+pub fn release_memory() {
+    // SAFETY: it takes no pointer, and may be called from any thread at any time.
+    unsafe { libmimalloc_sys::mi_collect(true) }
+}
+
+/// Calls `watcher(status, notes)` while `work` runs. An exception from it or from a signal handler
+/// cancels the work, and is raised once the work has tidied up.
+pub fn watched<T: Send + 'static>(
     watcher: &Bound<'_, PyAny>,
-    work: impl FnOnce(Cancel, &dyn Progress) -> make24::Result<T> + Send,
+    limits: Limits,
+    work: impl FnOnce(Job<'_>) -> Result<T> + Send + 'static,
 ) -> PyResult<T> {
-    let (py, cancel, mailbox) = (watcher.py(), Cancel::default(), Mailbox::default());
+    let (py, cancel, mailbox) = (watcher.py(), Cancel::default(), Arc::new(Mailbox::default()));
     let (running, mut ended) = channel::<()>();
-    std::thread::scope(|scope| {
-        let worker =
-            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
-                let _dropped_at_the_end = running;
-                work(cancel.clone(), &mailbox)
-            })?;
-        let mut stopped = Ok(());
-        loop {
-            let ended = &mut ended;
-            let finished =
-                py.detach(move || ended.recv_timeout(POLL)) != Err(RecvTimeoutError::Timeout);
-            stopped =
-                stopped.and_then(|()| py.check_signals()).and_then(|()| mailbox.deliver(watcher));
-            if finished {
-                break;
-            } else if stopped.is_err() {
-                cancel.cancel();
-            }
+    let (resources, progress) = (Resources::new(limits, cancel.clone()), mailbox.clone());
+    let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        let (_dropped_at_the_end, started) = (running, Instant::now());
+        let result = work(Job { resources: &resources, progress: &*progress });
+        if started.elapsed() >= WORTH_COLLECTING {
+            release_memory();
         }
-        let result = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        stopped.and_then(|()| result.map_err(crate::raised))
-    })
+        result
+    })?;
+    let mut has_ended = |wait| {
+        let ended = &mut ended;
+        py.detach(move || ended.recv_timeout(wait)) != Err(RecvTimeoutError::Timeout)
+    };
+    loop {
+        let finished = has_ended(POLL);
+        if let Err(exception) = py.check_signals().and_then(|()| mailbox.deliver(watcher)) {
+            cancel.cancel();
+            has_ended(GRACE);
+            return Err(exception);
+        }
+        if finished {
+            return worker
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                .map_err(crate::raised);
+        }
+    }
 }

@@ -3,92 +3,101 @@
 use std::io::Write;
 use std::path::Path;
 
-use arrow_array::RecordBatch;
+use arrow_array::{RecordBatch, make_array};
+use arrow_data::transform::MutableArrayData;
+use arrow_schema::SchemaRef;
 use make24_census::{Census, Progress, Rows, Source, Summary};
-use make24_core::{Error, Result};
+use make24_tables::{Context, Format, Pending, text_header, text_rows};
+use rayon::prelude::*;
 
-use crate::arrays::batch;
-use crate::atomic::{Context, Pending};
-use crate::cells::csv_lines;
+use crate::Result;
+use crate::error::compute;
 use crate::header::Header;
 use crate::parquet_file::Encoder;
 
-/// A kind of file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Format {
-    Parquet,
-    Csv,
-    Tsv,
-    JsonLines,
-}
-
-impl Format {
-    /// By the extension, in either case.
-    pub fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "parquet" => Some(Self::Parquet),
-            "csv" => Some(Self::Csv),
-            "tsv" => Some(Self::Tsv),
-            "jsonl" | "ndjson" => Some(Self::JsonLines),
-            _ => None,
-        }
+/// Turns one slice of the census's rows into a batch of this schema.
+pub(crate) fn to_batch(census: &Census, schema: &SchemaRef) -> impl Fn(&Rows<'_>) -> RecordBatch {
+    |rows| {
+        let arrays = census.columns.iter().map(|column| rows.array(column)).collect();
+        RecordBatch::try_new(schema.clone(), arrays).expect("the plan checked that every cell fits")
     }
 }
 
-/// Writes a census as CSV if the path says so, and otherwise as Parquet.
+/// Writes a census as one file.
+///
+/// # Errors
+///
+/// If the work is stopped, or the file cannot be written. Nothing is then left behind.
 pub fn write_file(
     census: &Census,
     path: &Path,
+    format: Format,
     force: bool,
     progress: &dyn Progress,
 ) -> Result<Summary> {
     let mut file = Pending::create(path, force)?;
     let encoder = Encoder::new(census)?;
-    let batch = |rows: &[Rows]| batch(&census.game, census.columns, &encoder.schema, rows);
-    let all = census.all_hands();
-    census.resources.install(|| {
+    let (hands, to_batch) = (&census.all_hands(), to_batch(census, &encoder.schema));
+    progress.announce(census.times.total());
+    compute(census, || {
         let source = Source::ready(census, progress)?;
         let summary;
-        if Format::of(path) == Some(Format::Csv) {
-            writeln!(file, "{}", census.columns.names().join(",")).writing(path)?;
-            let encode = |rows: &[Rows]| csv_lines(&batch(rows), b',');
-            summary = source
-                .stream(&all, progress, encode, |_, lines| file.write_all(&lines).writing(path))?;
-        } else {
+        if format == Format::Parquet {
             let mut parquet = encoder.start(file)?;
-            summary = source.stream(
-                &all,
-                progress,
-                |rows| encoder.encode(&batch(rows)),
-                |_, group| parquet.append(group),
-            )?;
+            let encode = |slices: Vec<_>| encoder.encode(&slices);
+            summary = source
+                .stream(hands, progress, to_batch, encode, |_, group| parquet.append(group))?;
             file = parquet.finish()?;
+        } else {
+            file.write_all(&text_header(&encoder.schema, format)).writing(path)?;
+            let encode = |slices: Vec<RecordBatch>| -> Result<Vec<Vec<u8>>> {
+                slices.into_par_iter().map(|slice| Ok(text_rows(&slice, format)?)).collect()
+            };
+            let write = |_, pieces: Vec<Vec<u8>>| {
+                Ok(pieces.iter().try_for_each(|piece| file.write_all(piece)).writing(path)?)
+            };
+            summary = source.stream(hands, progress, to_batch, encode, write)?;
         }
-        file.commit().map(|()| summary)
+        file.commit()?;
+        Ok(summary)
     })
 }
 
 /// Computes a census into Arrow batches, of which there is at least one.
+///
+/// # Errors
+///
+/// If the work is stopped.
 pub fn collect(census: &Census, progress: &dyn Progress) -> Result<(Vec<RecordBatch>, Summary)> {
-    let schema = Header::of(census).schema(census.columns);
-    let rows = census.hand_count() * census.game.targets.len() as u64;
-    let bytes = rows as f64 * census.columns.row_bytes(&census.game);
-    if bytes > census.resources.memory as f64 {
-        let size = make24_census::bytes_text(bytes);
-        return Err(Error::Refused(format!(
-            "{rows} rows would take about {size} in memory; write them to a file with --out, or raise --memory"
-        )));
-    }
-    census.resources.install(|| {
+    let schema = Header::of(&census.game, census.columns).schema(census.columns);
+    progress.announce(census.times.total());
+    compute(census, || {
         let mut batches = Vec::new();
-        let encode = |rows: &[Rows]| Ok(batch(&census.game, census.columns, &schema, rows));
-        let keep = |_, batch| {
-            batches.push(batch);
-            Ok(())
-        };
-        let summary =
-            Source::ready(census, progress)?.stream(&census.all_hands(), progress, encode, keep)?;
+        let summary = Source::ready(census, progress)?.stream(
+            &census.all_hands(),
+            progress,
+            to_batch(census, &schema),
+            |slices| Result::Ok(joined(&slices)),
+            |_, batch| {
+                batches.push(batch);
+                Ok(())
+            },
+        )?;
         Ok((batches, summary))
     })
+}
+
+/// Arrow's own `concat` is built unoptimised.
+fn joined(slices: &[RecordBatch]) -> RecordBatch {
+    let rows = slices.iter().map(RecordBatch::num_rows).sum();
+    let column = |at: usize| {
+        let pieces: Vec<_> = slices.iter().map(|slice| slice.column(at).to_data()).collect();
+        let mut whole = MutableArrayData::new(pieces.iter().collect(), false, rows);
+        for (number, piece) in pieces.iter().enumerate() {
+            whole.try_extend(number, 0, piece.len()).expect("a row group is far below 2 GB");
+        }
+        make_array(whole.freeze())
+    };
+    let columns = (0..slices[0].num_columns()).map(column).collect();
+    RecordBatch::try_new(slices[0].schema(), columns).expect("every slice has this schema")
 }

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use arrow_schema::{Schema, SchemaRef};
-use make24_census::{Census, Columns, Game, GameOptions};
-use make24_core::{Error, Result, WEIGHTS_TEXT, refuse};
+use make24_census::{Column, ColumnRequest, Columns, Game, GameError, GameOption, Spelling};
+use make24_core::weights_text;
 use serde::{Deserialize, Serialize};
 
-use crate::arrays::field;
+use crate::{Damage, Refusal, Result};
 
 /// The version of files and run directories. Every later release reads every earlier version.
 pub const FORMAT_VERSION: u32 = 1;
@@ -21,7 +21,7 @@ pub struct Header {
     /// [`FORMAT_VERSION`] as it was when the census was written.
     pub format_version: u32,
     /// The options that give the same game.
-    pub game: GameOptions,
+    pub game: Spelling,
     /// The names of the columns.
     pub columns: Vec<String>,
     /// The CRC-32 of the score weights, if there are scores. Scores compare only under one.
@@ -30,25 +30,48 @@ pub struct Header {
 }
 
 impl Header {
-    pub(crate) fn of(census: &Census) -> Self {
+    pub(crate) fn of(game: &Game, columns: Columns) -> Self {
         let weights =
-            || format!("{:08x}", crc32fast::hash(WEIGHTS_TEXT.replace('\r', "").as_bytes()));
+            || format!("{:08x}", crc32fast::hash(weights_text(game.rules.ops).as_bytes()));
         Self {
             format_version: FORMAT_VERSION,
-            game: census.game.options(),
-            columns: census.columns.names().into_iter().map(String::from).collect(),
-            weights: census.columns.wanted().scores().then(weights),
+            game: game.spelling(),
+            columns: Column::names(columns).into_iter().map(String::from).collect(),
+            weights: Column::needs(columns).scores().then(weights),
         }
     }
 
-    pub(crate) fn resolve(&self) -> Result<(Game, Columns)> {
-        Ok((self.game.resolve()?, Columns::parse(&self.columns.join(","))?))
+    pub(crate) fn resolve(&self) -> std::result::Result<(Game, Columns), GameError> {
+        let game = self.game.resolve()?;
+        let (columns, _) = self.columns.join(",").parse::<ColumnRequest>()?.for_census(&game);
+        Ok((game, columns))
+    }
+
+    /// `cards 8, not 7`, for each thing that differs from `other`.
+    pub(crate) fn differences(&self, other: &Self) -> Vec<String> {
+        let listed = |header: &Self| {
+            let option = |&option: &GameOption| (option.name(), header.game.get(option));
+            let mut all: Vec<_> = GameOption::ALL.iter().map(option).collect();
+            all.push(("columns", Some(header.columns.join(","))));
+            // Other columns can have other weights, which is then no news.
+            let weights = header.weights.clone().filter(|_| self.columns == other.columns);
+            all.push(("weights", weights));
+            all
+        };
+        let shown = |text: Option<String>| text.unwrap_or("unset".into());
+        let changed =
+            listed(self).into_iter().zip(listed(other)).filter(|(ours, theirs)| ours != theirs);
+        changed
+            .map(|((name, ours), (_, theirs))| {
+                format!("{name} {}, not {}", shown(ours), shown(theirs))
+            })
+            .collect()
     }
 
     /// The Arrow schema, with this header in its metadata.
     pub(crate) fn schema(&self, columns: Columns) -> SchemaRef {
         let json = serde_json::to_string(self).expect("a header is plain data");
-        Schema::new(columns.iter().map(field).collect::<Vec<_>>())
+        Schema::new(columns.iter().map(Column::field).collect::<Vec<_>>())
             .with_metadata([(KEY, json)])
             .into()
     }
@@ -63,13 +86,10 @@ pub(crate) fn parse_versioned<T: serde::de::DeserializeOwned>(
     struct Versioned {
         format_version: u32,
     }
-    let damaged = |error| Error::Damaged(format!("{} is damaged: {error}", path.display()));
+    let damaged = |cause| Damage::BadJson { path: path.into(), cause };
     let version = serde_json::from_slice::<Versioned>(text).map_err(damaged)?.format_version;
     if version > FORMAT_VERSION {
-        refuse!(
-            "{} has format version {version}, and this make24 reads up to {FORMAT_VERSION}; upgrade make24",
-            path.display()
-        );
+        return Err(Refusal::NewerFormat { path: path.into(), version }.into());
     }
-    serde_json::from_slice(text).map_err(damaged)
+    Ok(serde_json::from_slice(text).map_err(damaged)?)
 }

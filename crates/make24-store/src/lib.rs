@@ -1,22 +1,18 @@
-//! Everything that make24 reads or writes: census files, run directories and users' tables.
+//! Censuses on disk: single files, and run directories that resume and divide into shards.
 //!
 //! This crate is a part of [make24](https://docs.rs/make24), which holds the stable API.
 
-mod arrays;
-mod atomic;
-mod cells;
+mod error;
 mod file;
 mod header;
 mod parquet_file;
 mod read;
+mod row;
 mod run;
-mod table;
 
-pub use arrays::{batch, field};
-pub use atomic::{Context, Pending};
-pub use cells::Cells;
-pub use file::{Format, collect, write_file};
-pub use header::{FORMAT_VERSION, Header};
-pub use read::{Row, Stored};
-pub use run::{Outcome, begin_run, merge, write_run};
-pub use table::{Batch, Clues, Table, TableWriter};
+pub use error::{Damage, Error, Refusal, Result};
+pub use file::{collect, write_file};
+pub use header::FORMAT_VERSION;
+pub use read::Stored;
+pub use row::Row;
+pub use run::{Merged, Run, ShardFile, is_run, merge, receive_shard, saved_shard_count};

@@ -3,25 +3,25 @@
 use std::io;
 
 use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
-use make24_census::{Census, Column};
-use make24_core::{Error, Result};
+use arrow_schema::{DataType, SchemaRef};
+use make24_census::{Census, Storage};
+use make24_tables::{Context, Pending, zstd_properties};
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_writer::{
     ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves,
 };
-use parquet::basic::{Compression, Encoding, ZstdLevel};
+use parquet::basic::Encoding;
 use parquet::file::metadata::KeyValue;
-use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use rayon::prelude::*;
 
-use crate::atomic::{Context, Pending};
 use crate::header::{Header, KEY};
+use crate::{Error, Result};
 
-pub(crate) fn compressed() -> WriterPropertiesBuilder {
-    WriterProperties::builder().set_compression(Compression::ZSTD(ZstdLevel::default()))
-}
+/// With these, a row group's column is one page, and is encoded in few calls.
+const PAGE_ROWS: usize = 1 << 17;
+const ENCODED_ROWS: usize = 1 << 13;
 
 /// One encoded row group.
 pub(crate) struct Group(Vec<ArrowColumnChunk>);
@@ -34,28 +34,27 @@ pub(crate) struct Encoder {
 
 impl Encoder {
     pub fn new(census: &Census) -> Result<Self> {
-        let schema = Header::of(census).schema(census.columns);
+        let schema = Header::of(&census.game, census.columns).schema(census.columns);
         // Some readers show only the footer's metadata, and others only the schema's.
         let metadata = vec![KeyValue::new(KEY.into(), schema.metadata().get(KEY).cloned())];
-        let mut properties = compressed()
+        let mut properties = zstd_properties()
             .set_key_value_metadata(Some(metadata))
             .set_statistics_enabled(EnabledStatistics::Chunk)
-            .set_data_page_row_count_limit(1 << 17)
-            .set_write_batch_size(1 << 13);
+            .set_data_page_row_count_limit(PAGE_ROWS)
+            .set_write_batch_size(ENCODED_ROWS);
         // A dictionary does nothing for values that seldom repeat; steps of 0 or 1 pack to nothing.
-        for column in census.columns.iter() {
-            let encoding = match column {
-                Column::HandId | Column::Target => Encoding::DELTA_BINARY_PACKED,
-                Column::Hand | Column::Witness | Column::Difficulty | Column::Expressions => {
-                    Encoding::PLAIN
-                }
-                _ => continue,
+        for column in census.columns {
+            let encoding = match column.storage() {
+                Storage::Rising => Encoding::DELTA_BINARY_PACKED,
+                Storage::Varied => Encoding::PLAIN,
+                Storage::Repeating => continue,
             };
             let path = || column.name().into();
             properties = properties
                 .set_column_dictionary_enabled(path(), false)
                 .set_column_encoding(path(), encoding);
-            if matches!(column, Column::Hand | Column::Witness) {
+            // No one filters by the least and the greatest text.
+            if *column.field().data_type() == DataType::Utf8 {
                 properties =
                     properties.set_column_statistics_enabled(path(), EnabledStatistics::None);
             }
@@ -63,22 +62,23 @@ impl Encoder {
         let properties = properties.build();
         let writer = ArrowWriter::try_new(io::sink(), schema.clone(), Some(properties.clone()));
         let (_, factory) =
-            writer.and_then(ArrowWriter::into_serialized_writer).map_err(encoding_failed)?;
+            writer.and_then(ArrowWriter::into_serialized_writer).map_err(Error::Encoding)?;
         Ok(Self { schema, properties, factory })
     }
 
-    pub fn encode(&self, batch: &RecordBatch) -> Result<Group> {
+    pub fn encode(&self, slices: &[RecordBatch]) -> Result<Group> {
         // Every census column has one leaf. The group's index matters only to encryption.
-        let writers = self.factory.create_column_writers(0).map_err(encoding_failed)?;
+        let writers = self.factory.create_column_writers(0).map_err(Error::Encoding)?;
         let encode = |(at, mut writer): (usize, ArrowColumnWriter)| {
-            compute_leaves(self.schema.field(at), batch.column(at))?
-                .iter()
-                .try_for_each(|leaf| writer.write(leaf))?;
+            for slice in slices {
+                let leaves = compute_leaves(self.schema.field(at), slice.column(at))?;
+                leaves.iter().try_for_each(|leaf| writer.write(leaf))?;
+            }
             writer.close()
         };
         let chunks: std::result::Result<_, _> =
             writers.into_par_iter().enumerate().map(encode).collect();
-        chunks.map(Group).map_err(encoding_failed)
+        chunks.map(Group).map_err(Error::Encoding)
     }
 
     pub fn start(&self, file: Pending) -> Result<ParquetFile> {
@@ -86,10 +86,6 @@ impl Encoder {
         let writer = ArrowWriter::try_new(file, self.schema.clone(), Some(self.properties.clone()));
         Ok(ParquetFile(writer.and_then(ArrowWriter::into_serialized_writer).writing(&path)?.0))
     }
-}
-
-fn encoding_failed(error: parquet::errors::ParquetError) -> Error {
-    Error::Io(format!("cannot encode Parquet: {error}"))
 }
 
 pub(crate) struct ParquetFile(SerializedFileWriter<Pending>);
@@ -103,11 +99,11 @@ impl ParquetFile {
             .into_iter()
             .try_for_each(|chunk| chunk.append_to_row_group(&mut writer))
             .writing(&path)?;
-        writer.close().map(drop).writing(&path)
+        Ok(writer.close().map(drop).writing(&path)?)
     }
 
     pub fn finish(self) -> Result<Pending> {
         let path = self.0.inner().path().to_owned();
-        self.0.into_inner().writing(&path)
+        Ok(self.0.into_inner().writing(&path)?)
     }
 }

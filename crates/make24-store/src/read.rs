@@ -1,42 +1,18 @@
-//! Reads a finished census back: one Parquet file, a run directory, or CSV.
+//! Reads a finished census back: one file, or a run directory.
 
-use std::fs::File;
+use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
 
-use arrow_array::cast::AsArray;
-use arrow_array::types::{Float64Type, Int64Type};
-use arrow_array::{Array, ArrayRef, RecordBatch};
-use arrow_cast::{CastOptions, cast_with_options};
-use arrow_schema::DataType;
-use make24_census::{Column, Columns, Game, GameOptions, Summary};
-use make24_core::{Cancel, Error, Result, refuse};
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use make24_census::{Column, Columns, Game, GameOptions, Progress, Resources, Shortage, Summary};
+use make24_core::{Cancel, Hands, hand_text};
+use make24_tables::{Clues, Table};
 
-use crate::arrays::field;
-use crate::atomic::Context;
-use crate::cells::Cells;
 use crate::header::{Header, KEY, parse_versioned};
-use crate::table::{Clues, Table};
-use crate::{Format, run};
+use crate::row::Typed;
+use crate::{Damage, Error, Refusal, Result, Row, run};
 
-/// One stored row. A null, or a column that is not there, is `None`.
-#[derive(Clone, Debug, Default)]
-#[allow(missing_docs)]
-pub struct Row<'a> {
-    pub hand_id: Option<i64>,
-    pub hand: Option<&'a str>,
-    pub target: Option<i64>,
-    pub solvable: Option<bool>,
-    /// As JSON: `[3,3,8,8]`.
-    pub cards: Option<&'a str>,
-    pub orderings: Option<i64>,
-    pub deals: Option<i64>,
-    pub witness: Option<&'a str>,
-    pub expressions: Option<i64>,
-    pub solutions: Option<i64>,
-    pub complexity: Option<f64>,
-    pub difficulty: Option<f64>,
-}
+/// The program, and a batch of rows as it was read and as it is typed.
+const BASE_BYTES: usize = 22_000_000;
 
 /// A census on disk.
 pub struct Stored {
@@ -44,178 +20,181 @@ pub struct Stored {
     pub game: Game,
     /// The columns.
     pub columns: Columns,
+    /// The file does not name its game, as only Parquet can, and no option did.
+    pub game_is_assumed: bool,
     /// The files, in order.
-    pub(crate) files: Vec<PathBuf>,
+    files: Vec<PathBuf>,
 }
 
-fn damaged<E: std::fmt::Display>(path: &Path) -> impl Fn(E) -> Error {
-    move |error| Error::Damaged(format!("{} is not a whole census: {error}", path.display()))
+/// What is wrong with a file that the system could read is damage.
+fn unreadable(path: &Path) -> impl Fn(make24_tables::Error) -> Error {
+    move |error| match error {
+        make24_tables::Error::Io(error) => error.into(),
+        error => Damage::Unreadable { path: path.into(), cause: error.to_string() }.into(),
+    }
 }
 
-fn open_parquet(path: &Path) -> Result<ParquetRecordBatchReaderBuilder<File>> {
-    ParquetRecordBatchReaderBuilder::try_new(File::open(path).reading(path)?).map_err(damaged(path))
+fn open_table(path: &Path) -> Result<Table> {
+    let clues = Clues { is_heading: &|cell| cell == Column::HandId.name(), is_data: &|_| false };
+    Table::open(path, &clues, 0).map_err(unreadable(path))
 }
-
-const CSV: Clues<'static> = Clues { is_heading: &|cell| cell == "hand_id", is_data: &|_| false };
 
 impl Stored {
     /// `options` give the game of a file that does not say it, as CSV cannot.
+    ///
+    /// # Errors
+    ///
+    /// If it is not there, not finished or not whole.
     pub fn open(path: &Path, options: &GameOptions) -> Result<Self> {
-        let (header, names, files) = if path.is_dir() {
-            let (header, files) = run::finished(path)?;
-            (Some(header), Vec::new(), files)
+        let (header, files) = if path.is_dir() {
+            run::finished(path)?
         } else {
-            let (json, schema) = if Format::of(path) == Some(Format::Csv) {
-                (None, Table::open(path, &CSV)?.schema().clone())
-            } else {
-                let reader = open_parquet(path)?;
-                let mut footer =
-                    reader.metadata().file_metadata().key_value_metadata().into_iter().flatten();
-                let in_footer =
-                    footer.find(|pair| pair.key == KEY).and_then(|pair| pair.value.clone());
-                (
-                    in_footer.or_else(|| reader.schema().metadata().get(KEY).cloned()),
-                    reader.schema().clone(),
-                )
+            let table = open_table(path)?;
+            let Some(json) = table.metadata(KEY) else {
+                let is_there = |column: &Column| table.schema().index_of(column.name()).is_ok();
+                return Ok(Self {
+                    game: options.resolve()?,
+                    columns: Columns::all().iter().filter(is_there).collect::<Columns>()
+                        | Column::LEAST,
+                    game_is_assumed: options.is_empty(),
+                    files: vec![path.into()],
+                });
             };
-            let header =
-                json.map(|json| parse_versioned::<Header>(json.as_bytes(), path)).transpose()?;
-            (
-                header,
-                schema.fields().iter().map(|field| field.name().clone()).collect(),
-                vec![path.to_owned()],
-            )
+            (parse_versioned::<Header>(json.as_bytes(), path)?, vec![path.into()])
         };
-        let (game, columns) = match header {
-            Some(_) if *options != GameOptions::default() => {
-                refuse!("{} names its own game; leave out the game options", path.display())
-            }
-            Some(header) => header.resolve()?,
-            None => {
-                let present = Columns::ALL
-                    .iter()
-                    .filter(|column| names.iter().any(|name| name == column.name()));
-                (options.resolve()?, present.fold(Columns::LEAST, Columns::with))
-            }
-        };
-        Ok(Self { game, columns, files })
+        if !options.is_empty() {
+            return Err(Refusal::HasOwnGame(path.into()).into());
+        }
+        let (game, columns) = header.resolve()?;
+        Ok(Self::of_parts(game, columns, files))
+    }
+
+    pub(crate) fn of_parts(game: Game, columns: Columns, files: Vec<PathBuf>) -> Self {
+        Self { game, columns, game_is_assumed: false, files }
+    }
+
+    /// What reading it takes. The parts of a run are alike, so the first stands for them all.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read.
+    pub fn reading_bytes(&self) -> Result<usize> {
+        let first = &self.files[0];
+        let pages = open_table(first)?.reading_bytes().map_err(unreadable(first))?;
+        Ok(BASE_BYTES + pages + self.game.bytes() + Hands::bytes(&self.game.deck, self.game.cards))
     }
 
     /// Visits every row in order, with only the columns in `reading` that the census has.
-    pub fn each_row(
+    ///
+    /// # Errors
+    ///
+    /// Those of reading, and of `visit`.
+    pub fn each_row<E: From<Error>>(
         &self,
         reading: Columns,
         cancel: &Cancel,
-        mut visit: impl FnMut(&Row<'_>) -> Result<()>,
-    ) -> Result<()> {
+        mut visit: impl FnMut(&Row<'_>) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
         for path in &self.files {
-            let mut rows_of = |batch: &RecordBatch| {
-                cancel.check()?;
-                let typed = |column| {
-                    (reading.has(column) && self.columns.has(column))
-                        .then(|| typed(batch, column, path))
-                };
-                let arrays = Columns::ALL
-                    .iter()
-                    .map(|column| typed(column).transpose())
-                    .collect::<Result<Vec<_>>>()?;
-                each_row_of(&arrays, batch.num_rows(), &mut visit)
+            let table = open_table(path)?;
+            let position = |column: Column| {
+                let missing =
+                    |_| Damage::MissingColumn { path: path.into(), column: column.name() };
+                Ok((column, table.schema().index_of(column.name()).map_err(missing)?))
             };
-            if Format::of(path) == Some(Format::Csv) {
-                Table::open(path, &CSV)?.each_batch(|batch| rows_of(&batch.columns))?;
-            } else {
-                for batch in
-                    open_parquet(path)?.with_batch_size(8_192).build().map_err(damaged(path))?
-                {
-                    rows_of(&batch.map_err(damaged(path))?)?;
+            let positions =
+                (reading & self.columns).iter().map(position).collect::<Result<Vec<_>>>()?;
+            let mut needed: Vec<usize> = positions.iter().map(|&(_, at)| at).collect();
+            needed.sort_unstable();
+
+            let mut visit_batch = |batch: &arrow_array::RecordBatch| -> std::result::Result<(), E> {
+                cancel.check().map_err(Error::from)?;
+                let mut columns: Vec<_> = Columns::all().iter().map(|_| Typed::Unread).collect();
+                for &(column, at) in &positions {
+                    columns[column as usize] = Typed::of(batch, at, column).map_err(|cause| {
+                        Error::from(Damage::Unreadable {
+                            path: path.into(),
+                            cause: cause.to_string(),
+                        })
+                    })?;
                 }
-            }
+                (0..batch.num_rows()).try_for_each(|at| visit(&Row { columns: &columns, at }))
+            };
+            let mut visited = Ok(());
+            let read = table.each_batch(Some(&needed), |batch| {
+                visited = visit_batch(&batch.columns);
+                Ok(if visited.is_ok() { Continue(()) } else { Break(()) })
+            });
+            read.map_err(unreadable(path))?;
+            visited?;
         }
         Ok(())
     }
 
-    /// The totals of the rows, which are also shown to `visit`.
-    pub fn summary(&self, cancel: &Cancel, mut visit: impl FnMut(&Row<'_>)) -> Result<Summary> {
-        let (game, mut summary, mut solvable) = (&self.game, Summary::new(&self.game), Vec::new());
-        self.each_row(Columns::ALL.without(Column::Cards), cancel, |row| {
-            let hand = row.hand.unwrap_or_default();
-            let misfit = || {
-                damaged(&self.files[0])(format!(
-                    "the row of {hand:?} does not fit its game; a CSV needs its game options"
-                ))
+    /// The totals of the rows, which are also shown to `visit`. `visitor_bytes` is what that holds.
+    ///
+    /// # Errors
+    ///
+    /// If the totals do not fit the budget, or the rows are not exactly those of the game.
+    pub fn summary(
+        &self,
+        resources: &Resources,
+        visitor_bytes: usize,
+        progress: &dyn Progress,
+        mut visit: impl FnMut(&Row<'_>),
+    ) -> Result<Summary> {
+        let game = &self.game;
+        let bytes =
+            self.reading_bytes()? + Summary::bytes(game) + game.targets.len() + visitor_bytes;
+        if bytes > resources.memory {
+            return Err(Shortage::known("this summary", resources, bytes as f64).into());
+        }
+        let hands = Hands::new(game.deck.clone(), game.cards);
+        let expected = hands.count(game.cards);
+        let mut summary = Summary::new(game);
+        let (mut cards, mut hand, mut solvable) = (Vec::new(), String::new(), Vec::new());
+        progress.phase("reading rows", 0.0);
+        self.each_row(Columns::all() - Column::Cards, &resources.cancel, |row| {
+            let misfit = |expected: String| Damage::Misfit {
+                path: self.files[0].clone(),
+                hand: row.text(Column::Hand).unwrap_or_default().into(),
+                expected,
             };
-            solvable.push(
-                row.solvable
-                    .filter(|_| row.target == Some(game.targets[solvable.len()]))
-                    .ok_or_else(misfit)?,
-            );
+            if solvable.is_empty() {
+                if summary.hands() == expected {
+                    return Err(misfit("no row".into()).into());
+                }
+                cards = hands.unrank(game.cards, summary.hands());
+                hand = hand_text(&cards);
+                progress.advance(summary.hands() as f64 / expected as f64);
+            }
+            let target = game.targets[solvable.len()];
+            let is_its_row =
+                row.text(Column::Hand) == Some(&hand) && row.whole(Column::Target) == Some(target);
+            let made = row.flag(Column::Solvable).filter(|_| is_its_row);
+            solvable.push(made.ok_or_else(|| misfit(format!("{hand} for {target}")))?);
             if solvable.len() == game.targets.len() {
-                let cards: Vec<u64> = hand
-                    .split(' ')
-                    .map(str::parse)
-                    .collect::<std::result::Result<_, _>>()
-                    .map_err(|_| misfit())?;
+                // Decks with other copies can deal the same hands.
+                let deals = || game.deck.deals(&cards).and_then(|deals| deals.to_i64());
+                if self.columns.contains(Column::Deals) && row.whole(Column::Deals) != deals() {
+                    return Err(misfit("another number of deals".into()).into());
+                }
                 summary.add_hand(game, &cards, &solvable);
                 solvable.clear();
             }
-            let count = |cell: Option<i64>| u128::try_from(cell.unwrap_or(0)).map_err(|_| misfit());
-            summary.expressions += count(row.expressions)?;
-            summary.solutions += count(row.solutions)?;
+            let count = |column| {
+                u128::try_from(row.whole(column).unwrap_or(0))
+                    .map_err(|_| misfit("no count below 0".into()))
+            };
+            summary.expressions += count(Column::Expressions)?;
+            summary.solutions += count(Column::Solutions)?;
             visit(row);
-            Ok(())
+            Result::Ok(())
         })?;
+        if summary.hands() != expected {
+            let path = self.files[0].clone();
+            return Err(Damage::TooFewHands { path, found: summary.hands(), expected }.into());
+        }
         Ok(summary)
     }
-}
-
-/// A column in the type that make24 writes, whichever tool saved the file last.
-fn typed(batch: &RecordBatch, column: Column, path: &Path) -> Result<ArrayRef> {
-    let at = batch
-        .schema_ref()
-        .index_of(column.name())
-        .map_err(|_| damaged(path)(format!("it has no column `{}`", column.name())))?;
-    let mut array = batch.column(at).clone();
-    if array.data_type().is_nested()
-        || (*array.data_type() == DataType::Utf8 && Format::of(path) == Some(Format::Csv))
-    {
-        let mut cells = Cells::new(batch, at)?;
-        let texts =
-            (0..batch.num_rows()).map(|row| Some(cells.text(row)).filter(|text| !text.is_empty()));
-        array = std::sync::Arc::new(texts.collect::<arrow_array::StringArray>());
-    }
-    let wanted =
-        if column == Column::Cards { DataType::Utf8 } else { field(column).data_type().clone() };
-    cast_with_options(&array, &wanted, &CastOptions { safe: false, ..CastOptions::default() })
-        .map_err(damaged(path))
-}
-
-fn each_row_of(
-    arrays: &[Option<ArrayRef>],
-    rows: usize,
-    visit: &mut impl FnMut(&Row<'_>) -> Result<()>,
-) -> Result<()> {
-    let array = |column: Column| arrays[column as usize].as_ref();
-    let text = |column| array(column).map(|array| array.as_string::<i32>());
-    let whole = |column| array(column).map(|array| array.as_primitive::<Int64Type>());
-    let real = |column| array(column).map(|array| array.as_primitive::<Float64Type>());
-    let [hand, cards, witness] = [Column::Hand, Column::Cards, Column::Witness].map(text);
-    let [hand_id, target, orderings, deals, expressions, solutions] = [
-        Column::HandId,
-        Column::Target,
-        Column::Orderings,
-        Column::Deals,
-        Column::Expressions,
-        Column::Solutions,
-    ]
-    .map(whole);
-    let [complexity, difficulty] = [Column::Complexity, Column::Difficulty].map(real);
-    let solvable = array(Column::Solvable).map(|array| array.as_boolean());
-    macro_rules! row {
-        ($at:ident: $($column:ident)*) => {
-            Row { $($column: $column.filter(|array| array.is_valid($at)).map(|array| array.value($at))),* }
-        };
-    }
-    (0..rows).try_for_each(|at| {
-        visit(&row!(at: hand_id hand target solvable cards orderings deals witness expressions solutions complexity difficulty))
-    })
 }

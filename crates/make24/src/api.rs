@@ -3,19 +3,24 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use make24_census::{GameOptions, Resources, Silent, Summary};
-use make24_core::{Cancel, Result};
-use make24_store::Stored;
+use make24_census::{
+    ColumnRequest, GameOption, GameOptions, Limits, Resources, Silent, Spelling, Summary,
+};
+use make24_core::Cancel;
+use make24_tables::sorted;
 
-use crate::checker::{Grader, Verdict};
-use crate::hand::{self, Listing, Reached, Solved};
-use crate::{cards, census};
+use crate::operations::census::{Order, Output, Written};
+use crate::operations::checker::Grader;
+use crate::operations::reach::{self, Filter};
+use crate::operations::solve::{self, Listing};
+use crate::operations::{self, Job};
+use crate::{Reached, Result, Solved, Verdict};
 
 /// A game, and how to run it. Each setter takes what the option of the same name takes, and
 /// what it is given is checked when the game is used.
 #[derive(Clone, Debug, Default)]
 pub struct Game {
-    options: GameOptions,
+    options: Spelling,
     columns: Option<String>,
     threads: Option<String>,
     memory: Option<String>,
@@ -50,12 +55,23 @@ impl Totals {
     }
 }
 
-macro_rules! setters {
-    ($($name:ident => $($field:ident).+: $option:literal),* $(,)?) => {$(
-        #[doc = concat!("Sets `", $option, "`.")]
+macro_rules! game_setters {
+    ($($name:ident => $option:ident: $flag:literal),* $(,)?) => {$(
+        #[doc = concat!("Sets `", $flag, "`.")]
         #[must_use]
         pub fn $name(mut self, value: impl Display) -> Self {
-            self.$($field).+ = Some(value.to_string());
+            self.options.insert(GameOption::$option, value.to_string());
+            self
+        }
+    )*};
+}
+
+macro_rules! job_setters {
+    ($($name:ident),*) => {$(
+        #[doc = concat!("Sets `--", stringify!($name), "`.")]
+        #[must_use]
+        pub fn $name(mut self, value: impl Display) -> Self {
+            self.$name = Some(value.to_string());
             self
         }
     )*};
@@ -67,25 +83,35 @@ impl Game {
         Self::default()
     }
 
-    setters! {
-        preset => options.game: "--game",
-        cards => options.cards: "--cards",
-        deck => options.deck: "--deck",
-        values => options.values: "--values",
-        copies => options.copies: "--copies",
-        target => options.target: "--target",
-        ops => options.ops: "--ops",
-        steps => options.steps: "--steps",
-        using => options.using: "--use",
-        unary_depth => options.unary_depth: "--unary-depth",
-        max_bits => options.max_bits: "--max-bits",
-        columns => columns: "--columns",
-        threads => threads: "--threads",
-        memory => memory: "--memory",
+    game_setters! {
+        preset => Game: "--game",
+        cards => Cards: "--cards",
+        deck => Deck: "--deck",
+        values => Values: "--values",
+        copies => Copies: "--copies",
+        target => Target: "--target",
+        ops => Ops: "--ops",
+        steps => Steps: "--steps",
+        using => Use: "--use",
+        unary_depth => UnaryDepth: "--unary-depth",
+        max_bits => MaxBits: "--max-bits",
     }
+    job_setters!(columns, threads, memory);
 
-    fn resources(&self) -> Result<Resources> {
-        Resources::new(self.threads.as_deref(), self.memory.as_deref(), Cancel::default())
+    /// Reads the options, and runs `work` on the game that they give.
+    fn with_game<T>(
+        &self,
+        work: impl FnOnce(make24_census::Game, Job<'_>) -> operations::Result<T>,
+    ) -> Result<T> {
+        let read_and_run = || {
+            let limits = Limits {
+                threads: self.threads.as_deref().map(Limits::parse_threads).transpose()?,
+                memory: self.memory.as_deref().map(Limits::parse_memory).transpose()?,
+            };
+            let resources = &Resources::new(limits, Cancel::default());
+            work(self.options.resolve()?, Job { resources, progress: &Silent })
+        };
+        Ok(read_and_run()?)
     }
 
     /// Solves one hand for one target under this game's rules. A hand that is too large to count
@@ -99,9 +125,13 @@ impl Game {
     /// # Ok::<(), make24::Error>(())
     /// ```
     pub fn solve(&self, cards: &[u64], target: i64) -> Result<Solved> {
-        let (rules, cards) = (self.options.resolve()?.rules, cards::sorted(cards.to_vec())?);
-        let mut solved = hand::solve(rules, &cards, &[target], Listing::ALL, &self.resources()?)?;
-        Ok(solved.remove(0))
+        self.with_game(|mut game, job| {
+            game.targets = [target].into();
+            let cards = sorted(cards.to_vec())?;
+            solve::solve(&game, &cards, Listing::default(), job)?
+                .next()
+                .expect("there is one target")
+        })
     }
 
     /// Every value that a hand reaches, ascending.
@@ -113,12 +143,11 @@ impl Game {
     /// # Ok::<(), make24::Error>(())
     /// ```
     pub fn reach(&self, cards: &[u64]) -> Result<Vec<Reached>> {
-        hand::reach(
-            self.options.resolve()?.rules,
-            &cards::sorted(cards.to_vec())?,
-            &|_| true,
-            &self.resources()?,
-        )
+        self.with_game(|game, job| {
+            reach::reach(&game, &sorted(cards.to_vec())?, &Filter::default(), job, |values| {
+                values.iter().collect()
+            })
+        })
     }
 
     /// Judges an answer as a person or a model wrote it.
@@ -130,16 +159,21 @@ impl Game {
     /// # Ok::<(), make24::Error>(())
     /// ```
     pub fn grade(&self, cards: &[u64], target: i64, answer: &str) -> Result<Verdict> {
-        Ok(Grader::new(&self.options.resolve()?).grade(cards, target, answer))
+        let game = self.options.resolve().map_err(operations::Failure::from)?;
+        Ok(Grader::new(&game).grade(cards, target, answer))
     }
 
-    /// Writes every hand of the game to a `.parquet` or `.csv` file, or to a run directory.
-    /// Finished output that is already there is an error.
+    /// Writes every hand of the game to a `.parquet`, `.csv`, `.tsv` or `.jsonl` file, or to a run
+    /// directory. Finished output that is already there is an error.
     pub fn census(&self, out: impl AsRef<Path>) -> Result<Totals> {
-        let census =
-            census::plan(&self.options, self.columns.as_deref(), self.resources()?, &Silent)?;
-        let written = census::write(&census, Some(out.as_ref()), None, false, &Silent)?;
-        Ok(Totals::of(&written.summary.expect("only a shard has no summary")))
+        self.with_game(|game, job| {
+            let columns = self.columns.as_deref().map_or(Ok(ColumnRequest::Default), str::parse)?;
+            let output = Output::of(Some(out.as_ref()), None, &game)?;
+            match (Order { game, columns, method: None }).write(&output, false, job)? {
+                Written::Whole { totals, .. } => Ok(Totals::of(&totals.summary)),
+                Written::Shard { .. } => unreachable!("no shard was asked for"),
+            }
+        })
     }
 }
 
@@ -153,6 +187,9 @@ impl Game {
 /// # Ok::<(), make24::Error>(())
 /// ```
 pub fn summary(path: impl AsRef<Path>) -> Result<Totals> {
-    let stored = Stored::open(path.as_ref(), &GameOptions::default())?;
-    Ok(Totals::of(&stored.summary(&Cancel::default(), |_| ())?))
+    Game::new().with_game(|_, job| {
+        let described =
+            operations::summary::describe(path.as_ref(), &GameOptions::default(), 0, job)?;
+        Ok(Totals::of(&described.totals.summary))
+    })
 }

@@ -16,36 +16,19 @@
 //! ```
 
 mod api;
-mod cards;
-mod census;
-mod checker;
 mod cli;
-mod construct;
-mod hand;
-mod report;
-mod reproduce;
-mod summary;
-mod threshold;
-mod user_files;
-mod verify;
+mod error;
+/// What the command line and the Python module are built on. It is no part of the stable API.
+#[doc(hidden)]
+pub mod operations;
+mod words;
 
 pub use api::{Game, Totals, summary};
-pub use checker::Verdict;
 pub use cli::run;
-pub use hand::{Nearest, Reached, Solution, Solved, Step};
-pub use make24_core::{Error, Result};
-
-/// What the Python module is built on. It is no part of the stable API.
-#[doc(hidden)]
-pub mod internal {
-    pub use make24_census::{Progress, Resources};
-    pub use make24_core::Cancel;
-    pub use make24_store::collect;
-
-    pub use crate::cards::{parse_hand, parse_target};
-    pub use crate::census::census_json;
-    pub use crate::checker::Grader;
-    pub use crate::cli::args::{Command, parse};
-    pub use crate::cli::execute;
-    pub use crate::user_files::annotate_batches;
-}
+pub use error::{Error, Result};
+#[doc(inline)]
+pub use operations::{
+    checker::Verdict,
+    reach::Reached,
+    solve::{Nearest, Solution, Solved, Step},
+};

@@ -1,12 +1,13 @@
 //! Compiles the kernel once for each instruction set, and picks one at run time.
 //!
 //! This is the only `unsafe` in the engine: calling a function that was compiled for instructions
-//! which the processor may lack, and a hint to the cache. The kernel itself is safe code, and the same source on each path.
+//! which the processor may lack, and a hint to the cache. The kernel itself is safe code, and
+//! the same source on each path.
 
 #![allow(unsafe_code)]
 
-use super::kernel::Kernel;
-use super::tables::Pairing;
+use super::kernel::{Kernel, Task};
+use super::weight::Scoring;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Set {
@@ -44,36 +45,29 @@ impl Instructions {
         Self::available().pop().unwrap_or(Self(Set::Portable))
     }
 
-    pub(super) fn multiply<const L: usize>(
-        self,
-        kernel: &mut Kernel<'_, L>,
-        pairings: &[(usize, Pairing<'_, L>)],
-    ) {
+    pub(super) fn multiply<S: Scoring>(self, kernel: &mut Kernel<'_, S>, tasks: &[Task<'_, S>]) {
         match self.0 {
-            Set::Portable => kernel.multiply(pairings),
+            Set::Portable => kernel.multiply(tasks),
             // SAFETY: `available` saw AVX2 and BMI2 before it made this value.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx2 => unsafe { multiply_avx2(kernel, pairings) },
+            Set::Avx2 => unsafe { multiply_avx2(kernel, tasks) },
             // SAFETY: `available` saw those, and AVX-512 F, DQ and VL, before it made this value.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx512 => unsafe { multiply_avx512(kernel, pairings) },
+            Set::Avx512 => unsafe { multiply_avx512(kernel, tasks) },
         }
     }
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,bmi2")]
-fn multiply_avx2<const L: usize>(kernel: &mut Kernel<'_, L>, pairings: &[(usize, Pairing<'_, L>)]) {
-    kernel.multiply(pairings);
+fn multiply_avx2<S: Scoring>(kernel: &mut Kernel<'_, S>, tasks: &[Task<'_, S>]) {
+    kernel.multiply(tasks);
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,bmi2,avx512f,avx512dq,avx512vl")]
-fn multiply_avx512<const L: usize>(
-    kernel: &mut Kernel<'_, L>,
-    pairings: &[(usize, Pairing<'_, L>)],
-) {
-    kernel.multiply(pairings);
+fn multiply_avx512<S: Scoring>(kernel: &mut Kernel<'_, S>, tasks: &[Task<'_, S>]) {
+    kernel.multiply(tasks);
 }
 
 /// Asks for `items[at]` to be fetched into the cache.

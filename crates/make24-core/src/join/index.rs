@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::tables::Table;
-use super::weight::{BEST, EASE, EXCESS, SCORED, SUM};
+use super::tables::Magnitudes;
+use super::weight::Scoring;
 
 /// A NaN that no division gives.
 const EMPTY: u64 = u64::MAX;
@@ -27,7 +27,7 @@ pub(super) struct Posting {
     pub excess: i32,
 }
 
-pub(super) struct Index {
+pub(super) struct Index<S> {
     /// Open addressing on the top bits of the hash, in hash order, so it never wraps around.
     keys: Vec<u64>,
     shift: u32,
@@ -35,18 +35,18 @@ pub(super) struct Index {
     /// Where each slot's postings start.
     starts: Vec<u32>,
     pub postings: Vec<Posting>,
-    /// The ease and the least key of each posting, if there are scores.
-    pub scores: Vec<[f64; 2]>,
+    /// Those of each posting.
+    pub scores: Vec<S>,
 }
 
 /// The keys of an index alone, small enough to stay in registers.
 #[derive(Clone, Copy)]
-pub(super) struct Finder<'a> {
+pub(super) struct Keys<'a> {
     keys: &'a [u64],
     shift: u32,
 }
 
-impl Finder<'_> {
+impl Keys<'_> {
     /// The slot of a key. Nearly all are in the first two, which take no branch to choose from.
     #[inline(always)]
     pub fn find(self, key: u64, hash: u32) -> Option<usize> {
@@ -62,15 +62,15 @@ impl Finder<'_> {
     }
 }
 
-impl Index {
-    pub fn new<const L: usize>(tables: &[Table<L>]) -> Self {
+impl<S: Scoring> Index<S> {
+    pub fn new(tables: &[Magnitudes<S>]) -> Self {
         // The hash is the top half of a one-to-one scramble of the key, so one sort groups equal
         // keys and puts them in slot order.
         let scramble = |key: u64| u64::from(hash(key)) << 32 | key >> 32;
         let mut order = Vec::with_capacity(tables.iter().map(|table| table.entries.len()).sum());
         for (part, table) in (0u32..).zip(tables) {
             let entries = (0u32..).zip(&table.entries);
-            order.extend(entries.map(|(at, entry)| (scramble(entry.0.to_bits()), part, at)));
+            order.extend(entries.map(|(at, entry)| (scramble(entry.value.to_bits()), part, at)));
         }
         order.par_sort_unstable_by_key(|entry| entry.0);
         let entry = |&(_, part, at): &(u64, u32, u32)| &tables[part as usize].entries[at as usize];
@@ -89,7 +89,7 @@ impl Index {
             let hash = (run[0].0 >> 32) as u32;
             let slot = keys.len().max((hash >> shift) as usize);
             keys.resize(slot, EMPTY);
-            keys.push(entry(&run[0]).0.to_bits());
+            keys.push(entry(&run[0]).value.to_bits());
             starts.resize(slot + 1, start);
             start += u32::try_from(run.len()).expect("the estimate bounds the entries");
             let bit = hash >> (shift - FILTER_SHIFT);
@@ -100,14 +100,11 @@ impl Index {
         let whole = |count: f64| i32::try_from(count as i64).expect("a table's counts fit");
         let posting = |at: &(u64, u32, u32)| Posting {
             part: at.1,
-            sum: whole(entry(at).1.0[SUM]),
-            excess: whole(entry(at).1.0[EXCESS]),
+            sum: whole(entry(at).weight.counts.sum),
+            excess: whole(entry(at).weight.counts.excess),
         };
-        let scored = if L == SCORED { &order[..] } else { &[] };
-        let scores = scored
-            .par_iter()
-            .map(|at| [EASE, BEST].map(|lane| entry(at).1.lanes()[lane]))
-            .collect();
+        let scored = if S::ON { &order[..] } else { &[] };
+        let scores = scored.par_iter().map(|at| entry(at).weight.scores).collect();
         Self {
             keys,
             shift,
@@ -137,8 +134,8 @@ impl Index {
     }
 
     #[inline(always)]
-    pub fn finder(&self) -> Finder<'_> {
-        Finder { keys: &self.keys, shift: self.shift }
+    pub fn keys(&self) -> Keys<'_> {
+        Keys { keys: &self.keys, shift: self.shift }
     }
 
     /// Where a slot's postings are.

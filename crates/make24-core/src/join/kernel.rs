@@ -1,280 +1,249 @@
 //! The inner loops of the join: one sparse matrix product, a block of rows at a time.
 //!
-//! *Probing* combines two small tables and adds each result's weight to its slot in the index.
-//! *Spreading* then multiplies each slot that was hit by its postings. The loops run over
-//! fixed-size arrays, so the compiler vectorises them for whichever instructions
-//! [`dispatch`](super::dispatch) enables; no path fuses or reorders floating-point operations.
+//! For a *combined* part C, which is two small tables, and each *indexed* sub-hand I:
+//!
+//! ```text
+//! hits[C][v]    = Σ across(first[a], second[b]),  over the steps that link a and b with v
+//! results[C][I] = Σ hits[C][v] · table[I][v],     over the values v
+//! ```
+//!
+//! *Probing* computes the first line, for those v that the index has. *Spreading* computes the
+//! second, by reading the postings of each value that was hit.
+//!
+//! **Invariants.** The hits are empty between blocks. No path fuses or reorders floating-point
+//! operations, so every instruction set gives the same bits.
+//!
+//! **Time** is five candidates for each pair of entries, and one vector step for each posting of a
+//! value that the block hit. **Memory**, for each thread, is a word for each slot of the index, a
+//! block of weights for each value hit, and a row of results for each indexed sub-hand.
+//!
+//! The loops run over arrays of fixed size, and everything is inlined, so that the compiler
+//! vectorises them for whichever instructions [`dispatch`](super::dispatch) enables.
 
 use std::ops::Range;
 
+use super::batch::{BATCH, Batch, Bilinear, Cursor};
+use super::block::{Hits, Lanes, Results};
 use super::dispatch::prefetch_at;
 use super::index::{Index, Posting, hash};
-use super::tables::{GROUP, Pairing};
-use super::weight::{
-    BEST, Bilinear, Direction, EASE, EXCESS, Formula, SCORED, SUM, Weight, links, merge, products,
-};
+use super::link::{Direction, Formula, links};
+use super::tables::Pairing;
+use super::weight::{Counts, Scoring, Weight};
 use crate::{Rules, Steps};
 
-/// Combined parts that are spread together, one to each vector lane. Neighbours in hand order
-/// hit much the same values, so they share the reading of the postings.
-pub(super) const BLOCK: usize = 8;
-/// Pairs whose candidates are computed together.
-const BATCH: usize = 256;
-/// How many places ahead the postings are fetched.
+/// How many values ahead the postings are fetched into the cache.
 const LOOKAHEAD: usize = 6;
+/// How many cache lines of them, at most.
+const PREFETCHED_LINES: usize = 8;
+const POSTINGS_PER_LINE: usize = 64 / size_of::<Posting>();
+/// Postings that are read before any of their rows is written, so that the loads overlap.
+const UNROLLED: usize = 4;
 
-/// One number for each combined part of a block.
+/// One pairing of the combined part in one lane of a block.
+pub(super) struct Task<'t, S> {
+    pub lane: usize,
+    pub pairing: Pairing<'t, S>,
+}
+
+/// The values that one formula gives for a batch, with their counts and hashes.
+struct Candidates {
+    values: [f64; BATCH],
+    sums: [f64; BATCH],
+    excesses: [f64; BATCH],
+    hashes: [u32; BATCH],
+}
+
+/// A candidate that the index has.
 #[derive(Clone, Copy)]
-#[repr(align(64))]
-pub(super) struct Lanes(pub [f64; BLOCK]);
-
-/// The block's results with each indexed sub-hand. Without scores only `counts` has any.
-pub(super) struct Rows {
-    pub counts: Vec<Lanes>,
-    pub ease: Vec<Lanes>,
-    pub best: Vec<Lanes>,
-}
-
-/// The weight that a block has put on each slot of the index, in the order first hit.
-struct Hits<const L: usize> {
-    /// For each slot its place, or 0. Place 0 stands for "any value".
-    places: Vec<u32>,
-    used: u32,
-    /// By place.
-    slots: Vec<u32>,
-    /// By combined part, then place.
-    weights: [Vec<Weight<L>>; BLOCK],
-}
-
-impl<const L: usize> Hits<L> {
-    #[inline(always)]
-    fn reserve(&mut self, more: usize) {
-        if self.slots.len() <= self.used as usize + more {
-            let room = self.used as usize + more + 16 * BATCH;
-            self.slots.resize(room, 0);
-            self.weights.iter_mut().for_each(|weights| weights.resize(room, Weight::NONE));
-        }
-    }
-
-    /// Empties a place, and returns its weights by lane.
-    #[inline(always)]
-    fn take(&mut self, place: usize) -> [[f64; BLOCK]; SCORED] {
-        let mut block = [[0.0; BLOCK]; SCORED];
-        for (column, weights) in self.weights.iter_mut().enumerate() {
-            let weight = std::mem::replace(&mut weights[place], Weight::NONE);
-            for (lane, number) in block.iter_mut().zip(weight.0) {
-                lane[column] = number;
-            }
-        }
-        block
-    }
-
-    /// The place of a slot, which is new for about one hit in ten.
-    #[inline(always)]
-    fn place(&mut self, slot: usize) -> u32 {
-        if self.places[slot] == 0 {
-            (self.places[slot], self.slots[self.used as usize]) = (self.used, slot as u32);
-            self.used += 1;
-        }
-        self.places[slot]
-    }
-}
-
-/// Pairs of entries, neither of them zero, laid out for vector arithmetic.
-#[repr(align(64))]
-struct Batch {
-    /// The [`products`] of the two fractions.
-    fractions: [[f64; BATCH]; 4],
-    /// The same products of the two pairs (sum, excess).
-    counts: [[f64; BATCH]; 4],
-    /// For each group, its entry of the shorter table and its first entry of the longer.
-    origins: [(u32, u32); BATCH / GROUP],
-    length: usize,
-    /// The first table is the longer.
-    swapped: bool,
+struct Hit {
+    place: u32,
+    /// Its position in the batch.
+    pair: u8,
 }
 
 /// One thread's working space for one pass.
-pub(super) struct Kernel<'a, const L: usize> {
+pub(super) struct Kernel<'a, S> {
     rules: Rules,
-    index: &'a Index,
+    index: &'a Index<S>,
     /// What each indexed sub-hand weighs as the x of `0*x` or `0/x`; empty if none can be.
-    absorbed: &'a [Weight<L>],
-    /// By [`Pairing::kind`], then formula.
-    forms: [[Bilinear; 5]; 4],
+    absorbed: &'a [Weight<S>],
+    /// By whether a pairing is met twice, then by formula.
+    bilinears: [[Bilinear; Formula::ALL.len()]; 2],
     batch: Box<Batch>,
-    hits: Hits<L>,
+    hits: Hits<S>,
+    /// The postings of each value that was hit, by place.
     spans: Vec<Range<u32>>,
-    pub rows: Rows,
+    pub results: Results,
 }
 
-impl<'a, const L: usize> Kernel<'a, L> {
-    pub fn new(rules: Rules, index: &'a Index, absorbed: &'a [Weight<L>], parts: usize) -> Self {
-        let rows = |parts| vec![Lanes([0.0; BLOCK]); parts];
-        let scored = if L == SCORED { parts } else { 0 };
-        let kinds = [
-            (Direction::Up, false),
-            (Direction::Up, true),
-            (Direction::Down, false),
-            (Direction::Down, true),
-        ];
-        let (arrays, origins) = ([[0.0; BATCH]; 4], [(0, 0); BATCH / GROUP]);
+impl<'a, S: Scoring> Kernel<'a, S> {
+    /// For a pass in `direction` whose index has `parts` sub-hands.
+    pub fn new(
+        rules: Rules,
+        direction: Direction,
+        index: &'a Index<S>,
+        absorbed: &'a [Weight<S>],
+        parts: usize,
+    ) -> Self {
+        let bilinears =
+            |twice| Formula::ALL.map(|formula| Bilinear::of(&rules, direction, twice, formula));
         Self {
             rules,
             index,
             absorbed,
-            forms: kinds.map(|(direction, twice)| {
-                Formula::ALL.map(|formula| Bilinear::of(&rules, direction, twice, formula))
-            }),
-            batch: Box::new(Batch {
-                fractions: arrays,
-                counts: arrays,
-                origins,
-                length: 0,
-                swapped: false,
-            }),
-            hits: Hits {
-                places: vec![0; index.slots()],
-                used: 1,
-                slots: vec![0],
-                weights: std::array::from_fn(|_| vec![Weight::NONE]),
-            },
+            bilinears: [false, true].map(bilinears),
+            batch: Batch::new(),
+            hits: Hits::new(index.slots()),
             spans: Vec::new(),
-            rows: Rows { counts: rows(parts), ease: rows(scored), best: rows(scored) },
+            results: Results::new::<S>(parts),
         }
     }
 
-    /// Fills `rows` from the pairings of a block, each with the column of its combined part.
+    /// Fills `results` for one block.
     #[inline(always)]
-    pub fn multiply(&mut self, pairings: &[(usize, Pairing<'_, L>)]) {
-        for (column, pairing) in pairings {
-            self.probe_zeros(*column, pairing);
+    pub fn multiply(&mut self, tasks: &[Task<'_, S>]) {
+        for task in tasks {
+            self.ask_any_value(task);
             if !self.index.is_empty() {
-                self.probe(*column, pairing);
+                self.probe_zeros(task);
+                self.probe(task);
             }
         }
         self.spread();
     }
 
-    /// Zero has rules of its own, so its few pairs take the plain path.
-    fn probe_zeros(&mut self, column: usize, pairing: &Pairing<'_, L>) {
-        let (first, second) = (pairing.first.zero(), pairing.second.zero());
-        if let (Some(context), Some(zero), Direction::Down) = (first, second, pairing.direction)
+    /// A context that needs zero, beside a child that is zero, takes any value of the other child.
+    fn ask_any_value(&mut self, Task { lane, pairing }: &Task<'_, S>) {
+        if pairing.direction == Direction::Down
             && self.rules.steps != Steps::Positive
+            && let (Some(context), Some(zero)) = (pairing.first.zero(), pairing.second.zero())
         {
-            self.hits.weights[column][0].include(context.beside_zero(zero, pairing.share()));
+            let weight = context.beside_zero(zero, pairing.share());
+            self.hits.weights[*lane][Hits::<S>::ANY_VALUE].include(weight);
         }
-        let (firsts, seconds) = (0..pairing.first.entries.len(), 0..pairing.second.entries.len());
-        let across = seconds.filter(|_| first.is_some()).map(|j| (0, j));
-        let along = firsts.skip(first.iter().len()).filter(|_| second.is_some()).map(|i| (i, 0));
-        let (rules, index) = (&self.rules, self.index);
-        for (i, j) in across.chain(along).filter(|_| !index.is_empty()) {
-            self.hits.reserve(2 * Formula::ALL.len());
+    }
+
+    /// Zero has rules of its own, so the few pairs that have one take the plain path.
+    fn probe_zeros(&mut self, Task { lane, pairing }: &Task<'_, S>) {
+        // Zero, where a table has it, is entry 0.
+        let first_has_zero = pairing.first.zero().is_some();
+        let second_has_zero = pairing.second.zero().is_some();
+        let seconds = 0..if first_has_zero { pairing.second.entries.len() } else { 0 };
+        let firsts =
+            first_has_zero.into()..if second_has_zero { pairing.first.entries.len() } else { 0 };
+        let (rules, keys) = (&self.rules, self.index.keys());
+        for (i, j) in seconds.map(|j| (0, j)).chain(firsts.map(|i| (i, 0))) {
+            self.hits.reserve(Formula::ALL.len());
             pairing.steps(rules, i, j, |link, _, value| {
-                if let Some(slot) = index.finder().find(value.to_bits(), hash(value.to_bits())) {
-                    let (place, share) =
-                        (self.hits.place(slot), link.share(pairing.direction, pairing.twice));
-                    self.hits.weights[column][place as usize]
+                if let Some(slot) = keys.find(value.to_bits(), hash(value.to_bits())) {
+                    let place = self.hits.place(slot) as usize;
+                    let share = link.share(pairing.direction, pairing.twice);
+                    self.hits.weights[*lane][place]
                         .include(pairing.weight(rules, i, j, link, share));
                 }
             });
         }
     }
 
+    /// Every pair of entries that has no zero.
     #[inline(always)]
-    fn probe(&mut self, column: usize, pairing: &Pairing<'_, L>) {
-        let swapped = pairing.first.entries.len() > pairing.second.entries.len();
-        let (outer, inner) =
-            if swapped { (pairing.second, pairing.first) } else { (pairing.first, pairing.second) };
-        // Exchanging the tables exchanges the two cross products.
-        let order = if swapped { [1, 0, 2, 3] } else { [0, 1, 2, 3] };
-        let (mut i, mut group) = (outer.zero().iter().len(), 0);
-        while i < outer.entries.len() {
-            let (batch, mut filled) = (&mut *self.batch, 0);
-            while filled < BATCH / GROUP && i < outer.entries.len() {
-                let (fraction, weight) = (outer.fraction(i), outer.entries[i].1.0);
-                let count = (inner.groups.len() - group).min(BATCH / GROUP - filled);
-                for (at, [numerators, denominators, sums, excesses]) in
-                    inner.groups[group..group + count].iter().enumerate()
-                {
-                    let place = filled.wrapping_add(at) % (BATCH / GROUP);
-                    store(&mut batch.fractions, order, place, fraction, [numerators, denominators]);
-                    store(
-                        &mut batch.counts,
-                        order,
-                        place,
-                        (weight[SUM], weight[EXCESS]),
-                        [sums, excesses],
-                    );
-                    batch.origins[place] =
-                        (i as u32, group.wrapping_add(at).wrapping_mul(GROUP) as u32);
-                }
-                (filled, group) = (filled + count, group + count);
-                if group == inner.groups.len() {
-                    (i, group) = (i + 1, 0);
-                }
-            }
-            (batch.length, batch.swapped) = (filled * GROUP, swapped);
+    fn probe(&mut self, task: &Task<'_, S>) {
+        let mut cursor = Cursor::new(task.pairing.first, task.pairing.second);
+        while !cursor.is_done() {
+            self.batch.fill(&mut cursor);
             self.hits.reserve(Formula::ALL.len() * BATCH);
             // Spelt out, so that each call is compiled with its formula known.
-            self.look_up(Formula::Plus, column, pairing);
-            self.look_up(Formula::Gap, column, pairing);
-            self.look_up(Formula::Times, column, pairing);
-            self.look_up(Formula::Over, column, pairing);
-            self.look_up(Formula::Under, column, pairing);
+            self.probe_with(Formula::Plus, task);
+            self.probe_with(Formula::Gap, task);
+            self.probe_with(Formula::Times, task);
+            self.probe_with(Formula::Over, task);
+            self.probe_with(Formula::Under, task);
         }
     }
 
-    /// Divides, weighs, hashes and filters a batch without a branch. Nearly all that pass are hits.
+    /// Computing, finding and adding are separate loops. The first then has no branch, and no load
+    /// has to wait for the address of a store that itself waits on the cache.
     #[inline(always)]
-    fn look_up(&mut self, formula: Formula, column: usize, pairing: &Pairing<'_, L>) {
-        let form = self.forms[pairing.kind()][formula as usize];
-        if !form.exists {
+    fn probe_with(&mut self, formula: Formula, task: &Task<'_, S>) {
+        let bilinear = self.bilinears[usize::from(task.pairing.twice)][formula as usize];
+        if !bilinear.exists {
             return;
         }
-        let (batch, index, rules) = (&*self.batch, self.index, &self.rules);
-        let (mut values, mut sums, mut excesses) = ([0.0; BATCH], [0.0; BATCH], [0.0; BATCH]);
-        let (mut hashes, length) = ([0; BATCH], batch.length.min(BATCH));
-        for k in 0..length {
-            let fractions: [f64; 4] = std::array::from_fn(|row| batch.fractions[row][k]);
-            let (numerator, denominator) = formula.fraction(fractions);
-            values[k] = numerator / denominator;
-            hashes[k] = hash(values[k].to_bits());
-            let falling = formula != Formula::Gap || fractions[0] > fractions[1];
-            [sums[k], excesses[k]] =
-                form.apply(falling, std::array::from_fn(|row| batch.counts[row][k]));
-        }
+        let mut candidates = Candidates {
+            values: [0.0; BATCH],
+            sums: [0.0; BATCH],
+            excesses: [0.0; BATCH],
+            hashes: [0; BATCH],
+        };
+        self.compute(formula, &bilinear, &mut candidates);
+        let mut hits = [Hit { place: 0, pair: 0 }; BATCH];
+        let count = self.find(&candidates, &mut hits);
+        self.add(formula, task, &candidates, &hits[..count]);
+    }
 
-        // Finding places and adding to them are separate loops, so that no load has to wait for
-        // the address of a store that itself waits on the cache.
-        let (finder, mut found, mut count) = (index.finder(), [(0u32, 0u8); BATCH], 0usize);
-        for (start, hashes) in (0..).step_by(64).zip(hashes[..length].chunks(64)) {
+    #[inline(always)]
+    fn compute(&self, formula: Formula, bilinear: &Bilinear, candidates: &mut Candidates) {
+        let batch = &*self.batch;
+        for pair in 0..batch.length() {
+            let fractions = batch.fractions.at(pair);
+            let value = formula.apply(fractions).value();
+            // Only a gap's step depends on which value is the greater.
+            let is_falling =
+                formula != Formula::Gap || fractions.first_by_second > fractions.second_by_first;
+            let counts = bilinear.apply(is_falling, batch.counts.at(pair));
+            candidates.values[pair] = value;
+            candidates.hashes[pair] = hash(value.to_bits());
+            candidates.sums[pair] = counts.sum;
+            candidates.excesses[pair] = counts.excess;
+        }
+    }
+
+    /// Lists the candidates that the index has, and returns how many. Nearly all that pass its
+    /// filter are there.
+    #[inline(always)]
+    fn find(&mut self, candidates: &Candidates, hits: &mut [Hit; BATCH]) -> usize {
+        const WORD: usize = u64::BITS as usize;
+        let (index, keys) = (self.index, self.index.keys());
+        let words = candidates.hashes[..self.batch.length()].chunks(WORD);
+        let mut count = 0usize;
+        for (start, hashes) in (0..).step_by(WORD).zip(words) {
             let mut passed = index.filter(hashes);
             while passed != 0 {
                 let bit = passed.trailing_zeros() as usize;
-                let k = (start | bit) % BATCH;
                 passed &= passed.wrapping_sub(1);
-                if let Some(slot) = finder.find(values[k].to_bits(), hashes[bit]) {
-                    found[count % BATCH] = (self.hits.place(slot), k as u8);
+                // Each `% BATCH` changes nothing, and spares a bounds check.
+                let pair = (start | bit) % BATCH;
+                if let Some(slot) = keys.find(candidates.values[pair].to_bits(), hashes[bit]) {
+                    hits[count % BATCH] = Hit { place: self.hits.place(slot), pair: pair as u8 };
                     count = count.wrapping_add(1);
                 }
             }
         }
-        let (weights, found) = (&mut self.hits.weights[column][..], &found[..count]);
-        for &(place, _) in found {
-            prefetch_at(weights, place as usize);
+        count
+    }
+
+    #[inline(always)]
+    fn add(&mut self, formula: Formula, task: &Task<'_, S>, candidates: &Candidates, hits: &[Hit]) {
+        let (rules, pairing) = (&self.rules, &task.pairing);
+        let weights = &mut self.hits.weights[task.lane][..];
+        for hit in hits {
+            prefetch_at(weights, hit.place as usize);
         }
-        for &(place, k) in found {
-            let (weight, k) = (&mut weights[place as usize], usize::from(k));
-            if L != SCORED && (formula != Formula::Gap || values[k] != 0.0) {
-                weight.include(Weight::new([sums[k], excesses[k], 0.0, 0.0]));
+        for hit in hits {
+            let weight = &mut weights[hit.place as usize];
+            let pair = usize::from(hit.pair);
+            let value = candidates.values[pair];
+            let has_equal_operands = formula == Formula::Gap && value == 0.0;
+            if !S::ON && !has_equal_operands {
+                let counts =
+                    Counts { sum: candidates.sums[pair], excess: candidates.excesses[pair] };
+                weight.include(Weight { counts, scores: S::NONE });
                 continue;
             }
-            // A cost depends on the values, and two equal values are linked in two ways.
-            let (outer, inner) = batch.origins[k / GROUP];
-            let (outer, inner) = (outer as usize, inner as usize + k % GROUP);
-            let (i, j) = if batch.swapped { (inner, outer) } else { (outer, inner) };
-            let known = [pairing.first.entries[i].0, pairing.second.entries[j].0, values[k]];
+            // A cost depends on the values, and two equal values are linked in two ways, so these
+            // are weighed one at a time.
+            let (i, j) = self.batch.entries(pair);
+            let known = [pairing.first.entries[i].value, pairing.second.entries[j].value, value];
             links(
                 rules,
                 pairing.direction,
@@ -282,13 +251,8 @@ impl<'a, const L: usize> Kernel<'a, L> {
                 known,
                 #[inline(always)]
                 |link| {
-                    weight.include(pairing.weight(
-                        rules,
-                        i,
-                        j,
-                        link,
-                        link.share(pairing.direction, pairing.twice),
-                    ));
+                    let share = link.share(pairing.direction, pairing.twice);
+                    weight.include(pairing.weight(rules, i, j, link, share));
                 },
             );
         }
@@ -296,87 +260,42 @@ impl<'a, const L: usize> Kernel<'a, L> {
 
     #[inline(always)]
     fn spread(&mut self) {
-        let Self { hits, rows, spans, index, absorbed, .. } = self;
-        rows.counts.fill(Lanes([0.0; BLOCK]));
-        rows.ease.fill(Lanes([0.0; BLOCK]));
-        rows.best.fill(Lanes([f64::INFINITY; BLOCK]));
-        let mut rows = [&mut rows.counts[..], &mut rows.ease[..], &mut rows.best[..]];
+        let Self { hits, results, spans, index, absorbed, .. } = self;
+        let mut rows = results.cleared();
 
-        let any = hits.take(0);
-        if any[SUM] != [0.0; BLOCK] {
-            absorbed
-                .iter()
-                .enumerate()
-                .for_each(|(part, weight)| add::<L>(&mut rows, &any, part, weight.lanes()));
+        let on_any_value = hits.take(Hits::<S>::ANY_VALUE);
+        if on_any_value.sum != Lanes::ZEROS {
+            for (part, &weight) in absorbed.iter().enumerate() {
+                rows.add(&on_any_value, part, weight);
+            }
         }
+
         // Finding all the spans first lets their cache misses overlap.
         spans.clear();
-        for &slot in &hits.slots[1..hits.used as usize] {
-            hits.places[slot as usize] = 0;
-            spans.push(index.span(slot as usize));
-        }
+        hits.drain_slots(|slot| spans.push(index.span(slot)));
         for (at, span) in spans.iter().enumerate() {
             if let Some(ahead) = spans.get(at + LOOKAHEAD) {
-                ahead
-                    .clone()
-                    .step_by(5)
-                    .take(8)
-                    .for_each(|posting| prefetch_at(&index.postings, posting as usize));
-            }
-            let (block, span) = (hits.take(at + 1), span.start as usize..span.end as usize);
-            let scores = if L == SCORED { &index.scores[span.clone()] } else { &[] };
-            let lanes = |k: usize, posting: Posting| {
-                let [ease, best] = if L == SCORED { scores[k] } else { [0.0; 2] };
-                [posting.sum.into(), posting.excess.into(), ease, best]
-            };
-            // Four postings are read before any of their rows is written, so that they overlap.
-            let (fours, rest) = index.postings[span].as_chunks::<4>();
-            for (start, &four) in (0..).step_by(4).zip(fours) {
-                let weights: [_; 4] = std::array::from_fn(|k| lanes(start + k, four[k]));
-                for (posting, weight) in four.into_iter().zip(weights) {
-                    add::<L>(&mut rows, &block, posting.part as usize, weight);
+                for posting in ahead.clone().step_by(POSTINGS_PER_LINE).take(PREFETCHED_LINES) {
+                    prefetch_at(&index.postings, posting as usize);
                 }
             }
-            for (k, &posting) in (4 * fours.len()..).zip(rest) {
-                add::<L>(&mut rows, &block, posting.part as usize, lanes(k, posting));
+            let block = hits.take(Hits::<S>::FIRST_PLACE + at);
+            let span = span.start as usize..span.end as usize;
+            let scores = if S::ON { &index.scores[span.clone()] } else { &[] };
+            let weight = |k: usize, posting: Posting| Weight {
+                counts: Counts { sum: posting.sum.into(), excess: posting.excess.into() },
+                scores: if S::ON { scores[k] } else { S::NONE },
+            };
+            let (runs, rest) = index.postings[span].as_chunks::<UNROLLED>();
+            for (start, &run) in (0..).step_by(UNROLLED).zip(runs) {
+                let weights: [_; UNROLLED] = std::array::from_fn(|k| weight(start + k, run[k]));
+                for (posting, weight) in run.into_iter().zip(weights) {
+                    rows.add(&block, posting.part as usize, weight);
+                }
+            }
+            for (k, &posting) in (UNROLLED * runs.len()..).zip(rest) {
+                rows.add(&block, posting.part as usize, weight(k, posting));
             }
         }
-        hits.used = 1;
-    }
-}
-
-/// Writes the [`products`] of `one` with each of a group to their rows.
-#[inline(always)]
-fn store(
-    rows: &mut [[f64; BATCH]; 4],
-    order: [usize; 4],
-    place: usize,
-    one: (f64, f64),
-    group: [&[f64; GROUP]; 2],
-) {
-    let made: [[f64; 4]; GROUP] =
-        std::array::from_fn(|k| products(one, (group[0][k], group[1][k])));
-    for (product, row) in order.into_iter().enumerate() {
-        rows[row % 4].as_chunks_mut::<GROUP>().0[place] = std::array::from_fn(|k| made[k][product]);
-    }
-}
-
-/// Multiplies a block's weights on one value by one sub-hand's, into that sub-hand's row.
-#[inline(always)]
-fn add<const L: usize>(
-    [counts, eases, bests]: &mut [&mut [Lanes]; 3],
-    block: &[[f64; BLOCK]; SCORED],
-    part: usize,
-    weight: [f64; SCORED],
-) {
-    let row = &mut counts[part].0;
-    *row = std::array::from_fn(|k| {
-        row[k] + (block[SUM][k] * weight[SUM] + block[EXCESS][k] * weight[EXCESS])
-    });
-    if L == SCORED {
-        let row = &mut eases[part].0;
-        *row = std::array::from_fn(|k| row[k] + block[EASE][k] * weight[EASE]);
-        let row = &mut bests[part].0;
-        *row = std::array::from_fn(|k| merge(BEST, block[BEST][k] + weight[BEST], row[k]));
     }
 }

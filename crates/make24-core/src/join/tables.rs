@@ -5,97 +5,109 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::JoinGame;
-use super::weight::{
-    BEST, Direction, EXCESS, Formula, Link, SUM, Weight, is_whole, links, products,
-};
+use super::link::{Direction, Formula, Fraction, Link, Products, is_whole, links};
+use super::weight::{Scoring, Weight};
 use crate::hands::{Cards, parts_of};
 use crate::{Cancel, Result, Rules, Steps};
 
 /// Fractions are stored in groups of this many, so that they load as vectors.
 pub(super) const GROUP: usize = 4;
 
-/// Magnitudes in ascending order, with their weights.
-pub(super) struct Table<const L: usize> {
-    /// Numerators, denominators, sums and excesses. NaN, which matches nothing, fills the last
-    /// group and stands in for zero, which the kernel takes apart.
-    pub groups: Vec<[[f64; GROUP]; 4]>,
-    pub entries: Vec<(f64, Weight<L>)>,
+pub(super) struct Entry<S> {
+    pub value: f64,
+    pub weight: Weight<S>,
 }
 
-impl<const L: usize> Table<L> {
-    fn new(mut entries: Vec<((f64, f64), f64, Weight<L>)>) -> Self {
-        entries.sort_unstable_by_key(|entry| entry.1.to_bits());
-        let group = |chunk: &[((f64, f64), f64, Weight<L>)]| {
-            let numbers = |i: usize| match chunk.get(i) {
-                Some(&((n, d), value, weight)) if value > 0.0 => {
-                    [n, d, weight.0[SUM], weight.0[EXCESS]]
-                }
-                _ => [f64::NAN; 4],
+/// Some entries, field by field. NaN, which matches nothing, fills the last group and stands in
+/// for zero, which the kernel takes apart.
+pub(super) struct Group {
+    pub numerators: [f64; GROUP],
+    pub denominators: [f64; GROUP],
+    pub sums: [f64; GROUP],
+    pub excesses: [f64; GROUP],
+}
+
+/// One table: magnitudes in ascending order, with their weights.
+pub(super) struct Magnitudes<S> {
+    pub entries: Vec<Entry<S>>,
+    pub groups: Vec<Group>,
+}
+
+impl<S: Scoring> Magnitudes<S> {
+    fn new(mut found: Vec<(Fraction, Entry<S>)>) -> Self {
+        // Doubles from zero up sort as their bits do.
+        found.sort_unstable_by_key(|(_, entry)| entry.value.to_bits());
+        let group = |some: &[(Fraction, Entry<S>)]| {
+            let field = |of: fn(&Fraction, &Entry<S>) -> f64| {
+                std::array::from_fn(|at| match some.get(at) {
+                    Some((fraction, entry)) if entry.value > 0.0 => of(fraction, entry),
+                    _ => f64::NAN,
+                })
             };
-            std::array::from_fn(|row| std::array::from_fn(|i| numbers(i)[row]))
+            Group {
+                numerators: field(|fraction, _| fraction.numerator),
+                denominators: field(|fraction, _| fraction.denominator),
+                sums: field(|_, entry| entry.weight.counts.sum),
+                excesses: field(|_, entry| entry.weight.counts.excess),
+            }
         };
-        let groups = entries.chunks(GROUP).map(group).collect();
-        Self {
-            groups,
-            entries: entries.iter().map(|&(_, value, weight)| (value, weight)).collect(),
-        }
+        let groups = found.chunks(GROUP).map(group).collect();
+        // Draining makes a list of the right size, where `into_iter` would keep the larger one.
+        Self { groups, entries: found.drain(..).map(|(_, entry)| entry).collect() }
     }
 
-    fn single(value: u64, weight: Weight<L>) -> Self {
-        Self::new(vec![((value as f64, 1.0), value as f64, weight)])
+    fn single(value: u64, weight: Weight<S>) -> Self {
+        Self::new(vec![(Fraction::whole(value as f64), Entry { value: value as f64, weight })])
     }
 
     #[inline(always)]
-    pub fn fraction(&self, at: usize) -> (f64, f64) {
-        let [numerators, denominators, ..] = &self.groups[at / GROUP];
-        if self.entries[at].0 == 0.0 {
-            (0.0, 1.0)
+    pub fn fraction(&self, at: usize) -> Fraction {
+        let Group { numerators, denominators, .. } = &self.groups[at / GROUP];
+        if self.entries[at].value == 0.0 {
+            Fraction::whole(0.0)
         } else {
-            (numerators[at % GROUP], denominators[at % GROUP])
+            Fraction { numerator: numerators[at % GROUP], denominator: denominators[at % GROUP] }
         }
     }
 
-    pub fn zero(&self) -> Option<Weight<L>> {
-        self.entries.first().filter(|entry| entry.0 == 0.0).map(|entry| entry.1)
+    #[inline]
+    pub fn zero(&self) -> Option<Weight<S>> {
+        self.entries.first().filter(|entry| entry.value == 0.0).map(|entry| entry.weight)
     }
 
-    pub fn get(&self, value: f64) -> Option<Weight<L>> {
-        let at = self.entries.binary_search_by_key(&value.to_bits(), |entry| entry.0.to_bits());
-        at.ok().map(|at| self.entries[at].1)
+    pub fn get(&self, value: f64) -> Option<Weight<S>> {
+        let at = self.entries.binary_search_by_key(&value.to_bits(), |entry| entry.value.to_bits());
+        at.ok().map(|at| self.entries[at].weight)
     }
 
     pub fn least_key(&self) -> f64 {
-        self.entries.iter().map(|entry| entry.1.lanes()[BEST]).fold(f64::INFINITY, f64::min)
+        self.entries.iter().map(|entry| entry.weight.best()).fold(f64::INFINITY, f64::min)
     }
 }
 
 /// Tables by size, then id.
-pub(super) type Levels<const L: usize> = Vec<Vec<Table<L>>>;
+pub(super) type Levels<S> = Vec<Vec<Magnitudes<S>>>;
 
 /// Two tables to combine, and the cards behind them.
-pub(super) struct Pairing<'t, const L: usize> {
+pub(super) struct Pairing<'t, S> {
     pub direction: Direction,
-    pub first: &'t Table<L>,
-    pub second: &'t Table<L>,
+    pub first: &'t Magnitudes<S>,
+    pub second: &'t Magnitudes<S>,
     pub cards: (Cards, Cards),
     /// Each pair of children is met twice, because the two can change places.
     pub twice: bool,
 }
 
-impl<const L: usize> Pairing<'_, L> {
-    /// A number below 4 for each direction and each answer to `twice`.
-    pub fn kind(&self) -> usize {
-        2 * self.direction as usize + usize::from(self.twice)
-    }
-
+impl<S: Scoring> Pairing<'_, S> {
     pub fn share(&self) -> f64 {
         if self.twice { 0.5 } else { 1.0 }
     }
 
     /// The weight of entries `i` and `j` across one step.
     #[inline(always)]
-    pub fn weight(&self, rules: &Rules, i: usize, j: usize, link: Link, share: f64) -> Weight<L> {
-        self.first.entries[i].1.across(self.second.entries[j].1, link, self.direction, rules, share)
+    pub fn weight(&self, rules: &Rules, i: usize, j: usize, link: Link, share: f64) -> Weight<S> {
+        let (first, second) = (self.first.entries[i].weight, self.second.entries[j].weight);
+        first.across(second, link, self.direction, rules, share)
     }
 
     /// Emits each step from entry `i` of the first table and entry `j` of the second, with the
@@ -106,14 +118,14 @@ impl<const L: usize> Pairing<'_, L> {
         rules: &Rules,
         i: usize,
         j: usize,
-        mut emit: impl FnMut(Link, (f64, f64), f64),
+        mut emit: impl FnMut(Link, Fraction, f64),
     ) {
-        let products = products(self.first.fraction(i), self.second.fraction(j));
-        let (a, b) = (self.first.entries[i].0, self.second.entries[j].0);
+        let products = Products::of(self.first.fraction(i), self.second.fraction(j));
+        let (a, b) = (self.first.entries[i].value, self.second.entries[j].value);
         for formula in Formula::ALL {
-            let fraction = formula.fraction(products);
-            let found = fraction.0 / fraction.1;
-            if fraction.1 != 0.0 && (rules.steps == Steps::Any || is_whole(found)) {
+            let fraction = formula.apply(products);
+            let found = fraction.value();
+            if fraction.denominator != 0.0 && (rules.steps == Steps::Any || is_whole(found)) {
                 links(
                     rules,
                     self.direction,
@@ -129,15 +141,15 @@ impl<const L: usize> Pairing<'_, L> {
 
 /// The tables of one target, and those that all targets share.
 #[derive(Clone, Copy)]
-pub(super) struct Tables<'t, const L: usize> {
+pub(super) struct Tables<'t, S> {
     pub game: &'t JoinGame<'t>,
-    pub reach: &'t [Vec<Table<L>>],
-    pub need: &'t [Vec<Table<L>>],
+    pub reach: &'t [Vec<Magnitudes<S>>],
+    pub need: &'t [Vec<Magnitudes<S>>],
 }
 
-impl<'t, const L: usize> Tables<'t, L> {
+impl<'t, S: Scoring> Tables<'t, S> {
     /// `reach` going up, `need` going down.
-    pub fn get(self, direction: Direction, cards: &[u64]) -> &'t Table<L> {
+    pub fn get(self, direction: Direction, cards: &[u64]) -> &'t Magnitudes<S> {
         let levels = if direction == Direction::Up { self.reach } else { self.need };
         &levels[cards.len()]
             [self.game.hands.rank(cards).expect("part of a hand is a hand") as usize]
@@ -149,7 +161,7 @@ impl<'t, const L: usize> Tables<'t, L> {
         direction: Direction,
         cards: &[u64],
         size: usize,
-    ) -> impl Iterator<Item = Pairing<'t, L>> {
+    ) -> impl Iterator<Item = Pairing<'t, S>> {
         let up = direction == Direction::Up;
         // Two children are an unordered pair.
         let once = parts_of(cards, size).filter(move |(b, a)| !up || (b.len(), b) <= (a.len(), a));
@@ -167,7 +179,7 @@ impl<'t, const L: usize> Tables<'t, L> {
         self,
         direction: Direction,
         cards: &[u64],
-    ) -> impl Iterator<Item = Pairing<'t, L>> {
+    ) -> impl Iterator<Item = Pairing<'t, S>> {
         let most = if direction == Direction::Up { cards.len() / 2 } else { cards.len() };
         (1..=most).flat_map(move |size| self.pairings(direction, cards, size))
     }
@@ -177,7 +189,7 @@ impl<'t, const L: usize> Tables<'t, L> {
         direction: Direction,
         cards: &[u64],
         places: &mut FxHashMap<u64, u32>,
-    ) -> Table<L> {
+    ) -> Magnitudes<S> {
         let rules = &self.game.rules;
         let mut entries = Vec::with_capacity(places.len());
         places.clear();
@@ -192,20 +204,26 @@ impl<'t, const L: usize> Tables<'t, L> {
                         |link, fraction, value| {
                             let bits = value.to_bits();
                             let at = *places.entry(bits ^ bits >> 32).or_insert_with(|| {
-                                entries.push((fraction, value, Weight::NONE));
+                                entries.push((fraction, Entry { value, weight: Weight::NONE }));
                                 entries.len() as u32 - 1
                             });
                             let weight = pairing.weight(rules, i, j, link, pairing.share());
-                            entries[at as usize].2.include(weight);
+                            let (_, entry) = &mut entries[at as usize];
+                            entry.weight.include(weight);
                         },
                     );
                 }
             }
         }
-        Table::new(entries)
+        Magnitudes::new(entries)
     }
 
-    fn level(self, direction: Direction, size: usize, cancel: &Cancel) -> Result<Vec<Table<L>>> {
+    fn level(
+        self,
+        direction: Direction,
+        size: usize,
+        cancel: &Cancel,
+    ) -> Result<Vec<Magnitudes<S>>> {
         let hands = self.game.hands;
         let build = |places: &mut _, id| {
             cancel.check().map(|()| self.build(direction, &hands.unrank(size, id), places))
@@ -215,11 +233,11 @@ impl<'t, const L: usize> Tables<'t, L> {
 }
 
 /// `reach` for sub-hands of up to half a hand.
-pub(super) fn reach<const L: usize>(game: &JoinGame<'_>, cancel: &Cancel) -> Result<Levels<L>> {
+pub(super) fn reach<S: Scoring>(game: &JoinGame<'_>, cancel: &Cancel) -> Result<Levels<S>> {
     let cards = game.hands.deck().values().iter();
     let mut reach = vec![
         Vec::new(),
-        cards.map(|&card| Table::single(card, Weight::card(&game.rules))).collect(),
+        cards.map(|&card| Magnitudes::single(card, Weight::card(&game.rules))).collect(),
     ];
     for size in 2..=game.cards / 2 {
         reach.push(Tables { game, reach: &reach, need: &[] }.level(Direction::Up, size, cancel)?);
@@ -228,15 +246,15 @@ pub(super) fn reach<const L: usize>(game: &JoinGame<'_>, cancel: &Cancel) -> Res
 }
 
 /// `need` for contexts of under half a hand.
-pub(super) fn need<const L: usize>(
+pub(super) fn need<S: Scoring>(
     game: &JoinGame<'_>,
-    reach: &Levels<L>,
+    reach: &Levels<S>,
     target: i64,
     cancel: &Cancel,
-) -> Result<Levels<L>> {
-    let root = Table::single(target.unsigned_abs(), Weight::root(&game.rules, target));
+) -> Result<Levels<S>> {
+    let root = Magnitudes::single(target.unsigned_abs(), Weight::root(&game.rules, target));
     let possible = target >= 0 || game.rules.steps.allow_negatives();
-    let mut need = vec![vec![if possible { root } else { Table::new(Vec::new()) }]];
+    let mut need = vec![vec![if possible { root } else { Magnitudes::new(Vec::new()) }]];
     for size in 1..game.cards.div_ceil(2) {
         need.push(Tables { game, reach, need: &need }.level(Direction::Down, size, cancel)?);
     }

@@ -1,22 +1,19 @@
 //! Recovers the steps of a hand's easiest solution from its key and the cut where it was met.
 //! Keys add, so any step whose key makes up the difference is the right one.
 
+use super::link::{Direction, Link};
 use super::passes::Pass;
-use super::tables::{Pairing, Tables};
-use super::weight::{BEST, Direction, Link, Weight};
+use super::tables::{Entry, Pairing, Tables};
+use super::weight::{Scoring, Weight};
 use crate::assemble::Step;
 use crate::{Result, Solver};
 
-fn key<const L: usize>(weight: Weight<L>) -> f64 {
-    weight.lanes()[BEST]
-}
-
-pub(super) struct Tracer<'t, const L: usize> {
-    pub tables: Tables<'t, L>,
+pub(super) struct Tracer<'t, S> {
+    pub tables: Tables<'t, S>,
     pub steps: Vec<Step<f64>>,
 }
 
-impl<const L: usize> Tracer<'_, L> {
+impl<S: Scoring> Tracer<'_, S> {
     pub fn hand(
         &mut self,
         pass: &Pass,
@@ -33,7 +30,7 @@ impl<const L: usize> Tracer<'_, L> {
             let ceiling = best - table.least_key();
             for pairing in pass.pairings(tables, combined) {
                 if let Some((value, left)) =
-                    self.follow(&pairing, best, ceiling, |value| table.get(value).map(key))
+                    self.follow(&pairing, best, ceiling, |value| table.get(value).map(Weight::best))
                 {
                     self.table(side, indexed, value, left);
                     return Ok(());
@@ -44,8 +41,8 @@ impl<const L: usize> Tracer<'_, L> {
         let absorbed = solver.easiest_absorbed(indexed)?;
         let left = best - absorbed.iter().map(|step| step.key.0 as f64).sum::<f64>();
         self.steps.extend(absorbed);
-        let zeros = |pairing: Pairing<'_, L>| {
-            let (context, zero) = (key(pairing.first.zero()?), key(pairing.second.zero()?));
+        let zeros = |pairing: Pairing<'_, S>| {
+            let (context, zero) = (pairing.first.zero()?.best(), pairing.second.zero()?.best());
             (context + zero == left).then_some((pairing.cards, context, zero))
         };
         let (cards, context, zero) =
@@ -70,22 +67,24 @@ impl<const L: usize> Tracer<'_, L> {
     /// and that key. The step and its two entries take at most `ceiling`.
     fn follow(
         &mut self,
-        pairing: &Pairing<'_, L>,
+        pairing: &Pairing<'_, S>,
         best: f64,
         ceiling: f64,
         rest: impl Fn(f64) -> Option<f64>,
     ) -> Option<(f64, f64)> {
         let floor = pairing.second.least_key();
         let firsts = pairing.first.entries.iter().enumerate();
-        for (i, &(a, first)) in firsts.filter(|(_, entry)| key(entry.1) + floor < ceiling) {
+        for (i, &Entry { value: a, weight: first }) in
+            firsts.filter(|(_, entry)| entry.weight.best() + floor < ceiling)
+        {
             let seconds = pairing.second.entries.iter().enumerate();
-            for (j, &(b, second)) in
-                seconds.filter(|(_, entry)| key(first) + key(entry.1) < ceiling)
+            for (j, &Entry { value: b, weight: second }) in
+                seconds.filter(|(_, entry)| first.best() + entry.weight.best() < ceiling)
             {
                 let mut matched: Option<(Link, f64, f64)> = None;
                 pairing.steps(&self.tables.game.rules, i, j, |link, _, value| {
                     if let Some(rest) = rest(value)
-                        && key(first) + key(second) + rest + link.key().0 as f64 == best
+                        && first.best() + second.best() + rest + link.key().0 as f64 == best
                     {
                         matched = Some((link, value, rest));
                     }
@@ -98,8 +97,8 @@ impl<const L: usize> Tracer<'_, L> {
                         values,
                         values[0] >= values[1],
                     ));
-                    self.table(pairing.direction, &pairing.cards.0, a, key(first));
-                    self.table(Direction::Up, &pairing.cards.1, b, key(second));
+                    self.table(pairing.direction, &pairing.cards.0, a, first.best());
+                    self.table(Direction::Up, &pairing.cards.1, b, second.best());
                     return Some((value, rest));
                 }
             }

@@ -4,6 +4,13 @@ use rayon::prelude::*;
 
 use crate::Hands;
 
+/// Room for [`Unions::complete`] to work in.
+#[derive(Default)]
+pub(super) struct UnionBuffer {
+    ids: Vec<u32>,
+    spare: Vec<u32>,
+}
+
 pub(super) struct Unions {
     ranks: usize,
     /// By size: `id * ranks + rank` gives the id of that hand with one more card. The id one past
@@ -42,8 +49,14 @@ impl Unions {
         }
     }
 
-    /// Fills `ids` with the union of one sub-hand with each sub-hand that completes it to a hand.
-    pub fn complete(&self, size: usize, id: u32, ids: &mut Vec<u32>, spare: &mut Vec<u32>) {
+    /// The most cards in a second part.
+    pub fn largest_part(&self) -> usize {
+        self.prefixes.len() - 1
+    }
+
+    /// The union of one sub-hand with each sub-hand that completes it to a hand, in their order.
+    pub fn complete<'b>(&self, size: usize, id: u32, buffer: &'b mut UnionBuffer) -> &'b [u32] {
+        let UnionBuffer { ids, spare } = buffer;
         ids.clear();
         ids.push(id);
         for (with_card, prefixes) in self.with_card[size..].iter().zip(&self.prefixes[1..]) {
@@ -54,5 +67,6 @@ impl Unions {
             };
             ids.extend(prefixes.iter().map(union));
         }
+        ids
     }
 }

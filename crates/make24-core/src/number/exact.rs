@@ -49,7 +49,7 @@ impl Exact {
 
     /// Numerator and denominator, when both fit a word.
     #[inline]
-    pub(super) fn small(&self) -> Option<(i128, i128)> {
+    pub(crate) fn small(&self) -> Option<(i128, i128)> {
         match self.0 {
             Repr::Small(n, d) => Some((n.into(), d.into())),
             Repr::Big(_) => None,
@@ -72,6 +72,13 @@ impl Exact {
             }
             Repr::Big(parts) => parts.0.bits().max(parts.1.bits()),
         }
+    }
+
+    /// What a value past two words holds, if its two parts have this many bits in all.
+    pub(crate) fn heap_bytes_at(bits: f64) -> f64 {
+        // The shared pair, and two lists of words that may have room for twice their digits.
+        const PAIR_BYTES: f64 = 144.0;
+        PAIR_BYTES + bits / 4.0
     }
 
     pub(crate) fn negated(&self) -> Self {
@@ -113,8 +120,6 @@ impl Exact {
 }
 
 impl Number for Exact {
-    const BYTES: usize = 64;
-
     fn whole(value: i64) -> Self {
         Self(Repr::Small(value, 1))
     }
@@ -181,6 +186,16 @@ impl Number for Exact {
         match self.0 {
             Repr::Small(n, d) if d == 1 || self.fits(53) => n as f64 / d as f64,
             _ => self.to_rational().to_f64().expect("a ratio is never NaN"),
+        }
+    }
+
+    #[inline]
+    fn heap_bytes(&self) -> usize {
+        match &self.0 {
+            Repr::Small(..) => 0,
+            Repr::Big(parts) => {
+                Self::heap_bytes_at((parts.0.bits() + parts.1.bits()) as f64) as usize
+            }
         }
     }
 }

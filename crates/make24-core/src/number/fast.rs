@@ -57,14 +57,13 @@ impl Hash for Fast {
 }
 
 impl Number for Fast {
-    const BYTES: usize = 24;
-
     fn whole(value: i64) -> Self {
         Self { numerator: value as f64, denominator: 1.0, quotient: value as f64 }
     }
 
-    fn from_exact(_: Exact) -> Self {
-        unreachable!("the bound covers only the four operators")
+    fn from_exact(value: Exact) -> Self {
+        let (numerator, denominator) = value.small().expect("a value is under the bound");
+        Self::new(numerator as f64, denominator as f64)
     }
 
     fn to_exact(&self) -> Exact {
@@ -126,5 +125,10 @@ impl Number for Fast {
     #[inline]
     fn approx(&self) -> f64 {
         self.quotient
+    }
+
+    #[inline]
+    fn heap_bytes(&self) -> usize {
+        0
     }
 }

@@ -8,24 +8,54 @@ use num_integer::{Integer, Roots};
 use num_traits::{One, Pow, Signed, ToPrimitive};
 
 use super::{Exact, Number};
-use crate::{MAX_BITS, Op};
+use crate::MAX_BITS;
 
-/// `n!` and `n#` for every n at which they are within the widest limit. Both ascend.
-static RUNNING_PRODUCTS: LazyLock<[Vec<Exact>; 2]> = LazyLock::new(|| {
-    let is_prime = |n: i64| n > 1 && (2..=n.sqrt()).all(|d| n % d != 0);
-    [false, true].map(|primes_only| {
-        let products = (0..).scan(Exact::whole(1), |product, n| {
-            if n > 1 && (!primes_only || is_prime(n)) {
-                *product = product.mul(&Exact::whole(n));
-            }
-            Some(product.clone())
-        });
-        products.take_while(|product| product.fits(MAX_BITS)).collect()
-    })
-});
+/// The product of some of the whole numbers up to n.
+#[derive(Clone, Copy)]
+pub(crate) enum RunningProduct {
+    /// Of all of them.
+    Factorial,
+    /// Of the primes.
+    Primorial,
+}
 
-fn running_products(op: Op) -> &'static [Exact] {
-    &RUNNING_PRODUCTS[usize::from(op == Op::Primorial)]
+impl RunningProduct {
+    /// Its value for every n at which that is within the widest limit. They ascend.
+    fn values(self) -> &'static [Exact] {
+        fn table(is_factor: fn(i64) -> bool) -> Vec<Exact> {
+            let products = (0..).scan(Exact::whole(1), |product, n| {
+                if n > 1 && is_factor(n) {
+                    *product = product.mul(&Exact::whole(n));
+                }
+                Some(product.clone())
+            });
+            products.take_while(|product| product.fits(MAX_BITS)).collect()
+        }
+        static FACTORIALS: LazyLock<Vec<Exact>> = LazyLock::new(|| table(|_| true));
+        static PRIMORIALS: LazyLock<Vec<Exact>> =
+            LazyLock::new(|| table(|n| (2..=n.sqrt()).all(|divisor| n % divisor != 0)));
+        match self {
+            Self::Factorial => &FACTORIALS,
+            Self::Primorial => &PRIMORIALS,
+        }
+    }
+
+    /// For a whole number from 0, and within the limit.
+    pub fn of(self, n: &Exact, max_bits: u32) -> Option<Exact> {
+        let product = self.values().get(n.to_i64()?.to_usize()?)?;
+        product.fits(max_bits).then(|| product.clone())
+    }
+
+    /// Every n for which it is `result`.
+    pub fn operands_for(self, result: &Exact) -> Vec<Exact> {
+        if result.is_negative() || !result.is_whole() {
+            return Vec::new();
+        }
+        let products = self.values();
+        let first = products.partition_point(|product| product < result);
+        let matching = (first..products.len()).take_while(|&n| products[n] == *result);
+        matching.map(|n| Exact::whole(n as i64)).collect()
+    }
 }
 
 impl Exact {
@@ -97,26 +127,6 @@ impl Exact {
             }
         };
         Some(if flip { ratio.negated() } else { ratio })
-    }
-
-    /// The factorial or the primorial of a whole number from 0.
-    pub(crate) fn running_product(&self, op: Op, max_bits: u32) -> Option<Self> {
-        let product = running_products(op).get(self.to_i64()?.to_usize()?)?;
-        product.fits(max_bits).then(|| product.clone())
-    }
-
-    /// Every operand that a unary operator takes to `self`.
-    pub(crate) fn operands_for(&self, op: Op) -> Vec<Self> {
-        if self.is_negative() || (op != Op::Sqrt && !self.is_whole()) {
-            return Vec::new();
-        }
-        if op == Op::Sqrt {
-            return vec![self.mul(self)];
-        }
-        let products = running_products(op);
-        let first = products.partition_point(|product| product < self);
-        let matching = (first..products.len()).take_while(|&n| products[n] == *self);
-        matching.map(|n| Self::whole(n as i64)).collect()
     }
 }
 

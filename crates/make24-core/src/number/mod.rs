@@ -8,12 +8,10 @@ use std::hash::Hash;
 
 pub use exact::Exact;
 pub(crate) use fast::{Fast, fast_is_exact};
+pub(crate) use growth::RunningProduct;
 
 /// A rational number. Equality and hashing are by value.
 pub(crate) trait Number: Clone + Eq + Hash + Send + Sync + 'static {
-    /// The bytes that a value is assumed to take, heap included.
-    const BYTES: usize;
-
     fn whole(value: i64) -> Self;
     fn from_exact(value: Exact) -> Self;
     fn to_exact(&self) -> Exact;
@@ -32,6 +30,9 @@ pub(crate) trait Number: Clone + Eq + Hash + Send + Sync + 'static {
     fn fits(&self, bits: u32) -> bool;
     /// The nearest double, the same for both types. It feeds costs, never an equality.
     fn approx(&self) -> f64;
+
+    /// The bytes that it holds beyond its own.
+    fn heap_bytes(&self) -> usize;
 
     /// Decks keep their cards within `i64`.
     fn card(card: u64) -> Self {

@@ -1,281 +1,249 @@
-//! Finds a hand's distinct solutions, building only the forms that the tables say reach the target.
+//! Finds a hand's distinct solutions, by listing their [forms](super::forms):
+//!
+//! ```text
+//! forms(S, v) = { form(x op y) : (A, a) op (B, b) in ways(S, v), x in forms(A, a), y in forms(B, b) }
+//! solutions   = |forms(hand, target)|
+//! ```
+//!
+//! It works down from the target, so it builds only forms that can be part of a solution.
+//!
+//! **Invariants.** Each list has a form once, with the least trail that led to it. A list depends
+//! on its cards and its value alone, so those of small sub-hands serve later hands too.
+//!
+//! **Time** is a few steps for each solution, since a chain is met once for each operand that could
+//! come last, and [`Forms::regroups`] prunes most of those. **Memory** is a few forms for each
+//! solution. Both grow about twentyfold with each card.
 
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::forms::{Form, Handle, KEPT_NUMBERS, MAX_FORMS, Simplified, Store, Traits};
+use super::allowance::{Account, hashed_bytes};
+use super::forms::{Chain, FORM_BYTES, Form, Forms, KEPT_LEAVES, Simplified, Traits};
 use super::memo::Memoised;
 use super::search::{Node, Search};
 use super::shape::Part;
-use super::ways::{Absorb, Operand, PRODUCTS, SUMS, Sieve, Way};
+use super::sieve::{Absorb, Equations, Sieve};
+use super::ways::{Operand, Way};
 use super::weigh::ease_rank;
-use crate::assemble::{Step, assemble};
-use crate::{Expression, Op, Ops, Result, Steps};
+use super::workspace::{List, Slot, Workspace};
+use crate::assemble::Step;
+use crate::{Binary, Ops, Result, Steps};
 
-/// The bytes that one form is assumed to take, with its places in maps and lists.
-const FORM_BYTES: usize = 160;
+/// A hand of six cards has about this many solutions, so their set starts with room for them.
+const SOLUTIONS_OF_SIX: usize = 400;
+/// A growing collection is held against the allowance once in this many items.
+const CHECK_EVERY: usize = 1_024;
 
 /// What is remembered of the expressions that share a form.
 pub(super) trait Trail<N>: Clone {
-    /// Whether the operands of a collapsed step matter.
+    /// Whether it matters which of them is found.
     const DETAILED: bool;
-    fn extend(step: impl FnOnce() -> Option<Step<N>>, operands: &[&Self]) -> Self;
-    /// The least is kept.
+    /// The bytes that one step of it holds.
+    const BYTES: usize;
+    /// One more step, on operands with these trails.
+    fn extend(step: impl FnOnce() -> Step<N>, operands: &[&Self]) -> Self;
+    /// Of two trails to one form, that with the lesser key is kept.
     fn key(&self) -> u64;
 }
 
 /// Counting remembers nothing.
 impl<N> Trail<N> for () {
     const DETAILED: bool = false;
-    fn extend(_: impl FnOnce() -> Option<Step<N>>, _: &[&Self]) {}
+    const BYTES: usize = 0;
+    fn extend(_: impl FnOnce() -> Step<N>, _: &[&Self]) {}
     fn key(&self) -> u64 {
         0
     }
 }
 
-/// Listing remembers the easiest expression, as a tree of shared steps.
+/// One distinct solution.
 #[derive(Clone)]
-struct Easiest<N>(Arc<(u64, Option<Step<N>>, Vec<Self>)>);
-
-impl<N: Clone> Trail<N> for Easiest<N> {
-    const DETAILED: bool = true;
-
-    fn extend(step: impl FnOnce() -> Option<Step<N>>, operands: &[&Self]) -> Self {
-        let step = step();
-        let own = step.as_ref().map_or(0, |step| step.key.0);
-        let key = operands.iter().fold(own, |key, operand| key.saturating_add(operand.key()));
-        Self(Arc::new((key, step, operands.iter().copied().cloned().collect())))
-    }
-
-    fn key(&self) -> u64 {
-        self.0.0
-    }
+pub(super) struct Found<T> {
+    pub trail: T,
+    /// The cards that it uses.
+    pub part: Part,
 }
 
-impl<N: Clone> Easiest<N> {
-    fn steps(&self, steps: &mut Vec<Step<N>>) {
-        steps.extend(self.0.1.clone());
-        self.0.2.iter().for_each(|operand| operand.steps(steps));
-    }
+/// Takes the form of one expression with its trail, and says whether to go on.
+trait Emit<T>: FnMut(&mut Forms, Simplified, T) -> ControlFlow<()> {}
+impl<T, F: FnMut(&mut Forms, Simplified, T) -> ControlFlow<()>> Emit<T> for F {}
+
+fn go_on_if(condition: bool) -> ControlFlow<()> {
+    if condition { Continue(()) } else { Break(()) }
 }
 
-/// The forms of one value of some cards: a stretch of one of [`Workspace::lists`].
-#[derive(Clone, Copy)]
-struct List {
-    kept: bool,
-    start: u32,
-    end: u32,
-}
-
-/// The forms of small sub-hands, kept from one hand to the next, and room for the others.
-pub(super) struct Workspace<T> {
-    store: Store,
-    /// Those of this hand alone, then those that are kept.
-    lists: [Vec<(Handle, T)>; 2],
-    /// For each table, where its entries start in `of_entry`.
-    tables: FxHashMap<u64, usize>,
-    /// The start and end of each entry's kept list; an end of 0 until it is made.
-    of_entry: Vec<(u32, u32)>,
-}
-
-impl<T> Default for Workspace<T> {
-    fn default() -> Self {
-        Self {
-            store: Store::default(),
-            lists: [Vec::new(), Vec::new()],
-            tables: FxHashMap::default(),
-            of_entry: Vec::new(),
-        }
-    }
-}
-
-impl<T> Workspace<T> {
-    /// Forgets the last hand, and everything once it holds more than `bytes`.
-    pub fn trim(&mut self, bytes: usize) {
-        self.store.passing.clear();
-        self.lists[0].clear();
-        if self.store.kept.len() * FORM_BYTES + 24 * (self.lists[1].len() + self.of_entry.len())
-            > bytes
-        {
-            *self = Self::default();
-        }
-    }
-
-    fn split(&mut self, lists: [List; 2]) -> (&mut Store, [&[(Handle, T)]; 2]) {
-        let stretch = |list: List| {
-            &self.lists[usize::from(list.kept)][list.start as usize..list.end as usize]
-        };
-        (&mut self.store, lists.map(stretch))
-    }
-}
-
-struct Finder<'a, N, T> {
+pub(super) struct FormLister<'a, N, T> {
     search: &'a Search<'a, N>,
     space: &'a mut Workspace<T>,
-    searched: FxHashMap<(Node, N), List>,
-    /// Whether sums, and whether products, may be taken in one grouping only.
-    regroupable: [bool; 2],
+    /// The lists of this hand alone.
+    lists: FxHashMap<(Node, N), List>,
+    /// Whether every grouping of a sum is allowed, so that one may stand for them all.
+    regroups_sums: bool,
+    /// Likewise for products.
+    regroups_products: bool,
+    pub account: Account<'a>,
 }
 
-impl<'a, N: Memoised, T: Trail<N>> Finder<'a, N, T> {
-    fn new(search: &'a Search<'a, N>, space: &'a mut Workspace<T>) -> Self {
-        // Every grouping must be allowed, and it must not matter which is found.
-        let free = !T::DETAILED && !search.signed && search.rules.ops == Ops::BASIC;
-        let regroupable = [
-            free && search.rules.steps != Steps::Positive,
-            free && search.rules.steps == Steps::Any,
-        ];
-        Self { search, space, searched: FxHashMap::default(), regroupable }
+impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
+    pub fn new(search: &'a Search<'a, N>, space: &'a mut Workspace<T>) -> Self {
+        let any_grouping = !T::DETAILED && !search.signed && search.rules.ops == Ops::BASIC;
+        Self {
+            search,
+            space,
+            lists: FxHashMap::default(),
+            regroups_sums: any_grouping && search.rules.steps != Steps::Positive,
+            regroups_products: any_grouping && search.rules.steps == Steps::Any,
+            account: search.allowance.account(),
+        }
     }
 
-    /// Each distinct solution, with its trail and the cards that it uses.
-    fn solutions(&mut self, target: &N) -> FxHashMap<Form, (T, Part)> {
+    pub fn forms(&mut self) -> &mut Forms {
+        &mut self.space.forms
+    }
+
+    /// Each distinct solution, with its least trail.
+    pub fn solutions(&mut self, target: &N) -> FxHashMap<Form, Found<T>> {
         let search = self.search;
-        let likely = if search.shape.size(search.shape.whole()) > 5 { 400 } else { 0 };
-        let mut found =
-            FxHashMap::<Form, (T, Part)>::with_capacity_and_hasher(likely, FxBuildHasher);
+        let is_large = search.shape.size(search.shape.whole()) > 5;
+        let room = if is_large { SOLUTIONS_OF_SIX } else { 0 };
+        let mut solutions = FxHashMap::with_capacity_and_hasher(room, FxBuildHasher);
+        let bytes_each = hashed_bytes::<(Form, Found<T>)>() + T::BYTES;
+        let rank = |found: &Found<T>| ease_rank(found.trail.key(), search.shape.size(found.part));
+        let account = search.allowance.account();
         for part in search.selections() {
             if search.operand(search.node(part), target).is_none() {
                 continue;
             }
-            self.each_form(search.node(part), target, &mut |store, simplified, _, trail| {
-                let rank =
-                    |(trail, part): &(T, Part)| ease_rank(trail.key(), search.shape.size(*part));
-                let new = (trail, part);
-                let entry = found.entry(store.solution(simplified, target.is_zero()));
-                let kept = entry.or_insert_with(|| new.clone());
+            self.each_form(search.node(part), target, &mut |forms, simplified, trail| {
+                let (new, before) = (Found { trail, part }, solutions.len());
+                let form = forms.solution(simplified, target.is_zero());
+                let kept = solutions.entry(form).or_insert_with(|| new.clone());
                 if T::DETAILED && rank(&new) < rank(kept) {
                     *kept = new;
                 }
-                !found.len().is_multiple_of(1024) || search.has_room(2 * found.len() * FORM_BYTES)
+                let due = solutions.len() > before && solutions.len().is_multiple_of(CHECK_EVERY);
+                go_on_if(!due || account.hold(CHECK_EVERY * bytes_each))
             });
         }
-        found
+        let held = account.held();
+        drop(account);
+        self.account.hold(held);
+        solutions
     }
 
+    /// The forms of an operand, made when first asked for.
     #[inline]
     fn list(&mut self, operand: &Operand<'_, N>) -> List {
-        let small = self.search.shape.size(operand.node.part) <= KEPT_NUMBERS;
-        if let Some((table, at)) = operand.entry.filter(|_| small) {
-            let Workspace { tables, of_entry, .. } = &mut *self.space;
-            let first = *tables.entry(table.id).or_insert_with(|| {
-                of_entry.resize(of_entry.len() + table.values.len(), (0, 0));
-                of_entry.len() - table.values.len()
-            });
-            if let (start, end @ 1..) = of_entry[first + at] {
-                return List { kept: true, start, end };
-            }
-            let list = self.gather(operand, true);
-            self.space.of_entry[first + at] = (list.start, list.end);
-            return list;
+        let is_small = self.search.shape.size(operand.node.part) <= KEPT_LEAVES;
+        if let Some((table, entry)) = operand.entry.filter(|_| is_small) {
+            let slot = self.space.slot(table, entry);
+            return self.space.kept_at(slot).unwrap_or_else(|| self.gather(operand, Some(slot)));
         }
         let question = (operand.node, operand.value.clone());
-        self.searched.get(&question).copied().unwrap_or_else(|| {
-            let list = self.gather(operand, false);
-            self.searched.insert(question, list);
+        self.lists.get(&question).copied().unwrap_or_else(|| {
+            let list = self.gather(operand, None);
+            self.account.hold(hashed_bytes::<((Node, N), List)>() + operand.value.heap_bytes());
+            self.lists.insert(question, list);
             list
         })
     }
 
     #[inline(never)]
-    fn gather(&mut self, operand: &Operand<'_, N>, kept: bool) -> List {
-        let (search, mut forms) = (self.search, Vec::new());
-        self.each_form(operand.node, operand.value, &mut |store, simplified, sealing, trail| {
-            let room = store.kept.len().max(store.passing.len()) < MAX_FORMS;
-            if room {
-                forms.push((store.handle(simplified, sealing), trail));
+    fn gather(&mut self, operand: &Operand<'_, N>, slot: Option<Slot>) -> List {
+        let allowance = self.search.allowance;
+        let bytes_each = FORM_BYTES + T::BYTES;
+        let mut listed = Vec::new();
+        self.each_form(operand.node, operand.value, &mut |forms, simplified, trail| {
+            if forms.is_full() {
+                return go_on_if(allowance.has_room(usize::MAX));
             }
-            room || search.has_room(usize::MAX)
+            listed.push((forms.store(simplified), trail));
+            let due = listed.len().is_multiple_of(CHECK_EVERY);
+            go_on_if(!due || allowance.has_room(listed.len() * bytes_each))
         });
-        forms.sort_unstable_by_key(|(handle, trail)| (*handle, trail.key()));
-        forms.dedup_by_key(|(handle, _)| *handle);
-        if !self.search.hold((1 + forms.len()) * FORM_BYTES * (1 + 2 * usize::from(T::DETAILED))) {
-            forms.clear();
+        listed.sort_unstable_by_key(|(handle, trail)| (*handle, trail.key()));
+        listed.dedup_by_key(|(handle, _)| *handle);
+        if !self.account.hold(listed.len() * bytes_each) {
+            listed.clear();
         }
-        let lists = &mut self.space.lists[usize::from(kept)];
-        let position = |length: usize| u32::try_from(length).expect("forms are under a budget");
-        let start = position(lists.len());
-        lists.append(&mut forms);
-        List { kept, start, end: position(lists.len()) }
+        self.space.add(listed, slot)
     }
 
     /// Emits the form of every expression of `node` that makes `value`, some more than once.
-    /// `emit` takes whether the form may be sealed, and says whether to go on.
-    fn each_form(
-        &mut self,
-        node: Node,
-        value: &N,
-        emit: &mut impl FnMut(&mut Store, Simplified, bool, T) -> bool,
-    ) {
-        let (search, result) = (self.search, Traits::of(value));
-        if !search.has_room(0) {
+    fn each_form(&mut self, node: Node, value: &N, emit: &mut impl Emit<T>) {
+        let search = self.search;
+        if !search.allowance.has_room(0) {
             return;
         }
-        let absorb = if T::DETAILED { Absorb::Every } else { Absorb::Some };
-        let regrouped =
-            (SUMS * u8::from(self.regroupable[0])) | (PRODUCTS * u8::from(self.regroupable[1]));
-        _ = search.ways(node, value, Sieve { absorb, regrouped }, &mut |way| {
+        let kinds = |equations: Equations, allowed: bool| if allowed { equations.0 } else { 0 };
+        let sieve = Sieve {
+            // Every `0*y` is the one form 0, though one y may be easier than another.
+            absorb: if T::DETAILED { Absorb::Every } else { Absorb::Some },
+            regrouped: Equations(
+                kinds(Equations::SUMS, self.regroups_sums)
+                    | kinds(Equations::PRODUCTS, self.regroups_products),
+            ),
+        };
+        let result = Traits::of(value);
+        _ = search.ways(node, value, sieve, &mut |way| {
             let step = || search.record(&way, value);
             match &way {
                 Way::Card(_) | Way::Numeral(_) => {
-                    let number = Simplified::New(Form::Number(value.to_exact()));
-                    emit(&mut self.space.store, number, false, T::extend(step, &[]));
+                    let leaf = Simplified::leaf(value.to_exact());
+                    emit(&mut self.space.forms, leaf, T::extend(step, &[]))
                 }
                 Way::Unary(op, operand) => {
                     let list = self.list(operand);
-                    let (store, [inners, _]) = self.space.split([list; 2]);
-                    for (inner, trail) in inners {
-                        let form = result.collapses(*op);
-                        let form = form
-                            .unwrap_or_else(|| store.unary(*op, *inner, operand.value == value));
-                        emit(store, form, result.unit, T::extend(step, &[trail]));
-                    }
+                    let (forms, [inners]) = self.space.open([list]);
+                    inners.iter().try_for_each(|(inner, trail)| {
+                        let form = Forms::unary(*op, *inner, result, operand.value == value);
+                        emit(forms, form, T::extend(step, &[trail]))
+                    })
                 }
                 Way::Binary { op, operands, .. } => {
-                    return self.each_of_pair(*op, operands, result, &step, emit);
+                    self.each_of_pair(*op, operands, result, &step, emit)
                 }
             }
-            Continue(())
         });
     }
 
+    /// Emits the form of one binary step on each pair of its operands' forms.
     #[inline]
     fn each_of_pair(
         &mut self,
-        op: Op,
-        [a, b]: &[Operand<'_, N>; 2],
+        op: Binary,
+        [left, right]: &[Operand<'_, N>; 2],
         result: Traits,
-        step: &impl Fn() -> Option<Step<N>>,
-        emit: &mut impl FnMut(&mut Store, Simplified, bool, T) -> bool,
+        step: &impl Fn() -> Step<N>,
+        emit: &mut impl Emit<T>,
     ) -> ControlFlow<()> {
-        // A side with no table is the one that may turn out to have no forms.
-        let (first, second) = if a.entry.is_none() { (a, b) } else { (b, a) };
-        let first = self.list(first);
-        if first.start == first.end {
+        // A side with no table may turn out to have no forms, which spares listing the other's.
+        let left_first = left.entry.is_none();
+        let first = self.list(if left_first { left } else { right });
+        if first.is_empty() {
             return Continue(());
         }
-        let second = self.list(second);
-        let sizes = [a, b].map(|operand| self.search.shape.size(operand.node.part));
-        let (store, [lefts, rights]) =
-            self.space.split(if a.entry.is_none() { [first, second] } else { [second, first] });
-        let (product, traits) =
-            (matches!(op, Op::Mul | Op::Div), [Traits::of(a.value), Traits::of(b.value), result]);
-        let free = self.regroupable[usize::from(product)] && !(product && result.zero);
+        let second = self.list(if left_first { right } else { left });
+
+        let regrouped = Chain::of(op).filter(|chain| match chain {
+            Chain::Sum => self.regroups_sums,
+            Chain::Product => self.regroups_products && !result.zero,
+        });
+        let left_cards = self.search.shape.size(left.node.part);
+        let right_cards = self.search.shape.size(right.node.part);
+        let traits = [Traits::of(left.value), Traits::of(right.value), result];
+        let (forms, [lefts, rights]) =
+            self.space.open(if left_first { [first, second] } else { [second, first] });
         for (x, x_trail) in lefts {
             for (y, y_trail) in rights {
-                if free
-                    && (store.regroups(product, (*x, sizes[0]), sizes[1], *y)
-                        || store.regroups(product, (*y, sizes[1]), sizes[0], *x))
-                {
-                    continue;
-                }
-                let form =
-                    result.collapses(op).unwrap_or_else(|| store.binary(op, [*x, *y], traits));
-                if !emit(store, form, result.unit && !product, T::extend(step, &[x_trail, y_trail]))
-                {
-                    return Break(());
+                let (a, b) = ((*x, left_cards), (*y, right_cards));
+                let is_met_elsewhere = regrouped.is_some_and(|chain| {
+                    forms.regroups(chain, a, b) || forms.regroups(chain, b, a)
+                });
+                if !is_met_elsewhere {
+                    let form = forms.binary(op, [*x, *y], traits);
+                    emit(forms, form, T::extend(step, &[x_trail, y_trail]))?;
                 }
             }
         }
@@ -285,22 +253,7 @@ impl<'a, N: Memoised, T: Trail<N>> Finder<'a, N, T> {
 
 impl<N: Memoised> Search<'_, N> {
     pub fn count_distinct(&self, target: &N, space: &mut Workspace<()>) -> Result<i64> {
-        let mut finder = Finder::new(self, space);
-        let count = finder.solutions(target).len();
-        self.checked(count as i64)
-    }
-
-    /// The easiest expression of each distinct solution, the easiest first.
-    pub fn list_distinct(&self, target: &N, limit: usize) -> Result<Vec<Expression>> {
-        let space = &mut Workspace::<Easiest<N>>::default();
-        let mut finder = Finder::new(self, space);
-        let mut found: Vec<_> = self.checked(finder.solutions(target))?.into_values().collect();
-        found.sort_by_key(|(trail, part)| ease_rank(trail.key(), self.shape.size(*part)));
-        let written = found.iter().take(limit).map(|(trail, part)| {
-            let mut steps = Vec::new();
-            trail.steps(&mut steps);
-            assemble(steps, &self.cards(*part), N::card, target.clone(), self.rules)
-        });
-        Ok(written.collect())
+        let count = FormLister::new(self, space).solutions(target).len();
+        self.checked(i64::try_from(count).expect("the solutions fit in memory"))
     }
 }

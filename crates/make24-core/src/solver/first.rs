@@ -3,11 +3,13 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::Solver;
+use super::allowance::{Allowance, hashed_bytes};
 use super::memo::Memoised;
 use super::search::{Node, Search};
-use super::ways::{Absorb, Operand, Way};
+use super::sieve::Absorb;
+use super::ways::{Operand, Way};
 use crate::number::{Exact, Fast, Number, fast_is_exact};
-use crate::{Expression, Op, Result, Token};
+use crate::{Binary, Expression, Result, Token};
 
 /// A larger hand is first folded down to this many cards, which two shared tables then cover.
 pub const FOLDED_CARDS: usize = 8;
@@ -31,7 +33,7 @@ impl<N: Memoised> Search<'_, N> {
     /// As `first`, but gives up unless the two halves of the hand meet.
     fn first_even(&self, target: &N) -> Result<Option<Vec<Token>>> {
         let mut tokens = Vec::with_capacity(32);
-        let splits = self.shape.splits(self.shape.whole()).iter();
+        let splits = self.splits(self.shape.whole()).iter();
         let mut even = splits.take_while(|split| self.shape.size(split.1) == FOLDED_CARDS / 2);
         let found = self.permits(target)
             && even.any(|&split| {
@@ -46,7 +48,8 @@ impl<N: Memoised> Search<'_, N> {
             return true;
         }
         let question = (operand.node, operand.value.clone());
-        if self.dead_ends.borrow().contains(&question) || !self.hold(3 * (N::BYTES + 8)) {
+        let bytes = hashed_bytes::<(Node, N)>() + operand.value.heap_bytes();
+        if self.dead_ends.borrow().contains(&question) || !self.answers.hold(bytes) {
             return false;
         }
         let mut visit = |way: Way<'_, N>| if self.is_open(&way) { Break(()) } else { Continue(()) };
@@ -59,11 +62,7 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     fn is_open(&self, way: &Way<'_, N>) -> bool {
-        match way {
-            Way::Unary(_, operand) => self.reaches(operand),
-            Way::Binary { operands, .. } => operands.iter().all(|operand| self.reaches(operand)),
-            _ => true,
-        }
+        way.operands().iter().all(|operand| self.reaches(operand))
     }
 
     fn spell(&self, node: Node, value: &N, tokens: &mut Vec<Token>) -> bool {
@@ -75,25 +74,29 @@ impl<N: Memoised> Search<'_, N> {
         if !self.is_open(way) {
             return Continue(());
         }
-        let (operands, last) = match way {
-            Way::Card(card) => (&[][..], Token::Card(*card)),
-            Way::Numeral(numeral) => (&[][..], Token::Numeral(Box::new((*numeral).clone()))),
-            Way::Unary(op, operand) => (std::slice::from_ref(operand), Token::Apply(*op)),
-            Way::Binary { op, operands, .. } => (&operands[..], Token::Apply(*op)),
-        };
-        for operand in operands {
+        for operand in way.operands() {
             self.spell(operand.node, operand.value, tokens);
         }
-        tokens.push(last);
+        tokens.push(match way {
+            Way::Card(card) => Token::Card(*card),
+            Way::Numeral(numeral) => Token::Numeral(Box::new((*numeral).clone())),
+            Way::Unary(op, _) => Token::Unary(*op),
+            Way::Binary { op, .. } => Token::Binary(*op),
+        });
         Break(())
     }
 }
 
 impl Solver {
     /// A solution by a cheap route that may miss: with the four operators alone, or by folding.
-    pub(super) fn shortcut(&self, cards: &[u64], target: i64) -> Result<Option<Expression>> {
+    pub(super) fn shortcut(
+        &self,
+        allowance: &Allowance<'_>,
+        cards: &[u64],
+        target: i64,
+    ) -> Result<Option<Expression>> {
         if let Some(basic) = &self.basic {
-            let plain = basic.solve(cards, &[target])?.remove(0).witness;
+            let plain = basic.solve_within(allowance, cards, &[target])?.remove(0).witness;
             let within_limit = plain.filter(|plain| plain.values(&self.rules).is_some());
             return Ok(within_limit.map(|plain| Expression::new(plain.tokens, &self.rules)));
         }
@@ -106,14 +109,14 @@ impl Solver {
             };
             hand.insert(hand.partition_point(|&card| card < value), value);
             let (signed, depth) = (self.rules.needs_negatives(target), FOLDED_CARDS / 2);
-            let found = if self.tuning.machine_numbers
-                && fast_is_exact(&hand, target.unsigned_abs())
-            {
-                Search::<Fast>::new(self, &hand, signed, depth)?.first_even(&Fast::whole(target))?
-            } else {
-                Search::<Exact>::new(self, &hand, signed, depth)?
-                    .first_even(&Exact::whole(target))?
-            };
+            let found =
+                if self.tuning.machine_numbers && fast_is_exact(&hand, target.unsigned_abs()) {
+                    Search::<Fast>::new(self, allowance, &hand, signed, depth)?
+                        .first_even(&Fast::whole(target))?
+                } else {
+                    Search::<Exact>::new(self, allowance, &hand, signed, depth)?
+                        .first_even(&Exact::whole(target))?
+                };
             if let Some(mut tokens) = found {
                 let at = tokens.iter().position(|token| *token == Token::Card(value));
                 let at = at.expect("the folded value is one of the cards");
@@ -155,12 +158,13 @@ impl Solver {
         while let Some(card) = rest.pop() {
             let (high, low) = (value.max(card), value.min(card));
             let result = |op| match op {
-                Op::Sub => Some(high - low),
-                Op::Div => (low > 0 && high % low == 0).then(|| high / low),
-                Op::Add => high.checked_add(low),
-                _ => high.checked_mul(low),
+                Binary::Sub => Some(high - low),
+                Binary::Div => (low > 0 && high % low == 0).then(|| high / low),
+                Binary::Add => high.checked_add(low),
+                Binary::Mul => high.checked_mul(low),
+                Binary::Pow => None,
             };
-            let order = [Op::Sub, Op::Div, Op::Add, Op::Mul];
+            let order = [Binary::Sub, Binary::Div, Binary::Add, Binary::Mul];
             let steps = order.into_iter().cycle().skip(draw(4).unwrap_or(0)).take(4);
             let steps =
                 steps.filter(|&op| self.rules.ops.has(op)).filter_map(|op| Some((op, result(op)?)));
@@ -170,7 +174,7 @@ impl Solver {
             let (op, result) =
                 steps.filter(|step| allowed(step.1)).min_by_key(|&(_, r)| r == 0 || r > ceiling)?;
             tokens.insert(if card > value { 0 } else { tokens.len() }, Token::Card(card));
-            tokens.push(Token::Apply(op));
+            tokens.push(Token::Binary(op));
             value = result;
         }
         Some((kept, value, tokens))

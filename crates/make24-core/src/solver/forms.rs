@@ -1,228 +1,382 @@
-//! The rule for distinct solutions (docs/definitions.md), as an algebra: the simplified form of
-//! a step follows from the forms of its operands. Forms are hash-consed, so equal means same id.
+//! The rule for distinct solutions (docs/definitions.md), as an algebra on simplified *forms*:
+//!
+//! ```text
+//! form(a ± b) = the terms of form(a) and form(b), less any of value 0, with x and −x cancelled
+//! form(a × b) = the factors of both, less any of value 1, with x and 1/x cancelled; 0 if it is 0
+//! ```
+//!
+//! So the form of a step follows from its operands' forms and a few [`Traits`] of the three values,
+//! and no expression need be kept. `(4+2)*(3+1)` and `(1+3)*(2+4)` are both the product of the
+//! sums {2, 4} and {1, 3}.
+//!
+//! **Invariants.** Every node stands for its absolute value. Each form is stored once, so equal
+//! forms have equal [`Handle`]s. The links of a chain are sorted, none is a chain of the same kind,
+//! and none stands on both sides.
+//!
+//! **Time** for a step is one merge of two short lists, and one lookup if the result is needed as
+//! an operand. **Memory** is about [`FORM_BYTES`] for each form that is.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use crate::Op;
 use crate::number::{Exact, Number};
+use crate::{Binary, Expression, Rules, Token, Unary};
 
-/// How many numbers a form has, above its kind, above its id, doubled.
-/// In a chain the low bit marks an operand that is subtracted or divided
-/// by. Elsewhere it marks a *sealed* product: one of value 1 that was not written as a product,
-/// such as `6/2/3+0`, which a product above it drops whole instead of flattening.
-pub(super) type Handle = u32;
-const NUMBERS_SHIFT: u32 = 28;
-/// The bits that mark a sum and a product.
-const CHAINS: [Handle; 2] = [1 << 27, 1 << 26];
-const ID_LIMIT: Handle = 1 << 26;
-/// The most forms of either store.
-pub(super) const MAX_FORMS: usize = ID_LIMIT as usize / 2;
-/// Forms of up to this many numbers are kept from hand to hand. Larger ones are seldom met again,
-/// and go to a store of their own that stays in the processor's cache.
-pub(super) const KEPT_NUMBERS: usize = 4;
+/// One form, with its places in a growing set and in lists.
+pub(super) const FORM_BYTES: usize = 200;
+/// Forms of up to this many leaves are kept from hand to hand. Larger ones are seldom met again,
+/// and go to a set of their own that stays in the processor's cache.
+pub(super) const KEPT_LEAVES: usize = 4;
+/// Hands with counts have fewer cards than this, so a chain has fewer links.
+const MAX_LINKS: usize = 16;
 
-fn numbers(handle: Handle) -> u32 {
-    handle >> NUMBERS_SHIFT
+/// The two kinds of node that flatten.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Chain {
+    Sum,
+    Product,
+}
+
+impl Chain {
+    #[inline]
+    pub fn of(op: Binary) -> Option<Self> {
+        match op {
+            Binary::Add | Binary::Sub => Some(Self::Sum),
+            Binary::Mul | Binary::Div => Some(Self::Product),
+            Binary::Pow => None,
+        }
+    }
+}
+
+/// Names a stored form. Bits 31–28: its leaves. 27: it is a sum. 26: it is a product. 25–1: its
+/// position in its set. 0: it is *sealed*.
+///
+/// A sealed product has the value 1 but was not written as a product, such as `6/2/3+0`. A product
+/// above it drops it whole, where it would flatten `6/2/3`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Handle(u32);
+
+impl Handle {
+    const LEAVES_SHIFT: u32 = 28;
+    const SUM: u32 = 1 << 27;
+    const PRODUCT: u32 = 1 << 26;
+    const SEALED: u32 = 1;
+    /// The most forms in one set.
+    const POSITIONS: usize = 1 << 25;
+
+    #[inline]
+    fn chain_bit(chain: Chain) -> u32 {
+        match chain {
+            Chain::Sum => Self::SUM,
+            Chain::Product => Self::PRODUCT,
+        }
+    }
+
+    #[inline]
+    fn leaves(self) -> usize {
+        (self.0 >> Self::LEAVES_SHIFT) as usize
+    }
+
+    #[inline]
+    fn position(self) -> usize {
+        (self.0 >> 1) as usize % Self::POSITIONS
+    }
+
+    #[inline]
+    fn is(self, chain: Chain) -> bool {
+        self.0 & Self::chain_bit(chain) != 0
+    }
+
+    #[inline]
+    fn is_sealed(self) -> bool {
+        self.0 & Self::SEALED != 0
+    }
+
+    #[inline]
+    fn unsealed(self) -> Self {
+        Self(self.0 & !Self::SEALED)
+    }
+}
+
+/// One operand of a chain: an unsealed [`Handle`], whose bit 0 now says that it is *inverted*, that
+/// is, subtracted or divided by. Links sort by their leaves first, and x sorts beside its inverse.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Link(u32);
+
+impl Link {
+    /// Sorts after every link.
+    const END: Self = Self(u32::MAX);
+
+    #[inline]
+    fn plain(handle: Handle) -> Self {
+        Self(handle.unsealed().0)
+    }
+
+    #[inline]
+    fn handle(self) -> Handle {
+        Handle(self.0).unsealed()
+    }
+
+    #[inline]
+    fn is_inverted(self) -> bool {
+        self.0 & 1 == 1
+    }
+
+    #[inline]
+    fn inverted_if(self, invert: bool) -> Self {
+        Self(self.0 ^ u32::from(invert))
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Form {
     Number(Exact),
-    /// Sorted, with no operand on both sides.
-    Chain {
-        product: bool,
-        operands: SmallVec<[Handle; 6]>,
-    },
-    Power {
-        base: Handle,
-        exponent: Handle,
-        negative: bool,
-    },
-    Unary(Op, Handle),
+    Chain(Chain, SmallVec<[Link; 6]>),
+    Power { base: Handle, exponent: Handle, negative_exponent: bool },
+    Unary(Unary, Handle),
 }
 
-/// A form, left out of the store until it is needed as an operand.
-pub(super) enum Simplified {
+/// The form of a step. Most are only counted, so a new one is stored only once it is an operand.
+pub(super) struct Simplified {
+    form: Found,
+    /// Its value is 1 and it is not written as a product.
+    seals: bool,
+}
+
+enum Found {
     Stored(Handle),
     New(Form),
 }
 
-/// What the rule needs to know of a value. Each node stands for its absolute value.
+impl Found {
+    fn number(value: i64) -> Self {
+        Self::New(Form::Number(Exact::whole(value)))
+    }
+}
+
+impl Simplified {
+    /// A card or a numeral.
+    pub fn leaf(value: Exact) -> Self {
+        Self { form: Found::New(Form::Number(value)), seals: false }
+    }
+}
+
+/// All that the rule needs to know of a value.
 #[derive(Clone, Copy)]
 pub(super) struct Traits {
     pub zero: bool,
-    pub unit: bool,
-    pub negative: bool,
+    /// It is 1 or −1.
+    unit: bool,
+    negative: bool,
 }
 
 impl Traits {
+    #[inline]
     pub fn of(value: &impl Number) -> Self {
         let unit = matches!(value.to_i64(), Some(1 | -1));
         Self { zero: value.is_zero(), unit, negative: value.is_negative() }
     }
-
-    /// The number that a step simplifies to whatever its operands are, if it does.
-    pub fn collapses(self, op: Op) -> Option<Simplified> {
-        let collapses =
-            !matches!(op, Op::Add | Op::Sub) && (self.zero || (op == Op::Pow && self.unit));
-        collapses.then(|| number(self.unit))
-    }
 }
 
-fn number(one: bool) -> Simplified {
-    Simplified::New(Form::Number(Exact::whole(one.into())))
+/// One side of a step that joins a chain.
+#[derive(Clone, Copy)]
+struct Side {
+    form: Handle,
+    inverted: bool,
+    /// Its value is 0 in a sum, or 1 in a product.
+    neutral: bool,
 }
 
+/// Every form that has been needed as an operand.
 #[derive(Default)]
-pub(super) struct Store {
+pub(super) struct Forms {
+    /// Of up to [`KEPT_LEAVES`] leaves.
     pub kept: IndexSet<Form, FxBuildHasher>,
+    /// The others.
     pub passing: IndexSet<Form, FxBuildHasher>,
 }
 
-impl Store {
-    #[inline]
-    fn form(&self, handle: Handle) -> &Form {
-        let set = if numbers(handle) as usize <= KEPT_NUMBERS { &self.kept } else { &self.passing };
-        &set[(handle % ID_LIMIT / 2) as usize]
+impl Forms {
+    /// Whether [`store`](Self::store) could run out of handles.
+    pub fn is_full(&self) -> bool {
+        self.kept.len().max(self.passing.len()) >= Handle::POSITIONS
     }
 
-    /// The operands of a chain of this kind.
     #[inline]
-    fn operands(&self, handle: Handle, product: bool) -> Option<&[Handle]> {
-        match (handle & CHAINS[usize::from(product)] != 0).then(|| self.form(handle))? {
-            Form::Chain { operands, .. } => Some(operands),
-            _ => None,
-        }
+    fn get(&self, handle: Handle) -> &Form {
+        let set = if handle.leaves() <= KEPT_LEAVES { &self.kept } else { &self.passing };
+        &set[handle.position()]
     }
 
-    /// Whether a step on `handle`, a form of `cards` cards, can be regrouped so that a smaller
-    /// operand comes last, in which case that step gives the same form. The other operand has
-    /// `others` cards, and the form `card` if it is one card. Only a chain in which nothing was
-    /// dropped is sure to have been written as one.
+    /// The links of a form, if it is a chain of this kind.
     #[inline]
-    pub fn regroups(
-        &self,
-        product: bool,
-        (handle, cards): (Handle, usize),
-        others: usize,
-        card: Handle,
-    ) -> bool {
-        let whole_chain =
-            handle & CHAINS[usize::from(product)] != 0 && numbers(handle) as usize == cards;
-        let has_lower_card =
-            || self.operands(handle, product).is_some_and(|operands| operands[0] & !1 < card);
-        whole_chain && (cards / 2 < others.min(cards) || (others == 1 && has_lower_card()))
-    }
-
-    /// The handle of a step's form. `sealing` says that its value is 1 and it is not a product.
-    pub fn handle(&mut self, simplified: Simplified, sealing: bool) -> Handle {
-        let handle = match simplified {
-            Simplified::Stored(handle) => handle & !1,
-            Simplified::New(form) => {
-                let count = match &form {
-                    Form::Number(_) => 1,
-                    Form::Chain { operands, .. } => operands.iter().copied().map(numbers).sum(),
-                    Form::Power { base, exponent, .. } => numbers(*base) + numbers(*exponent),
-                    Form::Unary(_, operand) => numbers(*operand),
-                };
-                let kind = if let Form::Chain { product, .. } = form {
-                    CHAINS[usize::from(product)]
-                } else {
-                    0
-                };
-                let set =
-                    if count as usize <= KEPT_NUMBERS { &mut self.kept } else { &mut self.passing };
-                let id = 2 * set.insert_full(form).0;
-                assert!(id < ID_LIMIT as usize, "a search stops at this many forms");
-                count << NUMBERS_SHIFT | kind | id as Handle
-            }
+    fn links(&self, handle: Handle, chain: Chain) -> Option<&[Link]> {
+        let Form::Chain(_, links) = handle.is(chain).then(|| self.get(handle))? else {
+            unreachable!("a handle tells its form's kind")
         };
-        handle | Handle::from(sealing && handle & CHAINS[1] != 0)
+        Some(links)
+    }
+
+    /// The handle of a step's form.
+    pub fn store(&mut self, simplified: Simplified) -> Handle {
+        let handle = match simplified.form {
+            Found::Stored(handle) => handle.unsealed(),
+            Found::New(form) => self.insert(form),
+        };
+        let sealed = simplified.seals && handle.is(Chain::Product);
+        Handle(handle.0 | u32::from(sealed))
+    }
+
+    fn insert(&mut self, form: Form) -> Handle {
+        let (leaves, chain_bit) = match &form {
+            Form::Number(_) => (1, 0),
+            Form::Chain(chain, links) => {
+                (links.iter().map(|link| link.handle().leaves()).sum(), Handle::chain_bit(*chain))
+            }
+            Form::Power { base, exponent, .. } => (base.leaves() + exponent.leaves(), 0),
+            Form::Unary(_, operand) => (operand.leaves(), 0),
+        };
+        let set = if leaves <= KEPT_LEAVES { &mut self.kept } else { &mut self.passing };
+        let (position, _) = set.insert_full(form);
+        assert!(position < Handle::POSITIONS, "a search stops once the forms are full");
+        Handle((leaves as u32) << Handle::LEAVES_SHIFT | chain_bit | (position as u32) << 1)
     }
 
     /// The form of a whole solution. For a target of zero, a sum and its negation are one.
-    pub fn solution(&self, simplified: Simplified, zero: bool) -> Form {
-        let mut form = match simplified {
-            Simplified::Stored(handle) => self.form(handle).clone(),
-            Simplified::New(form) => form,
+    pub fn solution(&self, simplified: Simplified, target_is_zero: bool) -> Form {
+        let mut form = match simplified.form {
+            Found::Stored(handle) => self.get(handle).clone(),
+            Found::New(form) => form,
         };
-        if let Form::Chain { operands, .. } = &mut form
-            && zero
-            && operands[0] & 1 == 1
+        if let Form::Chain(_, links) = &mut form
+            && target_is_zero
+            && links[0].is_inverted()
         {
-            operands.iter_mut().for_each(|operand| *operand ^= 1);
+            links.iter_mut().for_each(|link| *link = link.inverted_if(true));
         }
         form
     }
 
-    /// For a step that does not collapse.
-    pub fn unary(&self, op: Op, operand: Handle, unchanged: bool) -> Simplified {
-        if unchanged {
-            Simplified::Stored(operand)
+    /// The form of one written solution, step by step.
+    pub fn of_expression(&mut self, expression: &Expression, rules: &Rules) -> Form {
+        let values = expression.values(rules).expect("an expression keeps its own rules");
+        let mut stack: Vec<(Simplified, &Exact)> = Vec::new();
+        for (token, value) in expression.tokens.iter().zip(&values) {
+            let mut pop = || {
+                let (form, value) = stack.pop().expect("the tokens are in postfix order");
+                (self.store(form), value)
+            };
+            let result = Traits::of(value);
+            let form = match *token {
+                Token::Card(_) | Token::Numeral(_) => Simplified::leaf(value.clone()),
+                Token::Unary(op) => {
+                    let (operand, operand_value) = pop();
+                    Self::unary(op, operand, result, operand_value == value)
+                }
+                Token::Binary(op) => {
+                    let ((right, b), (left, a)) = (pop(), pop());
+                    self.binary(op, [left, right], [Traits::of(a), Traits::of(b), result])
+                }
+            };
+            stack.push((form, value));
+        }
+        let (root, value) = stack.pop().expect("an expression has a token");
+        self.solution(root, value.is_zero())
+    }
+
+    /// `unchanged` says that the result equals the operand, as in `2!`.
+    pub fn unary(op: Unary, operand: Handle, result: Traits, unchanged: bool) -> Simplified {
+        let form = if result.zero {
+            Found::number(0)
+        } else if unchanged {
+            Found::Stored(operand)
         } else {
-            Simplified::New(Form::Unary(op, operand & !1))
-        }
+            Found::New(Form::Unary(op, operand.unsealed()))
+        };
+        Simplified { form, seals: result.unit }
     }
 
-    /// For a step that does not collapse. `traits` are those of the operands and the result.
+    /// `traits` are those of the two operands and of the result.
     #[inline]
-    pub fn binary(&self, op: Op, [left, right]: [Handle; 2], traits: [Traits; 3]) -> Simplified {
+    pub fn binary(
+        &self,
+        op: Binary,
+        [left, right]: [Handle; 2],
+        traits: [Traits; 3],
+    ) -> Simplified {
         let [a, b, result] = traits;
-        match op {
-            // An operand is subtracted when it pulls against the sign of the result.
-            Op::Add | Op::Sub => self.chain(
-                false,
-                [
-                    (left, result.negative ^ a.negative, a.zero),
-                    (right, result.negative ^ b.negative ^ (op == Op::Sub), b.zero),
-                ],
-            ),
-            Op::Mul | Op::Div => {
-                self.chain(true, [(left, false, a.unit), (right, op == Op::Div, b.unit)])
+        let form = match op {
+            Binary::Add | Binary::Sub => {
+                // A term is subtracted when it pulls against the sign of the result.
+                let term = |form, value: Traits, subtracted: bool| Side {
+                    form,
+                    inverted: result.negative ^ value.negative ^ subtracted,
+                    neutral: value.zero,
+                };
+                self.join(Chain::Sum, [term(left, a, false), term(right, b, op == Binary::Sub)])
             }
-            _ if b.unit && !b.negative => Simplified::Stored(left),
-            _ => Simplified::New(Form::Power {
-                base: left & !1,
-                exponent: right & !1,
-                negative: b.negative,
+            Binary::Mul | Binary::Div | Binary::Pow if result.zero => Found::number(0),
+            Binary::Mul | Binary::Div => {
+                let left = Side { form: left, inverted: false, neutral: a.unit };
+                let right = Side { form: right, inverted: op == Binary::Div, neutral: b.unit };
+                self.join(Chain::Product, [left, right])
+            }
+            Binary::Pow if result.unit => Found::number(1),
+            Binary::Pow if b.unit && !b.negative => Found::Stored(left),
+            Binary::Pow => Found::New(Form::Power {
+                base: left.unsealed(),
+                exponent: right.unsealed(),
+                negative_exponent: b.negative,
             }),
-        }
+        };
+        Simplified { form, seals: result.unit && Chain::of(op) != Some(Chain::Product) }
     }
 
-    /// Each side is a form, whether it is inverted, and whether its value is the chain's identity.
     #[inline]
-    fn chain(&self, product: bool, sides: [(Handle, bool, bool); 2]) -> Simplified {
-        let single = sides.map(|(handle, ..)| handle & !1);
-        let [a, b]: [&[Handle]; 2] = std::array::from_fn(|side| {
-            let (handle, _, identity) = sides[side];
-            let sealed = product && handle & 1 == 1;
-            match self.operands(handle, product) {
-                Some(operands) if !sealed => operands,
-                _ if identity => &[],
-                _ => &single[side..=side],
+    fn join(&self, chain: Chain, sides: [Side; 2]) -> Found {
+        let alone = sides.map(|side| Link::plain(side.form));
+        let [lefts, rights]: [&[Link]; 2] = std::array::from_fn(|at| {
+            let Side { form, neutral, .. } = sides[at];
+            let dropped_whole = chain == Chain::Product && form.is_sealed();
+            match self.links(form, chain) {
+                Some(links) if !dropped_whole => links,
+                _ if neutral => &[],
+                _ => &alone[at..=at],
             }
         });
-        // Merges the two sorted lists, cancelling as it goes.
-        let [flip_a, flip_b] = sides.map(|(_, inverted, _)| Handle::from(inverted));
-        let (mut merged, mut length, mut i, mut j) = ([0; 16], 0, 0, 0);
-        while i < a.len() || j < b.len() {
-            let x = a.get(i).map_or(Handle::MAX, |x| x ^ flip_a);
-            let y = b.get(j).map_or(Handle::MAX, |y| y ^ flip_b);
-            let cancel = x ^ y == 1;
-            merged[length % 16] = x.min(y);
-            length += usize::from(!cancel);
-            i += usize::from(cancel | (x <= y));
-            j += usize::from(cancel | (x > y));
+
+        // Merges the two sorted lists and cancels as it goes, with no branch to mispredict.
+        let mut merged = [Link::END; MAX_LINKS];
+        let (mut length, mut i, mut j) = (0, 0, 0);
+        while i < lefts.len() || j < rights.len() {
+            let x = lefts.get(i).map_or(Link::END, |x| x.inverted_if(sides[0].inverted));
+            let y = rights.get(j).map_or(Link::END, |y| y.inverted_if(sides[1].inverted));
+            let cancels = x == y.inverted_if(true);
+            merged[length % MAX_LINKS] = x.min(y);
+            length += usize::from(!cancels);
+            i += usize::from(cancels | (x <= y));
+            j += usize::from(cancels | (x > y));
         }
         match merged[..length] {
-            [] => number(product),
-            [only] if only & 1 == 0 => Simplified::Stored(only),
-            _ => Simplified::New(Form::Chain {
-                product,
-                operands: SmallVec::from_slice(&merged[..length]),
-            }),
+            [] => Found::number((chain == Chain::Product).into()),
+            [only] if !only.is_inverted() => Found::Stored(only.handle()),
+            _ => Found::New(Form::Chain(chain, SmallVec::from_slice(&merged[..length]))),
         }
+    }
+
+    /// Whether `(a+b)+y` can be skipped, because `(b+y)+a` has the same form and a smaller last
+    /// operand. `inner` is the form of `a+b` and `last` that of y, each with its number of cards.
+    #[inline]
+    pub fn regroups(&self, chain: Chain, inner: (Handle, usize), last: (Handle, usize)) -> bool {
+        let ((inner, inner_cards), (last, last_cards)) = (inner, last);
+        // Only a chain from which nothing was dropped is sure to have been written as one.
+        if !inner.is(chain) || inner.leaves() != inner_cards {
+            return false;
+        }
+        // Its smallest link has at most half its cards. Of single cards, the least handle wins.
+        let has_lower_card =
+            || self.links(inner, chain).is_some_and(|links| links[0].handle() < last);
+        inner_cards / 2 < last_cards || (last_cards == 1 && has_lower_card())
     }
 }

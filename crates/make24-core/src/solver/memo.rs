@@ -9,29 +9,35 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::Solver;
-use super::ways::sole_chains;
+use super::sieve::{Equations, sole_chains};
 use crate::hands::Cards;
 use crate::number::{Exact, Fast, Number};
 use crate::outcome::Tally;
+
+/// A table with no values, and its place in the memo.
+pub(super) const TABLE_BYTES: usize = 400;
+/// While a table doubles, it holds up to this many times its entries' bytes.
+pub(super) const GROWING: usize = 3;
 
 /// In the order found, which depends on nothing but the cards and the rules.
 pub(super) type Values<N> = IndexMap<N, Tally, FxBuildHasher>;
 
 /// Every value of one sub-hand, with the weight of its expressions. Equal cards count as the same
 /// card here; [`Shape::labellings`](super::shape::Shape::labellings) tells them apart at the end.
-pub(super) struct Table<N> {
+pub(super) struct ValueTable<N> {
     /// Unique in the process, so that other memos can refer to an entry by position.
     pub id: u64,
     pub values: Values<N>,
     /// Empty but for two cards: see [`sole_chains`].
-    pub sole_chains: Vec<u8>,
+    pub sole_chains: Vec<Equations>,
     /// One bit for each value, among 16 or more times as many. Most lookups end here.
     filter: Box<[u64]>,
+    pub bytes: usize,
 }
 
-impl<N: Number> Table<N> {
-    /// The value, its tally, its hash and its share of the index.
-    pub const ENTRY_BYTES: usize = N::BYTES + 48;
+impl<N: Number> ValueTable<N> {
+    /// The value, its tally, its hash, and its share of the index and the filter.
+    pub const ENTRY_BYTES: usize = size_of::<(N, Tally, u64)>() + 20;
 
     pub fn new(cards: &[u64], mut values: Values<N>) -> Self {
         static TABLES_MADE: AtomicU64 = AtomicU64::new(0);
@@ -42,7 +48,9 @@ impl<N: Number> Table<N> {
             filter[word] |= 1 << bit;
         }
         let sole_chains = cards.try_into().map_or(Vec::new(), |pair| sole_chains(pair, &values));
-        Self { id: TABLES_MADE.fetch_add(1, Relaxed), values, sole_chains, filter }
+        let heap_bytes: usize = values.keys().map(N::heap_bytes).sum();
+        let bytes = TABLE_BYTES + values.len() * Self::ENTRY_BYTES + heap_bytes;
+        Self { id: TABLES_MADE.fetch_add(1, Relaxed), values, sole_chains, filter, bytes }
     }
 
     #[inline(always)]
@@ -57,15 +65,11 @@ impl<N: Number> Table<N> {
         let (word, bit) = Self::filter_bit(&self.filter, value);
         self.filter[word] >> bit & 1 == 1
     }
-
-    pub fn bytes(&self) -> usize {
-        400 + self.values.len() * Self::ENTRY_BYTES
-    }
 }
 
 pub(super) struct Memo<N> {
     /// By whether the table holds negative values, then by cards.
-    tables: [DashMap<Cards, Arc<Table<N>>, FxBuildHasher>; 2],
+    tables: [DashMap<Cards, Arc<ValueTable<N>>, FxBuildHasher>; 2],
     bytes: AtomicUsize,
 }
 
@@ -75,17 +79,19 @@ impl<N: Number> Memo<N> {
     }
 
     /// Clones the table out: a guard held while building another would deadlock.
-    pub fn get(&self, signed: bool, cards: &[u64]) -> Option<Arc<Table<N>>> {
+    pub fn get(&self, signed: bool, cards: &[u64]) -> Option<Arc<ValueTable<N>>> {
         self.tables[usize::from(signed)].get(cards).map(|table| table.clone())
     }
 
     /// Starts afresh when full. Hands come in order, so the tables in use are soon back.
-    pub fn insert(&self, signed: bool, cards: Cards, table: Arc<Table<N>>, budget: usize) {
-        if self.bytes.fetch_add(table.bytes(), Relaxed) + table.bytes() > budget {
-            self.bytes.store(table.bytes(), Relaxed);
+    pub fn insert(&self, signed: bool, cards: Cards, table: Arc<ValueTable<N>>, budget: usize) {
+        if self.bytes.fetch_add(table.bytes, Relaxed) + table.bytes > budget {
+            self.bytes.store(table.bytes, Relaxed);
             self.tables.iter().for_each(DashMap::clear);
         }
-        self.tables[usize::from(signed)].insert(cards, table);
+        if table.bytes <= budget {
+            self.tables[usize::from(signed)].insert(cards, table);
+        }
     }
 }
 

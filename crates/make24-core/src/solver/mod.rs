@@ -1,35 +1,45 @@
 //! Solves hands as they come, under any rules, sharing the tables of their sub-hands.
 
+mod allowance;
+mod cost;
 mod distinct;
 mod first;
 mod forms;
+mod listing;
 mod memo;
 mod reach;
 mod search;
 mod shape;
+mod sieve;
 mod ways;
 mod weigh;
+mod workspace;
 
 use std::cell::OnceCell;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
+pub use cost::{HandJob, SolverCost, SolverJob};
 pub use first::FOLDED_CARDS;
-pub use reach::Reached;
+pub use reach::{Reach, Reached};
 
-use self::distinct::Workspace;
-use self::memo::{Memo, Memoised, Table};
+use self::allowance::Allowance;
+use self::memo::{Memo, Memoised};
 use self::search::Search;
-use self::shape::Shape;
+use self::shape::{Repeats, Shape};
+use self::workspace::Workspace;
 use crate::assemble::Step;
 use crate::number::{Exact, Fast, Number, fast_is_exact};
 use crate::outcome::Tally;
-use crate::{Cancel, Expression, MAX_CARDS, Outcome, Result, Rules, Wanted, counts_fit, refuse};
+use crate::{Cancel, Expression, Outcome, Result, Rules, Wanted};
 
 /// The most that one thread keeps of the forms of small sub-hands.
 const KEPT_FORM_BYTES: usize = 250_000_000;
+/// A shape that takes more than this is rare, so it is not kept.
+const KEPT_SHAPE_BYTES: usize = 150_000;
 
 /// Choices that change a solver's speed and memory, and never its results.
 #[derive(Clone, Copy, Debug)]
@@ -47,21 +57,26 @@ pub struct Tuning {
 }
 
 impl Tuning {
-    /// Shares `bytes` between the memo and the searches of `threads` threads.
-    pub fn within(bytes: usize, threads: usize) -> Self {
-        let (shared_bytes, search_bytes) = (bytes / 3, bytes / 2 / threads);
-        Self { depth: 0, sweep: false, machine_numbers: true, shared_bytes, search_bytes }
-    }
+    /// The share of a budget that goes to the tables which hands share.
+    pub const SHARED: f64 = 1.0 / 3.0;
+    /// The share that goes to the searches. The rest is for the forms and shapes that are kept
+    /// between them.
+    pub const SEARCHES: f64 = 1.0 / 2.0;
 
-    /// The bytes of one table entry for such hands and targets.
-    pub fn entry_bytes(rules: &Rules, cards: &[u64], targets: &[i64]) -> usize {
-        let fast = suits_machine_numbers(rules, cards, targets);
-        if fast { Table::<Fast>::ENTRY_BYTES } else { Table::<Exact>::ENTRY_BYTES }
+    /// Shares `bytes` between the memo and this many searches at once.
+    pub fn within(bytes: usize, searches: usize) -> Self {
+        Self {
+            depth: 0,
+            sweep: false,
+            machine_numbers: true,
+            shared_bytes: (bytes as f64 * Self::SHARED) as usize,
+            search_bytes: (bytes as f64 * Self::SEARCHES) as usize / searches,
+        }
     }
 }
 
 /// Whether doubles are exact for the sorted `targets`.
-pub fn suits_machine_numbers(rules: &Rules, cards: &[u64], targets: &[i64]) -> bool {
+pub(crate) fn suits_machine_numbers(rules: &Rules, cards: &[u64], targets: &[i64]) -> bool {
     let ends = [targets[0], targets[targets.len() - 1]].map(i64::unsigned_abs);
     !rules.ops.has_extra() && fast_is_exact(cards, ends[0].max(ends[1]))
 }
@@ -83,7 +98,8 @@ pub struct Solver {
     cancel: Cancel,
     fast: Memo<Fast>,
     exact: Memo<Exact>,
-    shapes: DashMap<Vec<u8>, Arc<Shape>, FxBuildHasher>,
+    shapes: DashMap<Repeats, Arc<Shape>, FxBuildHasher>,
+    shape_bytes: AtomicUsize,
     workspaces: Mutex<Vec<Workspace<()>>>,
     /// For the four operators alone, which settle most hands of a richer game at far less cost.
     basic: Option<Box<Self>>,
@@ -94,39 +110,40 @@ impl Solver {
     pub fn new(rules: Rules, wanted: Wanted, mut tuning: Tuning, cancel: Cancel) -> Self {
         let basic = (rules.ops.has_extra() && !wanted.easiest()).then(|| {
             let rules = Rules { ops: rules.ops.basic(), ..rules };
-            let wanted = Wanted { witness: true, ..Wanted::default() };
             let own = Tuning { sweep: false, shared_bytes: tuning.shared_bytes / 4, ..tuning };
             tuning.shared_bytes -= own.shared_bytes;
-            Box::new(Self::new(rules, wanted, own, cancel.clone()))
+            Box::new(Self::new(rules, Wanted::WITNESS, own, cancel.clone()))
         });
-        let (fast, exact) = (Memo::new(), Memo::new());
         Self {
             rules,
             wanted,
             tuning,
             cancel,
-            fast,
-            exact,
+            fast: Memo::new(),
+            exact: Memo::new(),
             shapes: DashMap::default(),
+            shape_bytes: AtomicUsize::new(0),
             workspaces: Mutex::default(),
             basic,
         }
     }
 
-    /// Refuses a hand size at which a wanted result could not be held.
-    pub fn check_size(rules: &Rules, wanted: Wanted, cards: usize) -> Result<()> {
-        if !(1..=MAX_CARDS).contains(&cards) {
-            refuse!("a hand has 1 to {MAX_CARDS} cards, not {cards}");
+    fn allowance(&self) -> Allowance<'_> {
+        Allowance::new(self.tuning.search_bytes, &self.cancel)
+    }
+
+    /// Small shapes are kept, within an eighth of what the shared tables may take.
+    fn shape_of(&self, cards: &[u64], repeats: Repeats) -> Arc<Shape> {
+        if let Some(known) = self.shapes.get(&repeats) {
+            return known.clone();
         }
-        // Keys and their fingerprints are sized for the same hands as counts.
-        let fits = |cards| cards <= 11 && counts_fit(rules, cards);
-        if (wanted.tally() || wanted.solutions) && !fits(cards) {
-            let most = (1..cards).rev().find(|&cards| fits(cards)).unwrap_or(1);
-            refuse!(
-                "counts and scores stop at {most} cards in this game, where they are sure to fit 64 bits; for {cards} cards use --columns witness"
-            );
+        let (shape, bytes) = (Arc::new(Shape::new(&repeats)), Shape::most_bytes(cards));
+        let room = (self.tuning.shared_bytes / 8).saturating_sub(self.shape_bytes.load(Relaxed));
+        if bytes <= KEPT_SHAPE_BYTES.min(room) {
+            self.shape_bytes.fetch_add(bytes, Relaxed);
+            self.shapes.insert(repeats, shape.clone());
         }
-        Ok(())
+        shape
     }
 
     fn machine_numbers(&self, cards: &[u64], targets: &[i64]) -> bool {
@@ -134,20 +151,42 @@ impl Solver {
     }
 
     /// One outcome for each target. Both lists are sorted and not empty, and the hand has passed
-    /// [`check_size`](Self::check_size).
+    /// [`check_size`](crate::check_size).
+    ///
+    /// # Errors
+    ///
+    /// If the search is stopped.
     pub fn solve(&self, cards: &[u64], targets: &[i64]) -> Result<Vec<Outcome>> {
+        self.solve_within(&self.allowance(), cards, targets).map_err(|error| match error {
+            // It may have been a folded hand that outgrew the allowance.
+            crate::Error::Outgrew(_) => crate::Error::Outgrew(cards.to_vec()),
+            other => other,
+        })
+    }
+
+    fn solve_within(
+        &self,
+        allowance: &Allowance<'_>,
+        cards: &[u64],
+        targets: &[i64],
+    ) -> Result<Vec<Outcome>> {
         if self.machine_numbers(cards, targets) {
-            self.solve_in::<Fast>(cards, targets)
+            self.solve_in::<Fast>(allowance, cards, targets)
         } else {
-            self.solve_in::<Exact>(cards, targets)
+            self.solve_in::<Exact>(allowance, cards, targets)
         }
     }
 
-    fn solve_in<N: Memoised>(&self, cards: &[u64], targets: &[i64]) -> Result<Vec<Outcome>> {
+    fn solve_in<N: Memoised>(
+        &self,
+        allowance: &Allowance<'_>,
+        cards: &[u64],
+        targets: &[i64],
+    ) -> Result<Vec<Outcome>> {
         let (wanted, rules) = (self.wanted, &self.rules);
         let searches = [OnceCell::new(), OnceCell::new()];
         let search = |signed: bool| -> Result<&Search<'_, N>> {
-            let new = || Search::new(self, cards, signed, self.tuning.depth);
+            let new = || Search::new(self, allowance, cards, signed, self.tuning.depth);
             searches[usize::from(signed)].get_or_init(new).as_ref().map_err(Clone::clone)
         };
         // Only the count of expressions needs the negative steps that could be avoided.
@@ -156,6 +195,8 @@ impl Solver {
         let swept = if self.tuning.sweep { Some(weighing()?.sweep(targets)) } else { None };
 
         let solve_one = |(at, &target): (usize, &i64)| {
+            self.cancel.check()?;
+            searches.iter().filter_map(OnceCell::get).flatten().for_each(Search::forget_if_large);
             let value = N::whole(target);
             let plain = || search(rules.needs_negatives(target));
             let mut outcome =
@@ -175,7 +216,7 @@ impl Solver {
             }
             let settled = weighs || wanted.solutions;
             if outcome.solvable && outcome.witness.is_none() && (wanted.witness || !settled) {
-                let mut found = self.shortcut(cards, target)?;
+                let mut found = self.shortcut(allowance, cards, target)?;
                 outcome.solvable = found.is_some();
                 if !outcome.solvable {
                     let tokens = plain()?.first(&value, wanted.witness)?;
@@ -186,7 +227,11 @@ impl Solver {
             }
             Ok(outcome)
         };
-        targets.iter().enumerate().map(solve_one).collect()
+        let mut outcomes = Vec::with_capacity(targets.len());
+        for target in targets.iter().enumerate() {
+            outcomes.push(solve_one(target)?);
+        }
+        Ok(outcomes)
     }
 
     /// The four operators make nothing as large as Π(card + 1).
@@ -199,30 +244,39 @@ impl Solver {
         let idle = || self.workspaces.lock().expect("no holder of this lock panics");
         let mut space = idle().pop().unwrap_or_default();
         let count = search.count_distinct(target, &mut space)?;
-        space.trim(KEPT_FORM_BYTES.min(self.tuning.search_bytes / 3));
+        space.trim(KEPT_FORM_BYTES.min(self.tuning.search_bytes / 4));
         idle().push(space);
         Ok(count)
     }
 
     /// The first `limit` distinct solutions, the easiest first. The solver must want scores.
+    ///
+    /// # Errors
+    ///
+    /// If the search is stopped.
     pub fn list(&self, cards: &[u64], target: i64, limit: usize) -> Result<Vec<Expression>> {
-        let (signed, depth) = (self.rules.needs_negatives(target), self.tuning.depth);
+        let (allowance, depth) = (&self.allowance(), self.tuning.depth);
+        let signed = self.rules.needs_negatives(target);
         if self.machine_numbers(cards, &[target]) {
-            Search::new(self, cards, signed, depth)?.list_distinct(&Fast::whole(target), limit)
+            Search::new(self, allowance, cards, signed, depth)?
+                .list_distinct(&Fast::whole(target), limit)
         } else {
-            Search::new(self, cards, signed, depth)?.list_distinct(&Exact::whole(target), limit)
+            Search::new(self, allowance, cards, signed, depth)?
+                .list_distinct(&Exact::whole(target), limit)
         }
     }
 
     /// For the join: the weights of `0*y` and `0/y` over all expressions y of `cards`.
     pub(crate) fn absorbed_by_zero(&self, cards: &[u64]) -> Result<[Tally; 2]> {
-        let search = self.absorbing_search(cards)?;
+        let allowance = self.allowance();
+        let search = self.absorbing_search(&allowance, cards)?;
         search.checked(search.absorbed_by_zero(search.shape.whole()))
     }
 
     /// For the join: the steps of the easiest of those.
     pub(crate) fn easiest_absorbed(&self, cards: &[u64]) -> Result<Vec<Step<f64>>> {
-        let search = self.absorbing_search(cards)?;
+        let allowance = self.allowance();
+        let search = self.absorbing_search(&allowance, cards)?;
         let steps = search.checked(search.easiest_absorbed())?.into_iter().map(|step| Step {
             key: step.key,
             token: step.token,
@@ -232,8 +286,12 @@ impl Solver {
         Ok(steps.collect())
     }
 
-    fn absorbing_search(&self, cards: &[u64]) -> Result<Search<'_, Fast>> {
+    fn absorbing_search<'s>(
+        &'s self,
+        allowance: &'s Allowance<'s>,
+        cards: &[u64],
+    ) -> Result<Search<'s, Fast>> {
         let signed = self.wanted.expressions && self.rules.steps.allow_negatives();
-        Search::new(self, cards, signed, self.tuning.depth)
+        Search::new(self, allowance, cards, signed, self.tuning.depth)
     }
 }

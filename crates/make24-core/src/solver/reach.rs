@@ -1,10 +1,9 @@
 //! Every value that one hand reaches.
 
-use std::collections::BTreeMap;
-
 use rustc_hash::FxHashSet;
 
 use super::Solver;
+use super::allowance::hashed_bytes;
 use super::memo::Memoised;
 use super::search::Search;
 use super::weigh::Weighed;
@@ -22,65 +21,139 @@ pub struct Reached {
     pub witness: Expression,
 }
 
+struct Entry {
+    value: Exact,
+    weighed: Weighed,
+}
+
+/// The bytes that [`Reach`] holds for each value, beside the tables.
+pub(super) const REACHED_BYTES: usize = size_of::<Entry>();
+
+/// The values of a hand, ascending. There may be millions, so witnesses are traced as they are read.
+pub struct Reach<'s> {
+    entries: Vec<Entry>,
+    witness: &'s dyn Fn(&Entry) -> Result<Expression>,
+}
+
+impl Reach<'_> {
+    /// Each value, with how many written expressions have it.
+    pub fn values(&self) -> impl ExactSizeIterator<Item = (&Exact, u64)> {
+        self.entries.iter().map(|entry| (&entry.value, entry.weighed.tally.count))
+    }
+
+    /// Each value with its witness.
+    pub fn iter(&self) -> impl Iterator<Item = Result<Reached>> {
+        self.entries.iter().map(|entry| {
+            Ok(Reached {
+                value: entry.value.clone(),
+                expressions: entry.weighed.tally.count,
+                witness: (self.witness)(entry)?,
+            })
+        })
+    }
+}
+
 impl Solver {
     /// Any two values of the hand may be compared here, so the bound is squared.
     fn lists_in_machine_numbers(&self, cards: &[u64]) -> bool {
         self.machine_numbers(cards, &[0]) && fast_is_exact(&cards.repeat(2), 0)
     }
 
-    /// The values of the sorted `cards` that pass `keep`, ascending. The solver must want scores.
-    pub fn reach(&self, cards: &[u64], keep: &dyn Fn(&Exact) -> bool) -> Result<Vec<Reached>> {
+    /// Lets `read` have the values of the sorted `cards` that pass `keep`. The solver must want
+    /// scores.
+    ///
+    /// # Errors
+    ///
+    /// If the search is stopped.
+    pub fn reach<T>(
+        &self,
+        cards: &[u64],
+        keep: &dyn Fn(&Exact) -> bool,
+        read: impl FnOnce(&Reach<'_>) -> T,
+    ) -> Result<T> {
+        let allowance = &self.allowance();
         if self.lists_in_machine_numbers(cards) {
-            Search::<Fast>::new(self, cards, true, cards.len())?.reach(keep)
+            Search::<Fast>::new(self, allowance, cards, true, cards.len())?.reach(keep, read)
         } else {
-            Search::<Exact>::new(self, cards, true, cards.len())?.reach(keep)
+            Search::<Exact>::new(self, allowance, cards, true, cards.len())?.reach(keep, read)
         }
     }
 
     /// How many different values of the sorted `cards` pass `keep`.
+    ///
+    /// # Errors
+    ///
+    /// If the search is stopped.
     pub fn count_values(&self, cards: &[u64], keep: &dyn Fn(&Exact) -> bool) -> Result<usize> {
-        let search = Search::<Exact>::new(self, cards, true, cards.len())?;
+        let allowance = &self.allowance();
+        let search = Search::<Exact>::new(self, allowance, cards, true, cards.len())?;
+        let account = allowance.account();
         let values =
             search.selections().into_iter().flat_map(|part| search.table(part).values.keys());
-        search.checked(values.filter(|value| keep(value)).collect::<FxHashSet<_>>().len())
+        let kept = values.filter(|value| keep(value) && account.hold(hashed_bytes::<&Exact>()));
+        search.checked(kept.collect::<FxHashSet<_>>().len())
     }
 
     /// The value nearest to `target`, with a way to make it. Of two it takes the smaller in size,
     /// and then the positive.
+    ///
+    /// # Errors
+    ///
+    /// If the search is stopped.
     pub fn nearest(&self, cards: &[u64], target: i64) -> Result<Option<(Exact, Expression)>> {
+        let allowance = &self.allowance();
         let signed = self.rules.needs_negatives(target);
         if self.lists_in_machine_numbers(cards) {
-            Search::<Fast>::new(self, cards, signed, cards.len())?.nearest(target)
+            Search::<Fast>::new(self, allowance, cards, signed, cards.len())?.nearest(target)
         } else {
-            Search::<Exact>::new(self, cards, signed, cards.len())?.nearest(target)
+            Search::<Exact>::new(self, allowance, cards, signed, cards.len())?.nearest(target)
         }
     }
 }
 
 impl<N: Memoised> Search<'_, N> {
-    fn reach(&self, keep: &dyn Fn(&Exact) -> bool) -> Result<Vec<Reached>> {
-        let mut found: BTreeMap<Exact, (&N, Weighed)> = BTreeMap::new();
-        for part in self.selections() {
-            for (value, &tally) in &self.table(part).values {
-                let exact = value.to_exact();
-                if keep(&exact) && self.hold(600) {
-                    self.include(
-                        &mut found.entry(exact).or_insert((value, Weighed::NONE)).1,
-                        part,
-                        tally,
-                    );
-                }
-            }
-        }
-        let reached = self.checked(found)?.into_iter().map(|(exact, (value, weighed))| {
-            let witness = self.easiest(weighed, value)?;
-            Ok(Reached { value: exact, expressions: weighed.tally.count, witness })
+    fn reach<T>(
+        &self,
+        keep: &dyn Fn(&Exact) -> bool,
+        read: impl FnOnce(&Reach<'_>) -> T,
+    ) -> Result<T> {
+        let selections = self.selections();
+        let kept = || {
+            let of_part = |&part| {
+                let values = self.table(part).values.iter();
+                values.map(move |(value, &tally)| Entry {
+                    value: value.to_exact(),
+                    weighed: self.weighed(part, tally),
+                })
+            };
+            let all = selections.iter().flat_map(of_part);
+            all.take_while(|_| self.allowance.has_room(0)).filter(|entry| keep(&entry.value))
+        };
+        // Counting first spares a growing list, which would hold three times as much.
+        let (count, account) = (kept().count(), self.allowance.account());
+        account.hold(count * REACHED_BYTES);
+        let mut entries = Vec::with_capacity(self.checked(count)?);
+        entries.extend(kept());
+        entries.sort_unstable_by(|a, b| {
+            a.value.cmp(&b.value).then(a.weighed.part.cmp(&b.weighed.part))
         });
-        reached.collect()
+        entries.dedup_by(|later, first| {
+            let same = later.value == first.value;
+            if same {
+                self.merge(&mut first.weighed, later.weighed);
+            }
+            same
+        });
+        let witness = &|entry: &Entry| {
+            self.forget_if_large();
+            self.easiest(entry.weighed, &N::from_exact(entry.value.clone()))
+        };
+        Ok(read(&Reach { entries: self.checked(entries)?, witness }))
     }
 
     fn nearest(&self, target: i64) -> Result<Option<(Exact, Expression)>> {
         let values = self.selections().into_iter().flat_map(|part| self.table(part).values.keys());
+        let values = values.take_while(|_| self.allowance.has_room(0));
         let rank = |value: &&N| {
             let value = value.to_exact();
             (value.sub(&Exact::whole(target)).abs(), value.abs(), value.is_negative())

@@ -2,9 +2,17 @@
 
 use std::sync::OnceLock;
 
+use smallvec::SmallVec;
+
 /// A sub-multiset: the copies taken of each value, as digits in mixed radix. The difference of
 /// two parts is the difference of their numbers.
 pub(super) type Part = u32;
+
+/// How often each value of a hand repeats, from the lowest.
+pub(super) type Repeats = SmallVec<[u8; 16]>;
+
+/// A part's size, positions, list of splits, and place in a search.
+const PART_BYTES: usize = 72;
 
 pub(super) struct Shape {
     copies: Vec<u8>,
@@ -15,6 +23,25 @@ pub(super) struct Shape {
 }
 
 impl Shape {
+    pub fn repeats_of(cards: &[u64]) -> Repeats {
+        cards.chunk_by(u64::eq).map(|run| run.len() as u8).collect()
+    }
+
+    /// What the shape of a hand with this many parts takes before any of them is split.
+    pub fn bare_bytes(parts: usize) -> usize {
+        parts.saturating_mul(PART_BYTES)
+    }
+
+    /// What the shape of the sorted `cards` takes once every part has been split.
+    pub fn most_bytes(cards: &[u64]) -> usize {
+        let repeats = Self::repeats_of(cards);
+        // The copies of a value go to one side, to the other or to neither.
+        let choices = repeats.iter().map(|&n| (usize::from(n) + 1) * (usize::from(n) + 2) / 2);
+        let splits = choices.fold(1, usize::saturating_mul) / 2;
+        let split_bytes = splits.saturating_mul(size_of::<(Part, Part)>());
+        Self::bare_bytes(Self::parts_of(&repeats)).saturating_add(split_bytes)
+    }
+
     /// How many parts a hand with these copies has, the empty one included.
     pub fn parts_of(copies: &[u8]) -> usize {
         copies.iter().fold(1, |parts, &n| parts.saturating_mul(usize::from(n) + 1))
@@ -69,7 +96,9 @@ impl Shape {
     }
 
     /// Each way to cut `part` in two, once, smaller side first and the most even cuts first.
-    pub fn splits(&self, part: Part) -> &[(Part, Part)] {
+    /// `hold` is told the bytes of a list that is made now.
+    #[inline]
+    pub fn splits(&self, part: Part, hold: impl FnOnce(usize)) -> &[(Part, Part)] {
         self.splits[part as usize].get_or_init(|| {
             let (mut sides, mut place) = (vec![0], 1);
             for (taken, most) in self.taken(part) {
@@ -80,6 +109,8 @@ impl Shape {
             let mut splits: Vec<_> = sides[1..].iter().map(|&side| (side, part - side)).collect();
             splits.retain(|&(a, b)| (self.size(a), a) <= (self.size(b), b));
             splits.sort_by_key(|&(_, larger)| self.size(larger));
+            splits.shrink_to_fit();
+            hold(size_of_val(&splits[..]));
             splits
         })
     }

@@ -1,112 +1,95 @@
-//! The same recurrence downwards: the last steps that could give one value.
+//! The recurrence downwards: the last steps that could give one value of some cards.
 //!
-//! For each value of the smaller side, one operator leaves one value for the larger side, so that
-//! side needs no table of its own. The exceptions are the steps that accept any operand: `0*y`,
-//! `0/y`, `y^0`, and powers of 0 and ±1.
+//! ```text
+//! ways(S, v) = the card or numeral S, if it equals v
+//!            ∪ x op y, over splits S = A + B with |A| ≤ |B|, x in reach(A), and y solved from v
+//!            ∪ op y, over the y that a unary operator takes to v
+//! ```
+//!
+//! Knowing x and v leaves one y for each operator, so the larger side needs no table of its own.
+//! If it has one, y is looked up there; if not, the caller asks the same question of it. The
+//! exceptions are the steps that take any y: `0*y`, `0/y`, `y^0`, and powers of 0 and ±1. Those
+//! list the larger side's values.
+//!
+//! **Invariants.** Every expression's last step is visited once, but for the mirror images of `+`
+//! and `*`, and what the [`Sieve`] leaves out. The order depends on the cards and the rules alone,
+//! never on which sub-hands have tables, so the first solution found is the same at any budget.
+//!
+//! **Time** is six lookups for each value of each smaller side. It holds no **memory** of its own.
 
 use std::ops::ControlFlow::{self, Continue};
 
-use super::memo::{Memoised, Table, Values};
+use super::memo::{Memoised, ValueTable};
 use super::search::{Node, Search};
 use super::shape::Part;
+use super::sieve::{Absorb, EQUATIONS, Equation, Equations, Sieve};
 use crate::number::{Exact, Number};
-use crate::{Numeral, Op, Steps};
-
-/// The steps that are solved for y given x, each with whether x is its first operand.
-const SOLVED: [(Op, bool); 6] = [
-    (Op::Add, true),
-    (Op::Sub, true),
-    (Op::Sub, false),
-    (Op::Mul, true),
-    (Op::Div, false),
-    (Op::Div, true),
-];
-
-/// A bit for each of those steps that adds or subtracts, and for each that multiplies or divides.
-pub(super) const SUMS: u8 = 0b000_111;
-pub(super) const PRODUCTS: u8 = 0b111_000;
+use crate::{Binary, Numeral, Steps, Unary};
 
 /// A value asked of some cards.
 pub(super) struct Operand<'a, N> {
     pub node: Node,
     pub value: &'a N,
-    /// Where a table lists it. Without this, the cards may well not make the value.
-    pub entry: Option<(&'a Table<N>, usize)>,
+    /// The table that lists it, and where. Without this, the cards may well not make the value.
+    pub entry: Option<(&'a ValueTable<N>, usize)>,
 }
 
+/// The last step of an expression.
 pub(super) enum Way<'a, N> {
     Card(u64),
     Numeral(&'a Numeral),
-    Unary(Op, Operand<'a, N>),
-    /// `written` is 2 where the mirror image of a `+` or `*` is left out.
+    Unary(Unary, Operand<'a, N>),
     Binary {
-        op: Op,
+        op: Binary,
         operands: [Operand<'a, N>; 2],
+        /// 2 where the mirror image of a `+` or `*` is left out, and otherwise 1.
         written: u64,
     },
 }
 
-/// Which operands to try in `0*y` and `0/y`.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Absorb {
-    Every,
-    /// Enough to find one if there is one.
-    Some,
-    None,
-}
-
-/// Which ways a search may leave out.
-#[derive(Clone, Copy)]
-pub(super) struct Sieve {
-    pub absorb: Absorb,
-    /// [`SUMS`] or [`PRODUCTS`] or both: leave out `(a+b)+y` where `a+(b+y)` will be met anyway.
-    pub regrouped: u8,
-}
-
-impl From<Absorb> for Sieve {
-    fn from(absorb: Absorb) -> Self {
-        Self { absorb, regrouped: 0 }
+impl<'a, N> Way<'a, N> {
+    pub fn operands(&self) -> &[Operand<'a, N>] {
+        match self {
+            Self::Card(_) | Self::Numeral(_) => &[],
+            Self::Unary(_, operand) => std::slice::from_ref(operand),
+            Self::Binary { operands, .. } => operands,
+        }
     }
 }
 
-/// For each value of two cards: [`SUMS`] if it is only ever their sum or difference, and
-/// [`PRODUCTS`] if only their product or quotient, with no 0 or 1 to drop.
-pub(super) fn sole_chains<N: Number>([a, b]: [u64; 2], values: &Values<N>) -> Vec<u8> {
-    if a == 0 {
-        return Vec::new();
-    }
-    let (x, y) = (N::card(a), N::card(b));
-    let (sums, products) = ([x.add(&y), y.sub(&x)], [x.mul(&y), x.div(&y), y.div(&x)]);
-    let kind = |value: &N| match (sums.contains(value), products.contains(value)) {
-        (true, false) => SUMS,
-        (false, true) if a > 1 && value.to_i64() != Some(1) => PRODUCTS,
-        _ => 0,
-    };
-    values.keys().map(kind).collect()
+/// One split of some cards, with one value x of its smaller side.
+struct Known<'a, N> {
+    x: &'a N,
+    x_node: Node,
+    x_entry: (&'a ValueTable<N>, usize),
+    y_node: Node,
+    /// The larger side's table, if it has one.
+    y_table: Option<&'a ValueTable<N>>,
 }
 
 impl<N: Memoised> Search<'_, N> {
+    /// The table that answers for `node`, if one does.
     #[inline]
-    pub fn is_tabled(&self, node: Node) -> bool {
-        self.shape.size(node.part) <= self.depth && node.room == self.rules.unary_room()
+    fn table_of(&self, node: Node) -> Option<&ValueTable<N>> {
+        let tabled =
+            self.shape.size(node.part) <= self.depth && node.room == self.rules.unary_room();
+        tabled.then(|| self.table(node.part))
     }
 
-    /// `None` where a table shows that the cards do not make the value.
+    /// `None` where it is already clear that the cards do not make the value.
     pub fn operand<'a>(&'a self, node: Node, value: &'a N) -> Option<Operand<'a, N>> {
-        let table = self.is_tabled(node).then(|| self.table(node.part));
-        self.operand_in(table, node, value)
+        self.operand_in(self.table_of(node), node, value)
     }
 
     #[inline(always)]
     fn operand_in<'a>(
         &self,
-        table: Option<&'a Table<N>>,
+        table: Option<&'a ValueTable<N>>,
         node: Node,
         value: &'a N,
     ) -> Option<Operand<'a, N>> {
-        if (!self.signed && value.is_negative())
-            || (self.rules.steps != Steps::Any && !value.is_whole())
-        {
+        let wrong_sign = !self.signed && value.is_negative();
+        if wrong_sign || (self.rules.steps != Steps::Any && !value.is_whole()) {
             return None;
         }
         let entry = match table {
@@ -116,7 +99,7 @@ impl<N: Memoised> Search<'_, N> {
         Some(Operand { node, value, entry })
     }
 
-    /// Visits the ways in a fixed order that does not depend on which parts have tables.
+    /// Visits the ways in which `node` could make `value`, until `visit` breaks.
     pub fn ways(
         &self,
         node: Node,
@@ -130,24 +113,31 @@ impl<N: Memoised> Search<'_, N> {
                 visit(Way::Card(card))?;
             }
         }
+        // A card may be any value, but all that follows is a step.
         if !self.permits(value) {
             return Continue(());
         }
-        for (numeral, _) in self.numerals(node.part).iter().filter(|(_, v)| v == value) {
-            visit(Way::Numeral(numeral))?;
+        if !self.rules.ops.notation.is_empty() {
+            let cards = self.cards(node.part);
+            for numeral in Numeral::with_value(&cards, self.rules, &value.to_exact()) {
+                visit(Way::Numeral(&numeral))?;
+            }
         }
-        for &split in self.shape.splits(node.part) {
+        for &split in self.splits(node.part) {
             self.ways_across(split, value, sieve, visit)?;
         }
-        for op in self.rules.ops.unary().filter(|_| node.room > 0) {
+        if node.room > 0 {
             let inner = Node { room: node.room - 1, ..node };
-            for operand in value.to_exact().operands_for(op).into_iter().map(N::from_exact) {
-                visit(Way::Unary(op, Operand { node: inner, value: &operand, entry: None }))?;
+            for op in self.rules.ops.unary {
+                for operand in op.operands_for(&value.to_exact()).into_iter().map(N::from_exact) {
+                    visit(Way::Unary(op, Operand { node: inner, value: &operand, entry: None }))?;
+                }
             }
         }
         Continue(())
     }
 
+    /// The binary steps across one split.
     #[inline]
     pub fn ways_across(
         &self,
@@ -156,125 +146,166 @@ impl<N: Memoised> Search<'_, N> {
         sieve: Sieve,
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let (ops, mirrored) = (self.rules.ops, small != large);
-        let (x_node, y_node) = (self.node(small), self.node(large));
-        let (xs, ys) = (self.table(small), self.is_tabled(y_node).then(|| self.table(large)));
-        for (at, x) in xs.values.keys().enumerate() {
-            macro_rules! offer {
-                ($op:expr, $y:expr, x_first: $x_first:expr) => {
-                    if ops.has($op) && ($x_first || mirrored) {
-                        if let Some(y) = self.operand_in(ys, y_node, $y) {
-                            let x = Operand { node: x_node, value: x, entry: Some((xs, at)) };
-                            let operands = if $x_first { [x, y] } else { [y, x] };
-                            let written = 1 + u64::from(mirrored && $op.commutes());
-                            visit(Way::Binary { op: $op, operands, written })?;
-                        }
-                    }
-                };
-            }
-            if !x.is_zero() && !value.is_zero() {
-                let solved = [
-                    value.sub(x),
-                    x.sub(value),
-                    value.add(x),
-                    value.div(x),
-                    value.mul(x),
-                    x.div(value),
-                ];
-                // One test for all six: most values of x lead nowhere.
-                let open = |at: usize| u8::from(ys.is_none_or(|ys| ys.may_have(&solved[at]))) << at;
-                let mut open = open(0) | open(1) | open(2) | open(3) | open(4) | open(5);
-                open &= !(sieve.regrouped & xs.sole_chains.get(at).unwrap_or(&0));
-                while open != 0 {
-                    let at = open.trailing_zeros() as usize;
-                    let (op, x_first) = SOLVED[at];
-                    offer!(op, &solved[at], x_first: x_first);
-                    open &= open - 1;
-                }
+        let x_node = self.node(small);
+        let y_node = self.node(large);
+        let x_table = self.table(small);
+        let y_table = self.table_of(y_node);
+        for (at, x) in x_table.values.keys().enumerate() {
+            let known = Known { x, x_node, x_entry: (x_table, at), y_node, y_table };
+            if x.is_zero() || value.is_zero() {
+                self.ways_with_zero(&known, value, sieve.absorb, visit)?;
             } else {
-                self.ways_with_zero((x, value), large, sieve.absorb, &mut |op, y, x_first| {
-                    offer!(op, y, x_first: x_first);
-                    Continue(())
-                })?;
+                let sole_chain = x_table.sole_chains.get(at).unwrap_or(&Equations::NONE);
+                self.ways_by_solving(&known, value, sieve.regrouped.0 & sole_chain.0, visit)?;
             }
-            if ops.has(Op::Pow) {
-                for y in &self.exponents(x, large, value) {
-                    offer!(Op::Pow, y, x_first: true);
-                }
-                for y in &self.bases(large, x, value) {
-                    offer!(Op::Pow, y, x_first: false);
-                }
+            if self.rules.ops.has(Binary::Pow) {
+                self.ways_by_powers(&known, value, visit)?;
             }
         }
         Continue(())
     }
 
-    /// The steps of the four operators where `x` or `value` is zero, in the order of [`SOLVED`].
+    /// Visits one step on x and y, unless the game or the larger side's table rules it out.
+    #[inline(always)]
+    fn offer(
+        &self,
+        known: &Known<'_, N>,
+        Equation { op, known_first }: Equation,
+        y: &N,
+        visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        // Two equal sides meet each pair of values in both orders anyway.
+        let unequal_sides = known.x_node != known.y_node;
+        if self.rules.ops.has(op)
+            && (known_first || unequal_sides)
+            && let Some(y) = self.operand_in(known.y_table, known.y_node, y)
+        {
+            let x = Operand { node: known.x_node, value: known.x, entry: Some(known.x_entry) };
+            let operands = if known_first { [x, y] } else { [y, x] };
+            let written = 1 + u64::from(unequal_sides && op.commutes());
+            visit(Way::Binary { op, operands, written })?;
+        }
+        Continue(())
+    }
+
+    /// The four operators where neither x nor `value` is zero. `skipped` has a bit for each of the
+    /// [`EQUATIONS`] that is left out.
+    #[inline(always)]
+    fn ways_by_solving(
+        &self,
+        known: &Known<'_, N>,
+        value: &N,
+        skipped: u8,
+        visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let x = known.x;
+        let ys =
+            [value.sub(x), x.sub(value), value.add(x), value.div(x), value.mul(x), x.div(value)];
+        // Most values of x lead nowhere, so all six pass the table's filter before any branch.
+        let bit =
+            |at: usize| u8::from(known.y_table.is_none_or(|table| table.may_have(&ys[at]))) << at;
+        let mut open = (bit(0) | bit(1) | bit(2) | bit(3) | bit(4) | bit(5)) & !skipped;
+        while open != 0 {
+            let at = open.trailing_zeros() as usize;
+            self.offer(known, EQUATIONS[at], &ys[at], visit)?;
+            open &= open - 1;
+        }
+        Continue(())
+    }
+
+    /// The four operators where x or `value` is zero, in the same order.
+    #[inline(never)]
     fn ways_with_zero(
         &self,
-        (x, value): (&N, &N),
-        large: Part,
+        known: &Known<'_, N>,
+        value: &N,
         absorb: Absorb,
-        offer: &mut dyn FnMut(Op, &N, bool) -> ControlFlow<()>,
+        visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        for (y, (op, x_first)) in [value.sub(x), x.sub(value), value.add(x)].iter().zip(SOLVED) {
-            offer(op, y, x_first)?;
-        }
+        let x = known.x;
+        let [x_plus_y, x_minus_y, y_minus_x, x_times_y, y_over_x, x_over_y] = EQUATIONS;
+        let mut offer = |equation, y: &N| self.offer(known, equation, y, visit);
+        offer(x_plus_y, &value.sub(x))?;
+        offer(x_minus_y, &x.sub(value))?;
+        offer(y_minus_x, &value.add(x))?;
+        let has_products = self.rules.ops.has(Binary::Mul) || self.rules.ops.has(Binary::Div);
         if !x.is_zero() {
-            offer(Op::Mul, value, true)?;
-            offer(Op::Div, value, false)?;
-        } else if value.is_zero() && (self.rules.ops.has(Op::Mul) || self.rules.ops.has(Op::Div)) {
-            for y in &self.absorbable(large, absorb) {
-                offer(Op::Mul, y, true)?;
-                if !y.is_zero() {
-                    offer(Op::Div, y, true)?;
+            // The value is zero, so y must be.
+            offer(x_times_y, value)?;
+            offer(y_over_x, value)?;
+        } else if value.is_zero() && has_products {
+            self.each_absorbable(known.y_node.part, absorb, |y| {
+                offer(x_times_y, y)?;
+                if y.is_zero() { Continue(()) } else { offer(x_over_y, y) }
+            })?;
+        }
+        Continue(())
+    }
+
+    /// Visits values of `part` to stand in `0*y` and `0/y`.
+    fn each_absorbable(
+        &self,
+        part: Part,
+        absorb: Absorb,
+        mut visit: impl FnMut(&N) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let can_always_add = self.rules.ops.has(Binary::Add) && !self.rules.ops.has_extra();
+        match absorb {
+            Absorb::None => Continue(()),
+            // The sum is zero only if the cards make nothing else, so it serves `0/y` too.
+            Absorb::Some if can_always_add => {
+                let cards = self.cards(part);
+                visit(&cards.iter().fold(N::whole(0), |sum, &card| sum.add(&N::card(card))))
+            }
+            Absorb::Some | Absorb::Every => self.table(part).values.keys().try_for_each(visit),
+        }
+    }
+
+    /// `x^y`, then `y^x`.
+    #[inline(never)]
+    fn ways_by_powers(
+        &self,
+        known: &Known<'_, N>,
+        value: &N,
+        visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        for known_first in [true, false] {
+            let (solved, takes_any) = match known_first {
+                true => exponents(known.x, value),
+                false => bases(known.x, value, self.rules.max_bits),
+            };
+            let listed = takes_any.then(|| self.table(known.y_node.part).values.keys());
+            for y in solved.iter().chain(listed.into_iter().flatten()) {
+                let (base, exponent) = if known_first { (known.x, y) } else { (y, known.x) };
+                if self.rules.binary(Binary::Pow, base, exponent).as_ref() == Some(value) {
+                    self.offer(known, Equation { op: Binary::Pow, known_first }, y, visit)?;
                 }
             }
         }
         Continue(())
     }
+}
 
-    fn absorbable(&self, part: Part, absorb: Absorb) -> Vec<N> {
-        match absorb {
-            Absorb::None => Vec::new(),
-            // The cards can always be added up, and that is zero only if they make nothing else.
-            Absorb::Some if self.rules.ops.has(Op::Add) && !self.rules.ops.has_extra() => {
-                vec![
-                    self.cards(part).iter().fold(N::whole(0), |sum, &card| sum.add(&N::card(card))),
-                ]
-            }
-            _ => self.table(part).values.keys().cloned().collect(),
+/// Candidates y for `base`^y = `value`, and whether every value must be tried in their place.
+fn exponents<N: Number>(base: &N, value: &N) -> (Vec<N>, bool) {
+    match (base.to_i64(), value.to_i64()) {
+        (Some(0), Some(0)) | (Some(1 | -1), Some(1)) | (Some(-1), Some(-1)) => (Vec::new(), true),
+        (Some(-1..=1), _) | (_, Some(0)) => (Vec::new(), false),
+        _ => {
+            let exponent = base.to_exact().exponent_for(&value.to_exact());
+            (Vec::from_iter(exponent.map(N::from_exact)), false)
         }
     }
+}
 
-    /// Candidates y of `part` with `base`^y = `value`.
-    fn exponents(&self, base: &N, part: Part, value: &N) -> Vec<N> {
-        let holds = |y: &N| self.rules.binary(Op::Pow, base, y).as_ref() == Some(value);
-        match (base.to_i64(), value.to_i64()) {
-            (Some(0), Some(0)) | (Some(1 | -1), Some(1)) | (Some(-1), Some(-1)) => {
-                self.table(part).values.keys().filter(|y| holds(y)).cloned().collect()
-            }
-            (Some(-1..=1), _) | (_, Some(0)) => Vec::new(),
-            _ => {
-                let exponent = base.to_exact().exponent_for(&value.to_exact());
-                exponent.map(N::from_exact).into_iter().filter(holds).collect()
-            }
-        }
+/// Likewise for y^`exponent` = `value`.
+fn bases<N: Number>(exponent: &N, value: &N, max_bits: u32) -> (Vec<N>, bool) {
+    if exponent.is_zero() {
+        return (Vec::new(), value.to_i64() == Some(1));
     }
-
-    /// Candidates y of `part` with y^`exponent` = `value`.
-    fn bases(&self, part: Part, exponent: &N, value: &N) -> Vec<N> {
-        let holds = |y: &N| self.rules.binary(Op::Pow, y, exponent).as_ref() == Some(value);
-        if exponent.is_zero() {
-            let all = (value.to_i64() == Some(1)).then(|| self.table(part).values.keys());
-            return all.into_iter().flatten().filter(|y| !y.is_zero()).cloned().collect();
-        }
-        // The base may be a card, which the limit on steps does not bind.
-        let inverse = Exact::whole(1).div(&exponent.to_exact());
-        let Some(root) = value.to_exact().abs().pow(&inverse, self.rules.max_bits.max(64)) else {
-            return Vec::new();
-        };
-        let negative = (!root.is_zero()).then(|| root.negated());
-        [root].into_iter().chain(negative).map(N::from_exact).filter(holds).collect()
-    }
+    let inverse = Exact::whole(1).div(&exponent.to_exact());
+    // The base may be a card, which the limit on steps does not bind.
+    let root = value.to_exact().abs().pow(&inverse, max_bits.max(u64::BITS));
+    let negative = root.as_ref().filter(|root| !root.is_zero()).map(Exact::negated);
+    (root.into_iter().chain(negative).map(N::from_exact).collect(), false)
 }

@@ -2,20 +2,22 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
+use super::allowance::hashed_bytes;
 use super::memo::Memoised;
 use super::search::{Node, Search};
 use super::shape::Part;
-use super::ways::{Absorb, Operand, Way};
+use super::sieve::Absorb;
+use super::ways::{Operand, Way};
 use crate::assemble::{Step, assemble};
 use crate::cost::Key;
 use crate::outcome::Tally;
-use crate::{Expression, Op, Ops, Steps, Token};
+use crate::{Binary, Expression, Ops, Steps, Token};
 
 /// The tally of a whole hand, and the selection of cards that its easiest solution uses.
 #[derive(Clone, Copy)]
 pub(super) struct Weighed {
     pub tally: Tally,
-    part: Part,
+    pub part: Part,
 }
 
 impl Weighed {
@@ -28,24 +30,26 @@ pub(super) fn ease_rank(key: u64, cards: usize) -> (u64, usize, u64) {
 }
 
 impl<N: Memoised> Search<'_, N> {
-    /// Adds the expressions of one selection of the cards.
-    pub fn include(&self, total: &mut Weighed, part: Part, tally: Tally) {
-        let rank = |key, part| ease_rank(key, self.shape.size(part));
-        let easier =
-            total.tally.count == 0 || rank(tally.best, part) < rank(total.tally.best, total.part);
-        let best = if easier { tally.best } else { total.tally.best };
-        total.tally.include(tally.repeated(self.shape.labellings(part)));
-        total.tally.best = best;
-        if easier {
-            total.part = part;
-        }
+    /// The expressions of one selection of the cards, with equal cards told apart.
+    pub fn weighed(&self, part: Part, tally: Tally) -> Weighed {
+        Weighed { tally: tally.repeated(self.shape.labellings(part)), part }
+    }
+
+    /// Adds the expressions of another selection.
+    pub fn merge(&self, total: &mut Weighed, other: Weighed) {
+        let rank = |weighed: &Weighed| ease_rank(weighed.tally.best, self.shape.size(weighed.part));
+        let easiest =
+            if total.tally.count == 0 || rank(&other) < rank(total) { other } else { *total };
+        total.tally.include(other.tally);
+        total.tally.best = easiest.tally.best;
+        total.part = easiest.part;
     }
 
     /// One target, from the top down.
     pub fn weigh(&self, target: &N) -> Weighed {
         let mut total = Weighed::NONE;
         for part in self.selections() {
-            self.include(&mut total, part, self.tally_of(self.node(part), target));
+            self.merge(&mut total, self.weighed(part, self.tally_of(self.node(part), target)));
         }
         total
     }
@@ -61,14 +65,25 @@ impl<N: Memoised> Search<'_, N> {
         let mut totals = vec![Weighed::NONE; targets.len()];
         for part in self.selections() {
             let mut tallies = vec![Tally::NONE; targets.len()];
-            let mut add = |value: &N, tally| position(value).map(|at| tallies[at].include(tally));
+            let mut add = |value: &N, tally| {
+                if let Some(at) = position(value) {
+                    tallies[at].include(tally);
+                }
+            };
             if self.shape.size(part) <= self.depth || self.rules.unary_room() > 0 {
-                self.table(part).values.iter().for_each(|(value, &tally)| _ = add(value, tally));
+                self.table(part).values.iter().for_each(|(value, &tally)| add(value, tally));
             } else {
-                self.forward(part, |v| position(v).is_some(), |v, tally| add(&v, tally).is_some());
+                _ = self.forward(
+                    part,
+                    |value| position(value).is_some(),
+                    |value, tally| {
+                        add(&value, tally);
+                        Continue(())
+                    },
+                );
             }
             for (total, tally) in totals.iter_mut().zip(tallies).filter(|(_, t)| t.count > 0) {
-                self.include(total, part, tally);
+                self.merge(total, self.weighed(part, tally));
             }
         }
         totals
@@ -92,7 +107,7 @@ impl<N: Memoised> Search<'_, N> {
             return known;
         }
         let mut total = Tally::NONE;
-        if !self.hold(3 * (N::BYTES + 32)) {
+        if !self.answers.hold(hashed_bytes::<((Node, N), Tally)>() + value.heap_bytes()) {
             return total;
         }
         _ = self.ways(node, value, Absorb::None.into(), &mut |way| {
@@ -100,7 +115,7 @@ impl<N: Memoised> Search<'_, N> {
             Continue(())
         });
         if value.is_zero() && self.permits(value) {
-            for &(small, large) in self.shape.splits(node.part) {
+            for &(small, large) in self.splits(node.part) {
                 if let Some(zero) = self.table(small).values.get(value) {
                     let [times, over] = self.absorbed_by_zero(large);
                     total.include(zero.times(times).repeated(1 + u64::from(small != large)));
@@ -129,7 +144,7 @@ impl<N: Memoised> Search<'_, N> {
             Way::Binary { operands: [a, b], written, .. } => {
                 self.tally(a).times(self.tally(b)).repeated(*written)
             }
-            _ => Tally::ONE,
+            Way::Card(_) | Way::Numeral(_) => Tally::ONE,
         };
         if below.count == 0 { Tally::NONE } else { below.times(self.step_of(way, value)) }
     }
@@ -143,9 +158,10 @@ impl<N: Memoised> Search<'_, N> {
         let mut sums = [Tally::NONE; 2];
         let every_step_counts = self.rules.ops == Ops::BASIC && self.rules.steps == Steps::Any;
         if every_step_counts && self.signed && !self.scores() && self.shape.size(part) > 1 {
-            // Only division by zero is invalid, so the count needs no list of values.
+            // Only division by zero is invalid, so the count needs no list of values. It is at most
+            // `written_expressions`, which fits 63 bits, so even twice that cannot overflow.
             let mut valid = 0;
-            for &(a, b) in self.shape.splits(part) {
+            for &(a, b) in self.splits(part) {
                 let [[all_a, nonzero_a], [all_b, nonzero_b]] =
                     [a, b].map(|side| self.absorbed_by_zero(side).map(|tally| tally.count));
                 let both_orders = 6 * all_a * all_b + all_a * nonzero_b + nonzero_a * all_b;
@@ -153,20 +169,20 @@ impl<N: Memoised> Search<'_, N> {
             }
             let zeros = self.tally_of(self.node(part), &zero).count;
             sums = [valid, valid.saturating_sub(zeros)].map(|count| Tally::ONE.repeated(count));
-        } else if self.rules.ops.has(Op::Mul) || self.rules.ops.has(Op::Div) {
+        } else if self.rules.ops.has(Binary::Mul) || self.rules.ops.has(Binary::Div) {
             self.each_absorbed(part, |op, _, tally| {
-                sums[usize::from(op == Op::Div)].include(tally)
+                sums[usize::from(op == Binary::Div)].include(tally)
             });
         }
         self.absorbed.borrow_mut().insert(part, sums);
         sums
     }
 
-    fn each_absorbed(&self, part: Part, mut visit: impl FnMut(Op, &N, Tally)) {
+    fn each_absorbed(&self, part: Part, mut visit: impl FnMut(Binary, &N, Tally)) {
         let zero = N::whole(0);
         for (y, tally) in &self.table(part).values {
-            for op in [Op::Mul, Op::Div] {
-                if self.rules.ops.has(op) && (op == Op::Mul || !y.is_zero()) {
+            for op in [Binary::Mul, Binary::Div] {
+                if self.rules.ops.has(op) && (op == Binary::Mul || !y.is_zero()) {
                     visit(op, y, tally.times(self.step(op, &zero, y, &zero)));
                 }
             }
@@ -176,7 +192,7 @@ impl<N: Memoised> Search<'_, N> {
     /// The steps of the easiest `0*y` or `0/y` over the whole hand, that last step included.
     pub fn easiest_absorbed(&self) -> Vec<Step<N>> {
         let (whole, zero) = (self.shape.whole(), N::whole(0));
-        let mut easiest = (u64::MAX, Op::Mul, zero.clone());
+        let mut easiest = (u64::MAX, Binary::Mul, zero.clone());
         self.each_absorbed(whole, |op, y, tally| {
             if tally.best < easiest.0 {
                 easiest = (tally.best, op, y.clone());
@@ -202,36 +218,35 @@ impl<N: Memoised> Search<'_, N> {
             if self.way_tally(&way, value).best != key {
                 return Continue(());
             }
-            steps.extend(self.record(&way, value));
-            let operands = match &way {
-                Way::Unary(_, operand) => std::slice::from_ref(operand),
-                Way::Binary { operands, .. } => operands,
-                _ => &[],
-            };
-            for operand in operands {
+            if !matches!(way, Way::Card(_)) {
+                steps.push(self.record(&way, value));
+            }
+            for operand in way.operands() {
                 self.trace(operand.node, operand.value, self.tally(operand).best, steps);
             }
             Break(())
         });
     }
 
-    /// A way's own step, for [`assemble`].
-    pub fn record(&self, way: &Way<'_, N>, value: &N) -> Option<Step<N>> {
+    /// A way's own step.
+    pub fn record(&self, way: &Way<'_, N>, value: &N) -> Step<N> {
         let (key, result) = (Key(self.step_of(way, value).best), value.clone());
-        let (token, operands) = match way {
-            Way::Card(_) => return None,
-            Way::Numeral(numeral) => (Token::Numeral(Box::new((*numeral).clone())), Vec::new()),
-            Way::Unary(op, operand) => (Token::Apply(*op), vec![operand.value.clone()]),
+        match way {
+            Way::Card(card) => Step::card(*card, result),
+            Way::Numeral(numeral) => {
+                let token = Token::Numeral(Box::new((*numeral).clone()));
+                Step { key, token, operands: Vec::new(), result }
+            }
+            Way::Unary(op, operand) => Step {
+                key,
+                token: Token::Unary(*op),
+                operands: vec![operand.value.clone()],
+                result,
+            },
             Way::Binary { op, operands: [a, b], .. } => {
                 let in_order = a.value.approx() >= b.value.approx();
-                return Some(Step::binary(
-                    key,
-                    *op,
-                    [a.value.clone(), b.value.clone(), result],
-                    in_order,
-                ));
+                Step::binary(key, *op, [a.value.clone(), b.value.clone(), result], in_order)
             }
-        };
-        Some(Step { key, token, operands, result })
+        }
     }
 }

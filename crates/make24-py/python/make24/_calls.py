@@ -1,16 +1,15 @@
-"""Turns keywords into the command line's arguments, and shows the progress of a call."""
+"""Spells out keywords for the native module, and shows the progress of a call."""
 
 import json
 import os
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, SupportsIndex, TypeAlias
-
-from make24 import _native
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Option: TypeAlias = "PathLike | SupportsIndex | Iterable[Option] | None"
+Keywords: TypeAlias = dict[str, str | bool]
 
 # Work that ends sooner than this shows no progress.
 QUIET_SECONDS = 1.0
@@ -29,15 +28,13 @@ def spelled(value: object) -> str:
     return str(value)
 
 
-def arguments(command: str, options: Mapping[str, object], *operands: object) -> list[str]:
-    args = ["make24", command]
-    for keyword, value in options.items():
-        option = "--" + keyword.replace("_", "-")
-        if value is True:
-            args.append(option)
-        elif value is not None and value is not False:
-            args.append(f"{option}={spelled(value)}")
-    return [*args, "--", *map(spelled, operands)]
+def keywords(options: Mapping[str, object]) -> Keywords:
+    """Those that are set. A flag stays True, and any other value is spelled out."""
+    return {
+        name: True if value is True else spelled(value)
+        for name, value in options.items()
+        if value is not None and value is not False
+    }
 
 
 class Watcher:
@@ -45,8 +42,7 @@ class Watcher:
 
     def __init__(self, enabled: bool) -> None:
         self.enabled = enabled
-        self.started = self.phase_started = time.monotonic()
-        self.phase = ""
+        self.started = time.monotonic()
         self.shown = ""
 
     def __enter__(self) -> "Watcher":
@@ -55,19 +51,14 @@ class Watcher:
     def __exit__(self, *_: object) -> None:
         self.show("")
 
-    def __call__(self, phase: str, fraction: float, notes: list[str]) -> None:
+    def __call__(self, status: str, notes: list[str]) -> None:
         if not self.enabled:
             return
         for note in notes:
             self.show("")
             print(f"note: {note}", file=sys.stderr)
-        now = time.monotonic()
-        if phase != self.phase:
-            self.phase, self.phase_started = phase, now
-        if phase and now - self.started > QUIET_SECONDS:
-            spent = now - self.phase_started
-            eta = f", ETA {spent / fraction - spent:.0f} s" if fraction > 0 else ""
-            self.show(f"make24: {phase} {fraction:.0%}{eta}")
+        if status and time.monotonic() - self.started > QUIET_SECONDS:
+            self.show(f"make24: {status}")
 
     def show(self, line: str) -> None:
         if line != self.shown:
@@ -76,6 +67,13 @@ class Watcher:
             self.shown = line
 
 
-def execute(command: str, options: Mapping[str, object], *operands: object, progress: bool) -> Any:
+def call(
+    operation: Callable[[Any, Keywords, Watcher], str],
+    operand: object,
+    options: Mapping[str, object],
+    *,
+    progress: bool,
+) -> Any:
+    """Runs an operation of the native module, and reads the JSON that it returns."""
     with Watcher(progress) as watcher:
-        return json.loads(_native.execute(arguments(command, options, *operands), watcher))
+        return json.loads(operation(operand, keywords(options), watcher))

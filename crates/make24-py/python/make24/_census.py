@@ -4,7 +4,7 @@ import json
 from typing import TYPE_CHECKING, Any, overload
 
 from make24 import _native
-from make24._calls import Option, PathLike, Watcher, arguments, execute
+from make24._calls import Option, PathLike, Watcher, call, keywords
 
 if TYPE_CHECKING:
     import pandas
@@ -17,7 +17,7 @@ class Census:
     number of times. `summary` holds what `make24 census --json` prints.
     """
 
-    def __init__(self, table: _native.Table, summary: dict[str, Any]) -> None:
+    def __init__(self, table: _native.Batches, summary: dict[str, Any]) -> None:
         self._table = table
         self.summary = summary
 
@@ -53,35 +53,36 @@ def census(
     """Solves every hand of a game.
 
     Args:
-        out: Write the rows here and return the summary, in place of the rows. `x.parquet` or
-            `x.csv` is one file, and anything else a run directory that resumes if interrupted.
+        out: Write the rows here and return the summary, in place of the rows. `x.parquet`,
+            `x.csv`, `x.tsv` or `x.jsonl` is one file, and a plain name a run directory that
+            resumes if interrupted.
         progress: Show notes, and the progress of long work, on standard error.
         options: `game`, `cards`, `deck`, `values`, `copies`, `target`, `ops`, `steps`, `use`,
-            `unary_depth`, `max_bits`, `columns`, `threads` and `memory`; with `out`, also
-            `force` and `shard`.
+            `unary_depth`, `max_bits`, `columns`, `method`, `threads` and `memory`; with `out`,
+            also `force` and `shard`. `dry_run=True` returns the plan, and does no work.
 
     >>> len(census(cards=5, values=range(1, 11), columns=["witness"]))
     1992
     """
-    if out is not None:
-        return dict(execute("census", {"out": out, **options}, progress=progress))
+    if out is not None or options.get("dry_run"):
+        return dict(call(_native.write_census, out, options, progress=progress))
     if options.get("shard") is not None:
         raise ValueError("a shard is written to a run directory; give out= a path")
     with Watcher(progress) as watcher:
-        table, totals = _native.census(arguments("census", options), watcher)
+        table, totals = _native.collect_census(keywords(options), watcher)
     return Census(table, json.loads(totals))
 
 
 def merge(path: PathLike, *, progress: bool = True, **options: Option) -> dict[str, Any]:
     """Puts the shards in a run directory together, and returns the summary."""
-    return dict(execute("merge", options, path, progress=progress))
+    return dict(call(_native.merge, path, options, progress=progress))
 
 
 def summary(path: PathLike, **options: Option) -> dict[str, Any]:
     """The rates, histograms and hardest hands of a finished census."""
-    return dict(execute("summary", options, path, progress=False))
+    return dict(call(_native.summary, path, options, progress=False))
 
 
 def verify(path: PathLike, *, progress: bool = True, **options: Option) -> dict[str, Any]:
     """Checks a finished census with independent code. The result's `ok` says how that went."""
-    return dict(execute("verify", options, path, progress=progress))
+    return dict(call(_native.verify, path, options, progress=progress))

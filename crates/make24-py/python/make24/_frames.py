@@ -3,7 +3,7 @@
 from typing import Any, TypeVar, cast
 
 from make24 import _native
-from make24._calls import Option, Watcher, arguments
+from make24._calls import Option, Watcher, keywords
 
 Frame = TypeVar("Frame")
 
@@ -22,23 +22,53 @@ def annotate(frame: Frame, *, progress: bool = True, **options: Option) -> Frame
             game.
     """
     libraries = {kind.__module__.split(".")[0] for kind in type(frame).__mro__}
-    source: Any = _from_pandas(frame) if "pandas" in libraries else frame
+    source: Any = frame
+    if "pandas" in libraries:
+        source = _from_pandas(frame)
+    elif "polars" in libraries and hasattr(frame, "hstack"):
+        source = _from_polars(frame)
     if not hasattr(source, "__arrow_c_stream__"):
         raise TypeError(
             f"annotate takes a data frame or an Arrow table, not {type(frame).__name__}"
         )
     with Watcher(progress) as watcher:
-        table = _native.annotate(arguments("annotate", options, "-"), source, watcher)
+        table = _native.annotate(source, keywords(options), watcher)
 
     if "polars" in libraries:
         import polars
 
         added = polars.DataFrame(table).get_columns()[source.width :]
-        return cast(Frame, source.hstack(added))
+        return cast(Frame, cast(Any, frame).hstack(added))
     import pyarrow
 
     whole = pyarrow.table(table)
     return cast(Frame, _beside_pandas(frame, whole) if "pandas" in libraries else whole)
+
+
+def _from_polars(frame: Any) -> Any:
+    """polars exports its type of nulls in a form that Arrow rejects, so those go as text."""
+    import polars
+
+    def readable(dtype: Any) -> Any:
+        if dtype == polars.Null:
+            return polars.String
+        if isinstance(dtype, polars.List):
+            return polars.List(readable(dtype.inner))
+        if isinstance(dtype, polars.Array):
+            return polars.Array(readable(dtype.inner), dtype.size)
+        if isinstance(dtype, polars.Struct):
+            return polars.Struct({field.name: readable(field.dtype) for field in dtype.fields})
+        return dtype
+
+    def column(series: Any) -> Any:
+        # Arrow has no type for these two.
+        if series.dtype == polars.Object:
+            return polars.Series(series.name, [None if c is None else str(c) for c in series], str)
+        if str(series.dtype).endswith("Int128"):
+            return series.cast(polars.String)
+        return series.cast(readable(series.dtype))
+
+    return polars.DataFrame([column(series) for series in frame.get_columns()])
 
 
 def _from_pandas(frame: Any) -> Any:

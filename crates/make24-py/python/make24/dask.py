@@ -3,51 +3,52 @@
 Workers need make24 installed, and no disk in common: each sends its shard back through Dask.
 """
 
-import json
-import shutil
 import tempfile
-from pathlib import Path
+from concurrent.futures import CancelledError
 from typing import Any
 
 import make24
 from make24 import _native
-from make24._calls import Option, PathLike, Watcher, arguments, spelled
+from make24._calls import Keywords, Option, PathLike, Watcher, keywords
 
 try:
-    from distributed import Client, as_completed
+    from distributed import Client, as_completed, get_worker
 except ImportError as error:
     raise ImportError("make24.dask needs Dask; pip install 'make24[dask]'") from error
 
 __all__ = ["census"]
 
-_SETTINGS = "unfinished/settings.json"
-# Marks a shard that arrived whole, so that a later call does not ask for it again.
-_RECEIVED = "received"
+# A worker pauses at 80% of its limit.
+_SHARE_OF_WORKER = 0.75
+# What a job may take, against its budget.
+_MOST_OVERRUN = 1.25
 
 
-def _share(run: Path, index: int) -> Path:
-    return run / "unfinished" / f"share-{index}"
+def _budget(worker: Any) -> int | None:
+    """What one of a worker's threads may use, if the worker has a limit."""
+    limit = worker.memory_manager.memory_limit
+    if not limit:
+        return None
+    # Measured before the first shard, so that a running one does not shrink the next one's.
+    idle = vars(worker).setdefault("make24_idle_bytes", worker.monitor.get_process_memory())
+    free = _SHARE_OF_WORKER * limit - idle
+    return max(1, int(free / _MOST_OVERRUN / worker.state.nthreads))
 
 
-def _run_shard(
-    index: int, count: int, settings: bytes, options: dict[str, Any]
-) -> dict[str, bytes]:
-    with tempfile.TemporaryDirectory(prefix="make24-") as scratch:
-        run = Path(scratch, "run")
-        make24.census(out=run, shard=f"{index}/{count}", progress=False, **options)
-        if (run / _SETTINGS).read_bytes() != settings:
-            raise ValueError(
-                f"a worker has make24 {make24.__version__}; install the client's there"
-            )
-        return {file.name: file.read_bytes() for file in _share(run, index).iterdir()}
+def _run_shard(ticket: str, index: int, options: Keywords) -> list[tuple[str, bytes]]:
+    worker = get_worker()
+    key = worker.get_current_task()
 
+    def stop_if_cancelled(_status: str, _notes: list[str]) -> None:
+        # Dask cannot stop a thread. It only marks the task, and throws its result away.
+        task = worker.state.tasks.get(key)
+        if task is None or task.state == "cancelled":
+            raise CancelledError(key)
 
-def _receive(share: Path, files: dict[str, bytes]) -> None:
-    shutil.rmtree(share, ignore_errors=True)
-    share.mkdir()
-    for name, content in files.items():
-        (share / name).write_bytes(content)
-    (share / _RECEIVED).touch()
+    options = {**keywords({"memory": _budget(worker)}), **options}
+    # Dask clears this folder away even if the worker is killed.
+    with tempfile.TemporaryDirectory(prefix="make24-", dir=worker.local_directory) as scratch:
+        return _native.run_shard(ticket, index, scratch, options, stop_if_cancelled)
 
 
 def census(
@@ -62,7 +63,7 @@ def census(
 ) -> dict[str, Any]:
     """Runs the shards of a census on a cluster, merges them here, and returns the summary.
 
-    If it is interrupted, the same call goes on from the shards that have arrived.
+    If it is interrupted, the same call goes on from the shards that have arrived whole.
 
     Args:
         client: The cluster's client.
@@ -73,34 +74,27 @@ def census(
             a worker that dies.
         force: Replace a finished run, or discard an unfinished one with other settings.
         progress: Show notes and progress on standard error.
-        options: Those of `make24.census`. `threads` is for each shard, and defaults to 1, since
-            Dask gives a task one thread. `memory` is for each shard, and for the merge.
+        options: Those of `make24.census`. `threads` and `memory` are for each shard, and for the
+            merge. By default a shard has one thread, and its share of its worker's memory limit.
     """
-    run = Path(out)
-    given: dict[str, Any] = {
-        name: spelled(value) for name, value in options.items() if value is not None
-    }
-    if shards is None and (run / _SETTINGS).exists() and not force:
-        shards = json.loads((run / _SETTINGS).read_bytes())["shards"]
-    if shards is None:
-        shards = 2 * max(1, sum(client.nthreads().values()))
-    given.setdefault("threads", 1)
+    given = keywords(options)
+    limits = {name: given[name] for name in ("threads", "memory") if name in given}
+    for_shard = {"threads": "1", **limits, **keywords({"method": given.get("method")})}
+    usual_shards = 2 * max(1, sum(client.nthreads().values()))
 
     with Watcher(progress) as watcher:
-        start = {**given, "out": run, "shard": f"0/{shards}", "force": force}
-        _native.begin(arguments("census", start), watcher)
-        settings = (run / _SETTINGS).read_bytes()
+        start = {**given, **keywords({"shards": shards, "force": force})}
+        ticket, shards, missing = _native.begin_shards(out, usual_shards, start, watcher)
         pending = {
-            client.submit(_run_shard, i, shards, settings, given, retries=retries, pure=False): i
-            for i in range(shards)
-            if force or not (_share(run, i) / _RECEIVED).exists()
+            client.submit(_run_shard, ticket, i, for_shard, retries=retries, pure=False): i
+            for i in missing
         }
         try:
-            for future in as_completed(list(pending)):
-                _receive(_share(run, pending[future]), future.result())
+            for future in as_completed(list(pending), loop=client.loop):
+                _native.receive_shard(out, pending[future], future.result())
                 del pending[future]
                 future.release()
-                watcher("shards", 1 - len(pending) / shards, [])
+                watcher(f"{shards - len(pending)} of {shards} shards", [])
         finally:
             client.cancel(list(pending))
-    return make24.merge(run, memory=given.get("memory"), progress=progress)
+    return make24.merge(out, progress=progress, **limits)

@@ -5,258 +5,127 @@
 //! hands/part-000000.parquet        likewise; the folder appears in one rename
 //! unfinished/settings.json         what every shard and every resumption must agree on
 //! unfinished/share-0/lock          held by the one process that works on this share
-//! unfinished/share-0/join.totals   the state of the join, then its CRC-32
+//! unfinished/share-0/join.totals   the state of the join
 //! unfinished/share-0/000000.CRC    a finished part, named so that no glob takes it for Parquet
+//! unfinished/hands/                the finished parts, just before they are put in place
+//! unfinished/manifest.json         likewise
+//! unfinished/replaced.json         the manifest of the run that it replaces
 //! ```
+//!
+//! Nothing is ever removed but files of these names, and parts that a manifest of ours lists.
 
-use std::fs::{self, File, TryLockError};
-use std::io;
+use std::fs;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use make24_core::{Error, Result, refuse};
-use serde::{Deserialize, Serialize};
+use make24_tables::{Context, Pending};
 
-use crate::atomic::{Context, checksum, refuse_existing, write_json};
-use crate::header::{FORMAT_VERSION, Header, parse_versioned};
+pub(super) const MANIFEST: &str = "manifest.json";
+pub(super) const REPLACED_MANIFEST: &str = "replaced.json";
+pub(super) const HANDS: &str = "hands";
+pub(super) const UNFINISHED: &str = "unfinished";
+pub(super) const SETTINGS: &str = "settings.json";
+pub(super) const LOCK: &str = "lock";
+pub(super) const JOIN: &str = "join.totals";
+const SHARE_PREFIX: &str = "share-";
+/// The first release marked with this the shards that had come from Dask.
+const RECEIVED: &str = "received";
 
-const MANIFEST: &str = "manifest.json";
-const HANDS: &str = "hands";
-const UNFINISHED: &str = "unfinished";
-const SETTINGS: &str = "settings.json";
-const LOCK: &str = "lock";
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Settings {
-    pub format_version: u32,
-    pub census: Header,
-    pub shards: u32,
-    /// Shards divide the join, not the hands.
-    pub by_join: bool,
-    pub hands_per_part: u64,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Manifest {
-    format_version: u32,
-    game: make24_census::GameOptions,
-    columns: Vec<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    weights: Option<String>,
-    hands: u64,
-    rows: u64,
-    parts: Vec<ManifestPart>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct ManifestPart {
-    file: String,
-    crc32: String,
-}
-
-/// A part that has been written and checked.
-#[derive(Clone)]
-pub(super) struct Staged {
-    pub path: PathBuf,
-    pub checksum: u32,
-}
-
+#[derive(Clone, Copy)]
 pub(super) struct RunDir<'p>(pub &'p Path);
 
 impl RunDir<'_> {
-    fn work(&self) -> PathBuf {
+    pub fn work(&self) -> PathBuf {
         self.0.join(UNFINISHED)
     }
 
+    pub fn manifest(&self) -> PathBuf {
+        self.0.join(MANIFEST)
+    }
+
+    pub fn settings(&self) -> PathBuf {
+        self.work().join(SETTINGS)
+    }
+
+    /// `name` is the index of a shard, or `merge`.
     pub fn share(&self, name: impl std::fmt::Display) -> PathBuf {
-        self.work().join(format!("share-{name}"))
+        self.work().join(format!("{SHARE_PREFIX}{name}"))
     }
 
-    pub fn has_manifest(&self) -> bool {
-        self.0.join(MANIFEST).exists()
-    }
-
-    pub fn settings(&self) -> Result<Option<Settings>> {
-        let path = self.work().join(SETTINGS);
-        match fs::read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            text => parse_versioned(&text.reading(&path)?, &path).map(Some),
-        }
-    }
-
-    /// Starts a run with these settings, or joins the one that is there.
-    pub fn begin(&self, settings: &Settings, force: bool) -> Result<()> {
-        let (dir, work) = (self.0, self.work());
-        if dir.exists() && !dir.is_dir() {
-            refuse!(
-                "{} is a file; name a directory, or a file that ends in .parquet or .csv",
-                dir.display()
-            );
-        }
-        // Only a run's own files are ever replaced, whatever the flags.
-        let in_work = |name: &str| [SETTINGS, LOCK].contains(&name) || name.starts_with('.');
-        let own_work =
-            work.join(SETTINGS).exists() || names_in(&work).iter().all(|name| in_work(name));
-        let own_manifest = fs::read(dir.join(MANIFEST))
-            .map(|text| String::from_utf8_lossy(&text).contains("\"format_version\""));
-        let own_hands = names_in(&dir.join(HANDS)).iter().all(|name| name.starts_with("part-"))
-            || self.has_manifest();
-        if !(own_work && own_hands && own_manifest.unwrap_or(true)) {
-            refuse!(
-                "{} holds a {MANIFEST}, {HANDS} or {UNFINISHED} that make24 did not write; choose another --out",
-                dir.display()
-            );
-        }
-        let occupied =
-            names_in(dir).iter().any(|name| name != UNFINISHED) && !work.join(SETTINGS).exists();
-        if !force && (self.has_manifest() || occupied) {
-            return refuse_existing(dir);
-        }
-
-        fs::create_dir_all(&work).writing(dir)?;
-        let setup = File::create(work.join(LOCK)).writing(dir)?;
-        setup.lock().writing(dir)?;
-        match self.settings() {
-            Ok(Some(earlier)) if earlier == *settings => return Ok(()),
-            Ok(None) => {}
-            Ok(Some(earlier)) if !force => refuse!(
-                "{} holds an unfinished run with other settings ({}); repeat its command, pass --force to discard it, or choose another --out",
-                dir.display(),
-                differences(&earlier, settings)
-            ),
-            Err(error) if !force => refuse!("{error}; pass --force to start afresh"),
-            _ => {
-                let shares: Vec<_> = names_in(&work)
-                    .iter()
-                    .map(|name| work.join(name))
-                    .filter(|path| path.is_dir())
-                    .collect();
-                let _locks = shares.iter().map(|share| lock(share)).collect::<Result<Vec<_>>>()?;
-                shares.iter().try_for_each(fs::remove_dir_all).writing(dir)?;
-            }
-        }
-        write_json(&work.join(SETTINGS), settings)
-    }
-
-    /// Makes `parts` the finished run. Each step can be repeated, and the manifest comes last.
-    pub fn finish(&self, header: &Header, hands: u64, rows: u64, parts: &[Staged]) -> Result<()> {
-        let (dir, work) = (self.0, self.work());
-        let (gathered, replaced) = (work.join(HANDS), work.join("replaced"));
-        for leftover in [&gathered, &replaced].into_iter().filter(|path| path.exists()) {
-            fs::remove_dir_all(leftover).writing(dir)?;
-        }
-        fs::create_dir(&gathered).writing(dir)?;
-        let mut listed = Vec::new();
-        for (number, part) in parts.iter().enumerate() {
-            let name = format!("part-{number:06}.parquet");
-            let copy = |_| fs::copy(&part.path, gathered.join(&name)).map(drop);
-            fs::hard_link(&part.path, gathered.join(&name)).or_else(copy).writing(dir)?;
-            listed.push(ManifestPart {
-                file: format!("{HANDS}/{name}"),
-                crc32: format!("{:08x}", part.checksum),
-            });
-        }
-        let Header { game, columns, weights, .. } = header.clone();
-        let manifest = Manifest {
-            format_version: FORMAT_VERSION,
-            game,
-            columns,
-            weights,
-            hands,
-            rows,
-            parts: listed,
-        };
-        write_json(&work.join(MANIFEST), &manifest)?;
-
-        if self.has_manifest() {
-            fs::remove_file(dir.join(MANIFEST)).writing(dir)?;
-        }
-        if dir.join(HANDS).exists() {
-            fs::rename(dir.join(HANDS), &replaced).writing(dir)?;
-        }
-        fs::rename(&gathered, dir.join(HANDS)).writing(dir)?;
-        fs::rename(work.join(MANIFEST), dir.join(MANIFEST)).writing(dir)?;
-        // A network file system keeps the open lock files, and with them their folders.
-        let removed = fs::remove_dir_all(&work);
-        if work.join(SETTINGS).exists() { removed.writing(dir) } else { Ok(()) }
+    pub fn shares(&self) -> Vec<PathBuf> {
+        let names =
+            names_in(&self.work()).into_iter().filter(|name| name.starts_with(SHARE_PREFIX));
+        names.map(|name| self.work().join(name)).filter(|path| path.is_dir()).collect()
     }
 }
 
-/// The header and the parts of a finished run, each part checked against the manifest.
-pub(crate) fn finished(dir: &Path) -> Result<(Header, Vec<PathBuf>)> {
-    let (run, shown) = (RunDir(dir), dir.display());
-    if !run.has_manifest() {
-        return Err(match run.settings()? {
-            Some(settings) if settings.shards > 1 => Error::Damaged(format!(
-                "{shown} is an unfinished run; finish its shards, then run `make24 merge {shown}`"
-            )),
-            Some(_) => Error::Damaged(format!(
-                "{shown} is an unfinished run; repeat its census command to finish it"
-            )),
-            None => Error::Refused(format!(
-                "{shown} has no {MANIFEST}; name a run directory or a census file"
-            )),
-        });
-    }
-    let path = dir.join(MANIFEST);
-    let Manifest { format_version, game, columns, weights, parts, .. } =
-        parse_versioned(&fs::read(&path).reading(&path)?, &path)?;
-    let fault = |path: &Path, what: &str| {
-        Error::Damaged(format!("{} {what}; repeat the census with --force", path.display()))
-    };
-    let files: Vec<PathBuf> = parts.iter().map(|part| dir.join(&part.file)).collect();
-    for (part, path) in parts.iter().zip(&files) {
-        let file = File::open(path).map_err(|_| fault(path, "is missing"))?;
-        if format!("{:08x}", checksum(file).reading(path)?) != part.crc32 {
-            return Err(fault(path, "is damaged: it does not match its checksum"));
-        }
-    }
-    let mut present = names_in(&dir.join(HANDS)).into_iter().map(|name| dir.join(HANDS).join(name));
-    if let Some(stray) = present
-        .find(|path| path.extension().is_some_and(|e| e == "parquet") && !files.contains(path))
-    {
-        return Err(Error::Damaged(format!(
-            "{} is not part of this run, and other readers would add its rows; remove it",
-            stray.display()
-        )));
-    }
-    Ok((Header { format_version, game, columns, weights }, files))
+/// Whether `path` is a run directory, finished or not.
+pub fn is_run(path: &Path) -> bool {
+    RunDir(path).manifest().is_file() || RunDir(path).settings().is_file()
 }
 
+pub(super) fn finished_part_name(number: usize) -> String {
+    format!("part-{number:06}.parquet")
+}
+
+pub(super) fn is_finished_part_name(name: &str) -> bool {
+    let number = name.strip_prefix("part-").and_then(|rest| rest.strip_suffix(".parquet"));
+    number.is_some_and(|number| number.parse::<usize>().is_ok())
+}
+
+pub(super) fn saved_part_name(number: u64, checksum: u32) -> String {
+    format!("{number:06}.{checksum:08x}")
+}
+
+/// The number and the checksum in the name of a share's part.
+pub(super) fn parse_saved_part_name(name: &str) -> Option<(u64, u32)> {
+    let (number, checksum) = name.split_once('.')?;
+    let (number, checksum) = (number.parse().ok()?, u32::from_str_radix(checksum, 16).ok()?);
+    (name == saved_part_name(number, checksum)).then_some((number, checksum))
+}
+
+/// Whether a file of a share holds some of its work.
+pub(super) fn is_saved_work(name: &str) -> bool {
+    name == JOIN || parse_saved_part_name(name).is_some()
+}
+
+/// In order. A folder that cannot be listed has none.
 pub(super) fn names_in(dir: &Path) -> Vec<String> {
     let entries = fs::read_dir(dir).into_iter().flatten().flatten();
-    entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect()
+    let mut names: Vec<_> =
+        entries.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    names.sort();
+    names
 }
 
-/// Takes a share for this process. The system frees the lock however the process ends.
-pub(super) fn lock(share: &Path) -> Result<File> {
-    fs::create_dir_all(share).writing(share)?;
-    let file = File::create(share.join(LOCK)).writing(share)?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => {
-            refuse!("another process is working on {}; wait for it, or stop it", share.display())
+/// Removes the files of `dir` that are half written or pass `is_ours`, and then `dir` if it is
+/// empty. It may not be: a network file system keeps a file that is still open.
+pub(super) fn remove_own(dir: &Path, is_ours: impl Fn(&str) -> bool) -> io::Result<()> {
+    let names = names_in(dir).into_iter();
+    let mut own = names.filter(|name| name.starts_with(Pending::PREFIX) || is_ours(name));
+    own.try_for_each(|name| fs::remove_file(dir.join(name)))?;
+    _ = fs::remove_dir(dir);
+    Ok(())
+}
+
+pub(super) fn remove_share(share: &Path) -> io::Result<()> {
+    remove_own(share, |name| is_saved_work(name) || name == LOCK || name == RECEIVED)
+}
+
+/// The CRC-32 of all that `from` yields.
+pub(super) fn checksum(mut from: impl Read) -> io::Result<u32> {
+    let (mut hasher, mut buffer) = (crc32fast::Hasher::new(), vec![0; 1 << 16]);
+    loop {
+        match from.read(&mut buffer)? {
+            0 => return Ok(hasher.finalize()),
+            read => hasher.update(&buffer[..read]),
         }
-        Err(TryLockError::Error(error)) => Err(error).writing(share),
     }
 }
 
-/// `cards 8, not 7`, for each setting that a user chose differently.
-fn differences(earlier: &Settings, now: &Settings) -> String {
-    let flat = |settings: &Settings| {
-        let mut map =
-            serde_json::json!(settings.census.game).as_object().cloned().unwrap_or_default();
-        map.insert("columns".into(), settings.census.columns.join(",").into());
-        map.insert("shards".into(), settings.shards.into());
-        map
-    };
-    let (earlier, now) = (flat(earlier), flat(now));
-    let show = |value: Option<&serde_json::Value>| {
-        value.map_or("unset".into(), |value| value.to_string().replace('"', ""))
-    };
-    let keys = earlier.keys().chain(now.keys().filter(|key| !earlier.contains_key(*key)));
-    let changed = keys.filter(|key| earlier.get(*key) != now.get(*key));
-    let lines: Vec<_> = changed
-        .map(|key| format!("{key} {}, not {}", show(earlier.get(key)), show(now.get(key))))
-        .collect();
-    if lines.is_empty() { "from another version of make24".into() } else { lines.join("; ") }
+pub(super) fn write_json(path: &Path, value: &impl serde::Serialize) -> crate::Result<()> {
+    let mut file = Pending::create(path, true)?;
+    let text = serde_json::to_string_pretty(value).expect("settings and manifests are plain data");
+    file.write_all((text + "\n").as_bytes()).writing(path)?;
+    Ok(file.commit()?)
 }

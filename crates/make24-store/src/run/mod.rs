@@ -1,279 +1,301 @@
 //! A census as a directory: checkpointed, resumable, and divisible into shards.
 
 mod layout;
+mod lock;
+mod manifest;
+mod merge;
+mod saved_join;
+mod settings;
 mod share;
+mod transfer;
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::ops::{ControlFlow, Range};
 use std::path::Path;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use make24_census::{
-    Census, Columns, Game, GameOptions, Progress, Resources, Source, Summary, ranges_text,
+    Census, Destination, Division, Method, Progress, Request, Resources, Source, Summary,
 };
-use make24_core::{Error, Result, Share, Watch, refuse};
+use make24_core::{Instructions, Join, Share, Totals, Watch};
 
-pub(crate) use self::layout::finished;
-use self::layout::{RunDir, Settings, Staged};
-use self::share::{Saved, ShareDir};
-use crate::atomic::Context;
+use self::layout::RunDir;
+pub use self::layout::is_run;
+pub(crate) use self::manifest::finished;
+pub use self::merge::{Merged, merge};
+use self::settings::Settings;
+pub use self::settings::saved_shard_count;
+use self::share::{Agreed, Part, ShareDir, Work};
+pub use self::transfer::{ShardFile, receive_shard};
+use crate::error::compute;
+use crate::file::to_batch;
 use crate::header::{FORMAT_VERSION, Header};
-use crate::read::Stored;
+use crate::parquet_file::Encoder;
+use crate::{Result, Stored};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(500);
 
-/// A finished census.
-pub struct Outcome {
-    /// Its game.
-    pub game: Game,
-    /// Its columns.
-    pub columns: Columns,
-    /// Its totals.
-    pub summary: Summary,
+/// A census that has been planned for a run directory.
+pub struct Run<'p> {
+    /// Its plan.
+    pub census: Census,
+    dir: RunDir<'p>,
+    agreed: Agreed,
 }
 
-fn settings_of(census: &Census, shards: u32) -> Result<Settings> {
-    let by_join = shards > 1 && census.shards_divide_join()?;
-    let hands_per_part = census.hands_per_part(if by_join { 1 } else { shards });
-    Ok(Settings {
-        format_version: FORMAT_VERSION,
-        census: Header::of(census),
-        shards,
-        by_join,
-        hands_per_part,
-    })
-}
-
-struct Run<'a> {
-    census: &'a Census,
-    dir: RunDir<'a>,
-    settings: Settings,
-    progress: &'a dyn Progress,
-}
-
-/// Writes a census, or with `shard` one share of it, going on from whatever was saved before.
-/// A shard returns `None`: [`merge`] finishes the run.
-pub fn write_run(
-    census: &Census,
-    path: &Path,
-    shard: Option<Share>,
-    force: bool,
-    progress: &dyn Progress,
-) -> Result<Option<Summary>> {
-    let share = shard.unwrap_or(Share::WHOLE);
-    let run =
-        Run { census, dir: RunDir(path), settings: settings_of(census, share.count)?, progress };
-    if shard.is_some()
-        && !force
-        && finished(path).is_ok_and(|(header, _)| header == run.settings.census)
-    {
-        progress.note(&format!("{} is already merged", path.display()));
-        return Ok(None);
-    }
-    run.dir.begin(&run.settings, force)?;
-    let own = ShareDir::open(run.dir.share(share.index), &run.settings)?;
-    census.resources.install(|| {
-        if run.settings.by_join {
-            let source = run.joined(&own, share)?;
-            return source
-                .join
-                .iter()
-                .try_for_each(|(_, totals)| own.save_join(totals))
-                .map(|()| None);
+impl<'p> Run<'p> {
+    /// Plans a run of this many shards. An unfinished one at `path` keeps the division that it was
+    /// begun with, whichever version of make24 chose it.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Census::plan`].
+    pub fn plan(
+        request: Request,
+        resources: Resources,
+        path: &'p Path,
+        shards: u32,
+    ) -> Result<Self> {
+        let header = Header::of(&request.game, request.columns);
+        let saved = Settings::read(RunDir(path)).ok().flatten();
+        if let Some(saved) = saved.filter(|saved| saved.census == header && saved.shards == shards)
+        {
+            return Self::with_settings(request, resources, path, saved);
         }
-        let (staged, summary) =
-            run.complete_parts(&own, share, || run.joined(&own, Share::WHOLE))?;
-        if shard.is_some() { Ok(None) } else { run.finish(staged, summary).map(Some) }
-    })
-}
-
-/// Starts a run directory, or checks that the one there has the same settings.
-pub fn begin_run(census: &Census, path: &Path, shards: u32, force: bool) -> Result<()> {
-    RunDir(path).begin(&settings_of(census, shards)?, force)
-}
-
-/// Checks that every shard of a run is whole, and puts them together.
-pub fn merge(path: &Path, resources: Resources, progress: &dyn Progress) -> Result<Outcome> {
-    let dir = RunDir(path);
-    let Some(settings) = dir.settings()? else {
-        fs::read_dir(path).reading(path)?;
-        if !dir.has_manifest() {
-            refuse!(
-                "{} holds no shards; write them with `make24 census --shard I/N --out {0}`",
-                path.display()
-            );
-        }
-        let stored = Stored::open(path, &GameOptions::default())?;
-        let summary = stored.summary(&resources.cancel, |_| ())?;
-        return Ok(Outcome { game: stored.game, columns: stored.columns, summary });
-    };
-    let (game, columns) = settings.census.resolve()?;
-    let census = &Census::plan(game.clone(), columns, resources)?;
-    if settings != settings_of(census, settings.shards)? {
-        refuse!(
-            "the shards in {} come from another version of make24; merge them with that version",
-            path.display()
-        );
-    }
-    let run = Run { census, dir, settings, progress };
-    let own = ShareDir::open(run.dir.share("merge"), &run.settings)?;
-    let summary = census.resources.install(|| {
-        let (staged, summary) = if run.settings.by_join {
-            run.complete_parts(&own, Share::WHOLE, || run.summed_joins())?
-        } else {
-            (run.gathered_parts()?, None)
+        let destination = if shards > 1 { Destination::Shards } else { Destination::Run };
+        let census = Census::plan(Request { destination, ..request }, resources)?;
+        let Division { by_join, hands_per_part } = census.division(shards);
+        let settings = Settings {
+            format_version: FORMAT_VERSION,
+            census: header,
+            shards,
+            by_join,
+            hands_per_part,
         };
-        run.finish(staged, summary)
-    })?;
-    Ok(Outcome { game, columns, summary })
-}
-
-impl<'a> Run<'a> {
-    fn part_numbers(&self, share: Share) -> impl Iterator<Item = u64> + use<> {
-        (0..self.census.hand_count().div_ceil(self.settings.hands_per_part))
-            .filter(move |&number| share.owns(number))
+        Ok(Self { agreed: Agreed::new(settings, &census.game), census, dir: RunDir(path) })
     }
 
-    fn redo(&self, path: &Path) -> Result<()> {
-        self.progress.note(&format!("{} is damaged, so its work is done again", path.display()));
-        fs::remove_file(path).writing(path)
+    fn with_settings(
+        request: Request,
+        resources: Resources,
+        path: &'p Path,
+        settings: Settings,
+    ) -> Result<Self> {
+        let method = if settings.by_join { Some(Method::Join) } else { request.method };
+        let census =
+            Census::plan(Request { method, destination: Destination::Run, ..request }, resources)?;
+        Ok(Self { agreed: Agreed::new(settings, &census.game), census, dir: RunDir(path) })
     }
 
-    /// The tables, with one share of the join done.
-    fn joined(&self, own: &ShareDir, share: Share) -> Result<Source<'a>> {
-        let mut source = Source::new(self.census, self.progress)?;
-        let Some((_, totals)) = &mut source.join else { return Ok(source) };
-        match own.load_join(totals)? {
-            Saved::Sound(()) => self.progress.note("resuming from the join's last checkpoint"),
-            Saved::Damaged(path) => self.redo(&path)?,
-            Saved::Absent => {}
+    /// How long the whole run should take, or one of its shards.
+    pub fn seconds(&self) -> f64 {
+        let (times, shards) = (self.census.times, f64::from(self.agreed.settings.shards));
+        match self.agreed.settings.by_join {
+            true => times.tables + times.join / shards,
+            false => times.tables + times.join + times.rows / shards,
         }
+    }
+
+    /// Writes the whole census, going on from whatever was saved before.
+    ///
+    /// # Errors
+    ///
+    /// If the directory holds something else, the work is stopped, or writing fails. All that was
+    /// saved until then stays.
+    pub fn write(&self, force: bool, progress: &dyn Progress) -> Result<Summary> {
+        let (own, work) = self.open_share(Share::WHOLE, force, progress)?;
+        let (parts, summary) = self.complete_parts(&own, work, Share::WHOLE, progress)?;
+        self.finish(parts, summary, progress)
+    }
+
+    /// Likewise for one shard. [`merge`] then finishes the run.
+    ///
+    /// # Errors
+    ///
+    /// As for [`write`](Self::write).
+    pub fn write_shard(&self, index: u32, force: bool, progress: &dyn Progress) -> Result<()> {
+        let (path, settings) = (self.dir.0, &self.agreed.settings);
+        if !force && finished(path).is_ok_and(|(header, _)| header == settings.census) {
+            progress.note(&format!("{} is already merged", path.display()));
+            return Ok(());
+        }
+        let share = Share { index, count: settings.shards };
+        let (own, work) = self.open_share(share, force, progress)?;
+        if !settings.by_join {
+            return self.complete_parts(&own, work, share, progress).map(drop);
+        }
+        self.write_join_share(&own, &work, share, progress)
+    }
+
+    fn write_join_share(
+        &self,
+        own: &ShareDir<'_>,
+        work: &Work,
+        share: Share,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        progress.announce(self.seconds());
+        compute(&self.census, || {
+            let mut source = Source::new(&self.census, progress)?;
+            let (join, totals) = source.join().expect("these shards divide a join");
+            self.run_join(join, totals, own, work, share, progress)?;
+            own.save_join(totals)
+        })
+    }
+
+    /// Begins the run if need be, and takes one share with whatever of its work can be used.
+    fn open_share(
+        &self,
+        share: Share,
+        force: bool,
+        progress: &dyn Progress,
+    ) -> Result<(ShareDir<'_>, Work)> {
+        self.agreed.settings.begin(self.dir, force, progress)?;
+        let own = ShareDir::open(self.dir.share(share.index), &self.agreed)?;
+        let mut work = own.work()?;
+        if !force {
+            work.refuse_strangers()?;
+        }
+        work.discard_unusable(progress)?;
+        Ok((own, work))
+    }
+
+    /// Brings empty `totals` to the end of one share of the join, by way of its last checkpoint.
+    fn run_join(
+        &self,
+        join: &Join<'_>,
+        totals: &mut Totals,
+        own: &ShareDir<'_>,
+        work: &Work,
+        share: Share,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        if let Some(saved) = &work.join {
+            progress.note("resuming from the join's last checkpoint");
+            saved.add_to(totals)?;
+        }
+        progress.phase("joining", self.census.times.join / f64::from(share.count));
+        let failure = OnceLock::new();
+        let checkpoint = |totals: &Totals| match own.save_join(totals) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(error) => ControlFlow::Break(_ = failure.set(error)),
+        };
         let watch = Watch {
-            checkpoint: &|totals| own.save_join(totals),
+            progress: &|done| progress.advance(done),
+            checkpoint: &checkpoint,
             interval: CHECKPOINT_INTERVAL,
-            ..Watch::NONE
         };
-        source.run_join(share, watch, self.progress)?;
-        // A join that was too quick for any checkpoint is quicker to repeat than to save.
-        if own.has_join() && !self.settings.by_join {
-            source.join.iter().try_for_each(|(_, totals)| own.save_join(totals))?;
-        }
-        Ok(source)
+        let joined = join.run(totals, share, Instructions::best(), &watch);
+        failure.into_inner().map_or_else(|| Ok(joined?), Err)
     }
 
-    /// Writes the parts of a share that are not there yet. The summary comes with them only if it
-    /// covers them all.
+    /// Writes the parts of a share that are not there yet, and returns them all. The summary comes
+    /// with them only if it covers them all.
     fn complete_parts(
         &self,
-        own: &ShareDir,
+        own: &ShareDir<'_>,
+        mut work: Work,
         share: Share,
-        source: impl FnOnce() -> Result<Source<'a>>,
-    ) -> Result<(BTreeMap<u64, Staged>, Option<Summary>)> {
-        let mut staged = BTreeMap::new();
-        for (number, part) in own.parts()? {
-            match part {
-                Saved::Sound(part) => _ = staged.insert(number, part),
-                Saved::Damaged(path) => self.redo(&path)?,
-                Saved::Absent => {}
-            }
-        }
+        progress: &dyn Progress,
+    ) -> Result<(BTreeMap<u64, Part>, Option<Summary>)> {
+        let parts = std::mem::take(&mut work.parts);
+        self.complete_parts_with(own, parts, share, progress, |source| {
+            let Some((join, totals)) = source.join() else {
+                if work.join.is_some() {
+                    progress.note(
+                        "the saved join is of no use to this method, so its work is done again",
+                    );
+                }
+                return Ok(());
+            };
+            self.run_join(join, totals, own, &work, Share::WHOLE, progress)?;
+            // A join that was too quick for any checkpoint is quicker to repeat than to save.
+            if own.has_join() { own.save_join(totals) } else { Ok(()) }
+        })
+    }
+
+    /// `finish_join` makes a new source ready.
+    fn complete_parts_with(
+        &self,
+        own: &ShareDir<'_>,
+        mut parts: BTreeMap<u64, Part>,
+        share: Share,
+        progress: &dyn Progress,
+        finish_join: impl FnOnce(&mut Source<'_>) -> Result<()> + Send,
+    ) -> Result<(BTreeMap<u64, Part>, Option<Summary>)> {
+        let Agreed { settings, hands, .. } = &self.agreed;
         let (kept, missing): (Vec<u64>, Vec<u64>) =
-            self.part_numbers(share).partition(|number| staged.contains_key(number));
+            settings.parts_of(share, *hands).partition(|number| parts.contains_key(number));
         if !kept.is_empty() {
-            self.progress.note(&format!(
+            progress.note(&format!(
                 "resuming with {} of {} parts written",
                 kept.len(),
                 kept.len() + missing.len()
             ));
         }
         if missing.is_empty() {
-            return Ok((staged, None));
+            return Ok((parts, None));
         }
-        let source = (self.census, &source()?);
-        let summary = own.write_parts(
-            source,
-            &missing,
-            self.settings.hands_per_part,
-            &mut staged,
-            self.progress,
-        )?;
-        Ok((staged, kept.is_empty().then_some(summary)))
+        let times = self.census.times;
+        let share_of_rows = missing.len() as f64 / hands.div_ceil(settings.hands_per_part) as f64;
+        let join = if settings.by_join { 0.0 } else { times.join };
+        progress.announce(times.tables + join + times.rows * share_of_rows);
+        let summary = compute(&self.census, || {
+            let mut source = Source::new(&self.census, progress)?;
+            finish_join(&mut source)?;
+            self.write_parts(&source, own, &missing, &mut parts, progress)
+        })?;
+        Ok((parts, kept.is_empty().then_some(summary)))
     }
 
-    /// Takes each shard's work, which `take` finds whole or not, and names the shards that are not.
-    fn each_shard(
+    /// Writes the parts with these numbers, each safe as soon as it is whole, and adds them to `parts`.
+    fn write_parts(
         &self,
-        mut take: impl FnMut(&ShareDir, Share) -> Result<Saved<()>>,
-    ) -> Result<()> {
-        let (count, mut missing) = (self.settings.shards, Vec::new());
-        for index in 0..count {
-            match take(
-                &ShareDir::open(self.dir.share(index), &self.settings)?,
-                Share { index, count },
-            )? {
-                Saved::Sound(()) => {}
-                Saved::Absent => missing.push(index.into()),
-                Saved::Damaged(path) => {
-                    return Err(Error::Damaged(format!(
-                        "{} is damaged; run --shard {index}/{count} again, then merge",
-                        path.display()
-                    )));
-                }
+        source: &Source<'_>,
+        own: &ShareDir<'_>,
+        numbers: &[u64],
+        parts: &mut BTreeMap<u64, Part>,
+        progress: &dyn Progress,
+    ) -> Result<Summary> {
+        let Agreed { settings, hands, .. } = &self.agreed;
+        let ranges: Vec<_> =
+            numbers.iter().map(|&number| settings.hands_of(number, *hands)).collect();
+        let encoder = Encoder::new(&self.census)?;
+        let mut open = None;
+        let write = |ids: Range<u64>, group| {
+            let number = ids.start / settings.hands_per_part;
+            let mut part =
+                open.take().map_or_else(|| encoder.start(own.start_part(number)?), Ok)?;
+            part.append(group)?;
+            if ids.end < settings.hands_of(number, *hands).end {
+                open = Some(part);
+            } else {
+                parts.insert(number, own.commit_part(number, part.finish()?)?);
             }
-        }
-        let Some(first) = missing.first() else { return Ok(()) };
-        let listed = if missing.len() > 16 {
-            ranges_text(&missing)
-        } else {
-            format!("{missing:?}").replace(['[', ']'], "")
+            Ok(())
         };
-        Err(Error::Damaged(format!(
-            "of the {count} shards of {}, these are missing or unfinished: {listed}; run each, as with --shard {first}/{count}, then merge",
-            self.dir.0.display()
-        )))
+        let to_batch = to_batch(&self.census, &encoder.schema);
+        source.stream(&ranges, progress, to_batch, |slices| encoder.encode(&slices), write)
     }
 
-    fn summed_joins(&self) -> Result<Source<'a>> {
-        let mut source = Source::new(self.census, self.progress)?;
-        let (join, totals) = source.join.as_mut().expect("these shards divide a join");
-        self.each_shard(|shard, _| match shard.load_join(totals)? {
-            Saved::Sound(()) if !join.is_finished(totals) => Ok(Saved::Absent),
-            state => Ok(state),
-        })?;
-        Ok(source)
-    }
-
-    fn gathered_parts(&self) -> Result<BTreeMap<u64, Staged>> {
-        let mut staged = BTreeMap::new();
-        self.each_shard(|shard, share| {
-            let mut parts = shard.parts()?;
-            for number in self.part_numbers(share) {
-                match parts.remove(&number).unwrap_or(Saved::Absent) {
-                    Saved::Sound(part) => _ = staged.insert(number, part),
-                    Saved::Damaged(path) => return Ok(Saved::Damaged(path)),
-                    Saved::Absent => return Ok(Saved::Absent),
-                }
+    fn finish(
+        &self,
+        parts: BTreeMap<u64, Part>,
+        summary: Option<Summary>,
+        progress: &dyn Progress,
+    ) -> Result<Summary> {
+        let census = &self.census;
+        let parts = Vec::from_iter(parts.into_values());
+        let summary = match summary {
+            Some(summary) => summary,
+            None => {
+                let files = parts.iter().map(|part| part.path.clone()).collect();
+                let stored = Stored::of_parts(census.game.clone(), census.columns, files);
+                stored.summary(&census.resources, 0, progress, |_| ())?
             }
-            Ok(Saved::Sound(()))
-        })?;
-        Ok(staged)
-    }
-
-    fn finish(&self, staged: BTreeMap<u64, Staged>, summary: Option<Summary>) -> Result<Summary> {
-        let (census, parts) = (self.census, Vec::from_iter(staged.into_values()));
-        let read_back = || {
-            let files = parts.iter().map(|part| part.path.clone()).collect();
-            Stored { game: census.game.clone(), columns: census.columns, files }
-                .summary(&census.resources.cancel, |_| ())
         };
-        let summary = summary.map_or_else(read_back, Ok)?;
-        if summary.hands() != census.hand_count() {
-            let path = self.dir.0.display();
-            return Err(Error::Damaged(format!(
-                "the parts in {path} are not this census's; remove its folder `unfinished` and start again"
-            )));
-        }
-        self.dir.finish(&self.settings.census, summary.hands(), summary.rows(), &parts)?;
+        manifest::finish(self.dir, &self.agreed.settings.census, &summary, &parts)?;
         Ok(summary)
     }
 }

@@ -1,144 +1,198 @@
-//! The saved work of one share: the state of its join, and its finished parts.
+//! The saved work of one share: the state of its join, and its finished parts. Each of those files
+//! says which run it belongs to, since people copy shares from machine to machine.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{BufReader, BufWriter, Read, Seek, Write};
-use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use make24_census::{Census, Progress, Rows, Source, Summary};
-use make24_core::{Result, Totals};
+use make24_census::{Game, Progress};
+use make24_core::{Hands, Share, Totals};
+use make24_tables::{Context, Pending};
+use parquet::file::metadata::ParquetMetaDataReader;
+use parquet::file::statistics::Statistics;
 
-use super::layout::{Settings, Staged, lock, names_in};
-use crate::arrays::batch;
-use crate::atomic::{Context, PENDING, Pending, checksum};
-use crate::parquet_file::Encoder;
+use super::layout::{JOIN, checksum, names_in, parse_saved_part_name, saved_part_name};
+use super::lock::Lock;
+use super::saved_join::{Owner, SavedJoin};
+use super::settings::Settings;
+use crate::header::{Header, KEY};
+use crate::{Refusal, Result};
 
 /// The state of a saved file.
 pub(super) enum Saved<T> {
-    Absent,
-    Damaged(PathBuf),
     Sound(T),
+    /// It does not match its checksum.
+    Damaged,
+    /// It is this run's, but from a version of make24 whose join is laid out otherwise.
+    OtherLayout,
+    /// It is another run's, which differs so.
+    Stranger(String),
 }
 
-pub(super) struct ShareDir {
-    dir: PathBuf,
-    /// Opens the saved join, so that one from another run or share cannot pass for it.
-    stamp: [u8; 4],
-    _lock: File,
+/// A part that has been written and checked.
+pub(super) struct Part {
+    pub path: PathBuf,
+    pub checksum: u32,
 }
 
-impl ShareDir {
-    /// Locks the share, and clears away what an earlier process left half-written.
-    pub fn open(dir: PathBuf, settings: &Settings) -> Result<Self> {
-        let lock = lock(&dir)?;
-        for name in names_in(&dir).iter().filter(|name| name.starts_with(PENDING)) {
-            fs::remove_file(dir.join(name)).writing(&dir)?;
-        }
-        let identity =
-            serde_json::json!([settings, dir.file_name().map(|name| name.to_string_lossy())]);
-        Ok(Self {
-            stamp: crc32fast::hash(identity.to_string().as_bytes()).to_le_bytes(),
-            dir,
-            _lock: lock,
+/// What a share holds.
+#[derive(Default)]
+pub(super) struct Work {
+    pub join: Option<SavedJoin>,
+    /// By number.
+    pub parts: BTreeMap<u64, Part>,
+    /// The files that cannot be used, each with its state.
+    pub unusable: Vec<(PathBuf, Saved<()>)>,
+}
+
+impl Work {
+    fn sort<T>(&mut self, path: &Path, saved: Saved<T>) -> Option<T> {
+        let unusable = match saved {
+            Saved::Sound(sound) => return Some(sound),
+            Saved::Damaged => Saved::Damaged,
+            Saved::OtherLayout => Saved::OtherLayout,
+            Saved::Stranger(differences) => Saved::Stranger(differences),
+        };
+        self.unusable.push((path.into(), unusable));
+        None
+    }
+
+    pub fn refuse_strangers(&self) -> Result<()> {
+        self.unusable.iter().try_for_each(|(path, saved)| match saved {
+            Saved::Stranger(differences) => {
+                Err(Refusal::Stranger { path: path.clone(), differences: differences.clone() }
+                    .into())
+            }
+            Saved::Sound(()) | Saved::Damaged | Saved::OtherLayout => Ok(()),
         })
     }
 
-    fn join_path(&self) -> PathBuf {
-        self.dir.join("join.totals")
+    /// Removes what cannot be used, so that its work is done again.
+    pub fn discard_unusable(&mut self, progress: &dyn Progress) -> Result<()> {
+        for (path, saved) in self.unusable.drain(..) {
+            let why = match saved {
+                Saved::Sound(()) | Saved::Damaged => "is damaged",
+                Saved::OtherLayout => "was saved by another version of the join",
+                Saved::Stranger(_) => "belongs to another run",
+            };
+            progress.note(&format!("{} {why}, so its work is done again", path.display()));
+            fs::remove_file(&path).writing(&path)?;
+        }
+        Ok(())
+    }
+}
+
+/// A run's settings, with what follows from them.
+pub(super) struct Agreed {
+    pub settings: Settings,
+    pub cards: usize,
+    pub targets: usize,
+    pub hands: u64,
+}
+
+impl Agreed {
+    pub fn new(settings: Settings, game: &Game) -> Self {
+        let hands = Hands::new(game.deck.clone(), game.cards).count(game.cards);
+        Self { settings, cards: game.cards, targets: game.targets.len(), hands }
+    }
+
+    /// Whether `work` is all that `share` has to do.
+    pub fn is_done(&self, work: &Work, share: Share) -> Result<bool> {
+        if !self.settings.by_join {
+            return Ok(self
+                .settings
+                .parts_of(share, self.hands)
+                .all(|number| work.parts.contains_key(&number)));
+        }
+        work.join.as_ref().map_or(Ok(false), |join| join.is_finished(self.cards, self.targets))
+    }
+
+    /// A part's footer has its census, how many rows it has, and the id of its first hand.
+    fn examine_part(&self, path: &Path, number: u64, stated: u32) -> std::io::Result<Saved<Part>> {
+        let file = File::open(path)?;
+        let is_whole = checksum(&file)? == stated;
+        let Some(footer) =
+            ParquetMetaDataReader::new().parse_and_finish(&file).ok().filter(|_| is_whole)
+        else {
+            return Ok(Saved::Damaged);
+        };
+        let mut pairs = footer.file_metadata().key_value_metadata().into_iter().flatten();
+        let json = pairs.find(|pair| pair.key == KEY).and_then(|pair| pair.value.as_deref());
+        let Some(header) = json.and_then(|json| serde_json::from_str::<Header>(json).ok()) else {
+            return Ok(Saved::Stranger("it names no game that this make24 knows".into()));
+        };
+        if header != self.settings.census {
+            return Ok(Saved::Stranger(header.differences(&self.settings.census).join("; ")));
+        }
+        let first_hand =
+            match footer.row_groups().first().and_then(|group| group.column(0).statistics()) {
+                Some(Statistics::Int64(ids)) => ids.min_opt().map(|id| id.unsigned_abs()),
+                _ => None,
+            };
+        let hands = self.settings.hands_of(number, self.hands);
+        let rows = (hands.end - hands.start) * self.targets as u64;
+        if first_hand != Some(hands.start)
+            || footer.file_metadata().num_rows().unsigned_abs() != rows
+        {
+            return Ok(Saved::Stranger(
+                "it has other hands, as with another number of shards".into(),
+            ));
+        }
+        Ok(Saved::Sound(Part { path: path.into(), checksum: stated }))
+    }
+}
+
+/// The folder of a share, locked.
+pub(super) struct ShareDir<'r> {
+    pub path: PathBuf,
+    pub lock: Lock,
+    run: &'r Agreed,
+    owner: Owner,
+}
+
+impl<'r> ShareDir<'r> {
+    /// Locks the share, and clears away what an earlier process left half-written.
+    pub fn open(path: PathBuf, run: &'r Agreed) -> Result<Self> {
+        let lock = Lock::take(&path)?;
+        for name in names_in(&path).iter().filter(|name| name.starts_with(Pending::PREFIX)) {
+            fs::remove_file(path.join(name)).writing(&path)?;
+        }
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Self { owner: Owner::new(&run.settings, name), path, lock, run })
+    }
+
+    /// Reads and checks every saved file.
+    pub fn work(&self) -> Result<Work> {
+        let mut work = Work::default();
+        for name in names_in(&self.path) {
+            let path = self.path.join(&name);
+            if name == JOIN {
+                work.join = work.sort(&path, self.owner.examine(&path).reading(&path)?);
+            } else if let Some((number, stated)) = parse_saved_part_name(&name) {
+                let part =
+                    work.sort(&path, self.run.examine_part(&path, number, stated).reading(&path)?);
+                work.parts.extend(part.map(|part| (number, part)));
+            }
+        }
+        Ok(work)
     }
 
     pub fn has_join(&self) -> bool {
-        self.join_path().exists()
+        self.path.join(JOIN).exists()
     }
 
     pub fn save_join(&self, totals: &Totals) -> Result<()> {
-        let path = self.join_path();
-        let mut out = BufWriter::new(Pending::create(&path, true)?);
-        out.write_all(&self.stamp).and_then(|()| totals.save(&mut out)).writing(&path)?;
-        let mut file = out.into_inner().map_err(|failed| failed.into_error()).writing(&path)?;
-        file.write_all(&file.checksum().to_le_bytes()).writing(&path)?;
-        file.commit()
+        self.owner.save(&self.path.join(JOIN), totals)
     }
 
-    /// Adds the saved join to `totals`, if it is sound.
-    pub fn load_join(&self, totals: &mut Totals) -> Result<Saved<()>> {
-        let path = self.join_path();
-        if !path.exists() {
-            return Ok(Saved::Absent);
-        }
-        let mut load = || {
-            let mut file = BufReader::new(File::open(&path)?);
-            let Some(length) = file.get_ref().metadata()?.len().checked_sub(8) else {
-                return Ok(false);
-            };
-            let (computed, mut stated, mut stamp) =
-                (checksum(file.by_ref().take(length + 4))?, [0; 4], [0; 4]);
-            file.read_exact(&mut stated)?;
-            file.rewind()?;
-            file.read_exact(&mut stamp)?;
-            let sound = computed.to_le_bytes() == stated && stamp == self.stamp;
-            if sound { totals.add_saved(&mut file).map(|()| true) } else { Ok(false) }
-        };
-        Ok(if load().reading(&path)? { Saved::Sound(()) } else { Saved::Damaged(path) })
+    pub fn start_part(&self, number: u64) -> Result<Pending> {
+        Ok(Pending::create(&self.path.join(format!("{number:06}")), true)?)
     }
 
-    /// The parts that have been written, by number.
-    pub fn parts(&self) -> Result<BTreeMap<u64, Saved<Staged>>> {
-        let mut parts = BTreeMap::new();
-        for name in names_in(&self.dir) {
-            let Some((number, stated)) = name.split_once('.') else { continue };
-            if let (Ok(number), Ok(stated)) = (number.parse(), u32::from_str_radix(stated, 16)) {
-                let path = self.dir.join(&name);
-                let sound = File::open(&path).and_then(checksum).reading(&path)? == stated;
-                parts.insert(
-                    number,
-                    if sound {
-                        Saved::Sound(Staged { path, checksum: stated })
-                    } else {
-                        Saved::Damaged(path)
-                    },
-                );
-            }
-        }
-        Ok(parts)
-    }
-
-    /// Writes these parts, each safe as soon as it is whole, and adds them to `staged`.
-    pub fn write_parts(
-        &self,
-        (census, source): (&Census, &Source<'_>),
-        numbers: &[u64],
-        hands_per_part: u64,
-        staged: &mut BTreeMap<u64, Staged>,
-        progress: &dyn Progress,
-    ) -> Result<Summary> {
-        let hands_of = |number: u64| {
-            number * hands_per_part..census.hand_count().min((number + 1) * hands_per_part)
-        };
-        let ranges: Vec<_> = numbers.iter().copied().map(hands_of).collect();
-        let encoder = Encoder::new(census)?;
-        let encode = |rows: &[Rows]| {
-            encoder.encode(&batch(&census.game, census.columns, &encoder.schema, rows))
-        };
-        let mut open = None;
-        let write = |hands: Range<u64>, group| {
-            let number = hands.start / hands_per_part;
-            let start =
-                || encoder.start(Pending::create(&self.dir.join(format!("{number:06}")), true)?);
-            let mut part = open.take().map_or_else(start, Ok)?;
-            part.append(group)?;
-            if hands.end < hands_of(number).end {
-                open = Some(part);
-                return Ok(());
-            }
-            let file = part.finish()?;
-            let checksum = file.checksum();
-            let path = self.dir.join(format!("{number:06}.{checksum:08x}"));
-            file.commit_as(&path)?;
-            staged.insert(number, Staged { path, checksum });
-            Ok(())
-        };
-        source.stream(&ranges, progress, encode, write)
+    pub fn commit_part(&self, number: u64, file: Pending) -> Result<Part> {
+        let checksum = file.checksum();
+        let path = self.path.join(saved_part_name(number, checksum));
+        file.commit_as(&path)?;
+        Ok(Part { path, checksum })
     }
 }

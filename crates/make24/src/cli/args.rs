@@ -1,16 +1,15 @@
-//! The command line's grammar. Values stay text here, so that every front end gets the same messages.
+//! The command line's grammar. Each value is read into its type here, or in [`GameArgs`].
 
-#![allow(missing_docs)]
-
-use std::ffi::OsString;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use make24_census::{Census, Game, GameOptions, Progress, Resources};
-use make24_core::{Cancel, Error, Result, hand_text, refuse};
+use make24_census::{Column, ColumnRequest, Columns, Limits, Method, parse_range, parse_shard};
+use make24_core::Share;
 
-use crate::cards::parse_hand;
-use crate::user_files::Choices;
+use super::game_args::GameArgs;
+use crate::operations::summary::DEFAULT_TOP;
+use crate::operations::verify::DEFAULT_SEED;
 
 /// Solves every hand of the 24 game and its relatives, exactly.
 #[derive(Parser)]
@@ -25,11 +24,11 @@ pub struct Cli {
     #[arg(long, global = true, display_order = 900)]
     pub json: bool,
     /// Worker threads [default: every core]
-    #[arg(long, global = true, value_name = "N", display_order = 901)]
-    threads: Option<String>,
+    #[arg(long, global = true, value_name = "N", display_order = 901, value_parser = Limits::parse_threads)]
+    threads: Option<usize>,
     /// Memory budget, such as 500MB or 4GB [default: half of the machine's]
-    #[arg(long, global = true, value_name = "SIZE", display_order = 902)]
-    memory: Option<String>,
+    #[arg(long, global = true, value_name = "SIZE", display_order = 902, value_parser = Limits::parse_memory)]
+    memory: Option<usize>,
 }
 
 #[derive(Subcommand)]
@@ -64,14 +63,15 @@ pub enum Command {
         whole: bool,
         /// Only values from LOW to HIGH
         #[arg(long, value_name = "LOW..HIGH", allow_hyphen_values = true)]
-        range: Option<String>,
+        #[arg(value_parser = |text: &str| parse_range("--range", text))]
+        range: Option<RangeInclusive<i64>>,
     },
     /// Print the rates, histograms and hardest hands of a finished census
     Summary {
         #[command(flatten)]
         stored: StoredArgs,
         /// How many of the hardest hands and best targets to show
-        #[arg(long, value_name = "N", default_value_t = 10)]
+        #[arg(long, value_name = "N", default_value_t = DEFAULT_TOP)]
         top: usize,
     },
     /// Check a finished census with independent code
@@ -82,7 +82,7 @@ pub enum Command {
         #[arg(long, value_name = "N")]
         sample: Option<usize>,
         /// The seed of the sample
-        #[arg(long, value_name = "N", default_value_t = 24)]
+        #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
         seed: u64,
     },
     /// Recompute published claims
@@ -127,18 +127,22 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct CensusArgs {
-    /// x.parquet or x.csv is one file; anything else is a run directory [default: under runs/]
+    /// x.parquet, x.csv, x.tsv or x.jsonl is one file; a plain name is a run directory [default: under runs/]
     #[arg(long, value_name = "PATH")]
     pub out: Option<PathBuf>,
-    /// Any of solvable, cards, orderings, deals, witness, expressions, solutions, complexity, difficulty; or all
-    #[arg(long, value_name = "LIST")]
-    pub columns: Option<String>,
+    #[arg(long, value_name = "LIST", help = columns_help())]
+    pub columns: Option<ColumnRequest>,
     /// Replace output that is already there
     #[arg(long)]
     pub force: bool,
     /// Do one share of the work, counted from 0; `merge` puts the shares together
-    #[arg(long, value_name = "I/N")]
-    pub shard: Option<String>,
+    #[arg(long, value_name = "I/N", value_parser = parse_shard)]
+    pub shard: Option<Share>,
+    #[arg(long, value_name = "NAME", help = method_help())]
+    pub method: Option<Method>,
+    /// Print the method, rows, time and memory, and do no work
+    #[arg(long)]
+    pub dry_run: bool,
     #[command(flatten)]
     pub game: GameArgs,
 }
@@ -154,7 +158,7 @@ pub struct HandArgs {
 
 #[derive(Args)]
 pub struct StoredArgs {
-    /// A Parquet file or a run directory; or a CSV file, with the options of its game
+    /// A Parquet file or a run directory; or a text file, with the options of its game
     pub path: PathBuf,
     #[command(flatten)]
     pub game: GameArgs,
@@ -170,10 +174,10 @@ pub struct TableArgs {
     pub force: bool,
     /// The column of hands, by name or position; or one column for each card, with commas between
     #[arg(long, value_name = "NAME")]
-    hand_column: Option<String>,
+    pub hand_column: Option<String>,
     /// The column of targets
     #[arg(long, value_name = "NAME")]
-    target_column: Option<String>,
+    pub target_column: Option<String>,
 }
 
 #[derive(Args)]
@@ -182,7 +186,7 @@ pub struct AnnotateArgs {
     pub file: PathBuf,
     /// The census columns to add [default: witness,expressions,solutions,complexity,difficulty]
     #[arg(long, value_name = "LIST")]
-    pub columns: Option<String>,
+    pub columns: Option<ColumnRequest>,
     #[command(flatten)]
     pub table: TableArgs,
     #[command(flatten)]
@@ -216,148 +220,21 @@ pub struct GradeArgs {
     pub game: GameArgs,
 }
 
-#[derive(Args)]
-pub struct GameArgs {
-    /// A preset that other options override: 24, countdown, krypto, make-10
-    #[arg(long = "game", value_name = "NAME", help_heading = "Game")]
-    preset: Option<String>,
-    /// The hand size [default: 4]
-    #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = "Game")]
-    cards: Option<String>,
-    /// standard, ten, faces-ten, faces-one, jokers, digits
-    #[arg(long, value_name = "NAME", help_heading = "Game")]
-    deck: Option<String>,
-    /// Card values, such as 1..10,25,50; 1x16 gives a value its own copies [default: 1..13]
-    #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Game")]
-    values: Option<String>,
-    /// Copies of each value, or unlimited [default: 4]
-    #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = "Game")]
-    copies: Option<String>,
-    /// Targets, such as 18,28 or 100..999 [default: 24]
-    #[arg(long, value_name = "LIST", allow_hyphen_values = true, help_heading = "Game")]
-    target: Option<String>,
-    /// Any of add, sub, mul, div, pow, sqrt, factorial, primorial, concat, decimal, repeat [default: the first four]
-    #[arg(long, value_name = "LIST", help_heading = "Game")]
-    ops: Option<String>,
-    /// What each step may give: any, integer, natural, positive [default: any]
-    #[arg(long, value_name = "KIND", help_heading = "Game")]
-    steps: Option<String>,
-    /// all of the cards, or any selection of them [default: all]
-    #[arg(long = "use", value_name = "WHICH", help_heading = "Game")]
-    using: Option<String>,
-    /// The most of sqrt, factorial and primorial on one node [default: 1]
-    #[arg(long, value_name = "N", help_heading = "Game")]
-    unary_depth: Option<String>,
-    /// The widest value, with operators beyond the four [default: 128]
-    #[arg(long, value_name = "N", help_heading = "Game")]
-    max_bits: Option<String>,
-}
-
 impl Cli {
-    pub fn resources(&self, cancel: Cancel) -> Result<Resources> {
-        Resources::new(self.threads.as_deref(), self.memory.as_deref(), cancel)
+    pub fn limits(&self) -> Limits {
+        Limits { threads: self.threads, memory: self.memory }
     }
 }
 
-/// Parses a command line, with any error as one line.
-pub fn parse(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Result<Cli> {
-    Cli::try_parse_from(args).map_err(|error| one_line(&error))
+fn columns_help() -> String {
+    let optional = (Columns::all() - Column::LEAST) | Column::Solvable;
+    format!("Any of {}; or all", Column::names(optional).join(", "))
 }
 
-pub(crate) fn one_line(error: &clap::Error) -> Error {
-    let text = error.render().to_string();
-    let cause = text
-        .split("\n\n")
-        .take_while(|part| !part.starts_with("Usage:") && !part.starts_with("For more"));
-    let cause: Vec<_> =
-        cause.map(|part| part.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    Error::Refused(format!("{}; see --help", cause.join("; ").trim_start_matches("error: ")))
-}
-
-impl GameArgs {
-    pub fn options(&self) -> GameOptions {
-        GameOptions {
-            game: self.preset.clone(),
-            cards: self.cards.clone(),
-            deck: self.deck.clone(),
-            values: self.values.clone(),
-            copies: self.copies.clone(),
-            target: self.target.clone(),
-            ops: self.ops.clone(),
-            steps: self.steps.clone(),
-            using: self.using.clone(),
-            unary_depth: self.unary_depth.clone(),
-            max_bits: self.max_bits.clone(),
-        }
-    }
-
-    /// The game of a command that does not deal hands of one size.
-    pub fn for_given_hands(&self) -> Result<Game> {
-        if self.cards.is_some() {
-            refuse!(
-                "--cards has no effect on this command, which takes hands of any size; leave it out"
-            );
-        }
-        self.options().resolve()
-    }
-
-    /// The game and one sorted hand, which must fit whatever the options say of hands.
-    pub fn with_hand(&self, text: &str) -> Result<(Game, Vec<u64>)> {
-        let game = self.options().resolve()?;
-        let cards = parse_hand(text, game.letters)?;
-        if self.cards.is_some() && game.cards != cards.len() {
-            refuse!(
-                "--cards says {}, and the hand has {}; leave --cards out",
-                game.cards,
-                cards.len()
-            );
-        }
-        let dealt = cards.chunk_by(u64::eq).all(|run| {
-            game.deck.copies_of(run[0]).is_none_or(|copies| run.len() <= copies as usize)
-        });
-        if !dealt && [&self.deck, &self.values, &self.copies].iter().any(|option| option.is_some())
-        {
-            refuse!(
-                "that deck cannot deal {}; leave out --deck, --values and --copies to take any hand",
-                hand_text(&cards)
-            );
-        }
-        Ok((game, cards))
-    }
-
-    pub(crate) fn has_target(&self) -> bool {
-        self.target.is_some()
-    }
-}
-
-impl CensusArgs {
-    /// Starts the run directory for shards that are done elsewhere.
-    pub fn begin(&self, resources: Resources, progress: &dyn Progress) -> Result<()> {
-        let (Some(out), Some(shard)) = (&self.out, &self.shard) else {
-            refuse!("shards need --out and --shard")
-        };
-        if make24_store::Format::of(out).is_some() {
-            refuse!(
-                "shards go to a run directory, not to {}; give --out a name with no extension",
-                out.display()
-            );
-        }
-        let shards = crate::census::parse_shard(shard)?.count;
-        make24_store::begin_run(&self.plan(resources, progress)?, out, shards, self.force)
-    }
-
-    pub fn plan(&self, resources: Resources, progress: &dyn Progress) -> Result<Census> {
-        crate::census::plan(&self.game.options(), self.columns.as_deref(), resources, progress)
-    }
-}
-
-impl TableArgs {
-    pub(crate) fn choices<'a>(&'a self, game: &GameArgs, answer: Option<&'a str>) -> Choices<'a> {
-        Choices {
-            hand: self.hand_column.as_deref(),
-            target: self.target_column.as_deref(),
-            answer,
-            fixed_target: game.has_target(),
-        }
-    }
+fn method_help() -> String {
+    let names: Vec<_> = Method::ALL.iter().map(|method| method.name()).collect();
+    format!(
+        "Force one of {}; each gives the same rows [default: the fastest that fits]",
+        names.join(", ")
+    )
 }

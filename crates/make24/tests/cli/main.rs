@@ -28,7 +28,11 @@ impl Scratch {
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_make24"));
         for (at, piece) in line.split('\'').enumerate() {
-            if at % 2 == 1 { command.arg(piece) } else { command.args(piece.split_whitespace()) };
+            if at % 2 == 1 {
+                command.arg(piece)
+            } else {
+                command.args(piece.split_whitespace())
+            };
         }
         command.current_dir(self.0.path());
         command
@@ -93,7 +97,13 @@ impl Scratch {
             rows.push(format!("{row:?}"));
             Ok(())
         };
-        stored.each_row(make24_census::Columns::ALL, &Default::default(), keep).unwrap();
+        stored
+            .each_row::<make24_store::Error>(
+                make24_census::Columns::all(),
+                &Default::default(),
+                keep,
+            )
+            .unwrap();
         rows
     }
 

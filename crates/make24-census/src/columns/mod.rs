@@ -1,0 +1,173 @@
+//! The one table of columns, for `census` and `annotate` alike. docs/output.md defines each.
+
+mod request;
+mod rows;
+
+use std::fmt::Display;
+
+use arrow_schema::{DataType, Field};
+use enumset::{EnumSet, EnumSetType};
+use make24_core::{Deck, Outcome, Wanted, orderings};
+use strum::IntoStaticStr;
+
+pub use self::request::ColumnRequest;
+pub use self::rows::{Hand, Rows, Targets};
+
+/// A column, in the order of the file.
+#[derive(Debug, EnumSetType, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+#[allow(missing_docs)]
+pub enum Column {
+    HandId,
+    Hand,
+    Target,
+    Solvable,
+    Cards,
+    Orderings,
+    Deals,
+    Witness,
+    Expressions,
+    Solutions,
+    Complexity,
+    Difficulty,
+}
+
+/// A set of columns.
+pub type Columns = EnumSet<Column>;
+
+/// Where a column's cells come from, which also gives its Arrow type.
+#[derive(Clone, Copy)]
+enum Cells {
+    /// The sorted cards, as text.
+    HandText,
+    /// And as a list.
+    HandList,
+    Target,
+    Solvable,
+    /// An int64 that every row of a hand shares. In a census it is never null.
+    OfHand(fn(&Hand, &Deck) -> Option<i64>),
+    /// An int64, 0 for an unsolvable row.
+    Count(fn(&Outcome) -> i64),
+    /// A float64, null for an unsolvable row.
+    Score(fn(&Outcome) -> Option<f64>),
+    /// A string, null for an unsolvable row.
+    Text(fn(&Outcome) -> Option<&dyn Display>),
+}
+
+/// How a column's values run, which says how they are best stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    /// They rise in small steps.
+    Rising,
+    /// They seldom repeat.
+    Varied,
+    /// They often do.
+    Repeating,
+}
+
+struct Definition {
+    /// What the engine must compute for it.
+    needs: Wanted,
+    cells: Cells,
+    storage: Storage,
+}
+
+impl Column {
+    /// The four that a census always has.
+    pub const LEAST: Columns =
+        enumset::enum_set!(Self::HandId | Self::Hand | Self::Target | Self::Solvable);
+
+    fn definition(self) -> Definition {
+        use Storage::{Repeating, Rising, Varied};
+        let free = |cells, storage| Definition { needs: Wanted::NONE, cells, storage };
+        match self {
+            Self::HandId => free(Cells::OfHand(|hand, _| hand.id?.try_into().ok()), Rising),
+            Self::Hand => free(Cells::HandText, Varied),
+            Self::Target => free(Cells::Target, Rising),
+            Self::Solvable => free(Cells::Solvable, Repeating),
+            Self::Cards => free(Cells::HandList, Repeating),
+            Self::Orderings => {
+                free(Cells::OfHand(|hand, _| orderings(&hand.cards).to_i64()), Repeating)
+            }
+            Self::Deals => free(
+                Cells::OfHand(|hand, deck| {
+                    deck.deals(&hand.cards)?.to_i64().filter(|&deals| deals > 0)
+                }),
+                Repeating,
+            ),
+            Self::Witness => Definition {
+                needs: Wanted::WITNESS,
+                cells: Cells::Text(|outcome| Some(outcome.witness.as_ref()?)),
+                storage: Varied,
+            },
+            Self::Expressions => Definition {
+                needs: Wanted { expressions: true, ..Wanted::NONE },
+                cells: Cells::Count(|outcome| outcome.expressions),
+                storage: Varied,
+            },
+            Self::Solutions => Definition {
+                needs: Wanted { solutions: true, ..Wanted::NONE },
+                cells: Cells::Count(|outcome| outcome.solutions),
+                storage: Repeating,
+            },
+            Self::Complexity => Definition {
+                needs: Wanted { complexity: true, ..Wanted::NONE },
+                cells: Cells::Score(|outcome| outcome.complexity),
+                storage: Repeating,
+            },
+            Self::Difficulty => Definition {
+                needs: Wanted { difficulty: true, ..Wanted::NONE },
+                cells: Cells::Score(|outcome| outcome.difficulty),
+                storage: Varied,
+            },
+        }
+    }
+
+    /// Its name in a file.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// How its values run.
+    pub fn storage(self) -> Storage {
+        self.definition().storage
+    }
+
+    /// Its name and type in a census.
+    pub fn field(self) -> Field {
+        let (data_type, nullable) = match self.definition().cells {
+            Cells::HandText => (DataType::Utf8, false),
+            Cells::HandList => (DataType::new_list(DataType::Int64, true), false),
+            Cells::Solvable => (DataType::Boolean, false),
+            Cells::Target | Cells::OfHand(_) | Cells::Count(_) => (DataType::Int64, false),
+            Cells::Score(_) => (DataType::Float64, true),
+            Cells::Text(_) => (DataType::Utf8, true),
+        };
+        Field::new(self.name(), data_type, nullable)
+    }
+
+    /// About the most that one cell takes in Arrow, for a hand of `cards` whose text is so long.
+    pub(crate) fn cell_bytes(self, cards: usize, hand_text: usize) -> usize {
+        let offset = size_of::<i32>();
+        match self.definition().cells {
+            Cells::Solvable => 1,
+            Cells::HandText => offset + hand_text,
+            Cells::HandList => offset + size_of::<i64>() * cards,
+            // An operator stands in place of each space, and there may be a bracket either side.
+            Cells::Text(_) => offset + hand_text + 2 * cards,
+            Cells::Target | Cells::OfHand(_) | Cells::Count(_) | Cells::Score(_) => {
+                size_of::<i64>()
+            }
+        }
+    }
+
+    /// What the engine must compute for these columns.
+    pub fn needs(columns: Columns) -> Wanted {
+        columns.iter().map(|column| column.definition().needs).fold(Wanted::NONE, Wanted::or)
+    }
+
+    /// Their names, in the order of the file.
+    pub fn names(columns: Columns) -> Vec<&'static str> {
+        columns.iter().map(Self::name).collect()
+    }
+}

@@ -1,0 +1,135 @@
+//! Solved rows, and how each kind of cell becomes Arrow.
+
+use std::fmt::Write;
+use std::iter::repeat_n;
+use std::sync::Arc;
+
+use arrow_array::builder::StringBuilder;
+use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, ListArray, StringArray};
+use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
+use arrow_schema::{DataType, Field};
+use make24_core::{Deck, Outcome, write_hand};
+
+use super::{Cells, Column};
+
+/// A hand of some rows.
+#[derive(Default)]
+pub struct Hand {
+    /// Its id, where the deck can deal it.
+    pub id: Option<u64>,
+    /// Sorted. With none, it stands for a user's row that could not be solved, and is all null.
+    pub cards: Vec<u64>,
+}
+
+/// The targets of some hands.
+pub enum Targets<'t> {
+    /// Each hand has a row for each of these.
+    Shared(&'t [i64]),
+    /// Each hand has one row, with its own.
+    OneEach(Vec<i64>),
+}
+
+/// Rows in order of hand, then target.
+pub struct Rows<'g> {
+    /// The deck that `hand_id` and `deals` refer to.
+    pub deck: &'g Deck,
+    /// The hands.
+    pub hands: Vec<Hand>,
+    /// Their targets.
+    pub targets: Targets<'g>,
+    /// For each row.
+    pub solvable: Vec<bool>,
+    /// For each row, unless no column needs more than `solvable`.
+    pub outcomes: Vec<Outcome>,
+}
+
+impl Rows<'_> {
+    fn rows_per_hand(&self) -> usize {
+        match &self.targets {
+            Targets::Shared(targets) => targets.len(),
+            Targets::OneEach(_) => 1,
+        }
+    }
+
+    /// Each hand, with whether it makes each of its targets.
+    pub fn by_hand(&self) -> impl Iterator<Item = (&Hand, &[bool])> {
+        self.hands.iter().zip(self.solvable.chunks(self.rows_per_hand()))
+    }
+
+    /// Null for the rows of each hand that fails `is_valid`.
+    fn nulls_by_hand(&self, is_valid: impl Iterator<Item = bool> + Clone) -> Option<NullBuffer> {
+        let has_null = is_valid.clone().any(|valid| !valid);
+        has_null.then(|| is_valid.flat_map(|valid| repeat_n(valid, self.rows_per_hand())).collect())
+    }
+
+    /// One column.
+    pub fn array(&self, column: Column) -> ArrayRef {
+        let (rows, repeats) = (self.solvable.len(), self.rows_per_hand());
+        let nulls = self.nulls_by_hand(self.hands.iter().map(|hand| !hand.cards.is_empty()));
+        let wholes =
+            |cells: Vec<i64>, nulls| Arc::new(Int64Array::new(cells.into(), nulls)) as ArrayRef;
+        match column.definition().cells {
+            Cells::HandText => Arc::new(self.hand_texts(nulls)),
+            Cells::HandList => {
+                let lists = self.hands.iter().flat_map(|hand| repeat_n(&hand.cards, repeats));
+                let offsets = OffsetBuffer::from_lengths(lists.clone().map(Vec::len));
+                let cards = wholes(lists.flatten().map(|card| card.cast_signed()).collect(), None);
+                let item = Field::new_list_field(DataType::Int64, true);
+                Arc::new(ListArray::new(item.into(), offsets, cards, nulls))
+            }
+            Cells::Target => match &self.targets {
+                Targets::Shared(targets) => wholes(targets.repeat(self.hands.len()), nulls),
+                Targets::OneEach(targets) => wholes(targets.clone(), nulls),
+            },
+            Cells::Solvable => {
+                let flags = BooleanBuffer::collect_bool(rows, |row| self.solvable[row]);
+                Arc::new(BooleanArray::new(flags, nulls))
+            }
+            Cells::OfHand(cell) => {
+                let of_hand =
+                    |hand: &Hand| cell(hand, self.deck).filter(|_| !hand.cards.is_empty());
+                let of_hands: Vec<_> = self.hands.iter().map(of_hand).collect();
+                let mut cells = Vec::with_capacity(rows);
+                of_hands.iter().for_each(|cell| cells.extend(repeat_n(cell.unwrap_or(0), repeats)));
+                wholes(cells, self.nulls_by_hand(of_hands.iter().map(Option::is_some)))
+            }
+            Cells::Count(cell) => wholes(self.outcomes.iter().map(cell).collect(), nulls),
+            Cells::Score(cell) => {
+                Arc::new(self.outcomes.iter().map(cell).collect::<Float64Array>())
+            }
+            Cells::Text(cell) => {
+                let mut texts = StringBuilder::with_capacity(rows, 0);
+                for text in self.outcomes.iter().map(cell) {
+                    if let Some(text) = text {
+                        write!(texts, "{text}").expect("memory takes any text");
+                        texts.append_value("");
+                    } else {
+                        texts.append_null();
+                    }
+                }
+                Arc::new(texts.finish())
+            }
+        }
+    }
+
+    fn hand_texts(&self, nulls: Option<NullBuffer>) -> StringArray {
+        let repeats = self.rows_per_hand();
+        let mut all = String::new();
+        let mut ends = Vec::with_capacity(self.solvable.len() + 1);
+        ends.push(0);
+        for hand in &self.hands {
+            let start = all.len();
+            write_hand(&hand.cards, &mut all);
+            let length = all.len() - start;
+            if repeats > 1 {
+                all += &all[start..].repeat(repeats - 1);
+            }
+            assert!(i32::try_from(all.len()).is_ok(), "the planner keeps a hand's rows under 2 GB");
+            // That covers these, which are much of the time of a census of many targets.
+            ends.extend(
+                (1..repeats + 1).map(|k| k.wrapping_mul(length).wrapping_add(start) as i32),
+            );
+        }
+        StringArray::new(OffsetBuffer::new(ends.into()), all.into_bytes().into(), nulls)
+    }
+}

@@ -1,0 +1,191 @@
+//! The small languages of the options: numbers, ranges, lists and names.
+
+use std::fmt::Display;
+use std::num::{IntErrorKind, ParseIntError};
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use make24_core::{Copies, MAX_VALUES, Share};
+
+/// The most targets in one game.
+const MAX_TARGETS: usize = 1_000_000;
+const MAX_SHARDS: u32 = 100_000;
+
+/// Why the text of one option cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum OptionError {
+    #[error("{option}: {text} is too large; the limit is {limit}", limit = i64::MAX)]
+    TooLarge { option: &'static str, text: String },
+    #[error(
+        "{option}: {text:?} is not a whole number; write a number such as 24, or a range such as 1..13"
+    )]
+    NotWhole { option: &'static str, text: String },
+    #[error("{option} takes a whole number from {low} to {high}, not {text:?}")]
+    OutOfBounds { option: &'static str, low: String, high: String, text: String },
+    #[error("{0} has an empty item; write a list such as 1..10,25")]
+    EmptyItem(&'static str),
+    #[error("{option}: the range {text:?} lacks an end; write both, as in 1..13")]
+    OpenRange { option: &'static str, text: String },
+    #[error("{option}: the range {low}..{high} is reversed; write {high}..{low}")]
+    ReversedRange { option: &'static str, low: i64, high: i64 },
+    #[error("{option} lists more than the limit of {limit} numbers; narrow {}..{}", range.start(), range.end())]
+    TooMany { option: &'static str, limit: usize, range: RangeInclusive<i64> },
+    #[error("{option} takes a number of copies from 1 to {limit}, or unlimited, not {text:?}", limit = u32::MAX)]
+    NotCopies { option: &'static str, text: String },
+    #[error("--values: a card is zero or more, and {0} is not")]
+    NegativeCard(i64),
+    #[error("{option} has no {text:?}; choose from {}", known.join(", "))]
+    UnknownName { option: &'static str, text: String, known: Vec<&'static str> },
+    #[error("--memory takes a size such as 500MB or 4GB, not {0:?}")]
+    NotASize(String),
+    #[error(
+        "--shard takes I/N with I from 0 to N-1 and N up to {MAX_SHARDS}, such as 0/8, not {0:?}"
+    )]
+    NotAShard(String),
+}
+
+type Result<T> = std::result::Result<T, OptionError>;
+
+fn whole(option: &'static str, text: &str) -> Result<i64> {
+    text.trim().parse().map_err(|error: ParseIntError| match error.kind() {
+        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => {
+            OptionError::TooLarge { option, text: text.into() }
+        }
+        _ => OptionError::NotWhole { option, text: text.into() },
+    })
+}
+
+/// A number that must lie in `allowed`.
+pub(crate) fn bounded<T>(option: &'static str, text: &str, allowed: RangeInclusive<T>) -> Result<T>
+where
+    T: FromStr + PartialOrd + Display,
+{
+    let number = text.trim().parse().ok().filter(|number| allowed.contains(number));
+    number.ok_or_else(|| OptionError::OutOfBounds {
+        option,
+        low: allowed.start().to_string(),
+        high: allowed.end().to_string(),
+        text: text.into(),
+    })
+}
+
+/// `5` or `1..13`, with both ends included.
+///
+/// # Errors
+///
+/// Unless it is one of those.
+pub fn parse_range(option: &'static str, text: &str) -> Result<RangeInclusive<i64>> {
+    let (low, high) = text.split_once("..").unwrap_or((text, text));
+    if text.trim().is_empty() {
+        return Err(OptionError::EmptyItem(option));
+    }
+    if low.trim().is_empty() || high.trim().is_empty() {
+        return Err(OptionError::OpenRange { option, text: text.into() });
+    }
+    let (low, high) = (whole(option, low)?, whole(option, high.trim_start_matches('='))?);
+    if low > high {
+        return Err(OptionError::ReversedRange { option, low, high });
+    }
+    Ok(low..=high)
+}
+
+/// `0/8`
+///
+/// # Errors
+///
+/// Unless it is one of so many shards.
+pub fn parse_shard(text: &str) -> Result<Share> {
+    match text.split_once('/').map(|(index, count)| (index.parse(), count.parse())) {
+        Some((Ok(index), Ok(count))) if index < count && count <= MAX_SHARDS => {
+            Ok(Share { index, count })
+        }
+        _ => Err(OptionError::NotAShard(text.into())),
+    }
+}
+
+/// The length of a list once `range` is added, which is checked before the range is spelt out.
+fn lengthened(
+    option: &'static str,
+    length: usize,
+    range: &RangeInclusive<i64>,
+    limit: usize,
+) -> Result<usize> {
+    let span = range.end().abs_diff(*range.start());
+    if span >= (limit - length) as u64 {
+        return Err(OptionError::TooMany { option, limit, range: range.clone() });
+    }
+    Ok(length + span as usize + 1)
+}
+
+/// The ranges of a list of targets, as they were written.
+pub(super) fn targets(text: &str) -> Result<Vec<RangeInclusive<i64>>> {
+    let mut length = 0;
+    let read = |item| {
+        let range = parse_range("--target", item)?;
+        length = lengthened("--target", length, &range, MAX_TARGETS)?;
+        Ok(range)
+    };
+    text.split(',').map(read).collect()
+}
+
+pub(super) fn copies(option: &'static str, text: &str) -> Result<Copies> {
+    let text = text.trim();
+    match text.parse() {
+        Ok(copies) if copies > 0 => Ok(Some(copies)),
+        _ if text.eq_ignore_ascii_case("unlimited") => Ok(None),
+        _ => Err(OptionError::NotCopies { option, text: text.into() }),
+    }
+}
+
+/// One item of `--values`, such as `2..10` or `1x16`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct ValueRun {
+    pub values: RangeInclusive<u64>,
+    /// Where it has an `x`.
+    pub own_copies: Option<Copies>,
+}
+
+pub(super) fn values(text: &str) -> Result<Vec<ValueRun>> {
+    let mut length = 0;
+    let read = |item: &str| {
+        let (range, own) =
+            item.split_once(['x', 'X']).map_or((item, None), |(range, own)| (range, Some(own)));
+        let range = parse_range("--values", range)?;
+        let own_copies = own.map(|own| copies("the x of --values", own)).transpose()?;
+        if *range.start() < 0 {
+            return Err(OptionError::NegativeCard(*range.start()));
+        }
+        length = lengthened("--values", length, &range, MAX_VALUES)?;
+        Ok(ValueRun {
+            values: range.start().unsigned_abs()..=range.end().unsigned_abs(),
+            own_copies,
+        })
+    };
+    text.split(',').map(read).collect()
+}
+
+/// Looks one of `known` up by its name, in either case.
+pub(crate) fn named<T: Copy>(
+    option: &'static str,
+    text: &str,
+    known: impl IntoIterator<Item = T>,
+    name_of: impl Fn(T) -> &'static str,
+) -> Result<T> {
+    let (known, text) = (Vec::from_iter(known), text.trim());
+    let found = known.iter().copied().find(|&item| name_of(item).eq_ignore_ascii_case(text));
+    found.ok_or_else(|| OptionError::UnknownName {
+        option,
+        text: text.into(),
+        known: known.into_iter().map(name_of).collect(),
+    })
+}
+
+/// Ascending numbers as a list of ranges: `1..10,25`.
+pub fn ranges_text(numbers: &[i64]) -> String {
+    let runs = numbers.chunk_by(|a, b| a.checked_add(1) == Some(*b)).map(|run| match run {
+        [first, .., last] => format!("{first}..{last}"),
+        _ => run[0].to_string(),
+    });
+    runs.collect::<Vec<_>>().join(",")
+}

@@ -1,0 +1,104 @@
+//! A deck, a hand size, targets and rules.
+
+mod lists;
+mod options;
+mod presets;
+mod spelling;
+
+use std::sync::Arc;
+
+use make24_core::{Deck, DeckError, Ops, Rules, hand_text};
+
+pub use self::lists::{OptionError, parse_range, parse_shard, ranges_text};
+pub(crate) use self::lists::{bounded, named};
+pub use self::options::{GameOption, GameOptions};
+pub use self::spelling::Spelling;
+
+/// Why some options give no game, or not the one that a command needs.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum GameError {
+    #[error(transparent)]
+    Option(#[from] OptionError),
+    #[error(transparent)]
+    Deck(#[from] DeckError),
+    #[error("--copies is too large for this deck; use unlimited")]
+    TooManyCopies,
+    #[error("--unary-depth has no effect here; add {} to --ops, or leave it out", any_unary())]
+    UnaryDepthHasNoEffect,
+    #[error(
+        "--max-bits has no effect on the four operators, which are exact at any size; add another to --ops, or leave it out"
+    )]
+    MaxBitsHaveNoEffect,
+    #[error("--cards has no effect on this command, which takes hands of any size; leave it out")]
+    CardsHaveNoEffect,
+    #[error("--cards says {said}, and the hand has {held}; leave --cards out")]
+    WrongSize { said: usize, held: usize },
+    #[error("that deck cannot deal {}; leave out --deck, --values and --copies to take any hand", hand_text(.0))]
+    NotDealt(Vec<u64>),
+    #[error("this command takes one target, not {0}; give --target a single number")]
+    SeveralTargets(String),
+}
+
+/// `sqrt, factorial or primorial`
+fn any_unary() -> String {
+    let mut names: Vec<&str> = Ops::ALL.unary.iter().map(Into::into).collect();
+    let last = names.pop().unwrap_or_default();
+    format!("{} or {last}", names.join(", "))
+}
+
+/// A game whose options have been checked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Game {
+    /// The deck.
+    pub deck: Deck,
+    /// The size of a hand.
+    pub cards: usize,
+    /// Ascending, and not empty. There may be a million, so clones share them.
+    pub targets: Arc<[i64]>,
+    /// The rules.
+    pub rules: Rules,
+    /// What A, J, Q and K count as.
+    pub letters: [u64; 4],
+    pub(crate) lean: bool,
+}
+
+impl Game {
+    /// The one spelling of this game, with no preset in it.
+    pub fn spelling(&self) -> Spelling {
+        let mut spelling = Spelling::default();
+        for &option in GameOption::ALL {
+            option.spell(self).into_iter().for_each(|text| spelling.insert(option, text));
+        }
+        spelling
+    }
+
+    /// Cards, values and targets, and whatever else differs from the 24 game.
+    pub fn distinctions(&self) -> Vec<(GameOption, String)> {
+        let always = [GameOption::Cards, GameOption::Values, GameOption::Target];
+        let spelt =
+            GameOption::ALL.iter().filter_map(|&option| Some((option, option.spell(self)?)));
+        let is_shown = |(option, text): &(GameOption, String)| {
+            always.contains(option) || option.usual().as_ref() != Some(text)
+        };
+        spelt.filter(is_shown).collect()
+    }
+
+    /// What its targets and its deck take, with the copies made while they were read.
+    pub fn bytes(&self) -> usize {
+        const BYTES_PER_VALUE: usize = 80;
+        2 * size_of_val(&*self.targets) + BYTES_PER_VALUE * self.deck.values().len()
+    }
+
+    /// The one target of a command that takes only one.
+    ///
+    /// # Errors
+    ///
+    /// If there are more.
+    pub fn single_target(&self) -> Result<i64, GameError> {
+        match self.targets[..] {
+            [target] => Ok(target),
+            _ => Err(GameError::SeveralTargets(ranges_text(&self.targets))),
+        }
+    }
+}

@@ -1,0 +1,295 @@
+//! The options that describe a game. The command line, Python, the Rust API, claims and stored
+//! files all take their list from [`GameOption`], and turn text into types in [`GameOptions::set`].
+
+use std::ops::RangeInclusive;
+
+use make24_core::{Copies, Deck, MAX_BITS, MAX_CARDS, Op, Ops, Rules, Steps};
+use serde::{Deserialize, Serialize};
+use strum::{IntoStaticStr, VariantArray};
+
+use super::lists::{self, OptionError, ValueRun};
+use super::presets::{CLASSIC, DECKS, NamedDeck, PRESETS, Preset};
+use super::{Game, GameError};
+
+const MAX_UNARY_DEPTH: u8 = 4;
+/// A value that takes the faces stands for this many ranks: its own, J, Q and K.
+const RANKS_WITH_FACES: u32 = 4;
+
+/// One option of a game, in the order in which files store them.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "kebab-case")]
+#[allow(missing_docs)]
+pub enum GameOption {
+    Game,
+    Cards,
+    Deck,
+    Values,
+    Copies,
+    Target,
+    Ops,
+    Steps,
+    Use,
+    UnaryDepth,
+    MaxBits,
+}
+
+fn listed(names: impl Iterator<Item = &'static str>) -> String {
+    names.collect::<Vec<_>>().join(", ")
+}
+
+fn use_name(use_all: bool) -> &'static str {
+    if use_all { "all" } else { "any" }
+}
+
+impl GameOption {
+    /// Every option.
+    pub const ALL: &[Self] = Self::VARIANTS;
+
+    /// On the command line, after `--`.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// Whether its value is a list of numbers and ranges.
+    pub fn is_list(self) -> bool {
+        matches!(self, Self::Values | Self::Target)
+    }
+
+    /// What its value is called, and what it does.
+    pub fn help(self) -> (&'static str, String) {
+        let presets = listed(PRESETS.iter().map(|preset| preset.name));
+        let ops = listed(Ops::ALL.iter().map(Op::name));
+        let unary = listed(Ops::ALL.unary.iter().map(Into::into));
+        let steps = listed(Steps::VARIANTS.iter().map(Into::into));
+        let (value, what) = match self {
+            Self::Game => ("NAME", format!("A preset that other options override: {presets}")),
+            Self::Cards => ("N", "The hand size".into()),
+            Self::Deck => ("NAME", listed(DECKS.iter().map(|deck| deck.name))),
+            Self::Values => (
+                "LIST",
+                "Card values, such as 1..10,25,50; 1x16 gives a value its own copies".into(),
+            ),
+            Self::Copies => ("N", "Copies of each value, or unlimited".into()),
+            Self::Target => ("LIST", "Targets, such as 18,28 or 100..999".into()),
+            Self::Ops => ("LIST", format!("Any of {ops}")),
+            Self::Steps => ("KIND", format!("What each step may give: {steps}")),
+            Self::Use => ("WHICH", "all of the cards, or any selection of them".into()),
+            Self::UnaryDepth => ("N", format!("The most of {unary} on one node")),
+            Self::MaxBits => ("N", "The widest value, with operators beyond the four".into()),
+        };
+        let default = self.usual().map_or(String::new(), |usual| format!(" [default: {usual}]"));
+        (value, what + &default)
+    }
+
+    /// Its value in the 24 game, or once an operator gives it an effect there.
+    pub(super) fn usual(self) -> Option<String> {
+        let mut classic = GameOptions::default().resolve().expect("the 24 game is a game");
+        self.spell(&classic).or_else(|| {
+            classic.rules.ops = Ops::ALL;
+            self.spell(&classic)
+        })
+    }
+
+    /// The text that gives this part of `game` with no preset, if the game needs any.
+    pub(super) fn spell(self, game: &Game) -> Option<String> {
+        let rules = &game.rules;
+        match self {
+            Self::Game | Self::Deck => None,
+            Self::Cards => Some(game.cards.to_string()),
+            Self::Values => Some(values_text(&game.deck)),
+            Self::Copies => uniform_copies(&game.deck).map(copies_text),
+            Self::Target => Some(lists::ranges_text(&game.targets)),
+            Self::Ops => Some(rules.ops.iter().map(Op::name).collect::<Vec<_>>().join(",")),
+            Self::Steps => Some(<&str>::from(rules.steps).into()),
+            Self::Use => Some(use_name(rules.use_all).into()),
+            Self::UnaryDepth => {
+                (!rules.ops.unary.is_empty()).then(|| rules.unary_depth.to_string())
+            }
+            Self::MaxBits => rules.bit_limit().map(|bits| bits.to_string()),
+        }
+    }
+}
+
+fn copies_text(copies: Copies) -> String {
+    copies.map_or("unlimited".into(), |copies| copies.to_string())
+}
+
+fn uniform_copies(deck: &Deck) -> Option<Copies> {
+    let first = deck.copies_of(deck.values()[0]);
+    deck.iter().all(|(_, copies)| copies == first).then_some(first)
+}
+
+fn values_text(deck: &Deck) -> String {
+    let is_uniform = uniform_copies(deck).is_some();
+    let continues = |&a: &u64, &b: &u64| a + 1 == b && deck.copies_of(a) == deck.copies_of(b);
+    let runs = deck.values().chunk_by(continues).map(|run| {
+        let range =
+            lists::ranges_text(&Vec::from_iter(run.iter().map(|value| value.cast_signed())));
+        if is_uniform { range } else { format!("{range}x{}", copies_text(deck.copies_of(run[0]))) }
+    });
+    runs.collect::<Vec<_>>().join(",")
+}
+
+/// The options that were given. What is absent comes from the preset.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct GameOptions {
+    preset: Option<&'static Preset>,
+    cards: Option<usize>,
+    deck: Option<&'static NamedDeck>,
+    values: Option<Vec<ValueRun>>,
+    copies: Option<Copies>,
+    targets: Option<Vec<RangeInclusive<i64>>>,
+    ops: Option<Ops>,
+    steps: Option<Steps>,
+    use_all: Option<bool>,
+    unary_depth: Option<u8>,
+    max_bits: Option<u32>,
+}
+
+impl GameOptions {
+    /// Reads the text of one option.
+    ///
+    /// # Errors
+    ///
+    /// If it is no value of that option.
+    pub fn set(&mut self, option: GameOption, text: &str) -> Result<(), OptionError> {
+        match option {
+            GameOption::Game => {
+                self.preset = Some(lists::named("--game", text, PRESETS, |p| p.name)?)
+            }
+            GameOption::Cards => self.cards = Some(lists::bounded("--cards", text, 1..=MAX_CARDS)?),
+            GameOption::Deck => self.deck = Some(lists::named("--deck", text, DECKS, |d| d.name)?),
+            GameOption::Values => self.values = Some(lists::values(text)?),
+            GameOption::Copies => self.copies = Some(lists::copies("--copies", text)?),
+            GameOption::Target => self.targets = Some(lists::targets(text)?),
+            GameOption::Ops => {
+                let op = |name| lists::named("--ops", name, Ops::ALL.iter(), Op::name);
+                self.ops = Some(text.split(',').map(op).collect::<Result<_, _>>()?);
+            }
+            GameOption::Steps => {
+                self.steps = Some(*lists::named("--steps", text, Steps::VARIANTS, Into::into)?);
+            }
+            GameOption::Use => {
+                self.use_all = Some(lists::named("--use", text, [true, false], use_name)?)
+            }
+            GameOption::UnaryDepth => {
+                self.unary_depth =
+                    Some(lists::bounded("--unary-depth", text, 0..=MAX_UNARY_DEPTH)?);
+            }
+            GameOption::MaxBits => {
+                self.max_bits = Some(lists::bounded("--max-bits", text, 1..=MAX_BITS)?)
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether none was given.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Whether `--target` was given.
+    pub fn has_target(&self) -> bool {
+        self.targets.is_some()
+    }
+
+    /// The game that the options describe.
+    ///
+    /// # Errors
+    ///
+    /// If they give no deck, or one of them has no effect.
+    pub fn resolve(&self) -> Result<Game, GameError> {
+        let preset = self.preset.unwrap_or(&CLASSIC);
+        let named = self.deck.unwrap_or(&preset.deck);
+        let ranges = self.targets.as_deref().unwrap_or(std::slice::from_ref(&preset.targets));
+        let mut targets: Vec<i64> = ranges.iter().cloned().flatten().collect();
+        targets.sort_unstable();
+        targets.dedup();
+        let face = |usual| named.faces.unwrap_or(usual);
+        Ok(Game {
+            deck: self.resolve_deck(named)?,
+            cards: self.cards.unwrap_or(preset.cards),
+            targets: targets.into(),
+            rules: self.resolve_rules(preset.rules)?,
+            letters: [1, face(11), face(12), face(13)],
+            lean: preset.lean,
+        })
+    }
+
+    /// The game of a command that takes hands of any size.
+    ///
+    /// # Errors
+    ///
+    /// Also if `--cards` was given.
+    pub fn resolve_for_any_size(&self) -> Result<Game, GameError> {
+        if self.cards.is_some() { Err(GameError::CardsHaveNoEffect) } else { self.resolve() }
+    }
+
+    /// # Errors
+    ///
+    /// Unless the sorted `hand` fits whatever these options say of the hands of their `game`.
+    pub fn check_hand(&self, game: &Game, hand: &[u64]) -> Result<(), GameError> {
+        if let Some(said) = self.cards.filter(|&said| said != hand.len()) {
+            return Err(GameError::WrongSize { said, held: hand.len() });
+        }
+        let names_a_deck = self.deck.is_some() || self.values.is_some() || self.copies.is_some();
+        let is_there =
+            |run: &[u64]| game.deck.copies_of(run[0]).is_none_or(|n| run.len() <= n as usize);
+        if names_a_deck && !hand.chunk_by(u64::eq).all(is_there) {
+            return Err(GameError::NotDealt(hand.to_vec()));
+        }
+        Ok(())
+    }
+
+    fn resolve_deck(&self, named: &NamedDeck) -> Result<Deck, GameError> {
+        let usual = self.copies.unwrap_or(named.copies);
+        let spelt_out = |runs: &[ValueRun]| {
+            let each = |run: &ValueRun| {
+                let copies = run.own_copies.unwrap_or(usual);
+                run.values.clone().map(move |value| (value, copies))
+            };
+            runs.iter().flat_map(each).collect::<Vec<_>>()
+        };
+        if let Some(runs) = &self.values {
+            return Ok(Deck::new(spelt_out(runs))?);
+        }
+        let mut values = spelt_out(named.values);
+        for (value, copies) in &mut values {
+            *copies = self.copies.unwrap_or(*copies);
+            if let Some(each) = copies.as_mut().filter(|_| named.faces == Some(*value)) {
+                *each = each.checked_mul(RANKS_WITH_FACES).ok_or(GameError::TooManyCopies)?;
+            }
+        }
+        Ok(Deck::new(values)?)
+    }
+
+    fn resolve_rules(&self, preset: Rules) -> Result<Rules, GameError> {
+        let rules = Rules {
+            ops: self.ops.unwrap_or(preset.ops),
+            steps: self.steps.unwrap_or(preset.steps),
+            use_all: self.use_all.unwrap_or(preset.use_all),
+            unary_depth: self.unary_depth.unwrap_or(preset.unary_depth),
+            max_bits: self.max_bits.unwrap_or(preset.max_bits),
+        };
+        if self.unary_depth.is_some() && rules.ops.unary.is_empty() {
+            return Err(GameError::UnaryDepthHasNoEffect);
+        }
+        if self.max_bits.is_some() && !rules.ops.has_extra() {
+            return Err(GameError::MaxBitsHaveNoEffect);
+        }
+        Ok(rules)
+    }
+}

@@ -1,0 +1,57 @@
+//! A game's options as words, which is how files hold them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Game, GameError, GameOption, GameOptions, OptionError};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "a whole number or a string")]
+enum Word {
+    Number(i64),
+    Text(String),
+}
+
+impl fmt::Display for Word {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+/// Options with their text, not yet read.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spelling(BTreeMap<GameOption, Word>);
+
+impl Spelling {
+    /// Sets or replaces one. A count is held as a number, and a list always as text.
+    pub fn insert(&mut self, option: GameOption, text: String) {
+        let number = text.parse().ok().filter(|_| !option.is_list());
+        self.0.insert(option, number.map_or(Word::Text(text), Word::Number));
+    }
+
+    /// The text of one.
+    pub fn get(&self, option: GameOption) -> Option<String> {
+        self.0.get(&option).map(Word::to_string)
+    }
+
+    /// # Errors
+    ///
+    /// If one is no value of its option.
+    pub fn read(&self) -> Result<GameOptions, OptionError> {
+        let mut options = GameOptions::default();
+        self.0.iter().try_for_each(|(option, word)| options.set(*option, &word.to_string()))?;
+        Ok(options)
+    }
+
+    /// # Errors
+    ///
+    /// Unless the words give a game.
+    pub fn resolve(&self) -> Result<Game, GameError> {
+        self.read()?.resolve()
+    }
+}

@@ -1,0 +1,141 @@
+//! How a census divides its memory: first the program and the rows on their way out, then the
+//! join or the bitsets, and the rest to the solver.
+
+use std::ops::Range;
+
+use make24_core::{Hands, Outcome, Token, Wanted, hand_text};
+
+use super::methods::Choice;
+use super::{Destination, Request};
+use crate::stream::SLICES_PER_THREAD;
+use crate::units::rounded_up;
+use crate::{Column, Hand, Resources, Summary};
+
+// Fitted to the peak memory of censuses that do little else.
+/// The program and its Parquet writer.
+const BASE_BYTES: f64 = 16e6;
+/// A thread's stack, its compressors and its allocator's pages.
+pub(super) const THREAD_BYTES: f64 = 4e6;
+/// What the footer of a Parquet file keeps of each column of each row group.
+const CHUNK_BYTES: f64 = 1_200.0;
+/// A row is held as an array, as a page being encoded, and as an encoded page.
+const COPIES_OF_A_ROW: f64 = 3.0;
+/// A sweep's two tallies for each target.
+const SWEPT_BYTES: f64 = 56.0;
+
+const GROUP_ROWS: Range<f64> = 1_024.0..131_072.0;
+/// Row groups are as large as this share of the budget allows.
+const SHARE_FOR_ROWS: f64 = 1.0 / 8.0;
+
+/// What a census takes beside its method.
+pub(super) struct Overhead {
+    hands: f64,
+    targets: f64,
+    /// Held from start to end.
+    fixed_bytes: f64,
+    /// For each row of a group in flight.
+    row_bytes: f64,
+    /// For each row of a slice that is being solved.
+    solving_bytes: f64,
+    /// For each row group that has been written.
+    footer_bytes: f64,
+}
+
+/// One budget, divided.
+pub(super) struct Split {
+    pub threads: usize,
+    /// Hands that are searched at once.
+    pub searches: usize,
+    pub group_hands: u64,
+    /// What is left for the method.
+    pub free: f64,
+}
+
+impl Split {
+    pub fn typical_bytes(&self, choice: &Choice) -> f64 {
+        choice.own_bytes(self.threads)
+            + choice.solver_bytes(self.searches, choice.solver.search_bytes)
+    }
+
+    pub fn ample_bytes(&self, choice: &Choice) -> f64 {
+        let solver = choice.solver_bytes(self.searches, choice.solver.ample_search_bytes);
+        choice.own_bytes(self.threads) + solver
+    }
+
+    /// The fastest choice that is expected to fit. Failing that, since the solver's sizes are only
+    /// guesses, the smallest whose other parts fit: it starts, and counts what it holds.
+    pub fn choose<'c>(&self, choices: &'c [Choice]) -> Option<&'c Choice> {
+        let expected = choices.iter().find(|choice| self.typical_bytes(choice) <= self.free);
+        expected.or_else(|| {
+            let possible =
+                choices.iter().filter(|choice| choice.own_bytes(self.threads) < self.free);
+            possible.min_by(|a, b| self.typical_bytes(a).total_cmp(&self.typical_bytes(b)))
+        })
+    }
+}
+
+impl Overhead {
+    pub fn of(request: &Request, hand_count: u64) -> Self {
+        let Request { game, columns, destination, .. } = request;
+        let (hands, targets) = (hand_count as f64, game.targets.len() as f64);
+        let text = hand_text(&game.deck.highest(game.cards)).len();
+        let arrow_bytes =
+            columns.iter().map(|column| column.cell_bytes(game.cards, text) as f64).sum::<f64>();
+        let kept_bytes = match destination {
+            // Arrays grow by doubling, and each has some bytes of its own.
+            Destination::Memory => 1.5 * hands * targets * arrow_bytes,
+            Destination::Caller { kept_bytes } => *kept_bytes,
+            Destination::File | Destination::Run | Destination::Shards => 0.0,
+        };
+        let wanted = Column::needs(*columns);
+        let tokens = if wanted.witness { 2 * game.cards.max(8) * size_of::<Token>() } else { 0 };
+        // Where the solver completes another method's outcomes, each is there twice.
+        let outcomes = if wanted == Wanted::NONE { 1 } else { 2 } * size_of::<Outcome>();
+        let hand_bytes = (size_of::<Hand>() + size_of::<u64>() * game.cards) as f64 / targets;
+        let tables = game.bytes() + Hands::bytes(&game.deck, game.cards) + Summary::bytes(game);
+        let has_footer = *destination == Destination::File;
+        Self {
+            hands,
+            targets,
+            fixed_bytes: BASE_BYTES + tables as f64 + kept_bytes,
+            row_bytes: COPIES_OF_A_ROW * arrow_bytes,
+            solving_bytes: (tokens + outcomes) as f64 + SWEPT_BYTES + hand_bytes,
+            footer_bytes: if has_footer { CHUNK_BYTES * columns.len() as f64 } else { 0.0 },
+        }
+    }
+
+    pub fn split(&self, resources: &Resources) -> Split {
+        let (memory, threads) = (resources.memory as f64, resources.workers());
+        let groups_in_flight = 2.0 * threads as f64;
+        let affordable = memory * SHARE_FOR_ROWS / (groups_in_flight * self.row_bytes);
+        let group_rows = affordable.clamp(GROUP_ROWS.start, GROUP_ROWS.end);
+        let group_hands = (group_rows / self.targets).floor().max(1.0);
+        let slice_hands = (group_hands / (SLICES_PER_THREAD as f64 * threads as f64)).max(1.0);
+
+        let rows_of = |hands: f64| hands.min(self.hands) * self.targets;
+        let overhead = self.fixed_bytes
+            + threads as f64 * THREAD_BYTES
+            + rows_of(groups_in_flight * group_hands) * self.row_bytes
+            + rows_of(threads as f64 * slice_hands) * self.solving_bytes
+            + (self.hands / group_hands).ceil() * self.footer_bytes;
+        Split {
+            threads,
+            searches: threads.min(self.hands as usize),
+            group_hands: group_hands as u64,
+            free: memory - overhead,
+        }
+    }
+
+    /// About the least budget, from that of `resources` up, whose split has nothing `lacking`.
+    pub fn least_budget(&self, resources: &Resources, lacking: impl Fn(&Split) -> f64) -> f64 {
+        // Small steps, since a larger budget also has larger groups and so a smaller footer.
+        const STEP: f64 = 1.03;
+        let mut budget = rounded_up(resources.memory as f64);
+        while budget < usize::MAX as f64
+            && lacking(&self.split(&resources.with_memory(budget as usize))) > 0.0
+        {
+            budget = rounded_up(budget * STEP);
+        }
+        budget
+    }
+}

@@ -1,0 +1,258 @@
+//! Plans for hands that a user brings, which the solver takes as they come.
+
+use make24_core::{
+    Estimate, HandJob, Rules, SizeError, Solver, Tuning, Wanted, check_size, counts_fit,
+};
+
+use super::Shortage;
+use super::budget::THREAD_BYTES;
+use crate::{Game, Resources};
+
+/// The program, before any table.
+const PROGRAM_BYTES: f64 = 8e6;
+/// No search is started with less.
+const LEAST_SEARCH_BYTES: f64 = 1e6;
+/// One search holds every table that it uses, so it may have most of what a shared memo would.
+const SEARCH_SHARE: f64 = 0.75;
+const MEMO_SHARE: f64 = 0.125;
+
+/// Tables of four cards are quick to build, and larger ones seldom repay it for one hand.
+const DEPTH: usize = 4;
+/// A hand is counted by default when that takes about this many pairs of values or fewer, which
+/// is up to seven cards with the four operators.
+const QUICK_PAIRS: f64 = 1.5e6;
+const ALWAYS_QUICK_CARDS: usize = 4;
+const NEVER_QUICK_CARDS: usize = 8;
+/// A pair with an extra operator costs as much as this many without.
+const EXTRA_SLOWNESS: f64 = 8.0;
+
+/// Writing out the solutions of eight unlike cards, against counting those of an average hand.
+const LISTED_SLOWNESS: f64 = 30.0;
+
+/// The most memory spent on the nearest value, which takes a table of the whole hand.
+const NEAREST_BYTES: f64 = 1e9;
+/// Tables of a few cards are cheaper to build again than to fetch from a memo that has outgrown
+/// the processor's caches.
+const MAX_MEMO_BYTES: usize = 256 << 20;
+
+/// For a job that does no search, and holds `bytes` beside the program.
+///
+/// # Errors
+///
+/// If that is more than it may use.
+pub fn check_budget(
+    job: &'static str,
+    resources: &Resources,
+    bytes: usize,
+) -> Result<(), Shortage> {
+    let need = PROGRAM_BYTES + bytes as f64;
+    if need > resources.memory as f64 { Err(Shortage::known(job, resources, need)) } else { Ok(()) }
+}
+
+/// The plan for one hand, on one thread.
+pub struct OneHand<'a> {
+    game: &'a Game,
+    cards: &'a [u64],
+    resources: &'a Resources,
+}
+
+/// Whether to look for the nearest value.
+pub enum NearestPlan {
+    /// The hand has too many values, at any budget.
+    TooLarge,
+    /// With this solver, which may still outgrow its share. More memory might then help, unless it
+    /// already had the most.
+    #[allow(missing_docs)]
+    Try { solver: Box<Solver>, has_most_memory: bool },
+}
+
+impl<'a> OneHand<'a> {
+    /// For the sorted `cards`, under the rules and for the targets of `game`.
+    pub fn new(game: &'a Game, cards: &'a [u64], resources: &'a Resources) -> Self {
+        Self { game, cards, resources }
+    }
+
+    fn job(&self, wanted: Wanted) -> HandJob<'_> {
+        HandJob { rules: &self.game.rules, wanted, cards: self.cards, targets: &self.game.targets }
+    }
+
+    fn base_bytes(&self) -> f64 {
+        PROGRAM_BYTES + self.game.bytes() as f64
+    }
+
+    fn free_bytes(&self) -> f64 {
+        self.resources.memory as f64 - self.base_bytes()
+    }
+
+    fn depth(&self) -> usize {
+        if self.game.rules.ops.has_extra() { 0 } else { self.cards.len().div_ceil(2).min(DEPTH) }
+    }
+
+    fn solver_within(&self, wanted: Wanted, bytes: f64) -> Solver {
+        let tuning = Tuning {
+            depth: self.depth(),
+            search_bytes: (bytes * SEARCH_SHARE) as usize,
+            shared_bytes: (bytes * MEMO_SHARE) as usize,
+            ..Tuning::within(0, 1)
+        };
+        Solver::new(self.game.rules, wanted, tuning, self.resources.cancel.clone())
+    }
+
+    fn shortage(&self, ample_search_bytes: f64) -> Shortage {
+        let search_bytes = ample_search_bytes.max(LEAST_SEARCH_BYTES);
+        Shortage::bounded(
+            "this hand",
+            self.resources,
+            self.base_bytes() + search_bytes / SEARCH_SHARE,
+        )
+    }
+
+    /// What to find out: everything, unless that is slow and counting was not asked for.
+    ///
+    /// # Errors
+    ///
+    /// If the hand is too large for that.
+    pub fn wanted(&self, always_count: bool) -> Result<Wanted, SizeError> {
+        let (rules, size) = (&self.game.rules, self.cards.len());
+        check_size(rules, Wanted::WITNESS, size)?;
+        let is_quick =
+            size <= ALWAYS_QUICK_CARDS || (size < NEVER_QUICK_CARDS && self.pairs() <= QUICK_PAIRS);
+        let counts = always_count || (is_quick && counts_fit(rules, size));
+        let wanted = if counts { Wanted::ALL } else { Wanted::WITNESS };
+        check_size(rules, wanted, size).map(|()| wanted)
+    }
+
+    fn pairs(&self) -> f64 {
+        let sizes = Estimate::typical(&self.game.rules, self.cards, true);
+        let depth = self.cards.len().div_ceil(2).min(DEPTH);
+        let slowness = if self.game.rules.ops.has_extra() { EXTRA_SLOWNESS } else { 1.0 };
+        slowness * (sizes.query(depth) + sizes.pairs(depth))
+    }
+
+    /// The solver, unless the budget leaves it nothing.
+    pub fn solver(&self, wanted: Wanted) -> Option<Solver> {
+        (self.free_bytes() >= LEAST_SEARCH_BYTES)
+            .then(|| self.solver_within(wanted, self.free_bytes()))
+    }
+
+    /// How long solving for every target should take. `listed` says that solutions are written out.
+    pub fn solve_seconds(&self, wanted: Wanted, listed: bool) -> f64 {
+        let slowness = if listed && wanted.solutions { LISTED_SLOWNESS } else { 1.0 };
+        slowness * self.job(wanted).nanoseconds(self.depth()) / 1e9
+    }
+
+    /// What to advise when solving does not fit.
+    pub fn solve_shortage(&self, wanted: Wanted, listed: bool) -> Shortage {
+        self.shortage(self.job(wanted).ample_bytes(self.depth(), listed))
+    }
+
+    /// The solver that lists every value, unless that is all but sure not to fit.
+    pub fn reach_solver(&self, wanted: Wanted) -> Option<Solver> {
+        self.solver(wanted)
+            .filter(|_| self.job(wanted).least_whole_table_bytes() < self.free_bytes())
+    }
+
+    /// How long listing every value should take.
+    pub fn reach_seconds(&self) -> f64 {
+        self.job(Wanted::NONE).reach_nanoseconds() / 1e9
+    }
+
+    /// What to advise when listing every value does not fit.
+    pub fn reach_shortage(&self) -> Shortage {
+        self.shortage(self.job(Wanted::NONE).ample_reach_bytes())
+    }
+
+    /// Whether to look for the nearest value.
+    pub fn nearest(&self) -> NearestPlan {
+        if self.job(Wanted::WITNESS).least_whole_table_bytes() > NEAREST_BYTES / 3.0 {
+            return NearestPlan::TooLarge;
+        }
+        let most = NEAREST_BYTES / SEARCH_SHARE;
+        NearestPlan::Try {
+            solver: Box::new(self.solver_within(Wanted::WITNESS, self.free_bytes().min(most))),
+            has_most_memory: self.free_bytes() >= most,
+        }
+    }
+}
+
+/// The plan for many hands, on all threads, beside a caller that holds some memory of its own.
+pub struct GivenHands<'a> {
+    rules: Rules,
+    resources: &'a Resources,
+    /// The program, the game and the caller's own bytes.
+    base_bytes: f64,
+}
+
+impl<'a> GivenHands<'a> {
+    /// Under the rules of `game`. [`check`](Self::check) says whether it fits.
+    pub fn new(game: &Game, resources: &'a Resources, caller_bytes: usize) -> Self {
+        Self {
+            rules: game.rules,
+            resources,
+            base_bytes: PROGRAM_BYTES + (game.bytes() + caller_bytes) as f64,
+        }
+    }
+
+    /// `job` names the caller in a refusal, which recommends room for searches of `search_bytes`.
+    ///
+    /// # Errors
+    ///
+    /// If the budget leaves the searches next to nothing.
+    pub fn check(
+        &self,
+        job: &'static str,
+        search_bytes: impl FnOnce() -> f64,
+    ) -> Result<(), Shortage> {
+        let need = |threads: usize, search_bytes: f64| {
+            self.base_bytes + threads as f64 * (THREAD_BYTES + search_bytes / Tuning::SEARCHES)
+        };
+        if need(self.resources.workers(), LEAST_SEARCH_BYTES) <= self.resources.memory as f64 {
+            return Ok(());
+        }
+        // A larger budget may run more threads, and so need more again.
+        let search_bytes = search_bytes().max(LEAST_SEARCH_BYTES);
+        let mut threads = 1;
+        while self.resources.with_memory(need(threads, search_bytes) as usize).workers() > threads {
+            threads += 1;
+        }
+        Err(Shortage::bounded(job, self.resources, need(threads, search_bytes)))
+    }
+
+    /// What is left of the budget.
+    pub fn free_bytes(&self) -> usize {
+        let threads = self.resources.workers() as f64 * THREAD_BYTES;
+        (self.resources.memory as f64 - self.base_bytes - threads) as usize
+    }
+
+    /// What the search of one hand is not expected to pass. One that is past a limit takes nothing.
+    pub fn ample_search_bytes(&self, wanted: Wanted, cards: &[u64], target: i64) -> f64 {
+        let job = HandJob { rules: &self.rules, wanted, cards, targets: &[target] };
+        check_size(&self.rules, wanted, cards.len()).map_or(0.0, |()| job.ample_bytes(0, false))
+    }
+
+    /// A solver for hands that have little in common, with this share of what is left.
+    pub fn solver(&self, wanted: Wanted, share: f64) -> Solver {
+        self.solver_with_depth(wanted, share, 0)
+    }
+
+    /// A solver for hands of one deck, whose small tables serve many.
+    pub fn deck_solver(&self, wanted: Wanted) -> Solver {
+        self.solver_with_depth(wanted, 1.0, DEPTH)
+    }
+
+    fn solver_with_depth(&self, wanted: Wanted, share: f64, depth: usize) -> Solver {
+        let tuning =
+            Tuning::within((self.free_bytes() as f64 * share) as usize, self.resources.workers());
+        let tuning =
+            Tuning { depth, shared_bytes: tuning.shared_bytes.min(MAX_MEMO_BYTES), ..tuning };
+        Solver::new(self.rules, wanted, tuning, self.resources.cancel.clone())
+    }
+
+    /// How long one hand should take, spread over the threads. One that is past a limit takes none.
+    pub fn seconds(&self, wanted: Wanted, cards: &[u64], target: i64) -> f64 {
+        let job = HandJob { rules: &self.rules, wanted, cards, targets: &[target] };
+        let nanoseconds =
+            check_size(&self.rules, wanted, cards.len()).map_or(0.0, |()| job.nanoseconds(0));
+        nanoseconds / 1e9 / self.resources.workers() as f64
+    }
+}

@@ -1,0 +1,341 @@
+//! The one planner. It chooses how each job is done by estimated time, within the memory budget,
+//! or refuses it. Nothing that it chooses changes a result.
+
+mod budget;
+mod given;
+mod methods;
+mod recount;
+mod shortage;
+
+use std::ops::Range;
+
+use make24_core::{Hands, JoinGame, SizeError, Tuning, Wanted, check_size, orderings};
+
+use self::budget::{Overhead, Split};
+pub use self::given::{GivenHands, NearestPlan, OneHand, check_budget};
+use self::methods::Choice;
+pub use self::methods::Method;
+pub(crate) use self::methods::left_to_solver;
+pub use self::recount::Recount;
+pub use self::shortage::Shortage;
+use crate::{Column, Columns, Game, Progress, Resources, bytes_text};
+
+/// The most rows in a census.
+const MAX_ROWS: u64 = 10_000_000_000;
+/// One row's way into Arrow and Parquet, and one hand's from its id, by Countdown and 1..100.
+const ROW_NANOSECONDS: f64 = 60.0;
+const HAND_NANOSECONDS: f64 = 600.0;
+
+/// A method that fits is taken over a faster one that does not, unless it would take both longer
+/// than `PATIENCE_NANOSECONDS` and `PATIENCE_FACTOR` times as long as the faster one.
+const PATIENCE_NANOSECONDS: f64 = 120e9;
+const PATIENCE_FACTOR: f64 = 20.0;
+/// The user is told if that costs both this factor and this time.
+const NOTABLE_FACTOR: f64 = 2.0;
+const NOTABLE_NANOSECONDS: f64 = 2e9;
+
+// A part of a run directory is also what an interruption can lose, so there are several.
+const MAX_PART_ROWS: u64 = 1 << 20;
+const LEAST_PART_ROWS: u64 = 4_096;
+const PARTS_FOR_CHECKPOINTS: u64 = 64;
+/// With extra operators, even a few rows are slow.
+const PARTS_OF_SLOW_ROWS: u64 = 16;
+const PARTS_PER_SHARD: u64 = 16;
+
+/// Why a job is refused before any work.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum PlanError {
+    #[error(
+        "the deck holds {size} cards, too few for a hand of {cards}; lower --cards, or raise --copies"
+    )]
+    SmallDeck { size: u64, cards: usize },
+    #[error("{0}{advice}", advice = witness_advice(.0))]
+    Size(#[from] SizeError),
+    #[error("`orderings` would pass 64 bits at {0} cards; leave it out of --columns")]
+    OrderingsTooLarge(usize),
+    #[error(
+        "`deals` has no meaning with unlimited copies; leave it out of --columns, or set --copies"
+    )]
+    DealsUnlimited,
+    #[error("`deals` would pass 64 bits for this deck; leave it out of --columns")]
+    DealsTooLarge,
+    #[error(
+        "{hands} hands and {targets} target(s) pass the limit of {MAX_ROWS} rows; use fewer --cards, --values or targets"
+    )]
+    TooManyRows { hands: String, targets: u64 },
+    #[error("--method {} does not serve this game with these columns; choose from {}", method.name(), serving.join(", "))]
+    MethodDoesNotServe { method: Method, serving: Vec<&'static str> },
+    #[error(transparent)]
+    Memory(#[from] Shortage),
+    #[error("{0}; with out= the rows go to a file, and need not fit")]
+    RowsInMemory(Shortage),
+}
+
+fn witness_advice(error: &SizeError) -> String {
+    match error {
+        SizeError::Cards(_) => String::new(),
+        SizeError::Counts { cards, .. } => format!("; for {cards} cards use --columns witness"),
+    }
+}
+
+/// Where the rows go.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Destination {
+    /// One file.
+    File,
+    /// A run directory.
+    Run,
+    /// A new run directory of several shards, for which the planner chooses the [`Division`].
+    Shards,
+    /// Arrow batches that are all kept.
+    Memory,
+    /// To code that keeps this much of them.
+    #[allow(missing_docs)]
+    Caller { kept_bytes: f64 },
+}
+
+/// A census to be planned.
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// The game.
+    pub game: Game,
+    /// The columns.
+    pub columns: Columns,
+    /// The one method to consider, if any.
+    pub method: Option<Method>,
+    /// Where the rows go.
+    pub destination: Destination,
+}
+
+/// How a run directory's work is cut up. It depends on neither threads nor memory, so that shards
+/// on unlike machines agree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Division {
+    /// Shards divide the join, not the hands.
+    pub by_join: bool,
+    /// Hands in each part.
+    pub hands_per_part: u64,
+}
+
+/// The seconds that each phase is expected to take, on the plan's threads.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub struct Times {
+    pub tables: f64,
+    pub join: f64,
+    pub rows: f64,
+}
+
+impl Times {
+    /// Of all three.
+    pub fn total(&self) -> f64 {
+        self.tables + self.join + self.rows
+    }
+}
+
+/// A census that has been checked and planned.
+pub struct Census {
+    /// The game.
+    pub game: Game,
+    /// The columns.
+    pub columns: Columns,
+    /// What it may use.
+    pub resources: Resources,
+    /// The method.
+    pub method: Method,
+    /// How long it should take.
+    pub times: Times,
+    /// The memory that it is expected to take. Its caches may grow beyond that, within the budget.
+    pub bytes: f64,
+    pub(crate) hands: Hands,
+    pub(crate) tuning: Tuning,
+    /// Hands in one row group.
+    pub(crate) group_hands: u64,
+    wanted: Wanted,
+    by_join: bool,
+    overhead: Overhead,
+    /// Those that are not too slow, the fastest first.
+    choices: Vec<Choice>,
+    chosen: Choice,
+}
+
+impl Request {
+    /// Refuses a census with no hands, or with a column that might not fit its type.
+    fn check(&self) -> Result<(), PlanError> {
+        let Game { deck, cards, rules, .. } = &self.game;
+        if let Some(size) = deck.size().filter(|&size| size < *cards as u64) {
+            return Err(PlanError::SmallDeck { size, cards: *cards });
+        }
+        check_size(rules, Column::needs(self.columns), *cards)?;
+        if self.columns.contains(Column::Orderings)
+            && orderings(&deck.most_varied(*cards)).to_i64().is_none()
+        {
+            return Err(PlanError::OrderingsTooLarge(*cards));
+        }
+        if self.columns.contains(Column::Deals) {
+            let most = deck.most_deals(*cards).ok_or(PlanError::DealsUnlimited)?;
+            most.to_i64().ok_or(PlanError::DealsTooLarge)?;
+        }
+        Ok(())
+    }
+
+    /// The choices worth waiting for, the fastest first, and whether shards divide the join.
+    fn choices(&self, hands: &Hands) -> Result<(Vec<Choice>, bool), PlanError> {
+        let wanted = Column::needs(self.columns);
+        let mut choices = methods::choices(&self.game, hands, wanted);
+        let serves = |method: &Method| choices.iter().any(|choice| choice.method == *method);
+        if let Some(method) = self.method.filter(|method| !serves(method)) {
+            let serving = Method::ALL.iter().copied().filter(serves).map(Method::name).collect();
+            return Err(PlanError::MethodDoesNotServe { method, serving });
+        }
+        choices.retain(|choice| self.method.is_none_or(|method| choice.method == method));
+        let fastest = choices[0];
+        // `solutions` costs more than the join, and is computed by hand.
+        let by_join = self.destination == Destination::Shards
+            && fastest.method == Method::Join
+            && !wanted.solutions;
+        let patience = PATIENCE_NANOSECONDS.max(PATIENCE_FACTOR * fastest.nanoseconds());
+        choices.retain(|choice| {
+            choice.nanoseconds() <= patience && (!by_join || choice.method == Method::Join)
+        });
+        Ok((choices, by_join))
+    }
+}
+
+/// A budget in which whatever is chosen has room for the largest search that it could meet.
+fn shortage(overhead: &Overhead, choices: &[Choice], resources: &Resources) -> Shortage {
+    let lacking_for = |need: fn(&Split, &Choice) -> f64| {
+        move |split: &Split| {
+            split.choose(choices).map_or(1.0, |choice| need(split, choice) - split.free)
+        }
+    };
+    let ample = overhead.least_budget(resources, lacking_for(Split::ample_bytes));
+    let least = overhead.least_budget(resources, lacking_for(|_, _| 0.0));
+    let is_past_machine = least > resources.machine_memory as f64;
+    let shortage = if is_past_machine { Shortage::known } else { Shortage::bounded };
+    shortage("this census", resources, ample).or_fewer_threads(overhead.split(resources).searches)
+}
+
+impl Census {
+    /// Plans a census. That does none of its work.
+    ///
+    /// # Errors
+    ///
+    /// If it is past a limit, or cannot fit its budget.
+    pub fn plan(request: Request, resources: Resources) -> Result<Self, PlanError> {
+        request.check()?;
+        let game = &request.game;
+        let hands = Hands::new(game.deck.clone(), game.cards);
+        let (count, targets) = (hands.count(game.cards), game.targets.len() as u64);
+        if count.saturating_mul(targets) > MAX_ROWS {
+            let hands = if count == u64::MAX { "over 10^19".into() } else { count.to_string() };
+            return Err(PlanError::TooManyRows { hands, targets });
+        }
+
+        let (choices, by_join) = request.choices(&hands)?;
+        let overhead = Overhead::of(&request, count);
+        let split = overhead.split(&resources);
+        let Some(&chosen) = split.choose(&choices) else {
+            let shortage = shortage(&overhead, &choices, &resources);
+            let in_memory = request.destination == Destination::Memory;
+            return Err(if in_memory {
+                PlanError::RowsInMemory(shortage)
+            } else {
+                shortage.into()
+            });
+        };
+
+        // A join has a solver of its own, for what a zero absorbs.
+        let wanted = Column::needs(request.columns);
+        let has_two_solvers =
+            chosen.method == Method::Join && left_to_solver(wanted) != Wanted::NONE;
+        let for_solver = split.free - chosen.own_bytes(split.threads);
+        let mut tuning = Tuning::within(for_solver as usize, split.searches);
+        tuning.depth = chosen.solver.depth;
+        tuning.sweep = chosen.solver.sweep;
+        tuning.shared_bytes /= if has_two_solvers { 2 } else { 1 };
+
+        let seconds = |nanoseconds: f64| nanoseconds / 1e9 / split.searches as f64;
+        let writing = count as f64 * (HAND_NANOSECONDS + targets as f64 * ROW_NANOSECONDS);
+        let join = if chosen.method == Method::Join { chosen.own.nanoseconds } else { 0.0 };
+        let times = Times {
+            tables: seconds(chosen.own.setup_nanoseconds),
+            join: seconds(join),
+            rows: seconds(chosen.own.nanoseconds - join + chosen.solver.nanoseconds + writing),
+        };
+        let solver_bytes =
+            chosen.solver.shared_bytes + split.searches as f64 * chosen.solver.search_bytes;
+        Ok(Self {
+            game: request.game,
+            columns: request.columns,
+            method: chosen.method,
+            times,
+            bytes: resources.memory as f64 - (for_solver - solver_bytes).max(0.0),
+            resources,
+            hands,
+            tuning,
+            group_hands: split.group_hands,
+            wanted,
+            by_join,
+            overhead,
+            choices,
+            chosen,
+        })
+    }
+
+    /// What to advise once a search has outgrown its share.
+    pub fn shortage(&self) -> Shortage {
+        shortage(&self.overhead, &self.choices, &self.resources)
+    }
+
+    /// Says so if the budget has forced a much slower method.
+    pub fn note_slowness(&self, progress: &dyn Progress) {
+        let (fastest, taken) = (&self.choices[0], self.chosen.nanoseconds());
+        let factor = taken / fastest.nanoseconds();
+        if factor >= NOTABLE_FACTOR && taken - fastest.nanoseconds() >= NOTABLE_NANOSECONDS {
+            let lacking = |split: &Split| split.typical_bytes(fastest) - split.free;
+            let budget = bytes_text(self.overhead.least_budget(&self.resources, lacking));
+            progress.note(&format!(
+                "the memory allows only a method about {factor:.0} times slower; the fastest needs about {budget}"
+            ));
+        }
+    }
+
+    /// How many hands there are.
+    pub fn hand_count(&self) -> u64 {
+        self.hands.count(self.game.cards)
+    }
+
+    /// How many rows there are.
+    pub fn row_count(&self) -> u64 {
+        self.hand_count() * self.game.targets.len() as u64
+    }
+
+    /// Every hand, as the ranges that [`Source::stream`](crate::Source::stream) takes.
+    pub fn all_hands(&self) -> [Range<u64>; 1] {
+        [Range { start: 0, end: self.hand_count() }]
+    }
+
+    /// For a new run directory that this many shards write.
+    pub fn division(&self, shards: u32) -> Division {
+        let for_checkpoints = if self.game.rules.ops.has_extra() {
+            PARTS_OF_SLOW_ROWS
+        } else {
+            (self.row_count() / LEAST_PART_ROWS).clamp(1, PARTS_FOR_CHECKPOINTS)
+        };
+        let by_hand = shards > 1 && !self.by_join;
+        let for_balance = if by_hand { PARTS_PER_SHARD * u64::from(shards) } else { 1 };
+        let even = self.hand_count().div_ceil(for_checkpoints.max(for_balance));
+        let hands_per_part = even.min(MAX_PART_ROWS / self.game.targets.len() as u64).max(1);
+        Division { by_join: self.by_join, hands_per_part }
+    }
+
+    pub(crate) fn wanted(&self) -> Wanted {
+        self.wanted
+    }
+
+    pub(crate) fn join_game(&self) -> JoinGame<'_> {
+        methods::join_game(&self.game, &self.hands, self.wanted)
+    }
+}

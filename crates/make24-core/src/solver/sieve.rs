@@ -1,0 +1,74 @@
+//! Which last steps a search may leave out, because they can add nothing to its answer.
+
+use super::memo::Values;
+use crate::Binary;
+use crate::number::Number;
+
+/// A step of the four operators with one operand known, to be solved for the other.
+#[derive(Clone, Copy)]
+pub(super) struct Equation {
+    pub op: Binary,
+    /// The known operand is the left one.
+    pub known_first: bool,
+}
+
+/// With x known: `x+y`, `x-y`, `y-x`, `x*y`, `y/x` and `x/y`. The first solution that a search
+/// finds depends on this order, so it never changes.
+pub(super) const EQUATIONS: [Equation; 6] = [
+    Equation { op: Binary::Add, known_first: true },
+    Equation { op: Binary::Sub, known_first: true },
+    Equation { op: Binary::Sub, known_first: false },
+    Equation { op: Binary::Mul, known_first: true },
+    Equation { op: Binary::Div, known_first: false },
+    Equation { op: Binary::Div, known_first: true },
+];
+
+/// A set of [`EQUATIONS`], with a bit for the position of each.
+#[derive(Clone, Copy)]
+pub(super) struct Equations(pub u8);
+
+impl Equations {
+    pub const NONE: Self = Self(0);
+    pub const SUMS: Self = Self(0b000_111);
+    pub const PRODUCTS: Self = Self(0b111_000);
+}
+
+/// Which values of y to try in `0*y` and `0/y`, where any would do.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Absorb {
+    Every,
+    /// Enough to find one if there is one.
+    Some,
+    None,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Sieve {
+    pub absorb: Absorb,
+    /// Of these kinds, leave out `(a+b)+y` for two cards a and b, since `a+(b+y)` is met anyway.
+    pub regrouped: Equations,
+}
+
+impl From<Absorb> for Sieve {
+    fn from(absorb: Absorb) -> Self {
+        Self { absorb, regrouped: Equations::NONE }
+    }
+}
+
+/// For each value of two cards, the kind of step that could always be regrouped with it: sums if
+/// the value is only ever their sum or difference, and products if only their product or quotient.
+/// A 0 or a 1 would be dropped from its chain, so a value that has one has no kind.
+pub(super) fn sole_chains<N: Number>([low, high]: [u64; 2], values: &Values<N>) -> Vec<Equations> {
+    if low == 0 {
+        return Vec::new();
+    }
+    let (a, b) = (N::card(low), N::card(high));
+    let sums = [a.add(&b), b.sub(&a)];
+    let products = [a.mul(&b), a.div(&b), b.div(&a)];
+    let kind = |value: &N| match (sums.contains(value), products.contains(value)) {
+        (true, false) => Equations::SUMS,
+        (false, true) if low > 1 && value.to_i64() != Some(1) => Equations::PRODUCTS,
+        _ => Equations::NONE,
+    };
+    values.keys().map(kind).collect()
+}

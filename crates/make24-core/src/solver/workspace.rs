@@ -1,0 +1,105 @@
+//! The lists of forms that one thread keeps from hand to hand.
+
+use rustc_hash::FxHashMap;
+
+use super::allowance::hashed_bytes;
+use super::forms::{FORM_BYTES, Forms, Handle};
+use super::memo::ValueTable;
+
+/// The forms of one value of some cards: a stretch of one of a workspace's two lists.
+#[derive(Clone, Copy)]
+pub(super) struct List {
+    kept: bool,
+    start: u32,
+    end: u32,
+}
+
+impl List {
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+/// Where the list of one entry of a table is remembered.
+#[derive(Clone, Copy)]
+pub(super) struct Slot(usize);
+
+/// Each form comes with a trail `T` of the expressions that have it.
+pub(super) struct Workspace<T> {
+    pub forms: Forms,
+    /// The lists of this hand alone, end to end.
+    passing: Vec<(Handle, T)>,
+    /// The lists of small sub-hands, which other hands share.
+    kept: Vec<(Handle, T)>,
+    /// For each table, by its id, the slot of its first entry.
+    first_slots: FxHashMap<u64, usize>,
+    /// The start and end of each entry's kept list. An end of 0 means that it is not made yet.
+    slots: Vec<(u32, u32)>,
+}
+
+impl<T> Default for Workspace<T> {
+    fn default() -> Self {
+        Self {
+            forms: Forms::default(),
+            passing: Vec::new(),
+            kept: Vec::new(),
+            first_slots: FxHashMap::default(),
+            slots: Vec::new(),
+        }
+    }
+}
+
+impl<T> Workspace<T> {
+    /// Forgets the last hand, and everything once it holds more than `bytes`.
+    pub fn trim(&mut self, bytes: usize) {
+        self.forms.passing.clear();
+        self.passing.clear();
+        let forms = self.forms.kept.len() + self.forms.passing.capacity();
+        let listed = self.kept.capacity() + self.passing.capacity() + self.slots.capacity();
+        let held = forms * FORM_BYTES
+            + listed * size_of::<(u32, u32)>()
+            + self.first_slots.len() * hashed_bytes::<(u64, usize)>();
+        if held > bytes {
+            *self = Self::default();
+        }
+    }
+
+    #[inline]
+    pub fn slot<N>(&mut self, table: &ValueTable<N>, entry: usize) -> Slot {
+        let first = *self.first_slots.entry(table.id).or_insert_with(|| {
+            let first = self.slots.len();
+            self.slots.resize(first + table.values.len(), (0, 0));
+            first
+        });
+        Slot(first + entry)
+    }
+
+    #[inline]
+    pub fn kept_at(&self, slot: Slot) -> Option<List> {
+        let (start, end) = self.slots[slot.0];
+        (end > 0).then_some(List { kept: true, start, end })
+    }
+
+    /// Stores a list, for this hand alone unless it has a slot.
+    pub fn add(&mut self, mut forms: Vec<(Handle, T)>, slot: Option<Slot>) -> List {
+        let all = if slot.is_some() { &mut self.kept } else { &mut self.passing };
+        let position = |length: usize| u32::try_from(length).expect("forms are under a budget");
+        let start = position(all.len());
+        all.append(&mut forms);
+        let end = position(all.len());
+        if let Some(Slot(at)) = slot {
+            self.slots[at] = (start, end);
+        }
+        List { kept: slot.is_some(), start, end }
+    }
+
+    /// The contents of some lists, beside the forms, which can still be added to.
+    #[inline]
+    pub fn open<const K: usize>(&mut self, lists: [List; K]) -> (&mut Forms, [&[(Handle, T)]; K]) {
+        let contents = |list: List| {
+            let all = if list.kept { &self.kept } else { &self.passing };
+            &all[list.start as usize..list.end as usize]
+        };
+        (&mut self.forms, lists.map(contents))
+    }
+}

@@ -1,0 +1,118 @@
+//! A call's keywords, read into the types that the operations take.
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::str::FromStr;
+
+use make24::operations::census::Order;
+use make24_census::{GameOption, GameOptions, Limits, OptionError};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::raised;
+
+/// `True`, or the text of any other value. Those that are `None` or `False` never get here.
+#[derive(FromPyObject)]
+enum Value {
+    Flag(bool),
+    Text(String),
+}
+
+/// By the names of the command line's options, so that both give the same messages.
+pub struct Keywords {
+    given: BTreeMap<String, Value>,
+    /// Every name that was asked for, given or not.
+    known: Vec<&'static str>,
+}
+
+impl FromPyObject<'_, '_> for Keywords {
+    type Error = PyErr;
+
+    fn extract(keywords: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let given = keywords.extract::<BTreeMap<String, Value>>()?.into_iter();
+        let given = given.map(|(name, value)| (name.replace('_', "-"), value)).collect();
+        Ok(Self { given, known: Vec::new() })
+    }
+}
+
+impl Keywords {
+    fn take(&mut self, name: &'static str) -> Option<Value> {
+        self.known.push(name);
+        self.given.remove(name)
+    }
+
+    pub fn flag(&mut self, name: &'static str) -> PyResult<bool> {
+        match self.take(name) {
+            None => Ok(false),
+            Some(Value::Flag(flag)) => Ok(flag),
+            Some(Value::Text(text)) => {
+                Err(PyValueError::new_err(format!("--{name} takes True or False, not {text:?}")))
+            }
+        }
+    }
+
+    pub fn text(&mut self, name: &'static str) -> PyResult<Option<String>> {
+        match self.take(name) {
+            None => Ok(None),
+            Some(Value::Text(text)) => Ok(Some(text)),
+            Some(Value::Flag(_)) => {
+                Err(PyValueError::new_err(format!("--{name} takes a value, not True")))
+            }
+        }
+    }
+
+    /// By one of make24's own readers, whose errors name the option.
+    pub fn read<T>(
+        &mut self,
+        name: &'static str,
+        read: impl Fn(&str) -> Result<T, OptionError>,
+    ) -> PyResult<Option<T>> {
+        self.text(name)?.map(|text| read(&text).map_err(raised)).transpose()
+    }
+
+    pub fn number<T: FromStr<Err: Display>>(&mut self, name: &'static str) -> PyResult<Option<T>> {
+        let read = |text: String| {
+            let invalid =
+                |cause| format!("invalid value '{text}' for '--{name} <N>': {cause}; see --help");
+            text.parse().map_err(|cause| PyValueError::new_err(invalid(cause)))
+        };
+        self.text(name)?.map(read).transpose()
+    }
+
+    /// Accepts options that make no difference to this call.
+    pub fn ignore(&mut self, names: &[&'static str]) {
+        names.iter().for_each(|name| _ = self.take(name));
+    }
+
+    pub fn game(&mut self) -> PyResult<GameOptions> {
+        let mut options = GameOptions::default();
+        for &option in GameOption::ALL {
+            if let Some(text) = self.text(option.name())? {
+                options.set(option, &text).map_err(raised)?;
+            }
+        }
+        Ok(options)
+    }
+
+    pub fn order(&mut self) -> PyResult<Order> {
+        Ok(Order {
+            game: self.game()?.resolve().map_err(raised)?,
+            columns: self.read("columns", str::parse)?.unwrap_or_default(),
+            method: self.read("method", str::parse)?,
+        })
+    }
+
+    /// Takes the options of every command, and refuses any that is left.
+    pub fn finish(mut self) -> PyResult<Limits> {
+        let limits = Limits {
+            threads: self.read("threads", Limits::parse_threads)?,
+            memory: self.read("memory", Limits::parse_memory)?,
+        };
+        self.ignore(&["json"]);
+        let Some(unknown) = self.given.keys().next() else { return Ok(limits) };
+        let known = self.known.join(", ").replace('-', "_");
+        Err(PyValueError::new_err(format!(
+            "unexpected argument '--{unknown}' found; the keywords are {known}"
+        )))
+    }
+}

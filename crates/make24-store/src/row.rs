@@ -1,0 +1,121 @@
+//! Stored rows, in the types that make24 writes, whichever tool saved the file last.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Float64Type, Int64Type};
+use arrow_array::{Array, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
+use arrow_cast::{CastOptions, cast_with_options};
+use arrow_schema::{ArrowError, DataType};
+use make24_census::{Column, Columns};
+use make24_tables::Cells;
+
+/// One column of a batch.
+pub(crate) enum Typed {
+    Unread,
+    Whole(Int64Array),
+    Real(Float64Array),
+    Flag(BooleanArray),
+    /// A list is JSON: `[3,3,8,8]`.
+    Text(StringArray),
+}
+
+impl Typed {
+    /// The column at this position of `batch`, as `column`.
+    pub fn of(batch: &RecordBatch, at: usize, column: Column) -> Result<Self, ArrowError> {
+        let (field, array) = (column.field(), batch.column(at));
+        let wanted = field.data_type();
+        if wanted.is_nested() || *wanted == DataType::Utf8 || *array.data_type() == DataType::Utf8 {
+            let mut cells =
+                Cells::new(batch, at).map_err(|error| ArrowError::CastError(error.to_string()))?;
+            let texts = (0..batch.num_rows())
+                .map(|row| Some(cells.text(row)).filter(|text| !text.is_empty()));
+            let parsed = match wanted {
+                DataType::Int64 => parsed(texts).map(Self::Whole),
+                DataType::Float64 => parsed(texts).map(Self::Real),
+                DataType::Boolean => parsed(texts).map(Self::Flag),
+                _ => Some(Self::Text(texts.collect())),
+            };
+            if let Some(typed) = parsed {
+                return Ok(typed);
+            }
+        }
+        // Arrow reads more spellings, such as `TRUE`, and names the cell that it cannot.
+        let mut source = array.clone();
+        if *array.data_type() == DataType::Utf8 {
+            let texts =
+                array.as_string::<i32>().iter().map(|text| text.filter(|text| !text.is_empty()));
+            source = std::sync::Arc::new(texts.collect::<StringArray>());
+        }
+        let strict = CastOptions { safe: false, ..CastOptions::default() };
+        let array = cast_with_options(&source, wanted, &strict)?;
+        Ok(match wanted {
+            DataType::Int64 => Self::Whole(array.as_primitive::<Int64Type>().clone()),
+            DataType::Float64 => Self::Real(array.as_primitive::<Float64Type>().clone()),
+            _ => Self::Flag(array.as_boolean().clone()),
+        })
+    }
+}
+
+/// `None` unless every cell is spelt as make24 spells it.
+fn parsed<'t, T: FromStr, A: FromIterator<Option<T>>>(
+    texts: impl Iterator<Item = Option<Cow<'t, str>>>,
+) -> Option<A> {
+    let cells = texts.map(|text| text.map(|text| text.parse()).transpose().ok());
+    Some(cells.collect::<Option<Vec<_>>>()?.into_iter().collect())
+}
+
+/// One stored row. A null, or a column that is not there, is `None`.
+pub struct Row<'b> {
+    /// By [`Column`].
+    pub(crate) columns: &'b [Typed],
+    pub(crate) at: usize,
+}
+
+macro_rules! cell {
+    ($row:ident, $column:ident, $kind:ident) => {
+        match &$row.columns[$column as usize] {
+            Typed::$kind(array) => array.is_valid($row.at).then(|| array.value($row.at)),
+            _ => None,
+        }
+    };
+}
+
+impl Row<'_> {
+    /// Of an int64 column.
+    pub fn whole(&self, column: Column) -> Option<i64> {
+        cell!(self, column, Whole)
+    }
+
+    /// Of a float64 column.
+    pub fn real(&self, column: Column) -> Option<f64> {
+        cell!(self, column, Real)
+    }
+
+    /// Of a bool column.
+    pub fn flag(&self, column: Column) -> Option<bool> {
+        cell!(self, column, Flag)
+    }
+
+    /// Of a string column, or of a list as JSON.
+    pub fn text(&self, column: Column) -> Option<&str> {
+        cell!(self, column, Text)
+    }
+}
+
+/// Every cell that is not null, with every bit of a score.
+impl fmt::Debug for Row<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut row = f.debug_map();
+        for column in Columns::all() {
+            let name = column.name();
+            row.entries(self.whole(column).map(|cell| (name, cell)));
+            row.entries(self.real(column).map(|cell| (name, cell)));
+            row.entries(self.flag(column).map(|cell| (name, cell)));
+            row.entries(self.text(column).map(|cell| (name, cell)));
+        }
+        row.finish()
+    }
+}

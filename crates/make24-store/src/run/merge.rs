@@ -1,0 +1,157 @@
+//! Puts the shards of a run together.
+
+use std::fs;
+use std::path::Path;
+
+use make24_census::{
+    Columns, Destination, Game, GameOptions, Method, Progress, Request, Resources, Summary,
+    ranges_text,
+};
+use make24_core::Share;
+use make24_tables::Context;
+
+use super::layout::RunDir;
+use super::settings::Settings;
+use super::share::{Agreed, Saved, ShareDir, Work};
+use super::{Run, manifest};
+use crate::header::Header;
+use crate::{Damage, Refusal, Result, Stored};
+
+/// More missing shards than this are given as ranges.
+const NAMED_SHARDS: usize = 16;
+
+/// A finished census.
+pub struct Merged {
+    /// Its game.
+    pub game: Game,
+    /// Its columns.
+    pub columns: Columns,
+    /// Its totals.
+    pub summary: Summary,
+}
+
+/// Checks that every shard of a run is whole and its own, and puts them together.
+///
+/// # Errors
+///
+/// If one is not, the work is stopped, or writing fails.
+pub fn merge(path: &Path, resources: &Resources, progress: &dyn Progress) -> Result<Merged> {
+    let dir = RunDir(path);
+    let Some(settings) = Settings::read(dir)? else {
+        fs::read_dir(path).reading(path)?;
+        if !dir.manifest().exists() {
+            return Err(Refusal::NoShards(path.display().to_string()).into());
+        }
+        let stored = Stored::open(path, &GameOptions::default())?;
+        let summary = stored.summary(resources, 0, progress, |_| ())?;
+        return Ok(Merged { game: stored.game, columns: stored.columns, summary });
+    };
+    let (game, columns) = settings.census.resolve()?;
+    let agreed = Agreed::new(settings, &game);
+    let own = ShareDir::open(dir.share("merge"), &agreed)?;
+    own.lock.note_if_unsupported(progress);
+    manifest::check_replaceable(dir)?;
+    let shards = examine_shards(dir, &agreed, resources)?;
+
+    let summary = if agreed.settings.by_join {
+        let run = Run::for_settings(path, agreed.settings.clone(), None, resources.clone())?;
+        run.add_joins(&own, shards, progress)?
+    } else {
+        // The rows are all there, so no plan is needed, nor the memory of one.
+        let mut parts: Vec<_> = shards.into_iter().flat_map(|work| work.parts).collect();
+        parts.sort_by_key(|&(number, _)| number);
+        parts.dedup_by_key(|&mut (number, _)| number);
+        let parts: Vec<_> = parts.into_iter().map(|(_, part)| part).collect();
+        let files = parts.iter().map(|part| part.path.clone()).collect();
+        let summary = Stored::of_parts(game.clone(), columns, files).summary(
+            resources,
+            0,
+            progress,
+            |_| (),
+        )?;
+        manifest::finish(dir, &agreed.settings.census, &summary, &parts)?;
+        summary
+    };
+    Ok(Merged { game, columns, summary })
+}
+
+/// The work of each shard. It is all done, but for joins that were saved in another layout.
+fn examine_shards(dir: RunDir<'_>, agreed: &Agreed, resources: &Resources) -> Result<Vec<Work>> {
+    let count = agreed.settings.shards;
+    let (mut shards, mut missing) = (Vec::new(), Vec::new());
+    for index in 0..count {
+        resources.cancel.check()?;
+        let work = ShareDir::open(dir.share(index), agreed)?.work()?;
+        work.refuse_strangers()?;
+        if let Some((path, _)) =
+            work.unusable.iter().find(|(_, saved)| matches!(saved, Saved::Damaged))
+        {
+            return Err(Damage::DamagedShard { path: path.clone(), index, count }.into());
+        }
+        let is_to_be_redone = agreed.settings.by_join && !work.unusable.is_empty();
+        if !is_to_be_redone && !agreed.is_done(&work, Share { index, count })? {
+            missing.push(i64::from(index));
+        }
+        shards.push(work);
+    }
+    let Some(&first) = missing.first() else { return Ok(shards) };
+    let listed = if missing.len() > NAMED_SHARDS {
+        ranges_text(&missing)
+    } else {
+        missing.iter().map(i64::to_string).collect::<Vec<_>>().join(", ")
+    };
+    Err(Damage::MissingShards { path: dir.0.into(), count, listed, first }.into())
+}
+
+impl<'p> Run<'p> {
+    /// Plans the census that `settings` describe.
+    pub(super) fn for_settings(
+        path: &'p Path,
+        settings: Settings,
+        method: Option<Method>,
+        resources: Resources,
+    ) -> Result<Self> {
+        let (game, columns) = settings.census.resolve()?;
+        if Header::of(&game, columns) != settings.census {
+            return Err(Refusal::OtherWeights(path.into()).into());
+        }
+        let request = Request { game, columns, method, destination: Destination::Run };
+        Self::with_settings(request, resources, path, settings)
+    }
+
+    /// Adds up the shards' totals, writes the rows, and finishes the run.
+    fn add_joins(
+        &self,
+        own: &ShareDir<'_>,
+        mut shards: Vec<Work>,
+        progress: &dyn Progress,
+    ) -> Result<Summary> {
+        for (index, work) in (0..).zip(&mut shards).filter(|(_, work)| work.join.is_none()) {
+            self.redo_shard(index, progress)?;
+            *work = ShareDir::open(self.dir.share(index), &self.agreed)?.work()?;
+        }
+        let mut written = own.work()?;
+        written.discard_unusable(progress)?;
+        let (parts, summary) =
+            self.complete_parts_with(own, written.parts, Share::WHOLE, progress, |source| {
+                let (_, totals) = source.join().expect("these shards divide a join");
+                shards.iter().try_for_each(|work| {
+                    self.census.resources.cancel.check()?;
+                    work.join.as_ref().expect("each shard has been done").add_to(totals)
+                })
+            })?;
+        self.finish(parts, summary, progress)
+    }
+
+    fn redo_shard(&self, index: u32, progress: &dyn Progress) -> Result<()> {
+        let own = ShareDir::open(self.dir.share(index), &self.agreed)?;
+        let mut work = own.work()?;
+        work.discard_unusable(progress)?;
+        self.write_join_share(
+            &own,
+            &work,
+            Share { index, count: self.agreed.settings.shards },
+            progress,
+        )
+    }
+}

@@ -1,0 +1,112 @@
+//! The saved state of a join: one line of JSON that says whose it is, the [`Totals`], and the
+//! CRC-32 of both.
+//!
+//! The first release wrote, in place of that line, the CRC-32 of the run's settings and the share's
+//! name. Its totals have layout 1.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use make24_core::{JOIN_LAYOUT, Join, Totals};
+use make24_tables::{Context, Pending};
+use serde::{Deserialize, Serialize};
+
+use super::layout::checksum;
+use super::settings::Settings;
+use super::share::Saved;
+use crate::Result;
+
+const CHECKSUM_BYTES: u64 = 4;
+const LAYOUT_OF_FIRST_RELEASE: u32 = 1;
+/// How every [`Owner`] starts.
+const OPENING: &[u8] = b"{\"join_layout\":";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Owner {
+    join_layout: u32,
+    share: String,
+    run: Settings,
+}
+
+/// A saved join that is whole, of this layout, and its owner's own.
+pub(super) struct SavedJoin {
+    path: PathBuf,
+    /// Where its totals start.
+    start: u64,
+}
+
+impl Owner {
+    pub fn new(run: &Settings, share: String) -> Self {
+        Self { join_layout: JOIN_LAYOUT, share, run: run.clone() }
+    }
+
+    pub fn save(&self, path: &Path, totals: &Totals) -> Result<()> {
+        let mut out = BufWriter::new(Pending::create(path, true)?);
+        let line = serde_json::to_string(self).expect("settings are plain data");
+        writeln!(out, "{line}").and_then(|()| totals.save(&mut out)).writing(path)?;
+        let mut file = out.into_inner().map_err(io::IntoInnerError::into_error).writing(path)?;
+        file.write_all(&file.checksum().to_le_bytes()).writing(path)?;
+        Ok(file.commit()?)
+    }
+
+    /// What the file at `path` is to this owner.
+    pub fn examine(&self, path: &Path) -> io::Result<Saved<SavedJoin>> {
+        let mut file = BufReader::new(File::open(path)?);
+        let Some(length) = file.get_ref().metadata()?.len().checked_sub(CHECKSUM_BYTES) else {
+            return Ok(Saved::Damaged);
+        };
+        let computed = checksum(file.by_ref().take(length))?;
+        if computed != read_checksum(&mut file)? || length < CHECKSUM_BYTES {
+            return Ok(Saved::Damaged);
+        }
+        file.rewind()?;
+        let layout = if file.fill_buf()?.starts_with(OPENING) {
+            let mut line = Vec::new();
+            file.read_until(b'\n', &mut line)?;
+            let Ok(found) = serde_json::from_slice::<Self>(&line) else {
+                return Ok(Saved::OtherLayout);
+            };
+            if found.run != self.run {
+                return Ok(Saved::Stranger(found.run.differences(&self.run)));
+            } else if found.share != self.share {
+                return Ok(Saved::Stranger(format!("it is the work of {}", found.share)));
+            }
+            found.join_layout
+        } else if read_checksum(&mut file)? == self.stamp_of_first_release() {
+            LAYOUT_OF_FIRST_RELEASE
+        } else {
+            return Ok(Saved::Stranger("its game, columns or shard differ".into()));
+        };
+        let saved = SavedJoin { path: path.into(), start: file.stream_position()? };
+        Ok(if layout == self.join_layout { Saved::Sound(saved) } else { Saved::OtherLayout })
+    }
+
+    fn stamp_of_first_release(&self) -> u32 {
+        crc32fast::hash(serde_json::json!([self.run, self.share]).to_string().as_bytes())
+    }
+}
+
+fn read_checksum(from: &mut impl Read) -> io::Result<u32> {
+    let mut bytes = [0; CHECKSUM_BYTES as usize];
+    from.read_exact(&mut bytes).map(|()| u32::from_le_bytes(bytes))
+}
+
+impl SavedJoin {
+    fn read<T>(&self, read: impl FnOnce(&mut dyn Read) -> io::Result<T>) -> Result<T> {
+        let mut file = BufReader::new(File::open(&self.path).reading(&self.path)?);
+        Ok(file
+            .seek(SeekFrom::Start(self.start))
+            .and_then(|_| read(&mut file))
+            .reading(&self.path)?)
+    }
+
+    /// For hands of this many cards, and this many targets.
+    pub fn is_finished(&self, cards: usize, targets: usize) -> Result<bool> {
+        self.read(|saved| Join::is_finished(cards, targets, saved))
+    }
+
+    pub fn add_to(&self, totals: &mut Totals) -> Result<()> {
+        self.read(|saved| totals.add_saved(saved))
+    }
+}

@@ -1,0 +1,166 @@
+//! Any Arrow column as text or as JSON, cell by cell.
+//!
+//! Strings, whole numbers, booleans and lists of whole numbers are nearly every cell, and are
+//! written here. Arrow's own formatters, which are built unoptimised, take all other types.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Int32Type, Int64Type};
+use arrow_array::{Array, GenericListArray, OffsetSizeTrait, RecordBatch, StringArray};
+use arrow_cast::display::{ArrayFormatter, FormatOptions};
+use arrow_json::writer::{EncoderOptions, NullableEncoder, make_encoder};
+use arrow_schema::{ArrowError, DataType, Field, FieldRef};
+
+use crate::{Error, Result};
+
+/// Marks a string column whose cells are JSON as it was read. Null means that the key was absent.
+const RAW_JSON: &str = "make24.raw_json";
+
+static JSON_OPTIONS: LazyLock<EncoderOptions> =
+    LazyLock::new(|| EncoderOptions::default().with_explicit_nulls(true));
+
+pub(crate) fn raw_json_field(name: &str) -> Field {
+    Field::new(name, DataType::Utf8, true).with_metadata([(RAW_JSON, "")])
+}
+
+pub(crate) fn is_raw_json(field: &Field) -> bool {
+    field.metadata().get(RAW_JSON).is_some()
+}
+
+/// Appends a cell whose text and JSON are the same.
+type WriteLiteral<'a> = Box<dyn Fn(usize, &mut String) + 'a>;
+
+enum Reader<'a> {
+    Text(Box<dyn Fn(usize) -> &'a str + 'a>),
+    RawJson(&'a StringArray),
+    Literal(WriteLiteral<'a>),
+    /// Lists and structs read as JSON.
+    Nested(NullableEncoder<'a>),
+    Other(ArrayFormatter<'a>, Option<NullableEncoder<'a>>),
+}
+
+fn literal(array: &dyn Array) -> Option<WriteLiteral<'_>> {
+    fn number(value: i64, out: &mut String) {
+        out.push_str(itoa::Buffer::new().format(value));
+    }
+    fn list<O: OffsetSizeTrait>(lists: &GenericListArray<O>) -> Option<WriteLiteral<'_>> {
+        let (items, offsets) = (lists.values(), lists.value_offsets());
+        let item = literal(items).filter(|_| items.null_count() == 0)?;
+        Some(Box::new(move |row, out| {
+            let span = offsets[row].as_usize()..offsets[row + 1].as_usize();
+            out.push('[');
+            for at in span.clone() {
+                out.push_str(if at > span.start { "," } else { "" });
+                item(at, out);
+            }
+            out.push(']');
+        }))
+    }
+    if let Some(numbers) = array.as_primitive_opt::<Int64Type>() {
+        Some(Box::new(|row, out| number(numbers.value(row), out)))
+    } else if let Some(numbers) = array.as_primitive_opt::<Int32Type>() {
+        Some(Box::new(|row, out| number(numbers.value(row).into(), out)))
+    } else if let Some(flags) = array.as_boolean_opt() {
+        Some(Box::new(|row, out| out.push_str(if flags.value(row) { "true" } else { "false" })))
+    } else {
+        array.as_list_opt::<i32>().map(list).or(array.as_list_opt::<i64>().map(list))?
+    }
+}
+
+/// The cells of one column.
+pub struct Cells<'a> {
+    field: &'a FieldRef,
+    array: &'a dyn Array,
+    reader: Reader<'a>,
+}
+
+fn not_text(field: &Field) -> impl Fn(ArrowError) -> Error {
+    move |error| Error::NotText { column: field.name().clone(), cause: error.to_string() }
+}
+
+impl<'a> Cells<'a> {
+    /// The column at this position.
+    ///
+    /// # Errors
+    ///
+    /// If its type has no text.
+    pub fn new(batch: &'a RecordBatch, column: usize) -> Result<Self> {
+        let field = &batch.schema_ref().fields()[column];
+        let array = batch.column(column).as_ref();
+        let reader = if let Some(strings) = array.as_string_opt::<i32>() {
+            match is_raw_json(field) {
+                true => Reader::RawJson(strings),
+                false => Reader::Text(Box::new(|row| strings.value(row))),
+            }
+        } else if let Some(strings) = array.as_string_opt::<i64>() {
+            Reader::Text(Box::new(|row| strings.value(row)))
+        } else if let Some(strings) = array.as_string_view_opt() {
+            Reader::Text(Box::new(|row| strings.value(row)))
+        } else if let Some(write) = literal(array) {
+            Reader::Literal(write)
+        } else if field.data_type().is_nested() {
+            Reader::Nested(make_encoder(field, array, &JSON_OPTIONS).map_err(not_text(field))?)
+        } else {
+            let formatter = ArrayFormatter::try_new(array, &FormatOptions::default());
+            Reader::Other(formatter.map_err(not_text(field))?, None)
+        };
+        Ok(Self { field, array, reader })
+    }
+
+    /// One cell; a null is empty.
+    pub fn text(&mut self, row: usize) -> Cow<'a, str> {
+        match &mut self.reader {
+            _ if self.array.is_null(row) => "".into(),
+            Reader::Text(text) => text(row).into(),
+            Reader::RawJson(strings) => match strings.value(row) {
+                "null" => "".into(),
+                raw if raw.starts_with('"') => {
+                    serde_json::from_str::<String>(raw).map_or(raw.into(), Cow::Owned)
+                }
+                raw => raw.into(),
+            },
+            Reader::Literal(write) => {
+                let mut text = String::new();
+                write(row, &mut text);
+                text.into()
+            }
+            Reader::Nested(encoder) => {
+                let mut json = Vec::new();
+                encoder.encode(row, &mut json);
+                String::from_utf8_lossy(&json).into_owned().into()
+            }
+            Reader::Other(formatter, _) => formatter.value(row).to_string().into(),
+        }
+    }
+
+    /// Whether the row came from a JSON object that lacked this key.
+    pub(crate) fn is_absent(&self, row: usize) -> bool {
+        matches!(self.reader, Reader::RawJson(_)) && self.array.is_null(row)
+    }
+
+    /// Appends one cell as JSON.
+    pub(crate) fn write_json(&mut self, row: usize, out: &mut Vec<u8>) -> Result<()> {
+        let encoder = match &mut self.reader {
+            Reader::Nested(encoder) | Reader::Other(_, Some(encoder)) => encoder,
+            Reader::Other(_, unmade) => unmade.insert(
+                make_encoder(self.field, self.array, &JSON_OPTIONS)
+                    .map_err(not_text(self.field))?,
+            ),
+            _ if self.array.is_null(row) => return Ok(out.extend(b"null")),
+            Reader::RawJson(strings) => return Ok(out.extend(strings.value(row).bytes())),
+            Reader::Literal(_) => return Ok(out.extend(self.text(row).bytes())),
+            Reader::Text(text) => {
+                serde_json::to_writer(out, text(row)).expect("memory takes any bytes");
+                return Ok(());
+            }
+        };
+        if encoder.is_null(row) {
+            out.extend(b"null")
+        } else {
+            encoder.encode(row, out)
+        }
+        Ok(())
+    }
+}

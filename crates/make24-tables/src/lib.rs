@@ -1,0 +1,24 @@
+//! Users' own tables, read as they were saved and written back with nothing lost. It finds the
+//! columns that hold hands, targets and answers, and knows nothing of solving them.
+//!
+//! This crate is a part of [make24](https://docs.rs/make24), which holds the stable API.
+
+mod cards;
+mod cells;
+mod columns;
+mod distinct;
+mod error;
+mod format;
+mod pending;
+mod read;
+mod write;
+
+pub use cards::{CardError, Letters, parse_cards, parse_hand, parse_target, sorted};
+pub use cells::Cells;
+pub use columns::{ColumnChoices, ColumnError, Layout, Puzzle, RowError, Sought};
+pub use distinct::DistinctLines;
+pub use error::{Context, Error, IoError, Result};
+pub use format::Format;
+pub use pending::{Pending, rename, sync_directory};
+pub use read::{Batch, Clues, Table};
+pub use write::{TableWriter, free_name, text_header, text_rows, with_columns, zstd_properties};

@@ -1,0 +1,137 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard};
+
+use tempfile::NamedTempFile;
+
+use crate::{Context, Error, Result};
+
+/// Every file that this process is still writing.
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    UNFINISHED.lock().expect("no holder of this lock panics")
+}
+
+/// A place in [`UNFINISHED`].
+struct Listed(PathBuf);
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        unfinished().retain(|path| *path != self.0);
+    }
+}
+
+/// A file being written beside its destination. Dropping it leaves nothing behind.
+pub struct Pending {
+    file: NamedTempFile,
+    _listed: Listed,
+    path: PathBuf,
+    replace: bool,
+    checksum: crc32fast::Hasher,
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Puts a directory's list of names on the disk, so that a rename in it outlives a power cut.
+/// Windows and some network file systems cannot, and then nothing more can be done.
+pub fn sync_directory(directory: &Path) {
+    _ = File::open(directory).and_then(|directory| directory.sync_all());
+}
+
+/// Renames, and syncs the directory of the new name.
+///
+/// # Errors
+///
+/// Those of the rename.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    fs::rename(from, to).map(|()| sync_directory(folder_of(to)))
+}
+
+impl Pending {
+    /// Starts the names of files that are still being written.
+    pub const PREFIX: &str = ".make24-pending-";
+
+    /// # Errors
+    ///
+    /// If `path` exists and may not be replaced, or cannot be written.
+    pub fn create(path: &Path, replace: bool) -> Result<Self> {
+        if path.is_dir() {
+            return Err(Error::OutputIsDirectory(path.into()));
+        }
+        if !replace && path.symlink_metadata().is_ok() {
+            return Err(Error::Exists(path.into()));
+        }
+        let folder = folder_of(path);
+        fs::create_dir_all(folder).writing(path)?;
+        // Opened as any file is, so that it gets the usual permissions and not a private file's.
+        let open = |path: &Path| File::create_new(path);
+        let mut unfinished = unfinished();
+        let file =
+            tempfile::Builder::new().prefix(Self::PREFIX).make_in(folder, open).writing(path)?;
+        unfinished.push(file.path().into());
+        let _listed = Listed(file.path().into());
+        Ok(Self { file, _listed, path: path.into(), replace, checksum: crc32fast::Hasher::new() })
+    }
+
+    /// Removes every pending file, and then ends the process with no further one begun.
+    pub fn abandon_all_and_exit(status: i32) -> ! {
+        let unfinished = unfinished();
+        unfinished.iter().for_each(|path| _ = fs::remove_file(path));
+        std::process::exit(status)
+    }
+
+    /// Where the file will be.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The CRC-32 of what has been written.
+    pub fn checksum(&self) -> u32 {
+        self.checksum.clone().finalize()
+    }
+
+    /// Puts the file on the disk and in its place.
+    ///
+    /// # Errors
+    ///
+    /// As for [`create`](Self::create).
+    pub fn commit(self) -> Result<()> {
+        let path = self.path.clone();
+        self.commit_as(&path)
+    }
+
+    /// Likewise, under another name in the same folder.
+    ///
+    /// # Errors
+    ///
+    /// As for [`create`](Self::create).
+    pub fn commit_as(self, path: &Path) -> Result<()> {
+        self.file.as_file().sync_all().writing(path)?;
+        let placed =
+            if self.replace { self.file.persist(path) } else { self.file.persist_noclobber(path) };
+        match placed.map_err(|failed| failed.error) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+                Err(Error::Exists(path.into()))
+            }
+            placed => Ok(placed.map(|_| sync_directory(folder_of(path))).writing(path)?),
+        }
+    }
+}
+
+impl Write for Pending {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.file.as_file_mut().write(bytes)?;
+        self.checksum.update(&bytes[..written]);
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}

@@ -1,0 +1,254 @@
+//! Calls each command's operation, and prints its result.
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use make24_census::{GameOption, GameOptions, check_budget};
+use make24_core::{Wanted, check_size, hand_text};
+use make24_tables::{ColumnChoices, Context};
+use serde::Serialize;
+
+use super::args::{CensusArgs, Cli, Command, GradeArgs, HandArgs, TableArgs};
+use super::game_args::GameArgs;
+use super::interrupts::Interrupts;
+use super::printer::{Printer, Streamed};
+use super::render;
+use crate::operations::census::{self, Order, Output};
+use crate::operations::checker::Grader;
+use crate::operations::reach::{self, Filter};
+use crate::operations::solve::{self, Listing};
+use crate::operations::user_files::{Annotator, Appender, Marker, Reading};
+use crate::operations::{
+    Failure, Job, Result, construct, game_and_hand, reproduce, summary, threshold, verify,
+};
+
+/// Whether the answer was "no": unsolvable, invalid, or a mismatch.
+pub(super) enum Answer {
+    Yes,
+    No,
+}
+
+impl Answer {
+    fn yes_if(condition: bool) -> Self {
+        if condition { Self::Yes } else { Self::No }
+    }
+}
+
+impl TableArgs {
+    /// `None` for standard output.
+    fn file(&self) -> Option<&Path> {
+        self.out.as_deref().filter(|path| *path != Path::new("-"))
+    }
+}
+
+impl Command {
+    pub(super) fn prints_as_it_goes(&self) -> bool {
+        match self {
+            Self::Annotate(args) => args.table.file().is_none(),
+            Self::Grade(args) => args.table.file().is_none(),
+            _ => false,
+        }
+    }
+}
+
+pub(super) struct Invocation<'a> {
+    pub cli: &'a Cli,
+    pub job: Job<'a>,
+    pub interrupts: &'a Interrupts,
+    pub printer: Printer<'a>,
+}
+
+impl Invocation<'_> {
+    /// Prints a result as JSON, or as `render` writes it.
+    fn print<T: Serialize>(
+        &self,
+        result: &T,
+        render: impl FnOnce(&mut dyn Write, &T) -> io::Result<()>,
+    ) -> Result<()> {
+        if self.cli.json {
+            self.printer.json(result)
+        } else {
+            self.printer.text(|out| render(out, result).map_err(Failure::Stdout))
+        }
+    }
+
+    pub fn execute(&self) -> Result<Answer> {
+        let job = self.job;
+        match &self.cli.command {
+            Command::Census(args) => self.census(args)?,
+            Command::Merge { dir } => {
+                self.interrupts.catch(true);
+                self.print(&census::merge(dir, job)?, render::census::written)?;
+            }
+            Command::Solve { hand, explain, limit, count } => {
+                return self.solve(hand, Listing { limit: *limit, always_count: *count }, *explain);
+            }
+            Command::Reach { hand, whole, range } => {
+                self.reach(hand, Filter { whole: *whole, range: range.clone(), targets: false })?;
+            }
+            Command::Summary { stored, top } => {
+                let described = summary::describe(&stored.path, &stored.game.read()?, *top, job)?;
+                self.print(&described, |out, described| {
+                    render::summary::described(out, described, *top)
+                })?;
+            }
+            Command::Verify { stored, sample, seed } => {
+                let verified =
+                    verify::verify(&stored.path, &stored.game.read()?, *sample, *seed, job)?;
+                self.print(&verified, render::checks::verified)?;
+                return Ok(Answer::yes_if(verified.ok));
+            }
+            Command::Reproduce { filter, all, claims } => {
+                let reproduced = reproduce::reproduce(claims.as_deref(), filter, *all, job)?;
+                self.print(&reproduced, render::checks::reproduced)?;
+                return Ok(Answer::yes_if(reproduced.mismatches == 0));
+            }
+            Command::Threshold { game, max_cards, limit } => {
+                let game = game.read()?.resolve_for_any_size()?;
+                let all = threshold::find(&game, max_cards.map(usize::from), *limit, job)?;
+                match &all[..] {
+                    [found] => {
+                        self.print(found, |out, found| render::checks::threshold(out, found, true))?
+                    }
+                    _ => self.print(&all, |out, all| {
+                        all.iter()
+                            .try_for_each(|found| render::checks::threshold(out, found, false))
+                    })?,
+                }
+                return Ok(Answer::yes_if(all.iter().all(|found| found.threshold.is_some())));
+            }
+            Command::Construct { hand, explain, deck } => {
+                self.construct(hand, *explain, deck.as_deref())?
+            }
+            Command::Annotate(args) => {
+                let columns = args.columns.unwrap_or_default();
+                self.extend::<Annotator>(&args.file, &args.table, &args.game, None, columns)?;
+            }
+            Command::Grade(GradeArgs { file: Some(file), table, game, answer_column, .. }) => {
+                self.extend::<Marker>(file, table, game, answer_column.clone(), ())?;
+            }
+            Command::Grade(GradeArgs { hand, answer, game, .. }) => {
+                let (game, cards) =
+                    game_and_hand(&game.read()?, hand.as_deref().unwrap_or_default())?;
+                let target = game.single_target()?;
+                check_budget("grading", job.resources, 0)?;
+                let verdict =
+                    Grader::new(&game).grade(&cards, target, answer.as_deref().unwrap_or_default());
+                self.print(&verdict, render::user_files::verdict)?;
+                return Ok(Answer::yes_if(verdict.valid));
+            }
+        }
+        Ok(Answer::Yes)
+    }
+
+    fn census(&self, args: &CensusArgs) -> Result<()> {
+        let game = args.game.read()?.resolve()?;
+        let output = Output::of(args.out.as_deref(), args.shard, &game)?;
+        let order = Order { game, columns: args.columns.unwrap_or_default(), method: args.method };
+        if args.dry_run {
+            let forecast = order.forecast(&output, self.cli.limits(), self.job)?;
+            return self.print(&forecast, render::census::forecast);
+        }
+        self.interrupts.catch(!matches!(output, Output::File(..)));
+        self.print(&order.write(&output, args.force, self.job)?, render::census::written)
+    }
+
+    fn solve(&self, args: &HandArgs, listing: Listing, explain: bool) -> Result<Answer> {
+        let (game, cards) = game_and_hand(&args.game.read()?, &args.hand.join(" "))?;
+        let mut solving = solve::solve(&game, &cards, listing, self.job)?;
+        let first = solving.next().expect("a game has a target")?;
+        let mut all_solvable = first.solvable;
+        let style = render::hands::Style {
+            rules: &game.rules,
+            explain,
+            is_only_target: game.targets.len() == 1,
+            can_count: check_size(&game.rules, Wanted::ALL, cards.len()).is_ok(),
+        };
+        if style.is_only_target {
+            self.print(&first, |out, solved| render::hands::solved(out, solved, &style))?;
+            return Ok(Answer::yes_if(all_solvable));
+        }
+        let rest = solving
+            .inspect(|solved| all_solvable &= solved.as_ref().is_ok_and(|solved| solved.solvable));
+        let mut all = [Ok(first)].into_iter().chain(rest);
+        if self.cli.json {
+            let all = Streamed::new(all);
+            all.explain(self.printer.json(&all))?;
+        } else {
+            self.printer.text(|out| {
+                all.try_for_each(|solved| {
+                    render::hands::solved(out, &solved?, &style).map_err(Failure::Stdout)
+                })
+            })?;
+        }
+        Ok(Answer::yes_if(all_solvable))
+    }
+
+    fn reach(&self, args: &HandArgs, filter: Filter) -> Result<()> {
+        #[derive(Serialize)]
+        struct Keys<'a, V> {
+            hand: &'a str,
+            values: &'a V,
+        }
+        let options = args.game.read()?;
+        let (game, cards) = game_and_hand(&options, &args.hand.join(" "))?;
+        let (hand, filter) =
+            (&hand_text(&cards), Filter { targets: options.has_target(), ..filter });
+        reach::reach(&game, &cards, &filter, self.job, |values| {
+            if !self.cli.json {
+                return self.printer.text(|out| render::hands::reached(out, hand, values));
+            }
+            let values = &Streamed::new(values.iter());
+            values.explain(self.printer.json(&Keys { hand, values }))
+        })
+    }
+
+    fn construct(&self, words: &[String], explain: bool, deck: Option<&str>) -> Result<()> {
+        let mut options = GameOptions::default();
+        deck.into_iter().try_for_each(|name| options.set(GameOption::Deck, name))?;
+        let letters = options.resolve()?.letters;
+        let mut text = words.join(" ").into_bytes();
+        if text.is_empty() || text == b"-" {
+            text.clear();
+            // More than this cannot fit, and is only measured, for the advice.
+            let mut fitting = io::stdin().take(self.job.resources.memory as u64 / 4);
+            let read = fitting
+                .read_to_end(&mut text)
+                .and_then(|_| io::copy(&mut io::stdin(), &mut io::sink()));
+            let more = read.reading(Path::new("standard input"))?;
+            construct::check_length(text.len() + more as usize, explain, self.job)?;
+        }
+        let made =
+            construct::from_text(&String::from_utf8_lossy(&text), letters, explain, self.job)?;
+        self.print(&made, render::hands::constructed)
+    }
+
+    /// `annotate`, or `grade` of a file.
+    fn extend<A: Appender<Findings: render::user_files::Phrase>>(
+        &self,
+        file: &Path,
+        args: &TableArgs,
+        game: &GameArgs,
+        answer_column: Option<String>,
+        options: A::Options,
+    ) -> Result<()> {
+        let choices = ColumnChoices {
+            hand: args.hand_column.clone(),
+            target: args.target_column.clone(),
+            answer: answer_column,
+        };
+        let reading = Reading::new(&game.read()?, choices)?;
+        let table = reading.open::<A>(file, self.job)?;
+        match args.file() {
+            Some(_) => self.interrupts.catch(false),
+            None if self.cli.json => return Err(Failure::JsonOverTable),
+            None => {}
+        }
+        let extended = reading.write::<A>(&table, options, args.file(), args.force, self.job)?;
+        if args.file().is_none() {
+            self.job.progress.note(&render::user_files::totals(&extended));
+            return Ok(());
+        }
+        self.print(&extended, render::user_files::extended)
+    }
+}

@@ -1,0 +1,45 @@
+//! The options of a game on the command line, made from their one list.
+
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use make24_census::{GameOption, GameOptions, OptionError, Spelling};
+
+pub struct GameArgs(Spelling);
+
+impl GameArgs {
+    pub fn read(&self) -> Result<GameOptions, OptionError> {
+        self.0.read()
+    }
+}
+
+impl Args for GameArgs {
+    fn augment_args(command: Command) -> Command {
+        command.args(GameOption::ALL.iter().map(|&option| {
+            let (value_name, help) = option.help();
+            let arg = Arg::new(option.name()).long(option.name()).value_name(value_name).help(help);
+            // A list may start with a minus, as in `-5..5`.
+            arg.help_heading("Game")
+                .allow_hyphen_values(option.is_list())
+                .allow_negative_numbers(true)
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for GameArgs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut args = Self(Spelling::default());
+        args.update_from_arg_matches(matches).map(|()| args)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        for &option in GameOption::ALL {
+            if let Some(text) = matches.get_one::<String>(option.name()) {
+                self.0.insert(option, text.clone());
+            }
+        }
+        Ok(())
+    }
+}

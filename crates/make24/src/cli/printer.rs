@@ -1,0 +1,84 @@
+//! Standard output.
+
+use std::cell::{Cell, RefCell};
+use std::io::{self, BufWriter, ErrorKind, Write};
+
+use serde::ser::{Error, SerializeSeq};
+use serde::{Serialize, Serializer};
+
+use super::terminal::Terminal;
+use crate::operations::{Failure, Result};
+
+/// Drops what a reader such as `head` no longer wants, so that the exit status stays the answer's.
+struct Patient;
+
+fn unless_gone<T>(written: io::Result<T>, all: T) -> io::Result<T> {
+    written
+        .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(all) } else { Err(error) })
+}
+
+impl Write for Patient {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_gone(io::stdout().write(bytes), bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_gone(io::stdout().flush(), ())
+    }
+}
+
+pub(super) struct Printer<'t> {
+    terminal: &'t Terminal,
+}
+
+impl<'t> Printer<'t> {
+    pub fn new(terminal: &'t Terminal) -> Self {
+        Self { terminal }
+    }
+
+    /// Prints what `render` writes.
+    pub fn text<T>(&self, render: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+        self.terminal.clear();
+        let mut out = BufWriter::new(Patient);
+        let rendered = render(&mut out)?;
+        out.flush().map_err(Failure::Stdout).map(|()| rendered)
+    }
+
+    pub fn json(&self, result: &impl Serialize) -> Result<()> {
+        self.text(|out| {
+            serde_json::to_writer_pretty(&mut *out, result)
+                .map_err(|error| Failure::Stdout(error.into()))?;
+            writeln!(out).map_err(Failure::Stdout)
+        })
+    }
+}
+
+/// A JSON array whose items are computed as it is written, and may fail.
+pub(super) struct Streamed<I> {
+    items: RefCell<I>,
+    failure: Cell<Option<Failure>>,
+}
+
+impl<I> Streamed<I> {
+    pub fn new(items: I) -> Self {
+        Self { items: RefCell::new(items), failure: Cell::new(None) }
+    }
+
+    /// The result of printing it, with an item's own failure in place of the serialiser's.
+    pub fn explain(&self, printed: Result<()>) -> Result<()> {
+        self.failure.take().map_or(printed, Err)
+    }
+}
+
+impl<T: Serialize, I: Iterator<Item = Result<T>>> Serialize for Streamed<I> {
+    fn serialize<S: Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
+        let mut array = out.serialize_seq(None)?;
+        for item in &mut *self.items.borrow_mut() {
+            array.serialize_element(&item.map_err(|failure| {
+                self.failure.set(Some(failure));
+                S::Error::custom("an item failed")
+            })?)?;
+        }
+        array.end()
+    }
+}

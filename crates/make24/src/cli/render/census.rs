@@ -1,0 +1,99 @@
+//! `census` and `merge`.
+
+use std::io::{Result, Write};
+
+use make24_census::{Rate, bytes_text, duration_text};
+
+use super::Align::{Left, Right};
+use super::{row, write_grid};
+use crate::operations::census::{Forecast, Written};
+use crate::operations::totals::{CensusTotals, Unsolvable};
+use crate::words::{counted, grouped};
+
+/// Unsolvable hands are listed in lines of about this many characters.
+const LINE_WIDTH: usize = 96;
+
+pub fn written(out: &mut dyn Write, written: &Written) -> Result<()> {
+    match written {
+        Written::Whole { totals: whole, path } => {
+            totals(out, whole)?;
+            writeln!(out, "written to {path}")
+        }
+        Written::Shard { path, .. } => {
+            writeln!(out, "this shard is done; when all are, run `make24 merge {path}`")
+        }
+    }
+}
+
+pub fn forecast(out: &mut dyn Write, plan: &Forecast) -> Result<()> {
+    writeln!(out, "method: {}", plan.method)?;
+    writeln!(out, "rows:   {}, of {}", grouped(plan.rows), counted(plan.hands, "hand"))?;
+    writeln!(
+        out,
+        "time:   roughly {} on {}",
+        duration_text(plan.seconds),
+        counted(plan.threads, "thread")
+    )?;
+    writeln!(
+        out,
+        "memory: about {}, of a budget of {}",
+        bytes_text(plan.bytes as f64),
+        bytes_text(plan.budget as f64)
+    )
+}
+
+pub(super) fn totals(out: &mut dyn Write, totals: &CensusTotals) -> Result<()> {
+    let CensusTotals { game, summary, few_unsolvable, .. } = totals;
+    let options = game
+        .distinctions()
+        .into_iter()
+        .map(|(option, value)| format!(" --{} {value}", option.name()));
+    writeln!(out, "game:{}", options.collect::<String>())?;
+
+    let (rows, unsolvable, targets) = (summary.rows(), summary.unsolvable(), game.targets.len());
+    write!(out, "{}", counted(summary.hands(), "hand"))?;
+    if targets > 1 {
+        write!(out, " × {} = {}", counted(targets, "target"), counted(rows, "row"))?;
+    }
+    writeln!(out, ": {} solvable, {} unsolvable", grouped(rows - unsolvable), grouped(unsolvable))?;
+
+    let rates = summary.rates();
+    let line = |name: &str, rate: &Rate| {
+        row![
+            format!("by {name}"),
+            rate.percent(),
+            format!("{} of {}", grouped(&rate.solvable), grouped(&rate.of))
+        ]
+    };
+    let by_deal = rates.by_deal.as_ref().map(|rate| line("deal", rate));
+    let lines =
+        [line("hand", &rates.by_hand), line("draw", &rates.by_draw)].into_iter().chain(by_deal);
+    write_grid(out, [Left, Right, Left], lines)?;
+
+    if targets > 1 {
+        writeln!(out, "hands that make every target: {}", grouped(summary.complete_hands))?;
+    }
+    for (column, total) in totals.counts() {
+        writeln!(out, "{} in all: {}", column.name(), grouped(total))?;
+    }
+    if let Some(bits) = game.rules.bit_limit() {
+        writeln!(
+            out,
+            "\"unsolvable\" means within the limit of {bits} bits for every value (--max-bits)"
+        )?;
+    }
+    unsolvable_rows(out, few_unsolvable.as_deref().unwrap_or_default())
+}
+
+pub(super) fn unsolvable_rows(out: &mut dyn Write, rows: &[Unsolvable]) -> Result<()> {
+    let name = |row: &Unsolvable| match row {
+        Unsolvable::Hand(hand) => hand.clone(),
+        Unsolvable::Row { hand, target } => format!("{hand} for {target}"),
+    };
+    let Some(longest) = rows.iter().map(|row| name(row).len()).max() else { return Ok(()) };
+    writeln!(out, "unsolvable:")?;
+    for line in rows.chunks((LINE_WIDTH / (longest + ", ".len())).max(1)) {
+        writeln!(out, "  {}", line.iter().map(name).collect::<Vec<_>>().join(", "))?;
+    }
+    Ok(())
+}

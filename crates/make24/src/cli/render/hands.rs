@@ -1,0 +1,91 @@
+//! `solve`, `reach` and `construct`.
+
+use std::io::{self, Write};
+
+use make24_core::Rules;
+
+use super::Align::{Left, Right};
+use super::{Grid, row, write_grid};
+use crate::operations::construct::Constructed;
+use crate::operations::reach::Values;
+use crate::operations::{Failure, Result};
+use crate::words::{counted, grouped};
+use crate::{Reached, Solution, Solved};
+
+pub struct Style<'r> {
+    pub rules: &'r Rules,
+    /// Show each step with its cost.
+    pub explain: bool,
+    pub is_only_target: bool,
+    /// `--count` would not be refused.
+    pub can_count: bool,
+}
+
+pub fn solved(out: &mut dyn Write, solved: &Solved, style: &Style<'_>) -> io::Result<()> {
+    let Solved { hand, target, listed, .. } = solved;
+    if !solved.solvable {
+        write!(out, "{hand} cannot make {target}")?;
+        if let Some(bits) = style.rules.bit_limit() {
+            write!(out, " within {bits} bits")?;
+        }
+        if let Some(nearest) = &solved.nearest {
+            write!(out, "; the nearest value is {} = {}", nearest.value, nearest.witness)?;
+        }
+        return writeln!(out);
+    }
+    write!(out, "{hand} makes {target}")?;
+    match (solved.solutions, solved.expressions, solved.complexity, solved.difficulty) {
+        (Some(solutions), Some(expressions), Some(complexity), Some(difficulty)) => writeln!(
+            out,
+            ": {}, {}, complexity {complexity:.2}, difficulty {difficulty:.2}",
+            counted(solutions, "distinct solution"),
+            counted(expressions, "expression")
+        )?,
+        _ if style.can_count => {
+            writeln!(out, "; this is the first solution found, and --count counts them all")?
+        }
+        _ => {
+            writeln!(out, "; this is the first solution found, and the hand is too large to count")?
+        }
+    }
+    let lines = |solution: &Solution| {
+        let steps = solution.steps.iter().filter(|_| style.explain);
+        let steps =
+            steps.map(|step| row![format!("    {}", step.step), format!("{:.2}", step.cost)]);
+        [row![solution.expression, format!("cost {:.2}", solution.cost)]]
+            .into_iter()
+            .chain(steps)
+            .collect::<Vec<_>>()
+    };
+    write_grid(out, [Left, Right], listed.iter().flat_map(lines))?;
+    let unlisted = solved.solutions.unwrap_or(0) - listed.len() as i64;
+    if unlisted > 0 && style.is_only_target {
+        writeln!(out, "  and {} more", grouped(unlisted))?;
+    }
+    Ok(())
+}
+
+pub fn reached(out: &mut dyn Write, hand: &str, values: &Values<'_>) -> Result<()> {
+    let count = values.counts().len();
+    writeln!(out, "{hand} reaches {}", counted(count, "value")).map_err(Failure::Stdout)?;
+    if count == 0 {
+        return Ok(());
+    }
+    // The last column needs no width, so the witnesses are traced only once.
+    let heading = row!["value", "expressions", "witness"];
+    let unwitnessed = values.counts().map(|(value, expressions)| row![value, expressions, ""]);
+    let grid = Grid::fitting([Right, Right, Left], unwitnessed.chain([heading.clone()]));
+    grid.write_row(out, &heading).map_err(Failure::Stdout)?;
+    values.iter().try_for_each(|reached| {
+        let Reached { value, expressions, witness } = reached?;
+        grid.write_row(out, &[value, expressions.to_string(), witness]).map_err(Failure::Stdout)
+    })
+}
+
+pub fn constructed(out: &mut dyn Write, made: &Constructed) -> io::Result<()> {
+    made.steps
+        .iter()
+        .flatten()
+        .chain([&made.expression])
+        .try_for_each(|line| writeln!(out, "{line}"))
+}

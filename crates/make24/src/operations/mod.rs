@@ -1,0 +1,35 @@
+//! What make24 does, as typed functions with typed results. The command line, the Rust API and the
+//! Python module all call these. A result serialises as what `--json` prints.
+
+pub mod census;
+pub mod checker;
+pub mod construct;
+mod failure;
+pub mod reach;
+pub mod reproduce;
+pub mod solve;
+pub mod summary;
+pub mod threshold;
+pub mod totals;
+pub mod user_files;
+pub mod verify;
+
+use make24_census::{Game, GameOptions, Progress, Resources};
+
+pub use self::failure::{Failure, Result};
+
+/// What an operation may use, and where it reports.
+#[derive(Clone, Copy)]
+#[allow(missing_docs)]
+pub struct Job<'a> {
+    pub resources: &'a Resources,
+    pub progress: &'a dyn Progress,
+}
+
+/// The game and one sorted hand, which must fit whatever the options say of hands.
+pub fn game_and_hand(options: &GameOptions, hand: &str) -> Result<(Game, Vec<u64>)> {
+    let game = options.resolve()?;
+    let cards = make24_tables::parse_hand(hand, game.letters)?;
+    options.check_hand(&game, &cards)?;
+    Ok((game, cards))
+}
