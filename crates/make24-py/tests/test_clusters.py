@@ -1,3 +1,4 @@
+import contextlib
 import os
 import re
 import shutil
@@ -7,6 +8,7 @@ import sys
 import threading
 from pathlib import Path
 
+import psutil
 import pyarrow
 import pyarrow.parquet
 import pytest
@@ -23,20 +25,34 @@ def same_rows(run, **game):
     return pyarrow.parquet.read_table(run / "hands").to_pylist() == expected.to_pylist()
 
 
-@pytest.fixture(scope="module")
-def client():
+@contextlib.contextmanager
+def cluster_client(workers, **options):
     with (
         LocalCluster(
-            n_workers=2,
+            n_workers=workers,
             threads_per_worker=1,
             host="127.0.0.1",
             processes=True,
             dashboard_address=None,
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+            **options,
         ) as cluster,
-        Client(cluster) as client,
+        Client(cluster, set_as_default=False) as client,
     ):
         yield client
+
+
+@pytest.fixture(scope="module")
+def client():
+    with cluster_client(2) as client:
+        yield client
+
+
+def scratch_folders(client):
+    def folders(dask_worker):
+        return [path.name for path in Path(dask_worker.local_directory).glob("make24-*")]
+
+    return [name for names in client.run(folders).values() for name in names]
 
 
 def test_a_worker_killed_mid_run_costs_no_rows(client, tmp_path):
@@ -45,7 +61,7 @@ def test_a_worker_killed_mid_run_costs_no_rows(client, tmp_path):
     killed = threading.Event()
 
     def kill_when_busy():
-        while not (any(tmp_path.glob("*/*/received")) and client.processing()[address]):
+        while not (any(tmp_path.glob("*/*/join.totals")) and client.processing()[address]):
             killed.wait(0.01)
         os.kill(pid, signal.SIGKILL)
         killed.set()
@@ -61,6 +77,55 @@ def test_shards_by_hand_come_back_too(client, tmp_path):
     assert same_rows(tmp_path, cards=5)
     with pytest.raises(ValueError, match="already exists"):
         make24.dask.census(client, tmp_path, cards=5)
+
+
+def test_a_damaged_shard_is_asked_for_again(client, tmp_path, monkeypatch):
+    game = {"cards": 6, "columns": "expressions"}
+    merges = []
+    with monkeypatch.context() as patch:
+        patch.setattr(make24, "merge", lambda _, **options: merges.append(options))
+        make24.dask.census(
+            client, tmp_path, shards=3, threads=1, memory="1GB", progress=False, **game
+        )
+    assert merges == [{"progress": False, "threads": "1", "memory": "1GB"}]
+
+    saved = next(tmp_path.glob("*/share-1/join.totals"))
+    saved.write_bytes(saved.read_bytes()[:-1])
+    make24.dask.census(client, tmp_path, **game)
+    assert same_rows(tmp_path, **game)
+
+
+def test_cancelled_shards_stop_and_leave_nothing(client, tmp_path):
+    def interrupt():
+        while not scratch_folders(client):
+            threading.Event().wait(0.01)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=interrupt, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        # Five billion rows, which no test could wait for.
+        make24.dask.census(client, tmp_path, shards=2, values="1..600", columns="expressions")
+    for address in client.nthreads():
+        assert client.submit(abs, -1, workers=[address], pure=False).result(timeout=60) == 1
+    assert not scratch_folders(client)
+
+
+def test_shards_keep_within_a_workers_limit(tmp_path):
+    def resident():
+        return psutil.Process().memory_info().rss
+
+    game = {"cards": 8, "columns": "expressions"}
+    with cluster_client(1, memory_limit="600MB") as client:
+        with pytest.raises(ValueError, match="needs up to about"):
+            make24.dask.census(client, tmp_path / "nine", cards=9, columns="expressions", retries=0)
+        assert not scratch_folders(client)
+
+        [before] = client.run(resident).values()
+        summary = make24.dask.census(client, tmp_path / "eight", shards=2, **game)
+        [after] = client.run(resident).values()
+    assert summary["expressions"] == make24.census(**game).summary["expressions"]
+    # A shard takes about 100 MB while it runs.
+    assert after - before < 50e6
 
 
 @pytest.mark.skipif(not shutil.which("parallel") and "CI" not in os.environ, reason="no parallel")

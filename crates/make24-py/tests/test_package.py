@@ -2,12 +2,15 @@ import doctest
 import json
 import math
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import threading
+import warnings
 from fractions import Fraction
 from pathlib import Path
+from types import SimpleNamespace
 
 import duckdb
 import pandas
@@ -120,6 +123,94 @@ def test_grade_takes_one_answer_or_many():
     assert make24.grade("1 5", "5^1", 5, ops="pow").valid
     with pytest.raises(ValueError, match="2 hands, 1 answers"):
         make24.grade(["4 6", "3 8"], ["4*6"])
+
+
+def test_grade_reads_arrow_strings_and_chat_messages():
+    hand, right, wrong = [3, 3, 8, 8], "8/(3-8/3)", "3+3+8+8"
+    asked = {"role": "user", "content": right}
+
+    def said(content):
+        return {"role": "assistant", "content": content}
+
+    chat = [asked, said(wrong), asked, said(right)]
+    one_answer = [
+        pyarrow.scalar(right),
+        pyarrow.scalar(right, pyarrow.large_string()),
+        right.encode(),
+        said(right),
+        said([{"type": "image"}, {"type": "text", "text": right}]),
+        [said(right)],
+        chat,
+        pyarrow.scalar(chat),
+        SimpleNamespace(**said(right)),
+    ]
+    for answer in one_answer:
+        assert make24.grade(hand, answer) == (True, "ok", "24"), answer
+    assert make24.grade(hand, [asked]).reason == "no_answer"
+
+    batches = [
+        pyarrow.array([right, wrong, None]),
+        pyarrow.chunked_array([[right], [wrong, None]]),
+        polars.Series([right, wrong, None]),
+        pandas.Series([right, wrong, pandas.NA], dtype="string"),
+        [chat, [said(wrong)], []],
+        pyarrow.array([chat, [said(wrong)], None]),
+        polars.Series([chat, [said(wrong)], None]),
+        pyarrow.table({"chat": [chat, [said(wrong)], None]}).to_pandas()["chat"],
+    ]
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        for answers in batches:
+            for hands in hand, pyarrow.array([hand] * 3), pyarrow.array(["3 3 8 8"] * 3):
+                reasons = [v.reason for v in make24.grade(hands, answers, pyarrow.array([24] * 3))]
+                assert reasons == ["ok", "wrong_value", "no_answer"], answers
+    assert all(make24.grade([hand, "4 6"], [said(right), said("4*6")]))
+
+
+@pytest.mark.parametrize("answer", [24, object(), {"text": "4*6"}, [24]])
+def test_grade_warns_of_a_type_that_it_cannot_read(answer):
+    with pytest.warns(UserWarning, match="cannot read an answer of type"):
+        verdict = make24.grade([4, 6], [answer])
+    assert verdict == [(False, "no_answer", None)]
+
+
+def test_a_budget_that_drops_the_nearest_value_warns():
+    assert make24.solve("2 3 5 7 11 13", 100_003)["nearest"]["value"] == "30030"
+    with pytest.warns(UserWarning, match="nearest value is left out"):
+        assert make24.solve("2 3 5 7 11 13", 100_003, memory="12MB")["nearest"] is None
+
+
+def test_a_dry_run_and_a_forced_method():
+    plan = make24.census(cards=9, columns="expressions", memory="64GB", dry_run=True)
+    assert (plan["method"], plan["rows"], plan["budget"]) == ("join", 270_270, 64 * 10**9)
+    joined, searched = (make24.census(columns="expressions", method=m) for m in ("join", "search"))
+    assert pyarrow.table(joined).equals(pyarrow.table(searched))
+    with pytest.raises(ValueError, match="with out= the rows go to a file"):
+        make24.census(game="countdown", memory="200MB")
+
+
+@pytest.mark.skipif(not shutil.which("readelf"), reason="it reads ELF")
+def test_the_module_takes_no_static_tls():
+    dynamic = subprocess.check_output(["readelf", "--dynamic", make24._native.__file__], text=True)
+    assert "NEEDED" in dynamic and "STATIC_TLS" not in dynamic
+
+
+def test_annotate_looks_past_empty_and_short_batches():
+    rows = pyarrow.table({"input": ["", "4 6", "5 5"], "output": [None, 10, 25]})
+    batches = [rows.to_batches()[0].slice(*span) for span in [(0, 0), (0, 1), (1, 2)]]
+    reader = pyarrow.RecordBatchReader.from_batches(rows.schema, batches)
+    result = make24.annotate(reader, columns="witness", progress=False)
+    assert result["witness"].to_pylist() == [None, "4+6", "5*5"]
+
+
+def test_annotate_takes_polars_columns_of_nulls():
+    frame = polars.DataFrame(
+        {"hand": ["4 6"], "none": [None], "list": [[None]], "nested": [{"a": None}]}
+    )
+    frame = frame.with_columns(wide=polars.lit(1, polars.Int128))
+    result = make24.annotate(frame, columns="witness", progress=False)
+    assert result[frame.columns].equals(frame) and result[frame.columns].schema == frame.schema
+    assert result["witness"].to_list() == ["4*6"]
 
 
 def test_annotate_returns_the_kind_of_frame_it_was_given():

@@ -54,7 +54,9 @@ def test_every_keyword(tmp_path):
     limits = {"threads": 1, "memory": "100MB"}
     run = tmp_path / "run"
     census = make24.census(cards=2, columns="witness", **game, **limits)
-    assert repr(census) == "<Census of 3 rows, 1 solvable: hand_id, hand, target, solvable, witness>"
+    assert (
+        repr(census) == "<Census of 3 rows, 1 solvable: hand_id, hand, target, solvable, witness>"
+    )
     shard = make24.census(out=run, cards=2, shard="0/1", force=True, **game, **limits)
     assert shard == {"path": str(run), "finished": False}
     assert make24.merge(run, **limits)["solvable"] == 1

@@ -24,7 +24,9 @@ def is_message(value: Any) -> bool:
 
 
 def is_collection(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes) and not is_message(value)
+    return (
+        isinstance(value, Iterable) and not isinstance(value, str | bytes) and not is_message(value)
+    )
 
 
 def _content(message: Any) -> Any:

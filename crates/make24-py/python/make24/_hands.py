@@ -130,7 +130,9 @@ def grade(hand: Any, answer: Any, target: Any = None, **options: Option) -> Verd
         hands = [_text(cards_or_hands or hand)] * len(answers)
     else:
         hands = [_text(each) for each in cards_or_hands]
-    targets = list(map(plain, target) if each_target and not single else repeat(target, len(answers)))
+    targets = list(
+        map(plain, target) if each_target and not single else repeat(target, len(answers))
+    )
     if not len(hands) == len(targets) == len(answers):
         sizes = f"{len(hands)} hands, {len(answers)} answers and {len(targets)} targets"
         raise ValueError(f"there are {sizes}; give one hand and target for all, or one for each")

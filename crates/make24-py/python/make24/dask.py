@@ -79,7 +79,7 @@ def census(
     """
     given = keywords(options)
     limits = {name: given[name] for name in ("threads", "memory") if name in given}
-    for_shard = {"threads": "1", **limits, **keywords({"method": given.get("method")})}
+    for_shard: Keywords = {"threads": "1", **limits, **keywords({"method": given.get("method")})}
     usual_shards = 2 * max(1, sum(client.nthreads().values()))
 
     with Watcher(progress) as watcher:

@@ -132,3 +132,49 @@ fn output_is_replaced_only_by_force_and_only_if_it_is_ours() {
     here.fails("census --out mine --force", 2, "did not write");
     assert_eq!(here.read("mine/hands/notes.txt"), "keep");
 }
+
+#[test]
+fn the_ending_of_out_chooses_the_format_in_any_case() {
+    let here = Scratch::new();
+    let outputs = [
+        ("a.CSV", "hand_id,hand,target,solvable\n0,4 6,24,true\n"),
+        ("a.Tsv", "hand_id\thand\ttarget\tsolvable\n0\t4 6\t24\ttrue\n"),
+        ("a.jsonl", "{\"hand_id\":0,\"hand\":\"4 6\",\"target\":24,\"solvable\":true}\n"),
+    ];
+    let game = "--cards 2 --values 4,6 --copies 1";
+    for (out, text) in outputs {
+        here.run(&format!("census {game} --columns solvable --out {out}"), 0);
+        assert_eq!(here.read(out), text);
+        assert_eq!(here.json(&format!("summary {out} {game}"), 0)["solvable"], 1);
+    }
+    here.run("census --out a.PARQUET", 0);
+    assert!(std::fs::read(here.path("a.PARQUET")).unwrap().starts_with(b"PAR1"));
+    for out in ["b.csv.gz", "b.JSON", "b.xlsx"] {
+        here.fails(&format!("census --out {out}"), 2, "end --out in .parquet");
+        assert!(!here.path(out).exists());
+    }
+}
+
+#[test]
+fn a_run_directory_that_is_named_like_a_file_still_opens() {
+    for name in ["x.jsonl", "x.tsv", "x.csv.gz", "x.CSV"] {
+        let here = Scratch::new();
+        here.run("census --out run", 0);
+        std::fs::rename(here.path("run"), here.path(name)).unwrap();
+        assert_eq!(here.json(&format!("summary {name}"), 0)["solvable"], 1362);
+
+        here.run("census --shard 0/2 --out run", 0);
+        std::fs::rename(here.path("run"), here.path(&format!("half-{name}"))).unwrap();
+        here.run(&format!("census --shard 1/2 --out half-{name}"), 0);
+        assert_eq!(here.json(&format!("merge half-{name}"), 0)["solvable"], 1362);
+    }
+}
+
+#[test]
+fn summary_checks_the_rows_against_the_game() {
+    let here = Scratch::new();
+    here.run("census --values 2..14 --out a.csv", 0);
+    here.fails("summary a.csv", 2, "a CSV needs its game options");
+    here.fails("summary a.csv --values 2..14 --copies 5", 2, "a CSV needs its game options");
+    assert_eq!(here.json("summary a.csv --values 2..14", 0)["solvable"], 1335);
+}

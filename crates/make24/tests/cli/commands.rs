@@ -38,7 +38,11 @@ fn solve_lists_counts_and_explains() {
     let here = Scratch::new();
     let solved = here.json("solve a,2 3,4 --limit 2", 0);
     assert_eq!((&solved["expressions"], &solved["solutions"]), (&json!(242), &json!(3)));
-    assert_eq!(solved["listed"].as_array().unwrap().len(), 2);
+    let lines = |solved: &serde_json::Value| -> Vec<_> {
+        solved["listed"].as_array().unwrap().iter().map(|one| one["expression"].clone()).collect()
+    };
+    assert_eq!(lines(&solved), ["4*2*3*1", "(4+2)*(3+1)"]);
+    assert_eq!(lines(&here.json("solve 1 2 3 4", 0)), ["4*2*3*1", "(4+2)*(3+1)", "(3+1+2)*4"]);
     assert_eq!(
         (&solved["listed"][0]["expression"], &solved["listed"][0]["cost"]),
         (&solved["witness"], &solved["complexity"])
@@ -56,7 +60,8 @@ fn solve_lists_counts_and_explains() {
 #[test]
 fn reach_filters_its_values() {
     let values = &Scratch::new().json("reach 1 2 3 4 --whole --range 24..29", 0)["values"];
-    assert_eq!(values.as_array().unwrap().len(), 5);
+    let listed: Vec<_> = values.as_array().unwrap().iter().map(|one| &one["value"]).collect();
+    assert_eq!(listed, ["24", "25", "26", "27", "28"]);
     assert_eq!((&values[0]["value"], &values[0]["expressions"]), (&json!("24"), &json!(242)));
 }
 

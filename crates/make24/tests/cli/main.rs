@@ -3,6 +3,7 @@
 mod census;
 mod commands;
 mod format_1;
+mod long_jobs;
 mod released;
 mod runs;
 mod user_files;

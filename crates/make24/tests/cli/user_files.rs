@@ -161,3 +161,18 @@ fn grade_adds_verdicts_and_no_formulas() {
     assert_eq!(here.json("grade --hand 3,3,8,8 --answer 8/(3-8/3)", 0)["reason"], "ok");
     assert_eq!(here.json("grade --hand 4,6 --answer -4*-6", 1)["reason"], "operator");
 }
+
+#[test]
+fn text_that_could_be_misread_is_read_rightly_or_named() {
+    let hands = |text: &str| {
+        let hand = |row: &Value| row.get("make24_hand").unwrap_or(&row["hand"]).clone();
+        annotated(text).iter().map(hand).collect::<Vec<_>>()
+    };
+    assert_eq!(hands("[ [3,3,8,8], [1,2,3,4] ]"), ["3 3 8 8", "1 2 3 4"]);
+    assert_eq!(hands("hand\tnote\n4 6\t\"open\n3 8\t5\" disk\n"), ["4 6", "3 8"]);
+    for cell in ["1,000 24", "[[3,3,8,8], [1,2,3,4]]"] {
+        let rows = annotated(format!("hand\tid\n{cell}\t1\n4 6\t2\n"));
+        assert!(rows[0]["error"].is_string() && rows[0]["solvable"].is_null(), "{}", rows[0]);
+    }
+    Scratch::new().fails("solve 1,000 24", 2, "one number or several cards");
+}

@@ -1,0 +1,143 @@
+"""Parquet from other writers comes out of `annotate` and `grade` as it went in."""
+
+import datetime
+import decimal
+import json
+import subprocess
+import sys
+import uuid
+from pathlib import Path
+
+import duckdb
+import pandas
+import polars
+import pyarrow
+import pyarrow.parquet
+import pytest
+
+COMMAND = Path(sys.executable).with_name("make24")
+PUZZLES = {"nums": [[4, 6], [1, 1]], "answer": ["4*6", "1+1"]}
+
+
+def extend(source, out="out.parquet", command="annotate", status=0):
+    out = source.with_name(out)
+    run = subprocess.run([COMMAND, command, source, "--out", out, "--force"], capture_output=True)
+    assert run.returncode == status, run.stderr
+    return out if status == 0 else run.stderr.decode()
+
+
+def assert_same(source, out, **reading):
+    before, after = (pyarrow.parquet.ParquetFile(path, **reading) for path in (source, out))
+    assert all(
+        before.schema.column(at).equals(after.schema.column(at)) for at in range(len(before.schema))
+    )
+    own = after.read().select(before.schema_arrow.names)
+    assert own.equals(before.read(), check_metadata=True)
+
+
+@pytest.mark.parametrize("command", ["annotate", "grade"])
+def test_every_type_and_all_metadata_are_kept(tmp_path, command):
+    columns = {
+        "id": pyarrow.array([uuid.uuid4().bytes, None], pyarrow.uuid()),
+        "json": pyarrow.array(['{"a": 1}', None], pyarrow.json_()),
+        "day": pyarrow.array([datetime.date(2024, 2, 29), None], pyarrow.date64()),
+        "flag": pyarrow.array([True, False]).dictionary_encode(),
+        "price": pyarrow.array([decimal.Decimal("1.10"), None]),
+        "when": pyarrow.array([0, None], pyarrow.timestamp("s", "Asia/Tokyo")),
+        "took": pyarrow.array([5, None], pyarrow.duration("ms")),
+        "tags": pyarrow.array([[("a", 1)], None], pyarrow.map_(pyarrow.string(), pyarrow.int8())),
+        "half": pyarrow.array([1.5, None], pyarrow.float16()),
+        "none": pyarrow.nulls(2),
+    }
+    features = json.dumps({"info": {"features": {"answer": {"dtype": "string", "_type": "Value"}}}})
+    table = pyarrow.table(PUZZLES | columns, metadata={"huggingface": features})
+    pyarrow.parquet.write_table(table, source := tmp_path / "in.parquet")
+    out = extend(source, command=command)
+    assert_same(source, out)
+    assert pyarrow.parquet.read_metadata(out).metadata[b"huggingface"].decode() == features
+    added = "solvable" if command == "annotate" else "valid"
+    assert duckdb.read_parquet(str(out)).project(added).fetchall() == [(True,), (False,)]
+    assert (
+        json.loads(extend(source, "out.jsonl", command).read_text().split("\n")[0])["flag"] is True
+    )
+
+
+def test_pandas_gets_its_index_and_types_back(tmp_path):
+    frame = pandas.DataFrame(PUZZLES, index=pandas.Index(["x", "y"], name="key"))
+    frame["count"] = pandas.array([2**60 + 1, None], "Int64")
+    frame["level"] = pandas.Categorical(["low", "high"], ["low", "high"], ordered=True)
+    frame.to_parquet(source := tmp_path / "in.parquet")
+    result = pandas.read_parquet(extend(source))
+    pandas.testing.assert_frame_equal(result[frame.columns], pandas.read_parquet(source))
+    assert result["solvable"].to_dict() == {"x": True, "y": False}
+
+
+def test_polars_gets_its_types_back(tmp_path):
+    frame = polars.DataFrame(PUZZLES).with_columns(
+        none=None,
+        kind=polars.lit("a", polars.Enum(["b", "a"])),
+        group=polars.lit("c", polars.Categorical),
+    )
+    frame.write_parquet(source := tmp_path / "in.parquet")
+    result = polars.read_parquet(extend(source))
+    assert result[frame.columns].equals(frame) and result[frame.columns].schema == frame.schema
+
+
+def test_int96_timestamps_keep_their_dates(tmp_path):
+    last = [datetime.datetime(9999, 12, 31), datetime.datetime(1, 1, 1)]
+    columns = {"far": last, "fine": pyarrow.array([1, None], pyarrow.timestamp("ns"))}
+    source = tmp_path / "in.parquet"
+    for store_schema in True, False:
+        pyarrow.parquet.write_table(
+            pyarrow.table(PUZZLES | columns),
+            source,
+            use_deprecated_int96_timestamps=True,
+            store_schema=store_schema,
+        )
+        assert_same(source, extend(source), coerce_int96_timestamp_unit="us")
+        row = json.loads(extend(source, "out.jsonl").read_text().split("\n")[0])
+        assert (row["far"], row["fine"]) == ("9999-12-31T00:00:00", "1970-01-01T00:00:00.000000001")
+
+
+def test_an_interval_is_kept_or_refused_by_name(tmp_path):
+    source = tmp_path / "in.parquet"
+    duckdb.sql(
+        f"copy (select '4 6' hand, interval '14 months 3 days' span, uuid() id) to '{source}'"
+    )
+    own = [
+        duckdb.sql(f"select span::text, id, typeof(id) from '{path}'").fetchall()
+        for path in (source, extend(source))
+    ]
+    assert own[0] == own[1] and own[0][0][0] == "1 year 2 months 3 days"
+    assert 'the column "span" cannot be written as text' in extend(source, "out.csv", status=2)
+
+
+def test_small_dictionaries_may_differ_between_row_groups(tmp_path):
+    kind = pyarrow.dictionary(pyarrow.int8(), pyarrow.string())
+    names = [[f"{group}-{at}" for at in range(100)] for group in range(3)]
+    schema = pyarrow.schema({"hand": pyarrow.string(), "name": kind})
+    with pyarrow.parquet.ParquetWriter(source := tmp_path / "in.parquet", schema) as writer:
+        for some in [[], *names, []]:
+            writer.write_table(
+                pyarrow.table([["4 6"] * len(some), pyarrow.array(some, kind)], schema=schema)
+            )
+    out = pyarrow.parquet.read_table(extend(source))
+    assert (out["name"].type, out["name"].to_pylist()) == (kind, sum(names, []))
+    assert polars.read_csv(extend(source, "out.csv"))["name"].to_list() == sum(names, [])
+
+
+@pytest.mark.parametrize("rows", [0, 120_001])
+def test_added_columns_stay_beside_their_rows(tmp_path, rows):
+    table = pyarrow.table(
+        {
+            "nums": pyarrow.array(
+                [[at % 30, 24 - at % 23] for at in range(rows)], pyarrow.list_(pyarrow.int64())
+            )
+        }
+    )
+    pyarrow.parquet.write_table(table, source := tmp_path / "in.parquet", row_group_size=110_000)
+    assert_same(source, out := extend(source))
+    result = polars.read_parquet(out)
+    assert result["hand"].to_list() == [
+        " ".join(map(str, sorted(nums))) for nums in result["nums"].to_list()
+    ]

@@ -1,0 +1,142 @@
+//! `--memory` is a promise: the peak stays within a quarter over it, or the job is refused, and
+//! the size that a refusal recommends is enough.
+//!
+//! This is a test binary of its own, which holds little, because a child's peak is never less than
+//! its parent's.
+#![cfg(target_os = "linux")]
+
+use std::io::Read;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use rand::rngs::ChaCha8Rng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use wait4::Wait4;
+
+const REFUSED: i32 = 2;
+const MEGABYTE: u64 = 1_000_000;
+
+/// Runs one command, holds it to its budget, and returns its refusal if it has one.
+fn refusal(folder: &Path, line: &str, budget: u64) -> Option<String> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_make24"));
+    command.args(line.split_whitespace()).arg(format!("--memory={budget}")).current_dir(folder);
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut stderr = String::new();
+    child.stderr.take().unwrap().read_to_string(&mut stderr).unwrap();
+    let ended = child.wait4().unwrap();
+    let (status, peak) = (ended.status.code(), ended.rusage.maxrss);
+    assert!(matches!(status, Some(0..=REFUSED)), "{line}: {status:?}\n{stderr}");
+    assert!(peak <= budget + budget / 4, "{line} --memory={budget} took {peak}");
+    (status == Some(REFUSED)).then_some(stderr)
+}
+
+#[derive(Debug, PartialEq)]
+enum Ending {
+    Done,
+    DoneAsAdvised,
+    Refused,
+}
+
+fn keeps_its_promise(folder: &Path, line: &str, megabytes: u64) -> Ending {
+    let Some(message) = refusal(folder, line, megabytes * MEGABYTE) else { return Ending::Done };
+    assert!(message.contains("--memory"), "{line}: {message}");
+    let Some((_, advice)) = message.split_once("pass --memory ") else { return Ending::Refused };
+    let advised = make24_census::Limits::parse_memory(advice.split(' ').next().unwrap()).unwrap();
+    assert_eq!(refusal(folder, line, advised as u64), None, "{line}, after: {message}");
+    Ending::DoneAsAdvised
+}
+
+#[test]
+fn numerals_and_many_targets_keep_to_the_budget() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |line, megabytes| keeps_its_promise(folder.path(), line, megabytes);
+    assert_eq!(run("solve 1 --target 1..1000000", 60), Ending::Done);
+    run("solve 9 8 7 6 5 4 3 2 1 1 3 --ops add,concat --target 777", 60);
+    run("census --cards 11 --values 1..9x1,0x2 --ops add,concat --columns witness", 60);
+    let census = "census --cards 1 --values 1 --target 1..1000000 --out many.parquet";
+    assert_ne!(run(census, 60), Ending::Refused);
+    assert_ne!(run("summary many.parquet", 60), Ending::Refused);
+}
+
+#[test]
+fn the_recommended_size_is_enough() {
+    let folder = tempfile::tempdir().unwrap();
+    let jobs = [
+        "census --cards 8 --values 1..8 --copies 1 --columns all",
+        "reach 1 2 3 4 5 6 7 --target 24",
+        "solve 2 3 5 7 11 13 17 --count",
+    ];
+    for line in jobs {
+        assert_eq!(keeps_its_promise(folder.path(), line, 20), Ending::DoneAsAdvised, "{line}");
+    }
+}
+
+#[test]
+fn small_jobs_are_not_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    for line in ["reach 7 7 7 7 7 7 7 7 7", "reach 2 3 4 5 6 7 8 9 10 11 12 --ops add,sub"] {
+        let line = format!("{line} --range 20..30");
+        assert_eq!(keeps_its_promise(folder.path(), &line, 60), Ending::Done, "{line}");
+    }
+}
+
+fn pick<'t>(random: &mut ChaCha8Rng, choices: &[&'t str]) -> &'t str {
+    choices.choose(random).unwrap()
+}
+
+fn hand(random: &mut ChaCha8Rng, cards: usize) -> String {
+    let highest = *[9, 13, 100, 1_000_000].choose(random).unwrap();
+    (0..cards).map(|_| format!("{} ", random.random_range(0..=highest))).collect()
+}
+
+/// Commands to run in order, each of which takes well under a second.
+fn random_commands(random: &mut ChaCha8Rng, folder: &Path) -> Vec<String> {
+    let extra = pick(random, &["", "", "", ",pow", ",factorial", ",concat,decimal", ",sqrt"]);
+    let steps = pick(random, &["any", "any", "integer", "positive"]);
+    let using = pick(random, &["all", "all", "any"]);
+    let threads = format!("--threads {}", pick(random, &["1", "2", "8"]));
+    let rules = format!("--ops add,sub,mul,div{extra} --steps {steps} --use {using} {threads}");
+    let target = pick(random, &["24", "24", "0", "-7", "997", "1..20"]);
+    let cards = random.random_range(3..=if extra.is_empty() { 6 } else { 4 });
+    match pick(random, &["solve", "reach", "annotate", "census", "census"]) {
+        "solve" => vec![format!("solve {} {rules} --target {target}", hand(random, cards))],
+        "reach" => vec![format!("reach {} {rules} --whole", hand(random, cards.min(5)))],
+        "annotate" => {
+            let rows = 4usize.pow(if extra.is_empty() { 9 } else { 6 } - cards as u32);
+            let lines: String = (0..rows).map(|_| hand(random, cards) + "\n").collect();
+            std::fs::write(folder.join("hands.txt"), lines).unwrap();
+            let out = pick(random, &["out.csv", "out.parquet"]);
+            vec![format!("annotate hands.txt {rules} --out {out}")]
+        }
+        _ => {
+            let lowest = *[0, 1, 14, 60].choose(random).unwrap();
+            let span = if extra.is_empty() { [30, 12, 6, 3] } else { [6, 2, 0, 0] }[cards - 3];
+            let game = format!("--cards {cards} --values {lowest}..{} {rules}", lowest + span);
+            let columns = pick(random, &["all", "solvable", "witness", "expressions,difficulty"]);
+            let out = pick(random, &["run", "out.parquet"]);
+            let reader = pick(random, &["summary", "verify --sample 1"]);
+            vec![
+                format!("census {game} --target {target} --columns {columns} --out {out}"),
+                format!("{reader} {out} {threads}"),
+            ]
+        }
+    }
+}
+
+#[test]
+fn random_commands_keep_to_the_budget() {
+    let effort = std::env::var("MAKE24_EFFORT").map_or(1, |effort| effort.parse().unwrap());
+    let mut endings = Vec::new();
+    for seed in 0..60 * effort {
+        let (random, folder) = (&mut ChaCha8Rng::seed_from_u64(seed), tempfile::tempdir().unwrap());
+        for line in random_commands(random, folder.path()) {
+            let megabytes = *[20, 26, 32, 40, 60, 100].choose(random).unwrap();
+            endings.push(keeps_its_promise(folder.path(), &line, megabytes));
+            if endings.last() == Some(&Ending::Refused) {
+                break;
+            }
+        }
+    }
+    assert!(endings.contains(&Ending::Done) && endings.contains(&Ending::DoneAsAdvised));
+}
