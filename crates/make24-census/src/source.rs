@@ -104,7 +104,11 @@ impl<'c> Source<'c> {
             Decider::Join(join, totals) => {
                 let mut outcomes = Vec::with_capacity(targets.len());
                 for target in 0..targets.len() {
-                    outcomes.push(join.outcome(totals, id, cards, target)?);
+                    let outcome = join.outcome(totals, id, cards, target)?;
+                    // The join may have counted only to tell which rows are solvable.
+                    let is_wanted = self.census.wanted().expressions;
+                    let expressions = if is_wanted { outcome.expressions } else { 0 };
+                    outcomes.push(Outcome { expressions, ..outcome });
                 }
                 outcomes
             }

@@ -215,10 +215,9 @@ impl<'h> TargetBits<'h> {
         for (a, b) in self.splits(cards) {
             a.values.iter().for_each(|&x| self.mark(x, b, &mut made, &mut landed));
         }
-        targets
-            .iter()
-            .map(|&t| landed[t as usize] | (made[t as usize / 64] >> (t % 64) & 1 == 1))
-            .collect()
+        let is_made =
+            |target: usize| landed[target] | (made[target / 64] >> (target % 64) & 1 == 1);
+        targets.iter().map(|&target| is_made(target as usize)).collect()
     }
 
     /// Marks the targets that one step makes from `x` and a value of `other`.
@@ -228,12 +227,15 @@ impl<'h> TargetBits<'h> {
             let start = other.values.partition_point(|&y| y < from);
             other.values[start..].iter().copied().take_while(move |&y| y <= to)
         };
-        let mut land = |value: u64| landed[value.min(high + 1) as usize] = true;
+        let missed = landed.len() - 1;
+        let mut land = |value: u64| landed[value.min(missed as u64) as usize] = true;
         if x <= high {
             or_raised(made, &other.bits, x);
             or_lowered(made, &other.bits, x);
             or_lowered(made, &other.reversed, high - x);
-            other.values.iter().take_while(|&&y| x > 0 && x * y <= high).for_each(|y| land(x * y));
+            // A product is a value of the hand, so it is under 2^52.
+            let products = other.values.iter().map(|&y| x.wrapping_mul(y));
+            products.take_while(|&product| x > 0 && product <= high).for_each(&mut land);
         } else {
             between(x - high, x + high).for_each(|y| land(x.abs_diff(y)));
         }

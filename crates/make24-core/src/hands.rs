@@ -44,7 +44,7 @@ impl Hands {
     /// The bytes that [`new`](Self::new) takes.
     pub fn bytes(deck: &Deck, max_size: usize) -> usize {
         // A row of counts for each size, and the deck's values and copies.
-        size_of::<u64>() * deck.values().len() * (max_size + 3)
+        size_of_val(deck.values()) * (max_size + 3)
     }
 
     /// The deck.

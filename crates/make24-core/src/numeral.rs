@@ -176,7 +176,10 @@ fn a_value_leads_to_exactly_the_numerals_that_have_it() {
         rules.ops.notation = enumset::EnumSet::from_u8(bits);
         for cards in &hands {
             let mut all = Vec::new();
-            _ = Numeral::each(cards, &rules, |numeral| Continue(all.extend(numeral)));
+            _ = Numeral::each(cards, &rules, |numeral| {
+                all.extend(numeral);
+                Continue(())
+            });
             let others = [Exact::whole(1), Exact::new(1, 2), Exact::new(-1, 3)];
             let values = all.iter().step_by(1 + all.len() / 100).map(|(_, value)| value);
             for value in values.chain(&others) {

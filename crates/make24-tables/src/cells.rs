@@ -142,24 +142,22 @@ impl<'a> Cells<'a> {
 
     /// Appends one cell as JSON.
     pub(crate) fn write_json(&mut self, row: usize, out: &mut Vec<u8>) -> Result<()> {
-        let encoder = match &mut self.reader {
-            Reader::Nested(encoder) | Reader::Other(_, Some(encoder)) => encoder,
-            Reader::Other(_, unmade) => unmade.insert(
-                make_encoder(self.field, self.array, &JSON_OPTIONS)
-                    .map_err(not_text(self.field))?,
-            ),
-            _ if self.array.is_null(row) => return Ok(out.extend(b"null")),
-            Reader::RawJson(strings) => return Ok(out.extend(strings.value(row).bytes())),
-            Reader::Literal(_) => return Ok(out.extend(self.text(row).bytes())),
+        let mut encode = |encoder: &mut NullableEncoder<'_>| match encoder.is_null(row) {
+            true => out.extend(b"null"),
+            false => encoder.encode(row, out),
+        };
+        match &mut self.reader {
+            Reader::Nested(encoder) | Reader::Other(_, Some(encoder)) => encode(encoder),
+            Reader::Other(_, unmade) => {
+                let encoder = make_encoder(self.field, self.array, &JSON_OPTIONS);
+                encode(unmade.insert(encoder.map_err(not_text(self.field))?));
+            }
+            _ if self.array.is_null(row) => out.extend(b"null"),
+            Reader::RawJson(strings) => out.extend(strings.value(row).bytes()),
+            Reader::Literal(_) => out.extend(self.text(row).bytes()),
             Reader::Text(text) => {
                 serde_json::to_writer(out, text(row)).expect("memory takes any bytes");
-                return Ok(());
             }
-        };
-        if encoder.is_null(row) {
-            out.extend(b"null")
-        } else {
-            encoder.encode(row, out)
         }
         Ok(())
     }

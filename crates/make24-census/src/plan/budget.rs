@@ -13,9 +13,9 @@ use crate::{Column, Hand, Resources, Summary};
 
 // Fitted to the peak memory of censuses that do little else.
 /// The program and its Parquet writer.
-const BASE_BYTES: f64 = 16e6;
+const BASE_BYTES: f64 = 19e6;
 /// A thread's stack, its compressors and its allocator's pages.
-pub(super) const THREAD_BYTES: f64 = 4e6;
+pub(super) const THREAD_BYTES: f64 = 6e6;
 /// What the footer of a Parquet file keeps of each column of each row group.
 const CHUNK_BYTES: f64 = 1_200.0;
 /// A row is held as an array, as a page being encoded, and as an encoded page.

@@ -6,10 +6,11 @@ use make24_core::{
 
 use super::Shortage;
 use super::budget::THREAD_BYTES;
+use crate::units::rounded_up;
 use crate::{Game, Resources};
 
 /// The program, before any table.
-const PROGRAM_BYTES: f64 = 8e6;
+const PROGRAM_BYTES: f64 = 13e6;
 /// No search is started with less.
 const LEAST_SEARCH_BYTES: f64 = 1e6;
 /// One search holds every table that it uses, so it may have most of what a shared memo would.
@@ -212,10 +213,11 @@ impl<'a> GivenHands<'a> {
         // A larger budget may run more threads, and so need more again.
         let search_bytes = search_bytes().max(LEAST_SEARCH_BYTES);
         let mut threads = 1;
-        while self.resources.with_memory(need(threads, search_bytes) as usize).workers() > threads {
+        let advised = |threads| rounded_up(need(threads, search_bytes));
+        while self.resources.with_memory(advised(threads) as usize).workers() > threads {
             threads += 1;
         }
-        Err(Shortage::bounded(job, self.resources, need(threads, search_bytes)))
+        Err(Shortage::bounded(job, self.resources, advised(threads)))
     }
 
     /// What is left of the budget.
