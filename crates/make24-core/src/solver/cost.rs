@@ -1,7 +1,9 @@
 //! What the solver is expected to take. It serves every game and every column.
 //!
 //! The times were fitted to censuses of four to eight cards of 1..13, on the machine of
-//! docs/speed.md. They are good to a factor of about three there, and rougher with extra operators.
+//! docs/speed.md. There they are good to a factor of about three for counts. They overstate a search
+//! for witnesses about tenfold, since it depends on how hard the target is, and are rougher still
+//! with extra operators.
 //! Memory is never taken on trust: each search counts what it holds.
 
 use super::allowance::hashed_bytes;

@@ -78,8 +78,8 @@ def census(
             merge. By default a shard has one thread, and its share of its worker's memory limit.
     """
     given = keywords(options)
-    limits = {name: given[name] for name in ("threads", "memory") if name in given}
-    for_shard: Keywords = {"threads": "1", **limits, **keywords({"method": given.get("method")})}
+    limits: Keywords = {name: given[name] for name in ("threads", "memory") if name in given}
+    for_shard = {"threads": "1", **limits, **keywords({"method": given.get("method")})}
     usual_shards = 2 * max(1, sum(client.nthreads().values()))
 
     with Watcher(progress) as watcher:
