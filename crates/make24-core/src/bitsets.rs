@@ -99,7 +99,8 @@ impl<'h> TargetBits<'h> {
     pub fn cost(hands: &Hands, cards: usize, rules: &Rules, targets: &[i64]) -> Option<Cost> {
         let highest = hands.deck().highest(cards);
         let top = targets[targets.len() - 1];
-        let serves = rules.ops == Ops::BASIC
+        let serves = rules.is_plain()
+            && rules.ops == Ops::BASIC
             && rules.steps != Steps::Any
             && (2..=MAX_CARDS).contains(&cards)
             && targets[0] > 0

@@ -57,6 +57,14 @@ impl Rules {
         self.ops.has_extra().then_some(self.max_bits)
     }
 
+    /// Whether nothing but `steps` limits the values of the four operators, and there are no others.
+    /// The join, the bitsets and the regrouping of forms apply no other rule, so they ask this first.
+    pub(crate) fn is_plain(&self) -> bool {
+        // Every field is named, so that a new rule has to be considered here.
+        let Self { ops, steps: _, use_all: _, unary_depth: _, max_bits: _ } = self;
+        !ops.has_extra()
+    }
+
     /// `unary_depth`, or 0 when there is no unary operator.
     #[inline]
     pub(crate) fn unary_room(&self) -> u8 {

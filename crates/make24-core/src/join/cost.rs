@@ -64,6 +64,7 @@ impl JoinGame<'_> {
         // lie outside the indexed part, and they do unless a card or the target is zero.
         let has_zero = deck.values()[0] == 0 || self.targets.contains(&0);
         (2..=if has_zero { 10 } else { 11 }).contains(&self.cards)
+            && rules.is_plain()
             && rules.use_all
             && rules.ops.has(Binary::Add)
             && rules.ops.has(Binary::Sub)

@@ -7,16 +7,18 @@ use serde::Serialize;
 
 /// The same rules in the checker's terms.
 pub(crate) fn plain_rules(rules: &Rules) -> make24_check::Rules {
-    let operators = make24_check::Rules::with_operators(rules.ops.iter().map(Op::name));
+    // Every field is named, so that a new rule has to be passed on.
+    let Rules { ops, steps, use_all, unary_depth, max_bits: _ } = *rules;
+    let operators = make24_check::Rules::with_operators(ops.iter().map(Op::name));
     make24_check::Rules {
-        steps: match rules.steps {
+        steps: match steps {
             Steps::Any => make24_check::Steps::Any,
             Steps::Integer => make24_check::Steps::Integer,
             Steps::Natural => make24_check::Steps::Natural,
             Steps::Positive => make24_check::Steps::Positive,
         },
-        use_all: rules.use_all,
-        unary_depth: rules.unary_depth.into(),
+        use_all,
+        unary_depth: unary_depth.into(),
         max_bits: rules.bit_limit().map(u64::from),
         ..operators.expect("the checker has its own copy of every operator")
     }
