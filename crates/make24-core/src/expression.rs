@@ -58,7 +58,7 @@ fn rank(token: &Token) -> Rank {
 impl Expression {
     /// From well-formed postfix tokens whose steps `rules` allow.
     pub fn new(tokens: Vec<Token>, rules: &Rules) -> Self {
-        let mut expression = Self { tokens, regroup: true };
+        let mut expression = Self { tokens, regroup: rules.is_plain() };
         if let Some(limit) = rules.bit_limit() {
             // However the four operators group some values, their widths add up at worst.
             let values = expression.values(rules).unwrap_or_default();

@@ -112,6 +112,13 @@ impl Unary {
         }
     }
 
+    /// Whether any operand below zero has a result. If so, searches must keep negative values.
+    pub(crate) fn takes_negatives(self) -> bool {
+        match self {
+            Self::Sqrt | Self::Factorial | Self::Primorial => false,
+        }
+    }
+
     /// Every operand that [`apply`](Self::apply) takes to `result`.
     pub(crate) fn operands_for(self, result: &Exact) -> Vec<Exact> {
         match self {

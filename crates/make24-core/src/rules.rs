@@ -74,7 +74,9 @@ impl Rules {
     /// Whether every solution for a target of zero or more can be written with no negative step.
     /// `2^(1-2)` cannot, and nor can `5-(1-3)` when there is no addition.
     pub(crate) fn negatives_avoidable(&self) -> bool {
-        !self.ops.has(Binary::Pow) && (self.ops.has(Binary::Add) || !self.ops.has(Binary::Sub))
+        !self.ops.has(Binary::Pow)
+            && !self.ops.unary.iter().any(Unary::takes_negatives)
+            && (self.ops.has(Binary::Add) || !self.ops.has(Binary::Sub))
     }
 
     /// Whether some solution for `target` may need a negative step.
