@@ -177,7 +177,7 @@ def test_grade_warns_of_a_type_that_it_cannot_read(answer):
 def test_a_budget_that_drops_the_nearest_value_warns():
     assert make24.solve("2 3 5 7 11 13", 100_003)["nearest"]["value"] == "30030"
     with pytest.warns(UserWarning, match="nearest value is left out"):
-        assert make24.solve("2 3 5 7 11 13", 100_003, memory="12MB")["nearest"] is None
+        assert make24.solve("2 3 5 7 11 13", 100_003, memory="16MB")["nearest"] is None
 
 
 def test_a_dry_run_and_a_forced_method():
