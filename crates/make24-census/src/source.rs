@@ -3,25 +3,21 @@
 use std::ops::Range;
 
 use make24_core::{
-    Instructions, Join, Outcome, Result, Share, Solver, TargetBits, Totals, Wanted, Watch,
+    Instructions, Join, Outcome, Result, Share, Solver, Sweep, Sweeper, TargetBits, Totals, Wanted,
+    Watch,
 };
 
-use crate::plan::left_to_solver;
+use crate::plan::join_game;
 use crate::{Census, Hand, Method, Progress, Rows, Targets};
-
-/// What tells the solvable rows from the others.
-enum Decider<'c> {
-    Join(Box<Join<'c>>, Totals),
-    Bits(TargetBits<'c>),
-    Solver,
-}
 
 /// A census with its tables built. Its methods belong inside
 /// [`Resources::install`](crate::Resources::install), and fail only if the work is stopped.
 pub struct Source<'c> {
     pub(crate) census: &'c Census,
-    decider: Decider<'c>,
-    /// For whatever the decider does not give.
+    join: Option<(Join<'c>, Totals)>,
+    sweep: Option<Sweep<'c>>,
+    bits: Option<TargetBits<'c>>,
+    /// For whatever those do not give.
     solver: Solver,
 }
 
@@ -29,22 +25,23 @@ impl<'c> Source<'c> {
     /// Builds the tables. A join must then be run before rows are read.
     pub fn new(census: &'c Census, progress: &dyn Progress) -> Result<Self> {
         progress.phase("building tables", census.times.tables);
-        let (game, cancel) = (&census.game, &census.resources.cancel);
-        let (decider, wanted) = match census.method {
-            Method::Join => {
-                let join = Join::new(census.join_game(), census.tuning, cancel.clone())?;
-                let totals = join.totals();
-                (Decider::Join(Box::new(join), totals), left_to_solver(census.wanted()))
-            }
-            Method::Bits => {
-                let bits =
-                    TargetBits::new(&census.hands, game.cards, game.rules, &game.targets, cancel)?;
-                (Decider::Bits(bits), left_to_solver(census.wanted()))
-            }
-            Method::Search | Method::Sweep => (Decider::Solver, census.wanted()),
+        let (game, cancel, labour) = (&census.game, &census.resources.cancel, census.labour());
+        let joined = |wanted| join_game(game, &census.hands, wanted);
+        let join =
+            labour.join.map(|wanted| Join::new(joined(wanted), census.tuning, cancel.clone()));
+        let sweep = labour.sweep.map(|wanted| Sweep::new(joined(wanted), cancel));
+        let bits = || TargetBits::new(&census.hands, game.cards, game.rules, &game.targets, cancel);
+        let with_totals = |join: Join<'c>| {
+            let totals = join.totals();
+            (join, totals)
         };
-        let solver = Solver::new(game.rules, wanted, census.tuning, cancel.clone());
-        Ok(Self { census, decider, solver })
+        Ok(Self {
+            census,
+            join: join.transpose()?.map(with_totals),
+            sweep: sweep.transpose()?,
+            bits: (census.method == Method::Bits).then(bits).transpose()?,
+            solver: Solver::new(game.rules, labour.solver, census.tuning, cancel.clone()),
+        })
     }
 
     /// Builds the tables and runs the whole join, with no checkpoints.
@@ -58,12 +55,9 @@ impl<'c> Source<'c> {
         Ok(source)
     }
 
-    /// The join and its state, where that is the method.
+    /// The join and its state, where it has a part.
     pub fn join(&mut self) -> Option<(&Join<'c>, &mut Totals)> {
-        match &mut self.decider {
-            Decider::Join(join, totals) => Some((join, totals)),
-            Decider::Bits(_) | Decider::Solver => None,
-        }
+        self.join.as_mut().map(|(join, totals)| (&*join, totals))
     }
 
     pub(crate) fn rows(&self, ids: Range<u64>) -> Result<Rows<'c>> {
@@ -77,13 +71,14 @@ impl<'c> Source<'c> {
             solvable: Vec::with_capacity(hands * game.targets.len()),
             outcomes: Vec::new(),
         };
+        let mut sweeper = self.sweep.as_ref().map(Sweep::sweeper);
         for id in ids {
             census.resources.cancel.check()?;
             let cards = census.hands.unrank(game.cards, id);
-            if let (Decider::Bits(bits), false) = (&self.decider, has_outcomes) {
+            if let (Some(bits), false) = (&self.bits, has_outcomes) {
                 rows.solvable.extend(bits.solvable(&cards, &game.targets));
             } else {
-                let outcomes = self.outcomes(id, &cards)?;
+                let outcomes = self.outcomes(&cards, sweeper.as_mut())?;
                 rows.solvable.extend(outcomes.iter().map(|outcome| outcome.solvable));
                 if has_outcomes && hands == 1 {
                     // One hand may have a million, which are better not copied.
@@ -97,27 +92,29 @@ impl<'c> Source<'c> {
         Ok(rows)
     }
 
-    fn outcomes(&self, id: u64, cards: &[u64]) -> Result<Vec<Outcome>> {
+    fn outcomes(&self, cards: &[u64], sweeper: Option<&mut Sweeper<'_>>) -> Result<Vec<Outcome>> {
         let targets = &self.census.game.targets;
-        let mut outcomes = match &self.decider {
-            Decider::Solver => return self.solver.solve(cards, targets),
-            Decider::Join(join, totals) => {
-                let mut outcomes = Vec::with_capacity(targets.len());
-                for target in 0..targets.len() {
-                    let outcome = join.outcome(totals, id, cards, target)?;
-                    // The join may have counted only to tell which rows are solvable.
-                    let is_wanted = self.census.wanted().expressions;
-                    let expressions = if is_wanted { outcome.expressions } else { 0 };
-                    outcomes.push(Outcome { expressions, ..outcome });
+        let joined = self.join.as_ref().map(|(join, totals)| join.outcomes(totals, cards));
+        let mut outcomes = match (sweeper, joined.transpose()?, &self.bits) {
+            (Some(sweeper), counted, _) => {
+                let mut outcomes = sweeper(cards);
+                for (outcome, counted) in outcomes.iter_mut().zip(counted.unwrap_or_default()) {
+                    assert!(
+                        outcome.solvable == counted.solvable,
+                        "two methods disagree about {cards:?}"
+                    );
+                    outcome.solutions = counted.solutions;
                 }
                 outcomes
             }
-            Decider::Bits(bits) => {
+            (None, Some(outcomes), _) => outcomes,
+            (None, None, Some(bits)) => {
                 let solvable = bits.solvable(cards, targets).into_iter();
                 solvable.map(|solvable| Outcome { solvable, ..Outcome::default() }).collect()
             }
+            (None, None, None) => return self.solver.solve(cards, targets),
         };
-        if left_to_solver(self.census.wanted()) != Wanted::NONE {
+        if self.census.labour().solver != Wanted::NONE {
             self.complete(cards, &mut outcomes)?;
         }
         Ok(outcomes)
@@ -132,7 +129,7 @@ impl<'c> Source<'c> {
             let solvable = outcomes.iter_mut().filter(|outcome| outcome.solvable);
             for (outcome, more) in solvable.zip(self.solver.solve(cards, &made)?) {
                 assert!(more.solvable, "two methods disagree about {cards:?}");
-                outcome.solutions = more.solutions;
+                outcome.solutions += more.solutions;
                 outcome.witness = outcome.witness.take().or(more.witness);
             }
         }

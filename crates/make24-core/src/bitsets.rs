@@ -117,7 +117,8 @@ impl<'h> TargetBits<'h> {
             // Before they are sorted, a table's large values are there once for each way.
             thread_bytes: size_of::<u64>() as f64 * 4.0 * sizes.pairs(cards - 1),
             setup_nanoseconds: BUILD_NANOSECONDS_PER_BYTE * bytes,
-            nanoseconds: hands.count(cards) as f64 * sizes.pairs(cards) * PAIR_NANOSECONDS,
+            join_nanoseconds: 0.0,
+            hand_nanoseconds: sizes.pairs(cards) * PAIR_NANOSECONDS,
         })
     }
 

@@ -3,6 +3,9 @@
 //! Costs are whole hundredths, so their sums are exact in any order. A step's *key* is its cost
 //! above a fingerprint of the step. Keys add like costs, and the least key names one easiest
 //! solution whichever method, thread or shard finds it.
+//!
+//! The key of a binary step is written with no branch and no conversion between doubles and
+//! integers, so that the join can compute several at once in a vector.
 
 use std::sync::LazyLock;
 
@@ -10,12 +13,33 @@ use crate::number::Number;
 use crate::operator::NUMERAL_NUMBER;
 use crate::weights::{
     FAMILIAR_SUMS, FITTED, HIGH, LARGE, MAX_COST, MAX_DOUBLINGS, NEGATIVE, PARITY_LIMIT, ROUNDING,
+    StepWeights,
 };
 use crate::{Binary, Notation, Numeral, Op, Unary};
 
 /// 128 fingerprints add up to less than one hundredth.
 const COST_SHIFT: u32 = 36;
 const FINGERPRINT_BITS: u32 = 29;
+const MANTISSA_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+/// Adding this to a lesser double rounds it to a whole number, which is then its low bits.
+const ROUNDER: f64 = (1u64 << MANTISSA_BITS) as f64;
+
+/// For a value from 0 to 2^52.
+#[inline(always)]
+pub(crate) fn is_whole(value: f64) -> bool {
+    value + ROUNDER - ROUNDER == value
+}
+
+/// `f64::min` without its care for NaN, so that it is one instruction.
+#[inline(always)]
+pub(crate) fn least(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+fn greatest(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
 
 /// exp(-cost) for each cost in hundredths.
 static EASE: LazyLock<Vec<f64>> = LazyLock::new(|| {
@@ -42,25 +66,35 @@ pub(crate) struct Key(pub u64);
 
 impl Key {
     /// The fingerprint is of the operator's number and of two words that tell its operands.
-    #[inline]
+    #[inline(always)]
     fn new(cost: f64, number: u64, commutes: bool, [first, second]: [u64; 2]) -> Self {
         let mix = |x: u64| (x ^ x >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         let fingerprint = mix(mix(mix(first ^ number)) ^ second) >> (65 - FINGERPRINT_BITS);
         // Of two steps that cost the same, `x*1` reads better than `x/1`, and `x+0` than `x-0`.
         let fingerprint = u64::from(!commutes) << (FINGERPRINT_BITS - 1) | fingerprint;
-        Self(((cost * 100.0 + ROUNDING) as u64) << COST_SHIFT | fingerprint)
+        let hundredths = cost * 100.0 + ROUNDING;
+        let nearest = hundredths + ROUNDER;
+        let below = nearest.to_bits().wrapping_sub((nearest - ROUNDER > hundredths).into());
+        Self(below << COST_SHIFT | fingerprint)
     }
 
     #[inline(always)]
     pub fn binary(op: Binary, a: Size, b: Size, result: Size) -> Self {
-        let (a, b) = if op.commutes() && a.value < b.value { (b, a) } else { (a, b) };
-        let negative = a.value < 0.0 || b.value < 0.0 || result.value < 0.0;
-        let cost = binary_cost(op, [a, b, result]) + when(negative, NEGATIVE);
+        Self::weighted(&FITTED.step, op, [a, b, result])
+    }
+
+    /// As [`binary`](Self::binary), for a loop that has fetched the weights beforehand.
+    #[inline(always)]
+    pub fn weighted(weights: &StepWeights, op: Binary, [a, b, result]: [Size; 3]) -> Self {
+        let (a, b) = if op.commutes() & (a.value < b.value) { (b, a) } else { (a, b) };
+        let negative = (a.value < 0.0) | (b.value < 0.0) | (result.value < 0.0);
+        let cost = binary_cost(weights, op, [a, b, result]) + when(negative, NEGATIVE);
         Self::new(cost, op as u64, op.commutes(), [a.value.to_bits(), b.value.to_bits()])
     }
 
     pub fn unary(op: Unary, operand: Size, result: Size) -> Self {
-        let cost = judged(Op::Unary(op)) + size_cost(operand.value.max(result.value), result.whole);
+        let size = size_cost(&FITTED.step, operand.value.max(result.value), result.whole);
+        let cost = judged(Op::Unary(op)) + size;
         Self::new(cost, op as u64, false, [operand.value.to_bits(), 0])
     }
 
@@ -90,36 +124,42 @@ impl Key {
     }
 }
 
+/// The order of solutions: by cost, then with fewer cards first, then by fingerprint.
+pub(crate) fn ease_rank(key: u64, cards: usize) -> (u64, usize, u64) {
+    (Key(key).hundredths(), cards, key)
+}
+
 #[inline]
 fn judged(op: Op) -> f64 {
     op.judged_cost().expect("only the four operators have fitted weights")
 }
 
-#[inline]
+#[inline(always)]
 fn when(condition: bool, weight: f64) -> f64 {
     if condition { weight } else { 0.0 }
 }
 
 /// log2 with straight lines between the powers of two. Unlike `log2`, every machine rounds it alike.
-#[inline]
+#[inline(always)]
 fn doublings(value: f64) -> f64 {
-    let above_one = value.max(1.0).to_bits() - 1f64.to_bits();
-    (above_one as i64 as f64 / (1u64 << 52) as f64).min(MAX_DOUBLINGS)
-}
-
-#[inline]
-fn size_cost(largest: f64, whole: bool) -> f64 {
-    let w = &FITTED.step;
-    w.large * (doublings(largest) - doublings(LARGE)).max(0.0) + when(!whole, w.fraction)
+    let above_one = greatest(value, 1.0).to_bits().wrapping_sub(1f64.to_bits());
+    let exponent = f64::from_bits(ROUNDER.to_bits() | above_one >> MANTISSA_BITS) - ROUNDER;
+    let mantissa = f64::from_bits(1f64.to_bits() | above_one & ((1 << MANTISSA_BITS) - 1));
+    least(exponent + (mantissa - 1.0), MAX_DOUBLINGS)
 }
 
 #[inline(always)]
-fn binary_cost(op: Binary, sizes: [Size; 3]) -> f64 {
-    let w = &FITTED.step;
-    let [a, b, result] = sizes.map(|size| size.value.abs());
-    let is_one = |at: usize| sizes[at].whole && sizes[at].value.abs() == 1.0;
-    let whole = sizes.iter().all(|size| size.whole);
-    let size = size_cost(a.max(b).max(result), whole);
+fn size_cost(w: &StepWeights, largest: f64, whole: bool) -> f64 {
+    w.large * greatest(doublings(largest) - doublings(LARGE), 0.0) + when(!whole, w.fraction)
+}
+
+#[inline(always)]
+fn binary_cost(w: &StepWeights, op: Binary, sizes: [Size; 3]) -> f64 {
+    let [a, b, result] = [sizes[0].value.abs(), sizes[1].value.abs(), sizes[2].value.abs()];
+    let is_one = |at: usize| sizes[at].whole & (sizes[at].value.abs() == 1.0);
+    let whole_operands = sizes[0].whole & sizes[1].whole;
+    let whole = whole_operands & sizes[2].whole;
+    let size = size_cost(w, greatest(greatest(a, b), result), whole);
     let (base, additive) = match op {
         Binary::Add => (w.add, true),
         Binary::Sub => (w.sub, true),
@@ -127,31 +167,28 @@ fn binary_cost(op: Binary, sizes: [Size; 3]) -> f64 {
         Binary::Div => (w.product + w.division, false),
         Binary::Pow => return judged(Op::Binary(op)) + size,
     };
-    let has_zero = a == 0.0 || b == 0.0 || result == 0.0;
-    if has_zero || (op == Binary::Mul && is_one(0)) || (!additive && is_one(1)) {
-        return w.neutral;
-    }
-    if op == Binary::Div && is_one(2) {
-        return w.self_divide;
-    }
     // The two numbers that add or multiply to the third.
     let (p, q) = if op.commutes() { (a, b) } else { (b, result) };
-    let detail = if !whole {
-        let whole_operands = sizes[0].whole && sizes[1].whole;
-        when(!(additive || whole_operands), w.fraction_factor)
-    } else if additive {
-        let familiar = FAMILIAR_SUMS.contains(&(result as u32));
-        w.sum_size * doublings(p.min(q))
-            + when(p.min(q) != 1.0, w.sum_beyond_one)
+    let of_wholes = if additive {
+        let familiar = FAMILIAR_SUMS.iter().fold(false, |is, &sum| is | (result == f64::from(sum)));
+        w.sum_size * doublings(least(p, q))
+            + when(least(p, q) != 1.0, w.sum_beyond_one)
             + when(!familiar, w.sum_unfamiliar)
-            + when(op == Binary::Sub && a > HIGH, w.high_minuend)
+            + when((op == Binary::Sub) & (a > HIGH), w.high_minuend)
     } else {
+        let high_operand = if op == Binary::Mul { w.high_factor } else { w.high_dividend };
         when(p != q, w.product_unequal)
-            + when(result < PARITY_LIMIT && result as i64 % 2 == 1, w.product_odd)
+            + when((result < PARITY_LIMIT) & !is_whole(0.5 * result), w.product_odd)
             + when(result > HIGH, w.product_high)
-            + when(a.max(b) > HIGH, if op == Binary::Mul { w.high_factor } else { w.high_dividend })
+            + when(greatest(a, b) > HIGH, high_operand)
     };
-    base + size + detail
+    let of_fractions = when(!(additive | whole_operands), w.fraction_factor);
+    let usual = base + size + if whole { of_wholes } else { of_fractions };
+    let cost = if (op == Binary::Div) & is_one(2) { w.self_divide } else { usual };
+
+    let has_zero = (a == 0.0) | (b == 0.0) | (result == 0.0);
+    let has_unit_factor = ((op == Binary::Mul) & is_one(0)) | (!additive & is_one(1));
+    if has_zero | has_unit_factor { w.neutral } else { cost }
 }
 
 /// The soft minimum of the solutions' costs, plus the terms of the sorted hand. `ease` is the sum

@@ -41,8 +41,29 @@ pub struct Cost {
     pub thread_bytes: f64,
     /// Building its tables.
     pub setup_nanoseconds: f64,
-    /// The rest of its work.
-    pub nanoseconds: f64,
+    /// Weighing the whole deck, which comes before any row.
+    pub join_nanoseconds: f64,
+    /// The rows of one hand.
+    pub hand_nanoseconds: f64,
+}
+
+impl Cost {
+    /// Of two methods that work side by side.
+    #[must_use]
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            shared_bytes: self.shared_bytes + other.shared_bytes,
+            thread_bytes: self.thread_bytes + other.thread_bytes,
+            setup_nanoseconds: self.setup_nanoseconds + other.setup_nanoseconds,
+            join_nanoseconds: self.join_nanoseconds + other.join_nanoseconds,
+            hand_nanoseconds: self.hand_nanoseconds + other.hand_nanoseconds,
+        }
+    }
+
+    /// All its time, for this many hands.
+    pub fn nanoseconds(&self, hands: f64) -> f64 {
+        self.setup_nanoseconds + self.join_nanoseconds + hands * self.hand_nanoseconds
+    }
 }
 
 /// A hand size at which a wanted result could not be held.

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Write};
 
+use smallvec::SmallVec;
+
 use crate::cost::{Key, Size};
 use crate::number::{Exact, Number};
 use crate::operator::Spelling;
@@ -73,8 +75,8 @@ impl Expression {
     }
 
     /// For each token, where the tokens of its sub-expression start.
-    fn starts(&self) -> Vec<usize> {
-        let mut starts: Vec<usize> = Vec::with_capacity(self.tokens.len());
+    fn starts(&self) -> SmallVec<[usize; 16]> {
+        let mut starts = SmallVec::<[usize; 16]>::with_capacity(self.tokens.len());
         for (at, token) in self.tokens.iter().enumerate() {
             starts.push(match token {
                 Token::Card(_) | Token::Numeral(_) => at,

@@ -1,6 +1,29 @@
 //! Every multiset that a deck allows, numbered in the lexicographic order of sorted hands.
 
+use smallvec::SmallVec;
+
 use crate::Deck;
+
+/// Some cards of a deck, named by how many hands of their size come after them. That number is a
+/// sum with one term for each card, so the names of all the parts of a hand take a step each.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SubHand {
+    pub size: usize,
+    pub later: u64,
+}
+
+impl SubHand {
+    pub const EMPTY: Self = Self { size: 0, later: 0 };
+}
+
+/// A hand, cut in two.
+#[derive(Clone, Copy)]
+pub(crate) struct Split {
+    pub taken: SubHand,
+    pub rest: SubHand,
+    /// The ways to fill the places of an expression over `taken` with the hand's own cards.
+    pub labellings: u64,
+}
 
 /// Ranks and unranks the hands of one deck, of every size up to a greatest.
 ///
@@ -59,19 +82,57 @@ impl Hands {
 
     /// The id of a sorted hand, or `None` if the deck cannot deal it.
     pub fn rank(&self, hand: &[u64]) -> Option<u64> {
-        let (mut id, mut lowest, mut left) = (0, 0, hand.len());
-        for run in hand.chunk_by(u64::eq) {
+        let (mut part, mut above) = (SubHand::EMPTY, usize::MAX);
+        for run in hand.chunk_by(u64::eq).rev() {
             let rank = self.deck.rank_of(run[0])?;
-            let usable = self.deck.usable(rank, left);
-            if run.len() > usable || rank < lowest {
+            if run.len() > self.deck.usable(rank, run.len()) || rank >= above {
                 return None;
             }
-            // Earlier hands have a lower card here, or more copies of this one.
-            id += self.from[left][lowest] - self.from[left][rank];
-            id += (run.len() + 1..=usable).map(|k| self.from[left - k][rank + 1]).sum::<u64>();
-            (lowest, left) = (rank + 1, left - run.len());
+            part = run.iter().fold(part, |part, _| self.with_lower(part, rank));
+            above = rank;
         }
-        Some(id)
+        Some(self.id(part))
+    }
+
+    /// `part` with one more card, whose rank is no higher than any that it has.
+    #[inline]
+    pub(crate) fn with_lower(&self, part: SubHand, rank: usize) -> SubHand {
+        let size = part.size + 1;
+        // The later hands that first differ at this card have only higher ranks from here on.
+        SubHand { size, later: part.later + self.from[size][rank + 1] }
+    }
+
+    /// The id of `part` among the hands of its size.
+    #[inline]
+    pub(crate) fn id(&self, part: SubHand) -> u64 {
+        self.count(part.size) - 1 - part.later
+    }
+
+    /// Visits each way to split the sorted `hand` in two, of which either may be empty.
+    #[inline]
+    pub(crate) fn each_split(&self, hand: &[u64], mut visit: impl FnMut(Split)) {
+        let rank = |run: &[u64]| self.deck.rank_of(run[0]).expect("the deck deals this hand");
+        let runs: SmallVec<[_; 12]> =
+            hand.chunk_by(u64::eq).map(|run| (rank(run), run.len())).collect();
+        let start = Split { taken: SubHand::EMPTY, rest: SubHand::EMPTY, labellings: 1 };
+        self.split_runs(&runs, start, &mut visit);
+    }
+
+    /// `runs` are ranks with their copies, all lower than those that `split` has shared out.
+    fn split_runs(&self, runs: &[(usize, usize)], split: Split, visit: &mut impl FnMut(Split)) {
+        let Some((&(rank, copies), lower)) = runs.split_last() else { return visit(split) };
+        let Split { mut taken, mut labellings, .. } = split;
+        for left in (0..=copies).rev() {
+            let rest = (0..left).fold(split.rest, |rest, _| self.with_lower(rest, rank));
+            match lower {
+                [] => visit(Split { taken, rest, labellings }),
+                _ => self.split_runs(lower, Split { taken, rest, labellings }, visit),
+            }
+            if left > 0 {
+                taken = self.with_lower(taken, rank);
+                labellings *= left as u64;
+            }
+        }
     }
 
     /// For each rank that the deck can add to the sorted `hand`, writes the id of the result.
@@ -142,7 +203,7 @@ pub fn hand_text(cards: &[u64]) -> String {
 }
 
 /// A few sorted cards.
-pub(crate) type Cards = smallvec::SmallVec<[u64; 8]>;
+pub(crate) type Cards = SmallVec<[u64; 8]>;
 
 /// Each distinct way to take `size` of the sorted `cards`, with the cards left over.
 pub(crate) fn parts_of(cards: &[u64], size: usize) -> impl Iterator<Item = (Cards, Cards)> + '_ {

@@ -31,7 +31,9 @@ pub use error::{Cancel, Error, Result};
 pub use estimate::{Cost, Estimate, SizeError, check_size, counts_fit, written_expressions};
 pub use expression::{Explained, Expression, Token};
 pub use hands::{Hands, hand_text, write_hand};
-pub use join::{Instructions, JOIN_LAYOUT, Join, JoinGame, Share, Totals, Watch};
+pub use join::{
+    FIRST_LAYOUT, Instructions, JOIN_LAYOUT, Join, JoinGame, Share, Sweep, Sweeper, Totals, Watch,
+};
 pub use number::Exact;
 pub use numeral::Numeral;
 pub use operator::{Binary, Notation, Op, Ops, Unary};

@@ -10,6 +10,7 @@ use num_integer::Integer;
 use num_traits::ToPrimitive;
 use smallvec::SmallVec;
 
+use crate::hands::Cards;
 use crate::number::{Exact, Number};
 use crate::{Notation, Rules};
 
@@ -32,7 +33,18 @@ fn digits_of(cards: &[u64], rules: &Rules) -> Option<Digits> {
         .then(|| cards.iter().map(|&card| card as u8).collect())
 }
 
+fn sorted_cards(digits: &[u8]) -> Cards {
+    let mut cards: Cards = digits.iter().map(|&digit| digit.into()).collect();
+    cards.sort_unstable();
+    cards
+}
+
 impl Numeral {
+    /// The cards that it is written with, sorted.
+    pub(crate) fn cards(&self) -> Cards {
+        sorted_cards(&self.digits)
+    }
+
     /// Visits every numeral of all the sorted `cards`, bar a card as it is, with its value if the
     /// rules allow that. Searches rely on the order: by digits, then by falling period and point.
     pub(crate) fn each(
@@ -55,19 +67,31 @@ impl Numeral {
     /// Those of [`each`](Self::each) that equal `value`, in the same order. The value fixes the
     /// digits, so only a few rows of them need be tried.
     pub(crate) fn with_value(cards: &[u64], rules: &Rules, value: &Exact) -> Vec<Self> {
-        let Some(dealt) = digits_of(cards, rules).filter(|_| !value.is_negative()) else {
-            return Vec::new();
-        };
-        if !value.is_whole() && rules.ops.notation == Notation::Concat {
+        let Some(dealt) = digits_of(cards, rules) else { return Vec::new() };
+        Self::of_length(dealt.len(), rules, value, |row| sorted_cards(row)[..] == *cards)
+    }
+
+    /// The numerals of `length` digits that equal `value`, and whose row of digits is wanted.
+    pub(crate) fn of_length(
+        length: usize,
+        rules: &Rules,
+        value: &Exact,
+        is_wanted: impl Fn(&[u8]) -> bool,
+    ) -> Vec<Self> {
+        let notation = rules.ops.notation;
+        let is_joinable = length == 1 || notation.contains(Notation::Concat);
+        let needs_point = !value.is_whole() && notation == Notation::Concat;
+        if !is_joinable || needs_point || value.is_negative() {
             return Vec::new();
         }
         let mut rows = match value.small() {
-            Some((numerator, denominator)) => expansions(numerator, denominator, &dealt),
+            Some((numerator, denominator)) => expansions(numerator, denominator, length),
             None => {
                 let (numerator, denominator) = value.to_rational().into_raw();
-                expansions(numerator, denominator, &dealt)
+                expansions(numerator, denominator, length)
             }
         };
+        rows.retain(|row| row.len() == length && is_wanted(row));
         rows.sort_unstable();
         rows.dedup();
         let mut found: Vec<Self> = rows.iter().flat_map(|row| Self::cuts(row, rules)).collect();
@@ -105,9 +129,9 @@ impl Numeral {
     }
 }
 
-/// The orders of the sorted `dealt` digits with which a decimal expansion of the fraction starts.
+/// The rows of `length` digits or more with which a decimal expansion of the fraction starts.
 /// There are at most four: 1/2 is `.50…` or `.49…`, each with or without a 0 before the point.
-fn expansions<T>(numerator: T, denominator: T, dealt: &Digits) -> Vec<Digits>
+fn expansions<T>(numerator: T, denominator: T, length: usize) -> Vec<Digits>
 where
     T: Integer + Clone + From<u8> + ToPrimitive,
 {
@@ -130,18 +154,14 @@ where
             digits.insert(0, digit(units));
             whole = tens;
         }
-        while digits.len() < dealt.len() {
+        while digits.len() < length {
             let next;
             (next, rest) = divide(rest * ten());
             digits.push(digit(next));
         }
-        let after_a_zero = below_one.then(|| [0].iter().chain(&digits[..dealt.len() - 1]).copied());
+        let after_a_zero = below_one.then(|| [0].iter().chain(&digits[..length - 1]).copied());
         let after_a_zero: Option<Digits> = after_a_zero.map(Iterator::collect);
-        rows.extend([digits].into_iter().chain(after_a_zero).filter(|row| {
-            let mut sorted = row.clone();
-            sorted.sort_unstable();
-            sorted == *dealt
-        }));
+        rows.extend([digits].into_iter().chain(after_a_zero));
     }
     rows
 }

@@ -33,7 +33,7 @@ const IMPLIED_BY_FORMAT_1: &str = "negative=1 high=13 large=24 max_doublings=32 
     pow=3.5 sqrt=3 factorial=3.5 primorial=4.5 concat=2 decimal=4 repeat=5";
 
 /// docs/scores.md defines each.
-#[derive(Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct StepWeights {
     pub neutral: f64,

@@ -267,47 +267,79 @@ proptest! {
 proptest! {
     #![proptest_config(seeded(150))]
 
-    /// The solver is held to the enumerator above, and the join to the solver here.
+    /// The solver is held to the enumerator above, and the join and the sweep to the solver here.
     #[test]
-    fn the_join_agrees_with_the_solver(deck in deck(4), size in 2..=7usize, rules in rules(0.0), targets in targets(), scores: bool, shares in 1..=3u32) {
-        let ops = Ops { binary: rules.ops.binary | Binary::Add | Binary::Sub, ..rules.ops };
-        let rules = Rules { ops, use_all: true, ..rules };
-        let scores = scores && targets[0] >= 0;
+    fn the_join_agrees_with_the_solver(deck in deck(4), size in 2..=7usize, rules in rules(0.15), targets in targets(), scores: bool, shares in 1..=3u32) {
+        let binary = (rules.ops.binary | Binary::Add | Binary::Sub) - Binary::Pow;
+        let rules = Rules { ops: Ops { binary, unary: Default::default(), ..rules.ops }, max_bits: 70, ..rules };
+        let size = if rules.ops.has_extra() { size.min(5) } else { size };
         let wanted = Wanted { witness: scores, complexity: scores, difficulty: scores, solutions: false, expressions: true };
-        let hands = Hands::new(deck, size);
-        let size = (2..=size).rev().find(|&size| hands.count(size) > 0).unwrap_or(2);
-        prop_assume!(hands.count(size) > 0);
-        let join = Join::new(JoinGame { hands: &hands, cards: size, rules, targets: &targets, wanted }, tuning(), Cancel::default()).unwrap();
-        let outcomes = |totals: &Totals| -> Vec<Vec<Outcome>> {
-            let of_hand = |(id, hand): (u64, Vec<u64>)| (0..targets.len()).map(|t| join.outcome(totals, id, &hand, t).unwrap()).collect();
-            (0..).zip(hands.iter(size)).map(of_hand).collect()
-        };
-        let mut whole = join.totals();
-        join.run(&mut whole, Share::WHOLE, Instructions::best(), &Watch::NONE).unwrap();
-        let found = outcomes(&whole);
-        let solver = solver(rules, wanted, Tuning { depth: 4, ..tuning() });
-        for (hand, found) in hands.iter(size).zip(&found) {
-            solver.solve(&hand, &targets).unwrap().iter().zip(found).for_each(|(a, b)| assert_same(a, b));
+        check_join(deck, size, rules, &targets, wanted, shares);
+    }
+
+    /// The cases of the count lie among 0s, 1s and equal cards.
+    #[test]
+    fn counted_solutions_are_those_listed(deck in deck(4), size in 2..=7usize, steps in steps(), use_all: bool, targets in targets(), shares in 1..=2u32) {
+        let wanted = Wanted { solutions: true, ..Wanted::NONE };
+        check_join(deck, size, Rules { steps, use_all, ..Rules::default() }, &targets, wanted, shares);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    /// An operand is repeated six times, or holds over half the leaves, only in larger hands.
+    #[test]
+    fn counted_solutions_of_many_equal_cards(low in 0..=3u64, gap in 1..=3u64, size in 8..=9usize, steps in steps(), targets in targets()) {
+        let deck = Deck::new([(low, None), (low + gap, Some(4))]).unwrap();
+        let wanted = Wanted { solutions: true, ..Wanted::NONE };
+        check_join(deck, size, Rules { steps, ..Rules::default() }, &targets, wanted, 1);
+    }
+}
+
+/// Holds the join to the solver, and to itself in shares and on each instruction set.
+fn check_join(deck: Deck, size: usize, rules: Rules, targets: &[i64], wanted: Wanted, shares: u32) {
+    let hands = Hands::new(deck, size);
+    let Some(size) = (2..=size).rev().find(|&size| hands.count(size) > 0) else { return };
+    let game = JoinGame { hands: &hands, cards: size, rules, targets, wanted };
+    assert_eq!(game.counts_solutions(), wanted.solutions);
+    let join = Join::new(game, tuning(), Cancel::default()).unwrap();
+    let outcomes = |totals: &Totals| -> Vec<Vec<Outcome>> {
+        hands.iter(size).map(|hand| join.outcomes(totals, &hand).unwrap()).collect()
+    };
+    let mut whole = join.totals();
+    join.run(&mut whole, Share::WHOLE, Instructions::best(), &Watch::NONE).unwrap();
+    let found = outcomes(&whole);
+    let solver = solver(rules, wanted, Tuning { depth: 4, ..tuning() });
+    let sweep = (!wanted.solutions).then(|| Sweep::new(game, &Cancel::default()).unwrap());
+    for (hand, found) in hands.iter(size).zip(&found) {
+        let expected = solver.solve(&hand, targets).unwrap();
+        let swept = sweep.as_ref().map(|sweep| sweep.sweeper()(&hand));
+        for outcomes in swept.iter().chain([found]) {
+            assert_eq!(outcomes.len(), targets.len());
+            let solutions = |all: &[Outcome]| Vec::from_iter(all.iter().map(|one| one.solutions));
+            assert_eq!(solutions(outcomes), solutions(&expected), "{hand:?}");
+            expected.iter().zip(outcomes).for_each(|(a, b)| assert_same(a, b));
         }
-        for instructions in Instructions::available() {
-            let mut merged = join.totals();
-            for index in 0..shares {
-                let (mut totals, mut saved) = (join.totals(), Vec::new());
-                join.run(&mut totals, Share { index, count: shares }, instructions, &Watch::NONE).unwrap();
-                totals.save(&mut saved).unwrap();
-                merged.add_saved(&mut &saved[..]).unwrap();
-            }
-            prop_assert_eq!(&outcomes(&merged), &found);
+    }
+    for instructions in Instructions::available() {
+        let mut merged = join.totals();
+        for index in 0..shares {
+            let (mut totals, mut saved) = (join.totals(), Vec::new());
+            join.run(&mut totals, Share { index, count: shares }, instructions, &Watch::NONE)
+                .unwrap();
+            totals.save(&mut saved).unwrap();
+            assert!(merged.add_saved(&mut &saved[..], JOIN_LAYOUT).unwrap());
         }
+        assert_eq!(outcomes(&merged), found);
     }
 }
 
 #[test]
 fn the_join_goes_on_from_any_checkpoint() {
     let hands = Hands::new(Deck::new((0..=6).map(|value| (value, Some(4)))).unwrap(), 5);
-    let wanted = Wanted { solutions: false, ..ALL };
-    let game =
-        JoinGame { hands: &hands, cards: 5, rules: Rules::default(), targets: &[0, 24], wanted };
+    let (rules, wanted) = (Rules::default(), ALL);
+    let game = JoinGame { hands: &hands, cards: 5, rules, targets: &[0, 24], wanted };
     let join = Join::new(game, tuning(), Cancel::default()).unwrap();
     let bytes = |totals: &Totals| {
         let mut bytes = Vec::new();
@@ -326,7 +358,7 @@ fn the_join_goes_on_from_any_checkpoint() {
     assert!(!saved.is_empty());
     for state in saved {
         let mut totals = join.totals();
-        totals.add_saved(&mut &state[..]).unwrap();
+        assert!(totals.add_saved(&mut &state[..], JOIN_LAYOUT).unwrap());
         join.run(&mut totals, Share::WHOLE, Instructions::best(), &Watch::NONE).unwrap();
         assert!(bytes(&totals) == bytes(&whole));
     }
@@ -354,8 +386,7 @@ fn solutions_that_share_their_steps_are_each_listed() {
 /// Π(card + 1)·(|target| + 1) must stay under 2^52.
 #[test]
 fn the_join_is_exact_up_to_its_bound_and_declines_beyond() {
-    let rules = Rules::default();
-    let wanted = Wanted { solutions: false, ..ALL };
+    let (rules, wanted) = (Rules::default(), ALL);
     // 4,096^4 is 2^48, which leaves room for the targets up to 14.
     let deck = Deck::new([(4_093, Some(2)), (4_094, Some(2)), (4_095, Some(4))]).unwrap();
     let hands = Hands::new(deck, 4);
@@ -368,9 +399,9 @@ fn the_join_is_exact_up_to_its_bound_and_declines_beyond() {
     join.run(&mut totals, Share::WHOLE, Instructions::best(), &Watch::NONE).unwrap();
     let exact = solver(rules, wanted, Tuning { machine_numbers: false, ..tuning() });
     let mut enumerator = check::Enumerator::new(plain(&rules));
-    for (id, hand) in (0..).zip(hands.iter(4)) {
+    for hand in hands.iter(4) {
         for (at, expected) in exact.solve(&hand, &targets).unwrap().iter().enumerate() {
-            let found = join.outcome(&totals, id, &hand, at).unwrap();
+            let found = join.outcomes(&totals, &hand).unwrap().remove(at);
             assert_same(&found, expected);
             assert_eq!(found.expressions as u128, enumerator.expressions(&hand, targets[at]));
         }

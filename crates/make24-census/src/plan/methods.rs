@@ -43,21 +43,31 @@ impl FromStr for Method {
     }
 }
 
+/// Who computes which results. Each is asked for what it adds.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Labour {
+    /// The join, if it has a part.
+    pub join: Option<Wanted>,
+    /// The sweep over the join's tables, likewise.
+    pub sweep: Option<Wanted>,
+    /// The solver, which is given only solvable rows if another method can tell them apart.
+    pub solver: Wanted,
+}
+
 /// One method, with one tuning of the solver that works beside it.
 #[derive(Clone, Copy)]
 pub(super) struct Choice {
     pub method: Method,
-    /// Of the join or the bitsets. Their sizes are known well.
+    pub labour: Labour,
+    /// Of all but the solver. Their sizes are known well.
     pub own: Cost,
     /// Its sizes are guesses.
     pub solver: SolverCost,
+    /// The whole time, on one thread.
+    pub nanoseconds: f64,
 }
 
 impl Choice {
-    pub fn nanoseconds(&self) -> f64 {
-        self.own.setup_nanoseconds + self.own.nanoseconds + self.solver.nanoseconds
-    }
-
     pub fn own_bytes(&self, threads: usize) -> f64 {
         self.own.shared_bytes + threads as f64 * self.own.thread_bytes
     }
@@ -69,58 +79,63 @@ impl Choice {
     }
 }
 
-/// The join has no early exit, so it counts even where only solvability is wanted.
-pub(super) fn join_game<'g>(game: &'g Game, hands: &'g Hands, wanted: Wanted) -> JoinGame<'g> {
-    let wanted = Wanted { expressions: wanted.expressions || !wanted.scores(), ..wanted };
+pub(crate) fn join_game<'g>(game: &'g Game, hands: &'g Hands, wanted: Wanted) -> JoinGame<'g> {
     JoinGame { hands, cards: game.cards, rules: game.rules, targets: &game.targets, wanted }
 }
 
-/// What is left for the solver once the join or the bitsets have done their part.
-pub(crate) fn left_to_solver(wanted: Wanted) -> Wanted {
-    Wanted {
-        witness: wanted.witness && !wanted.easiest(),
-        solutions: wanted.solutions,
-        ..Wanted::NONE
-    }
-}
-
-/// The choices of every method that serves the census, the fastest first.
-pub(super) fn choices(game: &Game, hands: &Hands, wanted: Wanted) -> Vec<Choice> {
-    let job = SolverJob {
-        hands,
-        cards: game.cards,
-        rules: &game.rules,
-        targets: &game.targets,
-        wanted,
-        undecided: true,
+/// The choices of every method that serves the census, the fastest first. It solves `dealt` hands.
+pub(super) fn choices(game: &Game, hands: &Hands, dealt: u64, wanted: Wanted) -> Vec<Choice> {
+    let Game { cards, rules, targets, .. } = game;
+    let job = SolverJob { hands, dealt, cards: *cards, rules, targets, wanted, undecided: true };
+    let choice = |method, labour, own: Cost, solver: SolverCost| {
+        let nanoseconds = own.nanoseconds(dealt as f64) + solver.nanoseconds;
+        Choice { method, labour, own, solver, nanoseconds }
     };
     let alone = |solver: SolverCost| {
         let method = if solver.sweep { Method::Sweep } else { Method::Search };
-        Choice { method, own: Cost::default(), solver }
+        choice(method, Labour { solver: wanted, ..Labour::default() }, Cost::default(), solver)
     };
     let mut choices: Vec<_> = job.costs().into_iter().map(alone).collect();
 
-    let beside = match left_to_solver(wanted) {
-        Wanted::NONE => vec![SolverCost::default()],
-        wanted => SolverJob { wanted, undecided: false, ..job }.costs(),
+    // The other methods decide every row, and leave the solver what they cannot give.
+    let mut offer = |method, own: Option<Cost>, join: Option<Wanted>, sweep| {
+        let joined = join.map(|wanted| join_game(game, hands, wanted));
+        let Some(own) = own.zip(joined.map_or(Some(Cost::default()), |join| join.cost())) else {
+            return;
+        };
+        let left = Wanted {
+            witness: wanted.witness && !wanted.easiest(),
+            solutions: wanted.solutions && !joined.is_some_and(|join| join.counts_solutions()),
+            ..Wanted::NONE
+        };
+        let solvers = match left {
+            Wanted::NONE => vec![SolverCost::default()],
+            wanted => SolverJob { wanted, undecided: false, ..job }.costs(),
+        };
+        for mut solver in solvers {
+            let for_join = joined.map_or(0.0, |join| join.ample_search_bytes());
+            solver.ample_search_bytes = solver.ample_search_bytes.max(for_join);
+            choices.push(choice(
+                method,
+                Labour { join, sweep, solver: left },
+                own.0.and(own.1),
+                solver,
+            ));
+        }
     };
-    let join = join_game(game, hands, wanted);
     // Folding finds a solution for a large hand at once, which no count can match.
-    let folds = game.cards > FOLDED_CARDS && !wanted.tally();
-    if let Some(own) = join.cost().filter(|_| !folds) {
-        choices.extend(beside.iter().map(|&solver| {
-            let ample_search_bytes = solver.ample_search_bytes.max(join.ample_search_bytes());
-            Choice {
-                method: Method::Join,
-                own,
-                solver: SolverCost { ample_search_bytes, ..solver },
-            }
-        }));
+    if game.cards <= FOLDED_CARDS || wanted.counts() {
+        offer(Method::Join, Some(Cost::default()), Some(wanted), None);
     }
-    let bits = TargetBits::cost(hands, game.cards, &game.rules, &game.targets);
-    if let Some(own) = bits.filter(|_| !wanted.tally()) {
-        choices.extend(beside.iter().map(|&solver| Choice { method: Method::Bits, own, solver }));
+    let solutions = Wanted { solutions: true, ..Wanted::NONE };
+    let swept = Wanted { solutions: false, ..wanted };
+    let sweep = join_game(game, hands, swept).sweep_cost();
+    offer(Method::Sweep, sweep, None, Some(swept));
+    if join_game(game, hands, wanted).counts_solutions() {
+        offer(Method::Sweep, sweep, Some(solutions), Some(swept));
     }
-    choices.sort_by(|a, b| a.nanoseconds().total_cmp(&b.nanoseconds()));
+    let bits = TargetBits::cost(hands, *cards, rules, targets);
+    offer(Method::Bits, bits.filter(|_| !wanted.tally()), None, None);
+    choices.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
     choices
 }

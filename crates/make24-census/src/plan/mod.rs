@@ -9,13 +9,13 @@ mod shortage;
 
 use std::ops::Range;
 
-use make24_core::{Hands, JoinGame, SizeError, Tuning, Wanted, check_size, orderings};
+use make24_core::{Hands, SizeError, Tuning, Wanted, check_size, orderings};
 
 use self::budget::{Overhead, Split};
 pub use self::given::{GivenHands, NearestPlan, OneHand, check_budget};
 use self::methods::Choice;
 pub use self::methods::Method;
-pub(crate) use self::methods::left_to_solver;
+pub(crate) use self::methods::{Labour, join_game};
 pub use self::recount::Recount;
 pub use self::shortage::Shortage;
 use crate::{Column, Columns, Game, Progress, Resources, bytes_text};
@@ -183,7 +183,7 @@ impl Request {
     /// The choices worth waiting for, the fastest first, and whether shards divide the join.
     fn choices(&self, hands: &Hands) -> Result<(Vec<Choice>, bool), PlanError> {
         let wanted = Column::needs(self.columns);
-        let mut choices = methods::choices(&self.game, hands, wanted);
+        let mut choices = methods::choices(&self.game, hands, hands.count(self.game.cards), wanted);
         let serves = |method: &Method| choices.iter().any(|choice| choice.method == *method);
         if let Some(method) = self.method.filter(|method| !serves(method)) {
             let serving = Method::ALL.iter().copied().filter(serves).map(Method::name).collect();
@@ -191,13 +191,13 @@ impl Request {
         }
         choices.retain(|choice| self.method.is_none_or(|method| choice.method == method));
         let fastest = choices[0];
-        // `solutions` costs more than the join, and is computed by hand.
+        // Listing solutions costs more than the join, and is done by hand.
         let by_join = self.destination == Destination::Shards
             && fastest.method == Method::Join
-            && !wanted.solutions;
-        let patience = PATIENCE_NANOSECONDS.max(PATIENCE_FACTOR * fastest.nanoseconds());
+            && !fastest.labour.solver.solutions;
+        let patience = PATIENCE_NANOSECONDS.max(PATIENCE_FACTOR * fastest.nanoseconds);
         choices.retain(|choice| {
-            choice.nanoseconds() <= patience && (!by_join || choice.method == Method::Join)
+            choice.nanoseconds <= patience && (!by_join || choice.method == Method::Join)
         });
         Ok((choices, by_join))
     }
@@ -246,10 +246,9 @@ impl Census {
             });
         };
 
-        // A join has a solver of its own, for what a zero absorbs.
+        // A join has solvers of its own.
         let wanted = Column::needs(request.columns);
-        let has_two_solvers =
-            chosen.method == Method::Join && left_to_solver(wanted) != Wanted::NONE;
+        let has_two_solvers = chosen.labour.join.is_some() && chosen.labour.solver != Wanted::NONE;
         let for_solver = split.free - chosen.own_bytes(split.threads);
         let mut tuning = Tuning::within(for_solver as usize, split.searches);
         tuning.depth = chosen.solver.depth;
@@ -258,11 +257,11 @@ impl Census {
 
         let seconds = |nanoseconds: f64| nanoseconds / 1e9 / split.searches as f64;
         let writing = count as f64 * (HAND_NANOSECONDS + targets as f64 * ROW_NANOSECONDS);
-        let join = if chosen.method == Method::Join { chosen.own.nanoseconds } else { 0.0 };
+        let solving = count as f64 * chosen.own.hand_nanoseconds + chosen.solver.nanoseconds;
         let times = Times {
             tables: seconds(chosen.own.setup_nanoseconds),
-            join: seconds(join),
-            rows: seconds(chosen.own.nanoseconds - join + chosen.solver.nanoseconds + writing),
+            join: seconds(chosen.own.join_nanoseconds),
+            rows: seconds(solving + writing),
         };
         let solver_bytes =
             chosen.solver.shared_bytes + split.searches as f64 * chosen.solver.search_bytes;
@@ -291,9 +290,9 @@ impl Census {
 
     /// Says so if the budget has forced a much slower method.
     pub fn note_slowness(&self, progress: &dyn Progress) {
-        let (fastest, taken) = (&self.choices[0], self.chosen.nanoseconds());
-        let factor = taken / fastest.nanoseconds();
-        if factor >= NOTABLE_FACTOR && taken - fastest.nanoseconds() >= NOTABLE_NANOSECONDS {
+        let (fastest, taken) = (&self.choices[0], self.chosen.nanoseconds);
+        let factor = taken / fastest.nanoseconds;
+        if factor >= NOTABLE_FACTOR && taken - fastest.nanoseconds >= NOTABLE_NANOSECONDS {
             let lacking = |split: &Split| split.typical_bytes(fastest) - split.free;
             let budget = bytes_text(self.overhead.least_budget(&self.resources, lacking));
             progress.note(&format!(
@@ -335,7 +334,12 @@ impl Census {
         self.wanted
     }
 
-    pub(crate) fn join_game(&self) -> JoinGame<'_> {
-        methods::join_game(&self.game, &self.hands, self.wanted)
+    pub(crate) fn labour(&self) -> Labour {
+        self.chosen.labour
+    }
+
+    /// Whether `solutions` is wanted, and must be found by listing each one.
+    pub fn lists_solutions(&self) -> bool {
+        self.chosen.labour.solver.solutions
     }
 }

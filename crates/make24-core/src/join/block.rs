@@ -1,102 +1,43 @@
-//! The two sides of a block's sparse product: its weight on each value, and its result with each
+//! The two sides of a block's sparse product: its weight on one value, and its result with each
 //! indexed sub-hand.
 
-use super::weight::{Scoring, Weight, least};
+use super::weight::{MOST_COUNTS, MOST_SCORES, Scores, Weight};
+use crate::cost::least;
 
 /// Combined parts that are spread together, one to each vector lane. Neighbours in hand order
 /// hit much the same values, so they share the reading of the postings.
 pub(super) const BLOCK: usize = 8;
-/// Places that are added at once when they run out.
-const SPARE_PLACES: usize = 4_096;
 
 /// One number for each combined part of a block.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct Lanes(pub [f64; BLOCK]);
 
 impl Lanes {
-    pub const ZEROS: Self = Self([0.0; BLOCK]);
+    const ZEROS: Self = Self([0.0; BLOCK]);
 }
 
-/// A block's weights on one value, field by field.
+/// A block's weights on one value, field by field. The fields that a weight lacks are never read.
 pub(super) struct BlockWeight {
-    pub sum: Lanes,
-    excess: Lanes,
-    ease: Lanes,
-    best: Lanes,
+    counts: [Lanes; MOST_COUNTS],
+    ease: [Lanes; MOST_SCORES],
+    best: [Lanes; MOST_SCORES],
 }
 
-/// The weight that a block has put on each slot of the index. Few slots are hit, so each gets a
-/// *place* in short lists, in the order first hit.
-pub(super) struct Hits<S> {
-    /// For each slot its place, or `UNPLACED`.
-    places: Vec<u32>,
-    /// The next free place.
-    used: u32,
-    /// The slot of each place.
-    slots: Vec<u32>,
-    /// By lane, then place.
-    pub weights: [Vec<Weight<S>>; BLOCK],
-}
-
-impl<S: Scoring> Hits<S> {
-    /// The place of "any value", which is what `0*x` asks of x. No slot has it.
-    pub const ANY_VALUE: usize = 0;
-    pub const FIRST_PLACE: usize = 1;
-    const UNPLACED: u32 = Self::ANY_VALUE as u32;
-
-    pub fn new(slots: usize) -> Self {
-        Self {
-            places: vec![Self::UNPLACED; slots],
-            used: Self::FIRST_PLACE as u32,
-            slots: vec![0; Self::FIRST_PLACE],
-            weights: std::array::from_fn(|_| vec![Weight::NONE; Self::FIRST_PLACE]),
-        }
-    }
-
-    /// Makes sure that `more` slots can be placed.
+impl BlockWeight {
+    /// Empties the weight of each lane.
     #[inline(always)]
-    pub fn reserve(&mut self, more: usize) {
-        if self.slots.len() <= self.used as usize + more {
-            let room = self.used as usize + more + SPARE_PLACES;
-            self.slots.resize(room, 0);
-            self.weights.iter_mut().for_each(|weights| weights.resize(room, Weight::NONE));
-        }
-    }
-
-    /// The place of a slot, which is new for about one hit in ten.
-    #[inline(always)]
-    pub fn place(&mut self, slot: usize) -> u32 {
-        if self.places[slot] == Self::UNPLACED {
-            self.places[slot] = self.used;
-            self.slots[self.used as usize] = slot as u32;
-            self.used += 1;
-        }
-        self.places[slot]
-    }
-
-    /// Visits the slots that were hit, from the first place on, and frees their places.
-    #[inline(always)]
-    pub fn drain_slots(&mut self, mut visit: impl FnMut(usize)) {
-        for &slot in &self.slots[Self::FIRST_PLACE..self.used as usize] {
-            self.places[slot as usize] = Self::UNPLACED;
-            visit(slot as usize);
-        }
-        self.used = Self::FIRST_PLACE as u32;
-    }
-
-    /// Empties a place, and returns what was there.
-    #[inline(always)]
-    pub fn take(&mut self, place: usize) -> BlockWeight {
-        let zeros = Lanes::ZEROS;
-        let mut block = BlockWeight { sum: zeros, excess: zeros, ease: zeros, best: zeros };
-        for (lane, weights) in self.weights.iter_mut().enumerate() {
-            let Weight { counts, scores } = std::mem::replace(&mut weights[place], Weight::NONE);
-            block.sum.0[lane] = counts.sum;
-            block.excess.0[lane] = counts.excess;
-            if S::ON {
-                block.ease.0[lane] = scores.get().ease;
-                block.best.0[lane] = scores.get().best;
+    pub fn take<W: Weight>(weights: [&mut W; BLOCK]) -> Self {
+        let scores = [Lanes::ZEROS; MOST_SCORES];
+        let mut block = Self { counts: [Lanes::ZEROS; MOST_COUNTS], ease: scores, best: scores };
+        for (lane, weight) in weights.into_iter().enumerate() {
+            let weight = std::mem::replace(weight, W::NONE);
+            for at in 0..W::COUNTS {
+                block.counts[at].0[lane] = weight.count(at);
+            }
+            for sign in 0..W::SCORES {
+                block.ease[sign].0[lane] = weight.scores(sign).ease;
+                block.best[sign].0[lane] = weight.scores(sign).best;
             }
         }
         block
@@ -111,8 +52,8 @@ pub(super) struct Results {
 }
 
 impl Results {
-    pub fn new<S: Scoring>(parts: usize) -> Self {
-        let scored = if S::ON { parts } else { 0 };
+    pub fn new<W: Weight>(parts: usize) -> Self {
+        let scored = if W::SCORES > 0 { parts } else { 0 };
         let rows = |count| vec![Lanes::ZEROS; count];
         Self { counts: rows(parts), ease: rows(scored), best: rows(scored) }
     }
@@ -140,18 +81,34 @@ pub(super) struct ResultRows<'r> {
 
 impl ResultRows<'_> {
     /// Multiplies a block's weights on one value by one sub-hand's, into that sub-hand's row.
+    /// Counts are exact, so fusing changes no bit of them.
     #[inline(always)]
-    pub fn add<S: Scoring>(&mut self, block: &BlockWeight, part: usize, weight: Weight<S>) {
-        let (counts, scores) = (weight.counts, weight.scores.get());
-        let row = &mut self.counts[part].0;
-        *row = std::array::from_fn(|k| {
-            row[k] + (block.sum.0[k] * counts.sum + block.excess.0[k] * counts.excess)
-        });
-        if S::ON {
-            let row = &mut self.ease[part].0;
-            *row = std::array::from_fn(|k| row[k] + block.ease.0[k] * scores.ease);
-            let row = &mut self.best[part].0;
-            *row = std::array::from_fn(|k| least(block.best.0[k] + scores.best, row[k]));
+    pub fn add<W: Weight, const FUSED: bool>(
+        &mut self,
+        block: &BlockWeight,
+        part: usize,
+        count: impl Fn(usize) -> f64,
+        scores: impl Fn(usize) -> Scores,
+    ) {
+        let mut row = self.counts[part].0;
+        for at in 0..W::COUNTS {
+            let (ours, theirs) = (block.counts[at].0, count(at));
+            for k in 0..BLOCK {
+                row[k] =
+                    if FUSED { ours[k].mul_add(theirs, row[k]) } else { ours[k] * theirs + row[k] };
+            }
         }
+        if W::SCORES > 0 {
+            let (mut ease, mut best) = (self.ease[part].0, self.best[part].0);
+            for sign in 0..W::SCORES {
+                let theirs = scores(sign);
+                for k in 0..BLOCK {
+                    ease[k] += block.ease[sign].0[k] * theirs.ease;
+                    best[k] = least(block.best[sign].0[k] + theirs.best, best[k]);
+                }
+            }
+            (self.ease[part].0, self.best[part].0) = (ease, best);
+        }
+        self.counts[part].0 = row;
     }
 }

@@ -1,193 +1,318 @@
-//! Which games the join serves, and what it is expected to take.
+//! What the join and the sweep are expected to take.
 //!
-//! The times were fitted to censuses of five to nine cards of 1..13 on the machine of
-//! docs/speed.md, and the sizes follow the structures that they name.
+//! The times were fitted to censuses of four to nine cards on the machine of docs/speed.md, and the
+//! sizes follow the structures that they name.
 
-use super::JoinGame;
 use super::block::{BLOCK, Results};
-use super::index::Posting;
-use super::link::Direction;
-use super::passes::Pass;
-use super::totals::Totals;
-use super::weight::{Scores, Unscored, Weight};
+use super::expressions::Expressions;
+use super::forms::Forms;
+use super::index::Index;
+use super::layer::Layer;
+use super::link::{Direction, Formula, Fraction};
+use super::passes::{Finding, Pass};
+use super::spare::Spare;
+use super::tables::{Entry, Origin};
+use super::totals::Cells;
+use super::weight::{Scores, Weight};
+use super::{JoinGame, SEARCH_DEPTH, solutions};
 use crate::estimate::binomial;
-use crate::solver::suits_machine_numbers;
-use crate::{Binary, Cost, Estimate, HandJob, Ops, Steps, Wanted};
+use crate::{Cost, Estimate, HandJob, Ops, Steps, Wanted};
 
 /// Five candidates from one pair of entries, and their hits.
-const PAIR_NANOSECONDS: f64 = 30.0;
+const PAIR_NANOSECONDS: f64 = 20.0;
 /// Finding the tables of one combined part.
 const PART_NANOSECONDS: f64 = 2_000.0;
 /// Clearing one cell of the results, and adding it to the totals.
-const CELL_NANOSECONDS: f64 = 15.0;
+const CELL_NANOSECONDS: f64 = 10.0;
 /// One posting, for one of the parts of a block, at the share of them that are read.
-const POSTING_NANOSECONDS: f64 = 1.0 / 3.0;
-/// Starting the threads and kernels of one target's passes.
-const TARGET_NANOSECONDS: f64 = 2e5;
-const TABLE_NANOSECONDS_PER_BYTE: f64 = 1.0;
-const UNION_NANOSECONDS_PER_BYTE: f64 = 10.0;
-/// Steps are costed one hit at a time.
-const SCORED_SLOWNESS: f64 = 2.0;
+const POSTING_NANOSECONDS: f64 = 1.0 / 4.0;
+/// Starting the threads and kernels of one stage.
+const STAGE_NANOSECONDS: f64 = 3e4;
+const TABLE_NANOSECONDS_PER_BYTE: f64 = 2.0;
+const UNION_NANOSECONDS_PER_BYTE: f64 = 3.0;
+/// What each scored sign adds to the time of a count, and what the counts of forms add.
+const SLOWNESS_PER_SIGN: f64 = 1.0;
+const SLOWNESS_OF_FORMS: f64 = 0.3;
+/// Reading the totals of one selection, or one bag of leaves, of a row.
+const SELECTION_NANOSECONDS: f64 = 20.0;
+/// Writing out the steps of a witness, and finding its cut among this many pairs of entries.
+const WITNESS_NANOSECONDS: f64 = 1_000.0;
+const TRACED_PAIR_NANOSECONDS: f64 = 3.0;
+/// The searches of one set of spare cards.
+const SPARE_NANOSECONDS: f64 = 5_000.0;
+/// One pair of values beneath the x of `0*x`, in the solver.
+const ABSORBED_PAIR_NANOSECONDS: f64 = 100.0;
+/// One pair of a sweep, few of whose candidates are targets, and one of its rows.
+const SWEPT_PAIR_NANOSECONDS: f64 = 8.0;
+const SWEPT_ROW_NANOSECONDS: f64 = 50.0;
 
 /// A context has the values of one more card, and the target is larger than a card.
 const NEED_GAIN: f64 = 1.2;
 /// An empty table.
 const TABLE_BYTES: f64 = 150.0;
-/// An entry's value, and its copy in a group, beside its weight.
-const ENTRY_BYTES: f64 = 40.0;
-/// A posting's place in the list that is sorted while an index is built.
-const SORTING_BYTES: f64 = 16.0;
-/// An index's keys, starts and filter, for each of its values.
-const VALUE_BYTES: f64 = 40.0;
+/// An index's keys, multipliers and starts, and the set that they are built from, for each value.
+const VALUE_BYTES: f64 = 60.0;
 /// A thread's place for each slot of the index, for each of its values.
 const PLACE_BYTES: f64 = 12.0;
 /// The values of an index for each posting, in a deck as dense as 1..13.
 const VALUES_PER_POSTING: f64 = 0.1;
 /// Of an index's values, the share that one block may hit.
 const HIT_SHARE: f64 = 0.15;
-/// Ids and postings are counted in 32 bits.
-const MAX_HANDS: u64 = 1 << 31;
+/// The kept steps of the easiest `0*x`, for each card of x.
+const ABSORBED_BYTES_PER_CARD: f64 = 80.0;
+/// Postings are counted in 32 bits.
 const MAX_POSTINGS: f64 = 2e9;
+
+fn estimate(layer: &Layer<'_>) -> Estimate {
+    Estimate::typical(&layer.rules, &layer.hands.deck().highest(layer.cards()), false)
+}
+
+fn count(layer: &Layer<'_>, size: usize) -> f64 {
+    layer.hands.count(size) as f64
+}
 
 fn need_values(sizes: &Estimate, cards: usize) -> f64 {
     if cards == 0 { 1.0 } else { NEED_GAIN * sizes.values(cards + 1) }
 }
 
-impl JoinGame<'_> {
-    /// Whether the join gives exact results for this game: the four operators with at least `add`
-    /// and `sub`, all of 2 to 11 cards, values under the bound of doubles, and no scores for a
-    /// target below zero.
-    pub(super) fn is_served(&self) -> bool {
-        let (deck, rules) = (self.hands.deck(), &self.rules);
-        // A cell of the results counts the expressions with one choice of indexed cards, four times
-        // over. That is under 2^53 through ten cards. For eleven it is when at least three cards
-        // lie outside the indexed part, and they do unless a card or the target is zero.
-        let has_zero = deck.values()[0] == 0 || self.targets.contains(&0);
-        (2..=if has_zero { 10 } else { 11 }).contains(&self.cards)
-            && rules.is_plain()
-            && rules.use_all
-            && rules.ops.has(Binary::Add)
-            && rules.ops.has(Binary::Sub)
-            && !(self.wanted.scores() && rules.needs_negatives(self.targets[0]))
-            && suits_machine_numbers(rules, &deck.highest(self.cards), self.targets)
-            && (0..=self.cards).all(|size| self.hands.count(size) < MAX_HANDS)
+/// Entries of one of a pass's indexed tables.
+fn indexed_values(pass: &Pass, sizes: &Estimate) -> f64 {
+    match (pass.finding(), pass.direction) {
+        (Finding::ByValue, Direction::Up) => need_values(sizes, pass.indexed),
+        (Finding::ByValue, Direction::Down) => sizes.values(pass.indexed),
+        (Finding::Absorbed | Finding::Leaves, _) => 0.0,
     }
+}
 
-    fn sizes(&self) -> Estimate {
-        Estimate::typical(&self.rules, &self.hands.deck().highest(self.cards), false)
-    }
-
-    fn count(&self, size: usize) -> f64 {
-        self.hands.count(size) as f64
-    }
-
-    /// Entries of one of a pass's indexed tables.
-    fn indexed_values(&self, pass: &Pass, sizes: &Estimate) -> f64 {
-        match pass.direction {
-            Direction::Up => need_values(sizes, pass.indexed),
-            Direction::Down if pass.indexed <= self.cards / 2 => sizes.values(pass.indexed),
-            Direction::Down => 0.0,
-        }
-    }
-
-    /// The time of each pass for one target, without scores.
-    pub(super) fn pass_nanoseconds(&self, passes: &[Pass]) -> Vec<f64> {
-        let sizes = self.sizes();
-        let time = |pass: &Pass| {
-            let combined = self.cards - pass.indexed;
-            let pairs = |&child: &usize| {
-                let firsts = match pass.direction {
-                    Direction::Up => sizes.values(combined - child),
-                    Direction::Down => need_values(&sizes, combined - child),
-                };
-                binomial(combined, child) * firsts * sizes.values(child)
-            };
-            let values = self.indexed_values(pass, &sizes);
-            let probing = PAIR_NANOSECONDS * pass.smaller.iter().map(pairs).sum::<f64>();
-            let spreading =
-                self.count(pass.indexed) * (CELL_NANOSECONDS + POSTING_NANOSECONDS * values);
-            let each_part = PART_NANOSECONDS + probing + spreading;
-            if values == 0.0 { 0.0 } else { self.count(combined) * each_part }
+/// The pairs of entries in one of a pass's combined parts.
+fn combined_pairs(pass: &Pass, sizes: &Estimate) -> f64 {
+    let pairs = |&child: &usize| {
+        let firsts = match pass.direction {
+            Direction::Up => sizes.values(pass.combined() - child),
+            Direction::Down => need_values(sizes, pass.combined() - child),
         };
-        passes.iter().map(time).collect()
-    }
+        binomial(pass.combined(), child) * firsts * sizes.values(child)
+    };
+    if pass.finding() == Finding::ByValue { pass.smaller.iter().map(pairs).sum() } else { 0.0 }
+}
 
-    /// The most cards that can stand as the x of `0*x`: all but those that make the zero, and
-    /// those that then make the target.
-    fn most_absorbed(&self) -> usize {
-        let for_zero = if self.hands.deck().values()[0] == 0 { 1 } else { 2 };
-        let for_target = usize::from(!self.targets.contains(&0));
-        let possible = self.rules.steps != Steps::Positive;
-        if possible { self.cards.saturating_sub(for_zero + for_target) } else { 0 }
-    }
+/// The time of one pass for one target, if it only counts expressions.
+pub(super) fn pass_nanoseconds(layer: &Layer<'_>, pass: &Pass) -> f64 {
+    let sizes = estimate(layer);
+    let values = indexed_values(pass, &sizes);
+    let probing = PAIR_NANOSECONDS * combined_pairs(pass, &sizes);
+    let spreading = count(layer, pass.indexed) * (CELL_NANOSECONDS + POSTING_NANOSECONDS * values);
+    let each_part = if values == 0.0 { 0.0 } else { PART_NANOSECONDS + probing + spreading };
+    STAGE_NANOSECONDS + count(layer, pass.combined()) * each_part
+}
 
-    /// An allowance that is enough for each search that weighs the x of `0*x`.
-    pub fn ample_search_bytes(&self) -> f64 {
-        let cards = self.hands.deck().most_varied(self.most_absorbed().max(1));
-        let wanted = Wanted { solutions: false, ..self.wanted };
-        let job = HandJob { rules: &self.rules, wanted, cards: &cards, targets: &[0] };
-        // Counts with fractions have a formula. All else lists the values of x.
-        let by_formula =
-            !wanted.scores() && self.rules.steps == Steps::Any && self.rules.ops == Ops::BASIC;
-        if by_formula {
-            job.ample_counting_bytes(super::ABSORBED_DEPTH)
-        } else {
-            job.ample_reach_bytes()
+/// The tables of `size` cards, each with this many values.
+fn level_bytes<W: Weight>(layer: &Layer<'_>, size: usize, values: f64) -> f64 {
+    let tracing = usize::from(layer.traced) * (W::SCORES * size_of::<Origin>() + size_of::<u32>());
+    let entry_bytes = size_of::<Entry<W>>() + size_of::<Fraction>() + tracing;
+    count(layer, size) * (TABLE_BYTES + values * entry_bytes as f64)
+}
+
+/// What one layer takes.
+#[derive(Clone, Copy, Default)]
+struct LayerCost {
+    /// Its totals, and any tables that it keeps to the end.
+    kept_bytes: f64,
+    /// What it holds only while it runs.
+    passing_bytes: f64,
+    thread_bytes: f64,
+    nanoseconds: f64,
+    most_postings: f64,
+}
+
+fn layer_cost<W: Weight>(layer: &Layer<'_>, slowness: f64, keeps_tables: bool) -> LayerCost {
+    let (sizes, passes, cards) = (estimate(layer), Pass::all::<W>(layer), layer.cards());
+    let (targets, weight_bytes) = (layer.targets.len() as f64, size_of::<W>() as f64);
+    let reach: f64 =
+        (1..=cards / 2).map(|size| level_bytes::<W>(layer, size, sizes.values(size))).sum();
+    let need: f64 = (0..cards.div_ceil(2))
+        .map(|size| level_bytes::<W>(layer, size, need_values(&sizes, size)))
+        .sum();
+    let tables = reach + need * if layer.traced { targets } else { 1.0 };
+
+    let postings = |pass: &Pass| count(layer, pass.indexed) * indexed_values(pass, &sizes);
+    let most_postings = passes.iter().map(postings).fold(0.0, f64::max);
+    // With one target, each index is dropped before the next is built.
+    let held_postings =
+        if targets > 1.0 { passes.iter().map(postings).sum() } else { most_postings };
+    let posting_bytes = Index::<W>::WORDS * size_of::<i32>() + W::SCORES * size_of::<Scores>();
+    let indexes = held_postings * (posting_bytes as f64 + VALUES_PER_POSTING * VALUE_BYTES);
+
+    let part_sizes = 1..=layer.most_absorbed.max(cards / 2);
+    let ranks = layer.hands.deck().values().len() as f64;
+    let unions =
+        size_of::<u32>() as f64 * ranks * (0..cards).map(|size| count(layer, size)).sum::<f64>();
+    let part_bytes = |size: usize| {
+        let steps = if layer.traced { ABSORBED_BYTES_PER_CARD * size as f64 } else { 0.0 };
+        count(layer, size) * (weight_bytes + steps + size_of::<(u32, u32)>() as f64)
+    };
+    let parts: f64 = part_sizes.clone().map(part_bytes).sum();
+    let totals = layer.cells() as f64 * Cells::bytes_each(W::SCORES > 0) as f64;
+
+    let most_parts = part_sizes.map(|size| count(layer, size)).fold(0.0, f64::max);
+    let results = most_parts * (Results::row_bytes(W::SCORES > 0) + 2 * size_of::<u32>()) as f64;
+    let hits = most_postings
+        * VALUES_PER_POSTING
+        * (PLACE_BYTES + HIT_SHARE * BLOCK as f64 * weight_bytes);
+
+    let work: f64 = passes.iter().map(|pass| pass_nanoseconds(layer, pass)).sum();
+    let each_target = need * TABLE_NANOSECONDS_PER_BYTE + work * (1.0 + slowness);
+    LayerCost {
+        kept_bytes: totals + if keeps_tables { tables } else { 0.0 },
+        passing_bytes: indexes + unions + parts + if keeps_tables { 0.0 } else { tables },
+        thread_bytes: results + hits,
+        nanoseconds: reach * TABLE_NANOSECONDS_PER_BYTE
+            + unions * UNION_NANOSECONDS_PER_BYTE
+            + targets * each_target,
+        most_postings,
+    }
+}
+
+impl JoinGame<'_> {
+    /// In the order in which the layers are run.
+    fn layer_costs(&self) -> Vec<LayerCost> {
+        let mut costs = Vec::new();
+        if self.weighs_expressions() {
+            let (layer, signs) = (self.layer_of_expressions(), self.scored_signs());
+            let cost = [
+                layer_cost::<Expressions<0>>,
+                layer_cost::<Expressions<1>>,
+                layer_cost::<Expressions<2>>,
+            ][signs];
+            let mut cost = cost(&layer, SLOWNESS_PER_SIGN * (signs * signs) as f64, true);
+            cost.nanoseconds += self.absorbing_nanoseconds(&layer);
+            costs.push(cost);
         }
+        if self.counts_solutions() {
+            let layers = solutions::layers(self);
+            costs.extend(
+                layers.iter().map(|layer| layer_cost::<Forms>(layer, SLOWNESS_OF_FORMS, false)),
+            );
+        }
+        costs
     }
 
-    /// What it takes, if it serves this game.
+    pub(super) fn nanoseconds_by_layer(&self) -> Vec<f64> {
+        self.layer_costs().iter().map(|cost| cost.nanoseconds).collect()
+    }
+
+    /// Counts with fractions have a formula. All else visits the values of the x of `0*x`.
+    fn absorbs_by_formula(&self) -> bool {
+        !self.wanted.scores() && self.rules.steps == Steps::Any && self.rules.ops == Ops::BASIC
+    }
+
+    fn absorbing_nanoseconds(&self, layer: &Layer<'_>) -> f64 {
+        let (size, sizes) = (self.most_absorbed(), estimate(layer));
+        let pairs =
+            if self.absorbs_by_formula() { sizes.values(size / 2 + 1) } else { sizes.pairs(size) };
+        count(layer, size) * pairs * ABSORBED_PAIR_NANOSECONDS
+    }
+
+    /// An allowance that is enough for each of the join's own searches.
+    pub fn ample_search_bytes(&self) -> f64 {
+        let deck = self.hands.deck();
+        let cards = deck.most_varied(self.most_absorbed().max(1));
+        let job =
+            HandJob { rules: &self.rules, wanted: self.weighed(), cards: &cards, targets: &[0] };
+        let absorbing = match self.weighs_expressions() {
+            true if self.absorbs_by_formula() => job.ample_counting_bytes(SEARCH_DEPTH),
+            true => job.ample_reach_bytes(),
+            false => 0.0,
+        };
+        let spare =
+            HandJob { wanted: Wanted::NONE, cards: &deck.most_varied(self.cards - 1), ..job };
+        absorbing.max(if self.counts_solutions() {
+            spare.ample_counting_bytes(SEARCH_DEPTH)
+        } else {
+            0.0
+        })
+    }
+
+    /// The time to read one hand's rows out of the totals.
+    fn hand_nanoseconds(&self) -> f64 {
+        let layer = self.layer_of_expressions();
+        let selections = 2f64.powi(self.cards as i32);
+        let reads = if self.rules.use_all { 1.0 } else { selections }
+            + if self.counts_solutions() { selections } else { 0.0 };
+        let pairs = Pass::with_cuts(self.cards)
+            .iter()
+            .map(|pass| combined_pairs(pass, &estimate(&layer)))
+            .fold(0.0, f64::max);
+        let witness =
+            if layer.traced { WITNESS_NANOSECONDS + TRACED_PAIR_NANOSECONDS * pairs } else { 0.0 };
+        self.targets.len() as f64 * (reads * SELECTION_NANOSECONDS + witness)
+    }
+
+    /// What the join takes, if it serves this game.
     pub fn cost(&self) -> Option<Cost> {
         if !self.is_served() {
             return None;
         }
-        let (sizes, passes, scored) = (self.sizes(), Pass::all(self.cards), self.wanted.scores());
-        let targets = self.targets.len() as f64;
-        let weight_bytes =
-            if scored { size_of::<Weight<Scores>>() } else { size_of::<Weight<Unscored>>() } as f64;
-        let level = |size: usize, values: f64| {
-            self.count(size) * (TABLE_BYTES + values * (ENTRY_BYTES + weight_bytes))
-        };
-        let reach: f64 = (1..=self.cards / 2).map(|size| level(size, sizes.values(size))).sum();
-        let need: f64 =
-            (0..self.cards.div_ceil(2)).map(|size| level(size, need_values(&sizes, size))).sum();
-        let kept_needs = if self.wanted.easiest() { targets } else { 1.0 };
-
-        let postings = |pass: &Pass| self.count(pass.indexed) * self.indexed_values(pass, &sizes);
-        let most_postings = passes.iter().map(postings).fold(0.0, f64::max);
-        if most_postings >= MAX_POSTINGS {
-            return None;
-        }
-        // With one target, each index is dropped before the next is built.
-        let held_postings =
-            if targets > 1.0 { passes.iter().map(postings).sum() } else { most_postings };
-        let posting_bytes =
-            (size_of::<Posting>() + usize::from(scored) * size_of::<Scores>()) as f64;
-        let indexes = held_postings * (posting_bytes + VALUES_PER_POSTING * VALUE_BYTES)
-            + most_postings * SORTING_BYTES;
-
-        let largest_part = self.most_absorbed().max(self.cards / 2);
-        let ranks = self.hands.deck().values().len() as f64;
-        let smaller_hands: f64 = (0..self.cards).map(|size| self.count(size)).sum();
-        let unions = size_of::<u32>() as f64 * ranks * smaller_hands;
-        let parts: f64 = (1..=largest_part).map(|size| self.count(size)).sum();
-        let absorbed = parts * (weight_bytes + size_of::<(u32, u32)>() as f64);
-        let totals = self.count(self.cards) * targets * Totals::bytes_each(scored) as f64;
-
-        let most_parts = (1..=largest_part).map(|size| self.count(size)).fold(0.0, f64::max);
-        let results = most_parts * (Results::row_bytes(scored) + 2 * size_of::<u32>()) as f64;
-        let hits = most_postings
-            * VALUES_PER_POSTING
-            * (PLACE_BYTES + HIT_SHARE * BLOCK as f64 * weight_bytes);
-
-        let work: f64 = self.pass_nanoseconds(&passes).iter().sum();
-        let each_target = TARGET_NANOSECONDS + need * TABLE_NANOSECONDS_PER_BYTE + work;
-        Some(Cost {
-            shared_bytes: reach + kept_needs * need + indexes + unions + absorbed + totals,
-            thread_bytes: results + hits,
-            setup_nanoseconds: reach * TABLE_NANOSECONDS_PER_BYTE
-                + unions * UNION_NANOSECONDS_PER_BYTE,
-            nanoseconds: targets * each_target * if scored { SCORED_SLOWNESS } else { 1.0 },
+        let layers = self.layer_costs();
+        let most = |of: fn(&LayerCost) -> f64| layers.iter().map(of).fold(0.0, f64::max);
+        let all = |of: fn(&LayerCost) -> f64| layers.iter().map(of).sum::<f64>();
+        let smaller_hands = (0..self.cards).map(|size| self.hands.count(size) as f64);
+        let spares = if self.counts_solutions() { smaller_hands.sum() } else { 0.0 };
+        (most(|layer| layer.most_postings) < MAX_POSTINGS).then(|| Cost {
+            shared_bytes: all(|layer| layer.kept_bytes)
+                + most(|layer| layer.passing_bytes)
+                + spares * size_of::<Spare>() as f64,
+            thread_bytes: most(|layer| layer.thread_bytes),
+            setup_nanoseconds: spares * SPARE_NANOSECONDS,
+            join_nanoseconds: all(|layer| layer.nanoseconds),
+            hand_nanoseconds: self.hand_nanoseconds(),
         })
+    }
+
+    /// What a [`Sweep`](super::Sweep) takes, if it serves this game.
+    pub fn sweep_cost(&self) -> Option<Cost> {
+        // A hand's whole count is in doubles, twice over.
+        let is_exact = crate::written_expressions(&self.rules, self.cards) < 1 << 52;
+        let cost = [
+            Self::sweep_cost_of::<Expressions<0>>,
+            Self::sweep_cost_of::<Expressions<1>>,
+            Self::sweep_cost_of::<Expressions<2>>,
+        ];
+        (self.is_served() && is_exact).then(|| cost[self.scored_signs()](self))
+    }
+
+    fn sweep_cost_of<W: Weight>(&self) -> Cost {
+        let (layer, largest) = (self.layer_of_expressions(), self.cards - 1);
+        let (sizes, targets) = (estimate(&layer), self.targets.len() as f64);
+        let deck = self.hands.deck();
+        let near = targets * (Formula::ALL.len() * deck.values().len()) as f64;
+        let is_filtered =
+            self.filters_largest_tables() && !(deck.values()[0] == 0 && self.targets.contains(&0));
+        // About the lesser of the two, and less where they are alike, since few of either are met.
+        let all = sizes.values(largest);
+        let kept =
+            if is_filtered { 1.0 / (1.0 / all.sqrt() + 1.0 / near.sqrt()).powi(2) } else { all };
+        let values = |size: usize| if size == largest { kept } else { sizes.values(size) };
+        let tables: f64 =
+            (1..=largest).map(|size| level_bytes::<W>(&layer, size, values(size))).sum();
+
+        let slowness = 1.0 + SLOWNESS_PER_SIGN * W::SCORES as f64;
+        let pairs = sizes.pairs(self.cards) - self.cards as f64 * sizes.values(1) * (all - kept);
+        let witness = if layer.traced { WITNESS_NANOSECONDS } else { 0.0 };
+        let building =
+            count(&layer, largest) * sizes.pairs(largest) * SWEPT_PAIR_NANOSECONDS * slowness;
+        let place_bytes = (size_of::<Entry<W>>()
+            + size_of::<Fraction>()
+            + W::SCORES * size_of::<Origin>()) as f64;
+        let near = if is_filtered { near } else { 0.0 };
+        Cost {
+            shared_bytes: tables + near * VALUE_BYTES + targets * (VALUE_BYTES + place_bytes),
+            thread_bytes: near * PLACE_BYTES + 2.0 * (targets + all) * (place_bytes + VALUE_BYTES),
+            setup_nanoseconds: tables * TABLE_NANOSECONDS_PER_BYTE + building + near * VALUE_BYTES,
+            join_nanoseconds: 0.0,
+            hand_nanoseconds: PART_NANOSECONDS
+                + pairs.max(0.0) * SWEPT_PAIR_NANOSECONDS * slowness
+                + targets * (SWEPT_ROW_NANOSECONDS + witness),
+        }
     }
 }

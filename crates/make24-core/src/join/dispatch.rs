@@ -1,13 +1,18 @@
-//! Compiles the kernel once for each instruction set, and picks one at run time.
+//! Compiles the vector loops once for each instruction set, and picks one at run time.
 //!
 //! This is the only `unsafe` in the engine: calling a function that was compiled for instructions
-//! which the processor may lack, and a hint to the cache. The kernel itself is safe code, and
+//! which the processor may lack, and a hint to the cache. The loops themselves are safe code, and
 //! the same source on each path.
 
 #![allow(unsafe_code)]
 
-use super::kernel::{Kernel, Task};
-use super::weight::Scoring;
+use super::batch::{Batch, Cursor, Steps};
+use super::kernel::Kernel;
+use super::link::Formula;
+use super::probe::Hits;
+use super::slots::{Places, Slots};
+use super::weight::Weight;
+use crate::cost::Key;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Set {
@@ -30,7 +35,7 @@ impl Instructions {
         #[cfg(target_arch = "x86_64")]
         {
             use std::arch::is_x86_feature_detected as has;
-            if has!("avx2") && has!("bmi2") {
+            if has!("avx2") && has!("bmi1") && has!("bmi2") && has!("fma") {
                 sets.push(Self(Set::Avx2));
                 if has!("avx512f") && has!("avx512dq") && has!("avx512vl") {
                     sets.push(Self(Set::Avx512));
@@ -45,29 +50,74 @@ impl Instructions {
         Self::available().pop().unwrap_or(Self(Set::Portable))
     }
 
-    pub(super) fn multiply<S: Scoring>(self, kernel: &mut Kernel<'_, S>, tasks: &[Task<'_, S>]) {
+    /// Runs `work`, compiled for these instructions if it is inlined. It is told whether they can
+    /// multiply and add at once.
+    #[inline(always)]
+    pub(crate) fn run(self, work: impl FnOnce(bool)) {
         match self.0 {
-            Set::Portable => kernel.multiply(tasks),
-            // SAFETY: `available` saw AVX2 and BMI2 before it made this value.
+            Set::Portable => work(false),
+            // SAFETY: `available` saw AVX2, BMI and FMA before it made this value.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx2 => unsafe { multiply_avx2(kernel, tasks) },
+            Set::Avx2 => unsafe { with_avx2(work) },
             // SAFETY: `available` saw those, and AVX-512 F, DQ and VL, before it made this value.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx512 => unsafe { multiply_avx512(kernel, tasks) },
+            Set::Avx512 => unsafe { with_avx512(work) },
         }
+    }
+
+    #[inline(never)]
+    pub(super) fn fill(
+        self,
+        batch: &mut Batch,
+        cursor: &mut Cursor<'_>,
+        wanted: [bool; Formula::ALL.len()],
+    ) {
+        self.run(
+            #[inline(always)]
+            |_| batch.fill(cursor, wanted),
+        );
+    }
+
+    #[inline(never)]
+    pub(super) fn find(
+        self,
+        hits: &mut Hits,
+        candidates: &[f64],
+        slots: &Slots,
+        places: &mut Places,
+    ) {
+        self.run(
+            #[inline(always)]
+            |_| hits.find(candidates, slots, places),
+        );
+    }
+
+    #[inline(never)]
+    pub(super) fn price(self, steps: &Steps<'_>, keys: &mut [Key]) {
+        self.run(
+            #[inline(always)]
+            |_| steps.price(keys),
+        );
+    }
+
+    pub(super) fn spread<W: Weight>(self, kernel: &mut Kernel<'_, W>) {
+        self.run(
+            #[inline(always)]
+            |fused| if fused { kernel.spread::<true>() } else { kernel.spread::<false>() },
+        );
     }
 }
 
 #[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,bmi2")]
-fn multiply_avx2<S: Scoring>(kernel: &mut Kernel<'_, S>, tasks: &[Task<'_, S>]) {
-    kernel.multiply(tasks);
+#[target_feature(enable = "avx2,bmi1,bmi2,fma")]
+fn with_avx2(work: impl FnOnce(bool)) {
+    work(true);
 }
 
 #[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,bmi2,avx512f,avx512dq,avx512vl")]
-fn multiply_avx512<S: Scoring>(kernel: &mut Kernel<'_, S>, tasks: &[Task<'_, S>]) {
-    kernel.multiply(tasks);
+#[target_feature(enable = "avx2,bmi1,bmi2,fma,avx512f,avx512dq,avx512vl")]
+fn with_avx512(work: impl FnOnce(bool)) {
+    work(true);
 }
 
 /// Asks for `items[at]` to be fetched into the cache.

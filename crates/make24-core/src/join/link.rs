@@ -11,8 +11,7 @@
 //! | a ÷ b | a ÷ b | x × b = a |
 //! | b ÷ a | b ÷ a | b ÷ x = a |
 
-use crate::cost::{Key, Size};
-use crate::{Binary, Rules, Steps};
+use crate::{Binary, Exact, Rules, Steps};
 
 /// Whether the first of two tables is a child, or a context whose other child is sought.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,37 +33,29 @@ impl Fraction {
         Self { numerator: value, denominator: 1.0 }
     }
 
+    pub fn of_exact(value: &Exact) -> Self {
+        let (numerator, denominator) = value.small().expect("a value is under the bound");
+        Self { numerator: numerator as f64, denominator: denominator as f64 }
+    }
+
+    pub fn exact(self) -> Exact {
+        Exact::new(self.numerator as i128, self.denominator as i128)
+    }
+
+    /// The sum of `count` copies.
+    pub fn times(self, count: usize) -> Self {
+        Self { numerator: count as f64 * self.numerator, ..self }
+    }
+
+    /// The product of `count` copies.
+    pub fn power(self, count: usize) -> Self {
+        (1..count).fold(self, |power, _| Formula::Times.apply(power, self))
+    }
+
     /// The rounded quotient, which is an exact key.
     #[inline(always)]
     pub fn value(self) -> f64 {
         self.numerator / self.denominator
-    }
-}
-
-/// The four products of a pair (a₀, a₁) with a pair (b₀, b₁). Every formula on two fractions is
-/// made of them, and so is every rule for two pairs of counts. `T` is one number, or a row of them.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(super) struct Products<T = f64> {
-    /// a₀·b₁
-    pub first_by_second: T,
-    /// a₁·b₀
-    pub second_by_first: T,
-    /// a₀·b₀
-    pub firsts: T,
-    /// a₁·b₁
-    pub seconds: T,
-}
-
-impl Products {
-    #[inline(always)]
-    pub fn of(a: Fraction, b: Fraction) -> Self {
-        Self {
-            first_by_second: a.numerator * b.denominator,
-            second_by_first: a.denominator * b.numerator,
-            firsts: a.numerator * b.numerator,
-            seconds: a.denominator * b.denominator,
-        }
     }
 }
 
@@ -85,19 +76,53 @@ pub(super) enum Formula {
 impl Formula {
     pub const ALL: [Self; 5] = [Self::Plus, Self::Gap, Self::Times, Self::Over, Self::Under];
 
-    /// From the products of two fractions.
     #[inline(always)]
-    pub fn apply(self, products: Products) -> Fraction {
-        // a and b, over a common denominator.
-        let Products { first_by_second: a, second_by_first: b, seconds: common, .. } = products;
+    pub fn apply(self, a: Fraction, b: Fraction) -> Fraction {
+        // The numerators of a and b over a common denominator.
+        let (of_a, of_b) = (a.numerator * b.denominator, a.denominator * b.numerator);
+        let common = a.denominator * b.denominator;
         let (numerator, denominator) = match self {
-            Self::Plus => (a + b, common),
-            Self::Gap => ((a - b).abs(), common),
-            Self::Times => (products.firsts, common),
-            Self::Over => (a, b),
-            Self::Under => (b, a),
+            Self::Plus => (of_a + of_b, common),
+            Self::Gap => ((of_a - of_b).abs(), common),
+            Self::Times => (a.numerator * b.numerator, common),
+            Self::Over => (of_a, of_b),
+            Self::Under => (of_b, of_a),
         };
         Fraction { numerator, denominator }
+    }
+
+    /// The kind of step that it stands for. Only a gap's depends on whether a < b.
+    #[inline(always)]
+    pub fn kind(self, direction: Direction, rising: bool) -> Kind {
+        let (op, flipped) = match (direction, self) {
+            (Direction::Up, Self::Plus) => (Binary::Add, false),
+            (Direction::Up, Self::Gap) => (Binary::Sub, rising),
+            (Direction::Up, Self::Times) => (Binary::Mul, false),
+            (Direction::Up, Self::Over) => (Binary::Div, false),
+            (Direction::Down, Self::Plus) => (Binary::Sub, false),
+            (Direction::Down, Self::Gap) if rising => (Binary::Sub, true),
+            (Direction::Down, Self::Gap) => (Binary::Add, false),
+            (Direction::Down, Self::Times) => (Binary::Div, false),
+            (Direction::Down, Self::Over) => (Binary::Mul, false),
+            (_, Self::Under) => (Binary::Div, true),
+        };
+        Kind { op, flipped }
+    }
+}
+
+/// A [`Link`] without its values.
+#[derive(Clone, Copy)]
+pub(super) struct Kind {
+    pub op: Binary,
+    pub flipped: bool,
+}
+
+impl Kind {
+    /// From the values of the first table, of the second, and of a formula.
+    #[inline(always)]
+    pub fn link(self, direction: Direction, [a, b, found]: [f64; 3]) -> Link {
+        let (x, result) = if direction == Direction::Up { (a, found) } else { (found, a) };
+        Link { op: self.op, flipped: self.flipped, x, y: b, result }
     }
 }
 
@@ -132,17 +157,6 @@ impl Link {
             true => self.flipped.into(),
         }
     }
-
-    #[inline(always)]
-    pub fn key(self) -> Key {
-        let [a, b, result] = self.values().map(|value| Size { value, whole: is_whole(value) });
-        Key::binary(self.op, a, b, result)
-    }
-}
-
-#[inline(always)]
-pub(super) fn is_whole(value: f64) -> bool {
-    value as i64 as f64 == value
 }
 
 /// Emits the steps that link `a` and `b` with `found`, the finite value of `formula`.
@@ -155,31 +169,22 @@ pub(super) fn links(
     [a, b, found]: [f64; 3],
     mut emit: impl FnMut(Link),
 ) {
-    let (x, result) = if direction == Direction::Up { (a, found) } else { (found, a) };
-    if rules.steps == Steps::Positive && result == 0.0 {
+    let link = formula.kind(direction, a < b).link(direction, [a, b, found]);
+    if rules.steps == Steps::Positive && link.result == 0.0 {
         return;
     }
-    let (op, flipped, exists) = match (direction, formula) {
-        (Direction::Up, Formula::Plus) => (Binary::Add, false, true),
-        (Direction::Up, Formula::Gap) => (Binary::Sub, a < b, true),
-        (Direction::Up, Formula::Times) => (Binary::Mul, false, true),
-        (Direction::Up, Formula::Over) => (Binary::Div, false, true),
-        (Direction::Up, Formula::Under) => (Binary::Div, true, true),
-        (Direction::Down, Formula::Plus) => (Binary::Sub, false, true),
-        (Direction::Down, Formula::Gap) if a >= b => (Binary::Add, false, true),
+    let exists = match (direction, formula) {
         // With a = 0 this is the `x - b` that `Plus` gave.
-        (Direction::Down, Formula::Gap) => (Binary::Sub, true, a > 0.0),
-        (Direction::Down, Formula::Times) => (Binary::Div, false, b > 0.0),
-        (Direction::Down, Formula::Over) => (Binary::Mul, false, true),
-        (Direction::Down, Formula::Under) => (Binary::Div, true, b > 0.0),
+        (Direction::Down, Formula::Gap) => a >= b || a > 0.0,
+        (Direction::Down, Formula::Times | Formula::Under) => b > 0.0,
+        _ => true,
     };
-    // Every game of the join has both of these, so the test folds away for two formulas.
-    let is_additive = op == Binary::Add || op == Binary::Sub;
-    if exists && (is_additive || rules.ops.has(op)) {
-        emit(Link { op, flipped, x, y: b, result });
+    if exists && rules.ops.has(link.op) {
+        emit(link);
     }
     // Beside `0 + b` there is `b - 0`.
-    if (direction, formula) == (Direction::Down, Formula::Gap) && a == b && a > 0.0 {
-        emit(Link { op: Binary::Sub, flipped: true, x, y: b, result });
+    let is_equal = (direction, formula) == (Direction::Down, Formula::Gap) && a == b && a > 0.0;
+    if is_equal && rules.ops.has(Binary::Sub) {
+        emit(Link { op: Binary::Sub, flipped: true, ..link });
     }
 }

@@ -3,19 +3,34 @@
 //! Tables of sub-hands are built up from the cards and down from the target, and are joined by
 //! value: one probe of an index serves every hand that contains the combined cards. [`passes`]
 //! says how an expression is cut, [`weight`] what is added up, [`kernel`] how, and [`engine`] in what
-//! order. Values are unreduced fractions in doubles, under the bound of [`fast`](crate::number).
+//! order. One [`layer`] weighs the expressions, and some more the forms that [`solutions`] counts.
+//! Values are unreduced fractions in doubles, under the bound of [`fast`](crate::number).
 //! docs/engine.md works a small join by hand.
 
+mod absorbed;
 mod batch;
 mod block;
+mod builder;
 mod cost;
 mod dispatch;
 mod engine;
+mod expressions;
+mod forms;
+mod game;
 mod index;
 mod kernel;
+mod layer;
 mod link;
+mod outcomes;
 mod passes;
+mod probe;
+mod selections;
+mod signs;
+mod slots;
+mod solutions;
+mod spare;
 mod stage;
+mod sweep;
 mod tables;
 mod totals;
 mod trace;
@@ -24,46 +39,32 @@ mod weight;
 
 use std::io::{self, Read};
 use std::ops::ControlFlow;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use dispatch::Instructions;
+pub use game::JoinGame;
+pub use sweep::{Sweep, Sweeper};
 pub use totals::Totals;
 
-use self::engine::Engine;
+use self::absorbed::Absorber;
+use self::engine::{Course, Engine};
+use self::expressions::Expressions;
+use self::forms::Forms;
+use self::outcomes::Weighing;
 use self::passes::Pass;
-use self::totals::Position;
-use self::weight::{Scores, Unscored};
-use crate::{Cancel, Hands, Outcome, Result, Rules, Solver, Tuning, Wanted};
+use self::solutions::Solutions;
+use self::totals::{Cells, Position};
+use crate::{Cancel, Outcome, Result, Tuning};
 
-/// Names what saved [`Totals`] mean: the passes and their order, the blocks and who owns them, the
-/// scale of the counts, and the words that are saved. Totals of two layouts must never be added, so
-/// it goes up with any change to those.
-pub const JOIN_LAYOUT: u32 = 1;
+/// Names what saved [`Totals`] mean: the layers, the passes and their order, the blocks and who owns
+/// them, the scale of the counts, and the words that are saved. It goes up with any change to those.
+pub const JOIN_LAYOUT: u32 = 2;
+/// This one has a layer of expressions and no other, with the same work in the same order. So it is
+/// read as the start of a join of today's.
+pub const FIRST_LAYOUT: u32 = 1;
 
-/// The solver that weighs the x of `0*x` shares tables of up to this many cards.
-const ABSORBED_DEPTH: usize = 4;
-
-/// The hands and targets to be weighed.
-#[derive(Clone, Copy)]
-pub struct JoinGame<'g> {
-    /// The deck's hands.
-    pub hands: &'g Hands,
-    /// The size of a hand.
-    pub cards: usize,
-    /// The rules.
-    pub rules: Rules,
-    /// Sorted, and not empty.
-    pub targets: &'g [i64],
-    /// The join gives the count, the scores and the easiest witness.
-    pub wanted: Wanted,
-}
-
-impl JoinGame<'_> {
-    /// Where the totals keep the hand with this id, for the target at this position.
-    fn cell(&self, target: usize, id: u64) -> usize {
-        target * self.hands.count(self.cards) as usize + id as usize
-    }
-}
+/// The join's own searches share tables of up to this many cards.
+const SEARCH_DEPTH: usize = 4;
 
 /// One of several shares of some work. The shares are disjoint, and together cover it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,55 +115,56 @@ impl Watch<'_> {
 /// let join = Join::new(game, Tuning::within(1 << 28, 1), Cancel::default())?;
 /// let mut totals = join.totals();
 /// join.run(&mut totals, Share::WHOLE, Instructions::best(), &Watch::NONE)?;
-/// let id = hands.rank(&[3, 3, 8, 8]).unwrap();
-/// assert_eq!(join.outcome(&totals, id, &[3, 3, 8, 8], 0)?.expressions, 4);
+/// assert_eq!(join.outcomes(&totals, &[3, 3, 8, 8])?[0].expressions, 4);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Join<'g>(Engines<'g>);
-
-enum Engines<'g> {
-    Counted(Engine<'g, Unscored>),
-    Scored(Engine<'g, Scores>),
-}
-
-macro_rules! with_engine {
-    ($join:expr, $engine:ident => $body:expr) => {
-        match &$join.0 {
-            Engines::Counted($engine) => $body,
-            Engines::Scored($engine) => $body,
-        }
-    };
+pub struct Join<'g> {
+    game: JoinGame<'g>,
+    expressions: Option<Box<dyn Weighing + 'g>>,
+    solutions: Option<Solutions<'g>>,
+    cancel: Cancel,
 }
 
 impl<'g> Join<'g> {
-    /// Builds the tables, for a game that [`JoinGame::cost`] accepts. `tuning` is for the
-    /// solver that weighs what a zero absorbs.
+    /// Builds the tables, for a game that [`JoinGame::cost`] accepts. `tuning` is for the searches
+    /// of what a zero absorbs, and of the cards that a form leaves spare.
     ///
     /// # Errors
     ///
-    /// Only if it is cancelled.
+    /// If it is cancelled, or one of those searches outgrows its share.
     pub fn new(game: JoinGame<'g>, tuning: Tuning, cancel: Cancel) -> Result<Self> {
         assert!(game.is_served(), "the join would not be exact for this game");
-        let solver = Solver::new(
-            game.rules,
-            game.wanted,
-            Tuning { depth: ABSORBED_DEPTH, ..tuning },
-            cancel.clone(),
-        );
-        Ok(Self(if game.wanted.scores() {
-            Engines::Scored(Engine::new(game, solver, cancel)?)
-        } else {
-            Engines::Counted(Engine::new(game, solver, cancel)?)
-        }))
+        let tuning = Tuning { depth: SEARCH_DEPTH, sweep: false, ..tuning };
+        let solutions =
+            game.counts_solutions().then(|| Solutions::new(game, tuning, &cancel)).transpose()?;
+        let weighing = || -> Result<Box<dyn Weighing + 'g>> {
+            let layer = game.layer_of_expressions();
+            let absorber = Some(Absorber::new(&layer, game.weighed(), tuning, &cancel));
+            Ok(match game.scored_signs() {
+                0 => Box::new(Engine::<Expressions<0>>::new(layer, absorber, &cancel)?),
+                1 => Box::new(Engine::<Expressions<1>>::new(layer, absorber, &cancel)?),
+                _ => Box::new(Engine::<Expressions<2>>::new(layer, absorber, &cancel)?),
+            })
+        };
+        let expressions = game.weighs_expressions().then(weighing).transpose()?;
+        Ok(Self { game, expressions, solutions, cancel })
+    }
+
+    fn layers_of_forms(&self) -> &[layer::Layer<'g>] {
+        self.solutions.as_ref().map_or(&[], |solutions| &solutions.layers)
     }
 
     /// The state before any work.
     pub fn totals(&self) -> Totals {
-        let game = with_engine!(self, engine => engine.game);
-        Totals::new(
-            game.hands.count(game.cards) as usize * game.targets.len(),
-            game.wanted.scores(),
-        )
+        let scored = self.game.wanted.scores();
+        let expressions =
+            self.expressions.iter().map(|engine| Cells::new(engine.layer().cells(), scored));
+        let forms = self.layers_of_forms().iter().map(|layer| Cells::new(layer.cells(), false));
+        Totals {
+            position: Position::default(),
+            layers: expressions.chain(forms).collect(),
+            has_expressions: self.expressions.is_some(),
+        }
     }
 
     /// Does the rest of one share of the work, from wherever `totals` stand.
@@ -177,7 +179,40 @@ impl<'g> Join<'g> {
         instructions: Instructions,
         watch: &Watch<'_>,
     ) -> Result<()> {
-        with_engine!(self, engine => engine.run(totals, share, instructions, watch))
+        let times = self.game.nanoseconds_by_layer();
+        let mut course = Course {
+            totals,
+            share,
+            instructions,
+            watch,
+            checkpoint_due: Instant::now() + watch.interval,
+            layer: 0,
+            first_stage: 0,
+            done: 0.0,
+            portion: 0.0,
+        };
+        let mut take = |stages: u64, run: &dyn Fn(&mut Course<'_>) -> Result<()>| {
+            course.portion = times[course.layer] / times.iter().sum::<f64>();
+            if course.totals.position.stage < course.first_stage + stages {
+                run(&mut course)?;
+            }
+            course.layer += 1;
+            course.first_stage += stages;
+            course.done += course.portion;
+            Ok(())
+        };
+        if let Some(engine) = &self.expressions {
+            take(engine.stages(), &|course| engine.run(course))?;
+        }
+        for layer in self.layers_of_forms() {
+            // No witness is traced through these tables, so each layer's go before the next is built.
+            let stages = layer.targets.len() * Pass::all::<Forms>(layer).len();
+            take(stages as u64, &|course| {
+                Engine::<Forms>::new(layer.clone(), None, &self.cancel)?.run(course)
+            })?;
+        }
+        totals.position = Position::FINISHED;
+        Ok(())
     }
 
     /// Whether `saved` starts with the state of a finished share, for hands of this many cards and
@@ -186,23 +221,37 @@ impl<'g> Join<'g> {
     /// # Errors
     ///
     /// Those of `saved`.
-    pub fn is_finished(cards: usize, targets: usize, saved: &mut dyn Read) -> io::Result<bool> {
-        Ok(Position::read(saved)?.stage == (targets * Pass::all(cards).len()) as u64)
+    pub fn is_finished(
+        cards: usize,
+        targets: usize,
+        saved: &mut dyn Read,
+        layout: u32,
+    ) -> io::Result<bool> {
+        let end = match layout {
+            FIRST_LAYOUT => (targets * Pass::with_cuts(cards).len()) as u64,
+            _ => Position::FINISHED.stage,
+        };
+        Ok(Position::read(saved)?.stage == end)
     }
 
-    /// The outcome of the hand with this id and these cards, for the target at this position,
-    /// once `totals` hold every share.
+    /// The outcome of the sorted `hand` for each target, once `totals` hold every share.
     ///
     /// # Errors
     ///
     /// As for [`run`](Self::run).
-    pub fn outcome(
-        &self,
-        totals: &Totals,
-        id: u64,
-        cards: &[u64],
-        target: usize,
-    ) -> Result<Outcome> {
-        with_engine!(self, engine => engine.outcome(totals, id, cards, target))
+    pub fn outcomes(&self, totals: &Totals, hand: &[u64]) -> Result<Vec<Outcome>> {
+        let (of_expressions, of_forms) = totals.layers.split_at(self.expressions.is_some().into());
+        let mut outcomes = match &self.expressions {
+            Some(engine) => engine.outcomes(&of_expressions[0], hand, self.game.wanted)?,
+            None => vec![Outcome::default(); self.game.targets.len()],
+        };
+        if let Some(solutions) = &self.solutions {
+            for (outcome, count) in outcomes.iter_mut().zip(solutions.count(of_forms, hand)) {
+                let agrees = self.expressions.is_none() || outcome.solvable == (count > 0);
+                assert!(agrees, "two weights disagree about {hand:?}");
+                (outcome.solvable, outcome.solutions) = (count > 0, count);
+            }
+        }
+        Ok(outcomes)
     }
 }

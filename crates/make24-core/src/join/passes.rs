@@ -2,24 +2,53 @@
 //!
 //! Every expression has exactly one lowest node that holds over half the cards. That node cuts
 //! the hand into a context and two children. The largest of the three is indexed, and the other
-//! two are combined and looked up in the index. A *pass* handles one index.
+//! two are combined and looked up in the index. A *pass* handles one index, for one size of hand.
+//! Where that node is a leaf, such as a long numeral, it is looked up in its context's own table.
 
+use super::layer::Layer;
 use super::link::Direction;
 use super::tables::{Pairing, Tables};
-use super::weight::Scoring;
+use super::weight::Weight;
 
 pub(super) struct Pass {
+    /// The size of a hand.
+    pub cards: usize,
     /// `Up` combines two children and indexes contexts. `Down` combines a context with a child.
     pub direction: Direction,
-    /// The cards of an indexed part. Above half a hand there are no tables, and the pass serves
-    /// only `0*x` and `0/x`, under which a cut cannot be found by value.
+    /// The cards of an indexed part, or of a leaf.
     pub indexed: usize,
-    /// The sizes of the smaller child.
+    /// The sizes of the smaller child. A leaf has none.
     pub smaller: Vec<usize>,
 }
 
+/// How a pass finds what completes its combined parts.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Finding {
+    ByValue,
+    /// Above half a hand there are no tables, and the pass serves only `0*x` and `0/x`.
+    Absorbed,
+    /// Its combined parts are contexts.
+    Leaves,
+}
+
 impl Pass {
-    pub fn all(cards: usize) -> Vec<Self> {
+    /// Those of a layer, its largest hands first.
+    pub fn all<W: Weight>(layer: &Layer<'_>) -> Vec<Self> {
+        let of_size = |cards: usize| {
+            let leaves = (cards / 2 + 1..=cards).filter(move |&size| W::has_uncut(layer, size));
+            let of_leaf = move |indexed| Self {
+                cards,
+                direction: Direction::Down,
+                indexed,
+                smaller: Vec::new(),
+            };
+            Self::with_cuts(cards).into_iter().chain(leaves.map(of_leaf))
+        };
+        layer.sizes.clone().rev().flat_map(of_size).collect()
+    }
+
+    /// Those whose node has two children.
+    pub fn with_cuts(cards: usize) -> Vec<Self> {
         let half = cards / 2;
         let mut passes = Vec::new();
         let mut add = |direction, indexed, size| match passes
@@ -27,7 +56,7 @@ impl Pass {
             .find(|p: &&mut Self| (p.direction, p.indexed) == (direction, indexed))
         {
             Some(pass) => pass.smaller.push(size),
-            None => passes.push(Self { direction, indexed, smaller: vec![size] }),
+            None => passes.push(Self { cards, direction, indexed, smaller: vec![size] }),
         };
         for larger in 1..cards {
             for smaller in
@@ -45,18 +74,32 @@ impl Pass {
         passes
     }
 
+    pub fn finding(&self) -> Finding {
+        match self.smaller[..] {
+            [] => Finding::Leaves,
+            _ if self.indexed > self.cards / 2 => Finding::Absorbed,
+            _ => Finding::ByValue,
+        }
+    }
+
+    /// The cards of a combined part.
+    pub fn combined(&self) -> usize {
+        self.cards - self.indexed
+    }
+
     /// The pairs of tables that make up one combined part.
-    pub fn pairings<'t, S: Scoring>(
+    pub fn pairings<'t, W: Weight>(
         &self,
-        tables: Tables<'t, S>,
+        tables: Tables<'t, W>,
         combined: &[u64],
-    ) -> impl Iterator<Item = Pairing<'t, S>> {
-        let of_size = move |&size: &usize| {
+    ) -> Vec<Pairing<'t, W>> {
+        let mut pairings =
+            tables.pairings(self.direction, combined, |size| self.smaller.contains(&size));
+        for pairing in &mut pairings {
             // Children of one size take each other's place in the index.
-            let twice = self.direction == Direction::Down && size == self.indexed;
-            let pairings = tables.pairings(self.direction, combined, size);
-            pairings.map(move |pairing| Pairing { twice: twice || pairing.twice, ..pairing })
-        };
-        self.smaller.iter().flat_map(of_size)
+            let size = pairing.parts[1].size as usize;
+            pairing.twice |= self.direction == Direction::Down && size == self.indexed;
+        }
+        pairings
     }
 }

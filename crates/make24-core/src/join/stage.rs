@@ -8,23 +8,26 @@ use rayon::prelude::*;
 
 use super::block::{BLOCK, Results};
 use super::index::Index;
-use super::kernel::{Kernel, Task};
-use super::passes::Pass;
+use super::kernel::Kernel;
+use super::layer::Part;
+use super::link::Direction;
+use super::passes::{Finding, Pass};
 use super::tables::Tables;
-use super::totals::{Cut, Score, SteadySum, Totals};
+use super::totals::{Cells, Cut, Position, Score};
 use super::unions::{UnionBuffer, Unions};
-use super::weight::{Scoring, Weight};
+use super::weight::{Scores, Weight};
 use super::{Instructions, Share};
 use crate::Cancel;
+use crate::hands::Cards;
 
-pub(super) struct Stage<'a, S> {
+pub(super) struct Stage<'a, W> {
     pub pass: &'a Pass,
     pub pass_number: usize,
-    /// The target's position among the game's.
-    pub target: usize,
-    pub tables: Tables<'a, S>,
-    pub index: &'a Index<S>,
-    pub absorbed: &'a [Weight<S>],
+    /// That of the first hand of the pass's size, for this target.
+    pub first_cell: usize,
+    pub tables: Tables<'a, W>,
+    pub index: &'a Index<W>,
+    pub absorbed: &'a [W],
     pub unions: &'a Unions,
     pub share: Share,
     pub instructions: Instructions,
@@ -33,22 +36,17 @@ pub(super) struct Stage<'a, S> {
     pub progress: &'a (dyn Fn(f64) + Sync),
 }
 
-impl<S: Scoring> Stage<'_, S> {
-    /// The cards of a combined part.
-    fn combined(&self) -> usize {
-        self.tables.game.cards - self.pass.indexed
-    }
-
+impl<W: Weight> Stage<'_, W> {
     /// Works through the share's blocks until the stage ends, which it reports, or until `due` or
     /// a cancellation. A thread finishes every block that it takes, so none is left half done.
-    pub fn advance(&self, totals: &mut Totals, due: Instant) -> bool {
-        let game = self.tables.game;
-        let parts = game.hands.count(self.combined());
+    pub fn advance(&self, position: &mut Position, cells: &Cells, due: Instant) -> bool {
+        let layer = self.tables.layer;
+        let parts = layer.hands.count(self.pass.combined());
         let blocks = parts.div_ceil(BLOCK as u64);
-        let next_block = AtomicU64::new(totals.position.block);
+        let next_block = AtomicU64::new(position.block);
         let new_kernel = || {
-            let indexed_parts = game.hands.count(self.pass.indexed) as usize;
-            Kernel::new(game.rules, self.pass.direction, self.index, self.absorbed, indexed_parts)
+            let indexed_parts = layer.hands.count(self.pass.indexed) as usize;
+            Kernel::new(layer.rules, self.instructions, self.index, self.absorbed, indexed_parts)
         };
         let work = |_| {
             let mut kernel = None;
@@ -57,61 +55,91 @@ impl<S: Scoring> Stage<'_, S> {
                 && block < blocks
             {
                 // With the stage added in, small stages do not all fall to the first shares.
-                if !self.share.owns(totals.position.stage + block) {
+                if !self.share.owns(position.stage + block) {
                     continue;
                 }
                 let ids = block * BLOCK as u64..parts.min((block + 1) * BLOCK as u64);
-                self.run_block(ids, kernel.get_or_insert_with(new_kernel), &mut buffer, totals);
+                if self.pass.finding() == Finding::Leaves {
+                    ids.for_each(|id| self.fill_with_leaves(self.combined(id), cells));
+                } else {
+                    self.run_block(ids, kernel.get_or_insert_with(new_kernel), &mut buffer, cells);
+                }
                 (self.progress)((block + 1) as f64 / blocks as f64);
                 if Instant::now() >= due || self.cancel.is_cancelled() {
                     break;
                 }
             }
         };
-        (0..rayon::current_num_threads()).into_par_iter().with_max_len(1).for_each(work);
-        totals.position.block = next_block.into_inner().min(blocks);
-        totals.position.block == blocks
+        let threads = rayon::current_num_threads().min(blocks as usize);
+        (0..threads).into_par_iter().with_max_len(1).for_each(work);
+        position.block = next_block.into_inner().min(blocks);
+        position.block == blocks
+    }
+
+    fn combined(&self, id: u64) -> Part {
+        Part { size: self.pass.combined() as u32, id: id as u32 }
+    }
+
+    fn score(&self, combined: Part, scores: Scores) -> Option<Score> {
+        (W::SCORES > 0).then(|| Score::new(scores, Cut::new(self.pass_number, combined.id)))
     }
 
     fn run_block(
         &self,
         ids: Range<u64>,
-        kernel: &mut Kernel<'_, S>,
+        kernel: &mut Kernel<'_, W>,
         buffer: &mut UnionBuffer,
-        totals: &Totals,
+        cells: &Cells,
     ) {
-        let mut tasks = Vec::new();
-        for (lane, id) in ids.clone().enumerate() {
-            let cards = self.tables.game.hands.unrank(self.combined(), id);
-            let pairings = self.pass.pairings(self.tables, &cards);
-            tasks.extend(pairings.map(|pairing| Task { lane, pairing }));
+        let parts = || ids.clone().map(|id| self.combined(id)).enumerate();
+        for (lane, part) in parts() {
+            for pairing in self.pass.pairings(self.tables, &self.tables.layer.cards_of(part)) {
+                kernel.probe(lane, &pairing);
+            }
         }
-        self.instructions.multiply(kernel, &tasks);
-        for (lane, id) in ids.enumerate() {
-            let hands = self.unions.complete(self.combined(), id as u32, buffer);
-            self.deposit(&kernel.results, lane, Cut::new(self.pass_number, id), hands, totals);
+        self.instructions.spread(kernel);
+        for (lane, part) in parts() {
+            let hands = self.unions.complete(part, self.pass.indexed, buffer);
+            self.deposit(&kernel.results, lane, part, hands, cells);
         }
     }
 
     /// Adds one lane's results to `hands`, which its part makes with each indexed part in turn.
-    fn deposit(&self, results: &Results, lane: usize, cut: Cut, hands: &[u32], totals: &Totals) {
-        let game = self.tables.game;
-        let undealt = game.hands.count(game.cards) as u32;
-        let first_cell = game.cell(self.target, 0);
-        let mut writer = totals.writer();
+    fn deposit(
+        &self,
+        results: &Results,
+        lane: usize,
+        combined: Part,
+        hands: &[u32],
+        cells: &Cells,
+    ) {
+        let undealt = self.tables.layer.hands.count(self.pass.cards) as u32;
+        let mut writer = cells.writer();
         for (part, (&hand, counts)) in hands.iter().zip(&results.counts).enumerate() {
             let count = counts.0[lane];
-            let is_empty =
-                if S::ON { results.best[part].0[lane].is_infinite() } else { count == 0.0 };
-            if hand == undealt || is_empty {
-                continue;
+            let scores = match W::SCORES {
+                0 => Scores::NONE,
+                _ => Scores { ease: results.ease[part].0[lane], best: results.best[part].0[lane] },
+            };
+            if hand != undealt && (count != 0.0 || scores.best.is_finite()) {
+                writer.add(self.first_cell + hand as usize, count, self.score(combined, scores));
             }
-            let score = S::ON.then(|| Score {
-                best: (results.best[part].0[lane] as i64).cast_unsigned(),
-                cut,
-                ease: SteadySum::of(results.ease[part].0[lane]),
-            });
-            writer.add(first_cell + hand as usize, count, score);
         }
+    }
+
+    fn fill_with_leaves(&self, context: Part, cells: &Cells) {
+        let layer = self.tables.layer;
+        let (table, around) = (self.tables.get(Direction::Down, context), layer.cards_of(context));
+        W::uncut(self.tables, table, self.pass.indexed, |leaf, count, scores| {
+            let mut hand: Cards = around.iter().chain(leaf).copied().collect();
+            hand.sort_unstable();
+            if let Some(id) = layer.hands.rank(&hand) {
+                cells.writer().add(
+                    self.first_cell + id as usize,
+                    count,
+                    self.score(context, scores),
+                );
+            }
+        });
     }
 }

@@ -1,139 +1,171 @@
 //! `reach[S]`, the magnitudes that the cards S make, and `need[C]`, the magnitudes that the cards
 //! C turn into the target, for every small sub-hand of the deck.
 
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use std::ops::Range;
 
-use super::JoinGame;
-use super::link::{Direction, Formula, Fraction, Link, Products, is_whole, links};
-use super::weight::{Scoring, Weight};
-use crate::hands::{Cards, parts_of};
-use crate::{Cancel, Result, Rules, Steps};
+use super::layer::{Layer, Part};
+use super::link::{Direction, Formula, Fraction, Kind, links};
+use super::probe::Meeting;
+use super::weight::Weight;
+use crate::cost::is_whole;
+use crate::hands::Split;
+use crate::{Rules, Steps};
 
 /// Fractions are stored in groups of this many, so that they load as vectors.
 pub(super) const GROUP: usize = 4;
 
-pub(super) struct Entry<S> {
+/// Small whole numbers differ only in the top bits of a double, which a multiplying hash loses.
+/// This brings those down, and is its own inverse.
+#[inline(always)]
+pub(super) fn spread_bits(bits: u64) -> u64 {
+    bits ^ bits >> 32
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry<W> {
     pub value: f64,
-    pub weight: Weight<S>,
+    pub weight: W,
 }
 
-/// Some entries, field by field. NaN, which matches nothing, fills the last group and stands in
-/// for zero, which the kernel takes apart.
+/// The fractions of some entries. NaN, which matches nothing, fills the last group and stands in
+/// for zero, which takes the plain path.
+#[derive(Clone, Copy)]
 pub(super) struct Group {
-    pub numerators: [f64; GROUP],
-    pub denominators: [f64; GROUP],
-    pub sums: [f64; GROUP],
-    pub excesses: [f64; GROUP],
+    numerators: [f64; GROUP],
+    denominators: [f64; GROUP],
 }
 
-/// One table: magnitudes in ascending order, with their weights.
-pub(super) struct Magnitudes<S> {
-    pub entries: Vec<Entry<S>>,
-    pub groups: Vec<Group>,
-}
-
-impl<S: Scoring> Magnitudes<S> {
-    fn new(mut found: Vec<(Fraction, Entry<S>)>) -> Self {
-        // Doubles from zero up sort as their bits do.
-        found.sort_unstable_by_key(|(_, entry)| entry.value.to_bits());
-        let group = |some: &[(Fraction, Entry<S>)]| {
-            let field = |of: fn(&Fraction, &Entry<S>) -> f64| {
-                std::array::from_fn(|at| match some.get(at) {
-                    Some((fraction, entry)) if entry.value > 0.0 => of(fraction, entry),
-                    _ => f64::NAN,
-                })
-            };
-            Group {
-                numerators: field(|fraction, _| fraction.numerator),
-                denominators: field(|fraction, _| fraction.denominator),
-                sums: field(|_, entry| entry.weight.counts.sum),
-                excesses: field(|_, entry| entry.weight.counts.excess),
-            }
-        };
-        let groups = found.chunks(GROUP).map(group).collect();
-        // Draining makes a list of the right size, where `into_iter` would keep the larger one.
-        Self { groups, entries: found.drain(..).map(|(_, entry)| entry).collect() }
-    }
-
-    fn single(value: u64, weight: Weight<S>) -> Self {
-        Self::new(vec![(Fraction::whole(value as f64), Entry { value: value as f64, weight })])
+impl Group {
+    pub fn of(mut fractions: impl Iterator<Item = Fraction>) -> Self {
+        let mut group = Self { numerators: [f64::NAN; GROUP], denominators: [f64::NAN; GROUP] };
+        for (at, fraction) in (0..GROUP).zip(&mut fractions).filter(|(_, f)| f.numerator > 0.0) {
+            (group.numerators[at], group.denominators[at]) =
+                (fraction.numerator, fraction.denominator);
+        }
+        group
     }
 
     #[inline(always)]
     pub fn fraction(&self, at: usize) -> Fraction {
-        let Group { numerators, denominators, .. } = &self.groups[at / GROUP];
-        if self.entries[at].value == 0.0 {
-            Fraction::whole(0.0)
-        } else {
-            Fraction { numerator: numerators[at % GROUP], denominator: denominators[at % GROUP] }
+        Fraction { numerator: self.numerators[at], denominator: self.denominators[at] }
+    }
+
+    /// A group that has one fraction of this one in every place.
+    #[inline(always)]
+    pub fn repeated(&self, at: usize) -> Self {
+        Self {
+            numerators: [self.numerators[at]; GROUP],
+            denominators: [self.denominators[at]; GROUP],
+        }
+    }
+}
+
+/// The last step of the easiest way to a value.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Origin {
+    /// `None` for a card, a numeral or the root.
+    pub kind: Option<Kind>,
+    /// The two tables of its pairing, and an entry of each.
+    pub parts: [Part; 2],
+    pub entries: [u32; 2],
+}
+
+/// One table: magnitudes in ascending order, with their weights.
+pub(super) struct Magnitudes<W> {
+    pub entries: Vec<Entry<W>>,
+    pub groups: Vec<Group>,
+    /// In a traced layer: for each entry, one for each sign that is scored.
+    pub origins: Vec<Origin>,
+    /// Where the cut of a solution is to be found: the entries by their least keys.
+    pub easiest_first: Vec<u32>,
+}
+
+impl<W: Weight> Magnitudes<W> {
+    #[inline(always)]
+    pub fn fraction(&self, at: usize) -> Fraction {
+        match self.entries[at].value {
+            0.0 => Fraction::whole(0.0),
+            _ => self.groups[at / GROUP].fraction(at % GROUP),
         }
     }
 
     #[inline]
-    pub fn zero(&self) -> Option<Weight<S>> {
+    pub fn zero(&self) -> Option<W> {
         self.entries.first().filter(|entry| entry.value == 0.0).map(|entry| entry.weight)
     }
 
-    pub fn get(&self, value: f64) -> Option<Weight<S>> {
-        let at = self.entries.binary_search_by_key(&value.to_bits(), |entry| entry.value.to_bits());
-        at.ok().map(|at| self.entries[at].weight)
+    /// The entries that are not zero.
+    pub fn above_zero(&self) -> Range<usize> {
+        self.zero().is_some().into()..self.entries.len()
     }
 
+    /// Of the entry for `value`.
+    #[inline]
+    pub fn position(&self, value: f64) -> Option<usize> {
+        // Doubles from zero up sort as their bits do.
+        self.entries.binary_search_by_key(&value.to_bits(), |entry| entry.value.to_bits()).ok()
+    }
+
+    pub fn rank_by_ease(&mut self) {
+        let mut order: Vec<u32> = (0..self.entries.len() as u32).collect();
+        order.sort_unstable_by_key(|&at| self.entries[at as usize].weight.best().to_bits());
+        self.easiest_first = order;
+    }
+
+    /// Once it is [ranked](Self::rank_by_ease).
     pub fn least_key(&self) -> f64 {
-        self.entries.iter().map(|entry| entry.weight.best()).fold(f64::INFINITY, f64::min)
+        self.easiest_first
+            .first()
+            .map_or(f64::INFINITY, |&at| self.entries[at as usize].weight.best())
     }
 }
 
 /// Tables by size, then id.
-pub(super) type Levels<S> = Vec<Vec<Magnitudes<S>>>;
+pub(super) type Levels<W> = Vec<Vec<Magnitudes<W>>>;
 
 /// Two tables to combine, and the cards behind them.
-pub(super) struct Pairing<'t, S> {
+#[derive(Clone, Copy)]
+pub(super) struct Pairing<'t, W> {
     pub direction: Direction,
-    pub first: &'t Magnitudes<S>,
-    pub second: &'t Magnitudes<S>,
-    pub cards: (Cards, Cards),
+    pub first: &'t Magnitudes<W>,
+    pub second: &'t Magnitudes<W>,
+    pub parts: [Part; 2],
     /// Each pair of children is met twice, because the two can change places.
     pub twice: bool,
 }
 
-impl<S: Scoring> Pairing<'_, S> {
+impl<'t, W: Weight> Pairing<'t, W> {
     pub fn share(&self) -> f64 {
         if self.twice { 0.5 } else { 1.0 }
     }
 
-    /// The weight of entries `i` and `j` across one step.
     #[inline(always)]
-    pub fn weight(&self, rules: &Rules, i: usize, j: usize, link: Link, share: f64) -> Weight<S> {
-        let (first, second) = (self.first.entries[i].weight, self.second.entries[j].weight);
-        first.across(second, link, self.direction, rules, share)
+    pub fn entries(&self, [i, j]: [usize; 2]) -> [&'t Entry<W>; 2] {
+        [&self.first.entries[i], &self.second.entries[j]]
     }
 
-    /// Emits each step from entry `i` of the first table and entry `j` of the second, with the
-    /// fraction that it leads to and that fraction's value. This is the plain form of the kernel.
+    #[inline(always)]
+    pub fn fraction(&self, [i, j]: [usize; 2], formula: Formula) -> Fraction {
+        formula.apply(self.first.fraction(i), self.second.fraction(j))
+    }
+
+    /// Emits each step of these `formulas` from an entry of each table, with the value it leads to.
     #[inline(always)]
     pub fn steps(
         &self,
         rules: &Rules,
-        i: usize,
-        j: usize,
-        mut emit: impl FnMut(Link, Fraction, f64),
+        entries: [usize; 2],
+        formulas: &[Formula],
+        mut emit: impl FnMut(Meeting, f64),
     ) {
-        let products = Products::of(self.first.fraction(i), self.second.fraction(j));
-        let (a, b) = (self.first.entries[i].value, self.second.entries[j].value);
-        for formula in Formula::ALL {
-            let fraction = formula.apply(products);
+        let [a, b] = self.entries(entries).map(|entry| entry.value);
+        let (of_a, of_b) = (self.first.fraction(entries[0]), self.second.fraction(entries[1]));
+        for &formula in formulas {
+            let fraction = formula.apply(of_a, of_b);
             let found = fraction.value();
             if fraction.denominator != 0.0 && (rules.steps == Steps::Any || is_whole(found)) {
-                links(
-                    rules,
-                    self.direction,
-                    formula,
-                    [a, b, found],
-                    #[inline(always)]
-                    |link| emit(link, fraction, found),
-                );
+                let emit = |link| emit(Meeting { entries, formula, link }, found);
+                links(rules, self.direction, formula, [a, b, found], emit);
             }
         }
     }
@@ -141,122 +173,42 @@ impl<S: Scoring> Pairing<'_, S> {
 
 /// The tables of one target, and those that all targets share.
 #[derive(Clone, Copy)]
-pub(super) struct Tables<'t, S> {
-    pub game: &'t JoinGame<'t>,
-    pub reach: &'t [Vec<Magnitudes<S>>],
-    pub need: &'t [Vec<Magnitudes<S>>],
+pub(super) struct Tables<'t, W> {
+    pub layer: &'t Layer<'t>,
+    pub reach: &'t [Vec<Magnitudes<W>>],
+    pub need: &'t [Vec<Magnitudes<W>>],
 }
 
-impl<'t, S: Scoring> Tables<'t, S> {
+impl<'t, W: Weight> Tables<'t, W> {
     /// `reach` going up, `need` going down.
-    pub fn get(self, direction: Direction, cards: &[u64]) -> &'t Magnitudes<S> {
+    #[inline]
+    pub fn get(self, direction: Direction, part: Part) -> &'t Magnitudes<W> {
         let levels = if direction == Direction::Up { self.reach } else { self.need };
-        &levels[cards.len()]
-            [self.game.hands.rank(cards).expect("part of a hand is a hand") as usize]
+        &levels[part.size as usize][part.id as usize]
     }
 
-    /// The ways to combine `cards` in which the second table has `size` of them.
+    /// The ways to combine the sorted `cards` in which the second table's size is wanted.
     pub fn pairings(
         self,
         direction: Direction,
         cards: &[u64],
-        size: usize,
-    ) -> impl Iterator<Item = Pairing<'t, S>> {
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> Vec<Pairing<'t, W>> {
         let up = direction == Direction::Up;
-        // Two children are an unordered pair.
-        let once = parts_of(cards, size).filter(move |(b, a)| !up || (b.len(), b) <= (a.len(), a));
-        once.map(move |(second, first)| Pairing {
-            direction,
-            first: self.get(direction, &first),
-            second: self.get(Direction::Up, &second),
-            twice: up && first == second,
-            cards: (first, second),
-        })
-    }
-
-    /// Every pairing that makes up the table of `cards`.
-    pub fn sources(
-        self,
-        direction: Direction,
-        cards: &[u64],
-    ) -> impl Iterator<Item = Pairing<'t, S>> {
-        let most = if direction == Direction::Up { cards.len() / 2 } else { cards.len() };
-        (1..=most).flat_map(move |size| self.pairings(direction, cards, size))
-    }
-
-    fn build(
-        self,
-        direction: Direction,
-        cards: &[u64],
-        places: &mut FxHashMap<u64, u32>,
-    ) -> Magnitudes<S> {
-        let rules = &self.game.rules;
-        let mut entries = Vec::with_capacity(places.len());
-        places.clear();
-        for pairing in self.sources(direction, cards) {
-            for i in 0..pairing.first.entries.len() {
-                for j in 0..pairing.second.entries.len() {
-                    pairing.steps(
-                        rules,
-                        i,
-                        j,
-                        #[inline(always)]
-                        |link, fraction, value| {
-                            let bits = value.to_bits();
-                            let at = *places.entry(bits ^ bits >> 32).or_insert_with(|| {
-                                entries.push((fraction, Entry { value, weight: Weight::NONE }));
-                                entries.len() as u32 - 1
-                            });
-                            let weight = pairing.weight(rules, i, j, link, pairing.share());
-                            let (_, entry) = &mut entries[at as usize];
-                            entry.weight.include(weight);
-                        },
-                    );
-                }
+        let mut pairings = Vec::with_capacity(4 * cards.len());
+        self.layer.hands.each_split(cards, |Split { taken, rest, .. }| {
+            // Two children are an unordered pair.
+            if taken.size > 0 && is_wanted(taken.size) && (!up || taken <= rest) {
+                let parts = [self.layer.part(rest), self.layer.part(taken)];
+                pairings.push(Pairing {
+                    direction,
+                    first: self.get(direction, parts[0]),
+                    second: self.get(Direction::Up, parts[1]),
+                    parts,
+                    twice: up && taken == rest,
+                });
             }
-        }
-        Magnitudes::new(entries)
+        });
+        pairings
     }
-
-    fn level(
-        self,
-        direction: Direction,
-        size: usize,
-        cancel: &Cancel,
-    ) -> Result<Vec<Magnitudes<S>>> {
-        let hands = self.game.hands;
-        let build = |places: &mut _, id| {
-            cancel.check().map(|()| self.build(direction, &hands.unrank(size, id), places))
-        };
-        (0..hands.count(size)).into_par_iter().map_init(FxHashMap::default, build).collect()
-    }
-}
-
-/// `reach` for sub-hands of up to half a hand.
-pub(super) fn reach<S: Scoring>(game: &JoinGame<'_>, cancel: &Cancel) -> Result<Levels<S>> {
-    let cards = game.hands.deck().values().iter();
-    let mut reach = vec![
-        Vec::new(),
-        cards.map(|&card| Magnitudes::single(card, Weight::card(&game.rules))).collect(),
-    ];
-    for size in 2..=game.cards / 2 {
-        reach.push(Tables { game, reach: &reach, need: &[] }.level(Direction::Up, size, cancel)?);
-    }
-    Ok(reach)
-}
-
-/// `need` for contexts of under half a hand.
-pub(super) fn need<S: Scoring>(
-    game: &JoinGame<'_>,
-    reach: &Levels<S>,
-    target: i64,
-    cancel: &Cancel,
-) -> Result<Levels<S>> {
-    let root = Magnitudes::single(target.unsigned_abs(), Weight::root(&game.rules, target));
-    let possible = target >= 0 || game.rules.steps.allow_negatives();
-    let mut need = vec![vec![if possible { root } else { Magnitudes::new(Vec::new()) }]];
-    for size in 1..game.cards.div_ceil(2) {
-        need.push(Tables { game, reach, need: &need }.level(Direction::Down, size, cancel)?);
-    }
-    Ok(need)
 }

@@ -2,9 +2,13 @@
 //! bits in any order, so threads, checkpoints and shards cannot change a result.
 
 use std::io::{self, Read, Write};
+use std::ops::Range;
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 
-use super::weight::ROOT_SCALE;
+use super::FIRST_LAYOUT;
+use super::weight::Scores;
+use crate::outcome::Tally;
 
 /// A pass that meets each pair twice gives halves, which this makes whole.
 const HALVES_SCALE: i64 = 2;
@@ -20,7 +24,7 @@ const STRIPES: usize = 512;
 /// dropped, and it is under 2^-64 of the sum for each term. A bin has room for 2^32 terms, and a
 /// hand gets at most one for each pass and subset of its cards.
 #[derive(Clone, Copy, Default)]
-pub(super) struct SteadySum {
+struct SteadySum {
     top: u64,
     /// The highest first.
     bins: [u64; 3],
@@ -28,7 +32,7 @@ pub(super) struct SteadySum {
 
 impl SteadySum {
     #[inline]
-    pub fn of(term: f64) -> Self {
+    fn of(term: f64) -> Self {
         let (exponent, fraction) = (term.to_bits() >> 52, term.to_bits() & ((1 << 52) - 1));
         if exponent == 0 {
             return Self::default();
@@ -48,11 +52,12 @@ impl SteadySum {
         below.zip(other.bins).for_each(|(bin, part)| *bin += part);
     }
 
-    pub fn value(self) -> f64 {
+    fn value(self) -> f64 {
         let wide = self.bins.iter().fold(0u128, |wide, &bin| (wide << 32) + u128::from(bin));
         // Two factors, since the scale itself may be too small for a double.
         let scale = 32 * (self.top as i32 - 2) - 1075;
-        wide as f64 * 2f64.powi(scale / 2) * 2f64.powi(scale - scale / 2)
+        let two_to = |power: i32| f64::from_bits(((1023 + power) as u64) << 52);
+        wide as f64 * two_to(scale / 2) * two_to(scale - scale / 2)
     }
 }
 
@@ -61,25 +66,25 @@ impl SteadySum {
 pub(super) struct Cut(u64);
 
 impl Cut {
-    pub fn new(pass_number: usize, combined_id: u64) -> Self {
-        Self((pass_number as u64) << u32::BITS | combined_id)
+    pub fn new(pass_number: usize, combined_id: u32) -> Self {
+        Self((pass_number as u64) << u32::BITS | u64::from(combined_id))
     }
 
     pub fn pass_number(self) -> usize {
         (self.0 >> u32::BITS) as usize
     }
 
-    pub fn combined_id(self) -> u64 {
-        self.0 & u64::from(u32::MAX)
+    pub fn combined_id(self) -> u32 {
+        self.0 as u32
     }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Score {
-    pub best: u64,
+    best: u64,
     /// Of the easiest solution.
-    pub cut: Cut,
-    pub ease: SteadySum,
+    cut: Cut,
+    ease: SteadySum,
 }
 
 impl Score {
@@ -87,56 +92,156 @@ impl Score {
         Self { best: u64::MAX, cut: Cut(0), ease: SteadySum { top: 0, bins: [0; 3] } };
 
     #[inline]
-    pub fn include(&mut self, other: Self) {
+    pub fn new(scores: Scores, cut: Cut) -> Self {
+        Self { best: scores.tally(0).best, cut, ease: SteadySum::of(scores.ease) }
+    }
+
+    #[inline]
+    fn words(self) -> [u64; SCORE_WORDS] {
+        let Self { best, cut, ease: SteadySum { top, bins: [a, b, c] } } = self;
+        [best, cut.0, top, a, b, c]
+    }
+
+    #[inline]
+    fn of_words([best, cut, top, a, b, c]: [u64; SCORE_WORDS]) -> Self {
+        Self { best, cut: Cut(cut), ease: SteadySum { top, bins: [a, b, c] } }
+    }
+
+    #[inline]
+    fn include(&mut self, other: Self) {
         (self.best, self.cut) = (self.best, self.cut).min((other.best, other.cut));
         self.ease.include(other.ease);
     }
 }
 
-/// What is known of one hand and target.
-pub(super) struct Total {
-    scaled_count: i64,
-    pub score: Score,
+/// What one layer has found for each of its hands and targets.
+///
+/// A thread writes to a *stripe* of consecutive cells under that stripe's lock. The words are atomic
+/// only so that they can be read with no lock once the join is over.
+pub(super) struct Cells {
+    /// A stripe has 2 to this power of cells.
+    shift: u32,
+    locks: Vec<Mutex<()>>,
+    counts: Vec<AtomicI64>,
+    /// Empty without scores.
+    scores: Vec<[AtomicU64; SCORE_WORDS]>,
 }
 
-impl Total {
+impl Cells {
+    pub fn bytes_each(scored: bool) -> usize {
+        size_of::<i64>() + if scored { size_of::<Score>() } else { 0 }
+    }
+
+    pub fn new(cells: usize, scored: bool) -> Self {
+        let length = cells.div_ceil(STRIPES).next_power_of_two();
+        let scores =
+            (0..if scored { cells } else { 0 }).map(|_| Score::NONE.words().map(AtomicU64::new));
+        Self {
+            shift: length.ilog2(),
+            locks: (0..cells.div_ceil(length)).map(|_| Mutex::new(())).collect(),
+            counts: (0..cells).map(|_| AtomicI64::new(0)).collect(),
+            scores: scores.collect(),
+        }
+    }
+
+    pub fn writer(&self) -> Writer<'_> {
+        Writer { cells: self, held: None }
+    }
+
     /// Once every share is in, with equal cards counting as the same card.
-    pub fn expressions(&self) -> u64 {
-        const SCALE: i64 = ROOT_SCALE * HALVES_SCALE;
-        let scaled = self.scaled_count;
-        assert!(scaled >= 0 && scaled % SCALE == 0, "the join's total {scaled} is no count");
-        (scaled / SCALE).cast_unsigned()
+    #[inline]
+    pub fn count(&self, cell: usize, root_scale: i64) -> u64 {
+        match self.counts[cell].load(Relaxed) {
+            0 => 0,
+            scaled => {
+                let scale = root_scale * HALVES_SCALE;
+                assert!(scaled > 0 && scaled % scale == 0, "the join's total {scaled} is no count");
+                (scaled / scale).cast_unsigned()
+            }
+        }
+    }
+
+    /// Likewise its scores, with no count, and where its easiest solution was met.
+    #[inline]
+    pub fn scores(&self, cell: usize) -> (Tally, Cut) {
+        match self.scores.get(cell).map(|_| self.score(cell)).filter(|score| score.best != u64::MAX)
+        {
+            Some(Score { best, cut, ease }) => (Tally { count: 0, best, ease: ease.value() }, cut),
+            None => (Tally::NONE, Score::NONE.cut),
+        }
+    }
+
+    #[inline(always)]
+    fn score(&self, cell: usize) -> Score {
+        Score::of_words(std::array::from_fn(|at| self.scores[cell][at].load(Relaxed)))
+    }
+
+    #[inline(always)]
+    fn add_count(&self, cell: usize, more: i64) {
+        let count = self.counts[cell].load(Relaxed).checked_add(more);
+        self.counts[cell]
+            .store(count.expect("the join serves only games whose totals fit"), Relaxed);
+    }
+
+    #[inline(always)]
+    fn add_score(&self, cell: usize, more: Score) {
+        let mut score = self.score(cell);
+        score.include(more);
+        self.scores[cell]
+            .iter()
+            .zip(score.words())
+            .for_each(|(word, new)| word.store(new, Relaxed));
+    }
+
+    /// Each stripe's cells, and those of them that have scores.
+    fn stripes(&self) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+        (0..self.locks.len()).map(|stripe| {
+            let within = |cells: usize| {
+                cells.min(stripe << self.shift)..cells.min((stripe + 1) << self.shift)
+            };
+            (within(self.counts.len()), within(self.scores.len()))
+        })
+    }
+
+    fn save(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.stripes().try_for_each(|(counted, scored)| {
+            let counts =
+                self.counts[counted].iter().map(|count| count.load(Relaxed).cast_unsigned());
+            write_words(out, counts.chain(scored.flat_map(|cell| self.score(cell).words())))
+        })
+    }
+
+    fn add_saved(&self, saved: &mut dyn Read) -> io::Result<()> {
+        for (counted, scored) in self.stripes() {
+            let counts = read_words(saved, counted.len())?;
+            let scores = read_words(saved, SCORE_WORDS * scored.len())?;
+            counted.zip(counts).for_each(|(cell, more)| self.add_count(cell, more.cast_signed()));
+            scored
+                .zip(scores.as_chunks().0)
+                .for_each(|(cell, &words)| self.add_score(cell, Score::of_words(words)));
+        }
+        Ok(())
     }
 }
 
-/// Some consecutive cells, under one lock.
-struct Stripe {
-    counts: Vec<i64>,
-    /// Empty without scores.
-    scores: Vec<Score>,
-}
-
-fn add_count(count: &mut i64, more: i64) {
-    *count = count.checked_add(more).expect("four times the expressions of 11 cards fit 63 bits");
-}
-
 /// Adds to cells in ascending order, and so takes each lock once.
-pub(super) struct Writer<'t> {
-    totals: &'t Totals,
-    held: Option<(usize, MutexGuard<'t, Stripe>)>,
+pub(super) struct Writer<'c> {
+    cells: &'c Cells,
+    held: Option<(usize, MutexGuard<'c, ()>)>,
 }
 
 impl Writer<'_> {
     /// `count` is a whole number or a half.
     #[inline(always)]
     pub fn add(&mut self, cell: usize, count: f64, score: Option<Score>) {
-        let (number, at) = self.totals.locate(cell);
+        let (cells, stripe) = (self.cells, cell >> self.cells.shift);
         // One lock goes before the next is taken, so that two threads never wait on each other.
-        self.held.take_if(|(held, _)| *held != number);
-        let (_, stripe) = self.held.get_or_insert_with(|| (number, self.totals.lock(number)));
-        add_count(&mut stripe.counts[at], (HALVES_SCALE as f64 * count) as i64);
+        self.held.take_if(|(held, _)| *held != stripe);
+        let lock = || (stripe, cells.locks[stripe].lock().expect("a panic ends the whole join"));
+        self.held.get_or_insert_with(lock);
+        cells.add_count(cell, (HALVES_SCALE as f64 * count) as i64);
         if let Some(score) = score {
-            stripe.scores[at].include(score);
+            cells.add_score(cell, score);
         }
     }
 }
@@ -149,6 +254,9 @@ pub(super) struct Position {
 }
 
 impl Position {
+    /// After the last stage of the last layer.
+    pub const FINISHED: Self = Self { stage: u64::MAX, block: 0 };
+
     pub fn read(saved: &mut dyn Read) -> io::Result<Self> {
         let words = read_words(saved, 2)?;
         Ok(Self { stage: words[0], block: words[1] })
@@ -161,48 +269,22 @@ fn read_words(saved: &mut dyn Read, count: usize) -> io::Result<Vec<u64>> {
     Ok(words.into_iter().map(u64::from_le_bytes).collect())
 }
 
+fn write_words(out: &mut dyn Write, words: impl IntoIterator<Item = u64>) -> io::Result<()> {
+    out.write_all(words.into_iter().map(u64::to_le_bytes).collect::<Vec<_>>().as_flattened())
+}
+
 /// The state of a join, finished or not. It can be saved, and saved shares can be added up.
 pub struct Totals {
     pub(super) position: Position,
-    /// A stripe has 2 to this power of cells.
-    shift: u32,
-    stripes: Vec<Mutex<Stripe>>,
+    /// That of expressions, if there is one, and then those of forms.
+    pub(super) layers: Vec<Cells>,
+    pub(super) has_expressions: bool,
 }
 
 impl Totals {
-    pub(super) fn bytes_each(scored: bool) -> usize {
-        size_of::<i64>() + if scored { size_of::<Score>() } else { 0 }
-    }
-
-    pub(super) fn new(cells: usize, scored: bool) -> Self {
-        let length = cells.div_ceil(STRIPES).next_power_of_two();
-        let stripe = |start: usize| {
-            let length = length.min(cells - start);
-            let scores = vec![Score::NONE; if scored { length } else { 0 }];
-            Mutex::new(Stripe { counts: vec![0; length], scores })
-        };
-        let stripes = (0..cells).step_by(length).map(stripe).collect();
-        Self { position: Position::default(), shift: length.ilog2(), stripes }
-    }
-
-    #[inline(always)]
-    fn locate(&self, cell: usize) -> (usize, usize) {
-        (cell >> self.shift, cell & ((1 << self.shift) - 1))
-    }
-
-    pub(super) fn writer(&self) -> Writer<'_> {
-        Writer { totals: self, held: None }
-    }
-
-    fn lock(&self, stripe: usize) -> MutexGuard<'_, Stripe> {
-        self.stripes[stripe].lock().expect("a panic ends the whole join")
-    }
-
-    pub(super) fn get(&self, cell: usize) -> Total {
-        let (number, at) = self.locate(cell);
-        let stripe = self.lock(number);
-        let score = stripe.scores.get(at).copied().unwrap_or(Score::NONE);
-        Total { scaled_count: stripe.counts[at], score }
+    /// Two methods of one census may join different things.
+    fn contents(&self) -> [u64; 2] {
+        [self.has_expressions.into(), self.layers.len() as u64]
     }
 
     /// Writes the state as little-endian 64-bit words.
@@ -211,44 +293,30 @@ impl Totals {
     ///
     /// Those of `out`.
     pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
-        out.write_all(&[self.position.stage, self.position.block].map(u64::to_le_bytes).concat())?;
-        for stripe in (0..self.stripes.len()).map(|at| self.lock(at)) {
-            let words = |&Score { best, cut, ease: SteadySum { top, bins: [a, b, c] } }| {
-                [best, cut.0, top, a, b, c]
-            };
-            let counts = stripe.counts.iter().map(|count| count.cast_unsigned());
-            let words = counts.chain(stripe.scores.iter().flat_map(words));
-            out.write_all(words.map(u64::to_le_bytes).collect::<Vec<_>>().as_flattened())?;
-        }
-        Ok(())
+        write_words(
+            out,
+            [self.position.stage, self.position.block].into_iter().chain(self.contents()),
+        )?;
+        self.layers.iter().try_for_each(|cells| cells.save(out))
     }
 
-    /// Adds a saved state of the same game, and takes its place in the work.
+    /// Adds a saved state of the same census, and takes its place in the work. If that state has
+    /// other layers, it adds nothing and returns false.
     ///
     /// # Errors
     ///
     /// Those of `saved`.
-    pub fn add_saved(&mut self, saved: &mut dyn Read) -> io::Result<()> {
-        self.position = Position::read(saved)?;
-        for mut stripe in (0..self.stripes.len()).map(|at| self.lock(at)) {
-            let counts = read_words(saved, stripe.counts.len())?;
-            let scores = read_words(saved, SCORE_WORDS * stripe.scores.len())?;
-            stripe
-                .counts
-                .iter_mut()
-                .zip(counts)
-                .for_each(|(count, more)| add_count(count, more.cast_signed()));
-            for (score, &[best, cut, top, a, b, c]) in
-                stripe.scores.iter_mut().zip(scores.as_chunks().0)
-            {
-                score.include(Score {
-                    best,
-                    cut: Cut(cut),
-                    ease: SteadySum { top, bins: [a, b, c] },
-                });
-            }
-        }
-        Ok(())
+    pub fn add_saved(&mut self, saved: &mut dyn Read, layout: u32) -> io::Result<bool> {
+        let position = Position::read(saved)?;
+        let layers = match layout {
+            FIRST_LAYOUT if self.has_expressions => &self.layers[..1],
+            FIRST_LAYOUT => return Ok(false),
+            _ if read_words(saved, self.contents().len())? == self.contents() => &self.layers,
+            _ => return Ok(false),
+        };
+        layers.iter().try_for_each(|cells| cells.add_saved(saved))?;
+        self.position = position;
+        Ok(true)
     }
 }
 
@@ -257,13 +325,14 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::{Score, SteadySum, Total};
+    use super::{Cells, SteadySum};
 
     #[test]
     fn a_total_that_is_no_count_is_never_reported() {
         let expressions = |scaled_count| {
-            std::panic::catch_unwind(|| Total { scaled_count, score: Score::NONE }.expressions())
-                .ok()
+            let cells = Cells::new(1, false);
+            cells.add_count(0, scaled_count);
+            std::panic::catch_unwind(|| cells.count(0, 2)).ok()
         };
         assert_eq!([0, 12, 14, -12].map(expressions), [Some(0), Some(3), None, None]);
     }

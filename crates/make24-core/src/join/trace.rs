@@ -1,108 +1,208 @@
 //! Recovers the steps of a hand's easiest solution from its key and the cut where it was met.
-//! Keys add, so any step whose key makes up the difference is the right one.
+//! Keys add, so any step whose key makes up the difference is the right one. Only the step at the
+//! cut is searched for, since each entry of a table remembers its [`Origin`].
 
-use super::link::{Direction, Link};
-use super::passes::Pass;
-use super::tables::{Entry, Pairing, Tables};
-use super::weight::{Scoring, Weight};
-use crate::assemble::Step;
-use crate::{Result, Solver};
+use super::absorbed::Absorber;
+use super::layer::Part;
+use super::link::{Direction, Formula, Fraction, Link};
+use super::passes::{Finding, Pass};
+use super::signs::{POSITIVE, Signing};
+use super::tables::{Entry, Magnitudes, Origin, Pairing, Tables};
+use super::weight::Weight;
+use crate::assemble::{Step, assemble};
+use crate::cost::Key;
+use crate::{Expression, Numeral, Result};
 
-pub(super) struct Tracer<'t, S> {
-    pub tables: Tables<'t, S>,
-    pub steps: Vec<Step<f64>>,
+/// One sign of a value that some cards make or need, with its least key.
+#[derive(Clone, Copy)]
+pub(super) struct Reached {
+    pub part: Part,
+    pub fraction: Fraction,
+    pub sign: usize,
+    pub best: f64,
 }
 
-impl<S: Scoring> Tracer<'_, S> {
-    pub fn hand(
+pub(super) struct Tracer<'t, W> {
+    tables: Tables<'t, W>,
+    steps: Vec<Step<f64>>,
+}
+
+/// The entries that leave room under `ceiling`, the easiest first.
+fn easier_than<W: Weight>(
+    table: &Magnitudes<W>,
+    ceiling: f64,
+) -> impl Iterator<Item = (usize, &Entry<W>)> {
+    let entries = table.easiest_first.iter().map(|&at| (at as usize, &table.entries[at as usize]));
+    entries.take_while(move |(_, entry)| entry.weight.best() < ceiling)
+}
+
+impl<'t, W: Weight> Tracer<'t, W> {
+    pub fn new(tables: Tables<'t, W>) -> Self {
+        Self { tables, steps: Vec::with_capacity(2 * tables.layer.cards()) }
+    }
+
+    /// The expression of the steps so far, over the sorted `cards`.
+    pub fn expression(self, cards: &[u64], target: i64) -> Expression {
+        assemble(self.steps, cards, |card| card as f64, target as f64, &self.tables.layer.rules)
+    }
+
+    /// Traces the solution whose key is `best`, and which `pass` cut into these cards.
+    pub fn cut(
         &mut self,
         pass: &Pass,
-        combined: &[u64],
-        indexed: &[u64],
+        [combined, indexed]: [&[u64]; 2],
         best: f64,
-        solver: &Solver,
+        absorber: Option<&Absorber>,
     ) -> Result<()> {
-        let tables = self.tables;
-        if indexed.len() < tables.reach.len() {
-            let side =
-                if pass.direction == Direction::Up { Direction::Down } else { Direction::Up };
-            let table = tables.get(side, indexed);
-            let ceiling = best - table.least_key();
-            for pairing in pass.pairings(tables, combined) {
-                if let Some((value, left)) =
-                    self.follow(&pairing, best, ceiling, |value| table.get(value).map(Weight::best))
-                {
-                    self.table(side, indexed, value, left);
-                    return Ok(());
-                }
-            }
+        let (tables, layer) = (self.tables, self.tables.layer);
+        if pass.finding() == Finding::Leaves {
+            self.leaf(layer.part_of(combined), indexed, best);
+            return Ok(());
+        }
+        let (pairings, indexed) = (pass.pairings(tables, combined), layer.part_of(indexed));
+        let is_linked = |pairing| self.by_value(pairing, indexed, best);
+        if pass.finding() == Finding::ByValue && pairings.iter().any(is_linked) {
+            return Ok(());
         }
         // No step links them by value, so the indexed cards stand in `0*x` or `0/x`.
-        let absorbed = solver.easiest_absorbed(indexed)?;
+        let absorbed = absorber.expect("the cut has this key").easiest(layer, indexed)?;
         let left = best - absorbed.iter().map(|step| step.key.0 as f64).sum::<f64>();
-        self.steps.extend(absorbed);
-        let zeros = |pairing: Pairing<'_, S>| {
-            let (context, zero) = (pairing.first.zero()?.best(), pairing.second.zero()?.best());
-            (context + zero == left).then_some((pairing.cards, context, zero))
+        self.steps.extend_from_slice(&absorbed);
+        let key = |table: &Magnitudes<W>| {
+            table.zero().map_or(f64::INFINITY, |zero| zero.scores(POSITIVE).best)
         };
-        let (cards, context, zero) =
-            pass.pairings(tables, combined).find_map(zeros).expect("the cut has this key");
-        self.table(Direction::Down, &cards.0, 0.0, context);
-        self.table(Direction::Up, &cards.1, 0.0, zero);
+        let mut zeros =
+            pairings.iter().filter(|pairing| key(pairing.first) + key(pairing.second) == left);
+        let [context, zero] = zeros.next().expect("the cut has this key").parts;
+        self.entry(Direction::Down, context, 0, POSITIVE);
+        self.entry(Direction::Up, zero, 0, POSITIVE);
         Ok(())
     }
 
-    /// The steps behind one entry of a table.
-    fn table(&mut self, direction: Direction, cards: &[u64], value: f64, best: f64) {
-        if cards.len() > usize::from(direction == Direction::Up) {
-            let mut sources = self.tables.sources(direction, cards);
-            let rest = |found| (found == value).then_some(0.0);
-            let traced = sources.any(|pairing| self.follow(&pairing, best, best, rest).is_some());
-            assert!(traced, "an entry has the key of one of its sources");
-        }
+    /// For a card or a numeral of the sorted `cards`, in this context.
+    fn leaf(&mut self, context: Part, cards: &[u64], best: f64) {
+        let table = self.tables.get(Direction::Down, context);
+        // A card alone takes no step.
+        let is_traced = best == 0.0
+            || easier_than(table, best).any(|(at, entry)| {
+                let left = best - entry.weight.scores(POSITIVE).best;
+                let is_there = self.numeral(cards, table.fraction(at), left);
+                if is_there {
+                    self.entry(Direction::Down, context, at, POSITIVE);
+                }
+                is_there
+            });
+        assert!(is_traced, "the cut has this key");
     }
 
-    /// Looks for a step of `pairing` that brings the key to `best`, where `rest` gives the key of
-    /// whatever lies beyond the value that it leads to. Traces all but that, and returns the value
-    /// and that key. The step and its two entries take at most `ceiling`.
-    fn follow(
-        &mut self,
-        pairing: &Pairing<'_, S>,
-        best: f64,
-        ceiling: f64,
-        rest: impl Fn(f64) -> Option<f64>,
-    ) -> Option<(f64, f64)> {
-        let floor = pairing.second.least_key();
-        let firsts = pairing.first.entries.iter().enumerate();
-        for (i, &Entry { value: a, weight: first }) in
-            firsts.filter(|(_, entry)| entry.weight.best() + floor < ceiling)
-        {
-            let seconds = pairing.second.entries.iter().enumerate();
-            for (j, &Entry { value: b, weight: second }) in
-                seconds.filter(|(_, entry)| first.best() + entry.weight.best() < ceiling)
-            {
-                let mut matched: Option<(Link, f64, f64)> = None;
-                pairing.steps(&self.tables.game.rules, i, j, |link, _, value| {
-                    if let Some(rest) = rest(value)
-                        && first.best() + second.best() + rest + link.key().0 as f64 == best
-                    {
-                        matched = Some((link, value, rest));
+    /// Takes the numeral of `cards` that has this value and this key, if there is one.
+    fn numeral(&mut self, cards: &[u64], value: Fraction, key: f64) -> bool {
+        let numerals = Numeral::with_value(cards, &self.tables.layer.rules, &value.exact());
+        let found = numerals.into_iter().find(|numeral| Key::numeral(numeral).0 as f64 == key);
+        found.map(|numeral| self.steps.push(Step::numeral(numeral, value.value()))).is_some()
+    }
+
+    /// Looks for a step of `pairing` that meets an entry of `indexed`, with the key `best` in all.
+    fn by_value(&mut self, pairing: &Pairing<'_, W>, indexed: Part, best: f64) -> bool {
+        let side = if pairing.direction == Direction::Up { Direction::Down } else { Direction::Up };
+        let (table, rules) = (self.tables.get(side, indexed), self.tables.layer.rules);
+        let ceiling = best - table.least_key();
+        for (i, first) in easier_than(pairing.first, ceiling - pairing.second.least_key()) {
+            for (j, second) in easier_than(pairing.second, ceiling - first.weight.best()) {
+                let room = best - first.weight.best() - second.weight.best();
+                let mut is_traced = false;
+                pairing.steps(&rules, [i, j], &Formula::ALL, |meeting, value| {
+                    let Some(at) = table.position(value) else { return };
+                    let beyond = &table.entries[at].weight;
+                    for sign in (0..W::SCORES).filter(|&sign| beyond.scores(sign).best < room) {
+                        let left = best - beyond.scores(sign).best;
+                        if !is_traced
+                            && self.step(
+                                pairing.direction,
+                                pairing.parts,
+                                [i, j],
+                                meeting.link,
+                                (sign, left),
+                            )
+                        {
+                            self.entry(side, indexed, at, sign);
+                            is_traced = true;
+                        }
                     }
                 });
-                if let Some((link, value, rest)) = matched {
-                    let values = link.values();
-                    self.steps.push(Step::binary(
-                        link.key(),
-                        link.op,
-                        values,
-                        values[0] >= values[1],
-                    ));
-                    self.table(pairing.direction, &pairing.cards.0, a, first.best());
-                    self.table(Direction::Up, &pairing.cards.1, b, second.best());
-                    return Some((value, rest));
+                if is_traced {
+                    return true;
                 }
             }
         }
-        None
+        false
+    }
+
+    /// The steps behind one sign of one entry of a table.
+    pub fn entry(&mut self, direction: Direction, part: Part, at: usize, sign: usize) {
+        let table = self.tables.get(direction, part);
+        let best = table.entries[at].weight.scores(sign).best;
+        if best > 0.0 {
+            let reached = Reached { part, fraction: table.fraction(at), sign, best };
+            self.origin(direction, table.origins[at * W::SCORES + sign], reached);
+        }
+    }
+
+    /// The steps behind a value that came from `origin`.
+    pub fn origin(&mut self, direction: Direction, origin: Origin, reached: Reached) {
+        let Reached { part, fraction, sign, best } = reached;
+        let is_traced = match origin.kind {
+            None => best == 0.0 || self.numeral(&self.tables.layer.cards_of(part), fraction, best),
+            Some(kind) => {
+                let entries = origin.entries.map(|entry| entry as usize);
+                let [first, second] = self.operands(direction, origin.parts, entries);
+                let link = kind.link(direction, [first.value, second.value, fraction.value()]);
+                self.step(direction, origin.parts, entries, link, (sign, best))
+            }
+        };
+        assert!(is_traced, "an entry has the key of its origin");
+    }
+
+    fn operands(
+        &self,
+        direction: Direction,
+        parts: [Part; 2],
+        [i, j]: [usize; 2],
+    ) -> [&'t Entry<W>; 2] {
+        [
+            &self.tables.get(direction, parts[0]).entries[i],
+            &self.tables.get(Direction::Up, parts[1]).entries[j],
+        ]
+    }
+
+    /// Takes `link` and all beneath it, if some signing of it leads to this sign with this key.
+    fn step(
+        &mut self,
+        direction: Direction,
+        parts: [Part; 2],
+        entries: [usize; 2],
+        link: Link,
+        (sign, best): (usize, f64),
+    ) -> bool {
+        let [first, second] = self.operands(direction, parts, entries);
+        for signing in
+            Signing::all(link.op, W::SCORES).iter().filter(|signing| signing.exists(link))
+        {
+            let [of_first, of_second, found] = signing.by_table(link, direction);
+            let left =
+                best - first.weight.scores(of_first).best - second.weight.scores(of_second).best;
+            if found != sign || left <= 0.0 {
+                continue;
+            }
+            let key = signing.key(link);
+            if key.0.cast_signed() as f64 == left {
+                let values = signing.values(link);
+                self.steps.push(Step::binary(key, signing.op, values, values[0] >= values[1]));
+                self.entry(direction, parts[0], entries[0], of_first);
+                self.entry(Direction::Up, parts[1], entries[1], of_second);
+                return true;
+            }
+        }
+        false
     }
 }

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::layer::Part;
 use crate::Hands;
 
 /// Room for [`Unions::complete`] to work in.
@@ -21,13 +22,10 @@ pub(super) struct Unions {
 }
 
 impl Unions {
-    /// For unions of `cards` cards whose second part has at most `most`.
+    /// For unions of up to `cards` cards whose second part has at most `most`.
     pub fn new(hands: &Hands, cards: usize, most: usize) -> Self {
         let values = hands.deck().values();
         let with_card = |size: usize| {
-            if size + most < cards {
-                return Vec::new();
-            }
             let count = hands.count(size) as usize;
             let mut table = vec![hands.count(size + 1) as u32; (count + 1) * values.len()];
             let fill = |(id, row): (usize, &mut [u32])| {
@@ -49,17 +47,14 @@ impl Unions {
         }
     }
 
-    /// The most cards in a second part.
-    pub fn largest_part(&self) -> usize {
-        self.prefixes.len() - 1
-    }
-
-    /// The union of one sub-hand with each sub-hand that completes it to a hand, in their order.
-    pub fn complete<'b>(&self, size: usize, id: u32, buffer: &'b mut UnionBuffer) -> &'b [u32] {
+    /// The union of `part` with each sub-hand of `more` cards, in their order.
+    pub fn complete<'b>(&self, part: Part, more: usize, buffer: &'b mut UnionBuffer) -> &'b [u32] {
         let UnionBuffer { ids, spare } = buffer;
         ids.clear();
-        ids.push(id);
-        for (with_card, prefixes) in self.with_card[size..].iter().zip(&self.prefixes[1..]) {
+        ids.push(part.id);
+        for (with_card, prefixes) in
+            self.with_card[part.size as usize..].iter().zip(&self.prefixes[1..=more])
+        {
             std::mem::swap(ids, spare);
             ids.clear();
             let union = |&(start, last): &(u32, u32)| {

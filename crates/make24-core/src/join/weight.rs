@@ -1,87 +1,23 @@
-//! What the join adds up for each magnitude, and how one step carries it.
+//! What the join adds up for each magnitude. There are two kinds of weight: that of
+//! [`expressions`](super::expressions), and that of [`forms`](super::forms).
 //!
-//! A value and its negative meet the same partners, so tables keep only |value|, which leaves a
-//! fifth of the candidates. If p expressions make +v and n make −v, the magnitude v carries
-//!
-//! ```text
-//! sum = p + n        excess = p − n
-//! ```
-//!
-//! Of the four ways to join two signed values with + or − in either order, two give the sum of the
-//! magnitudes and two their difference. So for operands with the counts (sa, ea) and (sb, eb):
-//!
-//! | step on magnitudes | sum | excess |
-//! | --- | --- | --- |
-//! | a + b | 2·sa·sb | ea·sb + sa·eb |
-//! | a − b, a ≥ b | 2·sa·sb | ea·sb − sa·eb |
-//! | a × b | 2·sa·sb | 2·ea·eb |
-//! | a ÷ b | sa·sb | ea·eb |
-//!
-//! A *context* is an expression for the target with a hole in it. Its counts are the coefficients
-//! of a linear form: filling the hole gives `sum·sum′ + excess·excess′`. For a positive target the
-//! empty context is (1, 1), which gives 2p; see [`ROOT_SCALE`]. Going down uses the transposed table.
-//!
-//! Zero needs no sign: x + 0 and x − 0 have the same magnitude, and its excess cancels between
-//! them. The scores take in only steps that are not negative, which are the steps on magnitudes.
+//! A weight is some *counts* and some [`Scores`]. Across a step it is bilinear in the weights of
+//! the two operands. A *context* is an expression for the target with a hole in it, and its weight
+//! is a linear form: filling the hole gives a dot product. Going down uses the transposed step.
 //!
 //! **Invariant.** Counts are whole numbers or halves, and keys are whole numbers, all under 2^53,
 //! so they are exact in doubles and add up alike in any order. Only `ease` is rounded.
-//!
-//! **Time** for a step is a few products, and with scores its cost. **Memory** is 16 bytes for a
-//! weight, and 32 with scores.
 
-use super::link::{Direction, Link};
+use super::layer::Layer;
+use super::link::{Direction, Fraction, Link};
+use super::tables::{Magnitudes, Tables};
+use crate::Rules;
+use crate::cost::{Key, least};
 use crate::outcome::Tally;
-use crate::{Binary, Rules};
 
-/// The empty context counts each expression this many times, since sum + excess is 2p.
-pub(super) const ROOT_SCALE: i64 = 2;
-
-#[derive(Clone, Copy, PartialEq)]
-#[repr(C)]
-pub(super) struct Counts {
-    /// Expressions of either sign.
-    pub sum: f64,
-    /// The positive ones less the negative ones.
-    pub excess: f64,
-}
-
-impl Counts {
-    pub const NONE: Self = Self { sum: 0.0, excess: 0.0 };
-
-    /// The counts across one step, by the table above.
-    #[inline(always)]
-    pub fn across(self, second: Self, link: Link, direction: Direction, rules: &Rules) -> Self {
-        let (a, b) = (self, second);
-        let either_order = link.op == Binary::Sub && rules.steps.allow_negatives();
-        let orders = if either_order { 2.0 } else { orders_with_no_negative(link) };
-        let sum = orders * a.sum * b.sum;
-        // The signs with which x and y enter a sum.
-        let (x_sign, y_sign) = match link.op {
-            Binary::Add => (1.0, 1.0),
-            Binary::Sub if link.flipped => (-1.0, 1.0),
-            Binary::Sub => (1.0, -1.0),
-            Binary::Mul | Binary::Div => return Self { sum, excess: orders * a.excess * b.excess },
-            Binary::Pow => unreachable!("the join serves the four operators"),
-        };
-        let through_x = x_sign * a.excess * b.sum;
-        match direction {
-            Direction::Up => Self { sum, excess: through_x + y_sign * a.sum * b.excess },
-            Direction::Down => Self { sum: sum + y_sign * a.excess * b.excess, excess: through_x },
-        }
-    }
-
-    #[inline(always)]
-    pub fn scaled(self, share: f64) -> Self {
-        Self { sum: share * self.sum, excess: share * self.excess }
-    }
-}
-
-/// The orders in which a step can be written with no negative result.
-#[inline(always)]
-fn orders_with_no_negative(link: Link) -> f64 {
-    if link.op.commutes() || (link.op == Binary::Sub && link.result == 0.0) { 2.0 } else { 1.0 }
-}
+/// The most that any weight has.
+pub(super) const MOST_COUNTS: usize = 5;
+pub(super) const MOST_SCORES: usize = 2;
 
 /// What the two scores need of some expressions.
 #[derive(Clone, Copy)]
@@ -89,137 +25,129 @@ fn orders_with_no_negative(link: Link) -> f64 {
 pub(super) struct Scores {
     /// The sum of exp(−cost).
     pub ease: f64,
-    /// The least [`Key`](crate::cost::Key), or infinity.
+    /// The least [`Key`], or infinity.
     pub best: f64,
 }
 
-/// In place of [`Scores`], where only counts are wanted. It takes no room and no time.
-#[derive(Clone, Copy)]
-pub(super) struct Unscored;
-
-/// [`Scores`] or [`Unscored`]. The join is compiled once for each.
-pub(super) trait Scoring: Copy + Send + Sync + 'static {
-    const ON: bool;
+impl Scores {
     /// Of no expressions.
-    const NONE: Self;
-    fn keep(scores: Scores) -> Self;
-    fn get(self) -> Scores;
-}
+    pub const NONE: Self = Self { ease: 0.0, best: f64::INFINITY };
+    /// Of one with no steps.
+    pub const FREE: Self = Self { ease: 1.0, best: 0.0 };
 
-impl Scoring for Scores {
-    const ON: bool = true;
-    const NONE: Self = Self { ease: 0.0, best: f64::INFINITY };
-
+    /// Of one step.
     #[inline(always)]
-    fn keep(scores: Scores) -> Self {
-        scores
+    pub fn of_step(key: Key) -> Self {
+        // A signed word converts in one instruction, and keys are far below 2^63.
+        Self { ease: key.ease(), best: key.0.cast_signed() as f64 }
     }
 
-    #[inline(always)]
-    fn get(self) -> Scores {
-        self
-    }
-}
-
-impl Scoring for Unscored {
-    const ON: bool = false;
-    const NONE: Self = Self;
-
-    #[inline(always)]
-    fn keep(_: Scores) -> Self {
-        Self
-    }
-
-    #[inline(always)]
-    fn get(self) -> Scores {
-        Scores::NONE
-    }
-}
-
-/// `f64::min` without its care for NaN, so that it is one instruction.
-#[inline(always)]
-pub(super) fn least(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-/// The weight of a set of expressions, or of contexts.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(super) struct Weight<S> {
-    pub counts: Counts,
-    pub scores: S,
-}
-
-impl<S: Scoring> Weight<S> {
-    pub const NONE: Self = Self { counts: Counts::NONE, scores: S::NONE };
-
-    fn with_no_steps(counts: Counts) -> Self {
-        Self { counts, scores: S::keep(Scores { ease: 1.0, best: 0.0 }) }
-    }
-
-    /// Where no value can be negative, signs tell nothing and every excess stays zero.
-    pub fn card(rules: &Rules) -> Self {
-        Self::with_no_steps(Counts { sum: 1.0, excess: rules.steps.allow_negatives().into() })
-    }
-
-    /// The context with no cards.
-    pub fn root(rules: &Rules, target: i64) -> Self {
-        let sign = if rules.steps.allow_negatives() { target.signum() as f64 } else { 0.0 };
-        Self::with_no_steps(Counts { sum: ROOT_SCALE as f64 - sign.abs(), excess: sign })
-    }
-
-    /// Some expressions whose value is zero.
-    pub fn of_zeros(tally: Tally) -> Self {
+    pub fn of_tally(tally: Tally) -> Self {
         let best = if tally.best == u64::MAX { f64::INFINITY } else { tally.best as f64 };
-        Self {
-            counts: Counts { sum: tally.count as f64, excess: 0.0 },
-            scores: S::keep(Scores { ease: tally.ease, best }),
-        }
+        Self { ease: tally.ease, best }
     }
 
-    /// The least key.
-    #[inline(always)]
-    pub fn best(self) -> f64 {
-        self.scores.get().best
+    /// With this count.
+    pub fn tally(self, count: u64) -> Tally {
+        // Infinity becomes the greatest word, as in `Tally::NONE`.
+        Tally { count, best: self.best as u64, ease: self.ease }
     }
 
     /// Either these expressions or those.
     #[inline(always)]
     pub fn include(&mut self, other: Self) {
-        self.counts.sum += other.counts.sum;
-        self.counts.excess += other.counts.excess;
-        let (ours, theirs) = (self.scores.get(), other.scores.get());
-        self.scores =
-            S::keep(Scores { ease: ours.ease + theirs.ease, best: least(ours.best, theirs.best) });
+        *self = Self { ease: self.ease + other.ease, best: least(self.best, other.best) };
+    }
+
+    /// One of these together with one of those.
+    #[inline(always)]
+    pub fn times(self, other: Self) -> Self {
+        Self { ease: self.ease * other.ease, best: self.best + other.best }
+    }
+
+    /// Each written in this many ways.
+    #[inline(always)]
+    pub fn repeated(self, ways: f64) -> Self {
+        Self { ease: ways * self.ease, best: self.best }
+    }
+}
+
+/// One step, as a weight is carried across it.
+#[derive(Clone, Copy)]
+pub(super) struct Crossing<'r> {
+    pub link: Link,
+    pub direction: Direction,
+    pub rules: &'r Rules,
+    /// A half where each pair is met twice.
+    pub share: f64,
+}
+
+/// The join is compiled once for each weight.
+pub(super) trait Weight: Copy + Send + Sync + 'static {
+    const NONE: Self;
+    /// The counts that the index keeps.
+    const COUNTS: usize;
+    /// One for each sign of a value that is scored.
+    const SCORES: usize;
+
+    fn count(&self, lane: usize) -> f64;
+    fn scores(&self, sign: usize) -> Scores;
+    fn is_none(&self) -> bool;
+    /// Either these expressions or those.
+    fn include(&mut self, other: Self);
+
+    /// The one entry in the table of a card.
+    fn card(card: u64, layer: &Layer<'_>) -> (u64, Self);
+    /// The context with no cards.
+    fn root(target: i64, layer: &Layer<'_>) -> Self;
+    /// How many times the root counts each expression.
+    fn root_scale(layer: &Layer<'_>) -> i64;
+
+    /// The weight across one step. `key` gives that of each of its [signings](super::signs).
+    fn across(self, second: Self, crossing: Crossing<'_>, key: impl Fn(usize) -> Key) -> Self;
+
+    /// Emits what the sorted `cards` make as a whole, with no step between two smaller parts.
+    fn leaves(tables: Tables<'_, Self>, cards: &[u64], emit: impl FnMut(Fraction, Self));
+
+    /// Such a leaf may hold over half a hand, and is then not cut. Emits each of `size` cards that
+    /// fills a context of this table, with the count and the scores of the two together.
+    fn uncut(
+        tables: Tables<'_, Self>,
+        context: &Magnitudes<Self>,
+        size: usize,
+        emit: impl FnMut(&[u64], f64, Scores),
+    );
+
+    /// Whether hands of this size can have such a leaf.
+    fn has_uncut(layer: &Layer<'_>, size: usize) -> bool;
+
+    /// An entry of a table of `size` cards, from the sum of all that leads to its value.
+    fn finish(self, _value: f64, _direction: Direction, _size: usize, _layer: &Layer<'_>) -> Self {
+        self
+    }
+
+    /// Some expressions whose value is zero. It is asked only in a layer that absorbs.
+    fn of_zeros(_tally: Tally) -> Self {
+        Self::NONE
     }
 
     /// A context that needs zero beside a child that is zero, before the step that takes any x.
-    pub fn beside_zero(self, zero: Self, share: f64) -> Self {
-        let (a, b) = (self.scores.get(), zero.scores.get());
-        Self {
-            counts: Counts { sum: share * self.counts.sum * zero.counts.sum, excess: 0.0 },
-            scores: S::keep(Scores { ease: share * a.ease * b.ease, best: a.best + b.best }),
-        }
+    fn beside_zero(self, _zero: Self, _share: f64) -> Self {
+        Self::NONE
     }
 
-    /// The weight across one step. `share` is a half where each pair is met twice.
+    /// The least key, whatever the sign.
     #[inline(always)]
-    pub fn across(
-        self,
-        second: Self,
-        link: Link,
-        direction: Direction,
-        rules: &Rules,
-        share: f64,
-    ) -> Self {
-        let counts = self.counts.across(second.counts, link, direction, rules).scaled(share);
-        if !S::ON {
-            return Self { counts, scores: S::NONE };
-        }
-        let (a, b, key) = (self.scores.get(), second.scores.get(), link.key());
-        let ease = share * orders_with_no_negative(link) * a.ease * b.ease * key.ease();
-        // A signed word converts in one instruction, and keys are far below 2^63.
-        let best = a.best + b.best + key.0.cast_signed() as f64;
-        Self { counts, scores: S::keep(Scores { ease, best }) }
+    fn best(&self) -> f64 {
+        (0..Self::SCORES).map(|sign| self.scores(sign).best).fold(f64::INFINITY, least)
+    }
+
+    /// The count and the scores of this context with its hole filled.
+    #[inline(always)]
+    fn filled(&self, with: &Self) -> (f64, Scores) {
+        let mut scores = Scores::NONE;
+        (0..Self::SCORES)
+            .for_each(|sign| scores.include(self.scores(sign).times(with.scores(sign))));
+        ((0..Self::COUNTS).map(|lane| self.count(lane) * with.count(lane)).sum(), scores)
     }
 }

@@ -17,10 +17,13 @@ use std::hash::{Hash, Hasher};
 
 use super::{Exact, Number};
 
+/// No numerator or denominator under the bound has more.
+pub(crate) const EXACT_BITS: u32 = 52;
+
 /// Whether the bound holds for these cards and any target of up to this magnitude.
 pub(crate) fn fast_is_exact(cards: &[u64], target: u64) -> bool {
     let leaves = cards.iter().chain([&target]);
-    leaves.fold(1u64, |bound, leaf| bound.saturating_mul(leaf.saturating_add(1))) < 1 << 52
+    leaves.fold(1u64, |bound, leaf| bound.saturating_mul(leaf.saturating_add(1))) < 1 << EXACT_BITS
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -119,7 +122,7 @@ impl Number for Fast {
     }
 
     fn fits(&self, bits: u32) -> bool {
-        self.to_exact().fits(bits)
+        bits >= EXACT_BITS || self.to_exact().fits(bits)
     }
 
     #[inline]

@@ -7,7 +7,7 @@ mod growth;
 use std::hash::Hash;
 
 pub use exact::Exact;
-pub(crate) use fast::{Fast, fast_is_exact};
+pub(crate) use fast::{EXACT_BITS, Fast, fast_is_exact};
 pub(crate) use growth::RunningProduct;
 
 /// A rational number. Equality and hashing are by value.

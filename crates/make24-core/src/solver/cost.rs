@@ -235,6 +235,8 @@ impl HandJob<'_> {
 pub struct SolverJob<'a> {
     /// The deck's hands.
     pub hands: &'a Hands,
+    /// How many of them are solved.
+    pub dealt: u64,
     /// The size of a hand.
     pub cards: usize,
     /// The rules.
@@ -278,8 +280,10 @@ impl SolverJob<'_> {
         let varied = HandJob { cards: &varied, ..highest };
         let (sizes, of_one_hand) = (highest.sizes(), varied.sizes());
 
-        let count = |size: usize| self.hands.count(size) as f64;
-        let (hands, rows) = (count(self.cards), count(self.cards) * targets.len() as f64);
+        let hands = self.dealt as f64;
+        let rows = hands * targets.len() as f64;
+        let count =
+            |size: usize| (self.hands.count(size) as f64).min(hands * of_one_hand.parts(size));
         let listing = hands * varied.listing_nanoseconds();
         let mut costs = Vec::new();
         for depth in cards / 2..if folds { cards / 2 + 1 } else { cards } {

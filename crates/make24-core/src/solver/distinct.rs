@@ -25,9 +25,9 @@ use super::search::{Node, Search};
 use super::shape::Part;
 use super::sieve::{Absorb, Equations, Sieve};
 use super::ways::{Operand, Way};
-use super::weigh::ease_rank;
 use super::workspace::{List, Slot, Workspace};
 use crate::assemble::Step;
+use crate::cost::ease_rank;
 use crate::{Binary, Ops, Result, Steps};
 
 /// A hand of six cards has about this many solutions, so their set starts with room for them.

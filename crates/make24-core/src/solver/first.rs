@@ -43,6 +43,16 @@ impl<N: Memoised> Search<'_, N> {
         self.checked(found.then_some(tokens))
     }
 
+    /// Whether the hand makes `value` by a last step that adds or subtracts.
+    pub fn ends_in_sum(&self, value: &N) -> Result<bool> {
+        let mut visit = |way: Way<'_, N>| match way {
+            Way::Binary { op: Binary::Add | Binary::Sub, .. } if self.is_open(&way) => Break(()),
+            _ => Continue(()),
+        };
+        let whole = self.node(self.shape.whole());
+        self.checked(self.ways(whole, value, Absorb::Some.into(), &mut visit).is_break())
+    }
+
     fn reaches(&self, operand: &Operand<'_, N>) -> bool {
         if operand.entry.is_some() {
             return true;

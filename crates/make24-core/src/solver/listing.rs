@@ -6,9 +6,9 @@ use super::distinct::{FormLister, Found, Trail};
 use super::forms::{Form, Forms};
 use super::memo::Memoised;
 use super::search::Search;
-use super::weigh::ease_rank;
 use super::workspace::Workspace;
 use crate::assemble::{Step, assemble};
+use crate::cost::ease_rank;
 use crate::{Expression, Result, Token};
 
 /// What a listed solution takes for each card, by the time its steps have been put in words.

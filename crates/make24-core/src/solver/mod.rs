@@ -273,7 +273,14 @@ impl Solver {
         search.checked(search.absorbed_by_zero(search.shape.whole()))
     }
 
-    /// For the join: the steps of the easiest of those.
+    /// For the join: whether `cards` make `value` by a last step that adds or subtracts.
+    pub(crate) fn ends_in_sum(&self, cards: &[u64], value: i64) -> Result<bool> {
+        let (allowance, signed) = (&self.allowance(), self.rules.needs_negatives(value));
+        Search::new(self, allowance, cards, signed, self.tuning.depth)?
+            .ends_in_sum(&Fast::whole(value))
+    }
+
+    /// For the join: the steps of the easiest `0*y` or `0/y`.
     pub(crate) fn easiest_absorbed(&self, cards: &[u64]) -> Result<Vec<Step<f64>>> {
         let allowance = self.allowance();
         let search = self.absorbing_search(&allowance, cards)?;

@@ -9,7 +9,7 @@ use super::shape::Part;
 use super::sieve::Absorb;
 use super::ways::{Operand, Way};
 use crate::assemble::{Step, assemble};
-use crate::cost::Key;
+use crate::cost::{Key, ease_rank};
 use crate::outcome::Tally;
 use crate::{Binary, Expression, Ops, Steps, Token};
 
@@ -22,11 +22,6 @@ pub(super) struct Weighed {
 
 impl Weighed {
     pub const NONE: Self = Self { tally: Tally::NONE, part: 0 };
-}
-
-/// The order of solutions: by cost, then with fewer cards first, then by fingerprint.
-pub(super) fn ease_rank(key: u64, cards: usize) -> (u64, usize, u64) {
-    (Key(key).hundredths(), cards, key)
 }
 
 impl<N: Memoised> Search<'_, N> {
@@ -180,12 +175,18 @@ impl<N: Memoised> Search<'_, N> {
 
     fn each_absorbed(&self, part: Part, mut visit: impl FnMut(Binary, &N, Tally)) {
         let zero = N::whole(0);
-        for (y, tally) in &self.table(part).values {
+        let mut absorb = |y: &N, tally: Tally| {
             for op in [Binary::Mul, Binary::Div] {
                 if self.rules.ops.has(op) && (op == Binary::Mul || !y.is_zero()) {
                     visit(op, y, tally.times(self.step(op, &zero, y, &zero)));
                 }
             }
+        };
+        if self.shape.size(part) <= self.depth || self.rules.unary_room() > 0 {
+            self.table(part).values.iter().for_each(|(y, &tally)| absorb(y, tally));
+        } else {
+            // The values are only added up, so they need no table.
+            _ = self.forward(part, |_| true, |y, tally| Continue(absorb(&y, tally)));
         }
     }
 
@@ -233,14 +234,11 @@ impl<N: Memoised> Search<'_, N> {
         let (key, result) = (Key(self.step_of(way, value).best), value.clone());
         match way {
             Way::Card(card) => Step::card(*card, result),
-            Way::Numeral(numeral) => {
-                let token = Token::Numeral(Box::new((*numeral).clone()));
-                Step { key, token, operands: Vec::new(), result }
-            }
+            Way::Numeral(numeral) => Step::numeral((*numeral).clone(), result),
             Way::Unary(op, operand) => Step {
                 key,
                 token: Token::Unary(*op),
-                operands: vec![operand.value.clone()],
+                operands: smallvec::smallvec![operand.value.clone()],
                 result,
             },
             Way::Binary { op, operands: [a, b], .. } => {

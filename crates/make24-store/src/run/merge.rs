@@ -137,7 +137,9 @@ impl<'p> Run<'p> {
                 let (_, totals) = source.join().expect("these shards divide a join");
                 shards.iter().try_for_each(|work| {
                     self.census.resources.cancel.check()?;
-                    work.join.as_ref().expect("each shard has been done").add_to(totals)
+                    let saved = work.join.as_ref().expect("each shard has been done");
+                    assert!(saved.add_to(totals)?, "the shards of one run join the same things");
+                    Ok(())
                 })
             })?;
         self.finish(parts, summary, progress)

@@ -35,6 +35,7 @@ use crate::parquet_file::Encoder;
 use crate::{Result, Stored};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(500);
+const USELESS_JOIN: &str = "the saved join is of no use to this method, so its work is done again";
 
 /// A census that has been planned for a run directory.
 pub struct Run<'p> {
@@ -172,8 +173,12 @@ impl<'p> Run<'p> {
         progress: &dyn Progress,
     ) -> Result<()> {
         if let Some(saved) = &work.join {
-            progress.note("resuming from the join's last checkpoint");
-            saved.add_to(totals)?;
+            let is_of_use = saved.add_to(totals)?;
+            progress.note(if is_of_use {
+                "resuming from the join's last checkpoint"
+            } else {
+                USELESS_JOIN
+            });
         }
         progress.phase("joining", self.census.times.join / f64::from(share.count));
         let failure = OnceLock::new();
@@ -203,9 +208,7 @@ impl<'p> Run<'p> {
         self.complete_parts_with(own, parts, share, progress, |source| {
             let Some((join, totals)) = source.join() else {
                 if work.join.is_some() {
-                    progress.note(
-                        "the saved join is of no use to this method, so its work is done again",
-                    );
+                    progress.note(USELESS_JOIN);
                 }
                 return Ok(());
             };

@@ -8,7 +8,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use make24_core::{JOIN_LAYOUT, Join, Totals};
+use make24_core::{FIRST_LAYOUT, JOIN_LAYOUT, Join, Totals};
 use make24_tables::{Context, Pending};
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,6 @@ use super::share::Saved;
 use crate::Result;
 
 const CHECKSUM_BYTES: u64 = 4;
-const LAYOUT_OF_FIRST_RELEASE: u32 = 1;
 /// How every [`Owner`] starts.
 const OPENING: &[u8] = b"{\"join_layout\":";
 
@@ -29,11 +28,12 @@ pub(super) struct Owner {
     run: Settings,
 }
 
-/// A saved join that is whole, of this layout, and its owner's own.
+/// A saved join that is whole, of a layout that can be read, and its owner's own.
 pub(super) struct SavedJoin {
     path: PathBuf,
     /// Where its totals start.
     start: u64,
+    layout: u32,
 }
 
 impl Owner {
@@ -74,12 +74,16 @@ impl Owner {
             }
             found.join_layout
         } else if read_checksum(&mut file)? == self.stamp_of_first_release() {
-            LAYOUT_OF_FIRST_RELEASE
+            FIRST_LAYOUT
         } else {
             return Ok(Saved::Stranger("its game, columns or shard differ".into()));
         };
-        let saved = SavedJoin { path: path.into(), start: file.stream_position()? };
-        Ok(if layout == self.join_layout { Saved::Sound(saved) } else { Saved::OtherLayout })
+        let saved = SavedJoin { path: path.into(), start: file.stream_position()?, layout };
+        Ok(if (FIRST_LAYOUT..=JOIN_LAYOUT).contains(&layout) {
+            Saved::Sound(saved)
+        } else {
+            Saved::OtherLayout
+        })
     }
 
     fn stamp_of_first_release(&self) -> u32 {
@@ -103,10 +107,11 @@ impl SavedJoin {
 
     /// For hands of this many cards, and this many targets.
     pub fn is_finished(&self, cards: usize, targets: usize) -> Result<bool> {
-        self.read(|saved| Join::is_finished(cards, targets, saved))
+        self.read(|saved| Join::is_finished(cards, targets, saved, self.layout))
     }
 
-    pub fn add_to(&self, totals: &mut Totals) -> Result<()> {
-        self.read(|saved| totals.add_saved(saved))
+    /// False if it joins other things than `totals` do, which are then left as they were.
+    pub fn add_to(&self, totals: &mut Totals) -> Result<bool> {
+        self.read(|saved| totals.add_saved(saved, self.layout))
     }
 }

@@ -1,0 +1,137 @@
+//! What the join is asked, which games it serves, and the layers that they take.
+
+use std::borrow::Cow;
+
+use super::forms::MOST_LEAVES;
+use super::layer::Layer;
+use super::solutions;
+use crate::number::{EXACT_BITS, fast_is_exact};
+use crate::{Binary, Hands, Notation, Ops, Rules, Steps, Wanted, written_expressions};
+
+/// Ids are counted in 32 bits.
+const MAX_HANDS: u64 = 1 << 31;
+/// With numerals, four times a hand's expressions must be exact in a double.
+const MOST_WRITTEN_WITH_NUMERALS: u128 = 1 << 50;
+/// A numeral of k digits is below 10^k, so in the bound on values a digit counts as this card.
+const DIGIT_OF_WHOLE_NUMERAL: u64 = 9;
+/// With a point its denominator is at most 10^k too.
+const DIGIT_OF_ANY_NUMERAL: u64 = 19;
+/// The tables of fewer cards are too small to be worth filtering.
+const LEAST_FILTERED_CARDS: usize = 4;
+
+/// The hands and targets to be weighed.
+#[derive(Clone, Copy)]
+pub struct JoinGame<'g> {
+    /// The deck's hands.
+    pub hands: &'g Hands,
+    /// The size of a hand.
+    pub cards: usize,
+    /// The rules.
+    pub rules: Rules,
+    /// Sorted, and not empty.
+    pub targets: &'g [i64],
+    /// The join gives the count, the scores and the easiest witness, and where
+    /// [`counts_solutions`](Self::counts_solutions) says so the distinct solutions.
+    pub wanted: Wanted,
+}
+
+impl<'g> JoinGame<'g> {
+    /// Whether the join gives exact results for this game: the four operators with at least `add`
+    /// and `sub`, any numerals, 2 to 11 cards, and values under the bound of doubles.
+    pub(super) fn is_served(&self) -> bool {
+        // Every field is named, so that a new rule has to be considered here.
+        let Rules { ops, steps: _, use_all: _, unary_depth: _, max_bits } = self.rules;
+        // A cell of the results counts the expressions with one choice of indexed cards, four times
+        // over. That is under 2^53 through ten cards. For eleven it is when at least three cards
+        // lie outside the indexed part, and they do unless a card or the target is zero.
+        let has_zero = self.hands.deck().values()[0] == 0 || self.targets.contains(&0);
+        let numerals_fit = || {
+            max_bits >= EXACT_BITS
+                && written_expressions(&self.rules, self.cards) < MOST_WRITTEN_WITH_NUMERALS
+        };
+        (2..=if has_zero { 10 } else { 11 }).contains(&self.cards)
+            && (Ops { notation: Default::default(), ..ops }) == ops.basic()
+            && (ops.notation.is_empty() || numerals_fit())
+            && ops.has(Binary::Add)
+            && ops.has(Binary::Sub)
+            && self.fits_words(self.hands, self.cards)
+    }
+
+    /// Whether the ids and the values of these hands are exact.
+    fn fits_words(&self, hands: &Hands, cards: usize) -> bool {
+        let least = match self.rules.ops.notation {
+            notation if notation.is_empty() => 1,
+            notation if notation == Notation::Concat => DIGIT_OF_WHOLE_NUMERAL,
+            _ => DIGIT_OF_ANY_NUMERAL,
+        };
+        let highest: Vec<u64> =
+            hands.deck().highest(cards).iter().map(|&card| card.max(least)).collect();
+        let ends = [self.targets[0], self.targets[self.targets.len() - 1]].map(i64::unsigned_abs);
+        fast_is_exact(&highest, ends[0].max(ends[1]))
+            && (0..=cards).all(|size| hands.count(size) < MAX_HANDS)
+    }
+
+    /// Whether `solutions` is wanted, and the join counts it: with exactly the four operators, and
+    /// up to ten cards. Otherwise they must be listed.
+    pub fn counts_solutions(&self) -> bool {
+        self.wanted.solutions
+            && self.rules.ops == Ops::BASIC
+            && self.cards <= MOST_LEAVES
+            && self.is_served()
+            && solutions::layers(self)
+                .iter()
+                .all(|layer| self.fits_words(&layer.hands, layer.cards()))
+    }
+
+    /// The join has no early exit, so unless it counts solutions it counts expressions even to tell
+    /// which hands are solvable.
+    pub(super) fn weighs_expressions(&self) -> bool {
+        self.wanted.tally() || !self.counts_solutions()
+    }
+
+    /// What the layer of expressions finds out.
+    pub(super) fn weighed(&self) -> Wanted {
+        let expressions = self.wanted.expressions || !self.wanted.scores();
+        Wanted { expressions, solutions: false, ..self.wanted }
+    }
+
+    /// How many signs of a value have scores.
+    pub(super) fn scored_signs(&self) -> usize {
+        usize::from(self.wanted.scores())
+            * (1 + usize::from(self.rules.needs_negatives(self.targets[0])))
+    }
+
+    pub(super) fn layer_of_expressions(&self) -> Layer<'g> {
+        Layer {
+            hands: Cow::Borrowed(self.hands),
+            sizes: if self.rules.use_all { self.cards } else { 1 }..=self.cards,
+            rules: self.rules,
+            targets: Cow::Borrowed(self.targets),
+            most_absorbed: self.most_absorbed(),
+            whole_operands: false,
+            traced: self.wanted.easiest(),
+        }
+    }
+
+    /// The most cards that can stand as the x of `0*x`: all but those that make the zero, and
+    /// those that then make the target.
+    pub(super) fn most_absorbed(&self) -> usize {
+        let deck = self.hands.deck();
+        let for_zero = if deck.values()[0] == 0 { 1 } else { 2 };
+        let is_leaf = |target: &i64| {
+            deck.rank_of(target.unsigned_abs()).is_some() || !self.rules.ops.notation.is_empty()
+        };
+        let for_target = match self.targets {
+            targets if targets.contains(&0) => 0,
+            targets if targets.iter().any(is_leaf) => 1,
+            _ => 2,
+        };
+        let possible = self.rules.steps != Steps::Positive;
+        if possible { self.cards.saturating_sub(for_zero + for_target) } else { 0 }
+    }
+
+    /// Whether a sweep keeps only the useful values of the sub-hands with one card fewer.
+    pub(super) fn filters_largest_tables(&self) -> bool {
+        self.cards > LEAST_FILTERED_CARDS
+    }
+}

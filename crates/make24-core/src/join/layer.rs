@@ -1,0 +1,70 @@
+//! What one engine weighs: the hands of one deck, of one size or of every size up to it.
+
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+
+use crate::hands::SubHand;
+use crate::{Hands, Rules};
+
+/// A hand of a layer's deck, of any size.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Part {
+    pub size: u32,
+    pub id: u32,
+}
+
+#[derive(Clone)]
+pub(super) struct Layer<'g> {
+    pub hands: Cow<'g, Hands>,
+    /// The sizes of the hands that are weighed.
+    pub sizes: RangeInclusive<usize>,
+    /// Those that each step keeps.
+    pub rules: Rules,
+    pub targets: Cow<'g, [i64]>,
+    /// The most cards that can stand as the x of `0*x`.
+    pub most_absorbed: usize,
+    /// For forms in a game of whole steps: a product may pass through fractions, but not end in one.
+    pub whole_operands: bool,
+    /// Tables remember the easiest step to each value.
+    pub traced: bool,
+}
+
+impl Layer<'_> {
+    /// The size of its largest hands.
+    pub fn cards(&self) -> usize {
+        *self.sizes.end()
+    }
+
+    #[inline]
+    pub fn part(&self, cards: SubHand) -> Part {
+        Part { size: cards.size as u32, id: self.hands.id(cards) as u32 }
+    }
+
+    /// For sorted cards that the deck can deal.
+    pub fn part_of(&self, cards: &[u64]) -> Part {
+        let id = self.hands.rank(cards).expect("part of a hand is a hand");
+        Part { size: cards.len() as u32, id: id as u32 }
+    }
+
+    pub fn cards_of(&self, part: Part) -> Vec<u64> {
+        self.hands.unrank(part.size as usize, part.id.into())
+    }
+
+    /// Its hands of more than `size` cards.
+    #[inline]
+    fn hands_above(&self, size: usize) -> usize {
+        (size + 1..=self.cards()).map(|larger| self.hands.count(larger) as usize).sum()
+    }
+
+    /// One for each hand and target.
+    pub fn cells(&self) -> usize {
+        self.targets.len() * self.hands_above(self.sizes.start() - 1)
+    }
+
+    /// The cell of the first hand of this size, for the target at this position. A target's cells
+    /// start with its largest hands.
+    #[inline]
+    pub fn first_cell(&self, target: usize, size: usize) -> usize {
+        target * self.hands_above(self.sizes.start() - 1) + self.hands_above(size)
+    }
+}

@@ -1,0 +1,77 @@
+//! Reads a hand's count, scores and easiest solution out of a finished layer of expressions.
+
+use super::engine::{Course, Engine};
+use super::layer::{Layer, Part};
+use super::selections::{Solved, selections};
+use super::tables::Tables;
+use super::totals::{Cells, Cut};
+use super::trace::Tracer;
+use super::weight::Weight;
+use crate::hands::Cards;
+use crate::outcome::Tally;
+use crate::{Expression, Outcome, Result, Wanted};
+
+/// An [`Engine`] of expressions, whichever signs it scores.
+pub(super) trait Weighing: Send + Sync {
+    fn layer(&self) -> &Layer<'_>;
+    fn stages(&self) -> u64;
+    fn run(&self, course: &mut Course<'_>) -> Result<()>;
+    /// One for each target, once `cells` hold every share.
+    fn outcomes(&self, cells: &Cells, hand: &[u64], wanted: Wanted) -> Result<Vec<Outcome>>;
+}
+
+impl<W: Weight> Weighing for Engine<'_, W> {
+    fn layer(&self) -> &Layer<'_> {
+        &self.layer
+    }
+
+    fn stages(&self) -> u64 {
+        (self.layer.targets.len() * self.passes.len()) as u64
+    }
+
+    fn run(&self, course: &mut Course<'_>) -> Result<()> {
+        Engine::run(self, course)
+    }
+
+    fn outcomes(&self, cells: &Cells, hand: &[u64], wanted: Wanted) -> Result<Vec<Outcome>> {
+        let (layer, selections) = (&self.layer, selections(&self.layer, hand));
+        let mut outcomes = Vec::with_capacity(layer.targets.len());
+        for target in 0..layer.targets.len() {
+            let mut solved = Solved::NONE;
+            for &(part, labellings) in &selections {
+                let cell = layer.first_cell(target, part.size as usize) + part.id as usize;
+                let (scores, cut) = cells.scores(cell);
+                // Where only scores are wanted, what a zero absorbs has gone uncounted.
+                let count = match wanted.expressions || W::SCORES == 0 {
+                    true => cells.count(cell, W::root_scale(layer)),
+                    false => (scores.best != u64::MAX).into(),
+                };
+                solved.include(Tally { count, ..scores }.repeated(labellings), part, cut);
+            }
+            let mut outcome = Outcome::of(hand, solved.tally, wanted);
+            if let Some((part, cut)) = solved.easiest.filter(|_| layer.traced) {
+                let used =
+                    if part.size as usize == hand.len() { hand } else { &layer.cards_of(part) };
+                outcome.witness = Some(self.easiest(used, target, cut, solved.tally.best)?);
+            }
+            outcomes.push(outcome);
+        }
+        Ok(outcomes)
+    }
+}
+
+impl<W: Weight> Engine<'_, W> {
+    /// The solution of all the sorted `cards` that has the key `best`.
+    fn easiest(&self, cards: &[u64], target: usize, cut: Cut, best: u64) -> Result<Expression> {
+        let (layer, pass) = (&self.layer, &self.passes[cut.pass_number()]);
+        let combined = layer.cards_of(Part { size: pass.combined() as u32, id: cut.combined_id() });
+        let mut unmatched = combined.iter().peekable();
+        let indexed: Cards =
+            cards.iter().copied().filter(|card| unmatched.next_if_eq(&card).is_none()).collect();
+
+        let mut tracer =
+            Tracer::new(Tables { layer, reach: &self.reach, need: &self.kept_needs[target] });
+        tracer.cut(pass, [&combined, &indexed], best as f64, self.absorber.as_ref())?;
+        Ok(tracer.expression(cards, layer.targets[target]))
+    }
+}
