@@ -63,9 +63,9 @@ fn bitsets(bench: &mut Criterion) {
         Rules { steps: Steps::Positive, use_all: false, ..Rules::default() },
         Vec::from_iter(100..1000),
     );
-    let bits = TargetBits::new(&hands, 6, rules, &targets, &Cancel::default()).expect("tables");
+    let bits = TargetBits::new(&hands, 6, rules, &targets, 1 << 26, Instructions::best());
     bench.bench_function("900 targets of one Countdown set", |timer| {
-        timer.iter(|| bits.solvable(black_box(&tiles), &targets))
+        timer.iter(|| bits.decide(black_box(&tiles), &mut Vec::new()))
     });
 }
 

@@ -5,26 +5,30 @@
 
 mod columns;
 mod game;
+mod hand_solver;
 mod machine;
 mod plan;
 mod progress;
+mod questions;
 mod resources;
 mod source;
 mod stream;
 mod summary;
 mod units;
 
-pub use columns::{Column, ColumnRequest, Columns, Hand, Rows, Storage, Targets};
+pub use columns::{By, Column, ColumnRequest, Columns, Hand, Rows, Storage, Targets};
 pub use game::{
     Game, GameError, GameOption, GameOptions, OptionError, Spelling, parse_range, parse_shard,
     ranges_text,
 };
+pub use hand_solver::HandSolver;
 pub use plan::{
     Census, Destination, Division, GivenHands, Method, NearestPlan, OneHand, PlanError, Recount,
     Request, Shortage, Times, check_budget,
 };
 pub use progress::{Progress, Silent, Status, Tracker};
+pub use questions::{Answers, Questions};
 pub use resources::{Limits, Resources, ThreadError};
 pub use source::Source;
-pub use summary::{Rate, Rates, Summary};
+pub use summary::{Rate, Rates, Summary, Weighted};
 pub use units::{bytes_text, duration_text};

@@ -8,7 +8,7 @@ use make24_core::{
 };
 
 use crate::plan::join_game;
-use crate::{Census, Hand, Method, Progress, Rows, Targets};
+use crate::{By, Census, Hand, Method, Progress, Questions, Rows, Targets};
 
 /// A census with its tables built. Its methods belong inside
 /// [`Resources::install`](crate::Resources::install), and fail only if the work is stopped.
@@ -19,6 +19,7 @@ pub struct Source<'c> {
     bits: Option<TargetBits<'c>>,
     /// For whatever those do not give.
     solver: Solver,
+    questions: Option<Questions>,
 }
 
 impl<'c> Source<'c> {
@@ -26,11 +27,21 @@ impl<'c> Source<'c> {
     pub fn new(census: &'c Census, progress: &dyn Progress) -> Result<Self> {
         progress.phase("building tables", census.times.tables);
         let (game, cancel, labour) = (&census.game, &census.resources.cancel, census.labour());
-        let joined = |wanted| join_game(game, &census.hands, wanted);
+        let hands = census.dealer.hands();
+        let joined = |wanted| join_game(game, hands, wanted);
         let join =
             labour.join.map(|wanted| Join::new(joined(wanted), census.tuning, cancel.clone()));
         let sweep = labour.sweep.map(|wanted| Sweep::new(joined(wanted), cancel));
-        let bits = || TargetBits::new(&census.hands, game.cards, game.rules, &game.targets, cancel);
+        let bits = || {
+            TargetBits::new(
+                hands,
+                game.cards,
+                game.rules,
+                &game.targets,
+                census.cache_bytes,
+                Instructions::best(),
+            )
+        };
         let with_totals = |join: Join<'c>| {
             let totals = join.totals();
             (join, totals)
@@ -39,7 +50,8 @@ impl<'c> Source<'c> {
             census,
             join: join.transpose()?.map(with_totals),
             sweep: sweep.transpose()?,
-            bits: (census.method == Method::Bits).then(bits).transpose()?,
+            bits: (census.method == Method::Bits).then(bits),
+            questions: Questions::new(game.rules, census.columns, census.question_tuning, cancel),
             solver: Solver::new(game.rules, labour.solver, census.tuning, cancel.clone()),
         })
     }
@@ -60,23 +72,29 @@ impl<'c> Source<'c> {
         self.join.as_mut().map(|(join, totals)| (&*join, totals))
     }
 
-    pub(crate) fn rows(&self, ids: Range<u64>) -> Result<Rows<'c>> {
+    /// The rows of the hands with these numbers among the census's.
+    pub(crate) fn rows(&self, numbers: Range<u64>) -> Result<Rows<'c>> {
         let (census, game) = (self.census, &self.census.game);
-        let hands = (ids.end - ids.start) as usize;
+        let hands = (numbers.end - numbers.start) as usize;
         let has_outcomes = census.wanted() != Wanted::NONE;
-        let mut rows = Rows {
-            deck: &game.deck,
-            hands: Vec::with_capacity(hands),
-            targets: Targets::Shared(&game.targets),
-            solvable: Vec::with_capacity(hands * game.targets.len()),
-            outcomes: Vec::new(),
+        let targets = match By::of(census.columns) {
+            By::Puzzle => Targets::Shared(&game.targets),
+            By::Hand | By::Target => Targets::SummedByHand(&game.targets),
         };
+        let mut rows = Rows::new(&game.deck, targets);
+        rows.hands.reserve_exact(hands);
+        rows.solvable.reserve_exact(hands * game.targets.len());
+        rows.outcomes.reserve_exact(if has_outcomes && hands > 1 {
+            hands * game.targets.len()
+        } else {
+            0
+        });
         let mut sweeper = self.sweep.as_ref().map(Sweep::sweeper);
-        for id in ids {
+        for (id, cards) in census.dealer.deal(numbers) {
             census.resources.cancel.check()?;
-            let cards = census.hands.unrank(game.cards, id);
+            let first_row = rows.solvable.len();
             if let (Some(bits), false) = (&self.bits, has_outcomes) {
-                rows.solvable.extend(bits.solvable(&cards, &game.targets));
+                bits.decide(&cards, &mut rows.solvable);
             } else {
                 let outcomes = self.outcomes(&cards, sweeper.as_mut())?;
                 rows.solvable.extend(outcomes.iter().map(|outcome| outcome.solvable));
@@ -87,6 +105,13 @@ impl<'c> Source<'c> {
                     rows.outcomes.extend(outcomes);
                 }
             }
+            if let Some(questions) = &self.questions {
+                rows.answers.extend(questions.answer(
+                    &cards,
+                    &game.targets,
+                    &rows.solvable[first_row..],
+                )?);
+            }
             rows.hands.push(Hand { id: Some(id), cards });
         }
         Ok(rows)
@@ -95,7 +120,7 @@ impl<'c> Source<'c> {
     fn outcomes(&self, cards: &[u64], sweeper: Option<&mut Sweeper<'_>>) -> Result<Vec<Outcome>> {
         let targets = &self.census.game.targets;
         let joined = self.join.as_ref().map(|(join, totals)| join.outcomes(totals, cards));
-        let mut outcomes = match (sweeper, joined.transpose()?, &self.bits) {
+        let mut outcomes = match (sweeper, joined, &self.bits) {
             (Some(sweeper), counted, _) => {
                 let mut outcomes = sweeper(cards);
                 for (outcome, counted) in outcomes.iter_mut().zip(counted.unwrap_or_default()) {
@@ -109,8 +134,12 @@ impl<'c> Source<'c> {
             }
             (None, Some(outcomes), _) => outcomes,
             (None, None, Some(bits)) => {
-                let solvable = bits.solvable(cards, targets).into_iter();
-                solvable.map(|solvable| Outcome { solvable, ..Outcome::default() }).collect()
+                let mut solvable = Vec::with_capacity(targets.len());
+                bits.decide(cards, &mut solvable);
+                solvable
+                    .into_iter()
+                    .map(|solvable| Outcome { solvable, ..Outcome::default() })
+                    .collect()
             }
             (None, None, None) => return self.solver.solve(cards, targets),
         };

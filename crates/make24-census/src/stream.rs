@@ -11,11 +11,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use make24_core::Error;
 use rayon::prelude::*;
 
-use crate::{Census, Progress, Rows, Source, Summary};
+use crate::{By, Census, Progress, Rows, Source, Summary, Targets};
 
 /// Hands differ in cost, so a group has this many slices for each thread to even that out.
 pub(crate) const SLICES_PER_THREAD: u64 = 32;
-const MAX_SLICE_HANDS: u64 = 512;
 
 /// Cuts `range` into equal pieces of at most `most`.
 fn cut(range: Range<u64>, most: u64) -> impl Iterator<Item = Range<u64>> {
@@ -27,7 +26,7 @@ fn cut(range: Range<u64>, most: u64) -> impl Iterator<Item = Range<u64>> {
 impl Source<'_> {
     /// Computes the hands of each range. On any thread, `convert` takes the rows of each slice, and
     /// `encode` the converted slices of each group. `write` gets the groups in order, each with
-    /// its hands.
+    /// its hands. In a census by target, each range is one group of one slice.
     ///
     /// # Errors
     ///
@@ -40,25 +39,57 @@ impl Source<'_> {
         encode: impl Fn(Vec<Slice>) -> Result<Group, E> + Sync,
         mut write: impl FnMut(Range<u64>, Group) -> Result<(), E> + Send,
     ) -> Result<Summary, E> {
-        let (census, threads) = (self.census, rayon::current_num_threads());
+        let (census, game) = (self.census, &self.census.game);
         let total: u64 = ranges.iter().map(|range| range.end - range.start).sum();
         progress
             .phase("solving hands", census.times.rows * total as f64 / census.hand_count() as f64);
         progress.advance(0.0);
         let done = AtomicU64::new(0);
-        let summary = Mutex::new(Summary::new(&census.game));
+        let advance = |hands| {
+            progress.advance((done.fetch_add(hands, Relaxed) + hands) as f64 / total as f64)
+        };
+        if By::of(census.columns) != By::Target {
+            return self.stream_hands(ranges, &advance, convert, encode, write);
+        }
+        let mut whole = Summary::new(game);
+        for range in ranges {
+            let ignore = |_, ()| Ok::<(), E>(());
+            let summary = self.stream_hands(
+                std::slice::from_ref(range),
+                &advance,
+                |_| (),
+                |_| Ok(()),
+                ignore,
+            )?;
+            let rows = Rows::new(&game.deck, Targets::SummedByTarget(&game.targets, &summary));
+            write(range.clone(), encode(vec![convert(&rows)])?)?;
+            whole.include_targets(&summary);
+        }
+        Ok(whole)
+    }
 
+    /// `advance` takes the number of hands in each slice that is done.
+    fn stream_hands<Slice: Send, Group: Send, E: From<Error> + Send>(
+        &self,
+        ranges: &[Range<u64>],
+        advance: &(dyn Fn(u64) + Sync),
+        convert: impl Fn(&Rows<'_>) -> Slice + Sync,
+        encode: impl Fn(Vec<Slice>) -> Result<Group, E> + Sync,
+        mut write: impl FnMut(Range<u64>, Group) -> Result<(), E> + Send,
+    ) -> Result<Summary, E> {
+        let (census, threads) = (self.census, rayon::current_num_threads());
+        let summary = Mutex::new(Summary::new(&census.game));
         let solve = |ids: Range<u64>| {
             let hands = ids.end - ids.start;
             let rows = self.rows(ids)?;
             let add = Summary::addition(&census.game, &rows);
             add(&mut summary.lock().expect("a panic ends the whole census"));
-            progress.advance((done.fetch_add(hands, Relaxed) + hands) as f64 / total as f64);
+            advance(hands);
             Ok(convert(&rows))
         };
         let compute = |group: Range<u64>| {
             let slice = (group.end - group.start) / (SLICES_PER_THREAD * threads as u64);
-            let slices: Vec<_> = cut(group.clone(), slice.clamp(1, MAX_SLICE_HANDS)).collect();
+            let slices: Vec<_> = cut(group.clone(), slice.clamp(1, census.slice_hands)).collect();
             let slices = slices.into_par_iter().with_max_len(1).map(solve);
             Ok((group, encode(slices.collect::<Result<_, Error>>()?)?))
         };

@@ -10,6 +10,8 @@ use crate::{Game, Rows};
 
 /// The unsolvable rows that a summary remembers.
 const LISTED: usize = 100;
+/// Flags that are compared as one word.
+const STRETCH: usize = 8;
 
 /// Several sums of [`Ways`]. Under 2^64 terms of one word each cannot overflow two words.
 #[derive(Clone, Debug)]
@@ -25,12 +27,12 @@ impl Sums {
     }
 
     #[inline]
-    fn add(&mut self, at: usize, ways: &Ways) {
+    fn add(&mut self, at: usize, ways: &Ways, times: u64) {
         match ways {
-            Ways::Small(ways) => self.small[at] += u128::from(*ways),
+            Ways::Small(ways) => self.small[at] += u128::from(*ways) * u128::from(times),
             Ways::Big(ways) => {
                 self.big.resize(self.small.len(), BigUint::ZERO);
-                self.big[at] += ways;
+                self.big[at] += ways * times;
             }
         }
     }
@@ -71,10 +73,37 @@ impl Totals {
     }
 
     #[inline]
-    fn add(&mut self, at: usize, ways: &HandWays) {
-        self.hands[at] += 1;
-        self.draws.add(at, &ways.draws);
-        self.deals.add(at, &ways.deals);
+    fn add(&mut self, at: usize, ways: &HandWays, times: u64) {
+        self.hands[at] += times;
+        self.draws.add(at, &ways.draws, times);
+        self.deals.add(at, &ways.deals, times);
+    }
+
+    fn add_weighted(&mut self, at: usize, Weighted { hands, draws, deals }: Weighted) {
+        self.hands[at] = self.hands[at].saturating_add(hands);
+        self.draws.add(at, &Ways::Small(draws), 1);
+        self.deals.add(at, &Ways::Small(deals), 1);
+    }
+}
+
+/// Some hands, under each weighting.
+#[derive(Clone, Copy)]
+#[allow(missing_docs)]
+pub struct Weighted {
+    pub hands: u64,
+    pub draws: u64,
+    /// 0 when copies are unlimited.
+    pub deals: u64,
+}
+
+impl Weighted {
+    /// `None` unless `some` could be among these.
+    pub fn without(self, some: Self) -> Option<Self> {
+        Some(Self {
+            hands: self.hands.checked_sub(some.hands)?,
+            draws: self.draws.checked_sub(some.draws)?,
+            deals: self.deals.checked_sub(some.deals)?,
+        })
     }
 }
 
@@ -119,8 +148,8 @@ pub struct Rates {
     pub by_deal: Option<Rate>,
 }
 
-/// Totals over some of a census's hands. A census has at most 10^10 rows of 63 bits each, so no
-/// total here can overflow.
+/// Totals over some of a census's hands. A census has under 2^63 pairs of hand and target, with
+/// counts of 63 bits, so no total here can overflow.
 #[derive(Clone, Debug)]
 pub struct Summary {
     /// One total, of every hand.
@@ -182,14 +211,58 @@ impl Summary {
         self.add(game, cards, solvable, &HandWays::of(game, cards));
     }
 
+    /// Adds one hand, of which only the number of targets `made` is known. The rates of single
+    /// targets then have no meaning, and no unsolvable row is listed.
+    pub fn add_hand_total(&mut self, game: &Game, cards: &[u64], made: usize) {
+        let (ways, missed) = (HandWays::of(game, cards), game.targets.len() - made);
+        self.all.add(0, &ways, 1);
+        self.unsolvable.add(0, &ways, missed as u64);
+        self.complete_hands += u64::from(missed == 0);
+    }
+
+    /// Adds what some hands give for the target at this position, which must be done for each
+    /// target. Nothing is then known of single hands.
+    pub fn add_target(&mut self, target: usize, all: Weighted, unsolvable: Weighted) {
+        if target == 0 {
+            self.all.add_weighted(0, all);
+        }
+        self.unsolvable.add_weighted(target, unsolvable);
+    }
+
+    /// Adds the totals by target of other hands, whose draws and deals fit a word.
+    pub(crate) fn include_targets(&mut self, other: &Self) {
+        let weighted = |totals: &Totals, at: usize| {
+            let word =
+                |sums: &Sums| u64::try_from(sums.get(at)).expect("the plan checked the totals");
+            Weighted {
+                hands: totals.hands[at],
+                draws: word(&totals.draws),
+                deals: word(&totals.deals),
+            }
+        };
+        for at in 0..other.unsolvable.hands.len() {
+            self.add_target(at, weighted(&other.all, 0), weighted(&other.unsolvable, at));
+        }
+    }
+
     fn add(&mut self, game: &Game, cards: &[u64], solvable: &[bool], ways: &HandWays) {
-        self.all.add(0, ways);
+        self.all.add(0, ways, 1);
         if !solvable.contains(&false) {
             self.complete_hands += 1;
             return;
         }
-        let missed = || (0..solvable.len()).filter(|&at| !solvable[at]);
-        missed().for_each(|at| self.unsolvable.add(at, ways));
+        // Most stretches of a hand's targets have none that it misses.
+        let stretches = || {
+            (0..)
+                .step_by(STRETCH)
+                .zip(solvable.chunks(STRETCH))
+                .filter(|(_, some)| *some != [true; STRETCH])
+        };
+        let missed = || {
+            stretches()
+                .flat_map(|(start, some)| (start..start + some.len()).filter(|&at| !solvable[at]))
+        };
+        missed().for_each(|at| self.unsolvable.add(at, ways, 1));
         let listed = &mut self.first_unsolvable;
         if listed.get(LISTED - 1).is_none_or(|(last, _)| cards < &last[..]) {
             let place = listed.partition_point(|(earlier, _)| &earlier[..] < cards);

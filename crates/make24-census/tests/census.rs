@@ -19,7 +19,8 @@ fn game(words: &str) -> Game {
 
 fn request(words: &str, columns: &str) -> Request {
     let game = game(words);
-    let (columns, _) = columns.parse::<ColumnRequest>().unwrap().for_census(&game);
+    let (columns, _) =
+        columns.parse::<ColumnRequest>().unwrap().for_census(&game, By::Puzzle).unwrap();
     Request { game, columns, method: None, destination: Destination::Run }
 }
 

@@ -109,6 +109,10 @@ impl Key {
         Self::new(cost.min(MAX_COST - 1.0), NUMERAL_NUMBER, false, [digits << 8, cuts])
     }
 
+    pub fn without_fingerprint(self) -> Self {
+        Self(self.hundredths() << COST_SHIFT)
+    }
+
     pub fn hundredths(self) -> u64 {
         self.0 >> COST_SHIFT
     }

@@ -20,6 +20,12 @@ pub enum Error {
         hand_text(.0)
     )]
     TooManySubHands(Vec<u64>),
+    /// The nearest whole value of this hand, or its distance, does not fit a column.
+    #[error(
+        "the nearest whole value of {} may pass 64 bits; leave `nearest_whole` and `distance` out of --columns",
+        hand_text(.0)
+    )]
+    NearestTooLarge(Vec<u64>),
 }
 
 /// The result of work that can be stopped.

@@ -39,6 +39,8 @@ pub struct Cost {
     pub shared_bytes: f64,
     /// Memory for each thread.
     pub thread_bytes: f64,
+    /// And what each keeps of its own tables, beyond that.
+    pub cache_bytes: f64,
     /// Building its tables.
     pub setup_nanoseconds: f64,
     /// Weighing the whole deck, which comes before any row.
@@ -54,6 +56,7 @@ impl Cost {
         Self {
             shared_bytes: self.shared_bytes + other.shared_bytes,
             thread_bytes: self.thread_bytes + other.thread_bytes,
+            cache_bytes: self.cache_bytes + other.cache_bytes,
             setup_nanoseconds: self.setup_nanoseconds + other.setup_nanoseconds,
             join_nanoseconds: self.join_nanoseconds + other.join_nanoseconds,
             hand_nanoseconds: self.hand_nanoseconds + other.hand_nanoseconds,

@@ -204,20 +204,3 @@ pub fn hand_text(cards: &[u64]) -> String {
 
 /// A few sorted cards.
 pub(crate) type Cards = SmallVec<[u64; 8]>;
-
-/// Each distinct way to take `size` of the sorted `cards`, with the cards left over.
-pub(crate) fn parts_of(cards: &[u64], size: usize) -> impl Iterator<Item = (Cards, Cards)> + '_ {
-    // Of equal cards only the first ones are ever taken, so no part comes twice.
-    let repeats =
-        (1..cards.len()).fold(0u32, |bits, i| bits | u32::from(cards[i] == cards[i - 1]) << i);
-    let masks = (0..1u32 << cards.len()).filter(move |mask| {
-        mask.count_ones() as usize == size && mask & repeats & !(mask << 1) == 0
-    });
-    masks.map(move |mask| {
-        let mut sides = (Cards::new(), Cards::new());
-        for (i, &card) in cards.iter().enumerate() {
-            if mask >> i & 1 == 1 { sides.0.push(card) } else { sides.1.push(card) }
-        }
-        sides
-    })
-}

@@ -11,6 +11,7 @@
 mod assemble;
 mod bitsets;
 mod cost;
+mod dealer;
 mod deck;
 mod error;
 mod estimate;
@@ -26,6 +27,7 @@ mod solver;
 mod weights;
 
 pub use bitsets::TargetBits;
+pub use dealer::{Dealer, Holding};
 pub use deck::{Copies, Deck, DeckError, MAX_VALUES, Ways, orderings};
 pub use error::{Cancel, Error, Result};
 pub use estimate::{Cost, Estimate, SizeError, check_size, counts_fit, written_expressions};

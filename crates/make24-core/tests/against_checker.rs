@@ -240,15 +240,17 @@ proptest! {
     }
 
     #[test]
-    fn bitsets_agree_with_the_solver(deck in deck(4), big in 14..=100u64, size in 2..=5usize, steps in steps(), use_all: bool, low in 1..=120i64) {
+    fn bitsets_agree_with_the_solver(deck in deck(4), big in 14..=100u64, size in 2..=6usize, steps in steps(), use_all: bool, low in prop_oneof![1..=3i64, 1..=400i64], cache_bytes in prop::sample::select(vec![0, 40_000, 1 << 26]), instructions in prop::sample::select(Instructions::available())) {
         let deck = Deck::new(deck.iter().chain([(big, Some(2))])).unwrap();
         let rules = Rules { steps: if steps == Steps::Any { Steps::Positive } else { steps }, use_all, ..Rules::default() };
         let (hands, targets) = (Hands::new(deck, size), Vec::from_iter(low..low + 90));
-        let bits = TargetBits::new(&hands, size, rules, &targets, &Cancel::default()).unwrap();
+        let bits = TargetBits::new(&hands, size, rules, &targets, cache_bytes, instructions);
         let solver = solver(rules, Wanted { expressions: true, ..Wanted::default() }, Tuning { sweep: true, depth: 4, ..tuning() });
         for hand in hands.iter(size) {
             let expected: Vec<_> = solver.solve(&hand, &targets).unwrap().iter().map(|o| o.solvable).collect();
-            prop_assert_eq!(bits.solvable(&hand, &targets), expected, "{:?}", hand);
+            let mut found = Vec::new();
+            bits.decide(&hand, &mut found);
+            prop_assert_eq!(found, expected, "{:?}", hand);
         }
     }
 }
@@ -305,7 +307,7 @@ fn check_join(deck: Deck, size: usize, rules: Rules, targets: &[i64], wanted: Wa
     assert_eq!(game.counts_solutions(), wanted.solutions);
     let join = Join::new(game, tuning(), Cancel::default()).unwrap();
     let outcomes = |totals: &Totals| -> Vec<Vec<Outcome>> {
-        hands.iter(size).map(|hand| join.outcomes(totals, &hand).unwrap()).collect()
+        hands.iter(size).map(|hand| join.outcomes(totals, &hand)).collect()
     };
     let mut whole = join.totals();
     join.run(&mut whole, Share::WHOLE, Instructions::best(), &Watch::NONE).unwrap();
@@ -401,7 +403,7 @@ fn the_join_is_exact_up_to_its_bound_and_declines_beyond() {
     let mut enumerator = check::Enumerator::new(plain(&rules));
     for hand in hands.iter(4) {
         for (at, expected) in exact.solve(&hand, &targets).unwrap().iter().enumerate() {
-            let found = join.outcomes(&totals, &hand).unwrap().remove(at);
+            let found = join.outcomes(&totals, &hand).remove(at);
             assert_same(&found, expected);
             assert_eq!(found.expressions as u128, enumerator.expressions(&hand, targets[at]));
         }

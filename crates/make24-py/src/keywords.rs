@@ -98,6 +98,7 @@ impl Keywords {
         Ok(Order {
             game: self.game()?.resolve().map_err(raised)?,
             columns: self.read("columns", str::parse)?.unwrap_or_default(),
+            by: self.read("by", str::parse)?.unwrap_or_default(),
             method: self.read("method", str::parse)?,
         })
     }

@@ -72,7 +72,7 @@ fn write_census(
     let (force, dry_run) = (keywords.flag("force")?, keywords.flag("dry-run")?);
     let limits = keywords.finish()?;
     watched(watcher, limits, move |job| {
-        let output = Output::of(out.as_deref(), shard, &order.game)?;
+        let output = Output::of(out.as_deref(), shard, &order)?;
         if dry_run {
             order.forecast(&output, limits, job).map(json)
         } else {

@@ -6,7 +6,7 @@ use std::path::Path;
 use arrow_array::{RecordBatch, make_array};
 use arrow_data::transform::MutableArrayData;
 use arrow_schema::SchemaRef;
-use make24_census::{Census, Progress, Rows, Source, Summary};
+use make24_census::{Census, Columns, Progress, Rows, Source, Summary};
 use make24_tables::{Context, Format, Pending, text_header, text_rows};
 use rayon::prelude::*;
 
@@ -16,9 +16,9 @@ use crate::header::Header;
 use crate::parquet_file::Encoder;
 
 /// Turns one slice of the census's rows into a batch of this schema.
-pub(crate) fn to_batch(census: &Census, schema: &SchemaRef) -> impl Fn(&Rows<'_>) -> RecordBatch {
-    |rows| {
-        let arrays = census.columns.iter().map(|column| rows.array(column)).collect();
+pub(crate) fn to_batch(columns: Columns, schema: &SchemaRef) -> impl Fn(&Rows<'_>) -> RecordBatch {
+    move |rows| {
+        let arrays = columns.iter().map(|column| rows.array(column)).collect();
         RecordBatch::try_new(schema.clone(), arrays).expect("the plan checked that every cell fits")
     }
 }
@@ -36,8 +36,8 @@ pub fn write_file(
     progress: &dyn Progress,
 ) -> Result<Summary> {
     let mut file = Pending::create(path, force)?;
-    let encoder = Encoder::new(census)?;
-    let (hands, to_batch) = (&census.all_hands(), to_batch(census, &encoder.schema));
+    let encoder = Encoder::new(&census.game, census.columns)?;
+    let (hands, to_batch) = (&census.all_hands(), to_batch(census.columns, &encoder.schema));
     progress.announce(census.times.total());
     compute(census, || {
         let source = Source::ready(census, progress)?;
@@ -76,7 +76,7 @@ pub fn collect(census: &Census, progress: &dyn Progress) -> Result<(Vec<RecordBa
         let summary = Source::ready(census, progress)?.stream(
             &census.all_hands(),
             progress,
-            to_batch(census, &schema),
+            to_batch(census.columns, &schema),
             |slices| Result::Ok(joined(&slices)),
             |_, batch| {
                 batches.push(batch);

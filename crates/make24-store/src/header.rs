@@ -3,14 +3,18 @@
 use std::path::Path;
 
 use arrow_schema::{Schema, SchemaRef};
-use make24_census::{Column, ColumnRequest, Columns, Game, GameError, GameOption, Spelling};
+use make24_census::{
+    By, Column, ColumnRequest, Columns, Game, GameError, GameOption, Questions, Spelling,
+};
 use make24_core::weights_text;
 use serde::{Deserialize, Serialize};
 
 use crate::{Damage, Refusal, Result};
 
-/// The version of files and run directories. Every later release reads every earlier version.
-pub const FORMAT_VERSION: u32 = 1;
+/// The newest version of files and run directories. Every later release reads every earlier version.
+pub const FORMAT_VERSION: u32 = 2;
+/// A census is written in this version unless it has `--holding`, `--by`, or a newer column.
+const FIRST_FORMAT: u32 = 1;
 
 /// The metadata key that holds a [`Header`] as JSON.
 pub(crate) const KEY: &str = "make24";
@@ -18,7 +22,7 @@ pub(crate) const KEY: &str = "make24";
 /// The game and columns of a census.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Header {
-    /// [`FORMAT_VERSION`] as it was when the census was written.
+    /// The earliest version that can hold this census.
     pub format_version: u32,
     /// The options that give the same game.
     pub game: Spelling,
@@ -33,8 +37,11 @@ impl Header {
     pub(crate) fn of(game: &Game, columns: Columns) -> Self {
         let weights =
             || format!("{:08x}", crc32fast::hash(weights_text(game.rules.ops).as_bytes()));
+        let is_newer = !game.holdings.is_empty()
+            || By::of(columns) != By::Puzzle
+            || !columns.is_disjoint(Questions::COLUMNS);
         Self {
-            format_version: FORMAT_VERSION,
+            format_version: if is_newer { FORMAT_VERSION } else { FIRST_FORMAT },
             game: game.spelling(),
             columns: Column::names(columns).into_iter().map(String::from).collect(),
             weights: Column::needs(columns).scores().then(weights),
@@ -43,7 +50,9 @@ impl Header {
 
     pub(crate) fn resolve(&self) -> std::result::Result<(Game, Columns), GameError> {
         let game = self.game.resolve()?;
-        let (columns, _) = self.columns.join(",").parse::<ColumnRequest>()?.for_census(&game);
+        let request: ColumnRequest = self.columns.join(",").parse()?;
+        let by = if let ColumnRequest::Named(named) = request { By::of(named) } else { By::Puzzle };
+        let (columns, _) = request.for_census(&game, by)?;
         Ok((game, columns))
     }
 

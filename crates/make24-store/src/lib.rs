@@ -9,6 +9,7 @@ mod parquet_file;
 mod read;
 mod row;
 mod run;
+mod totals;
 
 pub use error::{Damage, Error, Refusal, Result};
 pub use file::{collect, write_file};

@@ -4,7 +4,7 @@ use std::io;
 
 use arrow_array::RecordBatch;
 use arrow_schema::{DataType, SchemaRef};
-use make24_census::{Census, Storage};
+use make24_census::{Columns, Game, Storage};
 use make24_tables::{Context, Pending, zstd_properties};
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_writer::{
@@ -33,8 +33,8 @@ pub(crate) struct Encoder {
 }
 
 impl Encoder {
-    pub fn new(census: &Census) -> Result<Self> {
-        let schema = Header::of(&census.game, census.columns).schema(census.columns);
+    pub fn new(game: &Game, columns: Columns) -> Result<Self> {
+        let schema = Header::of(game, columns).schema(columns);
         // Some readers show only the footer's metadata, and others only the schema's.
         let metadata = vec![KeyValue::new(KEY.into(), schema.metadata().get(KEY).cloned())];
         let mut properties = zstd_properties()
@@ -43,7 +43,7 @@ impl Encoder {
             .set_data_page_row_count_limit(PAGE_ROWS)
             .set_write_batch_size(ENCODED_ROWS);
         // A dictionary does nothing for values that seldom repeat; steps of 0 or 1 pack to nothing.
-        for column in census.columns {
+        for column in columns {
             let encoding = match column.storage() {
                 Storage::Rising => Encoding::DELTA_BINARY_PACKED,
                 Storage::Varied => Encoding::PLAIN,

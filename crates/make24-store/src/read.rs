@@ -3,8 +3,8 @@
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
 
-use make24_census::{Column, Columns, Game, GameOptions, Progress, Resources, Shortage, Summary};
-use make24_core::{Cancel, Hands, hand_text};
+use make24_census::{By, Column, Columns, Game, GameOptions};
+use make24_core::Cancel;
 use make24_tables::{Clues, Table};
 
 use crate::header::{Header, KEY, parse_versioned};
@@ -23,7 +23,7 @@ pub struct Stored {
     /// The file does not name its game, as only Parquet can, and no option did.
     pub game_is_assumed: bool,
     /// The files, in order.
-    files: Vec<PathBuf>,
+    pub(crate) files: Vec<PathBuf>,
 }
 
 /// What is wrong with a file that the system could read is damage.
@@ -35,7 +35,9 @@ fn unreadable(path: &Path) -> impl Fn(make24_tables::Error) -> Error {
 }
 
 fn open_table(path: &Path) -> Result<Table> {
-    let clues = Clues { is_heading: &|cell| cell == Column::HandId.name(), is_data: &|_| false };
+    let is_heading =
+        |cell: &str| [Column::HandId, Column::HandsSolvable].map(Column::name).contains(&cell);
+    let clues = Clues { is_heading: &is_heading, is_data: &|_| false };
     Table::open(path, &clues, 0).map_err(unreadable(path))
 }
 
@@ -52,10 +54,11 @@ impl Stored {
             let table = open_table(path)?;
             let Some(json) = table.metadata(KEY) else {
                 let is_there = |column: &Column| table.schema().index_of(column.name()).is_ok();
+                let found: Columns = Columns::all().iter().filter(is_there).collect();
+                let by = if found.contains(Column::Solvable) { By::Puzzle } else { By::of(found) };
                 return Ok(Self {
                     game: options.resolve()?,
-                    columns: Columns::all().iter().filter(is_there).collect::<Columns>()
-                        | Column::LEAST,
+                    columns: (found & by.columns()) | by.least_columns(),
                     game_is_assumed: options.is_empty(),
                     files: vec![path.into()],
                 });
@@ -81,7 +84,7 @@ impl Stored {
     pub fn reading_bytes(&self) -> Result<usize> {
         let first = &self.files[0];
         let pages = open_table(first)?.reading_bytes().map_err(unreadable(first))?;
-        Ok(BASE_BYTES + pages + self.game.bytes() + Hands::bytes(&self.game.deck, self.game.cards))
+        Ok(BASE_BYTES + pages + self.game.bytes() + self.game.dealer_bytes())
     }
 
     /// Visits every row in order, with only the columns in `reading` that the census has.
@@ -129,72 +132,5 @@ impl Stored {
             visited?;
         }
         Ok(())
-    }
-
-    /// The totals of the rows, which are also shown to `visit`. `visitor_bytes` is what that holds.
-    ///
-    /// # Errors
-    ///
-    /// If the totals do not fit the budget, or the rows are not exactly those of the game.
-    pub fn summary(
-        &self,
-        resources: &Resources,
-        visitor_bytes: usize,
-        progress: &dyn Progress,
-        mut visit: impl FnMut(&Row<'_>),
-    ) -> Result<Summary> {
-        let game = &self.game;
-        let bytes =
-            self.reading_bytes()? + Summary::bytes(game) + game.targets.len() + visitor_bytes;
-        if bytes > resources.memory {
-            return Err(Shortage::known("this summary", resources, bytes as f64).into());
-        }
-        let hands = Hands::new(game.deck.clone(), game.cards);
-        let expected = hands.count(game.cards);
-        let mut summary = Summary::new(game);
-        let (mut cards, mut hand, mut solvable) = (Vec::new(), String::new(), Vec::new());
-        progress.phase("reading rows", 0.0);
-        self.each_row(Columns::all() - Column::Cards, &resources.cancel, |row| {
-            let misfit = |expected: String| Damage::Misfit {
-                path: self.files[0].clone(),
-                hand: row.text(Column::Hand).unwrap_or_default().into(),
-                expected,
-            };
-            if solvable.is_empty() {
-                if summary.hands() == expected {
-                    return Err(misfit("no row".into()).into());
-                }
-                cards = hands.unrank(game.cards, summary.hands());
-                hand = hand_text(&cards);
-                progress.advance(summary.hands() as f64 / expected as f64);
-            }
-            let target = game.targets[solvable.len()];
-            let is_its_row =
-                row.text(Column::Hand) == Some(&hand) && row.whole(Column::Target) == Some(target);
-            let made = row.flag(Column::Solvable).filter(|_| is_its_row);
-            solvable.push(made.ok_or_else(|| misfit(format!("{hand} for {target}")))?);
-            if solvable.len() == game.targets.len() {
-                // Decks with other copies can deal the same hands.
-                let deals = || game.deck.deals(&cards).and_then(|deals| deals.to_i64());
-                if self.columns.contains(Column::Deals) && row.whole(Column::Deals) != deals() {
-                    return Err(misfit("another number of deals".into()).into());
-                }
-                summary.add_hand(game, &cards, &solvable);
-                solvable.clear();
-            }
-            let count = |column| {
-                u128::try_from(row.whole(column).unwrap_or(0))
-                    .map_err(|_| misfit("no count below 0".into()))
-            };
-            summary.expressions += count(Column::Expressions)?;
-            summary.solutions += count(Column::Solutions)?;
-            visit(row);
-            Result::Ok(())
-        })?;
-        if summary.hands() != expected {
-            let path = self.files[0].clone();
-            return Err(Damage::TooFewHands { path, found: summary.hands(), expected }.into());
-        }
-        Ok(summary)
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use make24_census::{
-    ColumnRequest, GameOption, GameOptions, Limits, Resources, Silent, Spelling, Summary,
+    By, ColumnRequest, GameOption, GameOptions, Limits, Resources, Silent, Spelling, Summary,
 };
 use make24_core::Cancel;
 use make24_tables::sorted;
@@ -95,6 +95,7 @@ impl Game {
         using => Use: "--use",
         unary_depth => UnaryDepth: "--unary-depth",
         max_bits => MaxBits: "--max-bits",
+        holding => Holding: "--holding",
     }
     job_setters!(columns, threads, memory);
 
@@ -168,8 +169,8 @@ impl Game {
     pub fn census(&self, out: impl AsRef<Path>) -> Result<Totals> {
         self.with_game(|game, job| {
             let columns = self.columns.as_deref().map_or(Ok(ColumnRequest::Default), str::parse)?;
-            let output = Output::of(Some(out.as_ref()), None, &game)?;
-            match (Order { game, columns, method: None }).write(&output, false, job)? {
+            let order = Order { game, columns, by: By::Puzzle, method: None };
+            match order.write(&Output::of(Some(out.as_ref()), None, &order)?, false, job)? {
                 Written::Whole { totals, .. } => Ok(Totals::of(&totals.summary)),
                 Written::Shard { .. } => unreachable!("no shard was asked for"),
             }

@@ -1,5 +1,6 @@
 //! The one table of columns, for `census` and `annotate` alike. docs/output.md defines each.
 
+mod by;
 mod request;
 mod rows;
 
@@ -10,8 +11,10 @@ use enumset::{EnumSet, EnumSetType};
 use make24_core::{Deck, Outcome, Wanted, orderings};
 use strum::IntoStaticStr;
 
+pub use self::by::By;
 pub use self::request::ColumnRequest;
 pub use self::rows::{Hand, Rows, Targets};
+use crate::{Answers, Rate, Rates};
 
 /// A column, in the order of the file.
 #[derive(Debug, EnumSetType, IntoStaticStr)]
@@ -30,6 +33,21 @@ pub enum Column {
     Solutions,
     Complexity,
     Difficulty,
+    NearestWhole,
+    Distance,
+    CardsUsed,
+    Needs,
+    TargetsMade,
+    FirstMissed,
+    HandsSolvable,
+    RateByHand,
+    RateByDraw,
+    RateByDeal,
+    DrawsSolvable,
+    DealsSolvable,
+    AllHands,
+    AllDraws,
+    AllDeals,
 }
 
 /// A set of columns.
@@ -52,7 +70,25 @@ enum Cells {
     Score(fn(&Outcome) -> Option<f64>),
     /// A string, null for an unsolvable row.
     Text(fn(&Outcome) -> Option<&dyn Display>),
+    /// An int64 that may be null, for a question of its own.
+    Answer(fn(&Answers) -> Option<i64>),
+    /// A list of strings, null for an unsolvable row.
+    Needs,
+    /// Of a hand, over all the targets.
+    TargetsMade,
+    FirstMissed,
+    /// Of a target, over all the hands: a float64, or one of its two int64s.
+    Rate(Weighting),
+    Solved(Weighting),
+    OutOf(Weighting),
 }
+
+/// Picks one of a target's rates.
+type Weighting = fn(&Rates) -> &Rate;
+
+const BY_HAND: Weighting = |rates| &rates.by_hand;
+const BY_DRAW: Weighting = |rates| &rates.by_draw;
+const BY_DEAL: Weighting = |rates| rates.by_deal.as_ref().expect("the plan checked for deals");
 
 /// How a column's values run, which says how they are best stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +112,12 @@ impl Column {
     /// The four that a census always has.
     pub const LEAST: Columns =
         enumset::enum_set!(Self::HandId | Self::Hand | Self::Target | Self::Solvable);
+    /// Those that tell more of a hand, whatever its target.
+    pub(crate) const OF_HANDS: Columns =
+        enumset::enum_set!(Self::Cards | Self::Orderings | Self::Deals);
+    /// Those that have no meaning with unlimited copies.
+    pub(crate) const OF_DEALS: Columns =
+        enumset::enum_set!(Self::Deals | Self::RateByDeal | Self::DealsSolvable | Self::AllDeals);
 
     fn definition(self) -> Definition {
         use Storage::{Repeating, Rising, Varied};
@@ -120,6 +162,21 @@ impl Column {
                 cells: Cells::Score(|outcome| outcome.difficulty),
                 storage: Varied,
             },
+            Self::NearestWhole => free(Cells::Answer(|answers| answers.nearest_whole), Rising),
+            Self::Distance => free(Cells::Answer(|answers| answers.distance), Repeating),
+            Self::CardsUsed => free(Cells::Answer(|answers| answers.cards_used), Repeating),
+            Self::Needs => free(Cells::Needs, Repeating),
+            Self::TargetsMade => free(Cells::TargetsMade, Repeating),
+            Self::FirstMissed => free(Cells::FirstMissed, Repeating),
+            Self::HandsSolvable => free(Cells::Solved(BY_HAND), Varied),
+            Self::DrawsSolvable => free(Cells::Solved(BY_DRAW), Varied),
+            Self::DealsSolvable => free(Cells::Solved(BY_DEAL), Varied),
+            Self::RateByHand => free(Cells::Rate(BY_HAND), Varied),
+            Self::RateByDraw => free(Cells::Rate(BY_DRAW), Varied),
+            Self::RateByDeal => free(Cells::Rate(BY_DEAL), Varied),
+            Self::AllHands => free(Cells::OutOf(BY_HAND), Repeating),
+            Self::AllDraws => free(Cells::OutOf(BY_DRAW), Repeating),
+            Self::AllDeals => free(Cells::OutOf(BY_DEAL), Repeating),
         }
     }
 
@@ -139,7 +196,15 @@ impl Column {
             Cells::HandText => (DataType::Utf8, false),
             Cells::HandList => (DataType::new_list(DataType::Int64, true), false),
             Cells::Solvable => (DataType::Boolean, false),
-            Cells::Target | Cells::OfHand(_) | Cells::Count(_) => (DataType::Int64, false),
+            Cells::Target
+            | Cells::OfHand(_)
+            | Cells::Count(_)
+            | Cells::TargetsMade
+            | Cells::Solved(_)
+            | Cells::OutOf(_) => (DataType::Int64, false),
+            Cells::Answer(_) | Cells::FirstMissed => (DataType::Int64, true),
+            Cells::Needs => (DataType::new_list(DataType::Utf8, true), true),
+            Cells::Rate(_) => (DataType::Float64, false),
             Cells::Score(_) => (DataType::Float64, true),
             Cells::Text(_) => (DataType::Utf8, true),
         };
@@ -155,9 +220,18 @@ impl Column {
             Cells::HandList => offset + size_of::<i64>() * cards,
             // An operator stands in place of each space, and there may be a bracket either side.
             Cells::Text(_) => offset + hand_text + 2 * cards,
-            Cells::Target | Cells::OfHand(_) | Cells::Count(_) | Cells::Score(_) => {
-                size_of::<i64>()
-            }
+            // A hand seldom needs as many things as it has cards.
+            Cells::Needs => offset + (offset + "fraction".len()) * cards,
+            Cells::Target
+            | Cells::OfHand(_)
+            | Cells::Count(_)
+            | Cells::Score(_)
+            | Cells::Answer(_)
+            | Cells::TargetsMade
+            | Cells::FirstMissed
+            | Cells::Rate(_)
+            | Cells::Solved(_)
+            | Cells::OutOf(_) => size_of::<i64>(),
         }
     }
 

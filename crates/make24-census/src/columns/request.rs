@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use enumset::{enum_set, enum_set_union};
 
-use super::{Column, Columns};
+use super::{By, Column, Columns};
 use crate::game::named;
 use crate::{Game, OptionError, Progress};
 
@@ -16,9 +16,8 @@ const RESULTS: Columns = enum_set!(
         | Column::Complexity
         | Column::Difficulty
 );
-const OF_HANDS: Columns = enum_set!(Column::Cards | Column::Orderings | Column::Deals);
 /// What `all` means, now and in every later release. A newer column is written only when named.
-const ALL: Columns = enum_set_union!(Column::LEAST, OF_HANDS, RESULTS);
+const ALL: Columns = enum_set_union!(Column::LEAST, Column::OF_HANDS, RESULTS);
 /// Above this many cards, `solutions` is written only when asked for.
 const DEFAULT_SOLUTIONS_UP_TO: usize = 6;
 
@@ -41,17 +40,43 @@ impl FromStr for ColumnRequest {
         if text.trim() == "all" {
             return Ok(Self::All);
         }
-        let column = |name| named("--columns", name, Columns::all(), Column::name);
+        // The columns of `--by` are always there, so a mistake is offered only the others.
+        let among = |name, known: Columns| named("--columns", name, known, Column::name);
+        let column =
+            |name| among(name, Columns::all()).or_else(|_| among(name, By::Puzzle.columns()));
         text.split(',').map(column).collect::<Result<_, _>>().map(Self::Named)
     }
 }
 
 impl ColumnRequest {
+    /// Refuses a named column that is not among those that `what` has.
+    fn check(self, what: impl FnOnce() -> String, known: Columns) -> Result<(), OptionError> {
+        let Self::Named(named) = self else { return Ok(()) };
+        let absent = |column: Column| OptionError::NoSuchColumn {
+            what: what(),
+            column: column.name(),
+            known: Column::names(known),
+        };
+        (named - known).iter().next().map(absent).map_or(Ok(()), Err)
+    }
+
     /// The columns of a census of `game`, and a note on what the default leaves out.
-    pub fn for_census(self, game: &Game) -> (Columns, Option<String>) {
-        let all = if game.deck.size().is_some() { ALL } else { ALL - Column::Deals };
-        match self {
-            Self::Named(columns) => (columns | Column::LEAST, None),
+    ///
+    /// # Errors
+    ///
+    /// If one that is named has no meaning in such rows.
+    pub fn for_census(self, game: &Game, by: By) -> Result<(Columns, Option<String>), OptionError> {
+        self.check(|| format!("a census by {}", by.name()), by.columns())?;
+        let meaningless =
+            if game.deck.size().is_some() { Columns::empty() } else { Column::OF_DEALS };
+        let all = ALL - meaningless;
+        Ok(match self {
+            Self::Named(columns) if by == By::Target => {
+                (columns | (by.columns() - meaningless), None)
+            }
+            Self::Default if by == By::Hand => (by.least_columns(), None),
+            Self::Default | Self::All if by != By::Puzzle => (by.columns() - meaningless, None),
+            Self::Named(columns) => (columns | by.least_columns(), None),
             Self::Default if game.lean => (
                 Column::LEAST,
                 Some("this preset writes only `solvable`; --columns asks for more".into()),
@@ -63,11 +88,20 @@ impl ColumnRequest {
                 (all - Column::Solutions, Some(note))
             }
             Self::Default | Self::All => (all, None),
-        }
+        })
     }
 
     /// The columns to add to a table whose first rows have hands of up to `most_cards`.
-    pub fn for_given_hands(self, most_cards: usize, progress: &dyn Progress) -> Columns {
+    ///
+    /// # Errors
+    ///
+    /// If one that is named belongs to `--by`.
+    pub fn for_given_hands(
+        self,
+        most_cards: usize,
+        progress: &dyn Progress,
+    ) -> Result<Columns, OptionError> {
+        self.check(|| "annotate".into(), By::Puzzle.columns())?;
         let asked = match self {
             Self::Named(columns) => columns,
             Self::All => ALL,
@@ -79,6 +113,6 @@ impl ColumnRequest {
             }
             Self::Default => RESULTS,
         };
-        asked | (Column::LEAST - Column::HandId)
+        Ok(asked | (Column::LEAST - Column::HandId))
     }
 }

@@ -4,13 +4,15 @@ use std::fmt::Write;
 use std::iter::repeat_n;
 use std::sync::Arc;
 
-use arrow_array::builder::StringBuilder;
+use arrow_array::builder::{ListBuilder, StringBuilder};
 use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, ListArray, StringArray};
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field};
 use make24_core::{Deck, Outcome, write_hand};
+use num_bigint::BigUint;
 
-use super::{Cells, Column};
+use super::{Cells, Column, Weighting};
+use crate::{Answers, Rate, Summary};
 
 /// A hand of some rows.
 #[derive(Default)]
@@ -27,6 +29,10 @@ pub enum Targets<'t> {
     Shared(&'t [i64]),
     /// Each hand has one row, with its own.
     OneEach(Vec<i64>),
+    /// Each hand has one row, which sums up these.
+    SummedByHand(&'t [i64]),
+    /// Each of these has one row, from these totals. There are no hands.
+    SummedByTarget(&'t [i64], &'t Summary),
 }
 
 /// Rows in order of hand, then target.
@@ -37,23 +43,55 @@ pub struct Rows<'g> {
     pub hands: Vec<Hand>,
     /// Their targets.
     pub targets: Targets<'g>,
-    /// For each row.
+    /// For each hand and each of its targets.
     pub solvable: Vec<bool>,
     /// For each row, unless no column needs more than `solvable`.
     pub outcomes: Vec<Outcome>,
+    /// For each row, if any column asks such a question.
+    pub answers: Vec<Answers>,
 }
 
-impl Rows<'_> {
+impl<'g> Rows<'g> {
+    /// With no hands yet.
+    pub fn new(deck: &'g Deck, targets: Targets<'g>) -> Self {
+        Self {
+            deck,
+            targets,
+            hands: Vec::new(),
+            solvable: Vec::new(),
+            outcomes: Vec::new(),
+            answers: Vec::new(),
+        }
+    }
+
     fn rows_per_hand(&self) -> usize {
         match &self.targets {
             Targets::Shared(targets) => targets.len(),
-            Targets::OneEach(_) => 1,
+            Targets::OneEach(_) | Targets::SummedByHand(_) | Targets::SummedByTarget(..) => 1,
+        }
+    }
+
+    fn targets(&self) -> &[i64] {
+        match &self.targets {
+            Targets::Shared(targets)
+            | Targets::SummedByHand(targets)
+            | Targets::SummedByTarget(targets, _) => targets,
+            Targets::OneEach(targets) => targets,
         }
     }
 
     /// Each hand, with whether it makes each of its targets.
     pub fn by_hand(&self) -> impl Iterator<Item = (&Hand, &[bool])> {
-        self.hands.iter().zip(self.solvable.chunks(self.rows_per_hand()))
+        let each = self.solvable.len().checked_div(self.hands.len()).unwrap_or(1);
+        self.hands.iter().zip(self.solvable.chunks(each))
+    }
+
+    /// One cell for each target, from one of its rates.
+    fn of_targets<T>(&self, weighting: Weighting, cell: impl Fn(&Rate) -> T) -> Vec<T> {
+        let Targets::SummedByTarget(targets, summary) = self.targets else {
+            unreachable!("only a census by target has such a column")
+        };
+        (0..targets.len()).map(|at| cell(weighting(&summary.target_rates(at)))).collect()
     }
 
     /// Null for the rows of each hand that fails `is_valid`.
@@ -64,7 +102,9 @@ impl Rows<'_> {
 
     /// One column.
     pub fn array(&self, column: Column) -> ArrayRef {
-        let (rows, repeats) = (self.solvable.len(), self.rows_per_hand());
+        let repeats = self.rows_per_hand();
+        let rows = self.hands.len() * repeats;
+        let whole = |count: &BigUint| i64::try_from(count).expect("the plan checked the totals");
         let nulls = self.nulls_by_hand(self.hands.iter().map(|hand| !hand.cards.is_empty()));
         let wholes =
             |cells: Vec<i64>, nulls| Arc::new(Int64Array::new(cells.into(), nulls)) as ArrayRef;
@@ -79,7 +119,9 @@ impl Rows<'_> {
             }
             Cells::Target => match &self.targets {
                 Targets::Shared(targets) => wholes(targets.repeat(self.hands.len()), nulls),
-                Targets::OneEach(targets) => wholes(targets.clone(), nulls),
+                Targets::OneEach(_) | Targets::SummedByHand(_) | Targets::SummedByTarget(..) => {
+                    wholes(self.targets().into(), nulls)
+                }
             },
             Cells::Solvable => {
                 let flags = BooleanBuffer::collect_bool(rows, |row| self.solvable[row]);
@@ -109,13 +151,44 @@ impl Rows<'_> {
                 }
                 Arc::new(texts.finish())
             }
+            Cells::Answer(cell) => Arc::new(self.answers.iter().map(cell).collect::<Int64Array>()),
+            Cells::Needs => {
+                let mut lists = ListBuilder::new(StringBuilder::new());
+                lists.extend(
+                    self.answers
+                        .iter()
+                        .map(|answers| Some(answers.needs.as_ref()?.iter().map(Some))),
+                );
+                Arc::new(lists.finish())
+            }
+            Cells::TargetsMade => {
+                let made = |(_, solvable): (_, &[bool])| {
+                    solvable.iter().filter(|&&made| made).count() as i64
+                };
+                wholes(self.by_hand().map(made).collect(), None)
+            }
+            Cells::FirstMissed => {
+                let missed = |(_, solvable): (_, &[bool])| {
+                    Some(self.targets()[solvable.iter().position(|&made| !made)?])
+                };
+                Arc::new(self.by_hand().map(missed).collect::<Int64Array>())
+            }
+            Cells::Rate(weighting) => {
+                Arc::new(Float64Array::from(self.of_targets(weighting, Rate::fraction)))
+            }
+            Cells::Solved(weighting) => {
+                wholes(self.of_targets(weighting, |rate| whole(&rate.solvable)), None)
+            }
+            Cells::OutOf(weighting) => {
+                wholes(self.of_targets(weighting, |rate| whole(&rate.of)), None)
+            }
         }
     }
 
     fn hand_texts(&self, nulls: Option<NullBuffer>) -> StringArray {
         let repeats = self.rows_per_hand();
         let mut all = String::new();
-        let mut ends = Vec::with_capacity(self.solvable.len() + 1);
+        let mut ends = Vec::with_capacity(self.hands.len() * repeats + 1);
         ends.push(0);
         for hand in &self.hands {
             let start = all.len();

@@ -43,6 +43,10 @@ pub enum OptionError {
         "--shard takes I/N with I from 0 to N-1 and N up to {MAX_SHARDS}, such as 0/8, not {0:?}"
     )]
     NotAShard(String),
+    #[error("--holding takes K:LIST, such as 2:25,50,75,100 or 1..2:11..13, not {0:?}")]
+    NotAHolding(String),
+    #[error("{what} has no column `{column}`; choose from {}", known.join(", "))]
+    NoSuchColumn { what: String, column: &'static str, known: Vec<&'static str> },
 }
 
 type Result<T> = std::result::Result<T, OptionError>;

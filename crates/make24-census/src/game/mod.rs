@@ -1,5 +1,6 @@
 //! A deck, a hand size, targets and rules.
 
+mod holdings;
 mod lists;
 mod options;
 mod presets;
@@ -7,7 +8,7 @@ mod spelling;
 
 use std::sync::Arc;
 
-use make24_core::{Deck, DeckError, Ops, Rules, hand_text};
+use make24_core::{Dealer, Deck, DeckError, Holding, Ops, Rules, hand_text};
 
 pub use self::lists::{OptionError, parse_range, parse_shard, ranges_text};
 pub(crate) use self::lists::{bounded, named};
@@ -38,6 +39,16 @@ pub enum GameError {
     NotDealt(Vec<u64>),
     #[error("this command takes one target, not {0}; give --target a single number")]
     SeveralTargets(String),
+    #[error("--holding lists {0}, and the deck has no such card; change it, or --values")]
+    NotInDeck(String),
+    #[error("--holding asks for {least} cards, and a hand has {cards}")]
+    HoldsTooMany { least: usize, cards: usize },
+    #[error("there are too many --holding options for a deck of this size; give fewer")]
+    TooManyHoldings,
+    #[error(
+        "--holding chooses the hands of a census, and has no effect on this command; leave it out"
+    )]
+    HoldingHasNoEffect,
 }
 
 /// `sqrt, factorial or primorial`
@@ -58,6 +69,8 @@ pub struct Game {
     pub targets: Arc<[i64]>,
     /// The rules.
     pub rules: Rules,
+    /// A census has only the hands that all of these keep.
+    pub holdings: Vec<Holding>,
     /// What A, J, Q and K count as.
     pub letters: [u64; 4],
     pub(crate) lean: bool,
@@ -71,6 +84,16 @@ impl Game {
             option.spell(self).into_iter().for_each(|text| spelling.insert(option, text));
         }
         spelling
+    }
+
+    /// Deals the hands of a census.
+    pub fn dealer(&self) -> Dealer {
+        Dealer::new(self.deck.clone(), self.cards, &self.holdings)
+    }
+
+    /// What that takes.
+    pub fn dealer_bytes(&self) -> usize {
+        Dealer::bytes(&self.deck, self.cards, &self.holdings)
     }
 
     /// Cards, values and targets, and whatever else differs from the 24 game.

@@ -7,6 +7,7 @@ use make24_core::{Copies, Deck, MAX_BITS, MAX_CARDS, Op, Ops, Rules, Steps};
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
+use super::holdings;
 use super::lists::{self, OptionError, ValueRun};
 use super::presets::{CLASSIC, DECKS, NamedDeck, PRESETS, Preset};
 use super::{Game, GameError};
@@ -44,6 +45,7 @@ pub enum GameOption {
     Use,
     UnaryDepth,
     MaxBits,
+    Holding,
 }
 
 fn listed(names: impl Iterator<Item = &'static str>) -> String {
@@ -68,6 +70,11 @@ impl GameOption {
         matches!(self, Self::Values | Self::Target)
     }
 
+    /// Whether it may be given again. Its values are then joined with commas.
+    pub fn repeats(self) -> bool {
+        self == Self::Holding
+    }
+
     /// What its value is called, and what it does.
     pub fn help(self) -> (&'static str, String) {
         let presets = listed(PRESETS.iter().map(|preset| preset.name));
@@ -89,6 +96,7 @@ impl GameOption {
             Self::Use => ("WHICH", "all of the cards, or any selection of them".into()),
             Self::UnaryDepth => ("N", format!("The most of {unary} on one node")),
             Self::MaxBits => ("N", "The widest value, with operators beyond the four".into()),
+            Self::Holding => ("K:LIST", "Only hands with K cards from LIST, such as 2:25,50,75,100; K may be a range, and this may be repeated".into()),
         };
         let default = self.usual().map_or(String::new(), |usual| format!(" [default: {usual}]"));
         (value, what + &default)
@@ -119,6 +127,7 @@ impl GameOption {
                 (!rules.ops.unary.is_empty()).then(|| rules.unary_depth.to_string())
             }
             Self::MaxBits => rules.bit_limit().map(|bits| bits.to_string()),
+            Self::Holding => (!game.holdings.is_empty()).then(|| holdings::text(&game.holdings)),
         }
     }
 }
@@ -157,6 +166,7 @@ pub struct GameOptions {
     use_all: Option<bool>,
     unary_depth: Option<u8>,
     max_bits: Option<u32>,
+    holdings: Vec<holdings::Written>,
 }
 
 impl GameOptions {
@@ -192,6 +202,7 @@ impl GameOptions {
             GameOption::MaxBits => {
                 self.max_bits = Some(lists::bounded("--max-bits", text, 1..=MAX_BITS)?)
             }
+            GameOption::Holding => self.holdings = holdings::parse(text)?,
         }
         Ok(())
     }
@@ -219,9 +230,11 @@ impl GameOptions {
         targets.sort_unstable();
         targets.dedup();
         let face = |usual| named.faces.unwrap_or(usual);
+        let (deck, cards) = (self.resolve_deck(named)?, self.cards.unwrap_or(preset.cards));
         Ok(Game {
-            deck: self.resolve_deck(named)?,
-            cards: self.cards.unwrap_or(preset.cards),
+            holdings: holdings::resolve(&self.holdings, &deck, cards)?,
+            deck,
+            cards,
             targets: targets.into(),
             rules: self.resolve_rules(preset.rules)?,
             letters: [1, face(11), face(12), face(13)],
@@ -233,15 +246,21 @@ impl GameOptions {
     ///
     /// # Errors
     ///
-    /// Also if `--cards` was given.
+    /// Also if `--cards` or `--holding` was given.
     pub fn resolve_for_any_size(&self) -> Result<Game, GameError> {
+        self.refuse_holding()?;
         if self.cards.is_some() { Err(GameError::CardsHaveNoEffect) } else { self.resolve() }
+    }
+
+    fn refuse_holding(&self) -> Result<(), GameError> {
+        if self.holdings.is_empty() { Ok(()) } else { Err(GameError::HoldingHasNoEffect) }
     }
 
     /// # Errors
     ///
     /// Unless the sorted `hand` fits whatever these options say of the hands of their `game`.
     pub fn check_hand(&self, game: &Game, hand: &[u64]) -> Result<(), GameError> {
+        self.refuse_holding()?;
         if let Some(said) = self.cards.filter(|&said| said != hand.len()) {
             return Err(GameError::WrongSize { said, held: hand.len() });
         }

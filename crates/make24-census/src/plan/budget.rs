@@ -3,13 +3,13 @@
 
 use std::ops::Range;
 
-use make24_core::{Hands, Outcome, Token, Wanted, hand_text};
+use make24_core::{Outcome, Token, Wanted, hand_text};
 
 use super::methods::Choice;
 use super::{Destination, Request};
 use crate::stream::SLICES_PER_THREAD;
 use crate::units::rounded_up;
-use crate::{Column, Hand, Resources, Summary};
+use crate::{Answers, By, Column, Hand, Questions, Resources, Summary};
 
 // Fitted to the peak memory of censuses that do little else.
 /// The program and its Parquet writer.
@@ -24,6 +24,9 @@ const COPIES_OF_A_ROW: f64 = 3.0;
 const SWEPT_BYTES: f64 = 56.0;
 
 const GROUP_ROWS: Range<f64> = 1_024.0..131_072.0;
+const MAX_SLICE_HANDS: f64 = 512.0;
+/// A slice has about this many pairs of hand and target at most, where a row sums many.
+const MAX_SLICE_PUZZLES: f64 = 131_072.0;
 /// Row groups are as large as this share of the budget allows.
 const SHARE_FOR_ROWS: f64 = 1.0 / 8.0;
 
@@ -31,11 +34,13 @@ const SHARE_FOR_ROWS: f64 = 1.0 / 8.0;
 pub(super) struct Overhead {
     hands: f64,
     targets: f64,
+    /// The rows that are made for each hand.
+    rows_per_hand: f64,
     /// Held from start to end.
     fixed_bytes: f64,
     /// For each row of a group in flight.
     row_bytes: f64,
-    /// For each row of a slice that is being solved.
+    /// For each hand and target of a slice that is being solved.
     solving_bytes: f64,
     /// For each row group that has been written.
     footer_bytes: f64,
@@ -47,6 +52,7 @@ pub(super) struct Split {
     /// Hands that are searched at once.
     pub searches: usize,
     pub group_hands: u64,
+    pub slice_hands: u64,
     /// What is left for the method.
     pub free: f64,
 }
@@ -81,9 +87,11 @@ impl Overhead {
         let text = hand_text(&game.deck.highest(game.cards)).len();
         let arrow_bytes =
             columns.iter().map(|column| column.cell_bytes(game.cards, text) as f64).sum::<f64>();
+        let by = By::of(*columns);
+        let rows = by.rows(hand_count, game.targets.len()) as f64;
         let kept_bytes = match destination {
             // Arrays grow by doubling, and each has some bytes of its own.
-            Destination::Memory => 1.5 * hands * targets * arrow_bytes,
+            Destination::Memory => 1.5 * rows * arrow_bytes,
             Destination::Caller { kept_bytes } => *kept_bytes,
             Destination::File | Destination::Run | Destination::Shards => 0.0,
         };
@@ -91,15 +99,27 @@ impl Overhead {
         let tokens = if wanted.witness { 2 * game.cards.max(8) * size_of::<Token>() } else { 0 };
         // Where the solver completes another method's outcomes, each is there twice.
         let outcomes = if wanted == Wanted::NONE { 1 } else { 2 } * size_of::<Outcome>();
+        let answers = if columns.is_disjoint(Questions::COLUMNS) {
+            0
+        } else {
+            2 * (size_of::<Answers>() + size_of::<Outcome>())
+        };
+        // By target, the rows of some hands are made at once, from totals of their own.
+        let summed = if by == By::Target {
+            Summary::bytes(game) as f64 + rows * COPIES_OF_A_ROW * arrow_bytes
+        } else {
+            0.0
+        };
         let hand_bytes = (size_of::<Hand>() + size_of::<u64>() * game.cards) as f64 / targets;
-        let tables = game.bytes() + Hands::bytes(&game.deck, game.cards) + Summary::bytes(game);
-        let has_footer = *destination == Destination::File;
+        let tables = game.bytes() + game.dealer_bytes() + Summary::bytes(game);
+        let has_footer = *destination == Destination::File && by != By::Target;
         Self {
             hands,
             targets,
-            fixed_bytes: BASE_BYTES + tables as f64 + kept_bytes,
+            rows_per_hand: if by == By::Puzzle { targets } else { 1.0 },
+            fixed_bytes: BASE_BYTES + tables as f64 + kept_bytes + summed,
             row_bytes: COPIES_OF_A_ROW * arrow_bytes,
-            solving_bytes: (tokens + outcomes) as f64 + SWEPT_BYTES + hand_bytes,
+            solving_bytes: (tokens + outcomes + answers) as f64 + SWEPT_BYTES + hand_bytes,
             footer_bytes: if has_footer { CHUNK_BYTES * columns.len() as f64 } else { 0.0 },
         }
     }
@@ -109,19 +129,24 @@ impl Overhead {
         let groups_in_flight = 2.0 * threads as f64;
         let affordable = memory * SHARE_FOR_ROWS / (groups_in_flight * self.row_bytes);
         let group_rows = affordable.clamp(GROUP_ROWS.start, GROUP_ROWS.end);
-        let group_hands = (group_rows / self.targets).floor().max(1.0);
-        let slice_hands = (group_hands / (SLICES_PER_THREAD as f64 * threads as f64)).max(1.0);
+        let group_hands = (group_rows / self.rows_per_hand).floor().max(1.0);
+        let slice_puzzles = (memory * SHARE_FOR_ROWS / (threads as f64 * self.solving_bytes))
+            .min(MAX_SLICE_PUZZLES);
+        let slice_hands = (group_hands / (SLICES_PER_THREAD as f64 * threads as f64))
+            .min(slice_puzzles / self.targets)
+            .clamp(1.0, MAX_SLICE_HANDS);
 
-        let rows_of = |hands: f64| hands.min(self.hands) * self.targets;
+        let at_most = |hands: f64| hands.min(self.hands);
         let overhead = self.fixed_bytes
             + threads as f64 * THREAD_BYTES
-            + rows_of(groups_in_flight * group_hands) * self.row_bytes
-            + rows_of(threads as f64 * slice_hands) * self.solving_bytes
+            + at_most(groups_in_flight * group_hands) * self.rows_per_hand * self.row_bytes
+            + at_most(threads as f64 * slice_hands) * self.targets * self.solving_bytes
             + (self.hands / group_hands).ceil() * self.footer_bytes;
         Split {
             threads,
             searches: threads.min(self.hands as usize),
             group_hands: group_hands as u64,
+            slice_hands: slice_hands as u64,
             free: memory - overhead,
         }
     }

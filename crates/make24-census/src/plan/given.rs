@@ -7,7 +7,7 @@ use make24_core::{
 use super::Shortage;
 use super::budget::THREAD_BYTES;
 use crate::units::rounded_up;
-use crate::{Game, Resources};
+use crate::{Column, Columns, Game, HandSolver, Questions, Resources, hand_solver};
 
 /// The program, before any table.
 const PROGRAM_BYTES: f64 = 13e6;
@@ -90,13 +90,16 @@ impl<'a> OneHand<'a> {
     }
 
     fn solver_within(&self, wanted: Wanted, bytes: f64) -> Solver {
-        let tuning = Tuning {
+        Solver::new(self.game.rules, wanted, self.tuning(bytes), self.resources.cancel.clone())
+    }
+
+    fn tuning(&self, bytes: f64) -> Tuning {
+        Tuning {
             depth: self.depth(),
             search_bytes: (bytes * SEARCH_SHARE) as usize,
             shared_bytes: (bytes * MEMO_SHARE) as usize,
             ..Tuning::within(0, 1)
-        };
-        Solver::new(self.game.rules, wanted, tuning, self.resources.cancel.clone())
+        }
     }
 
     fn shortage(&self, ample_search_bytes: f64) -> Shortage {
@@ -131,15 +134,21 @@ impl<'a> OneHand<'a> {
     }
 
     /// The solver, unless the budget leaves it nothing.
-    pub fn solver(&self, wanted: Wanted) -> Option<Solver> {
+    pub fn solver(&self, wanted: Wanted) -> Option<HandSolver> {
+        let tuning = self.tuning(self.free_bytes());
         (self.free_bytes() >= LEAST_SEARCH_BYTES)
-            .then(|| self.solver_within(wanted, self.free_bytes()))
+            .then(|| HandSolver::new(self.game.rules, wanted, tuning, &self.resources.cancel))
     }
 
     /// How long solving for every target should take. `listed` says that solutions are written out.
     pub fn solve_seconds(&self, wanted: Wanted, listed: bool) -> f64 {
-        let slowness = if listed && wanted.solutions { LISTED_SLOWNESS } else { 1.0 };
-        slowness * self.job(wanted).nanoseconds(self.depth()) / 1e9
+        let (job, bytes) = (self.job(wanted), self.tuning(self.free_bytes()).search_bytes);
+        let listing = if listed && wanted.solutions {
+            LISTED_SLOWNESS * job.nanoseconds(self.depth())
+        } else {
+            0.0
+        };
+        (hand_solver::nanoseconds(job, self.depth(), bytes) + listing) / 1e9
     }
 
     /// What to advise when solving does not fit.
@@ -150,6 +159,7 @@ impl<'a> OneHand<'a> {
     /// The solver that lists every value, unless that is all but sure not to fit.
     pub fn reach_solver(&self, wanted: Wanted) -> Option<Solver> {
         self.solver(wanted)
+            .map(|methods| methods.solver)
             .filter(|_| self.job(wanted).least_whole_table_bytes() < self.free_bytes())
     }
 
@@ -232,29 +242,36 @@ impl<'a> GivenHands<'a> {
         check_size(&self.rules, wanted, cards.len()).map_or(0.0, |()| job.ample_bytes(0, false))
     }
 
-    /// A solver for hands that have little in common, with this share of what is left.
-    pub fn solver(&self, wanted: Wanted, share: f64) -> Solver {
-        self.solver_with_depth(wanted, share, 0)
+    /// The solvers of these columns, for hands that have little in common, with this share of what
+    /// is left.
+    pub fn solvers(&self, columns: Columns, share: f64) -> (HandSolver, Option<Questions>) {
+        let (mut tuning, cancel) = (self.tuning(share, 0), &self.resources.cancel);
+        tuning.shared_bytes /= 1 + usize::from(!columns.is_disjoint(Questions::COLUMNS));
+        let solver = HandSolver::new(self.rules, Column::needs(columns), tuning, cancel);
+        (solver, Questions::new(self.rules, columns, tuning, cancel))
+    }
+
+    /// A solver for hands that have little in common.
+    pub fn solver(&self, wanted: Wanted) -> Solver {
+        Solver::new(self.rules, wanted, self.tuning(1.0, 0), self.resources.cancel.clone())
     }
 
     /// A solver for hands of one deck, whose small tables serve many.
     pub fn deck_solver(&self, wanted: Wanted) -> Solver {
-        self.solver_with_depth(wanted, 1.0, DEPTH)
+        Solver::new(self.rules, wanted, self.tuning(1.0, DEPTH), self.resources.cancel.clone())
     }
 
-    fn solver_with_depth(&self, wanted: Wanted, share: f64, depth: usize) -> Solver {
+    fn tuning(&self, share: f64, depth: usize) -> Tuning {
         let tuning =
             Tuning::within((self.free_bytes() as f64 * share) as usize, self.resources.workers());
-        let tuning =
-            Tuning { depth, shared_bytes: tuning.shared_bytes.min(MAX_MEMO_BYTES), ..tuning };
-        Solver::new(self.rules, wanted, tuning, self.resources.cancel.clone())
+        Tuning { depth, shared_bytes: tuning.shared_bytes.min(MAX_MEMO_BYTES), ..tuning }
     }
 
     /// How long one hand should take, spread over the threads. One that is past a limit takes none.
     pub fn seconds(&self, wanted: Wanted, cards: &[u64], target: i64) -> f64 {
         let job = HandJob { rules: &self.rules, wanted, cards, targets: &[target] };
-        let nanoseconds =
-            check_size(&self.rules, wanted, cards.len()).map_or(0.0, |()| job.nanoseconds(0));
+        let nanoseconds = check_size(&self.rules, wanted, cards.len())
+            .map_or(0.0, |()| hand_solver::nanoseconds(job, 0, self.tuning(1.0, 0).search_bytes));
         nanoseconds / 1e9 / self.resources.workers() as f64
     }
 }

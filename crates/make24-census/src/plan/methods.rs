@@ -69,7 +69,7 @@ pub(super) struct Choice {
 
 impl Choice {
     pub fn own_bytes(&self, threads: usize) -> f64 {
-        self.own.shared_bytes + threads as f64 * self.own.thread_bytes
+        self.own.shared_bytes + threads as f64 * (self.own.thread_bytes + self.own.cache_bytes)
     }
 
     /// The budget that [`Tuning::within`] needs for this many searches of `search_bytes` each.
@@ -134,8 +134,27 @@ pub(super) fn choices(game: &Game, hands: &Hands, dealt: u64, wanted: Wanted) ->
     if join_game(game, hands, wanted).counts_solutions() {
         offer(Method::Sweep, sweep, Some(solutions), Some(swept));
     }
-    let bits = TargetBits::cost(hands, *cards, rules, targets);
-    offer(Method::Bits, bits.filter(|_| !wanted.tally()), None, None);
+    for cached in [true, false] {
+        let bits = TargetBits::cost(hands, dealt, *cards, rules, targets, cached);
+        offer(Method::Bits, bits.filter(|_| !wanted.tally()), None, None);
+    }
     choices.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
     choices
+}
+
+/// The ways to tune the solvers of [`Questions`](crate::Questions), the fastest first.
+pub(super) fn question_costs(game: &Game, hands: &Hands, dealt: u64) -> Vec<SolverCost> {
+    let Game { cards, rules, targets, .. } = game;
+    let job = SolverJob {
+        hands,
+        dealt,
+        cards: *cards,
+        rules,
+        targets,
+        wanted: Wanted::NONE,
+        undecided: true,
+    };
+    let mut costs = job.costs();
+    costs.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
+    costs
 }

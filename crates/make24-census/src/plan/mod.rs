@@ -9,7 +9,7 @@ mod shortage;
 
 use std::ops::Range;
 
-use make24_core::{Hands, SizeError, Tuning, Wanted, check_size, orderings};
+use make24_core::{Dealer, SizeError, SolverCost, Tuning, Wanted, check_size, orderings};
 
 use self::budget::{Overhead, Split};
 pub use self::given::{GivenHands, NearestPlan, OneHand, check_budget};
@@ -18,7 +18,7 @@ pub use self::methods::Method;
 pub(crate) use self::methods::{Labour, join_game};
 pub use self::recount::Recount;
 pub use self::shortage::Shortage;
-use crate::{Column, Columns, Game, Progress, Resources, bytes_text};
+use crate::{By, Column, Columns, Game, Progress, Questions, Resources, bytes_text};
 
 /// The most rows in a census.
 const MAX_ROWS: u64 = 10_000_000_000;
@@ -64,6 +64,18 @@ pub enum PlanError {
         "{hands} hands and {targets} target(s) pass the limit of {MAX_ROWS} rows; use fewer --cards, --values or targets"
     )]
     TooManyRows { hands: String, targets: u64 },
+    #[error(
+        "{0} hands pass the limit of {MAX_ROWS} rows; use fewer --cards or --values, or --holding"
+    )]
+    TooManyHands(String),
+    #[error(
+        "the totals by target could pass 64 bits in this game; use fewer --cards, --values or targets"
+    )]
+    TotalsTooLarge,
+    #[error("`hand_id` would pass 64 bits for this deck; use fewer --cards or --values")]
+    IdsTooLarge,
+    #[error("the deck deals no hand that --holding keeps")]
+    NoHandKept,
     #[error("--method {} does not serve this game with these columns; choose from {}", method.name(), serving.join(", "))]
     MethodDoesNotServe { method: Method, serving: Vec<&'static str> },
     #[error(transparent)]
@@ -148,10 +160,15 @@ pub struct Census {
     pub times: Times,
     /// The memory that it is expected to take. Its caches may grow beyond that, within the budget.
     pub bytes: f64,
-    pub(crate) hands: Hands,
+    pub(crate) dealer: Dealer,
     pub(crate) tuning: Tuning,
+    pub(crate) question_tuning: Tuning,
+    /// What each thread may keep of the bitsets' tables.
+    pub(crate) cache_bytes: usize,
     /// Hands in one row group.
     pub(crate) group_hands: u64,
+    /// And the most in one slice of it.
+    pub(crate) slice_hands: u64,
     wanted: Wanted,
     by_join: bool,
     overhead: Overhead,
@@ -173,17 +190,46 @@ impl Request {
         {
             return Err(PlanError::OrderingsTooLarge(*cards));
         }
-        if self.columns.contains(Column::Deals) {
+        if !self.columns.is_disjoint(Column::OF_DEALS) {
             let most = deck.most_deals(*cards).ok_or(PlanError::DealsUnlimited)?;
             most.to_i64().ok_or(PlanError::DealsTooLarge)?;
         }
         Ok(())
     }
 
+    /// Refuses a census with no rows or too many, or whose ids or totals might not fit their type.
+    fn check_hands(&self, dealer: &Dealer) -> Result<(), PlanError> {
+        let Game { deck, cards, targets, .. } = &self.game;
+        let (count, by) = (dealer.count(), By::of(self.columns));
+        let hands = if count == u64::MAX { "over 10^19".into() } else { count.to_string() };
+        let fits = |total: Option<u128>| total.is_some_and(|total| i64::try_from(total).is_ok());
+        let totals_fit = || {
+            let draws = (deck.values().len() as u128).checked_pow(*cards as u32);
+            let deals = |size: u64| {
+                (0..*cards as u64).try_fold(1u128, |ways, k| {
+                    Some(ways.checked_mul((size - k).into())? / u128::from(k + 1))
+                })
+            };
+            fits(draws)
+                && deck.size().is_none_or(|size| fits(deals(size)))
+                && fits(Some(u128::from(count) * targets.len() as u128))
+        };
+        match by {
+            _ if count == 0 => Err(PlanError::NoHandKept),
+            By::Puzzle if by.rows(count, targets.len()) > MAX_ROWS => {
+                Err(PlanError::TooManyRows { hands, targets: targets.len() as u64 })
+            }
+            By::Hand if count > MAX_ROWS => Err(PlanError::TooManyHands(hands)),
+            By::Target if !totals_fit() => Err(PlanError::TotalsTooLarge),
+            _ if !fits(Some(dealer.hands().count(*cards).into())) => Err(PlanError::IdsTooLarge),
+            By::Puzzle | By::Hand | By::Target => Ok(()),
+        }
+    }
+
     /// The choices worth waiting for, the fastest first, and whether shards divide the join.
-    fn choices(&self, hands: &Hands) -> Result<(Vec<Choice>, bool), PlanError> {
+    fn choices(&self, dealer: &Dealer) -> Result<(Vec<Choice>, bool), PlanError> {
         let wanted = Column::needs(self.columns);
-        let mut choices = methods::choices(&self.game, hands, hands.count(self.game.cards), wanted);
+        let mut choices = methods::choices(&self.game, dealer.hands(), dealer.count(), wanted);
         let serves = |method: &Method| choices.iter().any(|choice| choice.method == *method);
         if let Some(method) = self.method.filter(|method| !serves(method)) {
             let serving = Method::ALL.iter().copied().filter(serves).map(Method::name).collect();
@@ -191,10 +237,11 @@ impl Request {
         }
         choices.retain(|choice| self.method.is_none_or(|method| choice.method == method));
         let fastest = choices[0];
-        // Listing solutions costs more than the join, and is done by hand.
+        // Listing solutions and answering questions cost more than the join, and are done by hand.
         let by_join = self.destination == Destination::Shards
             && fastest.method == Method::Join
-            && !fastest.labour.solver.solutions;
+            && !fastest.labour.solver.solutions
+            && self.columns.is_disjoint(Questions::COLUMNS);
         let patience = PATIENCE_NANOSECONDS.max(PATIENCE_FACTOR * fastest.nanoseconds);
         choices.retain(|choice| {
             choice.nanoseconds <= patience && (!by_join || choice.method == Method::Join)
@@ -226,14 +273,11 @@ impl Census {
     pub fn plan(request: Request, resources: Resources) -> Result<Self, PlanError> {
         request.check()?;
         let game = &request.game;
-        let hands = Hands::new(game.deck.clone(), game.cards);
-        let (count, targets) = (hands.count(game.cards), game.targets.len() as u64);
-        if count.saturating_mul(targets) > MAX_ROWS {
-            let hands = if count == u64::MAX { "over 10^19".into() } else { count.to_string() };
-            return Err(PlanError::TooManyRows { hands, targets });
-        }
+        let dealer = game.dealer();
+        request.check_hands(&dealer)?;
+        let count = dealer.count();
 
-        let (choices, by_join) = request.choices(&hands)?;
+        let (choices, by_join) = request.choices(&dealer)?;
         let overhead = Overhead::of(&request, count);
         let split = overhead.split(&resources);
         let Some(&chosen) = split.choose(&choices) else {
@@ -246,18 +290,30 @@ impl Census {
             });
         };
 
-        // A join has solvers of its own.
+        // One search runs on each thread, whoever it is for. The shared tables are divided.
         let wanted = Column::needs(request.columns);
-        let has_two_solvers = chosen.labour.join.is_some() && chosen.labour.solver != Wanted::NONE;
+        let searches = Questions::searches(game.rules, request.columns);
+        let is_alone = chosen.labour.join.is_none()
+            && chosen.labour.sweep.is_none()
+            && chosen.method != Method::Bits;
+        let has_solver = is_alone || chosen.labour.solver != Wanted::NONE;
+        let sharers =
+            [has_solver, chosen.labour.join.is_some(), searches > 0, chosen.method == Method::Bits];
         let for_solver = split.free - chosen.own_bytes(split.threads);
         let mut tuning = Tuning::within(for_solver as usize, split.searches);
-        tuning.depth = chosen.solver.depth;
-        tuning.sweep = chosen.solver.sweep;
-        tuning.shared_bytes /= if has_two_solvers { 2 } else { 1 };
+        tuning.shared_bytes /= sharers.iter().filter(|&&shares| shares).count().max(1);
+        let tuned = |cost: &SolverCost| Tuning { depth: cost.depth, sweep: cost.sweep, ..tuning };
+        let costs = methods::question_costs(game, dealer.hands(), count);
+        let fits =
+            |cost: &&SolverCost| searches as f64 * cost.shared_bytes <= tuning.shared_bytes as f64;
+        let questions = costs.iter().find(fits).expect("some tuning shares no tables");
 
         let seconds = |nanoseconds: f64| nanoseconds / 1e9 / split.searches as f64;
-        let writing = count as f64 * (HAND_NANOSECONDS + targets as f64 * ROW_NANOSECONDS);
-        let solving = count as f64 * chosen.own.hand_nanoseconds + chosen.solver.nanoseconds;
+        let rows = By::of(request.columns).rows(count, game.targets.len());
+        let writing = count as f64 * HAND_NANOSECONDS + rows as f64 * ROW_NANOSECONDS;
+        let solving = count as f64 * chosen.own.hand_nanoseconds
+            + chosen.solver.nanoseconds
+            + searches as f64 * questions.nanoseconds;
         let times = Times {
             tables: seconds(chosen.own.setup_nanoseconds),
             join: seconds(chosen.own.join_nanoseconds),
@@ -272,8 +328,11 @@ impl Census {
             times,
             bytes: resources.memory as f64 - (for_solver - solver_bytes).max(0.0),
             resources,
-            hands,
-            tuning,
+            dealer,
+            tuning: tuned(&chosen.solver),
+            question_tuning: tuned(questions),
+            cache_bytes: chosen.own.cache_bytes as usize + tuning.shared_bytes / split.threads,
+            slice_hands: split.slice_hands,
             group_hands: split.group_hands,
             wanted,
             by_join,
@@ -303,12 +362,12 @@ impl Census {
 
     /// How many hands there are.
     pub fn hand_count(&self) -> u64 {
-        self.hands.count(self.game.cards)
+        self.dealer.count()
     }
 
-    /// How many rows there are.
+    /// How many rows are written.
     pub fn row_count(&self) -> u64 {
-        self.hand_count() * self.game.targets.len() as u64
+        By::of(self.columns).rows(self.hand_count(), self.game.targets.len())
     }
 
     /// Every hand, as the ranges that [`Source::stream`](crate::Source::stream) takes.
@@ -318,15 +377,21 @@ impl Census {
 
     /// For a new run directory that this many shards write.
     pub fn division(&self, shards: u32) -> Division {
+        let targets = self.game.targets.len() as u64;
         let for_checkpoints = if self.game.rules.ops.has_extra() {
             PARTS_OF_SLOW_ROWS
         } else {
-            (self.row_count() / LEAST_PART_ROWS).clamp(1, PARTS_FOR_CHECKPOINTS)
+            (self.hand_count() * targets / LEAST_PART_ROWS).clamp(1, PARTS_FOR_CHECKPOINTS)
         };
         let by_hand = shards > 1 && !self.by_join;
         let for_balance = if by_hand { PARTS_PER_SHARD * u64::from(shards) } else { 1 };
         let even = self.hand_count().div_ceil(for_checkpoints.max(for_balance));
-        let hands_per_part = even.min(MAX_PART_ROWS / self.game.targets.len() as u64).max(1);
+        let most = match By::of(self.columns) {
+            By::Puzzle => MAX_PART_ROWS / targets,
+            By::Hand => MAX_PART_ROWS,
+            By::Target => even,
+        };
+        let hands_per_part = even.min(most).max(1);
         Division { by_join: self.by_join, hands_per_part }
     }
 

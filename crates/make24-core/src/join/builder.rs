@@ -1,11 +1,13 @@
 //! Builds the tables of one size from those of the smaller sizes.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Instructions;
 use super::layer::Layer;
-use super::link::{Direction, Fraction, Kind};
+use super::link::{Direction, Fraction};
 use super::probe::{Hits, Meeting, Prober, Sink};
 use super::slots::{Places, Slots};
 use super::tables::{
@@ -135,13 +137,8 @@ impl<W: Weight> Sink<W> for Gathered<'_, W> {
 
     #[inline(always)]
     fn add(&mut self, place: u32, weight: W, pairing: &Pairing<'_, W>, meeting: Meeting) {
-        let Meeting { entries, formula, link } = meeting;
-        let origin = || Origin {
-            kind: Some(Kind { op: link.op, flipped: link.flipped }),
-            parts: pairing.parts,
-            entries: entries.map(|entry| entry as u32),
-        };
-        self.include(place, weight, || pairing.fraction(entries, formula), origin);
+        let fraction = || pairing.fraction(meeting.entries, meeting.formula);
+        self.include(place, weight, fraction, || Origin::of(pairing, meeting));
     }
 }
 
@@ -149,6 +146,19 @@ impl<W: Weight> Sink<W> for Gathered<'_, W> {
 fn place_of(places: &mut FxHashMap<u64, u32>, value: f64) -> u32 {
     let next = places.len() as u32;
     *places.entry(spread_bits(value.to_bits())).or_insert(next)
+}
+
+/// Emits what the sorted `cards` make with no step between two smaller parts.
+pub(super) fn each_leaf<W: Weight>(
+    tables: Tables<'_, W>,
+    cards: &[u64],
+    mut emit: impl FnMut(Fraction, W),
+) {
+    if let [card] = *cards {
+        let (value, weight) = W::card(card, tables.layer);
+        emit(Fraction::whole(value as f64), weight);
+    }
+    W::leaves(tables, cards, emit);
 }
 
 /// One thread's working space.
@@ -182,11 +192,7 @@ impl<'s, W: Weight> Builder<'s, W> {
         let gathered = &mut self.gathered;
         gathered.clear();
         if direction == Direction::Up {
-            if let [card] = *cards {
-                let (value, weight) = W::card(card, tables.layer);
-                gathered.add_leaf(Fraction::whole(value as f64), weight);
-            }
-            W::leaves(tables, cards, |fraction, weight| gathered.add_leaf(fraction, weight));
+            each_leaf(tables, cards, |fraction, weight| gathered.add_leaf(fraction, weight));
         }
         for pairing in tables.pairings(direction, cards, |_| true) {
             self.prober.probe(&pairing, gathered);
@@ -202,17 +208,28 @@ pub(super) fn level<W: Weight>(
     wanted: Option<&Slots>,
     cancel: &Cancel,
 ) -> Result<Vec<Magnitudes<W>>> {
+    some(tables, direction, size, 0..tables.layer.hands.count(size) as usize, wanted, cancel)
+}
+
+/// Likewise for those with these ids.
+pub(super) fn some<W: Weight>(
+    tables: Tables<'_, W>,
+    direction: Direction,
+    size: usize,
+    ids: Range<usize>,
+    wanted: Option<&Slots>,
+    cancel: &Cancel,
+) -> Result<Vec<Magnitudes<W>>> {
     let layer = tables.layer;
     let is_card = direction == Direction::Up && size == 1;
     let build = |builder: &mut Builder<'_, W>, id| {
         cancel.check()?;
-        builder.gather(tables, direction, &layer.hands.unrank(size, id));
+        builder.gather(tables, direction, &layer.hands.unrank(size, id as u64));
         Ok(builder.gathered.table(|weight, value| {
             if is_card { weight } else { weight.finish(value, direction, size, layer) }
         }))
     };
-    let ids = (0..layer.hands.count(size)).into_par_iter();
-    ids.map_init(|| Builder::new(layer, wanted), build).collect()
+    ids.into_par_iter().map_init(|| Builder::new(layer, wanted), build).collect()
 }
 
 /// `reach` for sub-hands of up to `most` cards.

@@ -3,6 +3,7 @@
 //! The times were fitted to censuses of four to nine cards on the machine of docs/speed.md, and the
 //! sizes follow the structures that they name.
 
+use super::absorbed::TABLES_AT_ONCE;
 use super::block::{BLOCK, Results};
 use super::expressions::Expressions;
 use super::forms::Forms;
@@ -16,7 +17,7 @@ use super::totals::Cells;
 use super::weight::{Scores, Weight};
 use super::{JoinGame, SEARCH_DEPTH, solutions};
 use crate::estimate::binomial;
-use crate::{Cost, Estimate, HandJob, Ops, Steps, Wanted};
+use crate::{Cost, Estimate, HandJob, Wanted};
 
 /// Five candidates from one pair of entries, and their hits.
 const PAIR_NANOSECONDS: f64 = 20.0;
@@ -40,8 +41,9 @@ const WITNESS_NANOSECONDS: f64 = 1_000.0;
 const TRACED_PAIR_NANOSECONDS: f64 = 3.0;
 /// The searches of one set of spare cards.
 const SPARE_NANOSECONDS: f64 = 5_000.0;
-/// One pair of values beneath the x of `0*x`, in the solver.
-const ABSORBED_PAIR_NANOSECONDS: f64 = 100.0;
+/// One pair of values beneath the x of `0*x`, and one value of the solver's search for its zeros.
+const ABSORBED_PAIR_NANOSECONDS: f64 = 40.0;
+const SEARCHED_VALUE_NANOSECONDS: f64 = 1_000.0;
 /// One pair of a sweep, few of whose candidates are targets, and one of its rows.
 const SWEPT_PAIR_NANOSECONDS: f64 = 8.0;
 const SWEPT_ROW_NANOSECONDS: f64 = 50.0;
@@ -178,15 +180,11 @@ impl JoinGame<'_> {
     fn layer_costs(&self) -> Vec<LayerCost> {
         let mut costs = Vec::new();
         if self.weighs_expressions() {
-            let (layer, signs) = (self.layer_of_expressions(), self.scored_signs());
-            let cost = [
-                layer_cost::<Expressions<0>>,
-                layer_cost::<Expressions<1>>,
-                layer_cost::<Expressions<2>>,
-            ][signs];
-            let mut cost = cost(&layer, SLOWNESS_PER_SIGN * (signs * signs) as f64, true);
-            cost.nanoseconds += self.absorbing_nanoseconds(&layer);
-            costs.push(cost);
+            costs.push(match self.scored_signs() {
+                0 => self.cost_of_expressions::<Expressions<0>>(),
+                1 => self.cost_of_expressions::<Expressions<1>>(),
+                _ => self.cost_of_expressions::<Expressions<2>>(),
+            });
         }
         if self.counts_solutions() {
             let layers = solutions::layers(self);
@@ -201,36 +199,42 @@ impl JoinGame<'_> {
         self.layer_costs().iter().map(|cost| cost.nanoseconds).collect()
     }
 
-    /// Counts with fractions have a formula. All else visits the values of the x of `0*x`.
-    fn absorbs_by_formula(&self) -> bool {
-        !self.wanted.scores() && self.rules.steps == Steps::Any && self.rules.ops == Ops::BASIC
+    /// Adds the weighing of the x of `0*x`.
+    fn add_absorbing<W: Weight>(&self, layer: &Layer<'_>, cost: &mut LayerCost) {
+        let (size, sizes) = (self.most_absorbed(), estimate(layer));
+        if self.absorbs_by_formula() {
+            cost.nanoseconds +=
+                count(layer, size) * sizes.values(size / 2 + 1) * SEARCHED_VALUE_NANOSECONDS;
+            return;
+        }
+        let held = |side: usize| {
+            let share =
+                if side + 1 == size { TABLES_AT_ONCE as f64 / count(layer, side) } else { 1.0 };
+            share.min(1.0) * level_bytes::<W>(layer, side, sizes.values(side))
+        };
+        cost.passing_bytes = cost.passing_bytes.max((self.cards / 2 + 1..size).map(held).sum());
+        cost.nanoseconds += count(layer, size) * sizes.pairs(size) * ABSORBED_PAIR_NANOSECONDS;
     }
 
-    fn absorbing_nanoseconds(&self, layer: &Layer<'_>) -> f64 {
-        let (size, sizes) = (self.most_absorbed(), estimate(layer));
-        let pairs =
-            if self.absorbs_by_formula() { sizes.values(size / 2 + 1) } else { sizes.pairs(size) };
-        count(layer, size) * pairs * ABSORBED_PAIR_NANOSECONDS
+    fn cost_of_expressions<W: Weight>(&self) -> LayerCost {
+        let layer = self.layer_of_expressions();
+        let mut cost = layer_cost::<W>(&layer, SLOWNESS_PER_SIGN * W::SCORES as f64, true);
+        self.add_absorbing::<W>(&layer, &mut cost);
+        cost
     }
 
     /// An allowance that is enough for each of the join's own searches.
     pub fn ample_search_bytes(&self) -> f64 {
-        let deck = self.hands.deck();
-        let cards = deck.most_varied(self.most_absorbed().max(1));
-        let job =
-            HandJob { rules: &self.rules, wanted: self.weighed(), cards: &cards, targets: &[0] };
-        let absorbing = match self.weighs_expressions() {
-            true if self.absorbs_by_formula() => job.ample_counting_bytes(SEARCH_DEPTH),
-            true => job.ample_reach_bytes(),
-            false => 0.0,
+        let searched = |cards: usize| {
+            let (cards, wanted) = (self.hands.deck().most_varied(cards.max(1)), Wanted::NONE);
+            HandJob { rules: &self.rules, wanted, cards: &cards, targets: &[0] }
+                .ample_counting_bytes(SEARCH_DEPTH)
         };
-        let spare =
-            HandJob { wanted: Wanted::NONE, cards: &deck.most_varied(self.cards - 1), ..job };
-        absorbing.max(if self.counts_solutions() {
-            spare.ample_counting_bytes(SEARCH_DEPTH)
-        } else {
-            0.0
-        })
+        match self.counts_solutions() {
+            true => searched(self.cards - 1),
+            false if self.absorbs_by_formula() => searched(self.most_absorbed()),
+            false => 0.0,
+        }
     }
 
     /// The time to read one hand's rows out of the totals.
@@ -263,6 +267,7 @@ impl JoinGame<'_> {
                 + most(|layer| layer.passing_bytes)
                 + spares * size_of::<Spare>() as f64,
             thread_bytes: most(|layer| layer.thread_bytes),
+            cache_bytes: 0.0,
             setup_nanoseconds: spares * SPARE_NANOSECONDS,
             join_nanoseconds: all(|layer| layer.nanoseconds),
             hand_nanoseconds: self.hand_nanoseconds(),
@@ -308,6 +313,7 @@ impl JoinGame<'_> {
         Cost {
             shared_bytes: tables + near * VALUE_BYTES + targets * (VALUE_BYTES + place_bytes),
             thread_bytes: near * PLACE_BYTES + 2.0 * (targets + all) * (place_bytes + VALUE_BYTES),
+            cache_bytes: 0.0,
             setup_nanoseconds: tables * TABLE_NANOSECONDS_PER_BYTE + building + near * VALUE_BYTES,
             join_nanoseconds: 0.0,
             hand_nanoseconds: PART_NANOSECONDS

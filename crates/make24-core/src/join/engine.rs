@@ -18,7 +18,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::absorbed::Absorber;
+use super::absorbed::{self, AbsorbedLevels};
 use super::builder;
 use super::cost::pass_nanoseconds;
 use super::index::Index;
@@ -31,7 +31,7 @@ use super::totals::{Position, Totals};
 use super::unions::Unions;
 use super::weight::Weight;
 use super::{Instructions, Share, Watch};
-use crate::{Cancel, Error, Result};
+use crate::{Cancel, Error, Result, Solver};
 
 /// However large the totals are, saving them takes at most one part in this many of the time.
 const WORK_PER_CHECKPOINT: u32 = 20;
@@ -57,16 +57,8 @@ pub(super) struct Engine<'g, W> {
     pub reach: Levels<W>,
     /// For each target, in a traced layer.
     pub kept_needs: Vec<Levels<W>>,
-    pub absorber: Option<Absorber>,
+    pub absorbed: AbsorbedLevels<W>,
     cancel: Cancel,
-}
-
-/// What passes keep from target to target, by the size of their indexed parts. Each is made when
-/// first needed.
-struct Kept<W> {
-    /// Contexts depend on the target, so only an index of children is kept.
-    children: Option<Index<W>>,
-    absorbed: Vec<W>,
 }
 
 fn rank_by_ease<W: Weight>(levels: &mut Levels<W>) {
@@ -74,8 +66,13 @@ fn rank_by_ease<W: Weight>(levels: &mut Levels<W>) {
 }
 
 impl<'g, W: Weight> Engine<'g, W> {
-    pub fn new(layer: Layer<'g>, absorber: Option<Absorber>, cancel: &Cancel) -> Result<Self> {
+    /// `counter` is for a layer whose absorbed expressions are counted by formula.
+    pub fn new(layer: Layer<'g>, counter: Option<&Solver>, cancel: &Cancel) -> Result<Self> {
         let mut reach = builder::reach(&layer, layer.cards() / 2, cancel)?;
+        let absorbed = match counter {
+            Some(counter) => absorbed::counted(&layer, counter)?,
+            None => absorbed::weighed(&layer, &mut reach, cancel)?,
+        };
         let mut kept_needs = Vec::new();
         if layer.traced {
             let need = |&target| builder::need(&layer, &reach, target, cancel);
@@ -83,7 +80,7 @@ impl<'g, W: Weight> Engine<'g, W> {
             kept_needs.iter_mut().chain([&mut reach]).for_each(rank_by_ease);
         }
         let passes = Pass::all::<W>(&layer);
-        Ok(Self { layer, passes, reach, kept_needs, absorber, cancel: cancel.clone() })
+        Ok(Self { layer, passes, reach, kept_needs, absorbed, cancel: cancel.clone() })
     }
 
     /// Does the share's work from where the totals stand to the end of this layer.
@@ -95,8 +92,8 @@ impl<'g, W: Weight> Engine<'g, W> {
         times.iter_mut().for_each(|time| *time *= course.portion / all_time);
         let largest_part = layer.most_absorbed.max(layer.cards() / 2);
         let unions = Unions::new(&layer.hands, layer.cards(), largest_part);
-        let mut kept: Vec<_> =
-            (0..=layer.cards()).map(|_| Kept { children: None, absorbed: Vec::new() }).collect();
+        // By size. Contexts depend on the target, so only these indexes are kept for the next.
+        let mut of_children: Vec<Option<Index<W>>> = (0..=layer.cards()).map(|_| None).collect();
         let no_index = Index::new(&[]);
 
         for target in next / passes.len()..layer.targets.len() {
@@ -114,12 +111,9 @@ impl<'g, W: Weight> Engine<'g, W> {
             for (number, pass) in
                 passes.iter().enumerate().skip(next.saturating_sub(target * passes.len()))
             {
-                let absorber = self.absorber.as_ref().filter(|_| self.absorbs(pass, tables));
-                if pass.finding() != Finding::Absorbed || absorber.is_some() {
-                    let Kept { children, absorbed } = &mut kept[pass.indexed];
-                    if let Some(absorber) = absorber.filter(|_| absorbed.is_empty()) {
-                        *absorbed = absorber.weigh(layer, pass.indexed)?;
-                    }
+                let absorbs = self.absorbs(pass, tables);
+                if pass.finding() != Finding::Absorbed || absorbs {
+                    let children = &mut of_children[pass.indexed];
                     let contexts;
                     let index = match (pass.finding(), pass.direction) {
                         (Finding::Absorbed | Finding::Leaves, _) => &no_index,
@@ -141,7 +135,7 @@ impl<'g, W: Weight> Engine<'g, W> {
                         first_cell: layer.first_cell(target, pass.cards),
                         tables,
                         index,
-                        absorbed: if absorber.is_some() { absorbed } else { &[] },
+                        absorbed: if absorbs { &self.absorbed[pass.indexed] } else { &[] },
                         unions: &unions,
                         share: course.share,
                         instructions: course.instructions,

@@ -33,7 +33,6 @@ use super::signs::{NEGATIVE, POSITIVE, Signing};
 use super::tables::{Magnitudes, Tables};
 use super::weight::{Crossing, Scores, Weight};
 use crate::cost::Key;
-use crate::outcome::Tally;
 use crate::{Binary, Numeral, Rules};
 
 /// The empty context counts each expression this many times, since sum + excess is 2p.
@@ -209,9 +208,8 @@ impl<const SIGNS: usize> Weight for Expressions<SIGNS> {
         size == 1 || !layer.rules.ops.notation.is_empty()
     }
 
-    fn of_zeros(tally: Tally) -> Self {
-        let counts = Counts { sum: tally.count as f64, excess: 0.0 };
-        Self::with_sign(counts, POSITIVE, Scores::of_tally(tally))
+    fn of_zeros(count: f64, scores: Scores) -> Self {
+        Self::with_sign(Counts { sum: count, excess: 0.0 }, POSITIVE, scores)
     }
 
     fn beside_zero(self, zero: Self, share: f64) -> Self {

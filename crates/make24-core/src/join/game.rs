@@ -89,10 +89,9 @@ impl<'g> JoinGame<'g> {
         self.wanted.tally() || !self.counts_solutions()
     }
 
-    /// What the layer of expressions finds out.
-    pub(super) fn weighed(&self) -> Wanted {
-        let expressions = self.wanted.expressions || !self.wanted.scores();
-        Wanted { expressions, solutions: false, ..self.wanted }
+    /// Counts with fractions have a formula. All else visits the values of the x of `0*x`.
+    pub(super) fn absorbs_by_formula(&self) -> bool {
+        !self.wanted.scores() && self.rules.steps == Steps::Any && self.rules.ops == Ops::BASIC
     }
 
     /// How many signs of a value have scores.

@@ -19,6 +19,7 @@
 use std::ops::Range;
 
 use super::Instructions;
+use super::absorbed::Absorbed;
 use super::block::{BLOCK, BlockWeight, Results};
 use super::dispatch::prefetch_at;
 use super::index::Index;
@@ -77,7 +78,7 @@ impl<W: Weight> Sink<W> for Lane<'_, W> {
 pub(super) struct Kernel<'a, W> {
     index: &'a Index<W>,
     /// What each indexed sub-hand weighs as the x of `0*x` or `0/x`; empty if none can be.
-    absorbed: &'a [W],
+    absorbed: &'a [Absorbed<W>],
     prober: Prober,
     places: Places,
     /// By lane, then place.
@@ -95,7 +96,7 @@ impl<'a, W: Weight> Kernel<'a, W> {
         rules: Rules,
         instructions: Instructions,
         index: &'a Index<W>,
-        absorbed: &'a [W],
+        absorbed: &'a [Absorbed<W>],
         parts: usize,
     ) -> Self {
         Self {
@@ -133,7 +134,7 @@ impl<'a, W: Weight> Kernel<'a, W> {
 
         if !on_any_value.iter().all(W::is_none) {
             let block = BlockWeight::take(on_any_value.each_mut());
-            for (part, weight) in absorbed.iter().enumerate() {
+            for (part, Absorbed { weight, .. }) in absorbed.iter().enumerate() {
                 rows.add::<W, FUSED>(
                     &block,
                     part,

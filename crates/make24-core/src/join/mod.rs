@@ -46,7 +46,6 @@ pub use game::JoinGame;
 pub use sweep::{Sweep, Sweeper};
 pub use totals::Totals;
 
-use self::absorbed::Absorber;
 use self::engine::{Course, Engine};
 use self::expressions::Expressions;
 use self::forms::Forms;
@@ -54,7 +53,7 @@ use self::outcomes::Weighing;
 use self::passes::Pass;
 use self::solutions::Solutions;
 use self::totals::{Cells, Position};
-use crate::{Cancel, Outcome, Result, Tuning};
+use crate::{Cancel, Outcome, Result, Solver, Tuning, Wanted};
 
 /// Names what saved [`Totals`] mean: the layers, the passes and their order, the blocks and who owns
 /// them, the scale of the counts, and the words that are saved. It goes up with any change to those.
@@ -115,7 +114,7 @@ impl Watch<'_> {
 /// let join = Join::new(game, Tuning::within(1 << 28, 1), Cancel::default())?;
 /// let mut totals = join.totals();
 /// join.run(&mut totals, Share::WHOLE, Instructions::best(), &Watch::NONE)?;
-/// assert_eq!(join.outcomes(&totals, &[3, 3, 8, 8])?[0].expressions, 4);
+/// assert_eq!(join.outcomes(&totals, &[3, 3, 8, 8])[0].expressions, 4);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Join<'g> {
@@ -139,11 +138,14 @@ impl<'g> Join<'g> {
             game.counts_solutions().then(|| Solutions::new(game, tuning, &cancel)).transpose()?;
         let weighing = || -> Result<Box<dyn Weighing + 'g>> {
             let layer = game.layer_of_expressions();
-            let absorber = Some(Absorber::new(&layer, game.weighed(), tuning, &cancel));
+            let counts = Wanted { expressions: true, ..Wanted::NONE };
+            let counter = game
+                .absorbs_by_formula()
+                .then(|| Solver::new(game.rules, counts, tuning, cancel.clone()));
             Ok(match game.scored_signs() {
-                0 => Box::new(Engine::<Expressions<0>>::new(layer, absorber, &cancel)?),
-                1 => Box::new(Engine::<Expressions<1>>::new(layer, absorber, &cancel)?),
-                _ => Box::new(Engine::<Expressions<2>>::new(layer, absorber, &cancel)?),
+                0 => Box::new(Engine::<Expressions<0>>::new(layer, counter.as_ref(), &cancel)?),
+                1 => Box::new(Engine::<Expressions<1>>::new(layer, counter.as_ref(), &cancel)?),
+                _ => Box::new(Engine::<Expressions<2>>::new(layer, counter.as_ref(), &cancel)?),
             })
         };
         let expressions = game.weighs_expressions().then(weighing).transpose()?;
@@ -171,7 +173,7 @@ impl<'g> Join<'g> {
     ///
     /// # Errors
     ///
-    /// If it is cancelled, or the search of what a zero absorbs outgrows its share.
+    /// Only if it is cancelled.
     pub fn run(
         &self,
         totals: &mut Totals,
@@ -235,23 +237,21 @@ impl<'g> Join<'g> {
     }
 
     /// The outcome of the sorted `hand` for each target, once `totals` hold every share.
-    ///
-    /// # Errors
-    ///
-    /// As for [`run`](Self::run).
-    pub fn outcomes(&self, totals: &Totals, hand: &[u64]) -> Result<Vec<Outcome>> {
+    pub fn outcomes(&self, totals: &Totals, hand: &[u64]) -> Vec<Outcome> {
         let (of_expressions, of_forms) = totals.layers.split_at(self.expressions.is_some().into());
         let mut outcomes = match &self.expressions {
-            Some(engine) => engine.outcomes(&of_expressions[0], hand, self.game.wanted)?,
+            Some(engine) => engine.outcomes(&of_expressions[0], hand, self.game.wanted),
             None => vec![Outcome::default(); self.game.targets.len()],
         };
-        if let Some(solutions) = &self.solutions {
+        let may_have_some =
+            self.expressions.is_none() || outcomes.iter().any(|outcome| outcome.solvable);
+        if let Some(solutions) = self.solutions.as_ref().filter(|_| may_have_some) {
             for (outcome, count) in outcomes.iter_mut().zip(solutions.count(of_forms, hand)) {
                 let agrees = self.expressions.is_none() || outcome.solvable == (count > 0);
                 assert!(agrees, "two weights disagree about {hand:?}");
                 (outcome.solvable, outcome.solutions) = (count > 0, count);
             }
         }
-        Ok(outcomes)
+        outcomes
     }
 }

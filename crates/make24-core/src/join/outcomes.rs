@@ -17,7 +17,7 @@ pub(super) trait Weighing: Send + Sync {
     fn stages(&self) -> u64;
     fn run(&self, course: &mut Course<'_>) -> Result<()>;
     /// One for each target, once `cells` hold every share.
-    fn outcomes(&self, cells: &Cells, hand: &[u64], wanted: Wanted) -> Result<Vec<Outcome>>;
+    fn outcomes(&self, cells: &Cells, hand: &[u64], wanted: Wanted) -> Vec<Outcome>;
 }
 
 impl<W: Weight> Weighing for Engine<'_, W> {
@@ -33,7 +33,7 @@ impl<W: Weight> Weighing for Engine<'_, W> {
         Engine::run(self, course)
     }
 
-    fn outcomes(&self, cells: &Cells, hand: &[u64], wanted: Wanted) -> Result<Vec<Outcome>> {
+    fn outcomes(&self, cells: &Cells, hand: &[u64], wanted: Wanted) -> Vec<Outcome> {
         let (layer, selections) = (&self.layer, selections(&self.layer, hand));
         let mut outcomes = Vec::with_capacity(layer.targets.len());
         for target in 0..layer.targets.len() {
@@ -41,28 +41,24 @@ impl<W: Weight> Weighing for Engine<'_, W> {
             for &(part, labellings) in &selections {
                 let cell = layer.first_cell(target, part.size as usize) + part.id as usize;
                 let (scores, cut) = cells.scores(cell);
-                // Where only scores are wanted, what a zero absorbs has gone uncounted.
-                let count = match wanted.expressions || W::SCORES == 0 {
-                    true => cells.count(cell, W::root_scale(layer)),
-                    false => (scores.best != u64::MAX).into(),
-                };
+                let count = cells.count(cell, W::root_scale(layer));
                 solved.include(Tally { count, ..scores }.repeated(labellings), part, cut);
             }
             let mut outcome = Outcome::of(hand, solved.tally, wanted);
             if let Some((part, cut)) = solved.easiest.filter(|_| layer.traced) {
                 let used =
                     if part.size as usize == hand.len() { hand } else { &layer.cards_of(part) };
-                outcome.witness = Some(self.easiest(used, target, cut, solved.tally.best)?);
+                outcome.witness = Some(self.easiest(used, target, cut, solved.tally.best));
             }
             outcomes.push(outcome);
         }
-        Ok(outcomes)
+        outcomes
     }
 }
 
 impl<W: Weight> Engine<'_, W> {
     /// The solution of all the sorted `cards` that has the key `best`.
-    fn easiest(&self, cards: &[u64], target: usize, cut: Cut, best: u64) -> Result<Expression> {
+    fn easiest(&self, cards: &[u64], target: usize, cut: Cut, best: u64) -> Expression {
         let (layer, pass) = (&self.layer, &self.passes[cut.pass_number()]);
         let combined = layer.cards_of(Part { size: pass.combined() as u32, id: cut.combined_id() });
         let mut unmatched = combined.iter().peekable();
@@ -71,7 +67,7 @@ impl<W: Weight> Engine<'_, W> {
 
         let mut tracer =
             Tracer::new(Tables { layer, reach: &self.reach, need: &self.kept_needs[target] });
-        tracer.cut(pass, [&combined, &indexed], best as f64, self.absorber.as_ref())?;
-        Ok(tracer.expression(cards, layer.targets[target]))
+        tracer.cut(pass, [&combined, &indexed], best as f64, &self.absorbed);
+        tracer.expression(cards, layer.targets[target])
     }
 }

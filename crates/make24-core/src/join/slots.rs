@@ -5,6 +5,7 @@
 //! values to slots that no other has.
 
 use super::batch::BATCH;
+use crate::cost::is_whole;
 
 /// A NaN that no division gives.
 const EMPTY: u64 = u64::MAX;
@@ -54,6 +55,8 @@ pub(super) struct Slots {
     multipliers: Vec<u64>,
     /// The bits of each slot's value.
     keys: Vec<u64>,
+    /// The least and the greatest, if all are whole.
+    wholes: Option<[f64; 2]>,
 }
 
 /// The top bits of `hash`, as a position in a list of this length.
@@ -98,7 +101,9 @@ impl Slots {
                 bucket[..placed].iter().for_each(|&key| keys[slot(key)] = EMPTY);
             };
         }
-        Self { multipliers, keys }
+        let values = || values.iter().map(|&bits| f64::from_bits(bits));
+        let ends = [values().fold(f64::INFINITY, f64::min), values().fold(0.0, f64::max)];
+        Self { multipliers, keys, wholes: values().all(is_whole).then_some(ends) }
     }
 
     /// How many slots there are.
@@ -125,6 +130,24 @@ impl Slots {
     #[inline(always)]
     pub fn find_all(&self, values: &[f64], slots: &mut [u32; BATCH]) -> Marks {
         let (multipliers, keys) = (&self.multipliers[..], &self.keys[..]);
+        if let Some([least, greatest]) = self.wholes {
+            // Few candidates are whole, and vectors tell which.
+            let mut marks = Marks::default();
+            for (word, values) in marks.iter_mut().zip(values.chunks(WORD)) {
+                let is_near = |value: f64| is_whole(value) & (least <= value) & (value <= greatest);
+                *word = (0..WORD as u64)
+                    .zip(values)
+                    .fold(0, |bits, (at, &value)| bits | u64::from(is_near(value)) << at);
+            }
+            each_mark(&marks.clone(), |at| {
+                let (slot, is_there) = Self::look_up(multipliers, keys, values[usize::from(at)]);
+                slots[usize::from(at)] = slot as u32;
+                if !is_there {
+                    marks[usize::from(at) / WORD] ^= 1 << (usize::from(at) % WORD);
+                }
+            });
+            return marks;
+        }
         mark(values, slots, |&value, found| {
             let (slot, is_there) = Self::look_up(multipliers, keys, value);
             *found = slot as u32;

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
+use super::absorbed::Absorbed;
 use super::block::{BLOCK, Results};
 use super::index::Index;
 use super::kernel::Kernel;
@@ -27,7 +28,7 @@ pub(super) struct Stage<'a, W> {
     pub first_cell: usize,
     pub tables: Tables<'a, W>,
     pub index: &'a Index<W>,
-    pub absorbed: &'a [W],
+    pub absorbed: &'a [Absorbed<W>],
     pub unions: &'a Unions,
     pub share: Share,
     pub instructions: Instructions,

@@ -70,6 +70,14 @@ pub(super) struct Origin {
     pub entries: [u32; 2],
 }
 
+impl Origin {
+    #[inline(always)]
+    pub fn of<W>(pairing: &Pairing<'_, W>, Meeting { entries, link, .. }: Meeting) -> Self {
+        let kind = Some(Kind { op: link.op, flipped: link.flipped });
+        Self { kind, parts: pairing.parts, entries: entries.map(|entry| entry as u32) }
+    }
+}
+
 /// One table: magnitudes in ascending order, with their weights.
 pub(super) struct Magnitudes<W> {
     pub entries: Vec<Entry<W>>,
@@ -81,6 +89,15 @@ pub(super) struct Magnitudes<W> {
 }
 
 impl<W: Weight> Magnitudes<W> {
+    pub fn empty() -> Self {
+        Self {
+            entries: Vec::new(),
+            groups: Vec::new(),
+            origins: Vec::new(),
+            easiest_first: Vec::new(),
+        }
+    }
+
     #[inline(always)]
     pub fn fraction(&self, at: usize) -> Fraction {
         match self.entries[at].value {

@@ -2,7 +2,7 @@
 //! Keys add, so any step whose key makes up the difference is the right one. Only the step at the
 //! cut is searched for, since each entry of a table remembers its [`Origin`].
 
-use super::absorbed::Absorber;
+use super::absorbed::AbsorbedLevels;
 use super::layer::Part;
 use super::link::{Direction, Formula, Fraction, Link};
 use super::passes::{Finding, Pass};
@@ -11,7 +11,7 @@ use super::tables::{Entry, Magnitudes, Origin, Pairing, Tables};
 use super::weight::Weight;
 use crate::assemble::{Step, assemble};
 use crate::cost::Key;
-use crate::{Expression, Numeral, Result};
+use crate::{Expression, Numeral};
 
 /// One sign of a value that some cards make or need, with its least key.
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub(super) struct Reached {
 
 pub(super) struct Tracer<'t, W> {
     tables: Tables<'t, W>,
-    steps: Vec<Step<f64>>,
+    pub steps: Vec<Step<f64>>,
 }
 
 /// The entries that leave room under `ceiling`, the easiest first.
@@ -52,22 +52,22 @@ impl<'t, W: Weight> Tracer<'t, W> {
         pass: &Pass,
         [combined, indexed]: [&[u64]; 2],
         best: f64,
-        absorber: Option<&Absorber>,
-    ) -> Result<()> {
+        absorbed: &AbsorbedLevels<W>,
+    ) {
         let (tables, layer) = (self.tables, self.tables.layer);
         if pass.finding() == Finding::Leaves {
             self.leaf(layer.part_of(combined), indexed, best);
-            return Ok(());
+            return;
         }
         let (pairings, indexed) = (pass.pairings(tables, combined), layer.part_of(indexed));
         let is_linked = |pairing| self.by_value(pairing, indexed, best);
         if pass.finding() == Finding::ByValue && pairings.iter().any(is_linked) {
-            return Ok(());
+            return;
         }
         // No step links them by value, so the indexed cards stand in `0*x` or `0/x`.
-        let absorbed = absorber.expect("the cut has this key").easiest(layer, indexed)?;
-        let left = best - absorbed.iter().map(|step| step.key.0 as f64).sum::<f64>();
-        self.steps.extend_from_slice(&absorbed);
+        let absorbed = &absorbed[indexed.size as usize][indexed.id as usize];
+        let left = best - absorbed.weight.best();
+        self.steps.extend_from_slice(&absorbed.steps);
         let key = |table: &Magnitudes<W>| {
             table.zero().map_or(f64::INFINITY, |zero| zero.scores(POSITIVE).best)
         };
@@ -76,7 +76,6 @@ impl<'t, W: Weight> Tracer<'t, W> {
         let [context, zero] = zeros.next().expect("the cut has this key").parts;
         self.entry(Direction::Down, context, 0, POSITIVE);
         self.entry(Direction::Up, zero, 0, POSITIVE);
-        Ok(())
     }
 
     /// For a card or a numeral of the sorted `cards`, in this context.

@@ -42,11 +42,6 @@ impl Scores {
         Self { ease: key.ease(), best: key.0.cast_signed() as f64 }
     }
 
-    pub fn of_tally(tally: Tally) -> Self {
-        let best = if tally.best == u64::MAX { f64::INFINITY } else { tally.best as f64 };
-        Self { ease: tally.ease, best }
-    }
-
     /// With this count.
     pub fn tally(self, count: u64) -> Tally {
         // Infinity becomes the greatest word, as in `Tally::NONE`.
@@ -127,7 +122,7 @@ pub(super) trait Weight: Copy + Send + Sync + 'static {
     }
 
     /// Some expressions whose value is zero. It is asked only in a layer that absorbs.
-    fn of_zeros(_tally: Tally) -> Self {
+    fn of_zeros(_count: f64, _scores: Scores) -> Self {
         Self::NONE
     }
 

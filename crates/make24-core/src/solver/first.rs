@@ -53,7 +53,7 @@ impl<N: Memoised> Search<'_, N> {
         self.checked(self.ways(whole, value, Absorb::Some.into(), &mut visit).is_break())
     }
 
-    fn reaches(&self, operand: &Operand<'_, N>) -> bool {
+    pub fn reaches(&self, operand: &Operand<'_, N>) -> bool {
         if operand.entry.is_some() {
             return true;
         }

@@ -7,6 +7,7 @@ mod first;
 mod forms;
 mod listing;
 mod memo;
+mod questions;
 mod reach;
 mod search;
 mod shape;
@@ -31,7 +32,6 @@ use self::memo::{Memo, Memoised};
 use self::search::Search;
 use self::shape::{Repeats, Shape};
 use self::workspace::Workspace;
-use crate::assemble::Step;
 use crate::number::{Exact, Fast, Number, fast_is_exact};
 use crate::outcome::Tally;
 use crate::{Cancel, Expression, Outcome, Result, Rules, Wanted};
@@ -268,8 +268,8 @@ impl Solver {
 
     /// For the join: the weights of `0*y` and `0/y` over all expressions y of `cards`.
     pub(crate) fn absorbed_by_zero(&self, cards: &[u64]) -> Result<[Tally; 2]> {
-        let allowance = self.allowance();
-        let search = self.absorbing_search(&allowance, cards)?;
+        let (allowance, signed) = (&self.allowance(), self.rules.steps.allow_negatives());
+        let search = Search::<Fast>::new(self, allowance, cards, signed, self.tuning.depth)?;
         search.checked(search.absorbed_by_zero(search.shape.whole()))
     }
 
@@ -278,27 +278,5 @@ impl Solver {
         let (allowance, signed) = (&self.allowance(), self.rules.needs_negatives(value));
         Search::new(self, allowance, cards, signed, self.tuning.depth)?
             .ends_in_sum(&Fast::whole(value))
-    }
-
-    /// For the join: the steps of the easiest `0*y` or `0/y`.
-    pub(crate) fn easiest_absorbed(&self, cards: &[u64]) -> Result<Vec<Step<f64>>> {
-        let allowance = self.allowance();
-        let search = self.absorbing_search(&allowance, cards)?;
-        let steps = search.checked(search.easiest_absorbed())?.into_iter().map(|step| Step {
-            key: step.key,
-            token: step.token,
-            operands: step.operands.iter().map(Fast::approx).collect(),
-            result: step.result.approx(),
-        });
-        Ok(steps.collect())
-    }
-
-    fn absorbing_search<'s>(
-        &'s self,
-        allowance: &'s Allowance<'s>,
-        cards: &[u64],
-    ) -> Result<Search<'s, Fast>> {
-        let signed = self.wanted.expressions && self.rules.steps.allow_negatives();
-        Search::new(self, allowance, cards, signed, self.tuning.depth)
     }
 }

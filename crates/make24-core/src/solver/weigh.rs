@@ -190,22 +190,6 @@ impl<N: Memoised> Search<'_, N> {
         }
     }
 
-    /// The steps of the easiest `0*y` or `0/y` over the whole hand, that last step included.
-    pub fn easiest_absorbed(&self) -> Vec<Step<N>> {
-        let (whole, zero) = (self.shape.whole(), N::whole(0));
-        let mut easiest = (u64::MAX, Binary::Mul, zero.clone());
-        self.each_absorbed(whole, |op, y, tally| {
-            if tally.best < easiest.0 {
-                easiest = (tally.best, op, y.clone());
-            }
-        });
-        let (key, op, y) = easiest;
-        let last = Key(self.step(op, &zero, &y, &zero).best);
-        let mut steps = vec![Step::binary(last, op, [zero.clone(), y.clone(), zero], y.is_zero())];
-        self.trace(self.node(whole), &y, key.wrapping_sub(last.0), &mut steps);
-        steps
-    }
-
     /// The easiest solution behind a tally that is not empty.
     pub fn easiest(&self, weighed: Weighed, target: &N) -> crate::Result<Expression> {
         let mut steps = Vec::new();

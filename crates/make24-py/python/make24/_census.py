@@ -32,6 +32,8 @@ class Census:
 
     def __repr__(self) -> str:
         columns = ", ".join(self.summary["columns"])
+        if "by" in self.summary:
+            return f"<Census of {len(self):,} rows, by {self.summary['by']}: {columns}>"
         return f"<Census of {len(self):,} rows, {self.summary['solvable']:,} solvable: {columns}>"
 
     def to_pandas(self) -> "pandas.DataFrame":
@@ -58,8 +60,9 @@ def census(
             resumes if interrupted.
         progress: Show notes, and the progress of long work, on standard error.
         options: `game`, `cards`, `deck`, `values`, `copies`, `target`, `ops`, `steps`, `use`,
-            `unary_depth`, `max_bits`, `columns`, `method`, `threads` and `memory`; with `out`,
-            also `force` and `shard`. `dry_run=True` returns the plan, and does no work.
+            `unary_depth`, `max_bits`, `holding`, `columns`, `by`, `method`, `threads` and
+            `memory`; with `out`, also `force` and `shard`. `dry_run=True` returns the plan, and
+            does no work.
 
     >>> len(census(cards=5, values=range(1, 11), columns=["witness"]))
     1992

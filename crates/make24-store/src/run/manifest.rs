@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use make24_census::{Spelling, Summary};
-use make24_tables::{Context, rename, sync_directory};
+use make24_census::{By, Columns, Game, Rows, Spelling, Summary, Targets};
+use make24_tables::{Context, Pending, rename, sync_directory};
 use serde::{Deserialize, Serialize};
 
 use super::layout::{
@@ -14,7 +14,9 @@ use super::layout::{
 };
 use super::settings::Settings;
 use super::share::Part;
-use crate::header::{FORMAT_VERSION, Header, parse_versioned};
+use crate::file::to_batch;
+use crate::header::{Header, parse_versioned};
+use crate::parquet_file::Encoder;
 use crate::{Damage, Error, Refusal, Result};
 
 #[derive(Serialize, Deserialize)]
@@ -97,6 +99,18 @@ pub(super) fn check_replaceable(dir: RunDir<'_>) -> Result<()> {
     }
 }
 
+/// The one part of a finished census by target. Returns its checksum.
+fn write_sums(path: &Path, game: &Game, columns: Columns, summary: &Summary) -> Result<u32> {
+    let encoder = Encoder::new(game, columns)?;
+    let rows = Rows::new(&game.deck, Targets::SummedByTarget(&game.targets, summary));
+    let mut part = encoder.start(Pending::create(path, true)?)?;
+    part.append(encoder.encode(&[to_batch(columns, &encoder.schema)(&rows)])?)?;
+    let file = part.finish()?;
+    let checksum = file.checksum();
+    file.commit()?;
+    Ok(checksum)
+}
+
 /// Makes `parts` the finished run. Each step can be repeated, and the manifest comes last.
 pub(super) fn finish(
     dir: RunDir<'_>,
@@ -111,26 +125,34 @@ pub(super) fn finish(
     let gathered = work.join(HANDS);
     remove_own(&gathered, is_finished_part_name).writing(dir.0)?;
     fs::create_dir(&gathered).writing(dir.0)?;
-    let mut listed = Vec::new();
-    for (number, part) in parts.iter().enumerate() {
-        let name = finished_part_name(number);
-        let linked = gathered.join(&name);
+    let listing = |number: usize, checksum: u32| Listed {
+        file: format!("{HANDS}/{}", finished_part_name(number)),
+        crc32: format!("{checksum:08x}"),
+    };
+    let (game, columns) = header.resolve()?;
+    let (by, mut listed) = (By::of(columns), Vec::new());
+    if by == By::Target {
+        // The parts have the sums of their own hands.
+        let path = work.join(finished_part_name(0));
+        listed.push(listing(0, write_sums(&path, &game, columns, summary)?));
+        rename(&path, &gathered.join(finished_part_name(0))).writing(dir.0)?;
+    }
+    for (number, part) in parts.iter().enumerate().filter(|_| by != By::Target) {
+        let linked = gathered.join(finished_part_name(number));
         let copy = |_| fs::copy(&part.path, &linked).and_then(|_| File::open(&linked)?.sync_all());
         fs::hard_link(&part.path, &linked).or_else(copy).writing(dir.0)?;
-        listed.push(Listed {
-            file: format!("{HANDS}/{name}"),
-            crc32: format!("{:08x}", part.checksum),
-        });
+        listed.push(listing(number, part.checksum));
     }
     sync_directory(&gathered);
-    let Header { game, columns, weights, .. } = header.clone();
+    let rows = by.rows(summary.hands(), game.targets.len());
+    let Header { format_version, game, columns, weights } = header.clone();
     let manifest = Manifest {
-        format_version: FORMAT_VERSION,
+        format_version,
         game,
         columns,
         weights,
         hands: summary.hands(),
-        rows: summary.rows(),
+        rows,
         parts: listed,
     };
     write_json(&work.join(MANIFEST), &manifest)?;

@@ -47,7 +47,7 @@ pub fn merge(path: &Path, resources: &Resources, progress: &dyn Progress) -> Res
         return Ok(Merged { game: stored.game, columns: stored.columns, summary });
     };
     let (game, columns) = settings.census.resolve()?;
-    let agreed = Agreed::new(settings, &game);
+    let agreed = Agreed::new(settings, &game, columns);
     let own = ShareDir::open(dir.share("merge"), &agreed)?;
     own.lock.note_if_unsupported(progress);
     manifest::check_replaceable(dir)?;

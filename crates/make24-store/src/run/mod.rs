@@ -30,7 +30,7 @@ use self::share::{Agreed, Part, ShareDir, Work};
 pub use self::transfer::{ShardFile, receive_shard};
 use crate::error::compute;
 use crate::file::to_batch;
-use crate::header::{FORMAT_VERSION, Header};
+use crate::header::Header;
 use crate::parquet_file::Encoder;
 use crate::{Result, Stored};
 
@@ -68,13 +68,17 @@ impl<'p> Run<'p> {
         let census = Census::plan(Request { destination, ..request }, resources)?;
         let Division { by_join, hands_per_part } = census.division(shards);
         let settings = Settings {
-            format_version: FORMAT_VERSION,
+            format_version: header.format_version,
             census: header,
             shards,
             by_join,
             hands_per_part,
         };
-        Ok(Self { agreed: Agreed::new(settings, &census.game), census, dir: RunDir(path) })
+        Ok(Self {
+            agreed: Agreed::new(settings, &census.game, census.columns),
+            census,
+            dir: RunDir(path),
+        })
     }
 
     fn with_settings(
@@ -86,7 +90,11 @@ impl<'p> Run<'p> {
         let method = if settings.by_join { Some(Method::Join) } else { request.method };
         let census =
             Census::plan(Request { method, destination: Destination::Run, ..request }, resources)?;
-        Ok(Self { agreed: Agreed::new(settings, &census.game), census, dir: RunDir(path) })
+        Ok(Self {
+            agreed: Agreed::new(settings, &census.game, census.columns),
+            census,
+            dir: RunDir(path),
+        })
     }
 
     /// How long the whole run should take, or one of its shards.
@@ -264,7 +272,7 @@ impl<'p> Run<'p> {
         let Agreed { settings, hands, .. } = &self.agreed;
         let ranges: Vec<_> =
             numbers.iter().map(|&number| settings.hands_of(number, *hands)).collect();
-        let encoder = Encoder::new(&self.census)?;
+        let encoder = Encoder::new(&self.census.game, self.census.columns)?;
         let mut open = None;
         let write = |ids: Range<u64>, group| {
             let number = ids.start / settings.hands_per_part;
@@ -278,7 +286,7 @@ impl<'p> Run<'p> {
             }
             Ok(())
         };
-        let to_batch = to_batch(&self.census, &encoder.schema);
+        let to_batch = to_batch(self.census.columns, &encoder.schema);
         source.stream(&ranges, progress, to_batch, |slices| encoder.encode(&slices), write)
     }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use make24_census::{Game, Progress};
-use make24_core::{Hands, Share, Totals};
+use make24_census::{By, Column, Columns, Game, Progress};
+use make24_core::{Dealer, Share, Totals};
 use make24_tables::{Context, Pending};
 use parquet::file::metadata::ParquetMetaDataReader;
 use parquet::file::statistics::Statistics;
@@ -88,12 +88,14 @@ pub(super) struct Agreed {
     pub cards: usize,
     pub targets: usize,
     pub hands: u64,
+    columns: Columns,
+    dealer: Dealer,
 }
 
 impl Agreed {
-    pub fn new(settings: Settings, game: &Game) -> Self {
-        let hands = Hands::new(game.deck.clone(), game.cards).count(game.cards);
-        Self { settings, cards: game.cards, targets: game.targets.len(), hands }
+    pub fn new(settings: Settings, game: &Game, columns: Columns) -> Self {
+        let (dealer, targets) = (game.dealer(), game.targets.len());
+        Self { settings, cards: game.cards, targets, hands: dealer.count(), columns, dealer }
     }
 
     /// Whether `work` is all that `share` has to do.
@@ -107,7 +109,8 @@ impl Agreed {
         work.join.as_ref().map_or(Ok(false), |join| join.is_finished(self.cards, self.targets))
     }
 
-    /// A part's footer has its census, how many rows it has, and the id of its first hand.
+    /// A part's footer has its census, how many rows it has, and the id of its first hand. By
+    /// target it has no ids, and says how many hands it sums.
     fn examine_part(&self, path: &Path, number: u64, stated: u32) -> std::io::Result<Saved<Part>> {
         let file = File::open(path)?;
         let is_whole = checksum(&file)? == stated;
@@ -124,16 +127,21 @@ impl Agreed {
         if header != self.settings.census {
             return Ok(Saved::Stranger(header.differences(&self.settings.census).join("; ")));
         }
-        let first_hand =
-            match footer.row_groups().first().and_then(|group| group.column(0).statistics()) {
-                Some(Statistics::Int64(ids)) => ids.min_opt().map(|id| id.unsigned_abs()),
+        let (hands, by) = (self.settings.hands_of(number, self.hands), By::of(self.columns));
+        let (column, expected) = match by {
+            By::Target => (Column::AllHands, Some(hands.end - hands.start)),
+            By::Puzzle | By::Hand => {
+                (Column::HandId, self.dealer.deal(hands.clone()).next().map(|(id, _)| id))
+            }
+        };
+        let at = self.columns.iter().take_while(|&other| other != column).count();
+        let least =
+            match footer.row_groups().first().and_then(|group| group.column(at).statistics()) {
+                Some(Statistics::Int64(cells)) => cells.min_opt().map(|cell| cell.unsigned_abs()),
                 _ => None,
             };
-        let hands = self.settings.hands_of(number, self.hands);
-        let rows = (hands.end - hands.start) * self.targets as u64;
-        if first_hand != Some(hands.start)
-            || footer.file_metadata().num_rows().unsigned_abs() != rows
-        {
+        let rows = by.rows(hands.end - hands.start, self.targets);
+        if least != expected || footer.file_metadata().num_rows().unsigned_abs() != rows {
             return Ok(Saved::Stranger(
                 "it has other hands, as with another number of shards".into(),
             ));

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use make24_census::{Column, ColumnRequest, Columns, Limits, Method, parse_range, parse_shard};
+use make24_census::{By, Column, ColumnRequest, Limits, Method, parse_range, parse_shard};
 use make24_core::Share;
 
 use super::game_args::GameArgs;
@@ -50,7 +50,7 @@ pub enum Command {
         /// List at most this many [default: all; one for each of many targets]
         #[arg(long, value_name = "N")]
         limit: Option<usize>,
-        /// Count and score a large hand too, which may take minutes
+        /// Count and score a large hand too; with --limit 1, nine cards take seconds
         #[arg(long)]
         count: bool,
     },
@@ -132,6 +132,9 @@ pub struct CensusArgs {
     pub out: Option<PathBuf>,
     #[arg(long, value_name = "LIST", help = columns_help())]
     pub columns: Option<ColumnRequest>,
+    /// One row for each hand, or each target [default: puzzle, which is each hand with each target]
+    #[arg(long, value_name = "WHAT")]
+    pub by: Option<By>,
     /// Replace output that is already there
     #[arg(long)]
     pub force: bool,
@@ -227,7 +230,7 @@ impl Cli {
 }
 
 fn columns_help() -> String {
-    let optional = (Columns::all() - Column::LEAST) | Column::Solvable;
+    let optional = (By::Puzzle.columns() - Column::LEAST) | Column::Solvable;
     format!("Any of {}; or all", Column::names(optional).join(", "))
 }
 

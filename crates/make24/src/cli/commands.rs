@@ -143,8 +143,9 @@ impl Invocation<'_> {
 
     fn census(&self, args: &CensusArgs) -> Result<()> {
         let game = args.game.read()?.resolve()?;
-        let output = Output::of(args.out.as_deref(), args.shard, &game)?;
-        let order = Order { game, columns: args.columns.unwrap_or_default(), method: args.method };
+        let (columns, by) = (args.columns.unwrap_or_default(), args.by.unwrap_or_default());
+        let order = Order { game, columns, by, method: args.method };
+        let output = Output::of(args.out.as_deref(), args.shard, &order)?;
         if args.dry_run {
             let forecast = order.forecast(&output, self.cli.limits(), self.job)?;
             return self.print(&forecast, render::census::forecast);

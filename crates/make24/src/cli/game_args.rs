@@ -1,6 +1,6 @@
 //! The options of a game on the command line, made from their one list.
 
-use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use make24_census::{GameOption, GameOptions, OptionError, Spelling};
 
 pub struct GameArgs(Spelling);
@@ -18,6 +18,7 @@ impl Args for GameArgs {
             let arg = Arg::new(option.name()).long(option.name()).value_name(value_name).help(help);
             // A list may start with a minus, as in `-5..5`.
             arg.help_heading("Game")
+                .action(if option.repeats() { ArgAction::Append } else { ArgAction::Set })
                 .allow_hyphen_values(option.is_list())
                 .allow_negative_numbers(true)
         }))
@@ -36,8 +37,8 @@ impl FromArgMatches for GameArgs {
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         for &option in GameOption::ALL {
-            if let Some(text) = matches.get_one::<String>(option.name()) {
-                self.0.insert(option, text.clone());
+            if let Some(texts) = matches.get_many::<String>(option.name()) {
+                self.0.insert(option, texts.cloned().collect::<Vec<_>>().join(","));
             }
         }
         Ok(())

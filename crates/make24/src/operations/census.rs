@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use arrow_array::RecordBatch;
 use make24_census::{
-    Census, Column, ColumnRequest, Destination, Game, Limits, Method, Request, Resources, Spelling,
+    By, Census, Column, ColumnRequest, Destination, Game, Limits, Method, Request, Resources,
+    Spelling,
 };
 use make24_core::Share;
 use make24_store::{Run, is_run, saved_shard_count};
@@ -24,6 +25,8 @@ pub struct Order {
     pub game: Game,
     /// The columns.
     pub columns: ColumnRequest,
+    /// What a row stands for.
+    pub by: By,
     /// The one method to use, if the planner is not to choose.
     pub method: Option<Method>,
 }
@@ -37,11 +40,14 @@ pub enum Output {
 }
 
 /// `runs/cards-4_values-1..13_target-24`
-fn default_path(game: &Game) -> PathBuf {
+fn default_path(Order { game, by, .. }: &Order) -> PathBuf {
     let distinctions = game.distinctions().into_iter();
     let words: Vec<_> =
         distinctions.map(|(option, value)| format!("{}-{value}", option.name())).collect();
-    let mut name = words.join("_").replace(',', "+");
+    let mut name = words.join("_").replace(',', "+").replace(':', "of");
+    if *by != By::Puzzle {
+        name += &format!("_by-{}", by.name());
+    }
     if name.len() > LONGEST_NAME {
         name = format!("{}_{:08x}", &name[..CUT_NAME], crc32fast::hash(name.as_bytes()));
     }
@@ -50,8 +56,8 @@ fn default_path(game: &Game) -> PathBuf {
 
 impl Output {
     /// From `--out` and `--shard`. A run directory that is already there may have any name.
-    pub fn of(out: Option<&Path>, shard: Option<Share>, game: &Game) -> Result<Self> {
-        let path = out.map_or_else(|| default_path(game), Path::to_owned);
+    pub fn of(out: Option<&Path>, shard: Option<Share>, order: &Order) -> Result<Self> {
+        let path = out.map_or_else(|| default_path(order), Path::to_owned);
         if path.as_os_str().is_empty() || path == Path::new("-") {
             return Err(Failure::NoPath);
         }
@@ -91,6 +97,9 @@ pub struct Forecast {
     pub game: Spelling,
     pub columns: Vec<&'static str>,
     pub method: &'static str,
+    /// `counted` or `listed`, where that column is wanted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub solutions: Option<&'static str>,
     pub hands: u64,
     pub rows: u64,
     pub threads: usize,
@@ -133,7 +142,7 @@ impl Order {
         plan: impl FnOnce(Request, Resources) -> Result<T>,
         census_of: fn(&T) -> &Census,
     ) -> Result<T> {
-        let (columns, note) = self.columns.for_census(&self.game);
+        let (columns, note) = self.columns.for_census(&self.game, self.by)?;
         let request =
             Request { game: self.game.clone(), columns, method: self.method, destination };
         let planned = plan(request, job.resources.clone())?;
@@ -166,6 +175,10 @@ impl Order {
             game: census.game.spelling(),
             columns: Column::names(census.columns),
             method: census.method.name(),
+            solutions: census
+                .columns
+                .contains(Column::Solutions)
+                .then(|| if census.lists_solutions() { "listed" } else { "counted" }),
             hands: census.hand_count(),
             rows: census.row_count(),
             threads: census.resources.workers(),
@@ -218,7 +231,7 @@ impl Order {
         let shards =
             shards.or_else(|| saved_shard_count(path).filter(|_| !force)).unwrap_or(usual_shards);
         let first = make24_census::parse_shard(&format!("0/{shards}"))?;
-        let output = Output::of(Some(path), Some(first), &self.game)?;
+        let output = Output::of(Some(path), Some(first), self)?;
         let Planned::Run(run) = self.plan(&output, job)? else {
             unreachable!("a shard is of a run")
         };

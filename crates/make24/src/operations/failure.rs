@@ -57,6 +57,10 @@ pub enum Failure {
         "--json prints a summary where the table would go; send the table to a file with --out, such as x.jsonl"
     )]
     JsonOverTable,
+    #[error(
+        "the rows of a census by {0} are sums, which verify cannot check; verify one written without --by"
+    )]
+    SummedRows(&'static str),
     #[error("cannot write standard output: {0}")]
     Stdout(std::io::Error),
 }

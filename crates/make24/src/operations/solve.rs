@@ -1,13 +1,17 @@
 //! `solve`: one hand's solutions and scores.
 
-use make24_census::{Game, NearestPlan, OneHand, PlanError};
-use make24_core::{Error, Expression, Outcome, Rules, SizeError, Solver, Wanted, hand_text};
+use make24_census::{Game, HandSolver, NearestPlan, OneHand, PlanError};
+use make24_core::{Error, Expression, Outcome, Rules, SizeError, Wanted, hand_text};
 use serde::Serialize;
 
 use super::{Failure, Job, Result};
 
 /// Targets that share one search. There may be a million, whose results are never all held.
 const TARGETS_AT_ONCE: usize = 256;
+/// A larger hand is counted in seconds, and would take minutes and gigabytes to list. So unless a
+/// limit is given, only its easiest solution is, if it has more than `MOST_LISTED_BY_DEFAULT`.
+const ALWAYS_LISTED_CARDS: usize = 8;
+const MOST_LISTED_BY_DEFAULT: i64 = 20_000;
 
 /// All that is known of one hand and one target.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -94,7 +98,9 @@ pub struct Solving<'a> {
     plan: OneHand<'a>,
     wanted: Wanted,
     limit: usize,
-    solver: Solver,
+    methods: HandSolver,
+    /// The user gave no limit.
+    lists_by_default: bool,
     /// The position of the next target, and the outcomes that are ready from there on.
     next: usize,
     ready: std::vec::IntoIter<Outcome>,
@@ -113,8 +119,11 @@ pub fn solve<'a>(
         SizeError::Cards(_) => PlanError::Size(error).into(),
     })?;
     let limit = listing.limit.unwrap_or(if game.targets.len() > 1 { 1 } else { usize::MAX });
-    let solver = plan.solver(wanted).ok_or_else(|| plan.solve_shortage(wanted, limit > 1))?;
-    let seconds = plan.solve_seconds(wanted, limit > 1);
+    let methods = plan.solver(wanted).ok_or_else(|| plan.solve_shortage(wanted, limit > 1))?;
+    let seconds = plan.solve_seconds(
+        wanted,
+        limit > 1 && (listing.limit.is_some() || cards.len() <= ALWAYS_LISTED_CARDS),
+    );
     job.progress.announce(seconds);
     job.progress.phase("solving", seconds);
     Ok(Solving {
@@ -124,7 +133,8 @@ pub fn solve<'a>(
         plan,
         wanted,
         limit,
-        solver,
+        methods,
+        lists_by_default: listing.limit.is_none(),
         next: 0,
         ready: Vec::new().into_iter(),
     })
@@ -136,14 +146,24 @@ impl Solving<'_> {
         if self.ready.len() == 0 {
             self.job.progress.advance(self.next as f64 / self.game.targets.len() as f64);
             let some = &targets[..targets.len().min(TARGETS_AT_ONCE)];
-            self.ready = self.solver.solve(self.cards, some)?.into_iter();
+            self.ready = self.methods.solve(self.cards, some)?.into_iter();
         }
         let (target, outcome) =
             (targets[0], self.ready.next().expect("each target has an outcome"));
         let counted = self.wanted.counts();
+        let is_too_long = self.lists_by_default
+            && self.limit > 1
+            && self.cards.len() > ALWAYS_LISTED_CARDS
+            && outcome.solutions > MOST_LISTED_BY_DEFAULT;
+        if is_too_long {
+            self.job.progress.note(
+                "only the easiest solution is listed; --limit N lists more, which takes minutes",
+            );
+        }
         let listed = match &outcome.witness {
+            Some(easiest) if is_too_long => vec![easiest.clone()],
             Some(_) if counted && self.limit > 1 => {
-                self.solver.list(self.cards, target, self.limit)?
+                self.methods.solver.list(self.cards, target, self.limit)?
             }
             witness => witness.iter().take(self.limit).cloned().collect(),
         };
@@ -187,7 +207,7 @@ impl Solving<'_> {
             }
             Err(Error::Outgrew(_)) if !has_most_memory => Ok((None, Some(NO_MEMORY))),
             Err(Error::Outgrew(_) | Error::TooManySubHands(_)) => Ok((None, Some(TOO_LARGE))),
-            Err(Error::Cancelled) => Err(Error::Cancelled.into()),
+            Err(error @ (Error::Cancelled | Error::NearestTooLarge(_))) => Err(error.into()),
         }
     }
 }

@@ -4,8 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use make24_census::{Column, GameOptions, Summary};
-use make24_core::Hands;
+use make24_census::{By, Column, GameOptions, Summary};
 use make24_store::{Row, Stored};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -67,6 +66,29 @@ impl Serialize for Hard {
     }
 }
 
+/// One row of a census by hand.
+#[derive(Serialize)]
+#[allow(missing_docs)]
+pub struct HandTotal {
+    pub hand: String,
+    pub targets_made: i64,
+    pub first_missed: Option<i64>,
+}
+
+/// Puts an item behind those that stay ahead of it, if it is then among the `top`.
+fn keep_among<T>(
+    kept: &mut Vec<T>,
+    top: usize,
+    stays_ahead: impl Fn(&T) -> bool,
+    item: impl FnOnce() -> T,
+) {
+    let place = kept.partition_point(stays_ahead);
+    if place < top {
+        kept.insert(place, item());
+        kept.truncate(top);
+    }
+}
+
 /// The positions of the targets, from the most often made. Equal rates share a rank.
 pub struct Ranking {
     /// Best first.
@@ -108,6 +130,10 @@ pub struct Described {
     pub histograms: Vec<(Column, Vec<Bin>)>,
     /// The hardest first.
     pub hardest: Vec<Hard>,
+    /// In a census by hand: those that make the most targets, and those that make the fewest.
+    pub best_hands: Vec<HandTotal>,
+    #[allow(missing_docs)]
+    pub worst_hands: Vec<HandTotal>,
     /// The first unsolvable rows.
     pub unsolvable: Vec<Unsolvable>,
 }
@@ -124,8 +150,9 @@ pub fn describe(path: &Path, options: &GameOptions, top: usize, job: Job<'_>) ->
     let scored_by =
         if columns.contains(Column::Difficulty) { Column::Difficulty } else { Column::Complexity };
     let (mut hardest, mut unsolvable) = (Vec::<Hard>::new(), Vec::new());
+    let (mut best_hands, mut worst_hands) = (Vec::<HandTotal>::new(), Vec::<HandTotal>::new());
 
-    let hands = Hands::new(game.deck.clone(), game.cards).count(game.cards);
+    let hands = game.dealer().count();
     let listed =
         top.saturating_add(UNSOLVABLE.max(top)).min((hands as usize).saturating_mul(targets));
     let bytes = listed.saturating_mul(LISTED_BYTES + LISTED_BYTES_PER_CARD * game.cards)
@@ -139,13 +166,19 @@ pub fn describe(path: &Path, options: &GameOptions, top: usize, job: Job<'_>) ->
         if row.flag(Column::Solvable) == Some(false) && unsolvable.len() < UNSOLVABLE.max(top) {
             unsolvable.push(Unsolvable::new(game, hand(), target));
         }
-        if let Some(score) = row.real(scored_by)
-            && let place = hardest.partition_point(|hard| hard.score >= score)
-            && place < top
-        {
-            let witness = row.text(Column::Witness).map(String::from);
-            hardest.insert(place, Hard { hand: hand(), target, scored_by, score, witness });
-            hardest.truncate(top);
+        if let Some(score) = row.real(scored_by) {
+            let witness = || row.text(Column::Witness).map(String::from);
+            let hard = || Hard { hand: hand(), target, scored_by, score, witness: witness() };
+            keep_among(&mut hardest, top, |hard| hard.score >= score, hard);
+        }
+        if let Some(targets_made) = row.whole(Column::TargetsMade) {
+            let total = || HandTotal {
+                hand: hand(),
+                targets_made,
+                first_missed: row.whole(Column::FirstMissed),
+            };
+            keep_among(&mut best_hands, top, |other| other.targets_made >= targets_made, total);
+            keep_among(&mut worst_hands, top, |other| other.targets_made <= targets_made, total);
         }
     })?;
     if stored.game_is_assumed {
@@ -155,19 +188,24 @@ pub fn describe(path: &Path, options: &GameOptions, top: usize, job: Job<'_>) ->
         ));
     }
 
-    let ranking = |compare| (targets > 1).then(|| Ranking::new(&summary, targets, compare));
+    let ranking = |compare| {
+        (targets > 1 && By::of(columns) != By::Hand)
+            .then(|| Ranking::new(&summary, targets, compare))
+    };
     let by_hand = ranking(Summary::compare_by_hand);
     let by_deal = game.deck.size().and_then(|_| ranking(Summary::compare_by_deal));
     let bins =
         |(column, histogram): (Column, Histogram)| (column, histogram.0.into_values().collect());
     // With none to list, the totals give the empty list.
-    let few_unsolvable = unsolvable.is_empty().then(Vec::new);
+    let few_unsolvable = (summary.unsolvable() == 0).then(Vec::new);
     Ok(Described {
         totals: CensusTotals { game: stored.game, columns, summary, few_unsolvable },
         by_hand,
         by_deal,
         histograms: histograms.into_iter().map(bins).collect(),
         hardest,
+        best_hands,
+        worst_hands,
         unsolvable,
     })
 }
@@ -228,6 +266,10 @@ struct Keys<'d> {
     expressions_histogram: Option<&'d [Bin]>,
     #[serde(skip_serializing_if = "<[Hard]>::is_empty")]
     hardest: &'d [Hard],
+    #[serde(skip_serializing_if = "<[HandTotal]>::is_empty")]
+    best_hands: &'d [HandTotal],
+    #[serde(skip_serializing_if = "<[HandTotal]>::is_empty")]
+    worst_hands: &'d [HandTotal],
     #[serde(skip_serializing_if = "<[Unsolvable]>::is_empty")]
     unsolvable_hands: &'d [Unsolvable],
     unsolvable_not_listed: u64,
@@ -241,6 +283,8 @@ impl Serialize for Described {
             solutions_histogram: self.histogram(Column::Solutions),
             expressions_histogram: self.histogram(Column::Expressions),
             hardest: &self.hardest,
+            best_hands: &self.best_hands,
+            worst_hands: &self.worst_hands,
             unsolvable_hands: &self.unsolvable,
             unsolvable_not_listed: self.unsolvable_not_listed(),
         };

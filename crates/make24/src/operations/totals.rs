@@ -1,6 +1,6 @@
 //! The totals of a census, as `census`, `merge` and `summary` report them.
 
-use make24_census::{Column, Columns, Game, Rates, Spelling, Summary};
+use make24_census::{By, Column, Columns, Game, Rates, Spelling, Summary};
 use make24_core::hand_text;
 use num_bigint::BigUint;
 use serde::{Serialize, Serializer};
@@ -40,9 +40,15 @@ impl CensusTotals {
     pub(super) fn new(game: Game, columns: Columns, summary: Summary) -> Self {
         let row =
             |(cards, target): &(Vec<u64>, i64)| Unsolvable::new(&game, hand_text(cards), *target);
-        let few_unsolvable = (summary.unsolvable() <= FEW)
+        let few_unsolvable = (summary.unsolvable() <= FEW && By::of(columns) == By::Puzzle)
             .then(|| summary.first_unsolvable.iter().map(row).collect());
         Self { game, columns, summary, few_unsolvable }
+    }
+
+    /// The hands that make every target, where there are several and the rows tell.
+    pub fn complete_hands(&self) -> Option<u64> {
+        let is_known = self.game.targets.len() > 1 && By::of(self.columns) != By::Target;
+        is_known.then_some(self.summary.complete_hands)
     }
 
     /// The sum of each column of counts that the census has.
@@ -96,7 +102,10 @@ impl WeightedRates {
 struct Keys<'t> {
     game: Spelling,
     columns: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by: Option<&'static str>,
     hands: u64,
+    /// Pairs of hand and target, whatever a row of the file stands for.
     rows: u64,
     solvable: u64,
     unsolvable: u64,
@@ -120,13 +129,14 @@ impl Serialize for CensusTotals {
         let keys = Keys {
             game: game.spelling(),
             columns: Column::names(*columns),
+            by: Some(By::of(*columns)).filter(|&by| by != By::Puzzle).map(By::name),
             hands: summary.hands(),
             rows: summary.rows(),
             solvable: summary.rows() - summary.unsolvable(),
             unsolvable: summary.unsolvable(),
             rate_by_hand: rates.by_hand.fraction(),
             weighted: WeightedRates::of(&rates),
-            hands_making_every_target: (game.targets.len() > 1).then_some(summary.complete_hands),
+            hands_making_every_target: self.complete_hands(),
             expressions: columns.contains(Column::Expressions).then_some(summary.expressions),
             solutions: columns.contains(Column::Solutions).then_some(summary.solutions),
             unsolvable_hands: few_unsolvable.as_deref(),

@@ -2,7 +2,7 @@
 
 use std::io::{Result, Write};
 
-use make24_census::{Rate, bytes_text, duration_text};
+use make24_census::{By, Rate, bytes_text, duration_text};
 
 use super::Align::{Left, Right};
 use super::{row, write_grid};
@@ -26,7 +26,8 @@ pub fn written(out: &mut dyn Write, written: &Written) -> Result<()> {
 }
 
 pub fn forecast(out: &mut dyn Write, plan: &Forecast) -> Result<()> {
-    writeln!(out, "method: {}", plan.method)?;
+    let solutions = plan.solutions.map_or(String::new(), |how| format!("; `solutions` is {how}"));
+    writeln!(out, "method: {}{solutions}", plan.method)?;
     writeln!(out, "rows:   {}, of {}", grouped(plan.rows), counted(plan.hands, "hand"))?;
     writeln!(
         out,
@@ -53,7 +54,8 @@ pub(super) fn totals(out: &mut dyn Write, totals: &CensusTotals) -> Result<()> {
     let (rows, unsolvable, targets) = (summary.rows(), summary.unsolvable(), game.targets.len());
     write!(out, "{}", counted(summary.hands(), "hand"))?;
     if targets > 1 {
-        write!(out, " × {} = {}", counted(targets, "target"), counted(rows, "row"))?;
+        let noun = if By::of(totals.columns) == By::Puzzle { "row" } else { "puzzle" };
+        write!(out, " × {} = {}", counted(targets, "target"), counted(rows, noun))?;
     }
     writeln!(out, ": {} solvable, {} unsolvable", grouped(rows - unsolvable), grouped(unsolvable))?;
 
@@ -70,8 +72,8 @@ pub(super) fn totals(out: &mut dyn Write, totals: &CensusTotals) -> Result<()> {
         [line("hand", &rates.by_hand), line("draw", &rates.by_draw)].into_iter().chain(by_deal);
     write_grid(out, [Left, Right, Left], lines)?;
 
-    if targets > 1 {
-        writeln!(out, "hands that make every target: {}", grouped(summary.complete_hands))?;
+    if let Some(hands) = totals.complete_hands() {
+        writeln!(out, "hands that make every target: {}", grouped(hands))?;
     }
     for (column, total) in totals.counts() {
         writeln!(out, "{} in all: {}", column.name(), grouped(total))?;

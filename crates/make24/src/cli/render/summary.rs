@@ -6,7 +6,7 @@ use make24_census::{Rate, Rates};
 
 use super::Align::{Left, Right};
 use super::{census, row, write_grid};
-use crate::operations::summary::{Bin, Described, Hard, Ranking};
+use crate::operations::summary::{Bin, Described, HandTotal, Hard, Ranking};
 use crate::operations::totals::CensusTotals;
 use crate::words::grouped;
 
@@ -42,10 +42,29 @@ pub fn described(out: &mut dyn Write, described: &Described, top: usize) -> Resu
         };
         write_grid(out, [Left, Right, Left], described.hardest.iter().map(line))?;
     }
-    if !described.unsolvable.is_empty() {
-        writeln!(out)?;
-        census::unsolvable_rows(out, &described.unsolvable)?;
+    for (which, hands) in [("most", &described.best_hands), ("fewest", &described.worst_hands)] {
+        if !hands.is_empty() {
+            writeln!(out, "\nhands that make the {which} targets:")?;
+            let line = |HandTotal { hand, targets_made, first_missed }: &HandTotal| {
+                row![
+                    hand,
+                    grouped(targets_made),
+                    first_missed.map_or(String::new(), |target| target.to_string())
+                ]
+            };
+            let heading = row!["hand", "made", "first missed"];
+            write_grid(
+                out,
+                [Left, Right, Right],
+                [heading].into_iter().chain(hands.iter().map(line)),
+            )?;
+        }
     }
+    if described.unsolvable.is_empty() {
+        return Ok(());
+    }
+    writeln!(out)?;
+    census::unsolvable_rows(out, &described.unsolvable)?;
     match described.unsolvable_not_listed() {
         0 => Ok(()),
         more => writeln!(out, "  and {} more, which a larger --top lists", grouped(more)),

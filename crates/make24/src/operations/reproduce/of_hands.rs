@@ -80,7 +80,7 @@ impl Measurer<'_> {
         for hand in hands {
             check_size(&game.rules, wanted, hand.len()).map_err(PlanError::from)?;
         }
-        Ok(self.budget(game, hands)?.solver(wanted, 1.0))
+        Ok(self.budget(game, hands)?.solver(wanted))
     }
 
     /// The rows of the listed hands.

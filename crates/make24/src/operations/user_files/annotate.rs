@@ -1,8 +1,11 @@
 //! The census columns for hands that a user brings.
 
 use arrow_array::ArrayRef;
-use make24_census::{Column, ColumnRequest, Columns, Game, Hand, PlanError, Rows, Targets};
-use make24_core::{Cancel, Error, Hands, MAX_CARDS, Outcome, Solver, check_size, hand_text};
+use make24_census::{
+    Answers, Column, ColumnRequest, Columns, Game, Hand, HandSolver, PlanError, Questions, Rows,
+    Targets,
+};
+use make24_core::{Cancel, Error, Hands, MAX_CARDS, Outcome, check_size, hand_text};
 use make24_tables::DistinctLines;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -29,7 +32,8 @@ pub struct Annotated {
 pub struct Annotator {
     game: Game,
     columns: Columns,
-    solver: Solver,
+    solver: HandSolver,
+    questions: Option<Questions>,
     cancel: Cancel,
     /// What to do about a search that outgrows its share.
     advice: &'static str,
@@ -40,14 +44,21 @@ pub struct Annotator {
 }
 
 impl Annotator {
-    fn solve(&self, cards: &[u64], target: i64) -> std::result::Result<Outcome, BadRow> {
+    fn solve(&self, cards: &[u64], target: i64) -> std::result::Result<(Outcome, Answers), BadRow> {
         check_size(&self.game.rules, Column::needs(self.columns), cards.len())
             .map_err(PlanError::from)?;
-        let solved = self.solver.solve(cards, &[target]).map_err(|cause| {
+        let stopped = |cause| {
             let advice = if matches!(cause, Error::Outgrew(_)) { self.advice } else { "" };
             BadRow::Stopped { cause, advice }
-        });
-        Ok(solved?.remove(0))
+        };
+        let outcome = self.solver.solve(cards, &[target]).map_err(stopped)?.remove(0);
+        let answers = match &self.questions {
+            Some(questions) => {
+                questions.answer(cards, &[target], &[outcome.solvable]).map_err(stopped)?.remove(0)
+            }
+            None => Answers::default(),
+        };
+        Ok((outcome, answers))
     }
 
     fn hand(&self, cards: &[u64]) -> Hand {
@@ -65,7 +76,7 @@ impl Appender for Annotator {
     fn plan(request: ColumnRequest, plan: Planning<'_>, job: Job<'_>) -> Result<Self> {
         let Planning { game, first, rows, .. } = &plan;
         let most_cards = first.iter().map(|(cards, _)| cards.len()).max().unwrap_or(0);
-        let columns = request.for_given_hands(most_cards, job.progress);
+        let columns = request.for_given_hands(most_cards, job.progress)?;
         let wanted = Column::needs(columns);
         let has_ids = columns.contains(Column::HandId);
         let budget =
@@ -80,10 +91,12 @@ impl Appender for Annotator {
         let seconds = seconds * *rows as f64 / timed.len().max(1) as f64;
         job.progress.announce(seconds);
         job.progress.phase("solving rows", seconds);
+        let (solver, questions) = budget.solvers(columns, SOLVER_SHARE);
         Ok(Self {
             game: (*game).clone(),
             columns,
-            solver: budget.solver(wanted, SOLVER_SHARE),
+            solver,
+            questions,
             cancel: job.resources.cancel.clone(),
             advice: match job.resources.workers() {
                 1 => "; raise --memory, or ask for fewer --columns",
@@ -100,8 +113,8 @@ impl Appender for Annotator {
             let puzzle = slot.as_ref().ok()?;
             self.solve(&puzzle.cards, puzzle.target).map_err(|bad| *slot = Err(bad)).ok()
         };
-        let outcomes: Vec<Outcome> =
-            slots.par_iter_mut().map(|slot| solve(slot).unwrap_or_default()).collect();
+        let (outcomes, answers): (Vec<Outcome>, Vec<Answers>) =
+            slots.par_iter_mut().map(|slot| solve(slot).unwrap_or_default()).unzip();
         self.cancel.check()?;
 
         for (slot, outcome) in slots.iter().zip(&outcomes) {
@@ -121,6 +134,7 @@ impl Appender for Annotator {
             ),
             solvable: outcomes.iter().map(|outcome| outcome.solvable).collect(),
             outcomes,
+            answers,
         };
         let columns = Vec::from_iter(self.columns).into_par_iter();
         Ok(columns.map(|column| (column.name(), rows.array(column))).collect())

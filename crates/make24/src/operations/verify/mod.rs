@@ -5,9 +5,9 @@ mod rows;
 
 use std::path::Path;
 
-use make24_census::{Column, GameOptions, GivenHands, Recount};
+use make24_census::{By, Column, GameOptions, GivenHands, Recount};
 use make24_check::Reason;
-use make24_core::{Hands, hand_text};
+use make24_core::hand_text;
 use make24_store::{Damage, Stored};
 use serde::Serialize;
 
@@ -116,8 +116,11 @@ fn check(
     seed: u64,
     job: Job<'_>,
 ) -> std::result::Result<Checked, Stop> {
-    let game = &stored.game;
-    let hands = Hands::new(game.deck.clone(), game.cards).count(game.cards);
+    let (game, by) = (&stored.game, By::of(stored.columns));
+    if by != By::Puzzle {
+        return Err(Failure::SummedRows(by.name()).into());
+    }
+    let hands = game.dealer().count();
     let plan = Recount::plan(game, stored.columns);
     let size = sample
         .unwrap_or(plan.default_rows)

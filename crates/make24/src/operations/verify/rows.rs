@@ -64,6 +64,32 @@ fn agrees(column: Column, row: &Row<'_>, expected: &Expected, solvable: bool, ga
             is_score(row.real(column)) && row.real(column).is_none_or(|cost| cost >= 0.0)
         }
         Column::Difficulty => is_score(row.real(column)),
+        Column::NearestWhole => (row.whole(column) == Some(expected.target)) == solvable,
+        Column::Distance => {
+            let distance = row.whole(column).map(u64::try_from);
+            let gap = row
+                .whole(Column::NearestWhole)
+                .map(|nearest| Ok(nearest.abs_diff(expected.target)));
+            (distance == Some(Ok(0))) == solvable && (gap.is_none() || gap == distance)
+        }
+        Column::CardsUsed => {
+            let fewest = if game.rules.use_all { cards.len() } else { 1 };
+            row.whole(column).map_or(!solvable, |used| {
+                solvable && (fewest as i64..=cards.len() as i64).contains(&used)
+            })
+        }
+        Column::Needs => row.text(column).is_some() == solvable,
+        Column::TargetsMade
+        | Column::FirstMissed
+        | Column::HandsSolvable
+        | Column::RateByHand
+        | Column::RateByDraw
+        | Column::RateByDeal
+        | Column::DrawsSolvable
+        | Column::DealsSolvable
+        | Column::AllHands
+        | Column::AllDraws
+        | Column::AllDeals => unreachable!("rows that sum others are refused"),
     }
 }
 
@@ -110,15 +136,19 @@ pub(super) fn check_all(
 ) -> Result<Read, Stop> {
     let (game, rules) = (&stored.game, plain_rules(&stored.game.rules));
     let targets = game.targets.len() as u64;
-    let mut dealt = Hands::new(&game.deck.iter().collect::<Vec<_>>(), game.cards);
+    let is_kept = |(_, cards): &(i64, Vec<u64>)| {
+        let held = |values: &[u64]| cards.iter().filter(|card| values.contains(card)).count();
+        game.holdings.iter().all(|holding| holding.cards.contains(&held(&holding.values)))
+    };
+    let mut dealt =
+        (0..).zip(Hands::new(&game.deck.iter().collect::<Vec<_>>(), game.cards)).filter(is_kept);
     let mut expected = Expected { id: -1, cards: Vec::new(), hand: String::new(), target: 0 };
     // Moves on to the row with this number, if the game has one.
     let mut expect = |expected: &mut Expected, row: u64| {
         if row.is_multiple_of(targets) {
-            expected.cards = dealt.next()?;
+            (expected.id, expected.cards) = dealt.next()?;
             expected.hand = hand_text(&expected.cards);
-            expected.id += 1;
-            job.progress.advance(expected.id as f64 / hands as f64);
+            job.progress.advance((row / targets) as f64 / hands as f64);
         }
         expected.target = game.targets[(row % targets) as usize];
         Some(())

@@ -1,0 +1,92 @@
+//! `--by`: what one row of a census stands for.
+
+use std::str::FromStr;
+
+use enumset::enum_set;
+
+use super::{Column, Columns};
+use crate::OptionError;
+use crate::game::named;
+
+/// What a census has one row for. Its columns tell which.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum By {
+    /// Each hand with each target.
+    #[default]
+    Puzzle,
+    /// Each hand, over all the targets.
+    Hand,
+    /// Each target, over all the hands.
+    Target,
+}
+
+impl By {
+    /// Every choice.
+    pub const ALL: [Self; 3] = [Self::Puzzle, Self::Hand, Self::Target];
+
+    /// Its name for `--by`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Puzzle => "puzzle",
+            Self::Hand => "hand",
+            Self::Target => "target",
+        }
+    }
+
+    /// That of a census with these columns.
+    pub fn of(columns: Columns) -> Self {
+        match (columns.contains(Column::TargetsMade), columns.contains(Column::HandsSolvable)) {
+            (true, _) => Self::Hand,
+            (_, true) => Self::Target,
+            _ => Self::Puzzle,
+        }
+    }
+
+    /// The columns that it always has.
+    pub fn least_columns(self) -> Columns {
+        use Column::*;
+        match self {
+            Self::Puzzle => Column::LEAST,
+            Self::Hand => enum_set!(HandId | Hand | TargetsMade | FirstMissed),
+            Self::Target => enum_set!(
+                Target
+                    | HandsSolvable
+                    | RateByHand
+                    | RateByDraw
+                    | DrawsSolvable
+                    | AllHands
+                    | AllDraws
+            ),
+        }
+    }
+
+    /// The columns that it can have.
+    pub fn columns(self) -> Columns {
+        match self {
+            Self::Puzzle => {
+                Columns::all() - (Self::Hand.columns() | Self::Target.columns())
+                    | Column::LEAST
+                    | Column::OF_HANDS
+            }
+            Self::Hand => self.least_columns() | Column::OF_HANDS,
+            Self::Target => self.least_columns() | (Column::OF_DEALS - Column::Deals),
+        }
+    }
+
+    /// The rows of a census of this many hands and targets. It saturates.
+    pub fn rows(self, hands: u64, targets: usize) -> u64 {
+        match self {
+            Self::Puzzle => hands.saturating_mul(targets as u64),
+            Self::Hand => hands,
+            Self::Target => targets as u64,
+        }
+    }
+}
+
+impl FromStr for By {
+    type Err = OptionError;
+
+    fn from_str(text: &str) -> Result<Self, OptionError> {
+        named("--by", text, Self::ALL, Self::name)
+    }
+}

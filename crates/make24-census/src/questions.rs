@@ -1,0 +1,147 @@
+//! The columns that ask more of a row than its solutions, for `census` and `annotate` alike.
+
+use make24_core::{Cancel, Op, Outcome, Result, Rules, Solver, Steps, Tuning, Wanted};
+
+use crate::{Column, Columns};
+
+/// In `needs`, beside the operators.
+const FRACTION: &str = "fraction";
+
+/// What those columns say of one row. What was not asked is `None`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Answers {
+    /// The whole value nearest the target that the hand makes.
+    pub nearest_whole: Option<i64>,
+    /// How far that is from the target.
+    pub distance: Option<i64>,
+    /// The fewest cards of a solution.
+    pub cards_used: Option<i64>,
+    /// What the hand has no solution without.
+    pub needs: Option<Vec<&'static str>>,
+}
+
+/// Answers them, with solvers of its own.
+pub struct Questions {
+    nearest: bool,
+    cards_used: bool,
+    /// Under the game's own rules.
+    solver: Solver,
+    /// For `needs`: each thing that the rules allow, with a solver that must do without it.
+    lacking: Option<Vec<(&'static str, Solver)>>,
+}
+
+/// The rules with each operator taken away, and with fractions taken away.
+fn narrower(rules: Rules) -> impl Iterator<Item = (&'static str, Rules)> {
+    let without = move |op: Op| {
+        (op.name(), Rules { ops: rules.ops.iter().filter(|&other| other != op).collect(), ..rules })
+    };
+    let whole =
+        (rules.steps == Steps::Any).then_some((FRACTION, Rules { steps: Steps::Integer, ..rules }));
+    rules.ops.iter().map(without).chain(whole)
+}
+
+impl Questions {
+    /// The columns that it gives.
+    pub const COLUMNS: Columns = enumset::enum_set!(
+        Column::NearestWhole | Column::Distance | Column::CardsUsed | Column::Needs
+    );
+
+    /// How many searches of a hand these columns take, roughly.
+    pub(crate) fn searches(rules: Rules, columns: Columns) -> usize {
+        let needs = if columns.contains(Column::Needs) { narrower(rules).count() } else { 0 };
+        needs + usize::from(!(columns & (Self::COLUMNS - Column::Needs)).is_empty())
+    }
+
+    /// `None` unless `columns` has one of them. Its solvers divide the shared tables of `tuning`.
+    pub fn new(rules: Rules, columns: Columns, tuning: Tuning, cancel: &Cancel) -> Option<Self> {
+        let shared_bytes = tuning.shared_bytes.checked_div(Self::searches(rules, columns))?;
+        let solver = |rules| {
+            Solver::new(rules, Wanted::NONE, Tuning { shared_bytes, ..tuning }, cancel.clone())
+        };
+        let lacking = || narrower(rules).map(|(name, rules)| (name, solver(rules))).collect();
+        Some(Self {
+            nearest: !columns.is_disjoint(Column::NearestWhole | Column::Distance),
+            cards_used: columns.contains(Column::CardsUsed),
+            solver: solver(rules),
+            lacking: columns.contains(Column::Needs).then(lacking),
+        })
+    }
+
+    /// For the sorted `cards` and each of the sorted `targets`, given whether it is `solvable`.
+    ///
+    /// # Errors
+    ///
+    /// If a search is stopped.
+    pub fn answer(
+        &self,
+        cards: &[u64],
+        targets: &[i64],
+        solvable: &[bool],
+    ) -> Result<Vec<Answers>> {
+        let mut answers = vec![Answers::default(); targets.len()];
+        if self.nearest {
+            self.find_nearest(cards, targets, solvable, &mut answers)?;
+        }
+        let (rows, made): (Vec<usize>, Vec<i64>) =
+            targets.iter().enumerate().filter(|&(row, _)| solvable[row]).unzip();
+        if made.is_empty() {
+            return Ok(answers);
+        }
+        if self.cards_used {
+            for (&row, fewest) in rows.iter().zip(self.solver.fewest_cards(cards, &made)?) {
+                answers[row].cards_used = Some(fewest as i64);
+            }
+        }
+        let Some(lacking) = &self.lacking else { return Ok(answers) };
+        rows.iter().for_each(|&row| answers[row].needs = Some(Vec::new()));
+        for (name, solver) in lacking {
+            for (&row, Outcome { solvable, .. }) in rows.iter().zip(solver.solve(cards, &made)?) {
+                answers[row]
+                    .needs
+                    .iter_mut()
+                    .filter(|_| !solvable)
+                    .for_each(|needs| needs.push(name));
+            }
+        }
+        Ok(answers)
+    }
+
+    fn find_nearest(
+        &self,
+        cards: &[u64],
+        targets: &[i64],
+        solvable: &[bool],
+        answers: &mut [Answers],
+    ) -> Result<()> {
+        // A row settles another only if every number that is nearer is a target too, and missed.
+        let by_other_rows = |row: usize| {
+            let at = |offset: isize| {
+                let other = row.checked_add_signed(offset)?;
+                (Some(*targets.get(other)?) == targets[row].checked_add(offset as i64))
+                    .then(|| (targets[other], solvable[other]))
+            };
+            let outwards = (0..).flat_map(|distance| [-distance, distance]).map_while(at);
+            outwards.filter(|&(_, is_made)| is_made).map(|(value, _)| value).next()
+        };
+        let is_any_made = solvable.contains(&true);
+        let mut nearest: Vec<_> =
+            (0..targets.len()).map(|row| is_any_made.then(|| by_other_rows(row))?).collect();
+        let open: Vec<i64> = targets
+            .iter()
+            .zip(&nearest)
+            .filter(|(_, found)| found.is_none())
+            .map(|(&target, _)| target)
+            .collect();
+        if !open.is_empty() {
+            let unsettled = nearest.iter_mut().filter(|found| found.is_none());
+            unsettled
+                .zip(self.solver.nearest_wholes(cards, &open)?)
+                .for_each(|(found, whole)| *found = whole);
+        }
+        for ((answer, found), target) in answers.iter_mut().zip(nearest).zip(targets) {
+            (answer.nearest_whole, answer.distance) =
+                (found, found.map(|whole| (whole - target).abs()));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,300 @@
+//! Which of many targets each hand makes, for games with whole steps, such as Countdown.
+//!
+//! A sub-hand keeps its values as a sorted list, and those near the targets as bits too. Adding
+//! or subtracting one value is then a shift of the other side's bits, and only the values that can
+//! land among the targets are multiplied or divided.
+//!
+//! The sub-hands with one card fewer are the most numerous and have the most values, so they keep
+//! only the bits. That serves every last step with one card but a division by it, for which their
+//! sums, differences and products are tried. Their quotients need not be: `(x/y)/c` is `x/(y*c)`.
+//!
+//! Tables are built when first needed, so a deck may have more sub-hands than could be kept.
+
+mod cache;
+mod window;
+mod words;
+
+use std::sync::{Arc, Mutex};
+
+use self::cache::{Cache, ITEM_BYTES};
+use self::window::{Table, Window};
+use crate::hands::SubHand;
+use crate::number::fast_is_exact;
+use crate::{Cost, Estimate, Hands, Instructions, Ops, Rules, Steps};
+
+/// The largest target, and the largest card.
+const MAX_NUMBER: u64 = 1 << 14;
+/// Beyond this, the tables of one hand are too large to build for each.
+const MAX_CARDS: usize = 8;
+
+// Fitted to Countdown and Krypto, by CPU time and peak memory.
+/// Tiles such as 75 and 100 make this many times the values that 1..13 do, at most.
+const AMPLE_VALUES: f64 = 4.0;
+const BUILD_NANOSECONDS_PER_PAIR: f64 = 20.0;
+/// Most pairs are met 64 at a time, or skipped.
+const PAIR_NANOSECONDS: f64 = 1.0;
+/// Fetching the table of one sub-hand of a hand, and shifting each word of it.
+const PART_NANOSECONDS: f64 = 30.0;
+const WORD_NANOSECONDS: f64 = 2.0;
+
+/// Decides the targets of one game. Threads share it, and each has tables of its own.
+pub struct TargetBits<'g> {
+    hands: &'g Hands,
+    cards: usize,
+    rules: Rules,
+    targets: &'g [i64],
+    cache_bytes: usize,
+    instructions: Instructions,
+    idle: Mutex<Vec<Workspace>>,
+}
+
+struct Workspace {
+    /// By size, for up to two cards fewer than a hand, and at least for one card.
+    tables: Vec<Cache<Table>>,
+    /// The bits of the sub-hands with one card fewer.
+    largest: Cache<Box<[u64]>>,
+    values: Vec<u64>,
+    near: Window,
+    made: Window,
+}
+
+/// The sub-hands of one hand, by a bit for each of their cards.
+struct Parts {
+    names: Vec<SubHand>,
+    tables: Vec<Option<Arc<Table>>>,
+    /// A bit for each card that equals the one before it.
+    repeats: usize,
+}
+
+impl Parts {
+    fn table(&self, part: usize) -> &Table {
+        self.tables[part].as_ref().expect("smaller sub-hands come first")
+    }
+
+    /// Whether `part` takes the first ones of any equal cards that `whole` has.
+    fn is_first_of_its_kind(&self, part: usize, whole: usize) -> bool {
+        part & self.repeats & whole << 1 & !(part << 1) == 0
+    }
+
+    /// Each way to cut `whole` into two sub-hands that have tables, the smaller first.
+    #[inline(always)]
+    fn each_split(&self, whole: usize, mut visit: impl FnMut(&Table, &Table)) {
+        let mut part = whole;
+        while let next @ 1.. = (part - 1) & whole {
+            part = next;
+            if self.names[part] <= self.names[whole ^ part]
+                && self.is_first_of_its_kind(part, whole)
+                && let Some(larger) = &self.tables[whole ^ part]
+            {
+                visit(self.table(part), larger);
+            }
+        }
+    }
+}
+
+/// The highest card above the highest target.
+fn top(hands: &Hands, targets: &[i64]) -> u64 {
+    targets[targets.len() - 1].unsigned_abs() + hands.deck().highest(1)[0]
+}
+
+/// The most cards that have a whole table.
+fn most_tabled(cards: usize) -> usize {
+    (cards - 2).max(1)
+}
+
+impl<'g> TargetBits<'g> {
+    /// What this method takes to solve `dealt` hands, if it serves the game: whether the sorted
+    /// `targets` are made, with the four operators, whole steps, up to eight cards, and cards and
+    /// targets up to 16,384. `cached` says whether each thread has room for the tables that it needs.
+    pub fn cost(
+        hands: &Hands,
+        dealt: u64,
+        cards: usize,
+        rules: &Rules,
+        targets: &[i64],
+        cached: bool,
+    ) -> Option<Cost> {
+        let (highest, last) = (hands.deck().highest(cards), targets[targets.len() - 1]);
+        let serves = rules.is_plain()
+            && rules.ops == Ops::BASIC
+            && rules.steps != Steps::Any
+            && (2..=MAX_CARDS).contains(&cards)
+            && targets[0] > 0
+            && last.unsigned_abs().max(highest[cards - 1]) <= MAX_NUMBER
+            && fast_is_exact(&highest, last.unsigned_abs())
+            && (0..=cards).all(|size| hands.count(size) < u64::MAX);
+        if !serves {
+            return None;
+        }
+        let (top, sizes) = (top(hands, targets), Estimate::typical(rules, &highest, false));
+        let varied = Estimate::typical(rules, &hands.deck().most_varied(cards), false);
+        let table =
+            |size: usize| (ITEM_BYTES + Table::bytes(top, sizes.values(size) as usize)) as f64;
+        // Some of a hand's parts are always new, unless the deck has few.
+        let built = |size: usize| match cached {
+            true => (hands.count(size) as f64).min(dealt as f64),
+            false => dealt as f64 * varied.parts(size),
+        };
+        let tabled = || 1..=most_tabled(cards);
+        let of_one_hand: f64 = tabled().map(|size| varied.parts(size) * table(size)).sum();
+        let kept = |size: usize| built(size).min(cache::MOST_SLOTS as f64) * table(size);
+        let shifting = |size: usize| {
+            sizes.pairs(size) * PAIR_NANOSECONDS
+                + WORD_NANOSECONDS * (top / 64) as f64 * sizes.pairs(size).sqrt()
+        };
+        let building = tabled()
+            .map(|size| built(size) * sizes.pairs(size) * BUILD_NANOSECONDS_PER_PAIR)
+            .sum::<f64>()
+            + built(cards - 1) * shifting(cards - 1);
+        Some(Cost {
+            shared_bytes: 0.0,
+            // Before they are sorted, a table's values are there once for each way.
+            thread_bytes: AMPLE_VALUES
+                * (of_one_hand + size_of::<u64>() as f64 * 4.0 * sizes.pairs(most_tabled(cards))),
+            cache_bytes: if cached { 2.0 * kept(most_tabled(cards)) } else { 0.0 },
+            setup_nanoseconds: 0.0,
+            join_nanoseconds: 0.0,
+            hand_nanoseconds: building / dealt as f64
+                + shifting(cards)
+                + PART_NANOSECONDS * f64::from(1 << cards),
+        })
+    }
+
+    /// For a game that [`cost`](Self::cost) accepts. Each thread may keep `cache_bytes` of tables.
+    pub fn new(
+        hands: &'g Hands,
+        cards: usize,
+        rules: Rules,
+        targets: &'g [i64],
+        cache_bytes: usize,
+        instructions: Instructions,
+    ) -> Self {
+        Self { hands, cards, rules, targets, cache_bytes, instructions, idle: Mutex::default() }
+    }
+
+    fn workspace(&self) -> Workspace {
+        let (low, high) = (self.targets[0], self.targets[self.targets.len() - 1]);
+        // The largest tables take most of the room. The smaller ones share an eighth.
+        let most = most_tabled(self.cards);
+        let bytes = |size: usize| {
+            if size == most { self.cache_bytes / 8 * 6 } else { self.cache_bytes / 8 / most }
+        };
+        Workspace {
+            tables: (0..=most)
+                .map(|size| Cache::new(self.hands.count(size), bytes(size)))
+                .collect(),
+            largest: Cache::new(self.hands.count(self.cards - 1), self.cache_bytes / 8),
+            values: Vec::new(),
+            near: Window::new(0, top(self.hands, self.targets)),
+            made: Window::new(low.unsigned_abs(), high.unsigned_abs()),
+        }
+    }
+
+    /// Adds to `solvable` whether the sorted `hand` makes each target.
+    pub fn decide(&self, hand: &[u64], solvable: &mut Vec<bool>) {
+        let idle = || self.idle.lock().expect("no holder of this lock panics");
+        let kept = idle().pop();
+        let mut space = kept.unwrap_or_else(|| self.workspace());
+        self.instructions.run(
+            #[inline(always)]
+            |_| {
+                let made = self.mark(hand, &mut space);
+                solvable.extend(
+                    self.targets
+                        .iter()
+                        .map(|&target| made[target as usize / 64] >> (target % 64) & 1 == 1),
+                );
+            },
+        );
+        idle().push(space);
+    }
+
+    #[inline(always)]
+    fn parts(&self, hand: &[u64], space: &mut Workspace) -> Parts {
+        let (count, top) = (1 << hand.len(), top(self.hands, self.targets));
+        let repeats = (1..hand.len()).map(|at| usize::from(hand[at] == hand[at - 1]) << at).sum();
+        let mut parts =
+            Parts { names: vec![SubHand::EMPTY; count], tables: vec![None; count], repeats };
+        let rank = |&card: &u64| self.hands.deck().rank_of(card).expect("the deck deals this hand");
+        let ranks: smallvec::SmallVec<[usize; MAX_CARDS]> = hand.iter().map(rank).collect();
+        for part in 1..count {
+            let lowest = part.trailing_zeros() as usize;
+            let name = self.hands.with_lower(parts.names[part & (part - 1)], ranks[lowest]);
+            parts.names[part] = name;
+            let Some(cache) = space.tables.get_mut(name.size) else { continue };
+            let values = &mut space.values;
+            parts.tables[part] = Some(cache.get(
+                name,
+                #[inline(always)]
+                || {
+                    values.extend((name.size == 1).then_some(hand[lowest]));
+                    parts.each_split(
+                        part,
+                        #[inline(always)]
+                        |fewer, other| fewer.combine(other, values),
+                    );
+                    if self.rules.steps == Steps::Positive && name.size > 1 {
+                        values.retain(|&value| value > 0);
+                    }
+                    let table = Table::new(values, top);
+                    let bytes = Table::bytes(top, table.values().len());
+                    (table, bytes)
+                },
+            ));
+        }
+        parts
+    }
+
+    /// The bits of the targets that the hand makes.
+    #[inline(always)]
+    fn mark<'s>(&self, hand: &[u64], space: &'s mut Workspace) -> &'s [u64] {
+        let parts = self.parts(hand, space);
+        let Workspace { largest, near, made, .. } = space;
+        let whole = parts.names.len() - 1;
+        made.clear();
+        if !self.rules.use_all {
+            parts.tables.iter().flatten().for_each(|table| made.include(table.bits()));
+        }
+        parts.each_split(
+            whole,
+            #[inline(always)]
+            |fewer, other| made.combine(fewer, other),
+        );
+        if hand.len() == 2 {
+            return made.bits();
+        }
+
+        for (at, &card) in
+            hand.iter().enumerate().filter(|&(at, card)| hand.get(at + 1) != Some(card))
+        {
+            let rest = whole ^ 1 << at;
+            let bits = largest.get(
+                parts.names[rest],
+                #[inline(always)]
+                || {
+                    near.clear();
+                    parts.each_split(
+                        rest,
+                        #[inline(always)]
+                        |fewer, other| near.combine(fewer, other),
+                    );
+                    let bits = near.bits();
+                    bits[0] &= !u64::from(self.rules.steps == Steps::Positive);
+                    (Box::from(&*bits), size_of_val(bits))
+                },
+            );
+            if !self.rules.use_all {
+                made.include(&bits);
+            }
+            made.combine_with_card(card, &bits);
+            if card > 1 {
+                parts.each_split(
+                    rest,
+                    #[inline(always)]
+                    |fewer, other| made.divide_by_card(card, fewer, other),
+                );
+            }
+        }
+        made.bits()
+    }
+}
