@@ -30,6 +30,12 @@ pub(crate) fn is_whole(value: f64) -> bool {
     value + ROUNDER - ROUNDER == value
 }
 
+/// Likewise.
+#[inline(always)]
+pub(crate) fn nearest_whole(value: f64) -> u64 {
+    (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits())
+}
+
 /// `f64::min` without its care for NaN, so that it is one instruction.
 #[inline(always)]
 pub(crate) fn least(a: f64, b: f64) -> f64 {

@@ -7,7 +7,7 @@ use crate::hands::SubHand;
 /// With more, a lookup costs as much in the processor's caches as it saves.
 pub(super) const MOST_SLOTS: u64 = 1 << 18;
 /// An item's counts of references, and its allocator's share.
-pub(super) const ITEM_BYTES: usize = 96;
+pub(super) const ITEM_BYTES: usize = 128;
 
 /// Each sub-hand has one slot that it may take from another. Hands come in order, so those in use
 /// have nearby ids and seldom collide.

@@ -11,13 +11,15 @@
 //! Tables are built when first needed, so a deck may have more sub-hands than could be kept.
 
 mod cache;
+mod table;
 mod window;
 mod words;
 
 use std::sync::{Arc, Mutex};
 
 use self::cache::{Cache, ITEM_BYTES};
-use self::window::{Table, Window};
+use self::table::Table;
+use self::window::Window;
 use crate::hands::SubHand;
 use crate::number::fast_is_exact;
 use crate::{Cost, Estimate, Hands, Instructions, Ops, Rules, Steps};

@@ -1,5 +1,7 @@
 //! Sets of small numbers as bits, and division without a divide.
 
+use crate::cost::nearest_whole;
+
 #[inline(always)]
 pub(super) fn set(bits: &mut [u64], at: u64) {
     bits[(at / 64) as usize] |= 1 << (at % 64);
@@ -67,4 +69,11 @@ pub(super) fn each_set(bits: &[u64], last: u64, mut visit: impl FnMut(u64)) {
 #[inline(always)]
 pub(super) fn packed(flags: [u8; 8]) -> u64 {
     u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56
+}
+
+/// Doubles divide sooner than words do, and a whole quotient of numbers under 2^52 is exact in them.
+#[inline(always)]
+pub(super) fn whole_quotient(x: u64, y: u64) -> Option<u64> {
+    let quotient = nearest_whole(x.cast_signed() as f64 / y.cast_signed() as f64);
+    ((y > 0) & (quotient.wrapping_mul(y) == x)).then_some(quotient)
 }

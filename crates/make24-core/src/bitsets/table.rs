@@ -1,0 +1,134 @@
+//! The whole values of one sub-hand.
+//!
+//! Every value, and every product of two, is under 2^52 by the bound of doubles. So no arithmetic
+//! here can wrap.
+
+use super::words::{ExactDivision, each_set, set, whole_quotient};
+
+/// A table with no more values than this is read whole, since that takes less than finding a range.
+const MOST_READ_WHOLE: usize = 24;
+
+/// Sizes of number, each half a doubling wide. It never falls as `value` rises.
+#[inline(always)]
+fn band(value: u64) -> usize {
+    const FRACTION_BITS_DROPPED: u32 = f32::MANTISSA_DIGITS - 2;
+    let bits = (value.cast_signed() as f32 + 1.0).to_bits().wrapping_sub(1f32.to_bits());
+    (bits >> FRACTION_BITS_DROPPED) as usize
+}
+
+pub(super) struct Table {
+    /// First its bits, then those reversed, then its values.
+    words: Box<[u64]>,
+    /// For each [`band`] up to one past its last, the values in lower ones. Empty if it is read whole.
+    below: Box<[u32]>,
+    /// The highest card above the highest target. Nothing larger is one sum away from a target.
+    top: u64,
+}
+
+impl Table {
+    fn bit_words(top: u64) -> usize {
+        top as usize / 32 + 3
+    }
+
+    fn reversed_words(top: u64) -> usize {
+        top as usize / 64 + 2
+    }
+
+    /// What one with this many values takes.
+    pub fn bytes(top: u64, values: usize) -> usize {
+        size_of::<u64>() * (Self::bit_words(top) + Self::reversed_words(top) + values)
+            + usize::from(values > MOST_READ_WHOLE) * size_of::<u32>() * (band(1 << 52) + 2)
+    }
+
+    /// From values in any order, some of them repeated. It empties `values`.
+    pub fn new(values: &mut Vec<u64>, top: u64) -> Self {
+        let (bit_words, reversed_words) = (Self::bit_words(top), Self::reversed_words(top));
+        let mut words = vec![0; bit_words + reversed_words];
+        // Marking the small ones spares sorting them.
+        let mut large = 0;
+        for at in 0..values.len() {
+            let value = values[at];
+            let is_small = value <= 2 * top;
+            let bit = if is_small { value } else { 0 };
+            words[bit as usize / 64] |= u64::from(is_small) << (bit % 64);
+            values[large] = value;
+            large += usize::from(!is_small);
+        }
+        values.truncate(large);
+        values.sort_unstable();
+        values.dedup();
+
+        let (bits, reversed) = words.split_at_mut(bit_words);
+        let large = values.len();
+        each_set(bits, 2 * top, |value| values.push(value));
+        values[large..]
+            .iter()
+            .take_while(|&&value| value <= top)
+            .for_each(|value| set(reversed, top - value));
+        let words = [&words, &values[large..], &values[..large]].concat().into();
+        let mut below = Vec::new();
+        if values.len() > MOST_READ_WHOLE {
+            below.resize(band(values[large.checked_sub(1).unwrap_or(values.len() - 1)]) + 2, 0u32);
+            values.iter().for_each(|&value| below[band(value) + 1] += 1);
+            (1..below.len()).for_each(|at| below[at] += below[at - 1]);
+        }
+        values.clear();
+        Self { words, below: below.into(), top }
+    }
+
+    #[inline(always)]
+    pub fn top(&self) -> u64 {
+        self.top
+    }
+
+    #[inline(always)]
+    pub fn is_read_whole(&self) -> bool {
+        self.below.is_empty()
+    }
+
+    /// The values from `low` to `high`, and a few on either side.
+    #[inline(always)]
+    pub fn around(&self, low: u64, high: u64) -> &[u64] {
+        let Some(last) = self.below.len().checked_sub(1) else { return self.values() };
+        let [start, end] =
+            [band(low), band(high) + 1].map(|band| self.below[band.min(last)] as usize);
+        self.values().get(start..end).unwrap_or_default()
+    }
+
+    /// Bit v says that v is a value, for v up to twice the top.
+    #[inline(always)]
+    pub fn bits(&self) -> &[u64] {
+        &self.words[..Self::bit_words(self.top)]
+    }
+
+    /// The same from the top down: bit i stands for the top minus i.
+    #[inline(always)]
+    pub fn reversed(&self) -> &[u64] {
+        &self.words[Self::bit_words(self.top)..][..Self::reversed_words(self.top)]
+    }
+
+    /// Ascending.
+    #[inline(always)]
+    pub fn values(&self) -> &[u64] {
+        &self.words[Self::bit_words(self.top) + Self::reversed_words(self.top)..]
+    }
+
+    /// Adds to `values` all that one step makes from a value of each table.
+    #[inline(always)]
+    pub fn combine(&self, other: &Self, values: &mut Vec<u64>) {
+        for &x in self.values() {
+            let (others, by_x) = (other.values(), ExactDivision::by(x.max(1)));
+            values.extend(others.iter().map(|y| x.wrapping_add(*y)));
+            values.extend(others.iter().map(|y| x.abs_diff(*y)));
+            values.extend(others.iter().map(|y| x.wrapping_mul(*y)));
+            // With a zero operand the only quotient is 0, which the product gave.
+            if x > 0 {
+                let (lesser, greater) = others.split_at(others.partition_point(|&y| y < x));
+                values.extend(lesser.iter().filter_map(|&y| whole_quotient(x, y)));
+                values.extend(greater.iter().filter_map(|&y| {
+                    Some(by_x.of(y)).filter(|&quotient| quotient.checked_mul(x).is_some())
+                }));
+            }
+        }
+    }
+}
