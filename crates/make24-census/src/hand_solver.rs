@@ -91,6 +91,6 @@ impl HandSolver {
         let join = Join::new(game, Tuning::within(for_searches as usize, 1), self.cancel.clone())?;
         let mut totals = join.totals();
         join.run(&mut totals, Share::WHOLE, Instructions::best(), &Watch::NONE)?;
-        Ok(join.outcomes(&totals, cards))
+        Ok(join.outcomes(&totals, &[cards]))
     }
 }

@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use make24_core::{
-    Instructions, Join, Outcome, Result, Share, Solver, Sweep, Sweeper, TargetBits, Totals, Wanted,
-    Watch,
+    Instructions, Join, Outcome, Result, Share, Solver, Sweep, TargetBits, Totals, Wanted, Watch,
 };
 
 use crate::plan::join_game;
@@ -75,76 +74,86 @@ impl<'c> Source<'c> {
     /// The rows of the hands with these numbers among the census's.
     pub(crate) fn rows(&self, numbers: Range<u64>) -> Result<Rows<'c>> {
         let (census, game) = (self.census, &self.census.game);
-        let hands = (numbers.end - numbers.start) as usize;
-        let has_outcomes = census.wanted() != Wanted::NONE;
         let targets = match By::of(census.columns) {
             By::Puzzle => Targets::Shared(&game.targets),
             By::Hand | By::Target => Targets::SummedByHand(&game.targets),
         };
         let mut rows = Rows::new(&game.deck, targets);
-        rows.hands.reserve_exact(hands);
-        rows.solvable.reserve_exact(hands * game.targets.len());
-        rows.outcomes.reserve_exact(if has_outcomes && hands > 1 {
-            hands * game.targets.len()
+        rows.hands.reserve_exact((numbers.end - numbers.start) as usize);
+        rows.hands
+            .extend(census.dealer.deal(numbers).map(|(id, cards)| Hand { id: Some(id), cards }));
+        let hands: Vec<&[u64]> = rows.hands.iter().map(|hand| &hand.cards[..]).collect();
+
+        let has_outcomes = census.wanted() != Wanted::NONE;
+        if let (Some(bits), false) = (&self.bits, has_outcomes) {
+            rows.solvable = self.decided(bits, &hands)?;
         } else {
-            0
-        });
-        let mut sweeper = self.sweep.as_ref().map(Sweep::sweeper);
-        for (id, cards) in census.dealer.deal(numbers) {
-            census.resources.cancel.check()?;
-            let first_row = rows.solvable.len();
-            if let (Some(bits), false) = (&self.bits, has_outcomes) {
-                bits.decide(&cards, &mut rows.solvable);
-            } else {
-                let outcomes = self.outcomes(&cards, sweeper.as_mut())?;
-                rows.solvable.extend(outcomes.iter().map(|outcome| outcome.solvable));
-                if has_outcomes && hands == 1 {
-                    // One hand may have a million, which are better not copied.
-                    rows.outcomes = outcomes;
-                } else if has_outcomes {
-                    rows.outcomes.extend(outcomes);
-                }
+            let outcomes = self.outcomes(&hands)?;
+            rows.solvable = outcomes.iter().map(|outcome| outcome.solvable).collect();
+            rows.outcomes = if has_outcomes { outcomes } else { Vec::new() };
+        }
+        if let Some(questions) = &self.questions {
+            for (cards, solvable) in hands.iter().zip(rows.solvable.chunks(game.targets.len())) {
+                rows.answers.extend(questions.answer(cards, &game.targets, solvable)?);
             }
-            if let Some(questions) = &self.questions {
-                rows.answers.extend(questions.answer(
-                    &cards,
-                    &game.targets,
-                    &rows.solvable[first_row..],
-                )?);
-            }
-            rows.hands.push(Hand { id: Some(id), cards });
         }
         Ok(rows)
     }
 
-    fn outcomes(&self, cards: &[u64], sweeper: Option<&mut Sweeper<'_>>) -> Result<Vec<Outcome>> {
+    fn decided(&self, bits: &TargetBits<'_>, hands: &[&[u64]]) -> Result<Vec<bool>> {
+        let mut solvable = Vec::with_capacity(hands.len() * self.census.game.targets.len());
+        for cards in hands {
+            self.census.resources.cancel.check()?;
+            bits.decide(cards, &mut solvable);
+        }
+        Ok(solvable)
+    }
+
+    /// One after another, what `solve` gives for each hand.
+    fn hand_by_hand(
+        &self,
+        hands: &[&[u64]],
+        mut solve: impl FnMut(&[u64]) -> Result<Vec<Outcome>>,
+    ) -> Result<Vec<Outcome>> {
+        // One hand may have a million, which are better not copied.
+        if let [cards] = hands {
+            return solve(cards);
+        }
+        let mut outcomes = Vec::with_capacity(hands.len() * self.census.game.targets.len());
+        for cards in hands {
+            self.census.resources.cancel.check()?;
+            outcomes.extend(solve(cards)?);
+        }
+        Ok(outcomes)
+    }
+
+    fn outcomes(&self, hands: &[&[u64]]) -> Result<Vec<Outcome>> {
         let targets = &self.census.game.targets;
-        let joined = self.join.as_ref().map(|(join, totals)| join.outcomes(totals, cards));
-        let mut outcomes = match (sweeper, joined, &self.bits) {
-            (Some(sweeper), counted, _) => {
-                let mut outcomes = sweeper(cards);
+        self.census.resources.cancel.check()?;
+        let joined = self.join.as_ref().map(|(join, totals)| join.outcomes(totals, hands));
+        let mut outcomes = match (&self.sweep, joined, &self.bits) {
+            (Some(sweep), counted, _) => {
+                let mut sweeper = sweep.sweeper();
+                let mut outcomes = self.hand_by_hand(hands, |cards| Ok(sweeper(cards)))?;
                 for (outcome, counted) in outcomes.iter_mut().zip(counted.unwrap_or_default()) {
-                    assert!(
-                        outcome.solvable == counted.solvable,
-                        "two methods disagree about {cards:?}"
-                    );
+                    assert!(outcome.solvable == counted.solvable, "two methods disagree");
                     outcome.solutions = counted.solutions;
                 }
                 outcomes
             }
             (None, Some(outcomes), _) => outcomes,
             (None, None, Some(bits)) => {
-                let mut solvable = Vec::with_capacity(targets.len());
-                bits.decide(cards, &mut solvable);
-                solvable
-                    .into_iter()
-                    .map(|solvable| Outcome { solvable, ..Outcome::default() })
-                    .collect()
+                let outcome = |solvable| Outcome { solvable, ..Outcome::default() };
+                self.decided(bits, hands)?.into_iter().map(outcome).collect()
             }
-            (None, None, None) => return self.solver.solve(cards, targets),
+            (None, None, None) => {
+                return self.hand_by_hand(hands, |cards| self.solver.solve(cards, targets));
+            }
         };
         if self.census.labour().solver != Wanted::NONE {
-            self.complete(cards, &mut outcomes)?;
+            for (cards, outcomes) in hands.iter().zip(outcomes.chunks_mut(targets.len())) {
+                self.complete(cards, outcomes)?;
+            }
         }
         Ok(outcomes)
     }

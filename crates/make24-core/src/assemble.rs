@@ -65,56 +65,71 @@ pub(crate) fn assemble<V: PartialEq>(
     let mut builder = Builder {
         unused: (1 << steps.len()) - 1,
         steps: &steps,
-        open: smallvec::smallvec![(&target, 0)],
         tokens: Vec::with_capacity(steps.len()),
         unary_depth: rules.unary_depth,
     };
-    assert!(builder.fill(), "the steps came from an expression");
+    let root = Open { value: &target, in_a_row: 0, later: None };
+    assert!(builder.fill(Some(&root)), "the steps came from an expression");
     Expression::new(builder.tokens, rules)
+}
+
+/// A value that is still to be made.
+struct Open<'a, V> {
+    value: &'a V,
+    /// The unary operators just above it.
+    in_a_row: u8,
+    /// The one to be made next.
+    later: Option<&'a Self>,
 }
 
 struct Builder<'a, V> {
     steps: &'a [Step<V>],
     /// A bit for each step. A hand with scores has under 128, as its keys require too.
     unused: u128,
-    /// Values still to be made, each with the unary operators just above it.
-    open: SmallVec<[(&'a V, u8); 12]>,
     tokens: Vec<Token>,
     unary_depth: u8,
 }
 
 impl<V: PartialEq> Builder<'_, V> {
-    fn is_unused(&self, at: usize) -> bool {
-        self.unused >> at & 1 == 1
-    }
-
-    /// Places a step at the last open value, backtracking if the rest then cannot be placed.
+    /// Places a step at the first open value, backtracking if the rest then cannot be placed.
     /// Right operands are placed first and tokens pushed on the way back, which is postfix order.
-    fn fill(&mut self) -> bool {
-        let Some((value, in_a_row)) = self.open.pop() else { return self.unused == 0 };
-        let depth = self.open.len();
-        for (at, step) in self.steps.iter().enumerate() {
-            if step.result != *value || !self.is_unused(at) {
-                continue;
-            }
-            let twin =
-                |other: &Step<V>| other.token == step.token && other.operands == step.operands;
-            let in_a_row = if step.operands.len() == 1 { in_a_row + 1 } else { 0 };
-            if in_a_row > self.unary_depth
-                || (at > 0 && self.is_unused(at - 1) && twin(&self.steps[at - 1]))
-            {
-                continue;
-            }
-            self.unused ^= 1 << at;
-            self.open.extend(step.operands.iter().map(|operand| (operand, in_a_row)));
-            if self.fill() {
+    fn fill(&mut self, open: Option<&Open<'_, V>>) -> bool {
+        let Some(&Open { value, in_a_row, later }) = open else { return self.unused == 0 };
+        let steps = self.steps;
+        // With no branch, since which step it is cannot be foreseen.
+        let makers =
+            steps.iter().rev().fold(0, |bits, step| bits << 1 | u128::from(step.result == *value));
+        let choices = makers & self.unused;
+        let mut left = choices;
+        while left != 0 {
+            let bit = left & left.wrapping_neg();
+            left ^= bit;
+            let at = bit.trailing_zeros() as usize;
+            let step = &steps[at];
+            let is_twin = choices & bit >> 1 != 0
+                && steps[at - 1].token == step.token
+                && steps[at - 1].operands == step.operands;
+            let open = |value, in_a_row, later| Open { value, in_a_row, later };
+            self.unused ^= bit;
+            let is_filled = !is_twin
+                && match &step.operands[..] {
+                    [] => self.fill(later),
+                    [operand] => {
+                        in_a_row < self.unary_depth
+                            && self.fill(Some(&open(operand, in_a_row + 1, later)))
+                    }
+                    [left, right, ..] => self.fill(Some(&Open {
+                        value: right,
+                        in_a_row: 0,
+                        later: Some(&open(left, 0, later)),
+                    })),
+                };
+            if is_filled {
                 self.tokens.push(step.token.clone());
                 return true;
             }
-            self.open.truncate(depth);
-            self.unused ^= 1 << at;
+            self.unused ^= bit;
         }
-        self.open.push((value, in_a_row));
         false
     }
 }

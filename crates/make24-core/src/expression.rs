@@ -2,8 +2,6 @@
 
 use std::fmt::{self, Write};
 
-use smallvec::SmallVec;
-
 use crate::cost::{Key, Size};
 use crate::number::{Exact, Number};
 use crate::operator::Spelling;
@@ -75,8 +73,8 @@ impl Expression {
     }
 
     /// For each token, where the tokens of its sub-expression start.
-    fn starts(&self) -> SmallVec<[usize; 16]> {
-        let mut starts = SmallVec::<[usize; 16]>::with_capacity(self.tokens.len());
+    fn starts(&self) -> Vec<usize> {
+        let mut starts: Vec<usize> = Vec::with_capacity(self.tokens.len());
         for (at, token) in self.tokens.iter().enumerate() {
             starts.push(match token {
                 Token::Card(_) | Token::Numeral(_) => at,
@@ -149,16 +147,18 @@ impl fmt::Display for Expression {
             true => pending.extend([Piece::Text(")"), Piece::Node(node), Piece::Text("(")]),
             false => pending.push(Piece::Node(node)),
         };
+        // Pieces are a character or two, too short to repay a call that copies them.
+        let append = |text: &mut String, piece: &str| piece.chars().for_each(|one| text.push(one));
         while let Some(piece) = pending.pop() {
             let at = match piece {
                 Piece::Node(at) => at,
                 Piece::Text(piece) => {
-                    text.push_str(piece);
+                    append(&mut text, piece);
                     continue;
                 }
             };
             match tokens[at] {
-                Token::Card(card) => text.push_str(itoa::Buffer::new().format(card)),
+                Token::Card(card) => append(&mut text, itoa::Buffer::new().format(card)),
                 Token::Numeral(ref numeral) => write!(text, "{numeral}")?,
                 Token::Unary(op) => match op.spelling() {
                     Spelling::Function(name) => {

@@ -403,7 +403,7 @@ fn the_join_is_exact_up_to_its_bound_and_declines_beyond() {
     let mut enumerator = check::Enumerator::new(plain(&rules));
     for hand in hands.iter(4) {
         for (at, expected) in exact.solve(&hand, &targets).unwrap().iter().enumerate() {
-            let found = join.outcomes(&totals, &hand).remove(at);
+            let found = join.outcomes(&totals, &[&hand]).remove(at);
             assert_same(&found, expected);
             assert_eq!(found.expressions as u128, enumerator.expressions(&hand, targets[at]));
         }

@@ -162,8 +162,12 @@ impl<'g> Rows<'g> {
                 Arc::new(lists.finish())
             }
             Cells::TargetsMade => {
+                // In bytes, which are added many at a time.
+                let count = |some: &[bool]| {
+                    some.iter().fold(0u8, |sum, &made| sum.wrapping_add(made.into()))
+                };
                 let made = |(_, solvable): (_, &[bool])| {
-                    solvable.iter().filter(|&&made| made).count() as i64
+                    solvable.chunks(u8::MAX.into()).map(|some| i64::from(count(some))).sum()
                 };
                 wholes(self.by_hand().map(made).collect(), None)
             }

@@ -201,11 +201,12 @@ impl<'g> TargetBits<'g> {
             #[inline(always)]
             |_| {
                 let made = self.mark(hand, &mut space);
-                solvable.extend(
-                    self.targets
-                        .iter()
-                        .map(|&target| made[target as usize / 64] >> (target % 64) & 1 == 1),
-                );
+                let (first, count) = (self.targets[0] as usize, self.targets.len());
+                if self.targets[count - 1] as usize - first + 1 == count {
+                    solvable.extend(made[first..][..count].iter().map(|&flag| flag != 0));
+                } else {
+                    solvable.extend(self.targets.iter().map(|&target| made[target as usize] != 0));
+                }
             },
         );
         idle().push(space);
@@ -247,9 +248,9 @@ impl<'g> TargetBits<'g> {
         parts
     }
 
-    /// The bits of the targets that the hand makes.
+    /// A flag for each number up to the last target. Those of the targets say whether they are made.
     #[inline(always)]
-    fn mark<'s>(&self, hand: &[u64], space: &'s mut Workspace) -> &'s [u64] {
+    fn mark<'s>(&self, hand: &[u64], space: &'s mut Workspace) -> &'s [u8] {
         let parts = self.parts(hand, space);
         let Workspace { largest, near, made, .. } = space;
         let whole = parts.names.len() - 1;
@@ -257,19 +258,13 @@ impl<'g> TargetBits<'g> {
         if !self.rules.use_all {
             parts.tables.iter().flatten().for_each(|table| made.include(table.bits()));
         }
-        parts.each_split(
-            whole,
-            #[inline(always)]
-            |fewer, other| made.combine(fewer, other),
-        );
-        if hand.len() == 2 {
-            return made.bits();
-        }
-
-        for (at, &card) in
-            hand.iter().enumerate().filter(|&(at, card)| hand.get(at + 1) != Some(card))
-        {
-            let rest = whole ^ 1 << at;
+        // Each card that differs from the next, with the rest of the hand.
+        let last_cards = || {
+            let distinct =
+                hand.iter().enumerate().filter(|&(at, card)| hand.get(at + 1) != Some(card));
+            distinct.filter(|_| hand.len() > 2).map(|(at, &card)| (card, whole ^ 1 << at))
+        };
+        for (card, rest) in last_cards() {
             let bits = largest.get(
                 parts.names[rest],
                 #[inline(always)]
@@ -289,14 +284,21 @@ impl<'g> TargetBits<'g> {
                 made.include(&bits);
             }
             made.combine_with_card(card, &bits);
-            if card > 1 {
-                parts.each_split(
-                    rest,
-                    #[inline(always)]
-                    |fewer, other| made.divide_by_card(card, fewer, other),
-                );
-            }
         }
-        made.bits()
+        made.narrow();
+        parts.each_split(
+            whole,
+            #[inline(always)]
+            |fewer, other| made.combine(fewer, other),
+        );
+        made.narrow();
+        for (card, rest) in last_cards().filter(|&(card, _)| card > 1) {
+            parts.each_split(
+                rest,
+                #[inline(always)]
+                |fewer, other| made.divide_by_card(card, fewer, other),
+            );
+        }
+        made.flags()
     }
 }

@@ -3,10 +3,13 @@
 //! Every value, and every product of two, is under 2^52 by the bound of doubles. So no arithmetic
 //! here can wrap.
 
+use std::ops::Range;
+
 use super::words::{ExactDivision, each_set, set, whole_quotient};
 
-/// A table with no more values than this is read whole, since that takes less than finding a range.
-const MOST_READ_WHOLE: usize = 24;
+/// Values that are sifted at once. A table with no more is read whole, since that takes less than
+/// finding a range.
+const SIFTED: usize = u32::BITS as usize;
 
 /// Sizes of number, each half a doubling wide. It never falls as `value` rises.
 #[inline(always)]
@@ -19,6 +22,8 @@ fn band(value: u64) -> usize {
 pub(super) struct Table {
     /// First its bits, then those reversed, then its values.
     words: Box<[u64]>,
+    /// The low half of each value, with room to sift from the last.
+    halves: Box<[u32]>,
     /// For each [`band`] up to one past its last, the values in lower ones. Empty if it is read whole.
     below: Box<[u32]>,
     /// The highest card above the highest target. Nothing larger is one sum away from a target.
@@ -37,7 +42,8 @@ impl Table {
     /// What one with this many values takes.
     pub fn bytes(top: u64, values: usize) -> usize {
         size_of::<u64>() * (Self::bit_words(top) + Self::reversed_words(top) + values)
-            + usize::from(values > MOST_READ_WHOLE) * size_of::<u32>() * (band(1 << 52) + 2)
+            + size_of::<u32>() * (values + SIFTED)
+            + usize::from(values > SIFTED) * size_of::<u32>() * (band(1 << 52) + 2)
     }
 
     /// From values in any order, some of them repeated. It empties `values`.
@@ -66,14 +72,16 @@ impl Table {
             .take_while(|&&value| value <= top)
             .for_each(|value| set(reversed, top - value));
         let words = [&words, &values[large..], &values[..large]].concat().into();
+        let ascending = values[large..].iter().chain(&values[..large]);
+        let halves = ascending.map(|&value| value as u32).chain([0; SIFTED]).collect();
         let mut below = Vec::new();
-        if values.len() > MOST_READ_WHOLE {
+        if values.len() > SIFTED {
             below.resize(band(values[large.checked_sub(1).unwrap_or(values.len() - 1)]) + 2, 0u32);
             values.iter().for_each(|&value| below[band(value) + 1] += 1);
             (1..below.len()).for_each(|at| below[at] += below[at - 1]);
         }
         values.clear();
-        Self { words, below: below.into(), top }
+        Self { words, halves, below: below.into(), top }
     }
 
     #[inline(always)]
@@ -86,13 +94,42 @@ impl Table {
         self.below.is_empty()
     }
 
-    /// The values from `low` to `high`, and a few on either side.
+    /// The positions of the values from `low` to `high`, and of a few on either side.
+    #[inline(always)]
+    fn span(&self, low: u64, high: u64) -> Range<usize> {
+        let Some(last) = self.below.len().checked_sub(1) else { return 0..self.values().len() };
+        let start_of = |band: usize| self.below[band.min(last)] as usize;
+        start_of(band(low))..start_of(band(high) + 1)
+    }
+
+    /// Those values.
     #[inline(always)]
     pub fn around(&self, low: u64, high: u64) -> &[u64] {
-        let Some(last) = self.below.len().checked_sub(1) else { return self.values() };
-        let [start, end] =
-            [band(low), band(high) + 1].map(|band| self.below[band.min(last)] as usize);
-        self.values().get(start..end).unwrap_or_default()
+        self.values().get(self.span(low, high)).unwrap_or_default()
+    }
+
+    /// Visits those of them whose low halves pass a test, which is made in vectors.
+    #[inline(always)]
+    pub fn sift(
+        &self,
+        [low, high]: [u64; 2],
+        passes: impl Fn(u32) -> bool,
+        mut visit: impl FnMut(u64),
+    ) {
+        let (values, Range { mut start, end }) = (self.values(), self.span(low, high));
+        while start < end {
+            let halves = self.halves[start..].first_chunk::<SIFTED>().expect("they are padded");
+            let mut passed = 0u32;
+            for (at, &half) in halves.iter().enumerate() {
+                passed |= if passes(half) { 1 << at } else { 0 };
+            }
+            passed &= u32::MAX >> SIFTED.saturating_sub(end - start);
+            while passed != 0 {
+                visit(values[start + passed.trailing_zeros() as usize]);
+                passed &= passed - 1;
+            }
+            start += SIFTED;
+        }
     }
 
     /// Bit v says that v is a value, for v up to twice the top.

@@ -5,10 +5,14 @@
 use num_integer::Integer;
 
 use super::table::Table;
-use super::words::{ExactDivision, each_set, or_lowered, or_raised, packed, whole_quotient};
+use super::words::{
+    ExactDivision, each_set, or_lowered, or_raised, packed, unpacked, whole_quotient,
+};
 
 /// The values from `low` to `high` that have been made. Some others may be marked too, if they were.
 pub(super) struct Window {
+    first: u64,
+    /// Those from `first` to below this one are known to be marked.
     low: u64,
     high: u64,
     /// With a spare word at the end.
@@ -28,10 +32,11 @@ fn land(landed: &mut [u8], value: u64) {
 impl Window {
     pub fn new(low: u64, high: u64) -> Self {
         let words = high as usize / 64 + 1;
-        Self { low, high, bits: vec![0; words + 1], landed: vec![0; 64 * words + 1] }
+        Self { first: low, low, high, bits: vec![0; words + 1], landed: vec![0; 64 * words + 1] }
     }
 
     pub fn clear(&mut self) {
+        self.low = self.first;
         self.bits.fill(0);
         self.landed.fill(0);
     }
@@ -44,6 +49,29 @@ impl Window {
             *word |= bytes.fold(0, |word, &flags| word << 8 | packed(flags));
         }
         &mut self.bits
+    }
+
+    /// The same as a byte of 0 or 1 for each value.
+    #[inline(always)]
+    pub fn flags(&mut self) -> &[u8] {
+        let bytes = self.bits.iter().flat_map(|word| word.to_le_bytes());
+        for (flags, byte) in self.landed.as_chunks_mut().0.iter_mut().zip(bytes) {
+            *flags = (u64::from_le_bytes(*flags) | unpacked(byte)).to_le_bytes();
+        }
+        &self.landed
+    }
+
+    /// Stops looking for the lowest values, as far as they are all marked. Those are the first to
+    /// be made, and most quotients are among them.
+    #[inline(always)]
+    pub fn narrow(&mut self) {
+        let (mut low, high, bits) = (self.low, self.high, &*self.bits());
+        while low < high
+            && let marked @ 1.. = (bits[low as usize / 64] >> (low % 64)).trailing_ones()
+        {
+            low += u64::from(marked);
+        }
+        self.low = low.min(high);
     }
 
     #[inline(always)]
@@ -81,7 +109,8 @@ impl Window {
             if x > 1 {
                 // Since x times the window's last value fits a word, no false quotient is in it.
                 let by_x = ExactDivision::by(x);
-                other.around(x * low, x * high).iter().for_each(|&y| land(landed, by_x.of(y)));
+                let may_land = by_x.test_of_halves(low, high);
+                other.sift([x * low, x * high], may_land, |y| land(landed, by_x.of(y)));
             }
             if x >= low {
                 let divisors = others.iter().take_while(|&&y| y.saturating_mul(low.max(1)) <= x);
@@ -110,21 +139,31 @@ impl Window {
     #[inline(always)]
     pub fn divide_by_card(&mut self, card: u64, fewer: &Table, other: &Table) {
         let (low, high, by_card) = (self.low * card, self.high * card, ExactDivision::by(card));
-        let landed = &mut self.landed[..];
+        let (may_land, landed) =
+            (by_card.test_of_halves(self.low, self.high), &mut self.landed[..]);
         for &x in fewer.values() {
-            let near =
-                other.around(if x < low { low - x } else { x.saturating_sub(high) }, high + x);
-            for &y in near {
-                land(landed, by_card.of(x.wrapping_add(y)));
-                land(landed, by_card.of(x.abs_diff(y)));
-            }
+            let half = x as u32;
+            other.sift(
+                [if x < low { low - x } else { x.saturating_sub(high) }, high + x],
+                #[inline(always)]
+                |y| {
+                    may_land(half.wrapping_add(y))
+                        | may_land(half.wrapping_sub(y))
+                        | may_land(y.wrapping_sub(half))
+                },
+                |y| {
+                    land(landed, by_card.of(x.wrapping_add(y)));
+                    land(landed, by_card.of(x.abs_diff(y)));
+                },
+            );
             let factors = match other.is_read_whole() {
-                true => near,
+                true => [0, u64::MAX],
                 // Then the card divides x or y, and another split has met the quotient.
-                false if [1, card].contains(&x.gcd(&card)) => &[],
-                false => other.around(low / x, high / x),
+                false if [1, card].contains(&x.gcd(&card)) => continue,
+                false => [low / x, high / x],
             };
-            factors.iter().for_each(|&y| land(landed, by_card.of(x.wrapping_mul(y))));
+            let product = |y| land(landed, by_card.of(x.wrapping_mul(y)));
+            other.sift(factors, |y| may_land(half.wrapping_mul(y)), product);
         }
     }
 }

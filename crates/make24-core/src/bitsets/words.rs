@@ -41,15 +41,26 @@ impl ExactDivision {
     pub fn by(divisor: u64) -> Self {
         let twos = divisor.trailing_zeros();
         let odd = divisor >> twos;
-        // Each Newton step doubles the bits in which this is the inverse modulo 2^64, from 3.
+        // Each Newton step doubles the bits in which this is the inverse modulo 2^64. `3*odd ^ 2`
+        // has five.
         let refine =
             |inverse: u64, _| inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse)));
-        Self { inverse: (0..5).fold(odd, refine), twos }
+        Self { inverse: (0..4).fold(odd.wrapping_mul(3) ^ 2, refine), twos }
     }
 
     #[inline(always)]
     pub fn of(self, y: u64) -> u64 {
         y.wrapping_mul(self.inverse).rotate_right(self.twos)
+    }
+
+    /// A test of the low half of a number, which it passes if its quotient is whole and lies from
+    /// `low` to `high`. Other numbers seldom do.
+    #[inline(always)]
+    pub fn test_of_halves(self, low: u64, high: u64) -> impl Fn(u32) -> bool + Copy {
+        let fits_a_half = high << self.twos.min(u32::BITS) <= u32::MAX.into();
+        let width = if fits_a_half { high.saturating_sub(low) as u32 } else { u32::MAX };
+        let (inverse, twos) = (self.inverse as u32, self.twos);
+        move |half| half.wrapping_mul(inverse).rotate_right(twos).wrapping_sub(low as u32) <= width
     }
 }
 
@@ -69,6 +80,14 @@ pub(super) fn each_set(bits: &[u64], last: u64, mut visit: impl FnMut(u64)) {
 #[inline(always)]
 pub(super) fn packed(flags: [u8; 8]) -> u64 {
     u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56
+}
+
+/// The reverse, as a little-endian word.
+#[inline(always)]
+pub(super) fn unpacked(bits: u8) -> u64 {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    let own_bits = u64::from(bits).wrapping_mul(EACH_BYTE) & 0x8040_2010_0804_0201;
+    own_bits.wrapping_add(0x7F * EACH_BYTE) >> 7 & EACH_BYTE
 }
 
 /// Doubles divide sooner than words do, and a whole quotient of numbers under 2^52 is exact in them.

@@ -9,6 +9,7 @@ use super::Instructions;
 use super::layer::Layer;
 use super::link::{Direction, Fraction};
 use super::probe::{Hits, Meeting, Prober, Sink};
+use super::ranking::Ranking;
 use super::slots::{Places, Slots};
 use super::tables::{
     Entry, GROUP, Group, Levels, Magnitudes, Origin, Pairing, Tables, spread_bits,
@@ -108,7 +109,7 @@ impl<W: Weight> Gathered<'_, W> {
         Magnitudes {
             groups: order.chunks(GROUP).map(group).collect(),
             origins,
-            easiest_first: Vec::new(),
+            ranking: Ranking::default(),
             entries,
         }
     }

@@ -11,6 +11,7 @@ use super::index::Index;
 use super::layer::Layer;
 use super::link::{Direction, Formula, Fraction};
 use super::passes::{Finding, Pass};
+use super::ranking::Ranking;
 use super::spare::Spare;
 use super::tables::{Entry, Origin};
 use super::totals::Cells;
@@ -51,7 +52,7 @@ const SWEPT_ROW_NANOSECONDS: f64 = 50.0;
 /// A context has the values of one more card, and the target is larger than a card.
 const NEED_GAIN: f64 = 1.2;
 /// An empty table.
-const TABLE_BYTES: f64 = 150.0;
+const TABLE_BYTES: f64 = 180.0;
 /// An index's keys, multipliers and starts, and the set that they are built from, for each value.
 const VALUE_BYTES: f64 = 60.0;
 /// A thread's place for each slot of the index, for each of its values.
@@ -110,7 +111,9 @@ pub(super) fn pass_nanoseconds(layer: &Layer<'_>, pass: &Pass) -> f64 {
 
 /// The tables of `size` cards, each with this many values.
 fn level_bytes<W: Weight>(layer: &Layer<'_>, size: usize, values: f64) -> f64 {
-    let tracing = usize::from(layer.traced) * (W::SCORES * size_of::<Origin>() + size_of::<u32>());
+    // Cuts are searched for only in the tables of up to half a hand.
+    let ranking = usize::from(size <= layer.cards() / 2) * Ranking::BYTES_PER_ENTRY;
+    let tracing = usize::from(layer.traced) * (W::SCORES * size_of::<Origin>() + ranking);
     let entry_bytes = size_of::<Entry<W>>() + size_of::<Fraction>() + tracing;
     count(layer, size) * (TABLE_BYTES + values * entry_bytes as f64)
 }

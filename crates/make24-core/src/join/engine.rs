@@ -25,6 +25,7 @@ use super::index::Index;
 use super::layer::Layer;
 use super::link::Direction;
 use super::passes::{Finding, Pass};
+use super::ranking::Ranking;
 use super::stage::Stage;
 use super::tables::{Levels, Magnitudes, Tables};
 use super::totals::{Position, Totals};
@@ -62,7 +63,7 @@ pub(super) struct Engine<'g, W> {
 }
 
 fn rank_by_ease<W: Weight>(levels: &mut Levels<W>) {
-    levels.par_iter_mut().flatten().for_each(Magnitudes::rank_by_ease);
+    levels.par_iter_mut().flatten().for_each(|table| table.ranking = Ranking::of(table));
 }
 
 impl<'g, W: Weight> Engine<'g, W> {

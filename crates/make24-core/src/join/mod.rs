@@ -24,6 +24,7 @@ mod link;
 mod outcomes;
 mod passes;
 mod probe;
+mod ranking;
 mod selections;
 mod signs;
 mod slots;
@@ -114,7 +115,7 @@ impl Watch<'_> {
 /// let join = Join::new(game, Tuning::within(1 << 28, 1), Cancel::default())?;
 /// let mut totals = join.totals();
 /// join.run(&mut totals, Share::WHOLE, Instructions::best(), &Watch::NONE)?;
-/// assert_eq!(join.outcomes(&totals, &[3, 3, 8, 8])[0].expressions, 4);
+/// assert_eq!(join.outcomes(&totals, &[&[3, 3, 8, 8]])[0].expressions, 4);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Join<'g> {
@@ -236,16 +237,19 @@ impl<'g> Join<'g> {
         Ok(Position::read(saved)?.stage == end)
     }
 
-    /// The outcome of the sorted `hand` for each target, once `totals` hold every share.
-    pub fn outcomes(&self, totals: &Totals, hand: &[u64]) -> Vec<Outcome> {
+    /// For each of the sorted `hands` its outcome for each target, once `totals` hold every share.
+    pub fn outcomes(&self, totals: &Totals, hands: &[&[u64]]) -> Vec<Outcome> {
         let (of_expressions, of_forms) = totals.layers.split_at(self.expressions.is_some().into());
-        let mut outcomes = match &self.expressions {
-            Some(engine) => engine.outcomes(&of_expressions[0], hand, self.game.wanted),
-            None => vec![Outcome::default(); self.game.targets.len()],
-        };
-        let may_have_some =
-            self.expressions.is_none() || outcomes.iter().any(|outcome| outcome.solvable);
-        if let Some(solutions) = self.solutions.as_ref().filter(|_| may_have_some) {
+        let targets = self.game.targets.len();
+        let mut outcomes = vec![Outcome::default(); hands.len() * targets];
+        if let Some(engine) = &self.expressions {
+            engine.read(&of_expressions[0], hands, self.game.wanted, &mut outcomes);
+        }
+        let Some(solutions) = &self.solutions else { return outcomes };
+        for (hand, outcomes) in hands.iter().zip(outcomes.chunks_mut(targets)) {
+            if self.expressions.is_some() && !outcomes.iter().any(|outcome| outcome.solvable) {
+                continue;
+            }
             for (outcome, count) in outcomes.iter_mut().zip(solutions.count(of_forms, hand)) {
                 let agrees = self.expressions.is_none() || outcome.solvable == (count > 0);
                 assert!(agrees, "two weights disagree about {hand:?}");

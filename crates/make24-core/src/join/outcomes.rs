@@ -11,13 +11,16 @@ use crate::hands::Cards;
 use crate::outcome::Tally;
 use crate::{Expression, Outcome, Result, Wanted};
 
+/// Hands that are read together, one target at a time.
+const NEIGHBOURS: usize = 64;
+
 /// An [`Engine`] of expressions, whichever signs it scores.
 pub(super) trait Weighing: Send + Sync {
     fn layer(&self) -> &Layer<'_>;
     fn stages(&self) -> u64;
     fn run(&self, course: &mut Course<'_>) -> Result<()>;
-    /// One for each target, once `cells` hold every share.
-    fn outcomes(&self, cells: &Cells, hand: &[u64], wanted: Wanted) -> Vec<Outcome>;
+    /// Fills in one outcome for each hand and target, once `cells` hold every share.
+    fn read(&self, cells: &Cells, hands: &[&[u64]], wanted: Wanted, outcomes: &mut [Outcome]);
 }
 
 impl<W: Weight> Weighing for Engine<'_, W> {
@@ -33,30 +36,48 @@ impl<W: Weight> Weighing for Engine<'_, W> {
         Engine::run(self, course)
     }
 
-    fn outcomes(&self, cells: &Cells, hand: &[u64], wanted: Wanted) -> Vec<Outcome> {
-        let (layer, selections) = (&self.layer, selections(&self.layer, hand));
-        let mut outcomes = Vec::with_capacity(layer.targets.len());
-        for target in 0..layer.targets.len() {
-            let mut solved = Solved::NONE;
-            for &(part, labellings) in &selections {
-                let cell = layer.first_cell(target, part.size as usize) + part.id as usize;
-                let (scores, cut) = cells.scores(cell);
-                let count = cells.count(cell, W::root_scale(layer));
-                solved.include(Tally { count, ..scores }.repeated(labellings), part, cut);
+    fn read(&self, cells: &Cells, hands: &[&[u64]], wanted: Wanted, outcomes: &mut [Outcome]) {
+        let (layer, targets) = (&self.layer, self.layer.targets.len());
+        // Neighbours share most of one target's tables, which then stay in the processor's cache.
+        for (hands, outcomes) in
+            hands.chunks(NEIGHBOURS).zip(outcomes.chunks_mut(NEIGHBOURS * targets))
+        {
+            let selected: Vec<_> = hands.iter().map(|hand| selections(layer, hand)).collect();
+            for target in 0..targets {
+                for (at, (hand, selections)) in hands.iter().zip(&selected).enumerate() {
+                    outcomes[at * targets + target] =
+                        self.outcome(cells, hand, selections, target, wanted);
+                }
             }
-            let mut outcome = Outcome::of(hand, solved.tally, wanted);
-            if let Some((part, cut)) = solved.easiest.filter(|_| layer.traced) {
-                let used =
-                    if part.size as usize == hand.len() { hand } else { &layer.cards_of(part) };
-                outcome.witness = Some(self.easiest(used, target, cut, solved.tally.best));
-            }
-            outcomes.push(outcome);
         }
-        outcomes
     }
 }
 
 impl<W: Weight> Engine<'_, W> {
+    /// For the target at this position.
+    fn outcome(
+        &self,
+        cells: &Cells,
+        hand: &[u64],
+        selections: &[(Part, u64)],
+        target: usize,
+        wanted: Wanted,
+    ) -> Outcome {
+        let (layer, mut solved) = (&self.layer, Solved::NONE);
+        for &(part, labellings) in selections {
+            let cell = layer.first_cell(target, part.size as usize) + part.id as usize;
+            let (scores, cut) = cells.scores(cell);
+            let count = cells.count(cell, W::root_scale(layer));
+            solved.include(Tally { count, ..scores }.repeated(labellings), part, cut);
+        }
+        let mut outcome = Outcome::of(hand, solved.tally, wanted);
+        if let Some((part, cut)) = solved.easiest.filter(|_| layer.traced) {
+            let used = if part.size as usize == hand.len() { hand } else { &layer.cards_of(part) };
+            outcome.witness = Some(self.easiest(used, target, cut, solved.tally.best));
+        }
+        outcome
+    }
+
     /// The solution of all the sorted `cards` that has the key `best`.
     fn easiest(&self, cards: &[u64], target: usize, cut: Cut, best: u64) -> Expression {
         let (layer, pass) = (&self.layer, &self.passes[cut.pass_number()]);

@@ -9,7 +9,7 @@ use crate::cost::is_whole;
 
 /// A NaN that no division gives.
 const EMPTY: u64 = u64::MAX;
-const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+pub(super) const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
 /// With more, multipliers take longer to find.
 const MOST_IN_A_BUCKET_ON_AVERAGE: usize = 4;
 /// At least one slot in this many stays empty, for the same reason.

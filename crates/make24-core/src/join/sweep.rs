@@ -7,6 +7,8 @@
 //! **Time** is five candidates for each pair of entries of a hand's two sides, however many the
 //! targets. **Memory** is the tables of all the sub-hands, and none for the rows.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashSet;
 
 use super::JoinGame;
@@ -61,10 +63,19 @@ struct Swept<'g, W> {
     reach: Levels<W>,
     /// The magnitudes of the targets.
     targets: Slots,
+    /// The least of them, and the greatest.
+    extremes: [f64; 2],
     /// For each of those slots, by sign, the position of its target.
     positions: Vec<[Option<u32>; 2]>,
     /// The context with no cards, for each target.
     roots: Vec<W>,
+}
+
+/// Where a solution was found: the number of its selection, and its entry in that one's table.
+#[derive(Clone, Copy)]
+struct Place {
+    selection: u32,
+    entry: u32,
 }
 
 /// The values that one step with one card turns into a target, and the targets themselves. There
@@ -110,7 +121,9 @@ impl<'g, W: Weight> Swept<'g, W> {
             positions[slot][if *target < 0 { NEGATIVE } else { POSITIVE }] = Some(at);
         }
         let roots = game.targets.iter().map(|&target| W::root(target, &layer)).collect();
-        Ok(Self { layer, wanted: game.wanted, reach, targets, positions, roots })
+        let all = || game.targets.iter().map(magnitude);
+        let extremes = [all().fold(f64::INFINITY, f64::min), all().fold(0.0, f64::max)];
+        Ok(Self { layer, wanted: game.wanted, reach, targets, extremes, positions, roots })
     }
 
     fn solve(&self, hand: &[u64], builder: &mut Builder<'_, W>) -> Vec<Outcome> {
@@ -119,10 +132,10 @@ impl<'g, W: Weight> Swept<'g, W> {
         builder.gather(tables, Direction::Up, hand);
         let whole = &builder.gathered;
 
-        // The place of a solution is its entry in the table of its selection.
-        let mut solved = vec![Solved::<usize>::NONE; layer.targets.len()];
+        let mut solved = vec![Solved::<Place>::NONE; layer.targets.len()];
         let scale = W::root_scale(layer) as f64;
-        for (part, labellings) in selections(layer, hand) {
+        let selections = selections(layer, hand);
+        for (selection, &(part, labellings)) in selections.iter().enumerate() {
             let mut include = |entry: usize, value: f64, weight: &W| {
                 let Some(slot) = self.targets.find(value) else { return };
                 for at in self.positions[slot].into_iter().flatten().map(|at| at as usize) {
@@ -130,7 +143,7 @@ impl<'g, W: Weight> Swept<'g, W> {
                     solved[at].include(
                         scores.tally((count / scale) as u64).repeated(labellings),
                         part,
-                        entry,
+                        Place { selection: selection as u32, entry: entry as u32 },
                     );
                 }
             };
@@ -138,12 +151,20 @@ impl<'g, W: Weight> Swept<'g, W> {
                 let entries = whole.fractions.iter().zip(&whole.weights).enumerate();
                 entries.for_each(|(at, (fraction, weight))| include(at, fraction.value(), weight));
             } else {
-                let entries = tables.get(Direction::Up, part).entries.iter().enumerate();
-                entries.for_each(|(at, entry)| include(at, entry.value, &entry.weight));
+                let table = tables.get(Direction::Up, part);
+                let [least, greatest] = self.extremes;
+                for at in table.between(least, greatest) {
+                    let entry = &table.entries[at];
+                    if is_whole(entry.value) {
+                        include(at, entry.value, &entry.weight);
+                    }
+                }
             }
         }
 
-        let witness = |target: i64, best: u64, (part, entry): (Part, usize)| {
+        let cards: Vec<OnceCell<_>> = vec![OnceCell::new(); selections.len()];
+        let witness = |target: i64, best: u64, (part, place): (Part, Place)| {
+            let entry = place.entry as usize;
             let (mut tracer, sign) =
                 (Tracer::new(tables), if target < 0 { NEGATIVE } else { POSITIVE });
             if part.size as usize == hand.len() {
@@ -153,9 +174,10 @@ impl<'g, W: Weight> Swept<'g, W> {
                 return tracer.expression(hand, target);
             }
             tracer.entry(Direction::Up, part, entry, sign);
-            tracer.expression(&layer.cards_of(part), target)
+            let cards = cards[place.selection as usize].get_or_init(|| layer.cards_of(part));
+            tracer.expression(cards, target)
         };
-        let outcome = |(solved, &target): (&Solved<usize>, &i64)| Outcome {
+        let outcome = |(solved, &target): (&Solved<Place>, &i64)| Outcome {
             witness: solved
                 .easiest
                 .filter(|_| layer.traced)

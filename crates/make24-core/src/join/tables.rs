@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::layer::{Layer, Part};
 use super::link::{Direction, Formula, Fraction, Kind, links};
 use super::probe::Meeting;
+use super::ranking::Ranking;
 use super::weight::Weight;
 use crate::cost::is_whole;
 use crate::hands::Split;
@@ -84,8 +85,8 @@ pub(super) struct Magnitudes<W> {
     pub groups: Vec<Group>,
     /// In a traced layer: for each entry, one for each sign that is scored.
     pub origins: Vec<Origin>,
-    /// Where the cut of a solution is to be found: the entries by their least keys.
-    pub easiest_first: Vec<u32>,
+    /// Where the cut of a solution is to be found; otherwise empty.
+    pub ranking: Ranking,
 }
 
 impl<W: Weight> Magnitudes<W> {
@@ -94,7 +95,7 @@ impl<W: Weight> Magnitudes<W> {
             entries: Vec::new(),
             groups: Vec::new(),
             origins: Vec::new(),
-            easiest_first: Vec::new(),
+            ranking: Ranking::default(),
         }
     }
 
@@ -123,17 +124,10 @@ impl<W: Weight> Magnitudes<W> {
         self.entries.binary_search_by_key(&value.to_bits(), |entry| entry.value.to_bits()).ok()
     }
 
-    pub fn rank_by_ease(&mut self) {
-        let mut order: Vec<u32> = (0..self.entries.len() as u32).collect();
-        order.sort_unstable_by_key(|&at| self.entries[at as usize].weight.best().to_bits());
-        self.easiest_first = order;
-    }
-
-    /// Once it is [ranked](Self::rank_by_ease).
-    pub fn least_key(&self) -> f64 {
-        self.easiest_first
-            .first()
-            .map_or(f64::INFINITY, |&at| self.entries[at as usize].weight.best())
+    /// The positions of the entries from `least` to `greatest`.
+    pub fn between(&self, least: f64, greatest: f64) -> Range<usize> {
+        self.entries.partition_point(|entry| entry.value < least)
+            ..self.entries.partition_point(|entry| entry.value <= greatest)
     }
 }
 

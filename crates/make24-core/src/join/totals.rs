@@ -48,8 +48,9 @@ impl SteadySum {
         if other.top > self.top {
             std::mem::swap(self, &mut other);
         }
-        let below = self.bins.iter_mut().skip((self.top - other.top) as usize);
-        below.zip(other.bins).for_each(|(bin, part)| *bin += part);
+        let [high, middle, low] = other.bins;
+        let lowered = &[0, 0, 0, high, middle, low][3 - (self.top - other.top).min(3) as usize..];
+        self.bins = std::array::from_fn(|at| self.bins[at] + lowered[at]);
     }
 
     fn value(self) -> f64 {
@@ -109,7 +110,10 @@ impl Score {
 
     #[inline]
     fn include(&mut self, other: Self) {
-        (self.best, self.cut) = (self.best, self.cut).min((other.best, other.cut));
+        // As one number, so that there is no branch to guess.
+        let rank = |score: &Self| u128::from(score.best) << u64::BITS | u128::from(score.cut.0);
+        let least = rank(self).min(rank(&other));
+        (self.best, self.cut) = ((least >> u64::BITS) as u64, Cut(least as u64));
         self.ease.include(other.ease);
     }
 }

@@ -2,16 +2,24 @@
 //! Keys add, so any step whose key makes up the difference is the right one. Only the step at the
 //! cut is searched for, since each entry of a table remembers its [`Origin`].
 
+use std::ops::Range;
+
 use super::absorbed::AbsorbedLevels;
 use super::layer::Part;
 use super::link::{Direction, Formula, Fraction, Link};
 use super::passes::{Finding, Pass};
+use super::probe::Meeting;
+use super::ranking::Ranked;
 use super::signs::{POSITIVE, Signing};
 use super::tables::{Entry, Magnitudes, Origin, Pairing, Tables};
 use super::weight::Weight;
 use crate::assemble::{Step, assemble};
 use crate::cost::Key;
 use crate::{Expression, Numeral};
+
+/// The pair at a cut is usually an easy one, so the pairs of all its pairings are tried in rounds.
+/// These bound each round's share of the most that a pair could cost.
+const ROUNDS: [f64; 4] = [0.0, 0.6, 0.75, 1.0];
 
 /// One sign of a value that some cards make or need, with its least key.
 #[derive(Clone, Copy)]
@@ -25,15 +33,6 @@ pub(super) struct Reached {
 pub(super) struct Tracer<'t, W> {
     tables: Tables<'t, W>,
     pub steps: Vec<Step<f64>>,
-}
-
-/// The entries that leave room under `ceiling`, the easiest first.
-fn easier_than<W: Weight>(
-    table: &Magnitudes<W>,
-    ceiling: f64,
-) -> impl Iterator<Item = (usize, &Entry<W>)> {
-    let entries = table.easiest_first.iter().map(|&at| (at as usize, &table.entries[at as usize]));
-    entries.take_while(move |(_, entry)| entry.weight.best() < ceiling)
 }
 
 impl<'t, W: Weight> Tracer<'t, W> {
@@ -60,8 +59,10 @@ impl<'t, W: Weight> Tracer<'t, W> {
             return;
         }
         let (pairings, indexed) = (pass.pairings(tables, combined), layer.part_of(indexed));
-        let is_linked = |pairing| self.by_value(pairing, indexed, best);
-        if pass.finding() == Finding::ByValue && pairings.iter().any(is_linked) {
+        let is_linked = |round: &[f64]| {
+            pairings.iter().any(|pairing| self.by_value(pairing, indexed, best, round[0]..round[1]))
+        };
+        if pass.finding() == Finding::ByValue && ROUNDS.windows(2).any(is_linked) {
             return;
         }
         // No step links them by value, so the indexed cards stand in `0*x` or `0/x`.
@@ -83,9 +84,9 @@ impl<'t, W: Weight> Tracer<'t, W> {
         let table = self.tables.get(Direction::Down, context);
         // A card alone takes no step.
         let is_traced = best == 0.0
-            || easier_than(table, best).any(|(at, entry)| {
-                let left = best - entry.weight.scores(POSITIVE).best;
-                let is_there = self.numeral(cards, table.fraction(at), left);
+            || table.ranking.easier_than(best).any(|&Ranked { fraction, entry: at, .. }| {
+                let left = best - table.entries[at].weight.scores(POSITIVE).best;
+                let is_there = self.numeral(cards, fraction, left);
                 if is_there {
                     self.entry(Direction::Down, context, at, POSITIVE);
                 }
@@ -102,34 +103,53 @@ impl<'t, W: Weight> Tracer<'t, W> {
     }
 
     /// Looks for a step of `pairing` that meets an entry of `indexed`, with the key `best` in all.
-    fn by_value(&mut self, pairing: &Pairing<'_, W>, indexed: Part, best: f64) -> bool {
+    /// It tries the pairs that take this `share` of what they could.
+    fn by_value(
+        &mut self,
+        pairing: &Pairing<'_, W>,
+        indexed: Part,
+        best: f64,
+        share: Range<f64>,
+    ) -> bool {
         let side = if pairing.direction == Direction::Up { Direction::Down } else { Direction::Up };
         let (table, rules) = (self.tables.get(side, indexed), self.tables.layer.rules);
-        let ceiling = best - table.least_key();
-        for (i, first) in easier_than(pairing.first, ceiling - pairing.second.least_key()) {
-            for (j, second) in easier_than(pairing.second, ceiling - first.weight.best()) {
-                let room = best - first.weight.best() - second.weight.best();
-                let mut is_traced = false;
-                pairing.steps(&rules, [i, j], &Formula::ALL, |meeting, value| {
-                    let Some(at) = table.position(value) else { return };
-                    let beyond = &table.entries[at].weight;
-                    for sign in (0..W::SCORES).filter(|&sign| beyond.scores(sign).best < room) {
-                        let left = best - beyond.scores(sign).best;
-                        if !is_traced
-                            && self.step(
-                                pairing.direction,
-                                pairing.parts,
-                                [i, j],
-                                meeting.link,
-                                (sign, left),
-                            )
-                        {
-                            self.entry(side, indexed, at, sign);
-                            is_traced = true;
-                        }
+        let mut is_linked = |entries: [usize; 2], formula: Formula, room: f64| {
+            let mut is_traced = false;
+            pairing.steps(&rules, entries, &[formula], |Meeting { link, .. }, value| {
+                let Some(at) = table.position(value) else { return };
+                let beyond = &table.entries[at].weight;
+                for sign in (0..W::SCORES).filter(|&sign| beyond.scores(sign).best < room) {
+                    let sought = (sign, best - beyond.scores(sign).best);
+                    if !is_traced
+                        && self.step(pairing.direction, pairing.parts, entries, link, sought)
+                    {
+                        self.entry(side, indexed, at, sign);
+                        is_traced = true;
                     }
-                });
-                if is_traced {
+                }
+            });
+            is_traced
+        };
+
+        let (firsts, seconds) = (&pairing.first.ranking, &pairing.second.ranking);
+        let most = best - table.ranking.least_key;
+        // Whole, so that sums with them are exact and no pair falls between two rounds.
+        let [floor, ceiling] = [share.start, share.end].map(|share| (share * most) as i64 as f64);
+        for second in seconds.easier_than(ceiling - firsts.least_key) {
+            let easy_enough = firsts.easier_than(ceiling - second.best);
+            for first in easy_enough.skip_while(|first| first.best + second.best < floor) {
+                let mut may_link = [false; Formula::ALL.len()];
+                for (may, formula) in may_link.iter_mut().zip(Formula::ALL) {
+                    let value = formula.apply(first.fraction, second.fraction).value();
+                    *may = table.ranking.may_have(value);
+                }
+                if may_link == [false; Formula::ALL.len()] {
+                    continue;
+                }
+                let (entries, room) =
+                    ([first.entry, second.entry], best - first.best - second.best);
+                let mut formulas = Formula::ALL.into_iter().zip(may_link);
+                if formulas.any(|(formula, may)| may && is_linked(entries, formula, room)) {
                     return true;
                 }
             }
@@ -138,6 +158,7 @@ impl<'t, W: Weight> Tracer<'t, W> {
     }
 
     /// The steps behind one sign of one entry of a table.
+    #[inline]
     pub fn entry(&mut self, direction: Direction, part: Part, at: usize, sign: usize) {
         let table = self.tables.get(direction, part);
         let best = table.entries[at].weight.scores(sign).best;
@@ -156,12 +177,20 @@ impl<'t, W: Weight> Tracer<'t, W> {
                 let entries = origin.entries.map(|entry| entry as usize);
                 let [first, second] = self.operands(direction, origin.parts, entries);
                 let link = kind.link(direction, [first.value, second.value, fraction.value()]);
+                if W::SCORES == 1 {
+                    // The step has one signing, so its key need not be computed to tell which.
+                    let key = Key((best - first.weight.best() - second.weight.best()) as u64);
+                    let signing = Signing::all(link.op, W::SCORES)[0];
+                    self.take(direction, origin.parts, entries, (link, signing, key));
+                    return;
+                }
                 self.step(direction, origin.parts, entries, link, (sign, best))
             }
         };
         assert!(is_traced, "an entry has the key of its origin");
     }
 
+    #[inline(always)]
     fn operands(
         &self,
         direction: Direction,
@@ -195,13 +224,26 @@ impl<'t, W: Weight> Tracer<'t, W> {
             }
             let key = signing.key(link);
             if key.0.cast_signed() as f64 == left {
-                let values = signing.values(link);
-                self.steps.push(Step::binary(key, signing.op, values, values[0] >= values[1]));
-                self.entry(direction, parts[0], entries[0], of_first);
-                self.entry(Direction::Up, parts[1], entries[1], of_second);
+                self.take(direction, parts, entries, (link, *signing, key));
                 return true;
             }
         }
         false
+    }
+
+    /// Takes one signing of `link`, and all beneath it.
+    #[inline(always)]
+    fn take(
+        &mut self,
+        direction: Direction,
+        parts: [Part; 2],
+        entries: [usize; 2],
+        (link, signing, key): (Link, Signing, Key),
+    ) {
+        let (values, [of_first, of_second, _]) =
+            (signing.values(link), signing.by_table(link, direction));
+        self.steps.push(Step::binary(key, signing.op, values, values[0] >= values[1]));
+        self.entry(direction, parts[0], entries[0], of_first);
+        self.entry(Direction::Up, parts[1], entries[1], of_second);
     }
 }
