@@ -2,8 +2,8 @@
 
     .venv/bin/python scripts/make_results.py [TABLE ...]
 
-Each table is confirmed a second way before it is written, and says how. `ten-cards` takes over ten
-minutes of CPU, so it is made only when named.
+Each table is confirmed a second way before it is written, and says how. Those in `LONG` take from
+minutes to hours, so they are made only when named.
 """
 
 import csv
@@ -12,6 +12,7 @@ import random
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -59,7 +60,7 @@ def write_csv(name: str, rows: Sequence[dict[str, Any]]) -> None:
 
 
 def solved_alone(rows: polars.DataFrame, columns: str, scratch: Path) -> polars.DataFrame:
-    """The same hands through `annotate`, which searches each from the top and uses no join."""
+    """The same hands through `annotate`. Up to six cards it searches each, and uses no join."""
     given, out = scratch / "given.csv", scratch / "alone.parquet"
     rows.select("hand").write_csv(given)
     make24(f"annotate {{}} --columns {columns} --force --out {{}}", given, out)
@@ -242,22 +243,102 @@ def thresholds(scratch: Path) -> None:
     )
 
 
-def ten_cards(scratch: Path) -> None:
-    # Kept under runs/, so that an interrupted census goes on, and a finished one is used again.
-    command, run = "census --cards 10 --columns expressions --memory 16GB", ROOT / "runs/ten-cards"
+def kept_run(name: str, command: str) -> Path:
+    """Under runs/, so that an interrupted census goes on, and a finished one is used again."""
+    run = ROOT / "runs" / name
     if not (run / "manifest.json").exists():
         make24(f"{command} --out {{}}", run)
+    return run
+
+
+def searched(hand: str, column: str) -> int:
+    """One hand's count by the solver, which shares no table or kernel with the join."""
+    deck = ",".join(f"{card}x{copies}" for card, copies in Counter(hand.split()).items())
+    command = f"census --cards {len(hand.split())} --values {deck} --columns {column}"
+    with tempfile.TemporaryDirectory() as scratch:
+        return int(make24(f"{command} --method search --out {{}}", Path(scratch))[column])
+
+
+def solutions(_: Path) -> None:
+    def extreme(rows: polars.DataFrame) -> str:
+        hands = rows["hand"].to_list()
+        named = ", ".join(hands) if len(hands) <= 2 else f"{hands[0]} and {len(hands) - 1:,} more"
+        return f"{rows['solutions'][0]:,}: {named}"
+
+    lines, count = [], polars.col("solutions")
+    for cards in range(4, 10):
+        run = kept_run(f"solutions-{cards}", f"census --cards {cards} --columns solutions")
+        rows = polars.read_parquet(run / "hands")
+        solvable = rows.filter("solvable")
+        most, fewest = (solvable.filter(count == end) for end in (count.max(), count.min()))
+        sample = rows[sorted(random.Random(SEED).sample(range(len(rows)), 3))]
+        for row in polars.concat([most[:1], fewest[:1], sample]).to_dicts():
+            confirm(searched(row["hand"], "solutions") == row["solutions"], row["hand"])
+        total = int(rows["solutions"].sum())
+        lines.append((cards, len(rows), len(solvable), total, extreme(most), extreme(fewest)))
+    write_page(
+        "solutions",
+        "Distinct solutions for 24, by hand size",
+        "`make24 census --cards N --columns solutions`, with four copies each of 1..13.\n"
+        "[The definition](../docs/definitions.md#distinct-solutions) agrees with 4nums.com on four "
+        "cards,\nand [the method](../docs/solutions.md) counts without listing.",
+        table(["cards", "hands", "solvable", "solutions", "the most", "the fewest above 0"], lines),
+        "At each size, the first hand of the last two columns and three seeded hands were "
+        "confirmed by\nlisting their solutions, with `--method search`.",
+    )
+
+
+def four_large(scratch: Path) -> None:
+    game = "census --game countdown --values 1..10x2,11..100x1 --holding 4:11..100"
+    command = f"{game} --by hand --memory 4GB"
+    run = kept_run("four-large", command)
+    # A hand is two small tiles, and then the four large ones.
+    tiles = polars.col("hand").str.splitn(" ", 3).struct[2].alias("tiles")
+    sets = (
+        polars.scan_parquet(run / "hands")
+        .group_by(tiles)
+        .agg(wins=polars.col("targets_made").sum(), hands=polars.len())
+        .collect(engine="streaming")
+        .sort(["wins", "tiles"], descending=[True, False])
+        .with_columns(rank=polars.col("wins").rank("min", descending=True))
+    )
+    confirm(sets["hands"].unique().to_list() == [55], "the hands of a set")
+    shown = polars.concat([sets[:5], sets.filter(tiles="25 50 75 100"), sets[-5:]])
+    for row in shown.to_dicts():
+        large = row["tiles"].split()
+        deck = f"--values 1..10x2,{'x1,'.join(large)}x1 --holding 4:{','.join(large)}"
+        alone = f"census --game countdown {deck} --method search --force --out {{}}"
+        confirm(make24(alone, scratch / "set.parquet")["solvable"] == row["wins"], row["tiles"])
+    wins, games = int(sets["wins"].sum()), 49_500
+    write_page(
+        "four-large",
+        "Countdown with any four large tiles from 11..100",
+        f"`make24 {command}`",
+        f"Each of the {len(sets):,} sets of large tiles has 55 hands and {games:,} games. "
+        f"In all,\n{wins:,} of {games * len(sets):,} games can be won.",
+        table(
+            ["rank", "large tiles", "games won", "rate"],
+            [(r["rank"], r["tiles"], r["wins"], f"{r['wins'] / games:.2%}") for r in shown.to_dicts()],
+        ),
+        "Each set shown was confirmed with `--method search`, which does not use the bitsets. The "
+        "best\nand the worst were first published at github.com/randomdude999/countdown.",
+    )
+
+
+def ten_cards(_: Path) -> None:
+    command = "census --cards 10 --columns expressions --memory 16GB"
+    run = kept_run("ten-cards", command)
     census, rows = make24("summary {}", run), polars.read_parquet(run / "hands")
     sample = rows[sorted(random.Random(SEED).sample(range(len(rows)), 4))]
-    alone = solved_alone(sample, "expressions", scratch)
-    confirm(alone["expressions"].equals(sample["expressions"]), "ten cards")
+    for row in sample.to_dicts():
+        confirm(searched(row["hand"], "expressions") == row["expressions"], row["hand"])
     write_page(
         "ten-cards",
         "Ten cards of 1..13",
         f"`make24 {command}`",
         f"The {census['hands']:,} hands have **{census['expressions']:,}** expressions that equal\n"
         "24.",
-        "This seeded sample was confirmed by `make24 annotate`, which searches "
+        "This seeded sample was confirmed by the solver, which searches "
         "one hand from the top\n"
         "over signed values and shares no table or kernel with the join. The "
         "rest rests on the join.",
@@ -271,12 +352,15 @@ TABLES: dict[str, Callable[[Path], None]] = {
     "hardest": hardest,
     "targets": targets,
     "thresholds": thresholds,
+    "solutions": solutions,
+    "four-large": four_large,
     "ten-cards": ten_cards,
 }
+LONG = ["solutions", "four-large", "ten-cards"]
 
 
 def main() -> None:
-    names = sys.argv[1:] or [name for name in TABLES if name != "ten-cards"]
+    names = sys.argv[1:] or [name for name in TABLES if name not in LONG]
     if unknown := set(names) - set(TABLES):
         sys.exit(f"there is no table {min(unknown)}; choose from {', '.join(TABLES)}")
     with tempfile.TemporaryDirectory() as scratch:

@@ -82,7 +82,7 @@ impl Source<'_> {
         let solve = |ids: Range<u64>| {
             let hands = ids.end - ids.start;
             let rows = self.rows(ids)?;
-            let add = Summary::addition(&census.game, &rows);
+            let add = Summary::addition(&census.game, By::of(census.columns), &rows);
             add(&mut summary.lock().expect("a panic ends the whole census"));
             advance(hands);
             Ok(convert(&rows))

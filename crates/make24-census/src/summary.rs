@@ -6,7 +6,8 @@ use make24_core::{Ways, orderings};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use crate::{Game, Rows};
+use crate::columns::count_made;
+use crate::{By, Game, Rows};
 
 /// The unsolvable rows that a summary remembers.
 const LISTED: usize = 100;
@@ -193,11 +194,19 @@ impl Summary {
     }
 
     /// Does the slow part of adding `rows`, and returns the rest, to be done under a lock.
-    pub(crate) fn addition<'r>(game: &'r Game, rows: &'r Rows<'_>) -> impl FnOnce(&mut Self) + 'r {
+    pub(crate) fn addition<'r>(
+        game: &'r Game,
+        by: By,
+        rows: &'r Rows<'_>,
+    ) -> impl FnOnce(&mut Self) + 'r {
         let ways: Vec<_> = rows.hands.iter().map(|hand| HandWays::of(game, &hand.cards)).collect();
         move |summary| {
             for ((hand, solvable), ways) in rows.by_hand().zip(&ways) {
-                summary.add(game, &hand.cards, solvable, ways);
+                if by == By::Hand {
+                    summary.add_total(ways, solvable.len() - count_made(solvable));
+                } else {
+                    summary.add(game, &hand.cards, solvable, ways);
+                }
             }
             for outcome in &rows.outcomes {
                 summary.expressions += u128::from(outcome.expressions.unsigned_abs());
@@ -214,9 +223,12 @@ impl Summary {
     /// Adds one hand, of which only the number of targets `made` is known. The rates of single
     /// targets then have no meaning, and no unsolvable row is listed.
     pub fn add_hand_total(&mut self, game: &Game, cards: &[u64], made: usize) {
-        let (ways, missed) = (HandWays::of(game, cards), game.targets.len() - made);
-        self.all.add(0, &ways, 1);
-        self.unsolvable.add(0, &ways, missed as u64);
+        self.add_total(&HandWays::of(game, cards), game.targets.len() - made);
+    }
+
+    fn add_total(&mut self, ways: &HandWays, missed: usize) {
+        self.all.add(0, ways, 1);
+        self.unsolvable.add(0, ways, missed as u64);
         self.complete_hands += u64::from(missed == 0);
     }
 

@@ -53,6 +53,11 @@ fn outcomes(census: &Census) -> (Vec<Outcome>, Summary) {
     (all, summary)
 }
 
+fn seeded(cases: u32) -> ProptestConfig {
+    let rng_seed = RngSeed::Fixed(24);
+    ProptestConfig { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
 fn games() -> impl Strategy<Value = String> {
     let pick = |choices: &'static [&str]| prop::sample::select(choices);
     let parts = (
@@ -72,14 +77,8 @@ fn games() -> impl Strategy<Value = String> {
 fn every_method_gives_the_same_rows_and_totals() {
     let columns =
         prop::sample::select(&["solvable", "witness", "expressions", "witness,complexity", "all"]);
-    let config = ProptestConfig {
-        cases: 150,
-        rng_seed: RngSeed::Fixed(24),
-        failure_persistence: None,
-        ..Default::default()
-    };
     let compared = Mutex::new(Vec::new());
-    proptest!(config, |(words in games(), columns in columns)| {
+    proptest!(seeded(150), |(words in games(), columns in columns)| {
         let plan = |method| Census::plan(Request { method: Some(method), ..request(&words, columns) }, resources(2, 500));
         let (expected, totals) = outcomes(&plan(Method::Search).unwrap());
         for census in Method::ALL.iter().filter_map(|&method| plan(method).ok()) {
@@ -100,6 +99,57 @@ fn every_method_gives_the_same_rows_and_totals() {
             "{method:?}"
         );
     }
+}
+
+#[test]
+fn questions_have_the_answers_of_the_plain_enumerator() {
+    proptest!(seeded(60), |(words in games())| {
+        let asked = "nearest_whole,distance,cards_used,needs";
+        let census = Census::plan(request(&words, asked), resources(2, 500)).unwrap();
+        prop_assume!(census.game.cards <= 4);
+        let mut found = Vec::new();
+        let pick = |rows: &Rows<'_>| rows.answers.clone();
+        census.gather(&Silent, pick, |answers| found.extend(answers)).unwrap();
+
+        let Game { deck, cards, targets, rules, .. } = &census.game;
+        let names: Vec<_> = rules.ops.iter().map(|op| op.name()).collect();
+        let enumerator = |lacking: &str| {
+            use make24_check::Steps::{Any, Integer, Natural, Positive};
+            let steps = [Any, Integer, Natural, Positive][rules.steps as usize];
+            let names = names.iter().copied().filter(|&name| name != lacking);
+            make24_check::Enumerator::new(make24_check::Rules {
+                steps: if lacking == "fraction" && steps == Any { Integer } else { steps },
+                use_all: rules.use_all,
+                ..make24_check::Rules::with_operators(names).unwrap()
+            })
+        };
+        let things = || names.iter().copied().chain(["fraction"]);
+        let (mut whole, mut lacking) = (enumerator(""), Vec::from_iter(things().map(enumerator)));
+        let mut found = found.into_iter();
+        for hand in make24_check::Hands::new(&deck.iter().collect::<Vec<_>>(), *cards) {
+            let values = whole.reach(&hand);
+            let wholes = values.iter().filter_map(|(value, _)| value.to_string().parse::<i64>().ok());
+            for &target in targets.iter() {
+                let nearest_whole = wholes.clone().min_by_key(|whole| (whole - target).abs());
+                let is_solvable = nearest_whole == Some(target);
+                let selections = (1u32..1 << cards).filter(|mask| !rules.use_all || mask + 1 == 1 << cards);
+                let solving = selections.filter(|mask| {
+                    let picked = (0..*cards).filter(|at| mask >> at & 1 == 1).map(|at| hand[at]);
+                    whole.expressions(&picked.collect::<Vec<_>>(), target) > 0
+                });
+                let needed = things().zip(&mut lacking).filter_map(|(name, without)| {
+                    (without.expressions(&hand, target) == 0).then_some(name)
+                });
+                let expected = Answers {
+                    nearest_whole,
+                    distance: nearest_whole.map(|whole| (whole - target).abs()),
+                    cards_used: solving.map(|mask| mask.count_ones().into()).min(),
+                    needs: is_solvable.then(|| needed.collect()),
+                };
+                prop_assert_eq!(found.next(), Some(expected), "{:?} for {}", hand, target);
+            }
+        }
+    });
 }
 
 #[test]
@@ -159,6 +209,11 @@ fn the_planner_takes_the_fastest_method_that_fits() {
     let jobs = [
         ("cards=7", "expressions", Method::Join),
         ("cards=8", "witness", Method::Search),
+        ("cards=8", "solvable", Method::Search),
+        ("cards=7 target=10007", "solvable", Method::Join),
+        ("cards=7 use=any target=-24", "all", Method::Join),
+        ("cards=7 ops=add,mul,div", "expressions", Method::Join),
+        ("game=countdown", "witness,complexity", Method::Sweep),
         ("game=countdown", "solvable", Method::Bits),
         ("target=1..1000", "expressions", Method::Sweep),
     ];
@@ -178,13 +233,13 @@ fn the_planner_takes_the_fastest_method_that_fits() {
 fn a_budget_that_forces_a_slower_method_is_noted() {
     let noted = |megabytes| {
         let notes = Notes::default();
-        Census::plan(request("game=countdown", "solvable"), resources(1, megabytes))
+        Census::plan(request("game=countdown steps=any", "solvable"), resources(1, megabytes))
             .unwrap()
             .note_slowness(&notes);
         notes.0.into_inner().unwrap()
     };
     assert!(noted(4_000).is_empty());
-    assert!(noted(80)[0].contains("times slower; the fastest needs about"), "{:?}", noted(80));
+    assert!(noted(400)[0].contains("times slower; the fastest needs about"), "{:?}", noted(400));
 }
 
 #[test]
@@ -193,7 +248,8 @@ fn the_time_covers_the_whole_job() {
         Census::plan(request(words, columns), resources(2, 8_000)).unwrap().times.total() / 3_600.0
     };
     assert!(hours("cards=8", "expressions") < 0.02);
-    assert!(hours("cards=8", "all") > 1.0);
+    assert!(hours("cards=8", "all") < 0.02);
+    assert!(hours("cards=8 ops=add,sub,mul", "all") > 0.5);
     assert!(hours("values=1..600", "expressions") > 1.0);
 }
 

@@ -1,8 +1,9 @@
 //! Decks, rules, exact numbers and the solvers of make24. There is no I/O here.
 //!
-//! Three methods compute the same results, and docs/engine.md says when each is used:
+//! Four methods compute the same results, and docs/engine.md says when each is used:
 //!
 //! - [`Join`] weighs every hand of a deck at once, joining the tables of sub-hands by value;
+//! - [`Sweep`] uses the same tables to solve one small hand at a time for many targets;
 //! - [`Solver`] takes hands as they come, under any rules and at any size of number;
 //! - [`TargetBits`] decides many targets at once in games with whole steps.
 //!

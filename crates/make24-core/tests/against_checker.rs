@@ -240,10 +240,29 @@ proptest! {
     }
 
     #[test]
-    fn bitsets_agree_with_the_solver(deck in deck(4), big in 14..=100u64, size in 2..=6usize, steps in steps(), use_all: bool, low in prop_oneof![1..=3i64, 1..=400i64], cache_bytes in prop::sample::select(vec![0, 40_000, 1 << 26]), instructions in prop::sample::select(Instructions::available())) {
+    fn a_dealer_deals_the_hands_that_a_filter_keeps(deck in deck(6), size in 1..=5usize, lists in prop::collection::vec((0..=3usize, 0..=2usize, any::<u8>()), 0..=3), start in 0..20u64) {
+        let holding = |&(least, more, mask): &(usize, usize, u8)| {
+            let listed = deck.values().iter().zip(0..).filter(|(_, at)| mask >> at & 1 == 1);
+            Holding { cards: least..=least + more, values: listed.map(|(&value, _)| value).collect() }
+        };
+        let holdings: Vec<_> = lists.iter().map(holding).collect();
+        let is_kept = |(_, hand): &(u64, Vec<u64>)| holdings.iter().all(|Holding { cards, values }| {
+            cards.contains(&hand.iter().filter(|card| values.contains(card)).count())
+        });
+        let all = check::Hands::new(&deck.iter().collect::<Vec<_>>(), size);
+        let expected: Vec<_> = (0..).zip(all).filter(is_kept).collect();
+        let dealer = Dealer::new(deck.clone(), size, &holdings);
+        prop_assert_eq!(dealer.count(), expected.len() as u64);
+        let start = start.min(dealer.count());
+        prop_assert_eq!(&dealer.deal(start..dealer.count()).collect::<Vec<_>>(), &expected[start as usize..]);
+    }
+
+    #[test]
+    fn bitsets_agree_with_the_solver(deck in deck(4), big in prop_oneof![4 => 14..=100u64, 1 => prop::sample::select(vec![512u64, 1_000, 4_096])], size in 2..=6usize, steps in steps(), use_all: bool, low in prop_oneof![1..=3i64, 1..=400i64], cache_bytes in prop::sample::select(vec![0, 40_000, 1 << 26]), instructions in prop::sample::select(Instructions::available())) {
         let deck = Deck::new(deck.iter().chain([(big, Some(2))])).unwrap();
         let rules = Rules { steps: if steps == Steps::Any { Steps::Positive } else { steps }, use_all, ..Rules::default() };
         let (hands, targets) = (Hands::new(deck, size), Vec::from_iter(low..low + 90));
+        prop_assume!(hands.count(size) > 0 && TargetBits::cost(&hands, 1, size, &rules, &targets, true).is_some());
         let bits = TargetBits::new(&hands, size, rules, &targets, cache_bytes, instructions);
         let solver = solver(rules, Wanted { expressions: true, ..Wanted::default() }, Tuning { sweep: true, depth: 4, ..tuning() });
         for hand in hands.iter(size) {
@@ -272,7 +291,8 @@ proptest! {
     /// The solver is held to the enumerator above, and the join and the sweep to the solver here.
     #[test]
     fn the_join_agrees_with_the_solver(deck in deck(4), size in 2..=7usize, rules in rules(0.15), targets in targets(), scores: bool, shares in 1..=3u32) {
-        let binary = (rules.ops.binary | Binary::Add | Binary::Sub) - Binary::Pow;
+        let binary = rules.ops.binary - Binary::Pow;
+        let binary = if binary.contains(Binary::Sub) { binary | Binary::Add } else { binary };
         let rules = Rules { ops: Ops { binary, unary: Default::default(), ..rules.ops }, max_bits: 70, ..rules };
         let size = if rules.ops.has_extra() { size.min(5) } else { size };
         let wanted = Wanted { witness: scores, complexity: scores, difficulty: scores, solutions: false, expressions: true };
@@ -307,7 +327,7 @@ fn check_join(deck: Deck, size: usize, rules: Rules, targets: &[i64], wanted: Wa
     assert_eq!(game.counts_solutions(), wanted.solutions);
     let join = Join::new(game, tuning(), Cancel::default()).unwrap();
     let outcomes = |totals: &Totals| -> Vec<Vec<Outcome>> {
-        hands.iter(size).map(|hand| join.outcomes(totals, &hand)).collect()
+        hands.iter(size).map(|hand| join.outcomes(totals, &[&hand])).collect()
     };
     let mut whole = join.totals();
     join.run(&mut whole, Share::WHOLE, Instructions::best(), &Watch::NONE).unwrap();

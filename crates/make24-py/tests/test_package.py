@@ -39,6 +39,20 @@ def test_keywords_take_ranges_lists_and_strings():
     assert len(built) == 2 * 275
 
 
+def test_holding_by_and_questions():
+    game = {"cards": 3, "target": range(20, 30), "holding": ["1:11..13", "0..1:1,2"]}
+    puzzles = polars.DataFrame(make24.census(columns=["needs", "distance"], **game))
+    assert puzzles["hand"].n_unique() == 3 * (55 - 3)
+    assert puzzles.filter("solvable")["distance"].max() == 0
+    assert puzzles.filter(hand="1 2 12", target=24)["needs"].to_list() == [["mul"]]
+    by_hand = polars.DataFrame(make24.census(by="hand", **game))
+    by_target = polars.DataFrame(make24.census(by="target", **game))
+    solvable = puzzles["solvable"].sum()
+    assert by_hand["targets_made"].sum() == by_target["hands_solvable"].sum() == solvable
+    frame = polars.DataFrame({"hand": ["3 3 8 8"]})
+    assert make24.annotate(frame, columns="cards_used", use="any")["cards_used"][0] == 2
+
+
 def test_readers_share_the_buffers():
     census = make24.census()
     first, second = (pyarrow.table(census)["expressions"].chunk(0) for _ in range(2))

@@ -113,7 +113,9 @@ fn random_commands(random: &mut ChaCha8Rng, folder: &Path) -> Vec<String> {
             let lowest = *[0, 1, 14, 60].choose(random).unwrap();
             let span = if extra.is_empty() { [30, 12, 6, 3] } else { [6, 2, 0, 0] }[cards - 3];
             let game = format!("--cards {cards} --values {lowest}..{} {rules}", lowest + span);
-            let columns = pick(random, &["all", "solvable", "witness", "expressions,difficulty"]);
+            let columns =
+                ["all", "solvable", "witness", "expressions,difficulty", "needs,distance"];
+            let columns = pick(random, &columns);
             let out = pick(random, &["run", "out.parquet"]);
             let reader = pick(random, &["summary", "verify --sample 1"]);
             vec![

@@ -13,6 +13,7 @@ use strum::IntoStaticStr;
 
 pub use self::by::By;
 pub use self::request::ColumnRequest;
+pub(crate) use self::rows::count_made;
 pub use self::rows::{Hand, Rows, Targets};
 use crate::{Answers, Rate, Rates};
 

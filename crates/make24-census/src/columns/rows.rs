@@ -51,6 +51,13 @@ pub struct Rows<'g> {
     pub answers: Vec<Answers>,
 }
 
+/// How many targets a hand makes.
+pub(crate) fn count_made(solvable: &[bool]) -> usize {
+    // In bytes, which are added many at a time.
+    let count = |some: &[bool]| some.iter().fold(0u8, |sum, &made| sum.wrapping_add(made.into()));
+    solvable.chunks(u8::MAX.into()).map(|some| usize::from(count(some))).sum()
+}
+
 impl<'g> Rows<'g> {
     /// With no hands yet.
     pub fn new(deck: &'g Deck, targets: Targets<'g>) -> Self {
@@ -162,13 +169,7 @@ impl<'g> Rows<'g> {
                 Arc::new(lists.finish())
             }
             Cells::TargetsMade => {
-                // In bytes, which are added many at a time.
-                let count = |some: &[bool]| {
-                    some.iter().fold(0u8, |sum, &made| sum.wrapping_add(made.into()))
-                };
-                let made = |(_, solvable): (_, &[bool])| {
-                    solvable.chunks(u8::MAX.into()).map(|some| i64::from(count(some))).sum()
-                };
+                let made = |(_, solvable)| count_made(solvable) as i64;
                 wholes(self.by_hand().map(made).collect(), None)
             }
             Cells::FirstMissed => {

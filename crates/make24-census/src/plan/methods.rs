@@ -139,31 +139,6 @@ pub(super) fn choices(game: &Game, hands: &Hands, dealt: u64, wanted: Wanted) ->
         offer(Method::Bits, bits.filter(|_| !wanted.tally()), None, None);
     }
     choices.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
-    // DEBUG
-    let tag = |c: &Choice| if c.labour.sweep.is_some() { "nsweep" } else { c.method.name() };
-    if let Ok(only) = std::env::var("M24ONLY") {
-        choices.retain(|c| tag(c) == only);
-    }
-    if std::env::var("M24DEBUG").is_ok() {
-        let mut seen = vec![];
-        for c in &choices {
-            if !seen.contains(&tag(c)) {
-                seen.push(tag(c));
-                eprintln!(
-                    "CHOICE {} {:.3} setup {:.3} join {:.3} hands {:.3} solver {:.3} depth {} MB {:.0}",
-                    tag(c),
-                    c.nanoseconds / 1e9,
-                    c.own.setup_nanoseconds / 1e9,
-                    c.own.join_nanoseconds / 1e9,
-                    c.own.hand_nanoseconds * dealt as f64 / 1e9,
-                    c.solver.nanoseconds / 1e9,
-                    c.solver.depth,
-                    (c.own_bytes(1) + c.solver.shared_bytes) / 1e6
-                );
-            }
-        }
-    }
-    // GUBED
     choices
 }
 

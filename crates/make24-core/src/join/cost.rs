@@ -21,13 +21,13 @@ use crate::estimate::binomial;
 use crate::{Cost, Estimate, HandJob, Wanted};
 
 /// Five candidates from one pair of entries, and their hits.
-const PAIR_NANOSECONDS: f64 = 20.0;
+const PAIR_NANOSECONDS: f64 = 30.0;
 /// Finding the tables of one combined part.
 const PART_NANOSECONDS: f64 = 2_000.0;
 /// Clearing one cell of the results, and adding it to the totals.
-const CELL_NANOSECONDS: f64 = 10.0;
+const CELL_NANOSECONDS: f64 = 12.0;
 /// One posting, for one of the parts of a block, at the share of them that are read.
-const POSTING_NANOSECONDS: f64 = 1.0 / 4.0;
+const POSTING_NANOSECONDS: f64 = 1.0 / 3.0;
 /// Starting the threads and kernels of one stage.
 const STAGE_NANOSECONDS: f64 = 3e4;
 const TABLE_NANOSECONDS_PER_BYTE: f64 = 2.0;
@@ -37,9 +37,10 @@ const SLOWNESS_PER_SIGN: f64 = 1.0;
 const SLOWNESS_OF_FORMS: f64 = 0.3;
 /// Reading the totals of one selection, or one bag of leaves, of a row.
 const SELECTION_NANOSECONDS: f64 = 20.0;
-/// Writing out the steps of a witness, and finding its cut among this many pairs of entries.
-const WITNESS_NANOSECONDS: f64 = 1_000.0;
-const TRACED_PAIR_NANOSECONDS: f64 = 3.0;
+/// Writing out the steps of a witness.
+const WITNESS_NANOSECONDS: f64 = 1_200.0;
+/// Finding its cut, for each root of the pairs of entries that it could lie between.
+const CUT_NANOSECONDS: f64 = 150.0;
 /// The searches of one set of spare cards.
 const SPARE_NANOSECONDS: f64 = 5_000.0;
 /// One pair of values beneath the x of `0*x`, and one value of the solver's search for its zeros.
@@ -251,7 +252,7 @@ impl JoinGame<'_> {
             .map(|pass| combined_pairs(pass, &estimate(&layer)))
             .fold(0.0, f64::max);
         let witness =
-            if layer.traced { WITNESS_NANOSECONDS + TRACED_PAIR_NANOSECONDS * pairs } else { 0.0 };
+            if layer.traced { WITNESS_NANOSECONDS + CUT_NANOSECONDS * pairs.sqrt() } else { 0.0 };
         self.targets.len() as f64 * (reads * SELECTION_NANOSECONDS + witness)
     }
 

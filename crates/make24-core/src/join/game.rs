@@ -36,8 +36,8 @@ pub struct JoinGame<'g> {
 }
 
 impl<'g> JoinGame<'g> {
-    /// Whether the join gives exact results for this game: the four operators with at least `add`
-    /// and `sub`, any numerals, 2 to 11 cards, and values under the bound of doubles.
+    /// Whether the join gives exact results for this game: any of the four operators, but `sub`
+    /// only beside `add`, any numerals, 2 to 11 cards, and values under the bound of doubles.
     pub(super) fn is_served(&self) -> bool {
         // Every field is named, so that a new rule has to be considered here.
         let Rules { ops, steps: _, use_all: _, unary_depth: _, max_bits } = self.rules;
@@ -52,8 +52,8 @@ impl<'g> JoinGame<'g> {
         (2..=if has_zero { 10 } else { 11 }).contains(&self.cards)
             && (Ops { notation: Default::default(), ..ops }) == ops.basic()
             && (ops.notation.is_empty() || numerals_fit())
-            && ops.has(Binary::Add)
-            && ops.has(Binary::Sub)
+            // A sum of magnitudes stands for `a+b` and for `a-(-b)`, so it needs both, or no signs.
+            && (ops.has(Binary::Add) || !ops.has(Binary::Sub))
             && self.fits_words(self.hands, self.cards)
     }
 
@@ -125,7 +125,8 @@ impl<'g> JoinGame<'g> {
             targets if targets.iter().any(is_leaf) => 1,
             _ => 2,
         };
-        let possible = self.rules.steps != Steps::Positive;
+        let makes_zero = for_zero == 1 || self.rules.ops.has(Binary::Sub);
+        let possible = makes_zero && self.rules.steps != Steps::Positive;
         if possible { self.cards.saturating_sub(for_zero + for_target) } else { 0 }
     }
 

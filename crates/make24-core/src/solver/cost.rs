@@ -1,9 +1,7 @@
 //! What the solver is expected to take. It serves every game and every column.
 //!
 //! The times were fitted to censuses of four to eight cards of 1..13, on the machine of
-//! docs/speed.md. There they are good to a factor of about three for counts. They overstate a search
-//! for witnesses about tenfold, since it depends on how hard the target is, and are rougher still
-//! with extra operators.
+//! docs/speed.md. There they are good to a factor of about three, and rougher with extra operators.
 //! Memory is never taken on trust: each search counts what it holds.
 
 use super::allowance::hashed_bytes;
@@ -22,7 +20,7 @@ const BUILD_NANOSECONDS: f64 = 400.0;
 /// Solving one value of a smaller side for the larger, six ways.
 const QUERY_NANOSECONDS: f64 = 50.0;
 /// What a target costs before any pair is tried.
-const TARGET_NANOSECONDS: f64 = 100.0;
+const TARGET_NANOSECONDS: f64 = 300.0;
 /// One pair of a sweep, which keeps only results that are targets.
 const SWEEP_NANOSECONDS: f64 = 30.0;
 /// With unary operators any result may lead to a target, so a sweep keeps them all.
@@ -36,13 +34,13 @@ const LISTING_NANOSECONDS: [f64; 10] = [0.0, 0.0, 0.0, 0.0, 5e3, 3e4, 3e5, 1e7, 
 /// What each card beyond those multiplies that by.
 const LISTING_GROWTH: f64 = 25.0;
 
-// The share of a full search that is done before the first solution turns up.
-/// Up to six cards, where some hands have none and cost a full search.
-const EXIT_IF_UNDECIDED: f64 = 0.3;
-const EXIT_IF_SOLVABLE: f64 = 0.01;
-/// From seven cards on nearly every hand is solvable.
-const EXIT_IF_LARGE: f64 = 0.001;
-const LARGE_CARDS: usize = 7;
+/// The solutions of one hand for 24, by size: the means over the hands of 1..13.
+const SOLUTIONS: [f64; FOLDED_CARDS + 1] = [0.0, 0.0, 0.05, 0.26, 1.7, 15.0, 170.0, 2.4e3, 4e4];
+/// Of a full search, where there is known to be a solution.
+const MOST_SEARCHED_IF_SOLVABLE: f64 = 0.3;
+/// Writing out a solution once it is found, and finding the steps of the easiest.
+const WITNESS_NANOSECONDS: f64 = 1_000.0;
+const EASIEST_NANOSECONDS: f64 = 3_500.0;
 
 /// A search before it has a table or has answered a question.
 const SEARCH_BYTES: f64 = 2e5;
@@ -121,11 +119,30 @@ impl HandJob<'_> {
         }
         let measured = self.cards.len().min(LISTING_NANOSECONDS.len() - 1);
         let beyond = LISTING_GROWTH.powi((self.cards.len() - measured) as i32);
-        // Solutions thin out as the target, or the highest card, passes those that were measured.
+        LISTING_NANOSECONDS[measured] * beyond * self.thinnings().sum::<f64>()
+    }
+
+    /// For each target: solutions thin out as it, or the highest card, passes those that were measured.
+    fn thinnings(&self) -> impl Iterator<Item = f64> {
         let thinning = |size: u64, measured: f64| measured / (size as f64).max(measured);
-        let targets: f64 = self.targets.iter().map(|t| thinning(t.unsigned_abs(), 24.0)).sum();
-        let cards = thinning(self.cards[self.cards.len() - 1], 13.0);
-        LISTING_NANOSECONDS[measured] * beyond * targets * cards
+        let by_cards = thinning(self.cards[self.cards.len() - 1], 13.0);
+        self.targets.iter().map(move |target| by_cards * thinning(target.unsigned_abs(), 24.0))
+    }
+
+    /// The share of a full search that is done before the first solution turns up, if one does. It
+    /// is the mean over the targets.
+    fn share_searched(&self) -> f64 {
+        let cards = self.searched().len().min(FOLDED_CARDS);
+        let operators = self.rules.ops.basic().binary.len().max(1) as f64 / 4.0;
+        let solutions = SOLUTIONS[cards] * operators.powi(cards as i32 - 1);
+        let share = |thinning: f64| 1.0 / (1.0 + solutions * thinning);
+        self.thinnings().map(share).sum::<f64>() / self.targets.len() as f64
+    }
+
+    /// For one target.
+    fn witness_nanoseconds(&self) -> f64 {
+        let easiest = f64::from(self.wanted.easiest()) * EASIEST_NANOSECONDS;
+        f64::from(self.wanted.witness) * WITNESS_NANOSECONDS + easiest
     }
 
     /// The time for this hand alone, tables of up to `depth` cards included.
@@ -133,7 +150,8 @@ impl HandJob<'_> {
         let sizes = self.sizes();
         let depth = depth.max(sizes.cards() / 2).min(sizes.cards() - 1);
         let build: f64 = (2..=depth).map(|size| sizes.parts(size) * sizes.pairs(size)).sum();
-        let search = self.targets.len() as f64 * self.target_nanoseconds(&sizes, depth, true);
+        let search = self.targets.len() as f64
+            * self.target_nanoseconds(&sizes, depth, self.share_searched());
         self.slowness() * (build * BUILD_NANOSECONDS + search) + self.listing_nanoseconds()
     }
 
@@ -144,13 +162,10 @@ impl HandJob<'_> {
         self.slowness() * pairs.sum::<f64>() * BUILD_NANOSECONDS
     }
 
-    fn target_nanoseconds(&self, sizes: &Estimate, depth: usize, undecided: bool) -> f64 {
-        let early_exit = match sizes.cards() {
-            LARGE_CARDS.. => EXIT_IF_LARGE,
-            _ if undecided => EXIT_IF_UNDECIDED,
-            _ => EXIT_IF_SOLVABLE,
-        };
-        TARGET_NANOSECONDS + QUERY_NANOSECONDS * sizes.query(depth) * self.passes().max(early_exit)
+    fn target_nanoseconds(&self, sizes: &Estimate, depth: usize, share_searched: f64) -> f64 {
+        TARGET_NANOSECONDS
+            + self.witness_nanoseconds()
+            + QUERY_NANOSECONDS * sizes.query(depth) * self.passes().max(share_searched)
     }
 
     fn most_forms(&self) -> f64 {
@@ -281,7 +296,13 @@ impl SolverJob<'_> {
         let (sizes, of_one_hand) = (highest.sizes(), varied.sizes());
 
         let hands = self.dealt as f64;
-        let rows = hands * targets.len() as f64;
+        // A search that is not cut short has found nothing, so that share of the rows is unsolvable.
+        // Where another method has told those apart, each of the rest stops early.
+        let (share_of_rows, share_searched) = match varied.share_searched() {
+            share if self.undecided => (1.0, share),
+            share => (1.0 - share, share.min(MOST_SEARCHED_IF_SOLVABLE)),
+        };
+        let rows = share_of_rows * hands * targets.len() as f64;
         let count =
             |size: usize| (self.hands.count(size) as f64).min(hands * of_one_hand.parts(size));
         let listing = hands * varied.listing_nanoseconds();
@@ -315,17 +336,19 @@ impl SolverJob<'_> {
                 };
                 costs.extend([cost(shared_bytes, work), cost(0.0, rebuild + work)]);
             };
-            add(false, rows * varied.target_nanoseconds(&of_one_hand, depth, self.undecided));
+            add(false, rows * varied.target_nanoseconds(&of_one_hand, depth, share_searched));
             if self.undecided && depth + 1 == self.cards {
                 let unary = !rules.ops.unary.is_empty();
                 let each_pair = if unary { UNARY_SWEEP_NANOSECONDS } else { SWEEP_NANOSECONDS };
                 // Witnesses and forms are still found target by target.
                 let passes_left = match wanted {
                     Wanted { solutions: true, .. } => LISTING_PASSES,
-                    Wanted { witness: true, .. } => EXIT_IF_SOLVABLE,
+                    Wanted { witness: true, .. } => share_searched.min(MOST_SEARCHED_IF_SOLVABLE),
                     Wanted { .. } => 0.0,
                 };
-                let each_row = QUERY_NANOSECONDS * of_one_hand.query(depth) * passes_left;
+                let each_row = TARGET_NANOSECONDS
+                    + varied.witness_nanoseconds()
+                    + QUERY_NANOSECONDS * of_one_hand.query(depth) * passes_left;
                 add(true, hands * sizes.pairs(cards) * each_pair + rows * each_row);
             }
         }

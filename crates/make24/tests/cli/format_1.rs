@@ -72,6 +72,7 @@ fn unfinished_runs_go_on() {
     let runs = [
         ("unfinished-parts", "--cards 3 --target 1..40 --columns solvable", "2 of 4 parts"),
         ("unfinished-join", "--cards 8 --values 5..9 --columns expressions,difficulty", "join"),
+        ("unfinished-solutions", "--cards 8 --values 5..9 --columns all", "join"),
     ];
     for (name, game, resumed) in runs {
         let here = Scratch::new();
@@ -79,7 +80,7 @@ fn unfinished_runs_go_on() {
         let (_, notes) = here.run(&format!("census {game} --out run"), 0);
         assert!(notes.contains("resuming") && notes.contains(resumed), "{notes}");
         here.run(&format!("census {game} --out whole.parquet"), 0);
-        assert!(here.rows("run") == here.rows("whole.parquet"), "{name}");
+        here.assert_same_rows("run", "whole.parquet");
     }
 }
 

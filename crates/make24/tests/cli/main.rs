@@ -3,7 +3,9 @@
 mod census;
 mod commands;
 mod format_1;
+mod format_2;
 mod long_jobs;
+mod questions;
 mod released;
 mod runs;
 mod user_files;

@@ -1,0 +1,48 @@
+//! Format version 2, which adds `--holding`, `--by` and the columns that ask questions. The files
+//! in `tests/format-2` were written when it was new, and so were its saved joins of layout 2.
+
+use std::path::Path;
+
+use crate::Scratch;
+
+const GAME: &str = "--cards 3 --values 1..4,25 --copies 2 --target 20..25 --holding 1..2:25";
+
+fn with_fixtures() -> Scratch {
+    let here = Scratch::new();
+    here.copy_from(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-2"), "stored");
+    here
+}
+
+#[test]
+fn finished_censuses_open_and_equal_fresh_ones() {
+    let here = with_fixtures();
+    let files = [
+        ("questions.parquet", "--use any --columns nearest_whole,distance,cards_used,needs"),
+        ("by-hand", "--by hand"),
+        ("by-target.parquet", "--by target"),
+    ];
+    for (name, options) in files {
+        let fresh = here.json(&format!("census {GAME} {options} --out {name}"), 0);
+        here.assert_same_rows(name, &format!("stored/{name}"));
+        let stored = here.json(&format!("summary stored/{name}"), 0);
+        assert_eq!((&stored["hands"], &stored["game"]), (&14.into(), &fresh["game"]));
+        assert_eq!(stored["solvable_deals"], fresh["solvable_deals"]);
+    }
+    assert!(here.read("stored/by-hand/manifest.json").contains(r#""format_version": 2"#));
+}
+
+#[test]
+fn a_stored_shard_merges_with_a_new_one() {
+    let runs = [
+        ("shard-by-target", format!("{GAME} --by target")),
+        ("shard-of-solutions", "--cards 6 --values 0..3 --target -3,0,6 --columns all".into()),
+    ];
+    for (name, game) in runs {
+        let here = with_fixtures();
+        here.run(&format!("census {game} --shard 1/2 --out stored/{name}"), 0);
+        let (_, notes) = here.run(&format!("merge stored/{name}"), 0);
+        assert!(!notes.contains("again"), "{notes}");
+        here.run(&format!("census {game} --out whole.parquet"), 0);
+        here.assert_same_rows(&format!("stored/{name}"), "whole.parquet");
+    }
+}
