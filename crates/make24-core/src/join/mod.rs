@@ -56,8 +56,8 @@ use self::solutions::Solutions;
 use self::totals::{Cells, Position};
 use crate::{Cancel, Outcome, Result, Solver, Tuning, Wanted};
 
-/// Names what saved [`Totals`] mean: the layers, the passes and their order, the blocks and who owns
-/// them, the scale of the counts, and the words that are saved. It goes up with any change to those.
+/// Names what saved [`Totals`] mean: the layers, the passes and their order, the blocks, who owns
+/// them and what each adds, the scale of the counts, and the words that are saved. It goes up with any change to those.
 pub const JOIN_LAYOUT: u32 = 2;
 /// This one has a layer of expressions and no other, with the same work in the same order. So it is
 /// read as the start of a join of today's.

@@ -208,9 +208,13 @@ impl<'t, W: Weight> Tables<'t, W> {
         let up = direction == Direction::Up;
         let mut pairings = Vec::with_capacity(4 * cards.len());
         self.layer.hands.each_split(cards, |Split { taken, rest, .. }| {
-            // Two children are an unordered pair.
-            if taken.size > 0 && is_wanted(taken.size) && (!up || taken <= rest) {
-                let parts = [self.layer.part(rest), self.layer.part(taken)];
+            if taken.size == 0 || !is_wanted(taken.size) {
+                return;
+            }
+            // Two children are an unordered pair. Which comes first sets the excess of a zero, and
+            // that cancels only over a whole stage. So saved joins depend on this order.
+            let parts = [self.layer.part(rest), self.layer.part(taken)];
+            if !up || parts[1] <= parts[0] {
                 pairings.push(Pairing {
                     direction,
                     first: self.get(direction, parts[0]),
