@@ -20,48 +20,53 @@ type Row = HashMap<String, String>;
 
 const SEED: u64 = 24;
 const REPEATS: usize = 3;
+/// A job that takes more seconds of CPU than this is run only once.
+const LONG_SECONDS: f64 = 5.0;
 
 struct Job {
     name: &'static str,
-    options: &'static str,
+    /// The game, and its columns.
+    options: [&'static str; 2],
+    /// The hands that are sampled from.
     hands: usize,
     /// Hands in the samples of inrust and of the enumerator; 0 where one has no such job.
     samples: [usize; 2],
 }
 
-const JOBS: [Job; 7] = [
-    Job { name: "all-4", options: "--cards 4", hands: 1_820, samples: [1_820, 200] },
-    Job { name: "all-6", options: "--cards 6", hands: 18_395, samples: [300, 10] },
+const SCORES: &str = "--columns witness,expressions,complexity,difficulty";
+const ALL: &str = "--columns all";
+const COUNT: &str = "--columns expressions";
+const SOLVABLE: &str = "--columns solvable";
+const FOUR_LARGE: &str = "--game countdown --values 1..10x2,81..100x1 --holding 4:81..100";
+
+const fn job(name: &'static str, game: &'static str, columns: &'static str) -> Job {
+    Job { name, options: [game, columns], hands: 0, samples: [0, 0] }
+}
+
+const JOBS: &[Job] = &[
+    Job { hands: 1_820, samples: [1_820, 200], ..job("all-4", "--cards 4", ALL) },
+    Job { hands: 18_395, samples: [300, 10], ..job("all-6", "--cards 6", ALL) },
+    Job { hands: 49_205, samples: [40, 0], ..job("all-7", "--cards 7", ALL) },
+    Job { hands: 49_205, samples: [0, 4], ..job("count-7", "--cards 7", COUNT) },
+    job("scores-7", "--cards 7", SCORES),
+    Job { hands: 120_055, samples: [0, 1], ..job("count-8", "--cards 8", COUNT) },
     Job {
-        name: "count-7",
-        options: "--cards 7 --columns expressions",
-        hands: 49_205,
-        samples: [0, 4],
-    },
-    Job {
-        name: "scores-7",
-        options: "--cards 7 --columns witness,expressions,complexity,difficulty",
-        hands: 49_205,
-        samples: [40, 0],
-    },
-    Job {
-        name: "count-8",
-        options: "--cards 8 --columns expressions",
-        hands: 120_055,
-        samples: [0, 1],
-    },
-    Job {
-        name: "witness-8",
-        options: "--cards 8 --columns witness",
         hands: 120_055,
         samples: [10_000, 0],
+        ..job("witness-8", "--cards 8", "--columns witness")
     },
-    Job {
-        name: "countdown",
-        options: "--game countdown --columns solvable",
-        hands: 13_243,
-        samples: [0, 20],
-    },
+    job("solvable-8", "--cards 8", SOLVABLE),
+    job("solutions-8", "--cards 8", "--columns solutions"),
+    job("any-7", "--cards 7 --use any", SCORES),
+    job("negative-7", "--cards 7 --target=-24", SCORES),
+    job("zero-7", "--cards 7 --target 0", SCORES),
+    job("concat-6", "--cards 6 --ops add,sub,mul,div,concat", SCORES),
+    job("targets-6", "--cards 6 --target 1..100", SCORES),
+    job("range-100", "--values 1..100", ALL),
+    Job { hands: 13_243, samples: [0, 20], ..job("countdown", "--game countdown", SOLVABLE) },
+    job("countdown-scores", "--game countdown", SCORES),
+    job("countdown-fractions", "--game countdown --steps any", SOLVABLE),
+    job("four-large", FOUR_LARGE, "--by hand"),
 ];
 
 struct Timing {
@@ -74,7 +79,7 @@ fn census(program: &str, job: &Job, threads: &str, out: &Path) -> Result<Timing>
     let mut command = Command::new(program);
     command
         .arg("census")
-        .args(job.options.split(' '))
+        .args(job.options.iter().flat_map(|options| options.split(' ')))
         .args(["--force", "--threads", threads, "--out"])
         .arg(out);
     let started = Instant::now();
@@ -148,7 +153,7 @@ fn main() -> Result<()> {
     if let Some(unknown) = names.iter().find(|name| JOBS.iter().all(|job| job.name != *name)) {
         return Err(format!(
             "there is no job {unknown}; choose from {:?}",
-            JOBS.map(|job| job.name)
+            Vec::from_iter(JOBS.iter().map(|job| job.name))
         )
         .into());
     }
@@ -161,10 +166,14 @@ fn main() -> Result<()> {
     // All of make24's runs come first: a child's peak memory is never less than this process's.
     let chosen =
         JOBS.iter().filter(|job| names.is_empty() || names.iter().any(|name| name == job.name));
-    let pair =
-        |job| Ok([census(program, job, "1", &parquet)?, census(program, job, "2", &parquet)?]);
-    let timed =
-        chosen.map(|job| Ok((job, (0..REPEATS).map(|_| pair(job)).collect::<Result<Vec<_>>>()?)));
+    let time = |job| {
+        let mut runs: Vec<[Timing; 2]> = Vec::new();
+        while runs.len() < REPEATS && runs.iter().all(|run| run[0].cpu < LONG_SECONDS) {
+            runs.push([census(program, job, "1", &parquet)?, census(program, job, "2", &parquet)?]);
+        }
+        Ok((job, runs))
+    };
+    let timed = chosen.map(time);
     for (job, runs) in timed.collect::<Result<Vec<_>>>()? {
         let least = |of: fn(&[Timing; 2]) -> f64| runs.iter().map(of).fold(f64::INFINITY, f64::min);
         let (cpu, alone, together) =
@@ -176,7 +185,9 @@ fn main() -> Result<()> {
             alone / together
         );
 
-        census(program, job, "2", &table)?;
+        if job.hands > 0 {
+            census(program, job, "2", &table)?;
+        }
         for (size, agrees) in job.samples.into_iter().zip([inrust_agrees, enumerator_agrees]) {
             if size == 0 {
                 print!(" |");

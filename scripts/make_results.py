@@ -318,7 +318,10 @@ def four_large(scratch: Path) -> None:
         f"In all,\n{wins:,} of {games * len(sets):,} games can be won.",
         table(
             ["rank", "large tiles", "games won", "rate"],
-            [(r["rank"], r["tiles"], r["wins"], f"{r['wins'] / games:.2%}") for r in shown.to_dicts()],
+            [
+                (r["rank"], r["tiles"], r["wins"], f"{r['wins'] / games:.2%}")
+                for r in shown.to_dicts()
+            ],
         ),
         "Each set shown was confirmed with `--method search`, which does not use the bitsets. The "
         "best\nand the worst were first published at github.com/randomdude999/countdown.",

@@ -256,9 +256,13 @@ proptest! {
         let start = start.min(dealer.count());
         prop_assert_eq!(&dealer.deal(start..dealer.count()).collect::<Vec<_>>(), &expected[start as usize..]);
     }
+}
+
+proptest! {
+    #![proptest_config(seeded(120))]
 
     #[test]
-    fn bitsets_agree_with_the_solver(deck in deck(4), big in prop_oneof![4 => 14..=100u64, 1 => prop::sample::select(vec![512u64, 1_000, 4_096])], size in 2..=6usize, steps in steps(), use_all: bool, low in prop_oneof![1..=3i64, 1..=400i64], cache_bytes in prop::sample::select(vec![0, 40_000, 1 << 26]), instructions in prop::sample::select(Instructions::available())) {
+    fn bitsets_agree_with_the_solver(deck in deck(4), big in prop_oneof![4 => 14..=100u64, 1 => prop::sample::select(vec![512u64, 1_000, 4_096])], size in 2..=7usize, steps in steps(), use_all: bool, low in prop_oneof![1..=3i64, 1..=400i64], cache_bytes in prop::sample::select(vec![0, 40_000, 1 << 26]), instructions in prop::sample::select(Instructions::available())) {
         let deck = Deck::new(deck.iter().chain([(big, Some(2))])).unwrap();
         let rules = Rules { steps: if steps == Steps::Any { Steps::Positive } else { steps }, use_all, ..Rules::default() };
         let (hands, targets) = (Hands::new(deck, size), Vec::from_iter(low..low + 90));

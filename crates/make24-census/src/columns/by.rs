@@ -64,9 +64,8 @@ impl By {
     pub fn columns(self) -> Columns {
         match self {
             Self::Puzzle => {
-                Columns::all() - (Self::Hand.columns() | Self::Target.columns())
-                    | Column::LEAST
-                    | Column::OF_HANDS
+                let of_sums = Self::Hand.columns() | Self::Target.columns();
+                (Columns::all() - of_sums) | Column::LEAST | Column::OF_HANDS
             }
             Self::Hand => self.least_columns() | Column::OF_HANDS,
             Self::Target => self.least_columns() | (Column::OF_DEALS - Column::Deals),

@@ -51,6 +51,8 @@ pub struct Rows<'g> {
     pub answers: Vec<Answers>,
 }
 
+const STRETCH: usize = 64;
+
 /// How many targets a hand makes.
 pub(crate) fn count_made(solvable: &[bool]) -> usize {
     // In bytes, which are added many at a time.
@@ -174,7 +176,11 @@ impl<'g> Rows<'g> {
             }
             Cells::FirstMissed => {
                 let missed = |(_, solvable): (_, &[bool])| {
-                    Some(self.targets()[solvable.iter().position(|&made| !made)?])
+                    // Whole stretches are passed over many flags at a time.
+                    let made =
+                        solvable.chunks(STRETCH).take_while(|some| count_made(some) == STRETCH);
+                    let start = STRETCH * made.count();
+                    Some(self.targets()[start + solvable[start..].iter().position(|&made| !made)?])
                 };
                 Arc::new(self.by_hand().map(missed).collect::<Int64Array>())
             }

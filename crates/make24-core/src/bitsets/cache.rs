@@ -7,7 +7,11 @@ use crate::hands::SubHand;
 /// With more, a lookup costs as much in the processor's caches as it saves.
 pub(super) const MOST_SLOTS: u64 = 1 << 18;
 /// An item's counts of references, and its allocator's share.
-pub(super) const ITEM_BYTES: usize = 128;
+pub(super) const ITEM_BYTES: usize = 192;
+
+/// An item that has been used again keeps its slot against this many others in a row. A wide deck
+/// has a stream of sub-hands that are met only once, which would otherwise drive out the rest.
+const REPRIEVES: u8 = 3;
 
 /// Each sub-hand has one slot that it may take from another. Hands come in order, so those in use
 /// have nearby ids and seldom collide.
@@ -20,6 +24,7 @@ pub(super) struct Cache<T> {
 struct Kept<T> {
     later: u64,
     bytes: usize,
+    reprieves: u8,
     item: Arc<T>,
 }
 
@@ -37,15 +42,20 @@ impl<T> Cache<T> {
     pub fn get(&mut self, cards: SubHand, build: impl FnOnce() -> (T, usize)) -> Arc<T> {
         let last = self.slots.len() - 1;
         let slot = &mut self.slots[cards.later as usize & last];
-        if let Some(kept) = slot.as_ref().filter(|kept| kept.later == cards.later) {
+        if let Some(kept) = slot.as_mut().filter(|kept| kept.later == cards.later) {
+            kept.reprieves = REPRIEVES;
             return kept.item.clone();
         }
-        self.free_bytes += slot.take().map_or(0, |old| old.bytes);
         let (item, bytes) = build();
         let (item, bytes) = (Arc::new(item), bytes + ITEM_BYTES);
+        if let Some(kept) = slot.as_mut().filter(|kept| kept.reprieves > 0) {
+            kept.reprieves -= 1;
+            return item;
+        }
+        self.free_bytes += slot.take().map_or(0, |old| old.bytes);
         if let Some(left) = self.free_bytes.checked_sub(bytes) {
             self.free_bytes = left;
-            *slot = Some(Kept { later: cards.later, bytes, item: item.clone() });
+            *slot = Some(Kept { later: cards.later, bytes, reprieves: 0, item: item.clone() });
         }
         item
     }

@@ -7,6 +7,7 @@
 //! The sub-hands with one card fewer are the most numerous and have the most values, so they keep
 //! only the bits. That serves every last step with one card but a division by it, for which their
 //! sums, differences and products are tried. Their quotients need not be: `(x/y)/c` is `x/(y*c)`.
+//! Quotients are the main cost, so they come last, when the lowest targets need no more looking for.
 //!
 //! Tables are built when first needed, so a deck may have more sub-hands than could be kept.
 
@@ -18,7 +19,7 @@ mod words;
 use std::sync::{Arc, Mutex};
 
 use self::cache::{Cache, ITEM_BYTES};
-use self::table::Table;
+use self::table::{Found, Table};
 use self::window::Window;
 use crate::hands::SubHand;
 use crate::number::fast_is_exact;
@@ -36,7 +37,7 @@ const BUILD_NANOSECONDS_PER_PAIR: f64 = 20.0;
 /// Most pairs are met 64 at a time, or skipped.
 const PAIR_NANOSECONDS: f64 = 1.0;
 /// Fetching the table of one sub-hand of a hand, and shifting each word of it.
-const PART_NANOSECONDS: f64 = 30.0;
+const PART_NANOSECONDS: f64 = 100.0;
 const WORD_NANOSECONDS: f64 = 2.0;
 
 /// Decides the targets of one game. Threads share it, and each has tables of its own.
@@ -55,7 +56,7 @@ struct Workspace {
     tables: Vec<Cache<Table>>,
     /// The bits of the sub-hands with one card fewer.
     largest: Cache<Box<[u64]>>,
-    values: Vec<u64>,
+    found: Found,
     near: Window,
     made: Window,
 }
@@ -186,7 +187,7 @@ impl<'g> TargetBits<'g> {
                 .map(|size| Cache::new(self.hands.count(size), bytes(size)))
                 .collect(),
             largest: Cache::new(self.hands.count(self.cards - 1), self.cache_bytes / 8),
-            values: Vec::new(),
+            found: Found::default(),
             near: Window::new(0, top(self.hands, self.targets)),
             made: Window::new(low.unsigned_abs(), high.unsigned_abs()),
         }
@@ -212,6 +213,22 @@ impl<'g> TargetBits<'g> {
         idle().push(space);
     }
 
+    fn table(&self, found: &mut Found, size: usize, top: u64) -> Table {
+        let is_positive = self.rules.steps == Steps::Positive;
+        if is_positive && size > 1 {
+            found.sums.retain(|&value| value > 0);
+            found.products.retain(|&value| value > 0);
+        }
+        let is_smaller_side = size <= self.cards / 2;
+        let operands = if is_smaller_side { found.operands() } else { Default::default() };
+        let mut table = Table::new(found, operands, top);
+        // `x+(y-y)` is not allowed, and unless the y's may be left out, `(x+y)-y` must stand for it.
+        if is_positive && self.rules.use_all && is_smaller_side {
+            table.terms = table.values().into();
+        }
+        table
+    }
+
     #[inline(always)]
     fn parts(&self, hand: &[u64], space: &mut Workspace) -> Parts {
         let (count, top) = (1 << hand.len(), top(self.hands, self.targets));
@@ -225,22 +242,23 @@ impl<'g> TargetBits<'g> {
             let name = self.hands.with_lower(parts.names[part & (part - 1)], ranks[lowest]);
             parts.names[part] = name;
             let Some(cache) = space.tables.get_mut(name.size) else { continue };
-            let values = &mut space.values;
+            let found = &mut space.found;
             parts.tables[part] = Some(cache.get(
                 name,
                 #[inline(always)]
                 || {
-                    values.extend((name.size == 1).then_some(hand[lowest]));
+                    if name.size == 1 {
+                        found.sums.push(hand[lowest]);
+                        found.products.push(hand[lowest]);
+                    }
                     parts.each_split(
                         part,
                         #[inline(always)]
-                        |fewer, other| fewer.combine(other, values),
+                        |fewer, other| fewer.combine(other, found),
                     );
-                    if self.rules.steps == Steps::Positive && name.size > 1 {
-                        values.retain(|&value| value > 0);
-                    }
-                    let table = Table::new(values, top);
-                    let bytes = Table::bytes(top, table.values().len());
+                    let table = self.table(found, name.size, top);
+                    let operands = size_of_val(&*table.terms) + size_of_val(&*table.factors);
+                    let bytes = Table::bytes(top, table.values().len()) + operands;
                     (table, bytes)
                 },
             ));
@@ -256,7 +274,9 @@ impl<'g> TargetBits<'g> {
         let whole = parts.names.len() - 1;
         made.clear();
         if !self.rules.use_all {
-            parts.tables.iter().flatten().for_each(|table| made.include(table.bits()));
+            for table in parts.tables.iter().flatten() {
+                made.include(table.bits());
+            }
         }
         // Each card that differs from the next, with the rest of the hand.
         let last_cards = || {

@@ -19,7 +19,33 @@ fn band(value: u64) -> usize {
     (bits >> FRACTION_BITS_DROPPED) as usize
 }
 
+/// The values of a sub-hand as they are found, in any order and some of them repeated.
+#[derive(Default)]
+pub(super) struct Found {
+    /// Those that end in a sum or a difference.
+    pub sums: Vec<u64>,
+    /// And in a product or a quotient. A card is in both.
+    pub products: Vec<u64>,
+}
+
+impl Found {
+    /// Its terms, and its factors.
+    pub fn operands(&self) -> [Box<[u64]>; 2] {
+        [&self.products, &self.sums].map(|values| {
+            let mut values = values.clone();
+            values.sort_unstable();
+            values.dedup();
+            values.into()
+        })
+    }
+}
+
 pub(super) struct Table {
+    /// In a table of up to half a hand, the values that can be one term, and those that can be one factor.
+    /// Any sum can end by taking in its term with the fewest cards, and any product likewise, so the
+    /// smaller side of such a step need try no others.
+    pub terms: Box<[u64]>,
+    pub factors: Box<[u64]>,
     /// First its bits, then those reversed, then its values.
     words: Box<[u64]>,
     /// The low half of each value, with room to sift from the last.
@@ -46,8 +72,10 @@ impl Table {
             + usize::from(values > SIFTED) * size_of::<u32>() * (band(1 << 52) + 2)
     }
 
-    /// From values in any order, some of them repeated. It empties `values`.
-    pub fn new(values: &mut Vec<u64>, top: u64) -> Self {
+    /// It empties `found`.
+    pub fn new(found: &mut Found, [terms, factors]: [Box<[u64]>; 2], top: u64) -> Self {
+        let values = &mut found.sums;
+        values.append(&mut found.products);
         let (bit_words, reversed_words) = (Self::bit_words(top), Self::reversed_words(top));
         let mut words = vec![0; bit_words + reversed_words];
         // Marking the small ones spares sorting them.
@@ -81,7 +109,7 @@ impl Table {
             (1..below.len()).for_each(|at| below[at] += below[at - 1]);
         }
         values.clear();
-        Self { words, halves, below: below.into(), top }
+        Self { terms, factors, words, halves, below: below.into(), top }
     }
 
     #[inline(always)]
@@ -150,22 +178,25 @@ impl Table {
         &self.words[Self::bit_words(self.top) + Self::reversed_words(self.top)..]
     }
 
-    /// Adds to `values` all that one step makes from a value of each table.
+    /// Adds to `found` what one step makes from a value of this table and one of a larger.
     #[inline(always)]
-    pub fn combine(&self, other: &Self, values: &mut Vec<u64>) {
-        for &x in self.values() {
-            let (others, by_x) = (other.values(), ExactDivision::by(x.max(1)));
-            values.extend(others.iter().map(|y| x.wrapping_add(*y)));
-            values.extend(others.iter().map(|y| x.abs_diff(*y)));
-            values.extend(others.iter().map(|y| x.wrapping_mul(*y)));
-            // With a zero operand the only quotient is 0, which the product gave.
-            if x > 0 {
-                let (lesser, greater) = others.split_at(others.partition_point(|&y| y < x));
-                values.extend(lesser.iter().filter_map(|&y| whole_quotient(x, y)));
-                values.extend(greater.iter().filter_map(|&y| {
-                    Some(by_x.of(y)).filter(|&quotient| quotient.checked_mul(x).is_some())
-                }));
-            }
+    pub fn combine(&self, other: &Self, Found { sums, products }: &mut Found) {
+        let others = other.values();
+        for &x in &self.terms {
+            sums.extend(others.iter().map(|y| x.wrapping_add(*y)));
+            sums.extend(others.iter().map(|y| x.abs_diff(*y)));
+        }
+        for &x in &self.factors {
+            products.extend(others.iter().map(|y| x.wrapping_mul(*y)));
+        }
+        // With a zero operand the only quotient is 0, which a product gives.
+        for &x in self.values().iter().filter(|&&x| x > 0) {
+            let by_x = ExactDivision::by(x);
+            let (lesser, greater) = others.split_at(others.partition_point(|&y| y < x));
+            products.extend(lesser.iter().filter_map(|&y| whole_quotient(x, y)));
+            products.extend(greater.iter().filter_map(|&y| {
+                Some(by_x.of(y)).filter(|&quotient| quotient.checked_mul(x).is_some())
+            }));
         }
     }
 }

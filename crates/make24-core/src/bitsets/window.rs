@@ -90,7 +90,7 @@ impl Window {
     #[inline(always)]
     pub fn combine(&mut self, fewer: &Table, other: &Table) {
         let (low, high, others) = (self.low, self.high, other.values());
-        for &x in fewer.values() {
+        for &x in &fewer.terms {
             if x <= other.top() {
                 or_raised(self.shifted(), other.bits(), x);
                 or_lowered(self.shifted(), other.bits(), x);
@@ -101,11 +101,15 @@ impl Window {
                     .iter()
                     .for_each(|&y| land(&mut self.landed, x.abs_diff(y)));
             }
-            let landed = &mut self.landed[..];
+        }
+        let landed = &mut self.landed[..];
+        for &x in &fewer.factors {
             let products = others.iter().map(|&y| x.wrapping_mul(y));
             products
                 .take_while(|&product| product <= high)
                 .for_each(|product| land(landed, product));
+        }
+        for &x in fewer.values() {
             if x > 1 {
                 // Since x times the window's last value fits a word, no false quotient is in it.
                 let by_x = ExactDivision::by(x);
@@ -141,7 +145,7 @@ impl Window {
         let (low, high, by_card) = (self.low * card, self.high * card, ExactDivision::by(card));
         let (may_land, landed) =
             (by_card.test_of_halves(self.low, self.high), &mut self.landed[..]);
-        for &x in fewer.values() {
+        for &x in &fewer.terms {
             let half = x as u32;
             other.sift(
                 [if x < low { low - x } else { x.saturating_sub(high) }, high + x],
@@ -156,10 +160,13 @@ impl Window {
                     land(landed, by_card.of(x.abs_diff(y)));
                 },
             );
+        }
+        for &x in &fewer.factors {
+            let half = x as u32;
             let factors = match other.is_read_whole() {
                 true => [0, u64::MAX],
-                // Then the card divides x or y, and another split has met the quotient.
-                false if [1, card].contains(&x.gcd(&card)) => continue,
+                // Then the card divides y, and another split has met x times that quotient.
+                false if x.gcd(&card) == 1 => continue,
                 false => [low / x, high / x],
             };
             let product = |y| land(landed, by_card.of(x.wrapping_mul(y)));

@@ -186,7 +186,14 @@ impl<N: Memoised> Search<'_, N> {
             self.table(part).values.iter().for_each(|(y, &tally)| absorb(y, tally));
         } else {
             // The values are only added up, so they need no table.
-            _ = self.forward(part, |_| true, |y, tally| Continue(absorb(&y, tally)));
+            _ = self.forward(
+                part,
+                |_| true,
+                |y, tally| {
+                    absorb(&y, tally);
+                    Continue(())
+                },
+            );
         }
     }
 
