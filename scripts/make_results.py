@@ -25,6 +25,8 @@ from plain_search import makes
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ROOT / "results"
 SEED = 24
+# To list more solutions than this, one hand takes gigabytes.
+MOST_LISTED = 2_000_000
 
 
 def make24(line: str, *paths: Path) -> Any:
@@ -265,14 +267,16 @@ def solutions(_: Path) -> None:
         named = ", ".join(hands) if len(hands) <= 2 else f"{hands[0]} and {len(hands) - 1:,} more"
         return f"{rows['solutions'][0]:,}: {named}"
 
-    lines, count = [], polars.col("solutions")
+    lines, listed, count = [], [], polars.col("solutions")
     for cards in range(4, 10):
         run = kept_run(f"solutions-{cards}", f"census --cards {cards} --columns solutions")
         rows = polars.read_parquet(run / "hands")
         solvable = rows.filter("solvable")
         most, fewest = (solvable.filter(count == end) for end in (count.max(), count.min()))
         sample = rows[sorted(random.Random(SEED).sample(range(len(rows)), 3))]
-        for row in polars.concat([most[:1], fewest[:1], sample]).to_dicts():
+        chosen = polars.concat([most[:1], fewest[:1], sample]).filter(count <= MOST_LISTED)
+        listed.append(len(chosen))
+        for row in chosen.to_dicts():
             confirm(searched(row["hand"], "solutions") == row["solutions"], row["hand"])
         total = int(rows["solutions"].sum())
         lines.append((cards, len(rows), len(solvable), total, extreme(most), extreme(fewest)))
@@ -283,8 +287,9 @@ def solutions(_: Path) -> None:
         "[The definition](../docs/definitions.md#distinct-solutions) agrees with 4nums.com on four "
         "cards,\nand [the method](../docs/solutions.md) counts without listing.",
         table(["cards", "hands", "solvable", "solutions", "the most", "the fewest above 0"], lines),
-        "At each size, the first hand of the last two columns and three seeded hands were "
-        "confirmed by\nlisting their solutions, with `--method search`.",
+        f"{sum(listed)} hands were confirmed by listing their solutions, with `--method search`. "
+        "At each size\nthey are the first hand of the last two columns and three seeded hands, "
+        f"less any with over\n{MOST_LISTED:,} solutions.",
     )
 
 

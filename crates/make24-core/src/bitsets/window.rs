@@ -161,7 +161,8 @@ impl Window {
                 },
             );
         }
-        for &x in &fewer.factors {
+        // Zero is no target.
+        for &x in fewer.factors.iter().filter(|&&x| x > 0) {
             let half = x as u32;
             let factors = match other.is_read_whole() {
                 true => [0, u64::MAX],
