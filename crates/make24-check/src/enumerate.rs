@@ -1,6 +1,5 @@
 //! Solves one hand at a time by trying every split of its cards, each card by its position.
 
-use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
@@ -8,15 +7,16 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::Zero;
 
+use crate::allowance::Allowance;
 use crate::judge::numeral_allowed;
 use crate::rules::Rules;
 use crate::syntax::{Binary, Numeral, Unary};
 use crate::{Solution, arithmetic};
 
 /// One value, answer, leaf or tree, with its place in a table that is growing.
-const ITEM_BYTES: usize = 360;
+pub(crate) const ITEM_BYTES: usize = 360;
 /// One simplified solution, for each of its cards.
-const SOLUTION_BYTES_PER_CARD: usize = 400;
+pub(crate) const SOLUTION_BYTES_PER_CARD: usize = 400;
 
 /// A written expression, with the value of every node.
 #[derive(Debug)]
@@ -40,20 +40,20 @@ impl Tree {
 }
 
 /// Numerator and denominator. `BigRational` hashes by continued fraction, which is slow.
-type Key = (BigInt, BigInt);
+pub(crate) type Key = (BigInt, BigInt);
 /// How many expressions have each value.
 type Counts = HashMap<Key, u128>;
 
-fn key(value: &BigRational) -> Key {
+pub(crate) fn key(value: &BigRational) -> Key {
     (value.numer().clone(), value.denom().clone())
 }
 
-fn value_of(key: &Key) -> BigRational {
+pub(crate) fn value_of(key: &Key) -> BigRational {
     BigRational::new_raw(key.0.clone(), key.1.clone())
 }
 
 /// The cards that `mask` picks and those that it leaves, for every mask.
-fn splits(cards: &[u64]) -> impl Iterator<Item = (Vec<u64>, Vec<u64>)> + '_ {
+pub(crate) fn splits(cards: &[u64]) -> impl Iterator<Item = (Vec<u64>, Vec<u64>)> + '_ {
     (0..1usize << cards.len()).map(|mask| {
         let side = |bit| {
             let picked = cards.iter().enumerate().filter(|(i, _)| mask >> i & 1 == bit);
@@ -67,13 +67,73 @@ fn proper_splits(cards: &[u64]) -> impl Iterator<Item = (Vec<u64>, Vec<u64>)> + 
     splits(cards).filter(|(left, right)| !left.is_empty() && !right.is_empty())
 }
 
+/// The ways to write all of `cards` as one number.
+pub(crate) fn leaves(cards: &[u64], rules: &Rules, allowance: &Allowance<'_>) -> Vec<Tree> {
+    let mut leaves = Vec::new();
+    if let [card] = cards {
+        leaves.push(Tree::Card(BigInt::from(*card).into()));
+    }
+    if cards.iter().any(|&card| card > 9) || (cards.len() > 1 && !rules.concat) {
+        return leaves;
+    }
+    // These are let go again, so only the room for them is asked.
+    let cuts = if rules.decimal || rules.repeat { (cards.len() + 1).pow(2) } else { 1 };
+    let bytes = (1..=cards.len()).fold(cuts * ITEM_BYTES, usize::saturating_mul);
+    if !allowance.hold(bytes) {
+        return leaves;
+    }
+    allowance.release(bytes);
+    let mut orders = vec![String::new()];
+    for card in cards {
+        let with_card = |s: &String, at| format!("{}{card}{}", &s[..at], &s[at..]);
+        let every_place = |s| (0..=String::len(s)).map(move |at| with_card(s, at));
+        orders = orders.iter().flat_map(every_place).collect();
+    }
+    let cuts = (0..=cards.len()).flat_map(|end| (0..=end).map(move |point| (point, end)));
+    for (digits, (point, end)) in cuts.flat_map(|cut| orders.iter().map(move |s| (s, cut))) {
+        if !allowance.hold(0) {
+            break;
+        }
+        let numeral = Numeral {
+            whole: digits[..point].into(),
+            fraction: digits[point..end].into(),
+            repeating: digits[end..].into(),
+        };
+        if (cards.len() > 1 || numeral.has_point())
+            && !numeral.has_leading_zero()
+            && numeral_allowed(&numeral, rules)
+            && let Ok(value) = arithmetic::within(numeral.value(), rules.bit_limit())
+            && rules.allows_step(&value)
+        {
+            leaves.push(Tree::Numeral(value, numeral));
+        }
+    }
+    leaves
+}
+
+/// The other operand of `op`, from the `known` one and the result. `None` if there is none, or many.
+pub(crate) fn undone(
+    op: Binary,
+    left_is_known: bool,
+    known: &BigRational,
+    result: &BigRational,
+) -> Option<BigRational> {
+    let (inverse, a, b) = match (op, left_is_known) {
+        (Binary::Add, _) => (Binary::Sub, result, known),
+        (Binary::Sub, true) => (Binary::Sub, known, result),
+        (Binary::Sub, false) => (Binary::Add, result, known),
+        (Binary::Mul, _) => (Binary::Div, result, known),
+        (Binary::Div, true) => (Binary::Div, known, result),
+        (Binary::Div, false) => (Binary::Mul, result, known),
+        (Binary::Pow, _) => return None,
+    };
+    arithmetic::binary(inverse, a, b, u64::MAX).ok()
+}
+
 /// The plain solver. It remembers the sub-hands that it has seen, so drop it to free them.
 pub struct Enumerator<'a> {
     rules: Rules,
-    /// Takes the bytes held, and says whether to go on.
-    may_hold: &'a dyn Fn(usize) -> bool,
-    held: Cell<usize>,
-    stopped: Cell<bool>,
+    allowance: Allowance<'a>,
     /// By cards, and by the most unary operators that may end the expression.
     values: HashMap<(Vec<u64>, u32), Rc<Counts>>,
     counts: HashMap<(Vec<u64>, Key), u128>,
@@ -90,9 +150,7 @@ impl<'a> Enumerator<'a> {
     pub fn limited(rules: Rules, may_hold: &'a dyn Fn(usize) -> bool) -> Self {
         Self {
             rules,
-            may_hold,
-            held: Cell::new(0),
-            stopped: Cell::new(false),
+            allowance: Allowance::new(may_hold),
             values: HashMap::new(),
             counts: HashMap::new(),
             trees: HashMap::new(),
@@ -101,21 +159,14 @@ impl<'a> Enumerator<'a> {
 
     /// Whether it was ever told not to. No answer from then on means anything.
     pub fn was_stopped(&self) -> bool {
-        self.stopped.get()
-    }
-
-    /// Counts more bytes, and says whether to go on.
-    fn hold(&self, bytes: usize) -> bool {
-        self.held.set(self.held.get().saturating_add(bytes));
-        self.stopped.set(self.stopped.get() || !(self.may_hold)(self.held.get()));
-        !self.stopped.get()
+        self.allowance.was_stopped()
     }
 
     /// Adds expressions of one value to a table.
     fn add(&self, counts: &mut Counts, value: BigRational, count: u128) {
         let digits = (value.numer().bits() + value.denom().bits()) as usize / 2;
         *counts.entry(value.into_raw()).or_insert_with(|| {
-            self.hold(ITEM_BYTES + digits);
+            self.allowance.hold(ITEM_BYTES + digits);
             0
         }) += count;
     }
@@ -124,7 +175,7 @@ impl<'a> Enumerator<'a> {
     pub fn reach(&mut self, cards: &[u64]) -> Vec<(BigRational, u128)> {
         let mut all = Counts::new();
         for selection in self.selections(cards) {
-            for (value, count) in self.values(&selection, self.depth()).iter() {
+            for (value, count) in self.values(&selection, self.rules.depth()).iter() {
                 *all.entry(value.clone()).or_default() += count;
             }
         }
@@ -141,7 +192,7 @@ impl<'a> Enumerator<'a> {
 
     /// Every written expression that equals the target.
     pub fn list(&mut self, cards: &[u64], target: i64) -> Vec<Rc<Tree>> {
-        let (target, depth) = (BigRational::from(BigInt::from(target)), self.depth());
+        let (target, depth) = (BigRational::from(BigInt::from(target)), self.rules.depth());
         self.selections(cards).iter().flat_map(|cards| self.trees(cards, &target, depth)).collect()
     }
 
@@ -150,7 +201,7 @@ impl<'a> Enumerator<'a> {
         let mut distinct = BTreeSet::new();
         for tree in self.list(cards, target) {
             let is_new = distinct.insert(Solution::of(&tree));
-            if !self.hold(usize::from(is_new) * cards.len() * SOLUTION_BYTES_PER_CARD) {
+            if !self.allowance.hold(usize::from(is_new) * cards.len() * SOLUTION_BYTES_PER_CARD) {
                 break;
             }
         }
@@ -162,10 +213,6 @@ impl<'a> Enumerator<'a> {
         self.distinct(cards, target).len()
     }
 
-    fn depth(&self) -> u32 {
-        if self.rules.unary.is_empty() { 0 } else { self.rules.unary_depth }
-    }
-
     fn selections(&self, cards: &[u64]) -> Vec<Vec<u64>> {
         let mut cards = cards.to_vec();
         cards.sort_unstable();
@@ -175,92 +222,39 @@ impl<'a> Enumerator<'a> {
         splits(&cards).map(|(picked, _)| picked).filter(|picked| !picked.is_empty()).collect()
     }
 
-    fn max_bits(&self) -> u64 {
-        self.rules.max_bits.unwrap_or(u64::MAX)
-    }
-
-    fn binary(&self, op: Binary, a: &BigRational, b: &BigRational) -> Option<BigRational> {
-        arithmetic::binary(op, a, b, self.max_bits()).ok().filter(|v| self.rules.allows_step(v))
-    }
-
-    fn unary(&self, op: Unary, a: &BigRational) -> Option<BigRational> {
-        arithmetic::unary(op, a, self.max_bits()).ok().filter(|v| self.rules.allows_step(v))
-    }
-
-    /// The ways to write all of `cards` as one number.
-    fn leaves(&self, cards: &[u64]) -> Vec<Tree> {
-        let mut leaves = Vec::new();
-        if let [card] = cards {
-            leaves.push(Tree::Card(BigInt::from(*card).into()));
-        }
-        if cards.iter().any(|&card| card > 9) || (cards.len() > 1 && !self.rules.concat) {
-            return leaves;
-        }
-        // These are let go again, so only the room for them is asked.
-        let cuts =
-            if self.rules.decimal || self.rules.repeat { (cards.len() + 1).pow(2) } else { 1 };
-        let bytes = (1..=cards.len()).fold(cuts * ITEM_BYTES, usize::saturating_mul);
-        if !self.hold(bytes) {
-            return leaves;
-        }
-        self.held.set(self.held.get() - bytes);
-        let mut orders = vec![String::new()];
-        for card in cards {
-            let with_card = |s: &String, at| format!("{}{card}{}", &s[..at], &s[at..]);
-            let every_place = |s| (0..=String::len(s)).map(move |at| with_card(s, at));
-            orders = orders.iter().flat_map(every_place).collect();
-        }
-        let cuts = (0..=cards.len()).flat_map(|end| (0..=end).map(move |point| (point, end)));
-        for (digits, (point, end)) in cuts.flat_map(|cut| orders.iter().map(move |s| (s, cut))) {
-            if !self.hold(0) {
-                break;
-            }
-            let numeral = Numeral {
-                whole: digits[..point].into(),
-                fraction: digits[point..end].into(),
-                repeating: digits[end..].into(),
-            };
-            if (cards.len() > 1 || numeral.has_point())
-                && !numeral.has_leading_zero()
-                && numeral_allowed(&numeral, &self.rules)
-                && let Ok(value) = arithmetic::within(numeral.value(), self.max_bits())
-                && self.rules.allows_step(&value)
-            {
-                leaves.push(Tree::Numeral(value, numeral));
-            }
-        }
-        leaves
-    }
-
     /// Every operator on every pair of values of every split: the definition itself.
     fn values(&mut self, cards: &[u64], depth: u32) -> Rc<Counts> {
         if let Some(known) = self.values.get(&(cards.to_vec(), depth)) {
             return known.clone();
         }
         let mut counts = Counts::new();
-        if !self.hold(ITEM_BYTES) {
+        if !self.allowance.hold(ITEM_BYTES) {
             return Rc::new(counts);
         }
         if depth > 0 {
             let (bare, inner) = (self.values(cards, 0), self.values(cards, depth - 1));
-            for (value, &count) in bare.iter().take_while(|_| self.hold(0)) {
+            for (value, &count) in bare.iter().take_while(|_| self.allowance.hold(0)) {
                 self.add(&mut counts, value_of(value), count);
             }
-            for (operand, &count) in inner.iter().take_while(|_| self.hold(0)) {
+            for (operand, &count) in inner.iter().take_while(|_| self.allowance.hold(0)) {
                 let operand = value_of(operand);
-                for value in self.rules.unary.iter().filter_map(|&op| self.unary(op, &operand)) {
+                for value in
+                    self.rules.unary.iter().filter_map(|&op| self.rules.unary_step(op, &operand))
+                {
                     self.add(&mut counts, value, count);
                 }
             }
         } else {
-            for leaf in self.leaves(cards) {
+            for leaf in leaves(cards, &self.rules, &self.allowance) {
                 self.add(&mut counts, leaf.value().clone(), 1);
             }
             for (left, right) in proper_splits(cards) {
                 let (left, right) = (self.listed(&left), self.listed(&right));
                 let pairs = left.iter().flat_map(|a| right.iter().map(move |b| (a, b)));
-                for ((a, m), (b, n)) in pairs.take_while(|_| self.hold(0)) {
-                    for value in self.rules.binary.iter().filter_map(|&op| self.binary(op, a, b)) {
+                for ((a, m), (b, n)) in pairs.take_while(|_| self.allowance.hold(0)) {
+                    for value in
+                        self.rules.binary.iter().filter_map(|&op| self.rules.binary_step(op, a, b))
+                    {
                         self.add(&mut counts, value, m * n);
                     }
                 }
@@ -275,7 +269,7 @@ impl<'a> Enumerator<'a> {
     }
 
     fn listed(&mut self, cards: &[u64]) -> Vec<(BigRational, u128)> {
-        self.values(cards, self.depth()).iter().map(|(key, &n)| (value_of(key), n)).collect()
+        self.values(cards, self.rules.depth()).iter().map(|(key, &n)| (value_of(key), n)).collect()
     }
 
     /// The pairs of operands that could make `value` from a split; the caller finds out whether
@@ -290,27 +284,17 @@ impl<'a> Enumerator<'a> {
         let (known, unknown) = if left_is_known { (left, right) } else { (right, left) };
         let mut pairs = Vec::new();
         for (x, _) in self.listed(known) {
-            if !self.hold(0) {
+            if !self.allowance.hold(0) {
                 break;
             }
-            let undo = |op, a, b| arithmetic::binary(op, a, b, u64::MAX).ok();
-            let solved = match (op, left_is_known) {
-                (Binary::Add, _) => undo(Binary::Sub, value, &x),
-                (Binary::Sub, true) => undo(Binary::Sub, &x, value),
-                (Binary::Sub, false) => undo(Binary::Add, value, &x),
-                (Binary::Mul, _) => undo(Binary::Div, value, &x),
-                (Binary::Div, true) => undo(Binary::Div, &x, value),
-                (Binary::Div, false) => undo(Binary::Mul, value, &x),
-                (Binary::Pow, _) => None,
-            };
-            let candidates = match solved {
+            let candidates = match undone(op, left_is_known, &x, value) {
                 Some(y) => vec![y],
                 None if op != Binary::Pow && x.is_zero() != value.is_zero() => continue,
                 None => self.listed(unknown).into_iter().map(|(y, _)| y).collect(),
             };
             for y in candidates {
                 let (a, b) = if left_is_known { (x.clone(), y) } else { (y, x.clone()) };
-                if self.binary(op, &a, &b).is_some_and(|v| key(&v) == key(value)) {
+                if self.rules.binary_step(op, &a, &b).is_some_and(|v| key(&v) == key(value)) {
                     pairs.push((a, b));
                 }
             }
@@ -319,17 +303,20 @@ impl<'a> Enumerator<'a> {
     }
 
     fn count(&mut self, cards: &[u64], value: &BigRational) -> u128 {
-        if cards.len() <= 4 || self.depth() > 0 {
-            return self.values(cards, self.depth()).get(&key(value)).copied().unwrap_or(0);
+        if cards.len() <= 4 || self.rules.depth() > 0 {
+            return self.values(cards, self.rules.depth()).get(&key(value)).copied().unwrap_or(0);
         }
         let question = (cards.to_vec(), key(value));
         if let Some(&known) = self.counts.get(&question) {
             return known;
         }
-        if !self.hold(ITEM_BYTES) {
+        if !self.allowance.hold(ITEM_BYTES) {
             return 0;
         }
-        let mut total = self.leaves(cards).iter().filter(|l| l.value() == value).count() as u128;
+        let mut total = leaves(cards, &self.rules, &self.allowance)
+            .iter()
+            .filter(|l| l.value() == value)
+            .count() as u128;
         for (left, right) in proper_splits(cards) {
             for op in self.rules.binary.clone() {
                 for (a, b) in self.operands(op, (&left, &right), value) {
@@ -345,21 +332,21 @@ impl<'a> Enumerator<'a> {
     }
 
     fn trees(&mut self, cards: &[u64], value: &BigRational, depth: u32) -> Vec<Rc<Tree>> {
-        if self.count(cards, value) == 0 || !self.hold(0) {
+        if self.count(cards, value) == 0 || !self.allowance.hold(0) {
             return Vec::new();
         }
         let question = (cards.to_vec(), key(value), depth);
         if let Some(known) = self.trees.get(&question) {
             return known.clone();
         }
-        let mut trees = self.leaves(cards);
+        let mut trees = leaves(cards, &self.rules, &self.allowance);
         trees.retain(|leaf| leaf.value() == value);
         for (left, right) in proper_splits(cards) {
             for op in self.rules.binary.clone() {
                 for (a, b) in self.operands(op, (&left, &right), value) {
-                    let lefts = self.trees(&left, &a, self.depth());
-                    for y in self.trees(&right, &b, self.depth()) {
-                        if !self.hold(lefts.len() * ITEM_BYTES) {
+                    let lefts = self.trees(&left, &a, self.rules.depth());
+                    for y in self.trees(&right, &b, self.rules.depth()) {
+                        if !self.allowance.hold(lefts.len() * ITEM_BYTES) {
                             return Vec::new();
                         }
                         let join =
@@ -372,16 +359,16 @@ impl<'a> Enumerator<'a> {
         if depth > 0 {
             for operand in self.values(cards, depth - 1).keys().map(value_of) {
                 for op in self.rules.unary.clone() {
-                    if self.unary(op, &operand).as_ref() == Some(value) {
+                    if self.rules.unary_step(op, &operand).as_ref() == Some(value) {
                         let inner = self.trees(cards, &operand, depth - 1);
-                        self.hold(inner.len() * ITEM_BYTES);
+                        self.allowance.hold(inner.len() * ITEM_BYTES);
                         trees.extend(inner.into_iter().map(|x| Tree::Unary(value.clone(), op, x)));
                     }
                 }
             }
         }
         let trees: Vec<_> = trees.into_iter().map(Rc::new).collect();
-        self.hold(ITEM_BYTES);
+        self.allowance.hold(ITEM_BYTES);
         self.trees.insert(question, trees.clone());
         trees
     }

@@ -49,7 +49,7 @@ impl Solution {
     /// The solution that a witness spells, if it has a value.
     pub fn of_witness(text: &str, rules: &Rules) -> Option<Self> {
         let notation = Notation { repeating: rules.repeat, max_nesting: usize::MAX };
-        let max_bits = rules.max_bits.unwrap_or(u64::MAX);
+        let max_bits = rules.bit_limit();
         let mut stack: Vec<Rc<Tree>> = Vec::new();
         for token in parse(text, notation).ok()?.tokens() {
             let tree = match token {

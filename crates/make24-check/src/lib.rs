@@ -1,4 +1,5 @@
-//! The second opinion: a parser, an exact evaluator and a plain enumerator for the 24 game.
+//! The second opinion: a parser, an exact evaluator, a plain enumerator, a scorer, and a checksum
+//! that proves every count of a census.
 //!
 //! This crate shares no code with the engine, not even the rules, so that a fault in one shows
 //! as a disagreement with the other. It prefers the obvious method to the fast one.
@@ -13,21 +14,31 @@
 //! assert_eq!(Enumerator::new(rules).expressions(&[1, 2, 3, 4], 24), 242);
 //! ```
 
+mod allowance;
 mod arithmetic;
+mod checksum;
 mod enumerate;
 mod extract;
 mod forms;
+mod game;
 mod hands;
 mod judge;
 mod latex;
 mod parse;
 mod rules;
+mod scores;
 mod syntax;
 
+pub use checksum::{
+    Culprit, PRIME, Point, Residue, Stopped, Watch, chance_of_a_miss, checksum, culprit,
+    has_checksum,
+};
 pub use enumerate::{Enumerator, Tree};
 pub use forms::Solution;
+pub use game::{Game, Holding};
 pub use hands::Hands;
 pub use judge::{Judgement, judge_answer, judge_witness};
 pub use parse::{Notation, parse};
 pub use rules::{Reason, Rules, Steps};
+pub use scores::{Cost, Scorer, Scores, Weights};
 pub use syntax::{Binary, Expression, Numeral, Token, Unary};

@@ -3,6 +3,7 @@
 use num_rational::BigRational;
 use num_traits::Signed;
 
+use crate::arithmetic;
 use crate::syntax::{Binary, Unary};
 
 /// What the result of each step may be.
@@ -79,6 +80,30 @@ impl Rules {
             }
         }
         Some(rules)
+    }
+
+    /// The most unary operators that a node can have.
+    pub(crate) fn depth(&self) -> u32 {
+        if self.unary.is_empty() { 0 } else { self.unary_depth }
+    }
+
+    pub(crate) fn bit_limit(&self) -> u64 {
+        self.max_bits.unwrap_or(u64::MAX)
+    }
+
+    /// The result, if there is one and it is allowed.
+    pub(crate) fn binary_step(
+        &self,
+        op: Binary,
+        a: &BigRational,
+        b: &BigRational,
+    ) -> Option<BigRational> {
+        arithmetic::binary(op, a, b, self.bit_limit()).ok().filter(|value| self.allows_step(value))
+    }
+
+    /// Likewise.
+    pub(crate) fn unary_step(&self, op: Unary, a: &BigRational) -> Option<BigRational> {
+        arithmetic::unary(op, a, self.bit_limit()).ok().filter(|value| self.allows_step(value))
     }
 
     pub(crate) fn allows_step(&self, result: &BigRational) -> bool {

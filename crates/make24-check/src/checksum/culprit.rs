@@ -1,0 +1,74 @@
+//! Names a wrong row, by shrinking the game for as long as its checksum still fails.
+
+use super::{Point, Residue, Stopped, Watch, checksum};
+use crate::Game;
+
+/// A row whose count is wrong.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Culprit {
+    /// Its hand.
+    pub cards: Vec<u64>,
+    /// Its target.
+    pub target: i64,
+    /// The right count.
+    pub expressions: u64,
+}
+
+/// The least number up to `most` for which `fails` holds. It holds for `most`, and never stops
+/// holding as the number rises.
+fn least<E>(most: usize, mut fails: impl FnMut(usize) -> Result<bool, E>) -> Result<usize, E> {
+    let (mut low, mut high) = (0, most);
+    while low < high {
+        let middle = low.midpoint(high);
+        if fails(middle)? { high = middle } else { low = middle + 1 }
+    }
+    Ok(low)
+}
+
+/// For a game whose checksum is not what its rows claim. `claimed` adds up the rows that a smaller
+/// game has.
+///
+/// # Errors
+///
+/// Those of `claimed`, or if `watch` stops it.
+pub fn culprit<E: From<Stopped>>(
+    game: &Game,
+    point: &Point,
+    watch: &Watch<'_>,
+    mut claimed: impl FnMut(&Game) -> Result<Residue, E>,
+) -> Result<Culprit, E> {
+    let mut fails = |game: Game| Ok::<_, E>(checksum(&game, point, watch)? != claimed(&game)?);
+    let mut game = game.clone();
+    while game.targets.len() > 1 {
+        let (lower, upper) = game.targets.split_at(game.targets.len() / 2);
+        let is_lower = fails(Game { targets: lower.into(), ..game.clone() })?;
+        game.targets = if is_lower { lower } else { upper }.into();
+    }
+
+    // The last value of the shortest start of the deck that still fails is in a wrong hand.
+    let mut undecided = game.deck.len();
+    while undecided > 0 {
+        let (lower, needed) = game.deck.split_at(undecided);
+        let deck = |length: usize| [&lower[..length], needed].concat();
+        let length = least(undecided, |length| fails(Game { deck: deck(length), ..game.clone() }))?;
+        (game.deck, undecided) = (deck(length), length.saturating_sub(1));
+    }
+
+    let mut cards = Vec::new();
+    for at in 0..game.deck.len() {
+        let (value, copies) = game.deck[at];
+        let with = |copies: usize| {
+            let mut fewer = game.clone();
+            fewer.deck[at].1 = Some(copies as u32);
+            fewer
+        };
+        let most = copies.map_or(game.cards, |copies| game.cards.min(copies as usize));
+        let copies = 1 + least(most - 1, |more| fails(with(1 + more)))?;
+        game = with(copies);
+        cards.extend(std::iter::repeat_n(value, copies));
+    }
+    let target = game.targets[0];
+    let weight = point.of_hand(&cards) * point.of_target(target);
+    let expressions = (checksum(&game, point, watch)? * weight.inverse()).number();
+    Ok(Culprit { cards, target, expressions })
+}

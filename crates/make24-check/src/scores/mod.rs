@@ -1,0 +1,384 @@
+//! The two scores and the distinct solutions of one hand, from its *scored* expressions.
+//!
+//! Unlike the [enumerator](crate::Enumerator) it meets `a+b` and `b+a` once, takes equal cards for
+//! the same card, and skips the negative steps that a solution can do without. That is what lets it
+//! cover a whole census of five cards.
+
+mod costs;
+mod witness;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use num_bigint::BigInt;
+use num_rational::BigRational;
+use num_traits::{Signed, Zero};
+use rustc_hash::FxHashMap;
+
+pub use self::costs::{Cost, Weights};
+use crate::allowance::Allowance;
+use crate::enumerate::{
+    ITEM_BYTES, Key, SOLUTION_BYTES_PER_CARD, key, leaves, splits, undone, value_of,
+};
+use crate::{Binary, Rules, Solution, Tree, Unary};
+
+/// Larger sub-hands are searched from the top, unless some step takes any of their values.
+const MOST_TABLED_CARDS: usize = 3;
+
+/// Of some scored expressions.
+#[derive(Clone, Copy)]
+struct Tally {
+    least: Cost,
+    /// The sum of exp(−cost).
+    ease: f64,
+    /// How many trees stand for them.
+    trees: f64,
+}
+
+impl Tally {
+    fn of_step(cost: Cost, written: f64) -> Self {
+        Self { least: cost, ease: written * (f64::from(cost) / -100.0).exp(), trees: 1.0 }
+    }
+
+    fn and(self, other: Self) -> Self {
+        let (ease, trees) = (self.ease * other.ease, self.trees * other.trees);
+        Self { least: self.least + other.least, ease, trees }
+    }
+
+    fn or(self, other: Self) -> Self {
+        let (ease, trees) = (self.ease + other.ease, self.trees + other.trees);
+        Self { least: self.least.min(other.least), ease, trees }
+    }
+}
+
+/// The scores of a solvable row.
+#[derive(Clone, Copy, Debug)]
+pub struct Scores {
+    /// `complexity`
+    pub least_cost: Cost,
+    /// `difficulty`
+    pub difficulty: f64,
+    /// What [`Scorer::solutions`] would have to list.
+    pub trees: f64,
+}
+
+/// Some cards with a value to make, and the most unary operators that may end the expression.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Goal {
+    cards: Rc<[u64]>,
+    value: Key,
+    depth: u32,
+}
+
+/// The last step to a goal.
+enum Way {
+    Leaf(Tree),
+    Unary(Unary, Goal),
+    Binary(Binary, [Goal; 2]),
+}
+
+/// One operator between two parts of some cards, and the number of ways in which that is written.
+struct Joining {
+    op: Binary,
+    sides: [Rc<[u64]>; 2],
+    written: f64,
+}
+
+struct Table {
+    tallies: FxHashMap<Key, Tally>,
+    values: Vec<(BigRational, Tally)>,
+}
+
+/// It remembers the sub-hands that it has seen, so drop it to free them.
+pub struct Scorer<'a> {
+    rules: &'a Rules,
+    weights: &'a Weights,
+    /// Whether any scored step has a negative value.
+    signed: bool,
+    allowance: Allowance<'a>,
+    joinings: FxHashMap<Rc<[u64]>, Rc<[Joining]>>,
+    tables: FxHashMap<(Rc<[u64]>, u32), Rc<Table>>,
+    tallies: FxHashMap<Goal, Option<Tally>>,
+    trees: FxHashMap<Goal, Rc<[Rc<Tree>]>>,
+}
+
+/// A step that turns a negative value back is not scored, unless it may be the only way.
+fn is_scored(rules: &Rules, [a, b, result]: [&BigRational; 3]) -> bool {
+    needs_negatives(rules) || result.is_negative() || !(a.is_negative() || b.is_negative())
+}
+
+fn needs_negatives(rules: &Rules) -> bool {
+    let has = |op| rules.binary.contains(&op);
+    has(Binary::Pow) || (has(Binary::Sub) && !has(Binary::Add))
+}
+
+impl<'a> Scorer<'a> {
+    /// For targets from `least_target` up. It often asks whether it `may_hold` the bytes that it does.
+    pub fn new(
+        rules: &'a Rules,
+        weights: &'a Weights,
+        least_target: i64,
+        may_hold: &'a dyn Fn(usize) -> bool,
+    ) -> Self {
+        Self {
+            rules,
+            weights,
+            signed: least_target < 0 || needs_negatives(rules),
+            allowance: Allowance::new(may_hold),
+            joinings: FxHashMap::default(),
+            tables: FxHashMap::default(),
+            tallies: FxHashMap::default(),
+            trees: FxHashMap::default(),
+        }
+    }
+
+    /// Whether it was ever told not to. No answer from then on means anything.
+    pub fn was_stopped(&self) -> bool {
+        self.allowance.was_stopped()
+    }
+
+    /// For the sorted `cards`; `None` if they do not make the target.
+    pub fn scores(&mut self, cards: &[u64], target: i64) -> Option<Scores> {
+        let goals = Self::goals(self.rules, cards, target);
+        let of_selection =
+            |(goal, written): (Goal, f64)| Some(self.tally(&goal)?.and(Tally::of_step(0, written)));
+        let Tally { least, ease, trees } = goals.filter_map(of_selection).reduce(Tally::or)?;
+        let soft_minimum = (-ease.ln()).min(f64::from(least) / 100.0);
+        Some(Scores {
+            least_cost: least,
+            difficulty: soft_minimum + self.weights.of_hand(cards),
+            trees,
+        })
+    }
+
+    /// How many distinct solutions they have.
+    pub fn solutions(&mut self, cards: &[u64], target: i64) -> usize {
+        let mut distinct = BTreeSet::new();
+        for (goal, _) in Self::goals(self.rules, cards, target) {
+            for tree in self.trees(&goal).iter() {
+                let is_new = distinct.insert(Solution::of(tree));
+                if !self.allowance.hold(usize::from(is_new) * cards.len() * SOLUTION_BYTES_PER_CARD)
+                {
+                    return 0;
+                }
+            }
+        }
+        self.allowance.release(distinct.len() * cards.len() * SOLUTION_BYTES_PER_CARD);
+        distinct.len()
+    }
+
+    /// One for each different selection of the cards, with the number that are like it.
+    fn goals(
+        rules: &Rules,
+        cards: &[u64],
+        target: i64,
+    ) -> impl Iterator<Item = (Goal, f64)> + use<> {
+        let (least, depth) = (if rules.use_all { cards.len() } else { 1 }, rules.depth());
+        let selections = different_splits(cards).into_iter();
+        selections.filter(move |([picked, _], _)| picked.len() >= least).map(
+            move |([cards, _], like)| {
+                (Goal { cards, value: (target.into(), BigInt::from(1)), depth }, like)
+            },
+        )
+    }
+
+    fn joinings(&mut self, cards: &Rc<[u64]>) -> Rc<[Joining]> {
+        if let Some(known) = self.joinings.get(cards) {
+            return known.clone();
+        }
+        let mut joinings = Vec::new();
+        for (sides, like) in different_splits(cards) {
+            for &op in
+                self.rules.binary.iter().filter(|_| sides.iter().all(|side| !side.is_empty()))
+            {
+                let commutes = matches!(op, Binary::Add | Binary::Mul);
+                if !commutes || sides[0] <= sides[1] {
+                    let orders = if commutes && sides[0] != sides[1] { 2.0 } else { 1.0 };
+                    joinings.push(Joining { op, sides: sides.clone(), written: orders * like });
+                }
+            }
+        }
+        self.allowance.hold(joinings.len() * ITEM_BYTES);
+        self.joinings.entry(cards.clone()).or_insert(joinings.into()).clone()
+    }
+
+    fn leaf(&self, leaf: &Tree) -> Tally {
+        let cost =
+            if let Tree::Numeral(_, numeral) = leaf { self.weights.numeral(numeral) } else { 0 };
+        Tally::of_step(cost, 1.0)
+    }
+
+    /// The result of a scored step.
+    fn step(&self, op: Binary, a: &BigRational, b: &BigRational) -> Option<BigRational> {
+        let result = self.rules.binary_step(op, a, b)?;
+        ((self.signed || !result.is_negative()) && is_scored(self.rules, [a, b, &result]))
+            .then_some(result)
+    }
+
+    fn table(&mut self, cards: &Rc<[u64]>, depth: u32) -> Rc<Table> {
+        if let Some(known) = self.tables.get(&(cards.clone(), depth)) {
+            return known.clone();
+        }
+        let mut tallies: FxHashMap<Key, Tally> = FxHashMap::default();
+        let mut add = |scorer: &Self, value: BigRational, tally: Tally| {
+            let digits = (value.numer().bits() + value.denom().bits()) as usize;
+            let known = tallies.entry(value.into_raw()).and_modify(|sum| *sum = sum.or(tally));
+            known.or_insert_with(|| {
+                scorer.allowance.hold(2 * ITEM_BYTES + digits);
+                tally
+            });
+        };
+        if depth > 0 {
+            let (bare, inner) = (self.table(cards, 0), self.table(cards, depth - 1));
+            bare.values.iter().for_each(|(value, tally)| add(self, value.clone(), *tally));
+            for (operand, tally) in inner.values.iter().take_while(|_| self.allowance.hold(0)) {
+                for &op in &self.rules.unary {
+                    if let Some(value) = self.rules.unary_step(op, operand) {
+                        let step = Tally::of_step(self.weights.unary(op, operand, &value), 1.0);
+                        add(self, value, tally.and(step));
+                    }
+                }
+            }
+        } else {
+            for leaf in leaves(cards, self.rules, &self.allowance) {
+                add(self, leaf.value().clone(), self.leaf(&leaf));
+            }
+            for Joining { op, sides, written } in self.joinings(cards).iter() {
+                let [left, right] =
+                    sides.each_ref().map(|side| self.table(side, self.rules.depth()));
+                let pairs =
+                    left.values.iter().flat_map(|a| right.values.iter().map(move |b| (a, b)));
+                for ((a, of_a), (b, of_b)) in pairs.take_while(|_| self.allowance.hold(0)) {
+                    if let Some(value) = self.step(*op, a, b) {
+                        let step =
+                            Tally::of_step(self.weights.binary(*op, [a, b, &value]), *written);
+                        add(self, value, of_a.and(*of_b).and(step));
+                    }
+                }
+            }
+        }
+        let values = tallies.iter().map(|(value, &tally)| (value_of(value), tally)).collect();
+        let table = Rc::new(Table { tallies, values });
+        self.tables.insert((cards.clone(), depth), table.clone());
+        table
+    }
+
+    fn tally(&mut self, goal: &Goal) -> Option<Tally> {
+        if goal.cards.len() <= MOST_TABLED_CARDS || self.rules.depth() > 0 {
+            return self.table(&goal.cards, goal.depth).tallies.get(&goal.value).copied();
+        }
+        if let Some(&known) = self.tallies.get(goal) {
+            return known;
+        }
+        let tally = self.ways(goal).into_iter().map(|(_, tally)| tally).reduce(Tally::or);
+        self.tallies.insert(goal.clone(), tally);
+        tally
+    }
+
+    /// Each last step to the goal, with the tally of the expressions that end in it.
+    fn ways(&mut self, goal: &Goal) -> Vec<(Way, Tally)> {
+        let (value, mut ways) = (value_of(&goal.value), Vec::new());
+        if !self.allowance.hold(ITEM_BYTES) {
+            return ways;
+        }
+        for leaf in leaves(&goal.cards, self.rules, &self.allowance) {
+            if *leaf.value() == value {
+                let tally = self.leaf(&leaf);
+                ways.push((Way::Leaf(leaf), tally));
+            }
+        }
+        for joining in self.joinings(&goal.cards).iter() {
+            self.add_binary_ways(joining, &value, &mut ways);
+        }
+        let Some(depth) = goal.depth.checked_sub(1) else { return ways };
+        for (operand, tally) in &self.table(&goal.cards, depth).values {
+            for &op in &self.rules.unary {
+                if self
+                    .rules
+                    .unary_step(op, operand)
+                    .is_some_and(|result| key(&result) == goal.value)
+                {
+                    let inner = Goal { cards: goal.cards.clone(), value: key(operand), depth };
+                    let step = Tally::of_step(self.weights.unary(op, operand, &value), 1.0);
+                    ways.push((Way::Unary(op, inner), tally.and(step)));
+                }
+            }
+        }
+        ways
+    }
+
+    /// Solves for the larger side, from each value of the smaller.
+    fn add_binary_ways(
+        &mut self,
+        joining: &Joining,
+        value: &BigRational,
+        ways: &mut Vec<(Way, Tally)>,
+    ) {
+        let (Joining { op, sides, written }, depth) = (joining, self.rules.depth());
+        let left_is_known = sides[0].len() <= sides[1].len();
+        let [known, unknown] =
+            if left_is_known { [&sides[0], &sides[1]] } else { [&sides[1], &sides[0]] };
+        for (x, of_x) in &self.table(known, depth).values {
+            let mut try_with = |scorer: &mut Self, y: BigRational| {
+                (scorer.signed || !y.is_negative()).then_some(())?;
+                let sought = Goal { cards: unknown.clone(), value: y.into_raw(), depth };
+                let (of_y, y) = (scorer.tally(&sought)?, value_of(&sought.value));
+                let (a, b) = if left_is_known { (x, &y) } else { (&y, x) };
+                scorer.step(*op, a, b).filter(|result| key(result) == key(value))?;
+                let step = Tally::of_step(scorer.weights.binary(*op, [a, b, value]), *written);
+                let given = Goal { cards: known.clone(), value: key(x), depth };
+                let operands = if left_is_known { [given, sought] } else { [sought, given] };
+                ways.push((Way::Binary(*op, operands), of_x.and(of_y).and(step)));
+                Some(())
+            };
+            match undone(*op, left_is_known, x, value) {
+                Some(y) => _ = try_with(self, y),
+                None if *op != Binary::Pow && x.is_zero() != value.is_zero() => {}
+                None => {
+                    for (y, _) in &self.table(unknown, depth).values {
+                        try_with(self, y.clone());
+                    }
+                }
+            }
+        }
+    }
+
+    fn trees(&mut self, goal: &Goal) -> Rc<[Rc<Tree>]> {
+        if let Some(known) = self.trees.get(goal) {
+            return known.clone();
+        }
+        let (value, mut trees) = (value_of(&goal.value), Vec::new());
+        for (way, tally) in self.ways(goal) {
+            if !self.allowance.hold(tally.trees as usize * ITEM_BYTES) {
+                break;
+            }
+            match way {
+                Way::Leaf(leaf) => trees.push(leaf),
+                Way::Unary(op, inner) => {
+                    let on = |x: &Rc<Tree>| Tree::Unary(value.clone(), op, x.clone());
+                    trees.extend(self.trees(&inner).iter().map(on));
+                }
+                Way::Binary(op, [left, right]) => {
+                    let (lefts, rights) = (self.trees(&left), self.trees(&right));
+                    for y in rights.iter() {
+                        let join =
+                            |x: &Rc<Tree>| Tree::Binary(value.clone(), op, x.clone(), y.clone());
+                        trees.extend(lefts.iter().map(join));
+                    }
+                }
+            }
+        }
+        let trees: Rc<[_]> = trees.into_iter().map(Rc::new).collect();
+        self.trees.insert(goal.clone(), trees.clone());
+        trees
+    }
+}
+
+/// The cards that are picked and those that are left, with the number of splits that are like that.
+fn different_splits(cards: &[u64]) -> BTreeMap<[Rc<[u64]>; 2], f64> {
+    let mut different = BTreeMap::new();
+    for (picked, left) in splits(cards) {
+        *different.entry([picked.into(), left.into()]).or_default() += 1.0;
+    }
+    different
+}
