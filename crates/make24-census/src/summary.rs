@@ -166,6 +166,8 @@ pub struct Summary {
     pub solutions: u128,
     /// The first unsolvable rows, as hand and target.
     pub first_unsolvable: Vec<(Vec<u64>, i64)>,
+    /// Of the rows. Whoever stores them or reads them fills it in.
+    pub digest: String,
 }
 
 impl Summary {
@@ -179,6 +181,7 @@ impl Summary {
             expressions: 0,
             solutions: 0,
             first_unsolvable: Vec::new(),
+            digest: String::new(),
         }
     }
 

@@ -16,7 +16,7 @@ use make24::operations::reach::Filter;
 use make24::operations::solve::Listing;
 use make24::operations::summary::DEFAULT_TOP;
 use make24::operations::user_files::{Annotator, Reading};
-use make24::operations::verify::DEFAULT_SEED;
+use make24::operations::verify::Thoroughness;
 use make24::operations::{self, Failure, game_and_hand};
 use make24_census::{parse_range, parse_shard};
 use make24_tables::ColumnChoices;
@@ -97,10 +97,13 @@ fn summary(path: PathBuf, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> P
 #[pyfunction]
 fn verify(path: PathBuf, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<String> {
     let options = keywords.game()?;
-    let (sample, seed) =
-        (keywords.number("sample")?, keywords.number("seed")?.unwrap_or(DEFAULT_SEED));
+    let asked = Thoroughness {
+        sample: keywords.number("sample")?,
+        seed: keywords.number("seed")?,
+        full: keywords.flag("full")?,
+    };
     watched(watcher, keywords.finish()?, move |job| {
-        operations::verify::verify(&path, &options, sample, seed, job).map(json)
+        operations::verify::verify(&path, &options, asked, job).map(json)
     })
 }
 

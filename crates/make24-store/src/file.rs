@@ -5,23 +5,15 @@ use std::path::Path;
 
 use arrow_array::{RecordBatch, make_array};
 use arrow_data::transform::MutableArrayData;
-use arrow_schema::SchemaRef;
-use make24_census::{Census, Columns, Progress, Rows, Source, Summary};
+use make24_census::{Census, Progress, Rows, Source, Summary};
 use make24_tables::{Context, Format, Pending, text_header, text_rows};
 use rayon::prelude::*;
 
 use crate::Result;
+use crate::batcher::Batcher;
 use crate::error::compute;
 use crate::header::Header;
 use crate::parquet_file::Encoder;
-
-/// Turns one slice of the census's rows into a batch of this schema.
-pub(crate) fn to_batch(columns: Columns, schema: &SchemaRef) -> impl Fn(&Rows<'_>) -> RecordBatch {
-    move |rows| {
-        let arrays = columns.iter().map(|column| rows.array(column)).collect();
-        RecordBatch::try_new(schema.clone(), arrays).expect("the plan checked that every cell fits")
-    }
-}
 
 /// Writes a census as one file.
 ///
@@ -37,19 +29,20 @@ pub fn write_file(
 ) -> Result<Summary> {
     let mut file = Pending::create(path, force)?;
     let encoder = Encoder::new(&census.game, census.columns)?;
-    let (hands, to_batch) = (&census.all_hands(), to_batch(census.columns, &encoder.schema));
+    let (hands, batcher) = (&census.all_hands(), Batcher::new(&census.game, census.columns));
+    let to_batch = |rows: &Rows<'_>| batcher.batch(rows);
     progress.announce(census.times.total());
     compute(census, || {
         let source = Source::ready(census, progress)?;
-        let summary;
+        let mut summary;
         if format == Format::Parquet {
             let mut parquet = encoder.start(file)?;
             let encode = |slices: Vec<_>| encoder.encode(&slices);
             summary = source
                 .stream(hands, progress, to_batch, encode, |_, group| parquet.append(group))?;
-            file = parquet.finish()?;
+            file = encoder.finish(parquet, Some(&batcher.digest()))?;
         } else {
-            file.write_all(&text_header(&encoder.schema, format)).writing(path)?;
+            file.write_all(&text_header(&batcher.schema, format)).writing(path)?;
             let encode = |slices: Vec<RecordBatch>| -> Result<Vec<Vec<u8>>> {
                 slices.into_par_iter().map(|slice| Ok(text_rows(&slice, format)?)).collect()
             };
@@ -59,6 +52,7 @@ pub fn write_file(
             summary = source.stream(hands, progress, to_batch, encode, write)?;
         }
         file.commit()?;
+        summary.digest = batcher.digest();
         Ok(summary)
     })
 }
@@ -69,21 +63,28 @@ pub fn write_file(
 ///
 /// If the work is stopped.
 pub fn collect(census: &Census, progress: &dyn Progress) -> Result<(Vec<RecordBatch>, Summary)> {
-    let schema = Header::of(&census.game, census.columns).schema(census.columns);
+    let batcher = Batcher::new(&census.game, census.columns);
     progress.announce(census.times.total());
     compute(census, || {
         let mut batches = Vec::new();
-        let summary = Source::ready(census, progress)?.stream(
+        let mut summary = Source::ready(census, progress)?.stream(
             &census.all_hands(),
             progress,
-            to_batch(census.columns, &schema),
+            |rows| batcher.batch(rows),
             |slices| Result::Ok(joined(&slices)),
             |_, batch| {
                 batches.push(batch);
                 Ok(())
             },
         )?;
-        Ok((batches, summary))
+        summary.digest = batcher.digest();
+        let schema =
+            Header::of(&census.game, census.columns).schema(census.columns, Some(&summary.digest));
+        let stamped = |batch: RecordBatch| {
+            RecordBatch::try_new(schema.clone(), batch.columns().into())
+                .expect("only the metadata differs")
+        };
+        Ok((batches.into_iter().map(stamped).collect(), summary))
     })
 }
 

@@ -77,12 +77,38 @@ impl Header {
             .collect()
     }
 
-    /// The Arrow schema, with this header in its metadata.
-    pub(crate) fn schema(&self, columns: Columns) -> SchemaRef {
-        let json = serde_json::to_string(self).expect("a header is plain data");
+    /// The Arrow schema, with this header and a [`Stamp`] in its metadata.
+    pub(crate) fn schema(&self, columns: Columns, digest: Option<&str>) -> SchemaRef {
+        #[derive(Serialize)]
+        struct Stamped<'h> {
+            #[serde(flatten)]
+            header: &'h Header,
+            #[serde(flatten)]
+            stamp: Stamp,
+        }
+        let stamped = Stamped { header: self, stamp: Stamp::new(digest) };
+        let json = serde_json::to_string(&stamped).expect("a header is plain data");
         Schema::new(columns.iter().map(Column::field).collect::<Vec<_>>())
             .with_metadata([(KEY, json)])
             .into()
+    }
+}
+
+/// What stands beside a [`Header`], and may differ between the parts of one census. The first
+/// release wrote neither.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Stamp {
+    /// Of make24.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    /// Of a whole census, so a part of a run has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
+}
+
+impl Stamp {
+    pub fn new(digest: Option<&str>) -> Self {
+        Self { version: Some(env!("CARGO_PKG_VERSION").into()), digest: digest.map(String::from) }
     }
 }
 

@@ -2,6 +2,9 @@
 //!
 //! This crate is a part of [make24](https://docs.rs/make24), which holds the stable API.
 
+mod batcher;
+mod beside;
+mod digest;
 mod error;
 mod file;
 mod header;
@@ -11,9 +14,10 @@ mod row;
 mod run;
 mod totals;
 
+pub use digest::Digester;
 pub use error::{Damage, Error, Refusal, Result};
 pub use file::{collect, write_file};
 pub use header::FORMAT_VERSION;
 pub use read::Stored;
-pub use row::Row;
+pub use row::{Cell, Row};
 pub use run::{Merged, Run, ShardFile, is_run, merge, receive_shard, saved_shard_count};

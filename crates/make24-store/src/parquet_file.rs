@@ -6,10 +6,11 @@ use arrow_array::RecordBatch;
 use arrow_schema::{DataType, SchemaRef};
 use make24_census::{Columns, Game, Storage};
 use make24_tables::{Context, Pending, zstd_properties};
-use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_writer::{
-    ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves,
+    ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, ArrowWriterOptions,
+    compute_leaves,
 };
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowWriter, encode_arrow_schema};
 use parquet::basic::Encoding;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
@@ -27,18 +28,18 @@ const ENCODED_ROWS: usize = 1 << 13;
 pub(crate) struct Group(Vec<ArrowColumnChunk>);
 
 pub(crate) struct Encoder {
-    pub schema: SchemaRef,
+    header: Header,
+    columns: Columns,
+    schema: SchemaRef,
     properties: WriterProperties,
     factory: ArrowRowGroupWriterFactory,
 }
 
 impl Encoder {
     pub fn new(game: &Game, columns: Columns) -> Result<Self> {
-        let schema = Header::of(game, columns).schema(columns);
-        // Some readers show only the footer's metadata, and others only the schema's.
-        let metadata = vec![KeyValue::new(KEY.into(), schema.metadata().get(KEY).cloned())];
+        let header = Header::of(game, columns);
+        let schema = header.schema(columns, None);
         let mut properties = zstd_properties()
-            .set_key_value_metadata(Some(metadata))
             .set_statistics_enabled(EnabledStatistics::Chunk)
             .set_data_page_row_count_limit(PAGE_ROWS)
             .set_write_batch_size(ENCODED_ROWS);
@@ -63,7 +64,7 @@ impl Encoder {
         let writer = ArrowWriter::try_new(io::sink(), schema.clone(), Some(properties.clone()));
         let (_, factory) =
             writer.and_then(ArrowWriter::into_serialized_writer).map_err(Error::Encoding)?;
-        Ok(Self { schema, properties, factory })
+        Ok(Self { header, columns, schema, properties, factory })
     }
 
     pub fn encode(&self, slices: &[RecordBatch]) -> Result<Group> {
@@ -83,8 +84,33 @@ impl Encoder {
 
     pub fn start(&self, file: Pending) -> Result<ParquetFile> {
         let path = file.path().to_owned();
-        let writer = ArrowWriter::try_new(file, self.schema.clone(), Some(self.properties.clone()));
+        let options = ArrowWriterOptions::new().with_properties(self.properties.clone());
+        let writer = ArrowWriter::try_new_with_options(
+            file,
+            self.schema.clone(),
+            options.with_skip_arrow_metadata(true),
+        );
         Ok(ParquetFile(writer.and_then(ArrowWriter::into_serialized_writer).writing(&path)?.0))
+    }
+
+    /// The metadata is written last, since it has the digest.
+    pub fn finish(
+        &self,
+        ParquetFile(mut writer): ParquetFile,
+        digest: Option<&str>,
+    ) -> Result<Pending> {
+        let (path, schema) =
+            (writer.inner().path().to_owned(), self.header.schema(self.columns, digest));
+        // Some readers show only the footer's metadata, and others only the schema's.
+        writer.append_key_value_metadata(KeyValue::new(
+            KEY.into(),
+            schema.metadata().get(KEY).cloned(),
+        ));
+        writer.append_key_value_metadata(KeyValue::new(
+            ARROW_SCHEMA_META_KEY.into(),
+            encode_arrow_schema(&schema),
+        ));
+        Ok(writer.into_inner().writing(&path)?)
     }
 }
 
@@ -100,10 +126,5 @@ impl ParquetFile {
             .try_for_each(|chunk| chunk.append_to_row_group(&mut writer))
             .writing(&path)?;
         Ok(writer.close().map(drop).writing(&path)?)
-    }
-
-    pub fn finish(self) -> Result<Pending> {
-        let path = self.0.inner().path().to_owned();
-        Ok(self.0.into_inner().writing(&path)?)
     }
 }

@@ -7,8 +7,9 @@ use make24_census::{By, Column, Columns, Game, GameOptions};
 use make24_core::Cancel;
 use make24_tables::{Clues, Table};
 
-use crate::header::{Header, KEY, parse_versioned};
+use crate::header::{Header, KEY, Stamp, parse_versioned};
 use crate::row::Typed;
+use crate::run::Finished;
 use crate::{Damage, Error, Refusal, Result, Row, run};
 
 /// The program, and a batch of rows as it was read and as it is typed.
@@ -22,6 +23,10 @@ pub struct Stored {
     pub columns: Columns,
     /// The file does not name its game, as only Parquet can, and no option did.
     pub game_is_assumed: bool,
+    /// The digest that its rows were written with, if it says.
+    pub digest: Option<String>,
+    /// Those of its header.
+    weights: Option<String>,
     /// The files, in order.
     pub(crate) files: Vec<PathBuf>,
 }
@@ -48,7 +53,7 @@ impl Stored {
     ///
     /// If it is not there, not finished or not whole.
     pub fn open(path: &Path, options: &GameOptions) -> Result<Self> {
-        let (header, files) = if path.is_dir() {
+        let Finished { header, digest, files } = if path.is_dir() {
             run::finished(path)?
         } else {
             let table = open_table(path)?;
@@ -56,24 +61,28 @@ impl Stored {
                 let is_there = |column: &Column| table.schema().index_of(column.name()).is_ok();
                 let found: Columns = Columns::all().iter().filter(is_there).collect();
                 let by = if found.contains(Column::Solvable) { By::Puzzle } else { By::of(found) };
-                return Ok(Self {
-                    game: options.resolve()?,
-                    columns: (found & by.columns()) | by.least_columns(),
-                    game_is_assumed: options.is_empty(),
-                    files: vec![path.into()],
-                });
+                let columns = (found & by.columns()) | by.least_columns();
+                let stored = Self::of_parts(options.resolve()?, columns, vec![path.into()]);
+                return Ok(Self { game_is_assumed: options.is_empty(), ..stored });
             };
-            (parse_versioned::<Header>(json.as_bytes(), path)?, vec![path.into()])
+            let (header, Stamp { digest, .. }) =
+                (parse_versioned(json.as_bytes(), path)?, parse_versioned(json.as_bytes(), path)?);
+            Finished { header, digest, files: vec![path.into()] }
         };
         if !options.is_empty() {
             return Err(Refusal::HasOwnGame(path.into()).into());
         }
         let (game, columns) = header.resolve()?;
-        Ok(Self::of_parts(game, columns, files))
+        Ok(Self { digest, weights: header.weights, ..Self::of_parts(game, columns, files) })
     }
 
     pub(crate) fn of_parts(game: Game, columns: Columns, files: Vec<PathBuf>) -> Self {
-        Self { game, columns, game_is_assumed: false, files }
+        Self { game, columns, game_is_assumed: false, digest: None, weights: None, files }
+    }
+
+    /// Whether it says that its scores come from other weights than this release has.
+    pub fn has_other_weights(&self) -> bool {
+        self.weights.is_some() && self.weights != Header::of(&self.game, self.columns).weights
     }
 
     /// What reading it takes. The parts of a run are alike, so the first stands for them all.

@@ -23,6 +23,20 @@ pub(crate) enum Typed {
 }
 
 impl Typed {
+    /// By [`Column`], those that are `wanted` of a batch that has just been made with `columns`.
+    pub fn of_fresh(batch: &RecordBatch, columns: Columns, wanted: Columns) -> Vec<Self> {
+        let mut typed: Vec<_> = Columns::all().iter().map(|_| Self::Unread).collect();
+        for (at, column) in
+            columns.iter().enumerate().filter(|&(_, column)| wanted.contains(column))
+        {
+            typed[column as usize] = match batch.column(at).as_string_opt() {
+                Some(texts) => Self::Text(texts.clone()),
+                None => Self::of(batch, at, column).expect("it has make24's own types"),
+            };
+        }
+        typed
+    }
+
     /// The column at this position of `batch`, as `column`.
     pub fn of(batch: &RecordBatch, at: usize, column: Column) -> Result<Self, ArrowError> {
         let (field, array) = (column.field(), batch.column(at));
@@ -67,6 +81,42 @@ fn parsed<'t, T: FromStr, A: FromIterator<Option<T>>>(
     Some(cells.collect::<Option<Vec<_>>>()?.into_iter().collect())
 }
 
+/// One cell, whatever its type.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Cell<'b> {
+    Null,
+    Whole(i64),
+    Real(f64),
+    Flag(bool),
+    Text(Cow<'b, str>),
+}
+
+impl Cell<'_> {
+    /// With its own copy of any text.
+    pub fn into_owned(self) -> Cell<'static> {
+        match self {
+            Self::Null => Cell::Null,
+            Self::Whole(whole) => Cell::Whole(whole),
+            Self::Real(real) => Cell::Real(real),
+            Self::Flag(flag) => Cell::Flag(flag),
+            Self::Text(text) => Cell::Text(text.into_owned().into()),
+        }
+    }
+}
+
+impl fmt::Display for Cell<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Null => f.write_str("null"),
+            Self::Whole(whole) => whole.fmt(f),
+            Self::Real(real) => real.fmt(f),
+            Self::Flag(flag) => flag.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
 /// One stored row. A null, or a column that is not there, is `None`.
 pub struct Row<'b> {
     /// By [`Column`].
@@ -84,22 +134,39 @@ macro_rules! cell {
 }
 
 impl Row<'_> {
+    /// Of any column.
+    #[inline]
+    pub fn cell(&self, column: Column) -> Cell<'_> {
+        let cell = match self.columns[column as usize] {
+            Typed::Unread => None,
+            Typed::Whole(_) => self.whole(column).map(Cell::Whole),
+            Typed::Real(_) => self.real(column).map(Cell::Real),
+            Typed::Flag(_) => self.flag(column).map(Cell::Flag),
+            Typed::Text(_) => self.text(column).map(|text| Cell::Text(text.into())),
+        };
+        cell.unwrap_or(Cell::Null)
+    }
+
     /// Of an int64 column.
+    #[inline]
     pub fn whole(&self, column: Column) -> Option<i64> {
         cell!(self, column, Whole)
     }
 
     /// Of a float64 column.
+    #[inline]
     pub fn real(&self, column: Column) -> Option<f64> {
         cell!(self, column, Real)
     }
 
     /// Of a bool column.
+    #[inline]
     pub fn flag(&self, column: Column) -> Option<bool> {
         cell!(self, column, Flag)
     }
 
     /// Of a string column, or of a list as JSON.
+    #[inline]
     pub fn text(&self, column: Column) -> Option<&str> {
         cell!(self, column, Text)
     }

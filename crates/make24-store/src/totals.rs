@@ -3,7 +3,7 @@
 use make24_census::{By, Column, Columns, Progress, Resources, Shortage, Summary, Weighted};
 use make24_core::hand_text;
 
-use crate::{Damage, Error, Result, Row, Stored};
+use crate::{Damage, Digester, Error, Result, Row, Stored};
 
 impl Stored {
     /// The totals of the rows, which are also shown to `visit`. `visitor_bytes` is what that holds.
@@ -16,7 +16,7 @@ impl Stored {
         resources: &Resources,
         visitor_bytes: usize,
         progress: &dyn Progress,
-        visit: impl FnMut(&Row<'_>),
+        mut visit: impl FnMut(&Row<'_>),
     ) -> Result<Summary> {
         let game = &self.game;
         let bytes =
@@ -25,10 +25,15 @@ impl Stored {
             return Err(Shortage::known("this summary", resources, bytes as f64).into());
         }
         progress.phase("reading rows", 0.0);
-        let summary = match By::of(self.columns) {
-            By::Puzzle | By::Hand => self.add_hands(resources, progress, visit)?,
-            By::Target => self.add_targets(resources)?,
+        let mut digester = Digester::new(game, self.columns);
+        let mut summary = match By::of(self.columns) {
+            By::Puzzle | By::Hand => self.add_hands(resources, progress, |row| {
+                digester.add(row);
+                visit(row);
+            })?,
+            By::Target => self.add_targets(resources, |row| digester.add(row))?,
         };
+        summary.digest = digester.digest();
         let (found, expected) = (summary.hands(), game.dealer().count());
         if found != expected {
             return Err(Damage::TooFewHands { path: self.files[0].clone(), found, expected }.into());
@@ -57,7 +62,7 @@ impl Stored {
         let (by, targets) = (By::of(self.columns), game.targets.len());
         let (mut dealt, mut summary) = (dealer.deal(0..dealer.count()), Summary::new(game));
         let (mut cards, mut hand, mut solvable) = (Vec::new(), String::new(), Vec::new());
-        let read = Columns::all() - Column::Cards - Column::Needs;
+        let read = Columns::all() - Column::Cards;
         self.each_row(read, &resources.cancel, |row| {
             if solvable.is_empty() {
                 (_, cards) = dealt.next().ok_or_else(|| self.misfit(row, "no row"))?;
@@ -108,7 +113,11 @@ impl Stored {
     }
 
     /// Each part of an unfinished run has a row for every target, over its own hands.
-    fn add_targets(&self, resources: &Resources) -> Result<Summary> {
+    fn add_targets(
+        &self,
+        resources: &Resources,
+        mut visit: impl FnMut(&Row<'_>),
+    ) -> Result<Summary> {
         let targets = &self.game.targets;
         let (mut summary, mut at) = (Summary::new(&self.game), 0);
         self.each_row(Columns::all(), &resources.cancel, |row| {
@@ -127,6 +136,7 @@ impl Stored {
             let unsolvable = unsolvable
                 .ok_or_else(|| self.misfit(row, format!("the target {}", targets[at])))?;
             summary.add_target(at, all, unsolvable);
+            visit(row);
             at = (at + 1) % targets.len();
             Result::Ok(())
         })?;

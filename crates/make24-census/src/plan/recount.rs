@@ -1,51 +1,149 @@
-//! How many rows the plain enumerator can recount in a few seconds.
+//! The plan for `verify`: what the checker has time to recompute, and what the engine adds.
+//!
+//! Times are on one thread, so that the same rows are checked on any machine.
 
 use make24_core::Estimate;
 
-use crate::{Column, Columns, Game};
+use super::{Census, Destination, Method, PlanError, Request};
+use crate::{Column, Columns, Game, Resources};
 
-// In the enumerator's steps, each one operator on two `BigRational`s. Fitted to four to eight cards.
-const SAMPLE_STEPS: f64 = 3e7;
+/// Every row is recomputed if that takes no longer than this.
+const ALL_SECONDS: f64 = 30.0;
+const SAMPLE_SECONDS: f64 = 3.0;
+/// With `--full`, the checker does all the rows up to this, and beyond it the engine does.
+const FULL_SECONDS: f64 = 1_200.0;
+/// The engine supplies counts unasked if that takes no longer than this.
+const CERTIFICATE_SECONDS: f64 = 20.0;
+
+// In the checker's steps, each one operator on two `BigRational`s. Fitted to four to eight cards.
 const STEP_SECONDS: f64 = 150e-9;
-/// One row is worth a longer wait than a few seconds, but not an endless one.
-const ONE_ROW_STEPS: f64 = 10.0 * SAMPLE_STEPS;
-/// Up to this many cards, and with extra operators, it lists every value of a hand.
+/// Up to this many cards, and with extra operators, the enumerator lists every value of a hand.
 const TABLED_CARDS: usize = 4;
 const STEPS_PER_PAIR: f64 = 12.0;
 /// Otherwise it works down from the target, and lists only what a zero absorbs.
 const STEPS_PER_QUERY: f64 = 50.0;
 const STEPS_PER_ABSORBED_VALUE: f64 = 200.0;
-/// Listing and simplifying every expression, against counting them.
-const LISTING_SLOWNESS: f64 = 4.0;
-const MAX_SAMPLE: usize = 2_000;
+/// The scorer tries fewer steps, with tables of fewer cards.
+const SCORED_TABLED_CARDS: usize = 3;
+const SCORED_STEPS_PER_QUERY: f64 = 25.0;
+/// Listing and simplifying the trees of a row, against scoring them.
+const LISTING_SLOWNESS: f64 = 1.5;
+/// In a sample, a row with more takes seconds to list.
+const MOST_TREES: f64 = 1e5;
 /// Larger hands are hopeless anyway.
 const MAX_CARDS: usize = 12;
 
-/// The plan for `verify`'s sample.
-pub struct Recount {
-    /// Rows of each kind, solvable and not, unless the user says.
-    pub default_rows: usize,
-    /// On one thread.
-    pub seconds_per_row: f64,
+/// For a census of one game. Pairs are for its unsolvable rows, and its solvable ones.
+pub struct Recount<'g> {
+    game: &'g Game,
+    /// For one row: to count it, to list every value of its hand, and to score it.
+    counting_steps: f64,
+    reaching_steps: f64,
+    scoring_steps: f64,
 }
 
-impl Recount {
-    /// For a census of `game` with these columns.
-    pub fn plan(game: &Game, columns: Columns) -> Self {
+impl<'g> Recount<'g> {
+    /// It does no work.
+    pub fn new(game: &'g Game) -> Self {
         let cards = game.deck.most_varied(game.cards.min(MAX_CARDS));
-        let sizes = Estimate::typical(&game.rules, &cards, true);
-        let steps = if cards.len() <= TABLED_CARDS || game.rules.ops.has_extra() {
-            STEPS_PER_PAIR * sizes.pairs(cards.len())
-        } else {
-            STEPS_PER_QUERY * sizes.query(TABLED_CARDS)
-                + STEPS_PER_ABSORBED_VALUE * sizes.values(cards.len() - 3)
+        let (sizes, size) = (Estimate::typical(&game.rules, &cards, true), cards.len());
+        let selections = if game.rules.use_all { 1.0 } else { 1.5 };
+        let reaching_steps = selections * STEPS_PER_PAIR * sizes.pairs(size).max(1.0);
+        let absorbed = STEPS_PER_ABSORBED_VALUE * sizes.values(size.saturating_sub(3));
+        let searched = |tabled: usize, steps_per_query: f64| {
+            if size <= tabled || game.rules.ops.has_extra() {
+                return reaching_steps;
+            }
+            selections * (steps_per_query * sizes.query(tabled) + absorbed)
         };
-        let lists = columns.contains(Column::Solutions) && cards.len() > TABLED_CARDS;
-        let row_steps = steps * if lists { LISTING_SLOWNESS } else { 1.0 };
         Self {
-            default_rows: ((SAMPLE_STEPS / row_steps) as usize)
-                .clamp((steps < ONE_ROW_STEPS).into(), MAX_SAMPLE),
-            seconds_per_row: row_steps * STEP_SECONDS,
+            game,
+            counting_steps: searched(TABLED_CARDS, STEPS_PER_QUERY),
+            reaching_steps,
+            scoring_steps: searched(SCORED_TABLED_CARDS.max(size / 2), SCORED_STEPS_PER_QUERY),
         }
+    }
+
+    fn row_seconds(&self, columns: Columns) -> f64 {
+        let with = |column: Column, steps: f64| if columns.contains(column) { steps } else { 0.0 };
+        let scored = !(columns - Column::Expressions).is_empty();
+        let steps = f64::from(scored) * self.scoring_steps
+            + with(Column::Expressions, self.counting_steps)
+            + with(Column::Solutions, LISTING_SLOWNESS * self.scoring_steps)
+            + with(Column::Needs, 3.0 * self.reaching_steps.min(self.counting_steps))
+            + with(Column::NearestWhole, self.reaching_steps)
+            + with(Column::Distance, self.reaching_steps);
+        steps * STEP_SECONDS
+    }
+
+    /// To recompute these columns in so many rows.
+    pub fn seconds(&self, columns: [Columns; 2], rows: [u64; 2]) -> f64 {
+        columns
+            .iter()
+            .zip(rows)
+            .map(|(&columns, rows)| rows as f64 * self.row_seconds(columns))
+            .sum()
+    }
+
+    /// Whether these columns of one row take only seconds.
+    pub fn has_time_for_one_row(&self, columns: Columns) -> bool {
+        self.row_seconds(columns) <= ALL_SECONDS
+    }
+
+    /// Whether `--full` leaves these to the checker.
+    pub fn has_time_in_full(&self, columns: [Columns; 2], rows: [u64; 2]) -> bool {
+        self.seconds(columns, rows) <= FULL_SECONDS
+    }
+
+    /// How many of the `open` rows to recompute, unless the user says.
+    pub fn default_rows(&self, columns: [Columns; 2], open: [u64; 2]) -> [u64; 2] {
+        if self.seconds(columns, open) <= ALL_SECONDS {
+            return open;
+        }
+        let affordable = |kind: usize| (SAMPLE_SECONDS / self.row_seconds(columns[kind])) as u64;
+        [0, 1].map(|kind| affordable(kind).min(open[kind]))
+    }
+
+    /// In a sample, `solutions` is not recounted in a row that has more scored trees.
+    pub fn most_trees(&self) -> f64 {
+        MOST_TREES
+    }
+
+    fn census(
+        &self,
+        columns: Columns,
+        method: Option<Method>,
+        resources: &Resources,
+    ) -> Result<Census, PlanError> {
+        let (game, columns) = (self.game.clone(), columns | Column::LEAST);
+        Census::plan(
+            Request { game, columns, method, destination: Destination::Run },
+            resources.clone(),
+        )
+    }
+
+    /// The counts of every row, if they fit the memory, and are quick or `must` be had.
+    pub fn certificate(&self, resources: Resources, must: bool) -> Option<Census> {
+        let census = self.census(Column::Expressions.into(), None, &resources).ok()?;
+        let seconds = census.times.total() * resources.workers() as f64;
+        (must || seconds <= CERTIFICATE_SECONDS).then_some(census)
+    }
+
+    /// For these `columns`, by a method that shares no tables with the one that the planner chooses
+    /// for those that were `written`, where there is one.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Census::plan`].
+    pub fn second_opinion(
+        &self,
+        written: Columns,
+        columns: Columns,
+        resources: Resources,
+    ) -> Result<Census, PlanError> {
+        let first = self.census(written, None, &resources.with_memory(resources.machine_memory));
+        let joined = first.ok().filter(|first| first.method == Method::Search);
+        let joined = joined.and_then(|_| self.census(columns, Some(Method::Join), &resources).ok());
+        joined.map_or_else(|| self.census(columns, Some(Method::Search), &resources), Ok)
     }
 }

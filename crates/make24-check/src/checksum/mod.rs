@@ -35,7 +35,7 @@ const MOST_CARDS: usize = 11;
 /// Tables grow with the targets, so they are taken this many at a time, or fewer if need be.
 const TARGETS_AT_ONCE: usize = 1_000;
 
-/// It was told not to go on, or the game has too many patterns.
+/// It was told not to go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stopped;
 
@@ -158,7 +158,7 @@ fn checksum_in<V: Value>(
     point: &Point,
     watch: &Watch<'_>,
 ) -> Result<Residue, Stopped> {
-    let patterns = Patterns::new(game).ok_or(Stopped)?;
+    let patterns = Patterns::new(game, watch).ok_or(Stopped)?;
     let groups = patterns.used(point);
     let (mut sum, mut done, mut at_once) = (Residue::ZERO, 0, TARGETS_AT_ONCE);
     while done < all_targets.len() {

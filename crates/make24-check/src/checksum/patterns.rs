@@ -10,11 +10,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Point, Residue, weight_of_copies};
+use super::{Point, Residue, Watch, weight_of_copies};
 use crate::Game;
 
-/// Beyond this, their list alone would take hundreds of megabytes.
-const MOST_PATTERNS: usize = 1 << 20;
+/// A pattern in its list and in its group, with its share of the selections of its cards.
+const PATTERN_BYTES: usize = 1_500;
 /// A wild card makes a pattern cost about this power of its number of values more.
 const COST_OF_WILD: f64 = 0.45;
 
@@ -51,6 +51,7 @@ pub(super) fn named(pattern: &[Card]) -> Pattern {
 
 pub(super) struct Patterns<'g> {
     game: &'g Game,
+    watch: &'g Watch<'g>,
     /// The values of each.
     classes: Vec<Vec<u64>>,
     /// The values that may be named, each with its copies.
@@ -62,25 +63,30 @@ pub(super) struct Patterns<'g> {
 
 impl<'g> Patterns<'g> {
     /// With wild cards, unless the deck has so few copies that its own hands cost less.
-    pub fn new(game: &'g Game) -> Option<Self> {
+    pub fn new(game: &'g Game, watch: &'g Watch<'g>) -> Option<Self> {
         let mut classes: BTreeMap<Vec<bool>, Vec<u64>> = BTreeMap::new();
         for &(value, _) in &game.deck {
             let listed = game.holdings.iter().map(|holding| holding.values.contains(&value));
             classes.entry(listed.collect()).or_default().push(value);
         }
-        let wild = Self::within(game, classes.into_values().collect(), f64::INFINITY);
+        let wild = Self::within(game, watch, classes.into_values().collect(), f64::INFINITY);
         let most_cost = wild.as_ref().map_or(f64::INFINITY, |wild| wild.cost);
-        Self::within(game, Vec::new(), most_cost).or(wild)
+        Self::within(game, watch, Vec::new(), most_cost).or(wild)
     }
 
-    fn within(game: &'g Game, classes: Vec<Vec<u64>>, most_cost: f64) -> Option<Self> {
+    fn within(
+        game: &'g Game,
+        watch: &'g Watch<'g>,
+        classes: Vec<Vec<u64>>,
+        most_cost: f64,
+    ) -> Option<Self> {
         let usable = |&(value, copies): &(u64, Option<u32>)| {
             (value, copies.map_or(game.cards, |copies| game.cards.min(copies as usize)))
         };
         let nameable = game.deck.iter().map(usable);
         let nameable = nameable.filter(|&(_, copies)| classes.is_empty() || copies < game.cards);
         let nameable = nameable.collect();
-        let mut patterns = Self { game, classes, nameable, list: Vec::new(), cost: 0.0 };
+        let mut patterns = Self { game, watch, classes, nameable, list: Vec::new(), cost: 0.0 };
         patterns.name_from(0, &[], Residue::ONE, most_cost).map(|()| patterns)
     }
 
@@ -94,7 +100,7 @@ impl<'g> Patterns<'g> {
     ) -> Option<()> {
         let room = self.game.cards - start.len();
         self.fill_from(0, start, coefficient);
-        (self.cost <= most_cost && self.list.len() <= MOST_PATTERNS).then_some(())?;
+        (self.cost <= most_cost && self.watch.check(self.bytes()).is_ok()).then_some(())?;
         for at in (next..self.nameable.len()).take_while(|_| room > 0) {
             let (value, copies) = self.nameable[at];
             let is_dealt = self.classes.is_empty();
@@ -136,6 +142,10 @@ impl<'g> Patterns<'g> {
             let held = start.iter().filter(is_listed).count();
             held <= *holding.cards.end() && held + room >= *holding.cards.start()
         })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.list.len() * PATTERN_BYTES
     }
 
     /// Those that a card can have.

@@ -46,7 +46,16 @@ impl<'a, V: Value> Weigher<'a, V> {
         watch: &'a Watch<'a>,
     ) -> Self {
         let (tables, totals) = (HashMap::new(), HashMap::new());
-        Self { operators, patterns, point, targets, watch, tables, totals, held_bytes: 0 }
+        Self {
+            operators,
+            patterns,
+            point,
+            targets,
+            watch,
+            tables,
+            totals,
+            held_bytes: patterns.bytes(),
+        }
     }
 
     /// Forgets the tables that name any other cards than these.
@@ -54,7 +63,8 @@ impl<'a, V: Value> Weigher<'a, V> {
         let is_kept = |pattern: &Pattern| named(pattern).iter().all(|card| kept.contains(card));
         self.tables.retain(|(_, pattern), _| is_kept(pattern));
         self.totals.retain(|pattern, _| is_kept(pattern));
-        self.held_bytes = self.tables.values().map(|table| table.bytes()).sum();
+        let tables: usize = self.tables.values().map(|table| table.bytes()).sum();
+        self.held_bytes = self.patterns.bytes() + tables;
     }
 
     pub fn weigh(&mut self, pattern: &[Card]) -> Result<Residue, Stopped> {

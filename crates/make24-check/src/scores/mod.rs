@@ -22,8 +22,9 @@ use crate::enumerate::{
 };
 use crate::{Binary, Rules, Solution, Tree, Unary};
 
-/// Larger sub-hands are searched from the top, unless some step takes any of their values.
-const MOST_TABLED_CARDS: usize = 3;
+/// Sub-hands get tables up to this size, or up to half a hand. Larger ones are searched from the
+/// top, unless some step takes any of their values.
+const ALWAYS_TABLED_CARDS: usize = 3;
 
 /// Of some scored expressions.
 #[derive(Clone, Copy)]
@@ -95,6 +96,7 @@ pub struct Scorer<'a> {
     weights: &'a Weights,
     /// Whether any scored step has a negative value.
     signed: bool,
+    most_tabled: usize,
     allowance: Allowance<'a>,
     joinings: FxHashMap<Rc<[u64]>, Rc<[Joining]>>,
     tables: FxHashMap<(Rc<[u64]>, u32), Rc<Table>>,
@@ -124,6 +126,7 @@ impl<'a> Scorer<'a> {
             rules,
             weights,
             signed: least_target < 0 || needs_negatives(rules),
+            most_tabled: ALWAYS_TABLED_CARDS,
             allowance: Allowance::new(may_hold),
             joinings: FxHashMap::default(),
             tables: FxHashMap::default(),
@@ -139,7 +142,7 @@ impl<'a> Scorer<'a> {
 
     /// For the sorted `cards`; `None` if they do not make the target.
     pub fn scores(&mut self, cards: &[u64], target: i64) -> Option<Scores> {
-        let goals = Self::goals(self.rules, cards, target);
+        let goals = self.goals(cards, target);
         let of_selection =
             |(goal, written): (Goal, f64)| Some(self.tally(&goal)?.and(Tally::of_step(0, written)));
         let Tally { least, ease, trees } = goals.filter_map(of_selection).reduce(Tally::or)?;
@@ -154,7 +157,7 @@ impl<'a> Scorer<'a> {
     /// How many distinct solutions they have.
     pub fn solutions(&mut self, cards: &[u64], target: i64) -> usize {
         let mut distinct = BTreeSet::new();
-        for (goal, _) in Self::goals(self.rules, cards, target) {
+        for (goal, _) in self.goals(cards, target) {
             for tree in self.trees(&goal).iter() {
                 let is_new = distinct.insert(Solution::of(tree));
                 if !self.allowance.hold(usize::from(is_new) * cards.len() * SOLUTION_BYTES_PER_CARD)
@@ -168,11 +171,9 @@ impl<'a> Scorer<'a> {
     }
 
     /// One for each different selection of the cards, with the number that are like it.
-    fn goals(
-        rules: &Rules,
-        cards: &[u64],
-        target: i64,
-    ) -> impl Iterator<Item = (Goal, f64)> + use<> {
+    fn goals(&mut self, cards: &[u64], target: i64) -> impl Iterator<Item = (Goal, f64)> + use<> {
+        self.most_tabled = self.most_tabled.max(cards.len() / 2);
+        let rules = self.rules;
         let (least, depth) = (if rules.use_all { cards.len() } else { 1 }, rules.depth());
         let selections = different_splits(cards).into_iter();
         selections.filter(move |([picked, _], _)| picked.len() >= least).map(
@@ -264,7 +265,7 @@ impl<'a> Scorer<'a> {
     }
 
     fn tally(&mut self, goal: &Goal) -> Option<Tally> {
-        if goal.cards.len() <= MOST_TABLED_CARDS || self.rules.depth() > 0 {
+        if goal.cards.len() <= self.most_tabled || self.rules.depth() > 0 {
             return self.table(&goal.cards, goal.depth).tallies.get(&goal.value).copied();
         }
         if let Some(&known) = self.tallies.get(goal) {

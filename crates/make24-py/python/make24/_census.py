@@ -87,5 +87,9 @@ def summary(path: PathLike, **options: Option) -> dict[str, Any]:
 
 
 def verify(path: PathLike, *, progress: bool = True, **options: Option) -> dict[str, Any]:
-    """Checks a finished census with independent code. The result's `ok` says how that went."""
+    """Checks a finished census with independent code.
+
+    The result's `ok` says whether it passed, `complete` whether every column of every row was
+    checked, and `columns` how far each was. The options are `sample`, `seed` and `full`.
+    """
     return dict(call(_native.verify, path, options, progress=progress))

@@ -14,8 +14,8 @@ use super::layout::{
 };
 use super::settings::Settings;
 use super::share::Part;
-use crate::file::to_batch;
-use crate::header::{Header, parse_versioned};
+use crate::batcher::Batcher;
+use crate::header::{Header, Stamp, parse_versioned};
 use crate::parquet_file::Encoder;
 use crate::{Damage, Error, Refusal, Result};
 
@@ -26,6 +26,11 @@ struct Manifest {
     columns: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     weights: Option<String>,
+    // These two are its `Stamp`.
+    #[serde(default)]
+    version: Option<String>,
+    #[serde(default)]
+    digest: Option<String>,
     hands: u64,
     rows: u64,
     parts: Vec<Listed>,
@@ -43,8 +48,15 @@ impl Manifest {
     }
 }
 
-/// The header and the parts of a finished run, each part checked against the manifest.
-pub(crate) fn finished(path: &Path) -> Result<(Header, Vec<PathBuf>)> {
+/// A whole census, in one file or several.
+pub(crate) struct Finished {
+    pub header: Header,
+    pub digest: Option<String>,
+    pub files: Vec<PathBuf>,
+}
+
+/// A finished run, each part checked against the manifest.
+pub(crate) fn finished(path: &Path) -> Result<Finished> {
     let dir = RunDir(path);
     if !dir.manifest().exists() {
         return Err(match Settings::read(dir)? {
@@ -55,7 +67,7 @@ pub(crate) fn finished(path: &Path) -> Result<(Header, Vec<PathBuf>)> {
             None => Refusal::NoManifest(path.into()).into(),
         });
     }
-    let Manifest { format_version, game, columns, weights, parts, .. } =
+    let Manifest { format_version, game, columns, weights, digest, parts, .. } =
         Manifest::read(&dir.manifest())?;
     let files: Vec<PathBuf> = parts.iter().map(|part| path.join(&part.file)).collect();
     if files.is_empty() {
@@ -74,7 +86,7 @@ pub(crate) fn finished(path: &Path) -> Result<(Header, Vec<PathBuf>)> {
     {
         return Err(Damage::StrayPart(stray).into());
     }
-    Ok((Header { format_version, game, columns, weights }, files))
+    Ok(Finished { header: Header { format_version, game, columns, weights }, digest, files })
 }
 
 /// Refuses unless whatever `manifest.json` and `hands` hold is make24's own, and so may go.
@@ -99,13 +111,14 @@ pub(super) fn check_replaceable(dir: RunDir<'_>) -> Result<()> {
     }
 }
 
-/// The one part of a finished census by target. Returns its checksum.
-fn write_sums(path: &Path, game: &Game, columns: Columns, summary: &Summary) -> Result<u32> {
-    let encoder = Encoder::new(game, columns)?;
+/// The one part of a finished census by target. Gives `summary` its digest, and returns its checksum.
+fn write_sums(path: &Path, game: &Game, columns: Columns, summary: &mut Summary) -> Result<u32> {
+    let (encoder, batcher) = (Encoder::new(game, columns)?, Batcher::new(game, columns));
     let rows = Rows::new(&game.deck, Targets::SummedByTarget(&game.targets, summary));
     let mut part = encoder.start(Pending::create(path, true)?)?;
-    part.append(encoder.encode(&[to_batch(columns, &encoder.schema)(&rows)])?)?;
-    let file = part.finish()?;
+    part.append(encoder.encode(&[batcher.batch(&rows)])?)?;
+    summary.digest = batcher.digest();
+    let file = encoder.finish(part, Some(&summary.digest))?;
     let checksum = file.checksum();
     file.commit()?;
     Ok(checksum)
@@ -115,7 +128,7 @@ fn write_sums(path: &Path, game: &Game, columns: Columns, summary: &Summary) -> 
 pub(super) fn finish(
     dir: RunDir<'_>,
     header: &Header,
-    summary: &Summary,
+    summary: &mut Summary,
     parts: &[Part],
 ) -> Result<()> {
     let (work, hands) = (dir.work(), dir.0.join(HANDS));
@@ -146,11 +159,14 @@ pub(super) fn finish(
     sync_directory(&gathered);
     let rows = by.rows(summary.hands(), game.targets.len());
     let Header { format_version, game, columns, weights } = header.clone();
+    let Stamp { version, digest } = Stamp::new(Some(&summary.digest));
     let manifest = Manifest {
         format_version,
         game,
         columns,
         weights,
+        version,
+        digest,
         hands: summary.hands(),
         rows,
         parts: listed,

@@ -63,13 +63,13 @@ pub fn merge(path: &Path, resources: &Resources, progress: &dyn Progress) -> Res
         parts.dedup_by_key(|&mut (number, _)| number);
         let parts: Vec<_> = parts.into_iter().map(|(_, part)| part).collect();
         let files = parts.iter().map(|part| part.path.clone()).collect();
-        let summary = Stored::of_parts(game.clone(), columns, files).summary(
+        let mut summary = Stored::of_parts(game.clone(), columns, files).summary(
             resources,
             0,
             progress,
             |_| (),
         )?;
-        manifest::finish(dir, &agreed.settings.census, &summary, &parts)?;
+        manifest::finish(dir, &agreed.settings.census, &mut summary, &parts)?;
         summary
     };
     Ok(Merged { game, columns, summary })

@@ -22,14 +22,14 @@ use make24_core::{Instructions, Join, Share, Totals, Watch};
 
 use self::layout::RunDir;
 pub use self::layout::is_run;
-pub(crate) use self::manifest::finished;
+pub(crate) use self::manifest::{Finished, finished};
 pub use self::merge::{Merged, merge};
 use self::settings::Settings;
 pub use self::settings::saved_shard_count;
 use self::share::{Agreed, Part, ShareDir, Work};
 pub use self::transfer::{ShardFile, receive_shard};
+use crate::batcher::Batcher;
 use crate::error::compute;
-use crate::file::to_batch;
 use crate::header::Header;
 use crate::parquet_file::Encoder;
 use crate::{Result, Stored};
@@ -125,7 +125,7 @@ impl<'p> Run<'p> {
     /// As for [`write`](Self::write).
     pub fn write_shard(&self, index: u32, force: bool, progress: &dyn Progress) -> Result<()> {
         let (path, settings) = (self.dir.0, &self.agreed.settings);
-        if !force && finished(path).is_ok_and(|(header, _)| header == settings.census) {
+        if !force && finished(path).is_ok_and(|run| run.header == settings.census) {
             progress.note(&format!("{} is already merged", path.display()));
             return Ok(());
         }
@@ -282,12 +282,16 @@ impl<'p> Run<'p> {
             if ids.end < settings.hands_of(number, *hands).end {
                 open = Some(part);
             } else {
-                parts.insert(number, own.commit_part(number, part.finish()?)?);
+                parts.insert(number, own.commit_part(number, encoder.finish(part, None)?)?);
             }
             Ok(())
         };
-        let to_batch = to_batch(self.census.columns, &encoder.schema);
-        source.stream(&ranges, progress, to_batch, |slices| encoder.encode(&slices), write)
+        let batcher = Batcher::new(&self.census.game, self.census.columns);
+        let encode = |slices: Vec<_>| encoder.encode(&slices);
+        let mut summary =
+            source.stream(&ranges, progress, |rows| batcher.batch(rows), encode, write)?;
+        summary.digest = batcher.digest();
+        Ok(summary)
     }
 
     fn finish(
@@ -298,7 +302,7 @@ impl<'p> Run<'p> {
     ) -> Result<Summary> {
         let census = &self.census;
         let parts = Vec::from_iter(parts.into_values());
-        let summary = match summary {
+        let mut summary = match summary {
             Some(summary) => summary,
             None => {
                 let files = parts.iter().map(|part| part.path.clone()).collect();
@@ -306,7 +310,7 @@ impl<'p> Run<'p> {
                 stored.summary(&census.resources, 0, progress, |_| ())?
             }
         };
-        manifest::finish(self.dir, &self.agreed.settings.census, &summary, &parts)?;
+        manifest::finish(self.dir, &self.agreed.settings.census, &mut summary, &parts)?;
         Ok(summary)
     }
 }

@@ -9,7 +9,6 @@ use make24_core::Share;
 
 use super::game_args::GameArgs;
 use crate::operations::summary::DEFAULT_TOP;
-use crate::operations::verify::DEFAULT_SEED;
 
 /// Solves every hand of the 24 game and its relatives, exactly.
 #[derive(Parser)]
@@ -78,12 +77,16 @@ pub enum Command {
     Verify {
         #[command(flatten)]
         stored: StoredArgs,
-        /// Recount this many solvable rows, and as many unsolvable [default: some seconds' worth]
+        /// Recompute the scores and solutions of this many solvable rows, and whatever else is not
+        /// proved of as many unsolvable [default: all, or some seconds' worth]
+        #[arg(long, value_name = "N", conflicts_with = "full")]
+        sample: Option<u64>,
+        /// Repeat the checksum's point and the sample of an earlier check [default: a fresh one]
         #[arg(long, value_name = "N")]
-        sample: Option<usize>,
-        /// The seed of the sample
-        #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
-        seed: u64,
+        seed: Option<u64>,
+        /// Recompute all that is not proved, however long that takes
+        #[arg(long)]
+        full: bool,
     },
     /// Recompute published claims
     Reproduce {

@@ -92,10 +92,10 @@ impl Invocation<'_> {
                     render::summary::described(out, described, *top)
                 })?;
             }
-            Command::Verify { stored, sample, seed } => {
-                let verified =
-                    verify::verify(&stored.path, &stored.game.read()?, *sample, *seed, job)?;
-                self.print(&verified, render::checks::verified)?;
+            Command::Verify { stored, sample, seed, full } => {
+                let asked = verify::Thoroughness { sample: *sample, seed: *seed, full: *full };
+                let verified = verify::verify(&stored.path, &stored.game.read()?, asked, job)?;
+                self.print(&verified, render::verify::verified)?;
                 return Ok(Answer::yes_if(verified.ok));
             }
             Command::Reproduce { filter, all, claims } => {

@@ -2,7 +2,7 @@
 
 use make24_census::Game;
 use make24_check::{Reason, judge_answer};
-use make24_core::{Op, Rules, Steps};
+use make24_core::{Holding, Op, Rules, Steps};
 use serde::Serialize;
 
 /// The same rules in the checker's terms.
@@ -21,6 +21,21 @@ pub(crate) fn plain_rules(rules: &Rules) -> make24_check::Rules {
         unary_depth: unary_depth.into(),
         max_bits: rules.bit_limit().map(u64::from),
         ..operators.expect("the checker has its own copy of every operator")
+    }
+}
+
+/// Likewise the game of a census.
+pub(crate) fn plain_game(game: &Game) -> make24_check::Game {
+    let plain_holding = |Holding { cards, values }: &Holding| make24_check::Holding {
+        cards: cards.clone(),
+        values: values.iter().copied().collect(),
+    };
+    make24_check::Game {
+        deck: game.deck.iter().collect(),
+        cards: game.cards,
+        holdings: game.holdings.iter().map(plain_holding).collect(),
+        targets: game.targets.to_vec(),
+        rules: plain_rules(&game.rules),
     }
 }
 

@@ -181,6 +181,9 @@ pub fn describe(path: &Path, options: &GameOptions, top: usize, job: Job<'_>) ->
             keep_among(&mut worst_hands, top, |other| other.targets_made <= targets_made, total);
         }
     })?;
+    if let Some(stated) = stored.digest.as_ref().filter(|&stated| *stated != summary.digest) {
+        job.progress.note(&format!("these rows are not those that were written, whose digest is {stated}; `make24 verify` may name one"));
+    }
     if stored.game_is_assumed {
         job.progress.note(&format!(
             "{} does not name its game, so the default was taken; its hands fit that, but its rules may not",

@@ -118,6 +118,7 @@ struct Keys<'t> {
     expressions: Option<u128>,
     #[serde(skip_serializing_if = "Option::is_none")]
     solutions: Option<u128>,
+    digest: &'t str,
     #[serde(skip_serializing_if = "Option::is_none")]
     unsolvable_hands: Option<&'t [Unsolvable]>,
 }
@@ -139,6 +140,7 @@ impl Serialize for CensusTotals {
             hands_making_every_target: self.complete_hands(),
             expressions: columns.contains(Column::Expressions).then_some(summary.expressions),
             solutions: columns.contains(Column::Solutions).then_some(summary.solutions),
+            digest: &summary.digest,
             unsolvable_hands: few_unsolvable.as_deref(),
         };
         keys.serialize(out)

@@ -78,6 +78,7 @@ pub(super) fn totals(out: &mut dyn Write, totals: &CensusTotals) -> Result<()> {
     for (column, total) in totals.counts() {
         writeln!(out, "{} in all: {}", column.name(), grouped(total))?;
     }
+    writeln!(out, "digest: {}", summary.digest)?;
     if let Some(bits) = game.rules.bit_limit() {
         writeln!(
             out,

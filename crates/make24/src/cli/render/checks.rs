@@ -1,4 +1,4 @@
-//! `verify`, `reproduce` and `threshold`.
+//! `reproduce` and `threshold`.
 
 use std::io::{Result, Write};
 
@@ -6,37 +6,7 @@ use super::Align::{Left, Right};
 use super::{row, write_grid};
 use crate::operations::reproduce::{ClaimVerdict, Recomputed, Reproduced, Value};
 use crate::operations::threshold::{Size, Threshold};
-use crate::operations::verify::{Coverage, Finding, Verified};
 use crate::words::{counted, grouped};
-
-pub fn verified(out: &mut dyn Write, verified: &Verified) -> Result<()> {
-    let checked = match &verified.finding {
-        Finding::Passed(checked) => checked,
-        Finding::Failed { fault, game_is_assumed } => {
-            let hint = " (a CSV does not name its game; pass its options if it is not the default)";
-            return writeln!(out, "FAILED: {fault}{}", if *game_is_assumed { hint } else { "" });
-        }
-    };
-    let (unsolvable, solvable) = (checked.unsolvable_confirmed, checked.solvable_recounted);
-    let share = |rows: Coverage| format!("{} of {}", grouped(rows.checked), grouped(rows.of));
-    writeln!(out, "ok: all {} are there, in order", counted(checked.rows, "row"))?;
-    writeln!(out, "  witnesses that hold: {}", grouped(checked.witnesses))?;
-    writeln!(out, "  unsolvable rows confirmed: {}", share(unsolvable))?;
-    if solvable.of > 0 {
-        writeln!(out, "  solvable rows recounted: {}", share(solvable))?;
-    }
-    if checked.has_solutions {
-        writeln!(
-            out,
-            "  rows whose `solutions` was recounted: {}",
-            grouped(checked.solutions_recounted)
-        )?;
-    }
-    if unsolvable.checked + solvable.checked < unsolvable.of + solvable.of {
-        writeln!(out, "  the sample has seed {}; --sample N and --seed change it", checked.seed)?;
-    }
-    Ok(())
-}
 
 fn brief(value: &Value) -> String {
     match value {

@@ -5,6 +5,7 @@ pub(super) mod checks;
 pub(super) mod hands;
 pub(super) mod summary;
 pub(super) mod user_files;
+pub(super) mod verify;
 
 use std::io::{self, Write};
 

@@ -1,170 +1,284 @@
 //! `verify`: checks a stored census with code that shares nothing with the engine.
+//!
+//! Every row is read, and its witness judged. The checksum then proves the counts. What is left is
+//! recomputed row by row, as far as there is time. docs/verify.md has the argument.
 
+mod fault;
+mod proof;
 mod recount;
+mod report;
 mod rows;
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
-use make24_census::{By, Column, GameOptions, GivenHands, Recount};
-use make24_check::Reason;
-use make24_core::hand_text;
-use make24_store::{Damage, Stored};
-use serde::Serialize;
+use make24_census::{
+    By, Census, Column, Columns, GameOptions, GivenHands, Recount, Resources, duration_text,
+};
+use make24_check::{PRIME, Point, Weights, chance_of_a_miss, has_checksum};
+use make24_store::Stored;
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
 
-use self::recount::Sample;
+use self::fault::{RowFault, Stop};
+use self::proof::{cards_of, target_of};
+use self::recount::{Claim, Recounted, Sample};
+pub use self::report::{Checked, Finding, Standing, Verified};
+use self::rows::Read;
+use super::checker::plain_game;
 use super::{Failure, Job, Result};
-use crate::words::counted;
 
-/// The seed of the sample, unless the user gives one.
-pub const DEFAULT_SEED: u64 = 24;
-/// A refusal recommends room for enumerators of about this size, which recount up to six cards.
-const ENUMERATOR_BYTES: f64 = 50e6;
+/// A refusal recommends room for tables of about this size, which recount up to six cards.
+const TABLE_BYTES: f64 = 50e6;
+/// A fresh seed has no more bits than every reader of JSON keeps.
+const SEED_BITS: u32 = f64::MANTISSA_DIGITS;
 
-/// What is wrong with one row.
-#[derive(Debug, thiserror::Error)]
-enum RowFault {
-    #[error("it is missing; where hand_id {id} should be, there is {found}")]
-    Missing { id: i64, found: String },
-    #[error("it is missing, and so is any row after it")]
-    MissingToTheEnd,
-    #[error("`solvable` is null")]
-    Undecided,
-    #[error("`{0}` does not fit its hand or `solvable`")]
-    Disagrees(&'static str),
-    #[error("the witness {witness:?} fails: {}", reason.name())]
-    Witness { witness: String, reason: Reason },
-    #[error("`{column}` is {stated}, and the enumerator finds {found}")]
-    Miscounted { column: &'static str, stated: String, found: String },
+const UNSOLVABLE: usize = 0;
+const SOLVABLE: usize = 1;
+const SCORES: Columns = enumset::enum_set!(Column::Complexity | Column::Difficulty);
+/// These follow from the hand, or are settled as its row is read.
+const READ: Columns = enumset::enum_set!(
+    Column::HandId
+        | Column::Hand
+        | Column::Target
+        | Column::Cards
+        | Column::Orderings
+        | Column::Deals
+        | Column::Witness
+);
+/// Only these say more of an unsolvable row than that it is so, and they say no more of a solvable one.
+const OF_MISSES: Columns = enumset::enum_set!(Column::NearestWhole | Column::Distance);
+
+/// How much to check.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Thoroughness {
+    /// Recompute this many solvable rows, and as many unsolvable. Otherwise, some seconds' worth.
+    pub sample: Option<u64>,
+    /// Of the checksum's point and of the sample. Otherwise it is fresh.
+    pub seed: Option<u64>,
+    /// Recompute all that is left, however long that takes.
+    pub full: bool,
 }
 
-/// Why a check ended early: the census is wrong, or could not be checked.
-#[derive(Debug, thiserror::Error)]
-enum Stop {
-    #[error("the row of {} for {target}: {fault}", hand_text(cards))]
-    Row { cards: Vec<u64>, target: i64, fault: RowFault },
-    #[error("there are more than the game's {0} rows")]
-    SurplusRows(u64),
-    #[error(transparent)]
-    Damage(Damage),
-    #[error(transparent)]
-    Failed(Failure),
-}
-
-impl<E: Into<Failure>> From<E> for Stop {
-    fn from(error: E) -> Self {
-        match error.into() {
-            Failure::Damage(damage) => Self::Damage(damage),
-            failure => Self::Failed(failure),
-        }
-    }
-}
-
-/// So many rows out of so many.
-#[derive(Clone, Copy)]
-#[allow(missing_docs)]
-pub struct Coverage {
-    pub checked: usize,
-    pub of: usize,
-}
-
-impl Serialize for Coverage {
-    fn serialize<S: serde::Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
-        self.checked.serialize(out)
-    }
-}
-
-/// What was checked, in a census that passed.
-#[derive(Serialize)]
-#[allow(missing_docs)]
-pub struct Checked {
-    pub rows: u64,
-    pub witnesses: u64,
-    pub unsolvable_confirmed: Coverage,
-    pub solvable_recounted: Coverage,
-    pub solutions_recounted: usize,
-    pub seed: u64,
-    #[serde(skip)]
-    pub has_solutions: bool,
-}
-
-/// A census that fails is an answer of "no", not an error.
-#[derive(Serialize)]
-#[serde(untagged)]
-#[allow(missing_docs)]
-pub enum Finding {
-    Passed(Checked),
-    Failed {
-        fault: String,
-        /// The file does not name its game, and no option did.
-        #[serde(skip)]
-        game_is_assumed: bool,
-    },
-}
-
-/// The result of `verify`.
-#[derive(Serialize)]
-#[allow(missing_docs)]
-pub struct Verified {
-    pub ok: bool,
-    #[serde(flatten)]
-    pub finding: Finding,
-}
-
-fn check(
-    stored: &Stored,
-    sample: Option<usize>,
+/// The check of one census.
+struct Check<'a> {
+    stored: &'a Stored,
+    /// In the checker's terms.
+    game: make24_check::Game,
+    weights: Weights,
+    plan: Recount<'a>,
+    asked: Thoroughness,
     seed: u64,
-    job: Job<'_>,
-) -> std::result::Result<Checked, Stop> {
-    let (game, by) = (&stored.game, By::of(stored.columns));
+    point: Point,
+    /// For tables.
+    free_bytes: usize,
+    job: Job<'a>,
+}
+
+impl Check<'_> {
+    /// For the engine, which runs while the stored rows are read.
+    fn engine_resources(&self) -> Resources {
+        self.job.resources.with_memory(self.free_bytes)
+    }
+
+    /// Whether the checksum has proved `solvable` in every row, and `expressions` if it is there.
+    fn prove(&self, read: &Read) -> std::result::Result<bool, Stop> {
+        let has_counts = self.stored.columns.contains(Column::Expressions);
+        if !has_checksum(&self.game)
+            || (!has_counts && read.witnesses == read.by_solvable.iter().sum::<u64>())
+        {
+            return Ok(false);
+        }
+        if has_counts {
+            return self.prove_counts(read.claimed);
+        }
+        let Some(certificate) = self.plan.certificate(self.engine_resources(), self.asked.full)
+        else {
+            return Ok(false);
+        };
+        self.announce("counting every row", certificate.times.total());
+        self.prove_solvable(&certificate)
+    }
+
+    /// `--full` always says how long its work will take.
+    fn announce(&self, work: &str, seconds: f64) {
+        if !self.asked.full {
+            return self.job.progress.announce(seconds);
+        }
+        self.job.progress.expect(seconds);
+        self.job.progress.note(&format!("{work} will take roughly {}", duration_text(seconds)));
+    }
+
+    /// The columns that are still to be recomputed, in unsolvable rows and in solvable ones.
+    fn unsettled(&self, is_proved: bool) -> [Columns; 2] {
+        let all = self.stored.columns;
+        let mut unsettled = [all & (OF_MISSES | Column::Solvable), all - READ - OF_MISSES];
+        if all.is_superset(Column::Witness | Column::Complexity) {
+            unsettled[SOLVABLE] |= Column::Witness;
+        }
+        if all.contains(Column::Witness) {
+            unsettled[SOLVABLE] -= Column::Solvable;
+        }
+        if self.stored.has_other_weights() {
+            unsettled[SOLVABLE] -= SCORES | Column::Witness;
+        }
+        let proved =
+            if is_proved { Column::Solvable | Column::Expressions } else { Columns::empty() };
+        unsettled.map(|columns| columns - proved)
+    }
+
+    /// Compares these columns of every row with the engine's.
+    fn compare(&self, census: &Census, columns: Columns) -> std::result::Result<(), Stop> {
+        self.announce(
+            &format!("recomputing every row by `{}`", census.method.name()),
+            census.times.total(),
+        );
+        self.stored.each_row_beside(census, self.job.progress, |stored, fresh| {
+            let compare =
+                |column| RowFault::unless_equal(column, &stored.cell(column), &fresh.cell(column));
+            columns
+                .iter()
+                .try_for_each(compare)
+                .map_err(|fault| fault.at(&cards_of(stored), target_of(stored)))
+        })
+    }
+
+    /// What the checker recomputed, or else the engine's method that recomputed it all.
+    fn recompute(
+        &self,
+        unsettled: [Columns; 2],
+        read: &Read,
+    ) -> std::result::Result<(Recounted, Option<&'static str>), Stop> {
+        let open = [UNSOLVABLE, SOLVABLE]
+            .map(|kind| if unsettled[kind].is_empty() { 0 } else { read.by_solvable[kind] });
+        if self.asked.full && !self.plan.has_time_in_full(unsettled, open) {
+            let columns = unsettled[UNSOLVABLE] | unsettled[SOLVABLE];
+            let census =
+                self.plan.second_opinion(self.stored.columns, columns, self.engine_resources())?;
+            self.compare(&census, columns)?;
+            return Ok((Recounted::none(), Some(census.method.name())));
+        }
+        let (rows, most_trees) = match self.asked {
+            Thoroughness { full: true, .. } => (open, f64::INFINITY),
+            Thoroughness { sample: Some(size), .. } => {
+                (open.map(|rows| rows.min(size)), self.plan.most_trees())
+            }
+            Thoroughness { sample: None, .. } => {
+                (self.plan.default_rows(unsettled, open), self.plan.most_trees())
+            }
+        };
+        let seconds = self.plan.seconds(unsettled, rows) / self.job.resources.workers() as f64;
+        if rows != [0; 2] {
+            self.announce("recomputing every row", seconds);
+            self.job.progress.phase("recomputing rows", seconds);
+        }
+        Ok((self.recount(&Sample { columns: unsettled, rows, most_trees }, read)?, None))
+    }
+
+    fn run(&self) -> std::result::Result<Checked, Stop> {
+        let read = self.read_rows()?;
+        let is_proved = self.prove(&read)?;
+        let unsettled = self.unsettled(is_proved);
+        let (recounted, method) = self.recompute(unsettled, &read)?;
+        // This comes last, since it cannot name a row.
+        if let Some(stated) = self.stored.digest.clone().filter(|stated| *stated != read.digest) {
+            return Err(Stop::Digest { found: read.digest, stated });
+        }
+
+        // The rows of one kind in which a column needed recomputing, and those in which it got it.
+        let open = |column, kind: usize| {
+            if unsettled[kind].contains(column) { read.by_solvable[kind] } else { 0 }
+        };
+        let done = |column, kind| {
+            if method.is_some() { open(column, kind) } else { recounted.rows(column)[kind] }
+        };
+        let standing = |column: Column| {
+            let [rows, of] = [&done as &dyn Fn(_, _) -> u64, &open]
+                .map(|count| count(column, UNSOLVABLE) + count(column, SOLVABLE));
+            match column {
+                _ if READ.contains(column) => Standing::Checked,
+                Column::Solvable | Column::Expressions if is_proved => {
+                    Standing::Proved { chance_of_a_miss: chance_of_a_miss(&self.game) }
+                }
+                _ if SCORES.contains(column) && self.stored.has_other_weights() => {
+                    Standing::NotChecked { why: "the census was scored with other weights" }
+                }
+                _ if of == 0 => Standing::Checked,
+                _ if rows > 0 => Standing::Recomputed { rows, of, method },
+                _ if self.asked.sample == Some(0) => {
+                    Standing::NotChecked { why: "the sample is empty" }
+                }
+                _ => Standing::NotChecked {
+                    why: "one row needs more time or memory than it was given",
+                },
+            }
+        };
+        let columns: Vec<_> =
+            self.stored.columns.iter().map(|column| (column, standing(column))).collect();
+        let easiest_confirmed =
+            unsettled[SOLVABLE].contains(Column::Witness).then(|| done(Column::Witness, SOLVABLE));
+        let confirmed = |kind: usize| match is_proved {
+            true => read.by_solvable[kind],
+            false => done(Column::Solvable, kind).max(done(Column::Expressions, kind)),
+        };
+        let zeros =
+            if self.stored.columns.contains(Column::Solutions) { confirmed(UNSOLVABLE) } else { 0 };
+        Ok(Checked {
+            rows: read.by_solvable.iter().sum(),
+            witnesses: read.witnesses,
+            unsolvable_confirmed: confirmed(UNSOLVABLE),
+            solvable_recounted: confirmed(SOLVABLE),
+            solutions_recounted: zeros + done(Column::Solutions, SOLVABLE),
+            seed: self.seed,
+            complete: columns.iter().all(|(_, standing)| standing.is_complete())
+                && easiest_confirmed.is_none_or(|easiest| easiest == read.witnesses),
+            easiest_confirmed,
+            columns,
+            digest: read.digest.clone(),
+            digest_is_stated: self.stored.digest.is_some(),
+        })
+    }
+}
+
+fn check(stored: &Stored, asked: Thoroughness, job: Job<'_>) -> std::result::Result<Checked, Stop> {
+    let by = By::of(stored.columns);
     if by != By::Puzzle {
         return Err(Failure::SummedRows(by.name()).into());
     }
-    let hands = game.dealer().count();
-    let plan = Recount::plan(game, stored.columns);
-    let size = sample
-        .unwrap_or(plan.default_rows)
-        .min((hands as usize).saturating_mul(game.targets.len()));
-    let held = stored.reading_bytes()? + rows::waiting_bytes(game) + Sample::bytes(size, game);
-    let budget = GivenHands::new(game, job.resources, held);
-    budget.check("this check", || ENUMERATOR_BYTES)?;
+    let waiting = rows::waiting_bytes(&stored.game)
+        .max(job.resources.workers() * Claim::bytes(stored.game.cards));
+    // The checker has its own copy of the game, and a weight for each value and target.
+    let held = stored.reading_bytes()? + waiting + 5 * stored.game.bytes();
+    let budget = GivenHands::new(&stored.game, job.resources, held);
+    budget.check("this check", || TABLE_BYTES)?;
 
-    job.resources.install(|| {
-        let mut sample = Sample::new(size, seed);
-        let read = rows::check_all(stored, hands, &mut sample, job)?;
-        let workers = job.resources.workers();
-        let seconds = sample.len() as f64 * plan.seconds_per_row / workers as f64;
-        job.progress.announce(seconds);
-        job.progress.phase("recounting a sample", seconds);
-        let recounted = sample.recount(&game.rules, budget.free_bytes() / workers, job)?;
-        if recounted.skipped > 0 {
-            let rows = counted(recounted.skipped, "row");
-            job.progress
-                .note(&format!("{rows} of the sample could not be recounted within the memory"));
-        }
-        Ok(Checked {
-            rows: read.rows,
-            witnesses: read.witnesses,
-            unsolvable_confirmed: recounted.unsolvable,
-            solvable_recounted: recounted.solvable,
-            solutions_recounted: recounted.solutions,
-            seed,
-            has_solutions: stored.columns.contains(Column::Solutions),
-        })
-    })
+    let seed =
+        asked.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> (u64::BITS - SEED_BITS));
+    let (game, mut random) = (plain_game(&stored.game), ChaCha8Rng::seed_from_u64(seed));
+    let check = Check {
+        stored,
+        point: Point::new(&game, || random.random_range(1..PRIME)),
+        game,
+        weights: Weights::read(&make24_core::weights_text(stored.game.rules.ops)),
+        plan: Recount::new(&stored.game),
+        asked,
+        seed,
+        free_bytes: budget.free_bytes(),
+        job,
+    };
+    job.resources.install(|| check.run())
 }
 
-/// Checks every row and witness, and recounts `sample` solvable rows and as many unsolvable ones.
+/// Checks a finished census. `options` give the game of a file that does not name it.
 pub fn verify(
     path: &Path,
     options: &GameOptions,
-    sample: Option<usize>,
-    seed: u64,
+    asked: Thoroughness,
     job: Job<'_>,
 ) -> Result<Verified> {
     let stored = Stored::open(path, options);
     let game_is_assumed = stored.as_ref().is_ok_and(|stored| stored.game_is_assumed);
-    match stored.map_err(Stop::from).and_then(|stored| check(&stored, sample, seed, job)) {
+    match stored.map_err(Stop::from).and_then(|stored| check(&stored, asked, job)) {
         Ok(checked) => Ok(Verified { ok: true, finding: Finding::Passed(checked) }),
         Err(Stop::Failed(failure)) => Err(failure),
         Err(fault) => Ok(Verified {

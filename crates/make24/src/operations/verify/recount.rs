@@ -1,163 +1,299 @@
-//! A seeded sample of rows, counted again by the plain enumerator.
+//! Recomputes single rows with the checker: all of them, or a seeded sample.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::borrow::Cow;
 
-use make24_census::Game;
-use make24_check::Enumerator;
-use make24_core::Rules;
+use make24_census::{Column, Columns};
+use make24_check::{Enumerator, Scorer, Steps, Weights};
+use make24_store::{Cell, Row};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use super::{Coverage, RowFault, Stop};
-use crate::operations::Job;
-use crate::operations::checker::plain_rules;
-use crate::words::counted;
+use super::Check;
+use super::fault::{RowFault, Stop};
+use super::proof::{cards_of, target_of};
+use super::rows::Read;
 
-/// Distinct solutions are recounted by listing every expression, up to this many.
-const MOST_LISTED: u128 = 150_000;
-/// Neighbours share sub-hands, so up to this many rows share an enumerator.
-const ROWS_PER_ENUMERATOR: usize = 64;
+/// Neighbours share sub-hands, so up to this many rows share their tables.
+const ROWS_PER_TASK: usize = 256;
+/// The tasks of each thread that wait at once.
+const TASKS_AT_ONCE: usize = 8;
+/// A waiting row, beside its cards and its witness.
+const CLAIM_BYTES: usize = 600;
 
-/// What a row says, as far as the enumerator can check it.
+/// What a row says.
 pub(super) struct Claim {
-    pub cards: Vec<u64>,
-    pub target: i64,
-    pub solvable: bool,
-    pub expressions: Option<i64>,
-    pub solutions: Option<i64>,
+    cards: Vec<u64>,
+    target: i64,
+    is_solvable: bool,
+    cells: Vec<(Column, Cell<'static>)>,
 }
 
-/// A uniform sample of a stream.
-#[derive(Default)]
-struct Reservoir {
-    seen: usize,
-    kept: Vec<Claim>,
-}
-
-pub(super) struct Sample {
-    size: usize,
-    rng: ChaCha8Rng,
-    unsolvable: Reservoir,
-    solvable: Reservoir,
-}
-
-/// How far one row was recounted.
-#[derive(Clone, Copy, PartialEq)]
-enum Depth {
-    /// It did not fit the memory.
-    Skipped,
-    Expressions,
-    Solutions,
-}
-
-pub(super) struct Recounted {
-    pub unsolvable: Coverage,
-    pub solvable: Coverage,
-    /// Rows whose `solutions` was recounted too.
-    pub solutions: usize,
-    pub skipped: usize,
-}
-
-/// Compares a row with what the enumerator finds, unless that is stopped on the way.
-fn recount(enumerator: &mut Enumerator<'_>, claim: &Claim) -> Result<Depth, RowFault> {
-    let miscounted = |column, stated: &dyn ToString, found: &dyn ToString| {
-        Err(RowFault::Miscounted { column, stated: stated.to_string(), found: found.to_string() })
-    };
-    let expressions = enumerator.expressions(&claim.cards, claim.target);
-    if enumerator.was_stopped() {
-        return Ok(Depth::Skipped);
-    }
-    if claim.solvable != (expressions > 0) {
-        return miscounted("solvable", &claim.solvable, &counted(expressions, "expression"));
-    }
-    if let Some(stated) =
-        claim.expressions.filter(|&stated| u128::try_from(stated) != Ok(expressions))
-    {
-        return miscounted("expressions", &stated, &expressions);
-    }
-    let Some(stated) = claim.solutions.filter(|_| expressions <= MOST_LISTED) else {
-        return Ok(Depth::Expressions);
-    };
-    match enumerator.solutions(&claim.cards, claim.target) {
-        _ if enumerator.was_stopped() => Ok(Depth::Skipped),
-        solutions if usize::try_from(stated) == Ok(solutions) => Ok(Depth::Solutions),
-        solutions => miscounted("solutions", &stated, &solutions),
-    }
-}
-
-impl Sample {
-    /// Of `size` solvable rows, and as many unsolvable.
-    pub fn new(size: usize, seed: u64) -> Self {
-        let rng = ChaCha8Rng::seed_from_u64(seed);
-        Self { size, rng, unsolvable: Reservoir::default(), solvable: Reservoir::default() }
+impl Claim {
+    /// The most that wait for one thread.
+    pub fn bytes(cards: usize) -> usize {
+        ROWS_PER_TASK * TASKS_AT_ONCE * (CLAIM_BYTES + 4 * size_of::<u64>() * cards)
     }
 
-    /// Its two lists, which are joined into a third.
-    pub fn bytes(size: usize, game: &Game) -> usize {
-        2 * size * (3 * size_of::<Claim>() + size_of::<u64>() * game.cards)
-    }
-
-    pub fn len(&self) -> usize {
-        self.unsolvable.kept.len() + self.solvable.kept.len()
-    }
-
-    pub fn offer(&mut self, solvable: bool, claim: impl FnOnce() -> Claim) {
-        let Reservoir { seen, kept } =
-            if solvable { &mut self.solvable } else { &mut self.unsolvable };
-        *seen += 1;
-        if kept.len() < self.size {
-            kept.push(claim());
-        } else if let Some(place) = kept.get_mut(self.rng.random_range(0..*seen as u64) as usize) {
-            *place = claim();
+    pub fn of(row: &Row<'_>, columns: Columns) -> Self {
+        Self {
+            cards: cards_of(row),
+            target: target_of(row),
+            is_solvable: row.flag(Column::Solvable) == Some(true),
+            cells: columns.iter().map(|column| (column, row.cell(column).into_owned())).collect(),
         }
     }
+}
 
-    /// Each thread's enumerator may hold `bytes`.
-    pub fn recount(self, rules: &Rules, bytes: usize, job: Job<'_>) -> Result<Recounted, Stop> {
-        let Self { unsolvable, solvable, .. } = self;
-        let mut claims: Vec<Claim> = unsolvable.kept.into_iter().chain(solvable.kept).collect();
-        claims.sort_by(|a, b| a.cards.cmp(&b.cards));
-        let (cancel, done) = (&job.resources.cancel, AtomicUsize::new(0));
+/// The rows to recompute, and the columns.
+pub(super) struct Sample {
+    /// For unsolvable rows, and for solvable ones.
+    pub columns: [Columns; 2],
+    /// Likewise.
+    pub rows: [u64; 2],
+    /// `solutions` is left alone where it would take the listing of more trees.
+    pub most_trees: f64,
+}
+
+/// For each [`Column`], the unsolvable and the solvable rows in which it was recomputed.
+pub(super) struct Recounted(Vec<[u64; 2]>);
+
+impl Recounted {
+    pub fn none() -> Self {
+        Self(vec![[0; 2]; Columns::all().len()])
+    }
+
+    pub fn rows(&self, column: Column) -> [u64; 2] {
+        self.0[column as usize]
+    }
+}
+
+/// One thread's tables.
+struct Recounter<'a> {
+    rules: &'a make24_check::Rules,
+    weights: &'a Weights,
+    may_hold: &'a dyn Fn(usize) -> bool,
+    enumerator: Enumerator<'a>,
+    scorer: Scorer<'a>,
+    /// Each of the game's operators, by name.
+    operators: &'a [&'static str],
+    most_trees: f64,
+}
+
+impl Recounter<'_> {
+    /// The columns that were recomputed, which are all but those that would take too much.
+    fn recount(&mut self, claim: &Claim) -> Result<Columns, RowFault> {
+        let mut done = Columns::empty();
+        for (column, stated) in &claim.cells {
+            let right = self.right_cell(*column, claim, stated);
+            if self.enumerator.was_stopped() || self.scorer.was_stopped() {
+                break;
+            }
+            if let Some(right) = right? {
+                RowFault::unless_equal(*column, stated, &right)?;
+                done |= *column;
+            }
+        }
+        Ok(done)
+    }
+
+    fn right_cell<'c>(
+        &mut self,
+        column: Column,
+        claim: &Claim,
+        stated: &Cell<'c>,
+    ) -> Result<Option<Cell<'c>>, RowFault> {
+        let Claim { cards, target, .. } = claim;
+        let whole = |whole: Option<i64>| whole.map_or(Cell::Null, Cell::Whole);
+        let mut scores = || self.scorer.scores(cards, *target);
+        let cost = |hundredths: u32| f64::from(hundredths) / 100.0;
+        Ok(Some(match column {
+            Column::Solvable => Cell::Flag(scores().is_some()),
+            Column::Witness => match (scores(), stated) {
+                (Some(scores), Cell::Text(witness)) => {
+                    if self.weights.of_witness(witness, cards, self.rules)
+                        != Some(scores.least_cost)
+                    {
+                        let (witness, least) = (witness.to_string(), cost(scores.least_cost));
+                        return Err(RowFault::NotEasiest { witness, least });
+                    }
+                    stated.clone()
+                }
+                (Some(_), _) => Cell::Text("a solution".into()),
+                (None, _) => Cell::Null,
+            },
+            Column::Expressions => {
+                whole(self.enumerator.expressions(cards, *target).try_into().ok())
+            }
+            Column::Solutions if scores().is_some_and(|scores| scores.trees > self.most_trees) => {
+                return Ok(None);
+            }
+            Column::Solutions => Cell::Whole(self.scorer.solutions(cards, *target) as i64),
+            Column::Complexity => {
+                scores().map_or(Cell::Null, |scores| Cell::Real(cost(scores.least_cost)))
+            }
+            Column::Difficulty => {
+                scores().map_or(Cell::Null, |scores| Cell::Real(scores.difficulty))
+            }
+            Column::NearestWhole => whole(self.nearest_whole(claim)),
+            Column::Distance => {
+                whole(self.nearest_whole(claim).map(|nearest| (nearest - target).abs()))
+            }
+            Column::CardsUsed => whole(self.cards_used(claim)),
+            Column::Needs if scores().is_none() => Cell::Null,
+            Column::Needs => {
+                return Ok(self.needs(claim).map(|needs| Cell::Text(Cow::Owned(needs))));
+            }
+            Column::HandId
+            | Column::Hand
+            | Column::Target
+            | Column::Cards
+            | Column::Orderings
+            | Column::Deals
+            | Column::TargetsMade
+            | Column::FirstMissed
+            | Column::HandsSolvable
+            | Column::RateByHand
+            | Column::RateByDraw
+            | Column::RateByDeal
+            | Column::DrawsSolvable
+            | Column::DealsSolvable
+            | Column::AllHands
+            | Column::AllDraws
+            | Column::AllDeals => unreachable!("only a row's results are recomputed"),
+        }))
+    }
+
+    fn nearest_whole(&mut self, Claim { cards, target, .. }: &Claim) -> Option<i64> {
+        if self.scorer.scores(cards, *target).is_some() {
+            return Some(*target);
+        }
+        let values =
+            self.enumerator.reach(cards).into_iter().filter(|(value, _)| value.is_integer());
+        let wholes = values.filter_map(|(value, _)| i64::try_from(value.numer()).ok());
+        wholes.min_by_key(|whole| whole.abs_diff(*target))
+    }
+
+    fn cards_used(&mut self, Claim { cards, target, .. }: &Claim) -> Option<i64> {
+        let all = (1usize << cards.len()) - 1;
+        let mut masks = Vec::from_iter(if self.rules.use_all { all..=all } else { 1..=all });
+        masks.sort_by_key(|mask| mask.count_ones());
+        let picked = |mask: usize| {
+            Vec::from_iter((0..cards.len()).filter(|at| mask >> at & 1 == 1).map(|at| cards[at]))
+        };
+        let fewest =
+            masks.into_iter().find(|&mask| self.scorer.scores(&picked(mask), *target).is_some());
+        fewest.map(|mask| mask.count_ones().into())
+    }
+
+    /// As JSON. `None` if some search was stopped.
+    fn needs(&self, Claim { cards, target, .. }: &Claim) -> Option<String> {
+        let without = |&lacking: &&'static str| {
+            let others = self.operators.iter().copied().filter(|&name| name != lacking);
+            let make24_check::Rules { steps, use_all, unary_depth, max_bits, .. } = *self.rules;
+            let operators = make24_check::Rules::with_operators(others)
+                .expect("the checker has every operator");
+            (lacking, make24_check::Rules { steps, use_all, unary_depth, max_bits, ..operators })
+        };
+        let whole = make24_check::Rules { steps: Steps::Integer, ..self.rules.clone() };
+        let whole = (self.rules.steps == Steps::Any).then_some(("fraction", whole));
+        let mut needs = Vec::new();
+        for (name, rules) in self.operators.iter().map(without).chain(whole) {
+            let mut scorer = Scorer::new(&rules, self.weights, *target, self.may_hold);
+            needs.extend(scorer.scores(cards, *target).is_none().then_some(name));
+            (!scorer.was_stopped()).then_some(())?;
+        }
+        Some(serde_json::Value::from(needs).to_string())
+    }
+}
+
+impl Check<'_> {
+    /// For each claim, the columns that were recomputed.
+    fn recount_some(&self, claims: &[Claim], most_trees: f64) -> Result<Vec<Columns>, Stop> {
+        // Each thread has an enumerator, a scorer, and at times one more for `needs`.
+        let (bytes, cancel) =
+            (self.free_bytes / self.job.resources.workers() / 3, &self.job.resources.cancel);
         let may_hold = |held: usize| held <= bytes && !cancel.is_cancelled();
-        let recount_some = |some: &[Claim]| {
-            let fresh = || Enumerator::limited(plain_rules(rules), &may_hold);
-            let (mut enumerator, mut is_fresh) = (fresh(), true);
-            let recount_one = |claim: &Claim| loop {
-                let wrong =
-                    |fault| Stop::Row { cards: claim.cards.clone(), target: claim.target, fault };
-                let depth = recount(&mut enumerator, claim).map_err(wrong)?;
-                cancel.check()?;
-                // What earlier rows left may have been in the way.
-                let tries_again = depth == Depth::Skipped && !is_fresh;
-                is_fresh = depth == Depth::Skipped;
-                if is_fresh {
-                    enumerator = fresh();
-                }
-                if !tries_again {
-                    job.progress
-                        .advance((done.fetch_add(1, Relaxed) + 1) as f64 / claims.len() as f64);
-                    return Ok(depth);
-                }
-            };
-            some.iter().map(recount_one).collect::<Result<Vec<Depth>, Stop>>()
+        let (rules, weights) = (&self.game.rules, &self.weights);
+        let operators = Vec::from_iter(self.stored.game.rules.ops.iter().map(|op| op.name()));
+        let fresh = || Recounter {
+            rules,
+            weights,
+            may_hold: &may_hold,
+            enumerator: Enumerator::limited(rules.clone(), &may_hold),
+            scorer: Scorer::new(rules, weights, self.game.targets[0], &may_hold),
+            operators: &operators,
+            most_trees,
         };
-        let rows_each = claims.len().div_ceil(ROWS_PER_ENUMERATOR).clamp(1, ROWS_PER_ENUMERATOR);
-        // Collected whole, so that the fault that is named is the first, on any number of threads.
-        let depths: Vec<_> = claims.par_chunks(rows_each).map(recount_some).collect();
-        let depths = depths.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
+        let (mut recounter, mut is_fresh) = (fresh(), true);
+        let recount_one = |claim: &Claim| loop {
+            let done =
+                recounter.recount(claim).map_err(|fault| fault.at(&claim.cards, claim.target))?;
+            cancel.check()?;
+            let was_stopped = recounter.enumerator.was_stopped() || recounter.scorer.was_stopped();
+            // What earlier rows left may have been in the way.
+            let tries_again = was_stopped && !is_fresh;
+            is_fresh = was_stopped;
+            if was_stopped {
+                recounter = fresh();
+            }
+            if !tries_again {
+                return Ok(done);
+            }
+        };
+        claims.iter().map(recount_one).collect()
+    }
 
-        let rows_at = |wanted: Depth| depths.iter().filter(|&&depth| depth == wanted).count();
-        let checked = |solvable: bool| {
-            let rows = claims.iter().zip(&depths);
-            rows.filter(|&(claim, &depth)| claim.solvable == solvable && depth != Depth::Skipped)
-                .count()
+    /// The fault of a row whose columns disagree, with the right value where that is quick to find.
+    pub fn explain(&self, row: &Row<'_>, column: Column) -> Stop {
+        let claim = Claim::of(row, Column::Solvable | column);
+        let is_quick = self.plan.has_time_for_one_row(Column::Solvable | column);
+        let found = is_quick
+            .then(|| self.recount_some(std::slice::from_ref(&claim), self.plan.most_trees()));
+        found
+            .and_then(Result::err)
+            .unwrap_or_else(|| RowFault::Disagrees(column).at(&claim.cards, claim.target))
+    }
+
+    /// Each row of its kind is as likely to be in the sample.
+    pub fn recount(&self, sample: &Sample, read: &Read) -> Result<Recounted, Stop> {
+        let (mut recounted, all) = (Recounted::none(), sample.rows.iter().sum::<u64>());
+        if all == 0 {
+            return Ok(recounted);
+        }
+        let workers = self.job.resources.workers();
+        let mut done = 0;
+        let mut recount_all = |claims: &mut Vec<Claim>| {
+            let rows_each = claims.len().div_ceil(workers * TASKS_AT_ONCE).max(1);
+            // Collected whole, so that the fault that is named is the first, on any number of threads.
+            let tasks = claims.par_chunks(rows_each).with_max_len(1);
+            let found: Vec<_> =
+                tasks.map(|some| self.recount_some(some, sample.most_trees)).collect();
+            let found = found.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
+            done += found.len();
+            self.job.progress.advance(done as f64 / all as f64);
+            for (claim, columns) in claims.drain(..).zip(found) {
+                columns.iter().for_each(|column| {
+                    recounted.0[column as usize][usize::from(claim.is_solvable)] += 1
+                });
+            }
+            Ok::<(), Stop>(())
         };
-        Ok(Recounted {
-            unsolvable: Coverage { checked: checked(false), of: unsolvable.seen },
-            solvable: Coverage { checked: checked(true), of: solvable.seen },
-            solutions: rows_at(Depth::Solutions),
-            skipped: rows_at(Depth::Skipped),
-        })
+
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+        let (mut wanted, mut left, mut waiting) = (sample.rows, read.by_solvable, Vec::new());
+        let columns = Column::LEAST | sample.columns[0] | sample.columns[1];
+        self.stored.each_row(columns, &self.job.resources.cancel, |row| {
+            let kind = usize::from(row.flag(Column::Solvable) == Some(true));
+            if wanted[kind] > 0 && random.random_range(0..left[kind]) < wanted[kind] {
+                wanted[kind] -= 1;
+                waiting.push(Claim::of(row, sample.columns[kind]));
+            }
+            left[kind] -= 1;
+            let is_full = waiting.len() == workers * TASKS_AT_ONCE * ROWS_PER_TASK;
+            if is_full { recount_all(&mut waiting) } else { Ok(()) }
+        })?;
+        recount_all(&mut waiting)?;
+        Ok(recounted)
     }
 }

@@ -1,25 +1,28 @@
 //! The pass over every row: that it is there, that its columns agree, and that its witness holds.
 
 use make24_census::{Column, Columns, Game};
-use make24_check::{Hands, Reason, Rules, judge_witness};
+use make24_check::{Hands, PRIME, Reason, Residue, Rules, has_checksum, judge_witness};
 use make24_core::hand_text;
-use make24_store::{Row, Stored};
+use make24_store::{Cell, Digester, Row};
+use num_bigint::BigUint;
 use rayon::prelude::*;
 
-use super::recount::{Claim, Sample};
-use super::{RowFault, Stop};
-use crate::operations::Job;
-use crate::operations::checker::plain_rules;
+use super::Check;
+use super::fault::{RowFault, Stop};
+use super::proof::Claims;
 
 /// Witnesses that are judged together, on all threads.
 const BATCH: usize = 8_192;
 
 /// The row that should come next.
+#[derive(Default)]
 struct Expected {
     id: i64,
     cards: Vec<u64>,
     hand: String,
     target: i64,
+    /// The cells that follow from its hand.
+    of_hand: Vec<(Column, Cell<'static>)>,
 }
 
 struct Witness {
@@ -34,51 +37,35 @@ pub(super) fn waiting_bytes(game: &Game) -> usize {
 }
 
 pub(super) struct Read {
-    pub rows: u64,
+    /// The unsolvable rows, and the solvable.
+    pub by_solvable: [u64; 2],
     pub witnesses: u64,
+    /// What their counts add up to at the checksum's point.
+    pub claimed: Residue,
+    pub digest: String,
 }
 
-/// Whether one column of the expected row fits its hand and `solvable`.
-fn agrees(column: Column, row: &Row<'_>, expected: &Expected, solvable: bool, game: &Game) -> bool {
-    let Expected { cards, hand, .. } = expected;
-    let is_score =
-        |score: Option<f64>| score.map_or(!solvable, |score| solvable && score.is_finite());
+/// Whether one column of the expected row fits `solvable`.
+fn agrees(column: Column, row: &Row<'_>, expected: &Expected, solvable: bool) -> bool {
+    let is_there = || (row.cell(column) != Cell::Null) == solvable;
     match column {
-        // These made it the expected row.
-        Column::HandId | Column::Hand | Column::Target | Column::Solvable => true,
-        Column::Cards => row.text(column).is_some_and(|list| {
-            list.trim_matches(['[', ']']).split(',').map(str::trim).eq(hand.split(' '))
-        }),
-        Column::Orderings => {
-            row.whole(column).is_some_and(|n| Hands::orderings(cards).try_into() == Ok(n))
-        }
-        Column::Deals => {
-            let deals = Hands::deals(cards, |card| game.deck.copies_of(card));
-            row.whole(column).zip(deals).is_some_and(|(n, deals)| deals.try_into() == Ok(n))
-        }
-        Column::Witness => row.text(column).is_some() == solvable,
+        // These follow from the hand.
+        Column::HandId
+        | Column::Hand
+        | Column::Target
+        | Column::Cards
+        | Column::Orderings
+        | Column::Deals => true,
+        Column::Solvable => row.flag(column).is_some(),
+        Column::Witness | Column::Needs | Column::CardsUsed => is_there(),
         Column::Expressions | Column::Solutions => {
             row.whole(column).is_some_and(|count| count.signum() == i64::from(solvable))
         }
-        Column::Complexity => {
-            is_score(row.real(column)) && row.real(column).is_none_or(|cost| cost >= 0.0)
+        Column::Complexity | Column::Difficulty => {
+            is_there() && row.real(column).is_none_or(f64::is_finite)
         }
-        Column::Difficulty => is_score(row.real(column)),
         Column::NearestWhole => (row.whole(column) == Some(expected.target)) == solvable,
-        Column::Distance => {
-            let distance = row.whole(column).map(u64::try_from);
-            let gap = row
-                .whole(Column::NearestWhole)
-                .map(|nearest| Ok(nearest.abs_diff(expected.target)));
-            (distance == Some(Ok(0))) == solvable && (gap.is_none() || gap == distance)
-        }
-        Column::CardsUsed => {
-            let fewest = if game.rules.use_all { cards.len() } else { 1 };
-            row.whole(column).map_or(!solvable, |used| {
-                solvable && (fewest as i64..=cards.len() as i64).contains(&used)
-            })
-        }
-        Column::Needs => row.text(column).is_some() == solvable,
+        Column::Distance => (row.whole(column) == Some(0)) == solvable,
         Column::TargetsMade
         | Column::FirstMissed
         | Column::HandsSolvable
@@ -93,103 +80,134 @@ fn agrees(column: Column, row: &Row<'_>, expected: &Expected, solvable: bool, ga
     }
 }
 
-/// Checks that a row is the expected one and that its columns agree, and returns `solvable`.
-fn check_row(stored: &Stored, row: &Row<'_>, expected: &Expected) -> Result<bool, RowFault> {
-    let (id, hand, target) =
-        (row.whole(Column::HandId), row.text(Column::Hand), row.whole(Column::Target));
-    if (id, hand, target) != (Some(expected.id), Some(&expected.hand), Some(expected.target)) {
-        let show = |number: Option<i64>| number.map_or("null".into(), |number| number.to_string());
-        let found =
-            format!("hand_id {}, {:?} for {}", show(id), hand.unwrap_or_default(), show(target));
-        return Err(RowFault::Missing { id: expected.id, found });
-    }
-    let solvable = row.flag(Column::Solvable).ok_or(RowFault::Undecided)?;
-    match stored
-        .columns
-        .iter()
-        .find(|&column| !agrees(column, row, expected, solvable, &stored.game))
-    {
-        Some(column) => Err(RowFault::Disagrees(column.name())),
-        None => Ok(solvable),
-    }
-}
-
 /// Empties `waiting`, and names the first witness that fails.
 fn judge(waiting: &mut Vec<Witness>, rules: &Rules) -> Result<(), Stop> {
     let failure = waiting.par_drain(..).find_map_first(|Witness { cards, target, text }| {
         let reason = judge_witness(&text, &cards, target, rules).reason;
-        (reason != Reason::Ok).then_some(Stop::Row {
-            cards,
-            target,
-            fault: RowFault::Witness { witness: text, reason },
-        })
+        (reason != Reason::Ok)
+            .then(|| RowFault::Witness { witness: text, reason }.at(&cards, target))
     });
     failure.map_or(Ok(()), Err)
 }
 
-/// Checks the rows of a game of this many `hands`, and offers them to `sample`.
-pub(super) fn check_all(
-    stored: &Stored,
-    hands: u64,
-    sample: &mut Sample,
-    job: Job<'_>,
-) -> Result<Read, Stop> {
-    let (game, rules) = (&stored.game, plain_rules(&stored.game.rules));
-    let targets = game.targets.len() as u64;
-    let is_kept = |(_, cards): &(i64, Vec<u64>)| {
-        let held = |values: &[u64]| cards.iter().filter(|card| values.contains(card)).count();
-        game.holdings.iter().all(|holding| holding.cards.contains(&held(&holding.values)))
-    };
-    let mut dealt =
-        (0..).zip(Hands::new(&game.deck.iter().collect::<Vec<_>>(), game.cards)).filter(is_kept);
-    let mut expected = Expected { id: -1, cards: Vec::new(), hand: String::new(), target: 0 };
-    // Moves on to the row with this number, if the game has one.
-    let mut expect = |expected: &mut Expected, row: u64| {
-        if row.is_multiple_of(targets) {
-            (expected.id, expected.cards) = dealt.next()?;
-            expected.hand = hand_text(&expected.cards);
-            job.progress.advance((row / targets) as f64 / hands as f64);
-        }
-        expected.target = game.targets[(row % targets) as usize];
-        Some(())
-    };
+impl Expected {
+    fn deal(&mut self, (id, cards): (i64, Vec<u64>), game: &Game, columns: Columns) {
+        (self.id, self.hand) = (id, hand_text(&cards));
+        let count = |count: Option<BigUint>| {
+            count.and_then(|count| count.try_into().ok()).map_or(Cell::Null, Cell::Whole)
+        };
+        let cell = |column| match column {
+            Column::Cards => Some(Cell::Text(format!("[{}]", self.hand.replace(' ', ",")).into())),
+            Column::Orderings => Some(count(Some(Hands::orderings(&cards)))),
+            Column::Deals => Some(count(Hands::deals(&cards, |card| game.deck.copies_of(card)))),
+            _ => None,
+        };
+        self.of_hand = columns.iter().filter_map(|column| Some((column, cell(column)?))).collect();
+        self.cards = cards;
+    }
 
-    job.progress.phase("checking rows", 0.0);
-    let mut read = Read { rows: 0, witnesses: 0 };
-    let mut waiting = Vec::new();
-    stored.each_row(Columns::all(), &job.resources.cancel, |row| {
-        expect(&mut expected, read.rows).ok_or(Stop::SurplusRows(read.rows))?;
-        read.rows += 1;
-        let (cards, target) = (|| expected.cards.clone(), expected.target);
-        let solvable = check_row(stored, row, &expected).map_err(|fault| Stop::Row {
-            cards: cards(),
-            target,
-            fault,
+    /// Which of `hand_id`, `hand` and `target` the row has right.
+    fn matches(&self, row: &Row<'_>) -> [bool; 3] {
+        [
+            row.whole(Column::HandId) == Some(self.id),
+            row.text(Column::Hand) == Some(&self.hand),
+            row.whole(Column::Target) == Some(self.target),
+        ]
+    }
+
+    /// For a row that is not the expected one.
+    fn misplaced(&self, row: &Row<'_>, game: &Game) -> RowFault {
+        let is_a_target =
+            row.whole(Column::Target).is_some_and(|target| game.targets.contains(&target));
+        let (column, right) = match self.matches(row) {
+            [false, true, true] => (Column::HandId, self.id.to_string()),
+            [true, false, true] => (Column::Hand, self.hand.clone()),
+            [true, true, false] if !is_a_target => (Column::Target, self.target.to_string()),
+            _ => {
+                let (id, target) = (row.cell(Column::HandId), row.cell(Column::Target));
+                let hand = row.text(Column::Hand).unwrap_or_default();
+                return RowFault::Missing {
+                    id: self.id,
+                    found: format!("hand_id {id}, {hand:?} for {target}"),
+                };
+            }
+        };
+        RowFault::Wrong { column, stated: row.cell(column).to_string(), right }
+    }
+
+    fn check_hand(&self, row: &Row<'_>) -> Result<(), RowFault> {
+        self.of_hand.iter().try_for_each(|(column, right)| match row.cell(*column) {
+            // Other tools put spaces in a list.
+            Cell::Text(list) if list.contains(' ') => {
+                RowFault::unless_equal(*column, &Cell::Text(list.replace(' ', "").into()), right)
+            }
+            stated => RowFault::unless_equal(*column, &stated, right),
+        })
+    }
+}
+
+impl Check<'_> {
+    pub fn read_rows(&self) -> Result<Read, Stop> {
+        let (stored, game, progress) = (self.stored, &self.stored.game, self.job.progress);
+        let (targets, hands) = (game.targets.len() as u64, game.dealer().count());
+        let (mut dealt, mut expected) = (self.game.hands(), Expected::default());
+        // Moves on to the row with this number, if the game has one.
+        let mut expect = |expected: &mut Expected, row: u64| {
+            if row.is_multiple_of(targets) {
+                expected.deal(dealt.next()?, game, stored.columns);
+                progress.advance((row / targets) as f64 / hands as f64);
+            }
+            expected.target = game.targets[(row % targets) as usize];
+            Some(())
+        };
+
+        progress.phase("checking rows", 0.0);
+        let (mut by_solvable, mut witnesses, mut waiting) = ([0; 2], 0, Vec::new());
+        let (mut claims, mut digester) =
+            (Claims::new(&self.game, &self.point), Digester::new(game, stored.columns));
+        let has_checksum = has_checksum(&self.game);
+        stored.each_row(Columns::all(), &self.job.resources.cancel, |row| {
+            let rows: u64 = by_solvable.iter().sum();
+            if rows > 0 && expected.matches(row) == [true; 3] {
+                return Err(RowFault::Repeated.at(&expected.cards, expected.target));
+            }
+            expect(&mut expected, rows).ok_or(Stop::SurplusRows(rows))?;
+            let at_this_row = |fault: RowFault| fault.at(&expected.cards, expected.target);
+            if expected.matches(row) != [true; 3] {
+                return Err(at_this_row(expected.misplaced(row, game)));
+            }
+            expected.check_hand(row).map_err(at_this_row)?;
+            let solvable = row.flag(Column::Solvable) == Some(true);
+            if let Some(column) =
+                stored.columns.iter().find(|&column| !agrees(column, row, &expected, solvable))
+            {
+                return Err(self.explain(row, column));
+            }
+            if has_checksum {
+                // The checksum would not see a count that is too large by the prime.
+                if row.whole(Column::Expressions) >= Some(PRIME.cast_signed()) {
+                    return Err(self.explain(row, Column::Expressions));
+                }
+                claims.add(row);
+            }
+            digester.add(row);
+            by_solvable[usize::from(solvable)] += 1;
+            if let Some(text) = row.text(Column::Witness) {
+                waiting.push(Witness {
+                    cards: expected.cards.clone(),
+                    target: expected.target,
+                    text: text.into(),
+                });
+                witnesses += 1;
+            }
+            if waiting.len() == BATCH { judge(&mut waiting, &self.game.rules) } else { Ok(()) }
         })?;
-        let (expressions, solutions) =
-            (row.whole(Column::Expressions), row.whole(Column::Solutions));
-        let witness = row.text(Column::Witness);
-        // A witness is all the proof that a solvable row needs, unless it has counts.
-        if witness.is_none() || expressions.or(solutions).is_some() {
-            sample.offer(solvable, || Claim {
-                cards: cards(),
-                target,
-                solvable,
-                expressions,
-                solutions,
-            });
+        judge(&mut waiting, &self.game.rules)?;
+        match expect(&mut expected, by_solvable.iter().sum()) {
+            Some(()) => Err(RowFault::MissingToTheEnd.at(&expected.cards, expected.target)),
+            None => {
+                Ok(Read { by_solvable, witnesses, claimed: claims.sum, digest: digester.digest() })
+            }
         }
-        waiting.extend(witness.map(|text| Witness { cards: cards(), target, text: text.into() }));
-        read.witnesses += u64::from(witness.is_some());
-        if waiting.len() == BATCH { judge(&mut waiting, &rules) } else { Ok(()) }
-    })?;
-    judge(&mut waiting, &rules)?;
-    match expect(&mut expected, read.rows) {
-        Some(()) => Err(Stop::Row {
-            cards: expected.cards,
-            target: expected.target,
-            fault: RowFault::MissingToTheEnd,
-        }),
-        None => Ok(read),
     }
 }

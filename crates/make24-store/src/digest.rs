@@ -1,0 +1,90 @@
+//! One line that stands for the rows of a census. docs/output.md defines it, and it never changes.
+
+use make24_census::{By, Column, Columns, Game};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::{Cell, Row};
+
+/// A hand with more rows than this is hashed in several pieces.
+const ROWS_PER_PIECE: usize = 1_024;
+/// `cards` repeats `hand`. `difficulty` is stable only to 1e-9, and any rounding of it would
+/// sometimes part two equal censuses.
+const LEFT_OUT: Columns = enumset::enum_set!(Column::Cards | Column::Difficulty);
+/// Every row of a hand has the same, so a piece has them once.
+const OF_HANDS: Columns =
+    enumset::enum_set!(Column::HandId | Column::Hand | Column::Orderings | Column::Deals);
+
+/// Takes the rows of whole hands. Pieces are added up, so hands may come in any order.
+#[derive(Clone)]
+pub struct Digester {
+    columns: Columns,
+    rows_per_hand: usize,
+    /// Of the current hand.
+    rows_taken: usize,
+    piece: Vec<u8>,
+    sum: u128,
+}
+
+impl Digester {
+    /// For a census of `game` with these columns.
+    pub fn new(game: &Game, columns: Columns) -> Self {
+        let rows_per_hand = if By::of(columns) == By::Puzzle { game.targets.len() } else { 1 };
+        Self {
+            columns: columns - LEFT_OUT,
+            rows_per_hand,
+            rows_taken: 0,
+            piece: Vec::new(),
+            sum: 0,
+        }
+    }
+
+    /// Those that it reads.
+    pub(crate) fn columns(&self) -> Columns {
+        self.columns
+    }
+
+    #[inline]
+    fn write(&mut self, row: &Row<'_>, columns: Columns) {
+        for cell in columns.iter().map(|column| row.cell(column)) {
+            self.piece.push((cell != Cell::Null).into());
+            match cell {
+                Cell::Null => {}
+                Cell::Flag(flag) => self.piece.push(flag.into()),
+                Cell::Whole(whole) => self.piece.extend_from_slice(&whole.to_le_bytes()),
+                Cell::Real(real) => self.piece.extend_from_slice(&real.to_le_bytes()),
+                Cell::Text(text) => {
+                    self.piece.extend_from_slice(text.as_bytes());
+                    self.piece.push(0);
+                }
+            }
+        }
+    }
+
+    /// Takes the next row.
+    #[inline]
+    pub fn add(&mut self, row: &Row<'_>) {
+        if self.piece.is_empty() {
+            self.write(row, self.columns & OF_HANDS);
+        }
+        self.write(row, self.columns - OF_HANDS);
+        self.rows_taken += 1;
+        if self.rows_taken == self.rows_per_hand {
+            self.rows_taken = 0;
+        }
+        if self.rows_taken.is_multiple_of(ROWS_PER_PIECE) {
+            self.sum = self.sum.wrapping_add(xxh3_128(&self.piece));
+            self.piece.clear();
+        }
+    }
+
+    /// Takes the hands that another has taken.
+    pub(crate) fn include(&mut self, other: &Self) {
+        self.sum = self.sum.wrapping_add(other.sum);
+    }
+
+    /// In 32 hexadecimal digits.
+    pub fn digest(&self) -> String {
+        let names = Column::names(self.columns).join(",");
+        format!("{:032x}", xxh3_128(&[names.as_bytes(), &self.sum.to_le_bytes()].concat()))
+    }
+}
