@@ -42,6 +42,14 @@ def confirm(agrees: bool, what: object) -> None:
         sys.exit(f"the second way disagrees about {what}")
 
 
+def verified(path: Path, options: str = "") -> Any:
+    """The report of `make24 verify`, which must cover `solvable` and `expressions` in every row."""
+    report = make24(f"verify {{}} {options}", path)
+    for column in {"solvable", "expressions"} & set(report["columns"]):
+        confirm(report["columns"][column]["status"] in ("proved", "checked"), column)
+    return report
+
+
 def table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     def cell(value: object) -> str:
         return f"{value:,}" if type(value) is int else "" if value is None else str(value)
@@ -59,14 +67,6 @@ def write_csv(name: str, rows: Sequence[dict[str, Any]]) -> None:
         writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)
-
-
-def solved_alone(rows: polars.DataFrame, columns: str, scratch: Path) -> polars.DataFrame:
-    """The same hands through `annotate`. Up to six cards it searches each, and uses no join."""
-    given, out = scratch / "given.csv", scratch / "alone.parquet"
-    rows.select("hand").write_csv(given)
-    make24(f"annotate {{}} --columns {columns} --force --out {{}}", given, out)
-    return polars.read_parquet(out)
 
 
 def reproduction(_: Path) -> None:
@@ -102,25 +102,18 @@ def hand_sizes(scratch: Path) -> None:
     for cards in range(1, 14):
         columns = "witness,expressions" if cards <= 9 else "witness"
         census = make24(f"census --cards {cards} --columns {columns} --force --out {{}}", out)
-        sample = 500 if cards <= 4 else 100 if cards == 5 else 3 if cards <= 7 else 0
-        checked = make24(f"verify {{}} --sample {sample}", out)
-        confirm(checked["unsolvable_confirmed"] == census["unsolvable"], f"{cards} cards")
+        digest = f"`{verified(out)['digest']}`"
         rates = [f"{census[f'rate_by_{weight}']:.4%}" for weight in ("hand", "draw", "deal")]
-        rows.append(
-            (cards, census["hands"], census["unsolvable"], *rates, census.get("expressions"))
-        )
+        counts = (cards, census["hands"], census["unsolvable"])
+        rows.append((*counts, *rates, census.get("expressions"), digest))
+    header = ["cards", "hands", "unsolvable", "by hand", "by draw", "by deal", "expressions"]
     write_page(
         "hand-sizes",
         "Making 24 from a 52-card deck, by hand size",
         "`make24 census --cards N --columns witness,expressions`; above nine "
         "cards, `witness` alone.",
-        table(
-            ["cards", "hands", "unsolvable", "by hand", "by draw", "by deal", "expressions"], rows
-        ),
-        "Confirmed by `make24 verify`: every witness and every unsolvable hand at every size, and\n"
-        "the counts of seeded samples of up to seven cards. The totals for "
-        "four to nine cards equal\n"
-        "those of a separate program (`make24 reproduce --all expressions`).",
+        table([*header, "digest"], rows),
+        "`make24 verify` checked every witness and proved every count.",
     )
 
 
@@ -129,25 +122,22 @@ def hardest(scratch: Path) -> None:
     for cards in (4, 5, 6):
         make24(f"census --cards {cards} --force --out {{}}", out)
         top = polars.read_parquet(out).filter("solvable").sort("difficulty", descending=True)[:20]
-        alone = solved_alone(top, "witness,expressions,complexity,difficulty", scratch)
-        same = ["witness", "expressions", "complexity"]
-        confirm(alone[same].equals(top[same]), f"the hardest hands of {cards} cards")
-        confirm(bool(((alone["difficulty"] - top["difficulty"]).abs() < 1e-9).all()), "difficulty")
+        report = verified(out, "--full")
+        confirm(report["complete"], f"{cards} cards")
         rows = [
             (r["hand"], f"{r['difficulty']:.2f}", f"{r['complexity']:.2f}")
             + (r["solutions"], r["expressions"], f"`{r['witness']}`")
             for r in top.to_dicts()
         ]
         header = ["hand", "difficulty", "complexity", "solutions", "expressions", "easiest"]
-        sections += [f"## {cards} cards", table(header, rows)]
+        sections += [f"## {cards} cards", f"Digest `{report['digest']}`", table(header, rows)]
     write_page(
         "hardest",
         "The hardest hands for 24",
         "`make24 census --cards N --out rows.parquet`, then `make24 summary "
         "rows.parquet --top 20`.\n"
         "The scores were fitted to four cards, so for five and six they are an extrapolation.\n"
-        "Each hand's scores, `expressions` and witness were confirmed by solving it on its own\n"
-        "with `make24 annotate`, which does not use the join.",
+        "`make24 verify --full` checked every column of every row of each census.",
         *sections,
     )
 
@@ -155,7 +145,7 @@ def hardest(scratch: Path) -> None:
 def targets(scratch: Path) -> None:
     out, command = scratch / "rows.parquet", "census --target 1..1000 --columns witness"
     make24(f"{command} --force --out {{}}", out)
-    checked = make24("verify {} --sample 5000", out)
+    checked = verified(out)
     ranked = make24("summary {}", out)["targets"]
     kept = [
         "target",
@@ -190,9 +180,8 @@ def targets(scratch: Path) -> None:
         "![The solvable rate of each target](targets.png)",
         "The targets that as many hands make as 24, or more:",
         table(["target", "rank by hand", "rate by hand", "rank by deal", "rate by deal"], best),
-        f"Confirmed by `make24 verify`: all {checked['witnesses']:,} witnesses, "
-        "and a seeded sample\n"
-        f"of {checked['unsolvable_confirmed']:,} unsolvable rows.",
+        f"`make24 verify` checked all {checked['witnesses']:,} witnesses, and proved the other\n"
+        f"{checked['unsolvable_confirmed']:,} rows unsolvable. Digest `{checked['digest']}`.",
     )
 
 
@@ -253,12 +242,12 @@ def kept_run(name: str, command: str) -> Path:
     return run
 
 
-def searched(hand: str, column: str) -> int:
-    """One hand's count by the solver, which shares no table or kernel with the join."""
+def listed_solutions(hand: str) -> int:
+    """By the solver that lists them, which shares no table or kernel with the join."""
     deck = ",".join(f"{card}x{copies}" for card, copies in Counter(hand.split()).items())
-    command = f"census --cards {len(hand.split())} --values {deck} --columns {column}"
+    command = f"census --cards {len(hand.split())} --values {deck} --columns solutions"
     with tempfile.TemporaryDirectory() as scratch:
-        return int(make24(f"{command} --method search --out {{}}", Path(scratch))[column])
+        return int(make24(f"{command} --method search --out {{}}", Path(scratch))["solutions"])
 
 
 def solutions(_: Path) -> None:
@@ -277,19 +266,24 @@ def solutions(_: Path) -> None:
         chosen = polars.concat([most[:1], fewest[:1], sample]).filter(count <= MOST_LISTED)
         listed.append(len(chosen))
         for row in chosen.to_dicts():
-            confirm(searched(row["hand"], "solutions") == row["solutions"], row["hand"])
+            confirm(listed_solutions(row["hand"]) == row["solutions"], row["hand"])
         total = int(rows["solutions"].sum())
-        lines.append((cards, len(rows), len(solvable), total, extreme(most), extreme(fewest)))
+        confirm(cards > 5 or verified(run)["complete"], f"{cards} cards")
+        digest = f"`{make24('summary {}', run)['digest']}`"
+        counts = (cards, len(rows), len(solvable), total)
+        lines.append((*counts, extreme(most), extreme(fewest), digest))
+    header = ["cards", "hands", "solvable", "solutions", "the most", "the fewest above 0", "digest"]
     write_page(
         "solutions",
         "Distinct solutions for 24, by hand size",
         "`make24 census --cards N --columns solutions`, with four copies each of 1..13.\n"
         "[The definition](../docs/definitions.md#distinct-solutions) agrees with 4nums.com on four "
         "cards,\nand [the method](../docs/solutions.md) counts without listing.",
-        table(["cards", "hands", "solvable", "solutions", "the most", "the fewest above 0"], lines),
-        f"{sum(listed)} hands were confirmed by listing their solutions, with `--method search`. "
-        "At each size\nthey are the first hand of the last two columns and three seeded hands, "
-        f"less any with over\n{MOST_LISTED:,} solutions.",
+        table(header, lines),
+        "`make24 verify` recounted every row of four and five cards. Of the larger hands, "
+        f"{sum(listed[2:])} had their\nsolutions listed with `--method search`: "
+        "at each size one with the most, one with the fewest and\nthree seeded ones, less any "
+        f"with over {MOST_LISTED:,} solutions. The rest rests on the join.",
     )
 
 
@@ -319,6 +313,7 @@ def four_large(scratch: Path) -> None:
         "four-large",
         "Countdown with any four large tiles from 11..100",
         f"`make24 {command}`",
+        f"Digest `{make24('summary {}', run)['digest']}`",
         f"Each of the {len(sets):,} sets of large tiles has 55 hands and {games:,} games. "
         f"In all,\n{wins:,} of {games * len(sets):,} games can be won.",
         table(
@@ -336,21 +331,14 @@ def four_large(scratch: Path) -> None:
 def ten_cards(_: Path) -> None:
     command = "census --cards 10 --columns expressions --memory 16GB"
     run = kept_run("ten-cards", command)
-    census, rows = make24("summary {}", run), polars.read_parquet(run / "hands")
-    sample = rows[sorted(random.Random(SEED).sample(range(len(rows)), 4))]
-    for row in sample.to_dicts():
-        confirm(searched(row["hand"], "expressions") == row["expressions"], row["hand"])
+    census, report = make24("summary {}", run), verified(run)
     write_page(
         "ten-cards",
         "Ten cards of 1..13",
         f"`make24 {command}`",
         f"The {census['hands']:,} hands have **{census['expressions']:,}** expressions that equal\n"
         "24.",
-        "This seeded sample was confirmed by the solver, which searches "
-        "one hand from the top\n"
-        "over signed values and shares no table or kernel with the join. The "
-        "rest rests on the join.",
-        table(["hand", "expressions"], sample.select("hand", "expressions").rows()),
+        f"`make24 verify` proved the count of every hand. Digest `{report['digest']}`.",
     )
 
 

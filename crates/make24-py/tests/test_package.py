@@ -4,6 +4,7 @@ import math
 import os
 import shutil
 import signal
+import struct
 import subprocess
 import sys
 import threading
@@ -18,6 +19,7 @@ import polars
 import pyarrow
 import pyarrow.parquet
 import pytest
+import xxhash
 
 import make24
 
@@ -81,6 +83,34 @@ def test_the_game_is_in_both_kinds_of_metadata(tmp_path):
     for metadata in file.metadata.metadata, file.schema_arrow.metadata:
         header = json.loads(metadata[b"make24"])
         assert (header["format_version"], header["game"]["cards"]) == (1, 2)
+
+
+def test_the_digest_is_in_every_reader_and_is_as_documented(tmp_path):
+    game, path = {"cards": 2, "target": range(1100), "columns": "all"}, tmp_path / "a.parquet"
+    digest, census = make24.census(out=path, **game)["digest"], make24.census(**game)
+    footer = pyarrow.parquet.read_metadata(path).metadata
+    table = pyarrow.table(census)
+    for metadata in footer, pyarrow.parquet.read_table(path).schema.metadata, table.schema.metadata:
+        stated = json.loads(metadata[b"make24"])
+        assert (stated["digest"], stated["version"]) == (digest, make24.__version__)
+    assert census.summary["digest"] == make24.verify(path, full=True)["digest"] == digest
+
+    def spelt(cell):
+        if isinstance(cell, str):
+            return b"\1" + cell.encode() + b"\0"
+        kind = {bool: "<?", int: "<q", float: "<d"}.get(type(cell))
+        return b"\1" + struct.pack(kind, cell) if kind else b"\0"
+
+    names = [name for name in table.column_names if name not in ("cards", "difficulty")]
+    once = [name for name in names if name in ("hand_id", "hand", "orderings", "deals")]
+    rows, total = table.to_pylist(), 0
+    for first in range(0, len(rows), 1100):
+        for piece in rows[first : first + 1024], rows[first + 1024 : first + 1100]:
+            cells = [piece[0][name] for name in once]
+            cells += [row[name] for row in piece for name in names if name not in once]
+            total += xxhash.xxh3_128_intdigest(b"".join(map(spelt, cells)))
+    whole = ",".join(names).encode() + (total % 2**128).to_bytes(16, "little")
+    assert xxhash.xxh3_128_hexdigest(whole) == digest
 
 
 def test_verify_fails_on_a_rewritten_file(tmp_path):

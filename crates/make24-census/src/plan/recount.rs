@@ -25,9 +25,9 @@ const STEPS_PER_QUERY: f64 = 50.0;
 const STEPS_PER_ABSORBED_VALUE: f64 = 200.0;
 /// The scorer tries fewer steps, with tables of fewer cards.
 const SCORED_TABLED_CARDS: usize = 3;
-const SCORED_STEPS_PER_QUERY: f64 = 25.0;
+const SCORED_SHARE_OF_STEPS: f64 = 1.0 / 25.0;
 /// Listing and simplifying the trees of a row, against scoring them.
-const LISTING_SLOWNESS: f64 = 1.5;
+const LISTING_SLOWNESS: f64 = 2.0;
 /// In a sample, a row with more takes seconds to list.
 const MOST_TREES: f64 = 1e5;
 /// Larger hands are hopeless anyway.
@@ -50,17 +50,17 @@ impl<'g> Recount<'g> {
         let selections = if game.rules.use_all { 1.0 } else { 1.5 };
         let reaching_steps = selections * STEPS_PER_PAIR * sizes.pairs(size).max(1.0);
         let absorbed = STEPS_PER_ABSORBED_VALUE * sizes.values(size.saturating_sub(3));
-        let searched = |tabled: usize, steps_per_query: f64| {
+        let searched = |tabled: usize, share_of_steps: f64| {
             if size <= tabled || game.rules.ops.has_extra() {
                 return reaching_steps;
             }
-            selections * (steps_per_query * sizes.query(tabled) + absorbed)
+            selections * share_of_steps * (STEPS_PER_QUERY * sizes.query(tabled) + absorbed)
         };
         Self {
             game,
-            counting_steps: searched(TABLED_CARDS, STEPS_PER_QUERY),
+            counting_steps: searched(TABLED_CARDS, 1.0),
             reaching_steps,
-            scoring_steps: searched(SCORED_TABLED_CARDS.max(size / 2), SCORED_STEPS_PER_QUERY),
+            scoring_steps: searched(SCORED_TABLED_CARDS.max(size / 2), SCORED_SHARE_OF_STEPS),
         }
     }
 

@@ -168,7 +168,7 @@ fn checksum_in<V: Value>(
         let of_group = |(at, (named, group)): (usize, (&Vec<_>, &BTreeMap<Vec<_>, Residue>))| {
             let share = targets.len() as f64 * at as f64 / groups.len() as f64;
             (watch.progress)((done as f64 + share) / all_targets.len() as f64);
-            weigher.keep_only(named);
+            weigher.make_room(named);
             let terms = group.iter().map(|(pattern, &factor)| Ok(factor * weigher.weigh(pattern)?));
             terms.sum::<Result<Residue, Stopped>>()
         };

@@ -16,6 +16,9 @@ use super::value::Value;
 use super::{Point, Residue, Stopped, Watch};
 use crate::Steps;
 
+/// Tables of other patterns are kept up to this size, since a later one may name the same cards.
+const KEPT_BYTES: usize = 100_000_000;
+
 /// What a table says of its cards.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Role {
@@ -58,8 +61,11 @@ impl<'a, V: Value> Weigher<'a, V> {
         }
     }
 
-    /// Forgets the tables that name any other cards than these.
-    pub fn keep_only(&mut self, kept: &[Card]) {
+    /// Forgets the tables that name any other cards than these, unless there is room to spare.
+    pub fn make_room(&mut self, kept: &[Card]) {
+        if self.held_bytes < KEPT_BYTES && self.watch.check(4 * KEPT_BYTES).is_ok() {
+            return;
+        }
         let is_kept = |pattern: &Pattern| named(pattern).iter().all(|card| kept.contains(card));
         self.tables.retain(|(_, pattern), _| is_kept(pattern));
         self.totals.retain(|pattern, _| is_kept(pattern));

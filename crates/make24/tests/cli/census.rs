@@ -16,7 +16,7 @@ fn the_default_census_is_a_run_directory_that_verifies() {
     let verified = here.json(&format!("verify {run} --sample 40"), 0);
     assert_eq!(
         (&verified["witnesses"], &verified["solutions_recounted"]),
-        (&json!(1362), &json!(80))
+        (&json!(1362), &json!(498))
     );
     let summary = here.json(&format!("summary {run}"), 0);
     assert_eq!(summary["solutions_histogram"][1], json!({ "from": 1, "to": 1, "rows": 515 }));
@@ -71,11 +71,12 @@ fn verify_names_what_was_altered() {
         (text.replace(",6,36,", ",6,35,"), "`deals`"),
         (
             text.replace(&line(2), "2,3 3 8 8,24,false,\"[3,3,8,8]\",6,36,,0,0,,\n"),
-            "`solvable` is false",
+            "`expressions` is 0, and should be 4",
         ),
         (text.replace(&line(1), ""), "3 3 3 8 for 24: it is missing"),
         (text.replace(&line(4), ""), "8 8 8 8 for 24: it is missing"),
-        (text.clone() + &line(4), "more than"),
+        (text.clone() + &line(4), "there twice"),
+        (text.clone() + &line(0), "more than"),
     ];
     for (changed, fault) in changes {
         here.write("b.csv", changed);

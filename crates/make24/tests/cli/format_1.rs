@@ -13,12 +13,25 @@ fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1").join(name)
 }
 
+/// Less the keys that have been added since.
+fn as_released(json: &str) -> Value {
+    let mut json: Value = serde_json::from_str(json).unwrap();
+    json.as_object_mut().unwrap().retain(|key, _| !["version", "digest"].contains(&key.as_str()));
+    json
+}
+
 /// The Arrow schema, the Parquet schema and the footer's metadata.
 fn description(path: &Path) -> String {
     let file = std::fs::File::open(path).unwrap();
     let reader = ParquetRecordBatchReaderBuilder::try_new(file).unwrap();
-    let footer = reader.metadata().file_metadata();
-    format!("{:#?}", (reader.schema(), footer.schema(), footer.key_value_metadata()))
+    let (schema, footer) = (reader.schema(), reader.metadata().file_metadata());
+    let pairs = footer.key_value_metadata().unwrap();
+    let keys = Vec::from_iter(pairs.iter().map(|pair| &pair.key));
+    let headers = [schema.metadata().get("make24").unwrap(), pairs[0].value.as_ref().unwrap()];
+    format!(
+        "{:#?}",
+        (schema.fields(), footer.schema(), keys, headers.map(|json| as_released(json)))
+    )
 }
 
 #[test]
@@ -42,8 +55,7 @@ fn fresh_output_is_the_released_output() {
     }
     // A part's checksum covers the name and version of the Parquet library.
     let manifest = |run: &str| {
-        let mut json: Value =
-            serde_json::from_str(&here.read(&format!("{run}/manifest.json"))).unwrap();
+        let mut json = as_released(&here.read(&format!("{run}/manifest.json")));
         assert!(json["parts"][0]["crc32"].take().is_string());
         json.to_string()
     };

@@ -9,6 +9,7 @@ mod questions;
 mod released;
 mod runs;
 mod user_files;
+mod verify;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
