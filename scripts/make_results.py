@@ -69,6 +69,12 @@ def write_csv(name: str, rows: Sequence[dict[str, Any]]) -> None:
         writer.writerows(rows)
 
 
+def alone(hand: str) -> str:
+    """The options of a game that has only this hand."""
+    deck = ",".join(f"{card}x{copies}" for card, copies in Counter(hand.split()).items())
+    return f"--cards {len(hand.split())} --values {deck}"
+
+
 def reproduction(_: Path) -> None:
     def brief(value: object) -> object:
         return f"list of {len(value)}" if isinstance(value, list) else value
@@ -118,12 +124,18 @@ def hand_sizes(scratch: Path) -> None:
 
 
 def hardest(scratch: Path) -> None:
-    sections, out = [], scratch / "rows.parquet"
+    sections, out, one = [], scratch / "rows.parquet", scratch / "one.parquet"
     for cards in (4, 5, 6):
         make24(f"census --cards {cards} --force --out {{}}", out)
         top = polars.read_parquet(out).filter("solvable").sort("difficulty", descending=True)[:20]
-        report = verified(out, "--full")
-        confirm(report["complete"], f"{cards} cards")
+        report = verified(out)
+        for row in top.to_dicts():
+            make24(f"census {alone(row['hand'])} --force --out {{}}", one)
+            again = polars.read_parquet(one).row(0, named=True)
+            same = ("witness", "expressions", "solutions", "complexity")
+            confirm(all(again[name] == row[name] for name in same), row["hand"])
+            confirm(abs(again["difficulty"] - row["difficulty"]) < 1e-9, row["hand"])
+            confirm(verified(one)["complete"], row["hand"])
         rows = [
             (r["hand"], f"{r['difficulty']:.2f}", f"{r['complexity']:.2f}")
             + (r["solutions"], r["expressions"], f"`{r['witness']}`")
@@ -137,7 +149,8 @@ def hardest(scratch: Path) -> None:
         "`make24 census --cards N --out rows.parquet`, then `make24 summary "
         "rows.parquet --top 20`.\n"
         "The scores were fitted to four cards, so for five and six they are an extrapolation.\n"
-        "`make24 verify --full` checked every column of every row of each census.",
+        "`make24 verify` proved the counts of each census, and recomputed every column of each "
+        "hand\nthat is shown.",
         *sections,
     )
 
@@ -244,8 +257,7 @@ def kept_run(name: str, command: str) -> Path:
 
 def listed_solutions(hand: str) -> int:
     """By the solver that lists them, which shares no table or kernel with the join."""
-    deck = ",".join(f"{card}x{copies}" for card, copies in Counter(hand.split()).items())
-    command = f"census --cards {len(hand.split())} --values {deck} --columns solutions"
+    command = f"census {alone(hand)} --columns solutions"
     with tempfile.TemporaryDirectory() as scratch:
         return int(make24(f"{command} --method search --out {{}}", Path(scratch))["solutions"])
 
@@ -290,7 +302,7 @@ def solutions(_: Path) -> None:
 def four_large(scratch: Path) -> None:
     game = "census --game countdown --values 1..10x2,11..100x1 --holding 4:11..100"
     command = f"{game} --by hand --memory 4GB"
-    run = kept_run("four-large", command)
+    run, out = kept_run("four-large", command), scratch / "set.parquet"
     # A hand is two small tiles, and then the four large ones.
     tiles = polars.col("hand").str.splitn(" ", 3).struct[2].alias("tiles")
     sets = (
@@ -306,8 +318,9 @@ def four_large(scratch: Path) -> None:
     for row in shown.to_dicts():
         large = row["tiles"].split()
         deck = f"--values 1..10x2,{'x1,'.join(large)}x1 --holding 4:{','.join(large)}"
-        alone = f"census --game countdown {deck} --method search --force --out {{}}"
-        confirm(make24(alone, scratch / "set.parquet")["solvable"] == row["wins"], row["tiles"])
+        census = make24(f"census --game countdown {deck} --force --out {{}}", out)
+        verified(out)
+        confirm(census["solvable"] == row["wins"], row["tiles"])
     wins, games = int(sets["wins"].sum()), 49_500
     write_page(
         "four-large",
@@ -323,8 +336,8 @@ def four_large(scratch: Path) -> None:
                 for r in shown.to_dicts()
             ],
         ),
-        "Each set shown was confirmed with `--method search`, which does not use the bitsets. The "
-        "best\nand the worst were first published at github.com/randomdude999/countdown.",
+        "For each set shown, `make24 verify` proved which games can be won, in a census of that "
+        "set.\nThe best and the worst were first published at github.com/randomdude999/countdown.",
     )
 
 

@@ -43,10 +43,10 @@ impl Digester {
         self.columns
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, row: &Row<'_>, columns: Columns) {
         for cell in columns.iter().map(|column| row.cell(column)) {
-            self.piece.push((cell != Cell::Null).into());
+            self.piece.push((!matches!(cell, Cell::Null)).into());
             match cell {
                 Cell::Null => {}
                 Cell::Flag(flag) => self.piece.push(flag.into()),

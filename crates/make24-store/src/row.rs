@@ -135,7 +135,7 @@ macro_rules! cell {
 
 impl Row<'_> {
     /// Of any column.
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, column: Column) -> Cell<'_> {
         let cell = match self.columns[column as usize] {
             Typed::Unread => None,
@@ -162,7 +162,9 @@ impl Row<'_> {
     /// Of a bool column.
     #[inline]
     pub fn flag(&self, column: Column) -> Option<bool> {
-        cell!(self, column, Flag)
+        // By its buffer, since the array's own `value` is a call for each cell.
+        let Typed::Flag(array) = &self.columns[column as usize] else { return None };
+        array.is_valid(self.at).then(|| array.values().value(self.at))
     }
 
     /// Of a string column, or of a list as JSON.

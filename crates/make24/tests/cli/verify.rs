@@ -169,7 +169,7 @@ fn the_report_says_no_more_than_was_shown() {
 #[test]
 fn full_recomputes_a_large_census_by_another_method() {
     let (here, game) =
-        (Scratch::new(), "--cards 5 --values 2..4 --target 1..900 --ops add,sub,mul,div,concat");
+        (Scratch::new(), "--cards 6 --values 2..4x3 --target 1..900 --ops add,sub,mul,div,concat");
     here.run(&format!("census {game} --columns complexity --out rows.jsonl"), 0);
     let (report, notes) = here.run(&format!("verify rows.jsonl {game} --full"), 0);
     assert!(

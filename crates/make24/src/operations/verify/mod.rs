@@ -15,7 +15,7 @@ use std::path::Path;
 use make24_census::{
     By, Census, Column, Columns, GameOptions, GivenHands, Recount, Resources, duration_text,
 };
-use make24_check::{PRIME, Point, Weights, chance_of_a_miss, has_checksum};
+use make24_check::{PRIME, Point, Weights, has_checksum};
 use make24_store::Stored;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -23,10 +23,11 @@ use rand::{RngExt, SeedableRng};
 use self::fault::{RowFault, Stop};
 use self::proof::{cards_of, target_of};
 use self::recount::{Claim, Recounted, Sample};
+use self::report::Evidence;
 pub use self::report::{Checked, Finding, Standing, Verified};
 use self::rows::Read;
 use super::checker::plain_game;
-use super::{Failure, Job, Result};
+use super::{Failure, Job};
 
 /// A refusal recommends room for tables of about this size, which recount up to six cards.
 const TABLE_BYTES: f64 = 50e6;
@@ -82,7 +83,7 @@ impl Check<'_> {
     }
 
     /// Whether the checksum has proved `solvable` in every row, and `expressions` if it is there.
-    fn prove(&self, read: &Read) -> std::result::Result<bool, Stop> {
+    fn prove(&self, read: &Read) -> Result<bool, Stop> {
         let has_counts = self.stored.columns.contains(Column::Expressions);
         if !has_checksum(&self.game)
             || (!has_counts && read.witnesses == read.by_solvable.iter().sum::<u64>())
@@ -128,7 +129,7 @@ impl Check<'_> {
     }
 
     /// Compares these columns of every row with the engine's.
-    fn compare(&self, census: &Census, columns: Columns) -> std::result::Result<(), Stop> {
+    fn compare(&self, census: &Census, columns: Columns) -> Result<(), Stop> {
         self.announce(
             &format!("recomputing every row by `{}`", census.method.name()),
             census.times.total(),
@@ -148,7 +149,7 @@ impl Check<'_> {
         &self,
         unsettled: [Columns; 2],
         read: &Read,
-    ) -> std::result::Result<(Recounted, Option<&'static str>), Stop> {
+    ) -> Result<(Recounted, Option<&'static str>), Stop> {
         let open = [UNSOLVABLE, SOLVABLE]
             .map(|kind| if unsettled[kind].is_empty() { 0 } else { read.by_solvable[kind] });
         if self.asked.full && !self.plan.has_time_in_full(unsettled, open) {
@@ -175,7 +176,7 @@ impl Check<'_> {
         Ok((self.recount(&Sample { columns: unsettled, rows, most_trees }, read)?, None))
     }
 
-    fn run(&self) -> std::result::Result<Checked, Stop> {
+    fn run(&self) -> Result<Checked, Stop> {
         let read = self.read_rows()?;
         let is_proved = self.prove(&read)?;
         let unsettled = self.unsettled(is_proved);
@@ -185,62 +186,11 @@ impl Check<'_> {
             return Err(Stop::Digest { found: read.digest, stated });
         }
 
-        // The rows of one kind in which a column needed recomputing, and those in which it got it.
-        let open = |column, kind: usize| {
-            if unsettled[kind].contains(column) { read.by_solvable[kind] } else { 0 }
-        };
-        let done = |column, kind| {
-            if method.is_some() { open(column, kind) } else { recounted.rows(column)[kind] }
-        };
-        let standing = |column: Column| {
-            let [rows, of] = [&done as &dyn Fn(_, _) -> u64, &open]
-                .map(|count| count(column, UNSOLVABLE) + count(column, SOLVABLE));
-            match column {
-                _ if READ.contains(column) => Standing::Checked,
-                Column::Solvable | Column::Expressions if is_proved => {
-                    Standing::Proved { chance_of_a_miss: chance_of_a_miss(&self.game) }
-                }
-                _ if SCORES.contains(column) && self.stored.has_other_weights() => {
-                    Standing::NotChecked { why: "the census was scored with other weights" }
-                }
-                _ if of == 0 => Standing::Checked,
-                _ if rows > 0 => Standing::Recomputed { rows, of, method },
-                _ if self.asked.sample == Some(0) => {
-                    Standing::NotChecked { why: "the sample is empty" }
-                }
-                _ => Standing::NotChecked {
-                    why: "one row needs more time or memory than it was given",
-                },
-            }
-        };
-        let columns: Vec<_> =
-            self.stored.columns.iter().map(|column| (column, standing(column))).collect();
-        let easiest_confirmed =
-            unsettled[SOLVABLE].contains(Column::Witness).then(|| done(Column::Witness, SOLVABLE));
-        let confirmed = |kind: usize| match is_proved {
-            true => read.by_solvable[kind],
-            false => done(Column::Solvable, kind).max(done(Column::Expressions, kind)),
-        };
-        let zeros =
-            if self.stored.columns.contains(Column::Solutions) { confirmed(UNSOLVABLE) } else { 0 };
-        Ok(Checked {
-            rows: read.by_solvable.iter().sum(),
-            witnesses: read.witnesses,
-            unsolvable_confirmed: confirmed(UNSOLVABLE),
-            solvable_recounted: confirmed(SOLVABLE),
-            solutions_recounted: zeros + done(Column::Solutions, SOLVABLE),
-            seed: self.seed,
-            complete: columns.iter().all(|(_, standing)| standing.is_complete())
-                && easiest_confirmed.is_none_or(|easiest| easiest == read.witnesses),
-            easiest_confirmed,
-            columns,
-            digest: read.digest.clone(),
-            digest_is_stated: self.stored.digest.is_some(),
-        })
+        Ok(self.report(&Evidence { read, is_proved, unsettled, recounted, method }))
     }
 }
 
-fn check(stored: &Stored, asked: Thoroughness, job: Job<'_>) -> std::result::Result<Checked, Stop> {
+fn check(stored: &Stored, asked: Thoroughness, job: Job<'_>) -> Result<Checked, Stop> {
     let by = By::of(stored.columns);
     if by != By::Puzzle {
         return Err(Failure::SummedRows(by.name()).into());
@@ -275,7 +225,7 @@ pub fn verify(
     options: &GameOptions,
     asked: Thoroughness,
     job: Job<'_>,
-) -> Result<Verified> {
+) -> Result<Verified, Failure> {
     let stored = Stored::open(path, options);
     let game_is_assumed = stored.as_ref().is_ok_and(|stored| stored.game_is_assumed);
     match stored.map_err(Stop::from).and_then(|stored| check(&stored, asked, job)) {

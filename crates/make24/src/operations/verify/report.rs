@@ -1,7 +1,12 @@
 //! How far each column of a census was checked.
 
-use make24_census::Column;
+use make24_census::{Column, Columns};
+use make24_check::chance_of_a_miss;
 use serde::{Serialize, Serializer};
+
+use super::recount::Recounted;
+use super::rows::Read;
+use super::{Check, READ, SCORES, SOLVABLE, UNSOLVABLE};
 
 /// What is known of one column.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -84,4 +89,86 @@ pub struct Verified {
     pub ok: bool,
     #[serde(flatten)]
     pub finding: Finding,
+}
+
+/// What a check that passed has done.
+pub(super) struct Evidence {
+    pub read: Read,
+    /// The checksum has proved `solvable`, and any counts.
+    pub is_proved: bool,
+    /// The columns that were left to recompute, in unsolvable rows and in solvable ones.
+    pub unsettled: [Columns; 2],
+    /// What the checker did of that.
+    pub recounted: Recounted,
+    /// Or the engine's method that did it all.
+    pub method: Option<&'static str>,
+}
+
+impl Evidence {
+    /// The rows of one kind in which a column was left to recompute.
+    fn open(&self, column: Column, kind: usize) -> u64 {
+        if self.unsettled[kind].contains(column) { self.read.by_solvable[kind] } else { 0 }
+    }
+
+    /// Those in which it was recomputed.
+    fn done(&self, column: Column, kind: usize) -> u64 {
+        if self.method.is_some() {
+            self.open(column, kind)
+        } else {
+            self.recounted.rows(column)[kind]
+        }
+    }
+
+    /// The rows of one kind that were shown to be so, other than by a witness.
+    fn confirmed(&self, kind: usize) -> u64 {
+        if self.is_proved {
+            return self.read.by_solvable[kind];
+        }
+        self.done(Column::Solvable, kind).max(self.done(Column::Expressions, kind))
+    }
+}
+
+impl Check<'_> {
+    fn standing(&self, column: Column, evidence: &Evidence) -> Standing {
+        let rows = evidence.done(column, UNSOLVABLE) + evidence.done(column, SOLVABLE);
+        let of = evidence.open(column, UNSOLVABLE) + evidence.open(column, SOLVABLE);
+        let not_checked = |why| Standing::NotChecked { why };
+        match column {
+            _ if READ.contains(column) => Standing::Checked,
+            Column::Solvable | Column::Expressions if evidence.is_proved => {
+                Standing::Proved { chance_of_a_miss: chance_of_a_miss(&self.game) }
+            }
+            _ if SCORES.contains(column) && self.stored.has_other_weights() => {
+                not_checked("the census was scored with other weights")
+            }
+            _ if of == 0 => Standing::Checked,
+            _ if rows > 0 => Standing::Recomputed { rows, of, method: evidence.method },
+            _ if self.asked.sample == Some(0) => not_checked("the sample is empty"),
+            _ => not_checked("one row needs more time or memory than it was given"),
+        }
+    }
+
+    pub(super) fn report(&self, evidence: &Evidence) -> Checked {
+        let (read, stored) = (&evidence.read, self.stored);
+        let standing = |column| (column, self.standing(column, evidence));
+        let columns: Vec<_> = stored.columns.iter().map(standing).collect();
+        let are_easiest = evidence.unsettled[SOLVABLE].contains(Column::Witness);
+        let easiest_confirmed = are_easiest.then(|| evidence.done(Column::Witness, SOLVABLE));
+        let has_solutions = stored.columns.contains(Column::Solutions);
+        let with_none = if has_solutions { evidence.confirmed(UNSOLVABLE) } else { 0 };
+        Checked {
+            rows: read.by_solvable.iter().sum(),
+            witnesses: read.witnesses,
+            unsolvable_confirmed: evidence.confirmed(UNSOLVABLE),
+            solvable_recounted: evidence.confirmed(SOLVABLE),
+            solutions_recounted: with_none + evidence.done(Column::Solutions, SOLVABLE),
+            seed: self.seed,
+            complete: columns.iter().all(|(_, standing)| standing.is_complete())
+                && easiest_confirmed.is_none_or(|easiest| easiest == read.witnesses),
+            easiest_confirmed,
+            columns,
+            digest: read.digest.clone(),
+            digest_is_stated: stored.digest.is_some(),
+        }
+    }
 }
