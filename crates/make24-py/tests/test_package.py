@@ -46,7 +46,7 @@ def test_holding_by_and_questions():
     puzzles = polars.DataFrame(make24.census(columns=["needs", "distance"], **game))
     assert puzzles["hand"].n_unique() == 3 * (55 - 3)
     assert puzzles.filter("solvable")["distance"].max() == 0
-    assert puzzles.filter(hand="1 2 12", target=24)["needs"].to_list() == [["mul"]]
+    assert puzzles.filter(hand="3 4 12", target=24)["needs"].to_list() == [["mul"]]
     by_hand = polars.DataFrame(make24.census(by="hand", **game))
     by_target = polars.DataFrame(make24.census(by="target", **game))
     solvable = puzzles["solvable"].sum()
