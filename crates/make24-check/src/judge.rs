@@ -5,16 +5,11 @@ use std::collections::BTreeMap;
 use num_bigint::BigInt;
 use num_rational::BigRational;
 
+use crate::arithmetic;
 use crate::parse::{Notation, parse};
 use crate::rules::{Reason, Rules};
-use crate::syntax::{Expression, Numeral, Token};
-use crate::{arithmetic, extract, latex};
+use crate::syntax::{Numeral, Token};
 
-/// The longest text, in bytes, that is searched for an answer.
-const MAX_TEXT: usize = 1 << 20;
-/// The longest answer, in bytes, once it is extracted.
-const MAX_ANSWER: usize = 2_000;
-const MAX_NESTING: usize = 100;
 /// The widest value in an answer, where the game sets no limit of its own.
 const MAX_BITS: u64 = 4_096;
 
@@ -38,101 +33,69 @@ pub fn judge_witness(text: &str, cards: &[u64], target: i64, rules: &Rules) -> J
     // The four operators cannot make a value much longer than their text.
     let max_bits = rules.max_bits.unwrap_or(MAX_BITS + 8 * text.len() as u64);
     match parse(text, Notation { repeating: rules.repeat, max_nesting: usize::MAX }) {
-        Ok(expression) => judge(&expression, cards, target, rules, max_bits),
+        Ok(expression) => judge_within(expression.tokens(), cards, target, rules, max_bits),
         Err(reason) => reason.into(),
     }
 }
 
-/// Judges an answer as a person or a model wrote it. `letters` holds the values of A, J, Q and K.
-///
-/// ```
-/// use make24_check::{Reason, Rules, judge_answer};
-///
-/// let judge = |text| judge_answer(text, &[1, 2, 7, 7], 24, &Rules::default(), [1, 11, 12, 13]);
-/// assert_eq!(judge(r"So \boxed{\frac{7 \times 7 - A}{2} = 24}").reason, Reason::Ok);
-/// assert_eq!(judge("7*7/2*1").value.unwrap().to_string(), "49/2");
-/// ```
-pub fn judge_answer(
-    text: &str,
-    cards: &[u64],
-    target: i64,
-    rules: &Rules,
-    letters: [u64; 4],
-) -> Judgement {
-    let mut sides = match equation(text, rules, letters) {
-        Ok(sides) => sides,
-        Err(reason) => return reason.into(),
-    };
-    let max_bits = rules.max_bits.unwrap_or(MAX_BITS);
-    let is_bare = |side: &Expression| {
-        matches!(side.tokens(), [_] | [_, Token::Unary(crate::syntax::Unary::Negate)])
-    };
-    let answer = sides.remove(sides.iter().position(|side| !is_bare(side)).unwrap_or(0));
-    let mut judgement = judge(&answer, cards, target, rules, max_bits);
-    let agrees = |side| evaluate(side, rules, max_bits).ok().map(|(v, _)| v) == judgement.value;
-    if judgement.reason == Reason::Ok && !sides.iter().all(agrees) {
-        judgement.reason = Reason::WrongValue;
-    }
-    judgement
+/// Judges the tokens of an expression that someone else wrote.
+pub fn judge(tokens: &[Token], cards: &[u64], target: i64, rules: &Rules) -> Judgement {
+    judge_within(tokens, cards, target, rules, rules.max_bits.unwrap_or(MAX_BITS))
 }
 
-/// The expressions between the equals signs of the answer in `text`.
-fn equation(text: &str, rules: &Rules, letters: [u64; 4]) -> Result<Vec<Expression>, Reason> {
-    if text.len() > MAX_TEXT {
-        return Err(Reason::TooLarge);
-    }
-    let answer = extract::answer_in(text);
-    if answer.len() > MAX_ANSWER {
-        return Err(Reason::TooLarge);
-    }
-    let ascii = latex::to_ascii(answer, letters)?;
-    let notation = Notation { repeating: rules.repeat, max_nesting: MAX_NESTING };
-    let written = ascii.split('=').filter(|side| !side.trim().is_empty());
-    let mut sides = written.map(|side| parse(side, notation)).collect::<Result<Vec<_>, _>>()?;
-    // Where no point can be played, `8.0` is only a way to write 8.
-    for token in sides.iter_mut().flat_map(|side| &mut side.0).filter(|_| !rules.decimal) {
-        if let Token::Number(numeral) = token
-            && !numeral.whole.is_empty()
-            && numeral.repeating.is_empty()
-            && numeral.fraction.bytes().all(|digit| digit == b'0')
-        {
-            numeral.fraction.clear();
-        }
-    }
-    if sides.is_empty() { Err(Reason::NoAnswer) } else { Ok(sides) }
-}
-
-fn judge(
-    expression: &Expression,
+fn judge_within(
+    tokens: &[Token],
     cards: &[u64],
     target: i64,
     rules: &Rules,
     max_bits: u64,
 ) -> Judgement {
-    let evaluated = evaluate(expression, rules, max_bits);
-    let reason = match &evaluated {
+    let mut steps_allowed = true;
+    let value = evaluate(tokens, max_bits, |result| steps_allowed &= rules.allows_step(result));
+    let cards_match = || {
+        let Misplayed { surplus, unused } = misplayed_cards(tokens, cards, rules);
+        surplus.is_empty() && (!rules.use_all || unused.is_empty())
+    };
+    let reason = match &value {
         Err(Reason::TooLarge) => Reason::TooLarge,
-        _ if !operators_allowed(expression, rules) => Reason::Operator,
-        _ if !cards_match(expression, cards, rules) => Reason::WrongCards,
+        _ if forbidden_operator(tokens, rules).is_some() => Reason::Operator,
+        _ if !cards_match() => Reason::WrongCards,
         Err(reason) => *reason,
-        Ok((_, false)) => Reason::StepNotAllowed,
-        Ok((value, _)) if value.is_integer() && *value.numer() == BigInt::from(target) => {
-            Reason::Ok
-        }
+        Ok(_) if !steps_allowed => Reason::StepNotAllowed,
+        Ok(value) if value.is_integer() && *value.numer() == BigInt::from(target) => Reason::Ok,
         Ok(_) => Reason::WrongValue,
     };
-    Judgement { reason, value: evaluated.ok().map(|(value, _)| value) }
+    Judgement { reason, value: value.ok() }
 }
 
-/// The value, and whether the rules allow the result of every step.
+/// The exact value, whatever the game allows.
+///
+/// # Errors
+///
+/// The reason why there is none.
+pub fn value_of(tokens: &[Token], rules: &Rules) -> Result<BigRational, Reason> {
+    evaluate(tokens, rules.max_bits.unwrap_or(MAX_BITS), |_| {})
+}
+
+/// The result of each step, as far as there is one.
+pub fn step_values(tokens: &[Token], rules: &Rules) -> Vec<BigRational> {
+    let mut results = Vec::new();
+    _ = evaluate(tokens, rules.max_bits.unwrap_or(MAX_BITS), |result| results.push(result.clone()));
+    results
+}
+
+/// The first result of a step that the game does not allow.
+pub fn forbidden_step(tokens: &[Token], rules: &Rules) -> Option<BigRational> {
+    step_values(tokens, rules).into_iter().find(|result| !rules.allows_step(result))
+}
+
 fn evaluate(
-    expression: &Expression,
-    rules: &Rules,
+    tokens: &[Token],
     max_bits: u64,
-) -> Result<(BigRational, bool), Reason> {
+    mut see_step: impl FnMut(&BigRational),
+) -> Result<BigRational, Reason> {
     let mut stack: Vec<BigRational> = Vec::new();
-    let mut allowed = true;
-    for token in expression.tokens() {
+    for token in tokens {
         let mut pop = || stack.pop().ok_or(Reason::Syntax);
         let value = match token {
             // A card is no step, so only the checker's own limit applies to it.
@@ -147,20 +110,21 @@ fn evaluate(
                 arithmetic::binary(*op, &left, &right, max_bits)?
             }
         };
-        allowed &= rules.allows_step(&value);
+        see_step(&value);
         stack.push(value);
     }
-    Ok((stack.pop().ok_or(Reason::Syntax)?, allowed))
+    stack.pop().ok_or(Reason::Syntax)
 }
 
-fn operators_allowed(expression: &Expression, rules: &Rules) -> bool {
+/// The first operator that the game lacks, or that is one unary operator too many.
+pub fn forbidden_operator<'t>(tokens: &'t [Token], rules: &Rules) -> Option<&'t Token> {
     let mut in_a_row = 0;
-    expression.tokens().iter().all(|token| {
+    tokens.iter().find(|token| {
         in_a_row = if matches!(token, Token::Unary(_)) { in_a_row + 1 } else { 0 };
         match token {
-            Token::Number(numeral) => !numeral.has_point() || numeral_allowed(numeral, rules),
-            Token::Binary(op) => rules.binary.contains(op),
-            Token::Unary(op) => rules.unary.contains(op) && in_a_row <= rules.unary_depth,
+            Token::Number(numeral) => numeral.has_point() && !numeral_allowed(numeral, rules),
+            Token::Binary(op) => !rules.binary.contains(op),
+            Token::Unary(op) => !rules.unary.contains(op) || in_a_row > rules.unary_depth,
         }
     })
 }
@@ -172,20 +136,33 @@ pub(crate) fn numeral_allowed(numeral: &Numeral, rules: &Rules) -> bool {
         && (rules.repeat || numeral.repeating.is_empty())
 }
 
-fn cards_match(expression: &Expression, cards: &[u64], rules: &Rules) -> bool {
+/// How the numbers of an expression differ from a hand.
+#[derive(Debug)]
+pub struct Misplayed<'t> {
+    /// The numbers for which no card was left.
+    pub surplus: Vec<&'t Numeral>,
+    /// The cards that no number took, ascending.
+    pub unused: Vec<u64>,
+}
+
+/// Gives each number of an expression its cards.
+pub fn misplayed_cards<'t>(tokens: &'t [Token], cards: &[u64], rules: &Rules) -> Misplayed<'t> {
     let mut left: BTreeMap<u64, usize> = BTreeMap::new();
     for &card in cards {
         *left.entry(card).or_default() += 1;
     }
     let mut take = |card: u64| left.get_mut(&card).filter(|n| **n > 0).map(|n| *n -= 1).is_some();
-    let all_dealt = expression.tokens().iter().all(|token| match token {
-        Token::Number(numeral) if numeral.has_leading_zero() => false,
-        // Reading `12` as the card while one is left is safe: nothing else could use that card.
-        Token::Number(numeral) => {
-            (!numeral.has_point() && numeral.whole.parse().is_ok_and(&mut take))
-                || (numeral_allowed(numeral, rules) && numeral.digits().all(&mut take))
-        }
-        _ => true,
+    // Reading `12` as the card while one is left is safe: nothing else could use that card.
+    let mut is_dealt = |numeral: &Numeral| {
+        !numeral.has_leading_zero()
+            && ((!numeral.has_point() && numeral.whole.parse().is_ok_and(&mut take))
+                || (numeral_allowed(numeral, rules) && numeral.digits().all(&mut take)))
+    };
+    let surplus = tokens.iter().filter_map(|token| match token {
+        Token::Number(numeral) if !is_dealt(numeral) => Some(numeral),
+        _ => None,
     });
-    all_dealt && (!rules.use_all || left.values().all(|&n| n == 0))
+    let surplus = surplus.collect();
+    let unused = left.into_iter().flat_map(|(card, count)| std::iter::repeat_n(card, count));
+    Misplayed { surplus, unused: unused.collect() }
 }

@@ -18,12 +18,10 @@ mod allowance;
 mod arithmetic;
 mod checksum;
 mod enumerate;
-mod extract;
 mod forms;
 mod game;
 mod hands;
 mod judge;
-mod latex;
 mod parse;
 mod rules;
 mod scores;
@@ -37,7 +35,10 @@ pub use enumerate::{Enumerator, Tree};
 pub use forms::Solution;
 pub use game::{Game, Holding};
 pub use hands::Hands;
-pub use judge::{Judgement, judge_answer, judge_witness};
+pub use judge::{
+    Judgement, Misplayed, forbidden_operator, forbidden_step, judge, judge_witness,
+    misplayed_cards, step_values, value_of,
+};
 pub use parse::{Notation, parse};
 pub use rules::{Reason, Rules, Steps};
 pub use scores::{Cost, Scorer, Scores, Weights};

@@ -24,6 +24,13 @@ pub enum Binary {
     Pow,
 }
 
+impl Binary {
+    /// How it is written.
+    pub fn symbol(self) -> char {
+        ['+', '-', '*', '/', '^'][self as usize]
+    }
+}
+
 /// An operator with one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Unary {
@@ -67,7 +74,8 @@ impl Numeral {
         parts.into_iter().flat_map(|part| part.bytes()).map(|digit| u64::from(digit - b'0'))
     }
 
-    pub(crate) fn value(&self) -> BigRational {
+    /// Its exact value.
+    pub fn value(&self) -> BigRational {
         let read = |count| self.digits().take(count).fold(BigInt::zero(), |n, d| n * 10 + d);
         if !self.has_point() {
             let small = self.whole.parse::<u64>().map(BigInt::from);
@@ -116,6 +124,24 @@ impl Expression {
     pub fn tokens(&self) -> &[Token] {
         &self.0
     }
+
+    /// Likewise.
+    pub fn into_tokens(self) -> Vec<Token> {
+        self.0
+    }
+
+    /// Rewrites each number such as `8.0` as `8`.
+    pub fn drop_zero_fractions(&mut self) {
+        for token in &mut self.0 {
+            if let Token::Number(numeral) = token
+                && !numeral.whole.is_empty()
+                && numeral.repeating.is_empty()
+                && numeral.fraction.bytes().all(|digit| digit == b'0')
+            {
+                numeral.fraction.clear();
+            }
+        }
+    }
 }
 
 /// Writes every step in its own brackets.
@@ -132,7 +158,7 @@ impl fmt::Display for Expression {
                 Token::Unary(Unary::Negate) => format!("(-{})", pop()?),
                 Token::Binary(op) => {
                     let (right, left) = (pop()?, pop()?);
-                    format!("({left}{}{right})", ['+', '-', '*', '/', '^'][*op as usize])
+                    format!("({left}{}{right})", op.symbol())
                 }
             };
             stack.push(text);

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use make24::operations::Result;
-use make24::operations::checker;
+use make24::operations::grader::{self, Traced, Undecided};
+use make24::operations::{Result, hand_style};
 use make24_census::Game;
-use make24_tables::{parse_hand, parse_target};
+use make24_tables::parse_target;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use rayon::prelude::*;
@@ -21,13 +21,17 @@ const ANSWERS_AT_ONCE: usize = 16 * PARALLEL_ANSWERS;
 /// Judges answers under one game's rules.
 #[pyclass(frozen, module = "make24._native")]
 pub struct Grader {
-    grader: checker::Grader,
+    grader: grader::Grader,
     game: Game,
+    target_last: bool,
     threads: Option<usize>,
 }
 
-/// `valid`, `reason` and `value`.
-type Verdict = (bool, &'static str, Option<String>);
+/// `valid`, `reason`, `value`, `extracted` and `detail`.
+type Verdict = (bool, &'static str, Option<String>, String, Option<String>);
+
+/// An error would end a training run over a model's text, so Python warns of this reason instead.
+const UNDECIDED: &str = "undecided";
 
 struct Answer<'a> {
     hand: &'a str,
@@ -37,14 +41,25 @@ struct Answer<'a> {
 }
 
 impl Grader {
-    fn judge(&self, answer: &Answer<'_>) -> Result<Verdict> {
-        let target = match answer.target {
-            Some(text) => parse_target(text)?,
-            None => self.game.single_target()?,
+    fn judge(&self, answer: &Answer<'_>, trace: bool) -> Result<Verdict> {
+        let style = hand_style(&self.game);
+        let (cards, target) = match answer.target {
+            _ if self.target_last => style.hand_and_target(answer.hand)?,
+            Some(text) => (style.typed_hand(answer.hand)?, parse_target(text)?),
+            None => (style.typed_hand(answer.hand)?, self.game.single_target()?),
         };
-        let verdict =
-            self.grader.grade(&parse_hand(answer.hand, self.game.letters)?, target, &answer.text);
-        Ok((verdict.valid, verdict.reason, verdict.value))
+        let undecided =
+            |cause: Undecided| (false, UNDECIDED, None, String::new(), Some(cause.to_string()));
+        let graded = self.grader.grade(&cards, target, &answer.text, trace);
+        Ok(graded.map_or_else(undecided, |Traced { verdict, extracted, detail }| {
+            (
+                verdict.valid,
+                verdict.reason,
+                verdict.value,
+                if trace { extracted } else { String::new() },
+                detail,
+            )
+        }))
     }
 }
 
@@ -53,8 +68,18 @@ impl Grader {
     #[new]
     fn new(mut keywords: Keywords) -> PyResult<Self> {
         let game = keywords.game()?.resolve_for_any_size().map_err(raised)?;
-        keywords.ignore(&["out", "force", "hand-column", "target-column", "answer-column"]);
-        Ok(Self { grader: checker::Grader::new(&game), game, threads: keywords.finish()?.threads })
+        let (extract, target_last) = (keywords.extraction()?, keywords.flag("target-last")?);
+        keywords.ignore(&[
+            "out",
+            "force",
+            "hand-column",
+            "target-column",
+            "answer-column",
+            "trace",
+        ]);
+        let limits = keywords.finish()?;
+        let grader = grader::Grader::within(&game, extract, limits);
+        Ok(Self { grader, game, target_last, threads: limits.threads })
     }
 
     /// Each item is a hand, a target unless it is the game's, and an answer.
@@ -62,6 +87,7 @@ impl Grader {
         &self,
         py: Python<'_>,
         items: Vec<(String, Option<String>, Bound<'_, PyString>)>,
+        trace: bool,
     ) -> PyResult<Vec<Verdict>> {
         // A model's output may hold half a surrogate pair, which is a wrong answer and no error.
         let answers: Vec<_> = items
@@ -79,10 +105,9 @@ impl Grader {
         let mut verdicts = Vec::with_capacity(answers.len());
         for some in answers.chunks(ANSWERS_AT_ONCE) {
             let graded: Result<Vec<_>> = py.detach(|| match &pool {
-                Some(pool) => {
-                    pool.install(|| some.par_iter().map(|answer| self.judge(answer)).collect())
-                }
-                None => some.iter().map(|answer| self.judge(answer)).collect(),
+                Some(pool) => pool
+                    .install(|| some.par_iter().map(|answer| self.judge(answer, trace)).collect()),
+                None => some.iter().map(|answer| self.judge(answer, trace)).collect(),
             });
             verdicts.extend(graded.map_err(raised)?);
             py.check_signals()?;

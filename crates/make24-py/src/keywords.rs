@@ -5,7 +5,9 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use make24::operations::census::Order;
+use make24::operations::grader::{Extract, extract_from};
 use make24_census::{GameOption, GameOptions, Limits, OptionError};
+use make24_tables::ColumnChoices;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -92,6 +94,21 @@ impl Keywords {
             }
         }
         Ok(options)
+    }
+
+    pub fn extraction(&mut self) -> PyResult<Extract> {
+        extract_from(self.text("extract")?.as_deref(), self.text("pattern")?.as_deref())
+            .map_err(raised)
+    }
+
+    /// Where a table has its hands and targets.
+    pub fn column_choices(&mut self) -> PyResult<ColumnChoices> {
+        Ok(ColumnChoices {
+            hand: self.text("hand-column")?,
+            target: self.text("target-column")?,
+            target_last: self.flag("target-last")?,
+            ..ColumnChoices::default()
+        })
     }
 
     pub fn order(&mut self) -> PyResult<Order> {

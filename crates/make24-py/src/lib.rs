@@ -15,7 +15,7 @@ use make24::operations::census::Output;
 use make24::operations::reach::Filter;
 use make24::operations::solve::Listing;
 use make24::operations::summary::DEFAULT_TOP;
-use make24::operations::user_files::{Annotator, Reading};
+use make24::operations::user_files::{Annotator, GradeColumns, Grading, Marker, Reading};
 use make24::operations::verify::Thoroughness;
 use make24::operations::{self, Failure, game_and_hand};
 use make24_census::{parse_range, parse_shard};
@@ -147,17 +147,40 @@ fn annotate(
     mut keywords: Keywords,
     watcher: Watcher<'_, '_>,
 ) -> PyResult<Batches> {
-    let choices = ColumnChoices {
-        hand: keywords.text("hand-column")?,
-        target: keywords.text("target-column")?,
-        answer: None,
-    };
+    let choices = keywords.column_choices()?;
     let reading = Reading::new(&keywords.game()?, choices).map_err(raised)?;
     let columns = keywords.read("columns", str::parse)?.unwrap_or_default();
     keywords.ignore(&["out", "force"]);
     let (limits, table) = (keywords.finish()?, arrow::import(table)?);
     watched(watcher, limits, move |job| {
-        reading.collect::<Annotator>(&table, columns, job).map(Batches::new)
+        reading.collect::<Annotator>(&table, columns, job).map(|(batches, _)| Batches::new(batches))
+    })
+}
+
+/// Returns the table with the verdicts after its own columns, and their totals.
+#[pyfunction]
+fn grade_table(
+    table: &Bound<'_, PyAny>,
+    mut keywords: Keywords,
+    watcher: Watcher<'_, '_>,
+) -> PyResult<(Batches, String)> {
+    let (answer, by) = (keywords.text("answer-column")?, keywords.text("by")?);
+    let choices = ColumnChoices { answer, by, ..keywords.column_choices()? };
+    let reading = Reading::new(&keywords.game()?, choices).map_err(raised)?;
+    let named = keywords.text("columns")?.map(|names| names.parse()).transpose().map_err(raised)?;
+    let grading = Grading {
+        extract: keywords.extraction()?,
+        columns: if keywords.flag("trace")? {
+            GradeColumns::ALL
+        } else {
+            named.unwrap_or_default()
+        },
+        each_answer: keywords.flag("each-answer")?,
+    };
+    let (limits, table) = (keywords.finish()?, arrow::import(table)?);
+    watched(watcher, limits, move |job| {
+        let (batches, totals) = reading.collect::<Marker>(&table, grading, job)?;
+        Ok((Batches::new(batches), json(totals)))
     })
 }
 
@@ -165,7 +188,8 @@ fn annotate(
 mod _native {
     #[pymodule_export]
     use super::{
-        Batches, annotate, collect_census, merge, reach, run, solve, summary, verify, write_census,
+        Batches, annotate, collect_census, grade_table, merge, reach, run, solve, summary, verify,
+        write_census,
     };
     #[pymodule_export]
     use crate::grader::Grader;

@@ -42,7 +42,7 @@ fn unreadable(path: &Path) -> impl Fn(make24_tables::Error) -> Error {
 fn open_table(path: &Path) -> Result<Table> {
     let is_heading =
         |cell: &str| [Column::HandId, Column::HandsSolvable].map(Column::name).contains(&cell);
-    let clues = Clues { is_heading: &is_heading, is_data: &|_| false };
+    let clues = Clues { is_heading: &is_heading, is_setting: &|_| false, is_data: &|_| false };
     Table::open(path, &clues, 0).map_err(unreadable(path))
 }
 

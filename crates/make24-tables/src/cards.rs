@@ -24,6 +24,10 @@ pub enum CardError {
     Thousands(String),
     #[error("{0} holds more than one list; write one hand, and its target apart")]
     SeveralLists(String),
+    #[error(
+        "{text} has fewer than {cards} digits, and may have lost its leading zeros; save the column as text, or put spaces between the cards"
+    )]
+    LostZeros { text: String, cards: usize },
     #[error("the hand is empty; write its cards, as in 3 3 8 8")]
     EmptyHand,
     #[error("the target is empty; write a whole number")]

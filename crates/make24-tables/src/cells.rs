@@ -8,11 +8,12 @@ use std::sync::LazyLock;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Int32Type, Int64Type};
-use arrow_array::{Array, GenericListArray, OffsetSizeTrait, RecordBatch, StringArray};
+use arrow_array::{Array, GenericListArray, OffsetSizeTrait, RecordBatch, StringArray, make_array};
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_json::writer::{EncoderOptions, NullableEncoder, make_encoder};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
 
+use crate::literal::Literal;
 use crate::{Error, Result};
 
 /// Marks a string column whose cells are JSON as it was read. Null means that the key was absent.
@@ -30,24 +31,24 @@ pub(crate) fn is_raw_json(field: &Field) -> bool {
 }
 
 /// Appends a cell whose text and JSON are the same.
-type WriteLiteral<'a> = Box<dyn Fn(usize, &mut String) + 'a>;
+type WritePlain<'a> = Box<dyn Fn(usize, &mut String) + 'a>;
 
 enum Reader<'a> {
     Text(Box<dyn Fn(usize) -> &'a str + 'a>),
     RawJson(&'a StringArray),
-    Literal(WriteLiteral<'a>),
+    Plain(WritePlain<'a>),
     /// Lists and structs read as JSON.
     Nested(NullableEncoder<'a>),
     Other(ArrayFormatter<'a>, Option<NullableEncoder<'a>>),
 }
 
-fn literal(array: &dyn Array) -> Option<WriteLiteral<'_>> {
+fn plain(array: &dyn Array) -> Option<WritePlain<'_>> {
     fn number(value: i64, out: &mut String) {
         out.push_str(itoa::Buffer::new().format(value));
     }
-    fn list<O: OffsetSizeTrait>(lists: &GenericListArray<O>) -> Option<WriteLiteral<'_>> {
+    fn list<O: OffsetSizeTrait>(lists: &GenericListArray<O>) -> Option<WritePlain<'_>> {
         let (items, offsets) = (lists.values(), lists.value_offsets());
-        let item = literal(items).filter(|_| items.null_count() == 0)?;
+        let item = plain(items).filter(|_| items.null_count() == 0)?;
         Some(Box::new(move |row, out| {
             let span = offsets[row].as_usize()..offsets[row + 1].as_usize();
             out.push('[');
@@ -80,6 +81,22 @@ fn not_text(field: &Field) -> impl Fn(ArrowError) -> Error {
     move |error| Error::NotText { column: field.name().clone(), cause: error.to_string() }
 }
 
+/// Refuses a column with a date or a time that has no text. Arrow would write its error there.
+pub(crate) fn check_text(field: &Field, array: &dyn Array) -> Result<()> {
+    if array.data_type().is_temporal() {
+        let formatter = ArrayFormatter::try_new(array, &FormatOptions::default());
+        let formatter = formatter.map_err(not_text(field))?;
+        let has_text =
+            |row| formatter.value(row).try_to_string().is_ok_and(|text| text != "<invalid>");
+        if !(0..array.len()).all(has_text) {
+            let cause = "it has a date or a time that is out of range".into();
+            return Err(Error::NotText { column: field.name().clone(), cause });
+        }
+    }
+    let data = array.to_data();
+    data.child_data().iter().try_for_each(|child| check_text(field, &make_array(child.clone())))
+}
+
 impl<'a> Cells<'a> {
     /// The column at this position.
     ///
@@ -87,8 +104,10 @@ impl<'a> Cells<'a> {
     ///
     /// If its type has no text.
     pub fn new(batch: &'a RecordBatch, column: usize) -> Result<Self> {
-        let field = &batch.schema_ref().fields()[column];
-        let array = batch.column(column).as_ref();
+        Self::of(&batch.schema_ref().fields()[column], batch.column(column))
+    }
+
+    pub(crate) fn of(field: &'a FieldRef, array: &'a dyn Array) -> Result<Self> {
         let reader = if let Some(strings) = array.as_string_opt::<i32>() {
             match is_raw_json(field) {
                 true => Reader::RawJson(strings),
@@ -98,8 +117,8 @@ impl<'a> Cells<'a> {
             Reader::Text(Box::new(|row| strings.value(row)))
         } else if let Some(strings) = array.as_string_view_opt() {
             Reader::Text(Box::new(|row| strings.value(row)))
-        } else if let Some(write) = literal(array) {
-            Reader::Literal(write)
+        } else if let Some(write) = plain(array) {
+            Reader::Plain(write)
         } else if field.data_type().is_nested() {
             Reader::Nested(make_encoder(field, array, &JSON_OPTIONS).map_err(not_text(field))?)
         } else {
@@ -114,14 +133,8 @@ impl<'a> Cells<'a> {
         match &mut self.reader {
             _ if self.array.is_null(row) => "".into(),
             Reader::Text(text) => text(row).into(),
-            Reader::RawJson(strings) => match strings.value(row) {
-                "null" => "".into(),
-                raw if raw.starts_with('"') => {
-                    serde_json::from_str::<String>(raw).map_or(raw.into(), Cow::Owned)
-                }
-                raw => raw.into(),
-            },
-            Reader::Literal(write) => {
+            Reader::RawJson(strings) => Literal::new(strings.value(row)).text(),
+            Reader::Plain(write) => {
                 let mut text = String::new();
                 write(row, &mut text);
                 text.into()
@@ -132,6 +145,16 @@ impl<'a> Cells<'a> {
                 String::from_utf8_lossy(&json).into_owned().into()
             }
             Reader::Other(formatter, _) => formatter.value(row).to_string().into(),
+        }
+    }
+
+    /// Whether a cell is text, as opposed to a number or a flag that is shown as text.
+    pub(crate) fn is_text(&self, row: usize) -> bool {
+        match self.reader {
+            Reader::RawJson(strings) => Literal::new(strings.value(row)).is_string(),
+            _ => {
+                !self.field.data_type().is_numeric() && *self.field.data_type() != DataType::Boolean
+            }
         }
     }
 
@@ -154,7 +177,7 @@ impl<'a> Cells<'a> {
             }
             _ if self.array.is_null(row) => out.extend(b"null"),
             Reader::RawJson(strings) => out.extend(strings.value(row).bytes()),
-            Reader::Literal(_) => out.extend(self.text(row).bytes()),
+            Reader::Plain(_) => out.extend(self.text(row).bytes()),
             Reader::Text(text) => {
                 serde_json::to_writer(out, text(row)).expect("memory takes any bytes");
             }

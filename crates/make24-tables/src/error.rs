@@ -72,6 +72,12 @@ pub enum Error {
 
     #[error("{} is a directory; name one file", .0.display())]
     InputIsDirectory(PathBuf),
+    #[error("{} holds no file that ends as a table does, such as .csv or .jsonl; name the files", .0.display())]
+    NoTables(PathBuf),
+    #[error("--encoding: {0:?} is no known encoding; try utf-8, gbk, big5 or windows-1252")]
+    UnknownEncoding(String),
+    #[error("--sheet: {file} has no sheet {name:?}; its sheets are {sheets}")]
+    NoSheet { file: String, name: String, sheets: String },
     #[error("{file} is {what}")]
     Unsupported { file: String, what: &'static str },
     #[error("{0} is empty; it should hold one hand a row")]
@@ -90,19 +96,23 @@ pub enum Error {
     RowTooLong(String),
     #[error("{0} is one JSON object; save an array of rows, or one row a line")]
     OneJsonObject(String),
+    #[error("{file} has several arrays that could be its rows, {keys}; save one of them alone")]
+    SeveralArrays { file: String, keys: String },
     #[error("{file} has over {limit} different keys; save one row an object, with the same keys")]
     TooManyKeys { file: String, limit: usize },
-    #[error("{file} is not a sound JSON array: {cause}")]
-    BrokenJson { file: String, cause: serde_json::Error },
-    #[error("{file} is not sound Parquet: {cause}")]
-    BrokenParquet { file: String, cause: String },
+    #[error("{file} is not sound JSON: {cause}")]
+    BrokenJson { file: String, cause: String },
+    #[error("{file} is not sound {format}: {cause}")]
+    Broken { file: String, format: &'static str, cause: String },
 
     #[error("{} already exists; pass --force to replace it, or choose another --out", .0.display())]
     Exists(PathBuf),
     #[error("{} is a directory; choose another --out", .0.display())]
     OutputIsDirectory(PathBuf),
-    #[error("cannot tell a format from {}; end --out in .csv, .tsv, .jsonl or .parquet", .0.display())]
+    #[error("cannot tell a format from {}; end --out in .csv, .tsv, .jsonl, .parquet, .arrow or .xlsx", .0.display())]
     UnknownFormat(PathBuf),
+    #[error("the table does not fit an Excel sheet: {0}; write CSV or Parquet instead")]
+    NotForExcel(String),
     #[error("the column {column:?} cannot be written as text ({cause}); write Parquet instead")]
     NotText { column: String, cause: String },
 }

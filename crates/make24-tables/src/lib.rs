@@ -3,22 +3,26 @@
 //!
 //! This crate is a part of [make24](https://docs.rs/make24), which holds the stable API.
 
+mod answers;
 mod cards;
 mod cells;
 mod columns;
 mod distinct;
 mod error;
 mod format;
+mod hand_style;
+mod literal;
 mod pending;
 mod read;
 mod write;
 
 pub use cards::{CardError, Letters, parse_cards, parse_hand, parse_target, sorted};
 pub use cells::Cells;
-pub use columns::{ColumnChoices, ColumnError, Layout, Puzzle, RowError, Sought};
+pub use columns::{Answers, ColumnChoices, ColumnError, Layout, Puzzle, RowError, Sought};
 pub use distinct::DistinctLines;
 pub use error::{Context, Error, IoError, Result};
 pub use format::Format;
+pub use hand_style::HandStyle;
 pub use pending::{Pending, rename, sync_directory};
-pub use read::{Batch, Clues, Table};
+pub use read::{Batch, Clues, FileChoices, Table};
 pub use write::{TableWriter, free_name, text_header, text_rows, with_columns, zstd_properties};

@@ -10,7 +10,7 @@ use make24_core::Cancel;
 use make24_tables::sorted;
 
 use crate::operations::census::{Order, Output, Written};
-use crate::operations::checker::Grader;
+use crate::operations::grader::{Extract, Grader};
 use crate::operations::reach::{self, Filter};
 use crate::operations::solve::{self, Listing};
 use crate::operations::{self, Job};
@@ -99,17 +99,20 @@ impl Game {
     }
     job_setters!(columns, threads, memory);
 
+    fn limits(&self) -> operations::Result<Limits> {
+        Ok(Limits {
+            threads: self.threads.as_deref().map(Limits::parse_threads).transpose()?,
+            memory: self.memory.as_deref().map(Limits::parse_memory).transpose()?,
+        })
+    }
+
     /// Reads the options, and runs `work` on the game that they give.
     fn with_game<T>(
         &self,
         work: impl FnOnce(make24_census::Game, Job<'_>) -> operations::Result<T>,
     ) -> Result<T> {
         let read_and_run = || {
-            let limits = Limits {
-                threads: self.threads.as_deref().map(Limits::parse_threads).transpose()?,
-                memory: self.memory.as_deref().map(Limits::parse_memory).transpose()?,
-            };
-            let resources = &Resources::new(limits, Cancel::default());
+            let resources = &Resources::new(self.limits()?, Cancel::default());
             work(self.options.resolve()?, Job { resources, progress: &Silent })
         };
         Ok(read_and_run()?)
@@ -151,7 +154,8 @@ impl Game {
         })
     }
 
-    /// Judges an answer as a person or a model wrote it.
+    /// Judges an answer as a person or a model wrote it. "No solution" is an error for a hand that
+    /// is too large to decide.
     ///
     /// ```
     /// let verdict = make24::Game::new().grade(&[1, 2, 7, 7], 24, "7×7÷2×1 = 24")?;
@@ -160,8 +164,11 @@ impl Game {
     /// # Ok::<(), make24::Error>(())
     /// ```
     pub fn grade(&self, cards: &[u64], target: i64, answer: &str) -> Result<Verdict> {
-        let game = self.options.resolve().map_err(operations::Failure::from)?;
-        Ok(Grader::new(&game).grade(cards, target, answer))
+        let graded = || -> operations::Result<Verdict> {
+            let grader = Grader::within(&self.options.resolve()?, Extract::Marked, self.limits()?);
+            Ok(grader.grade(cards, target, answer, false)?.verdict)
+        };
+        Ok(graded()?)
     }
 
     /// Writes every hand of the game to a `.parquet`, `.csv`, `.tsv` or `.jsonl` file, or to a run

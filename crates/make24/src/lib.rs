@@ -28,7 +28,7 @@ pub use cli::run;
 pub use error::{Error, Result};
 #[doc(inline)]
 pub use operations::{
-    checker::Verdict,
+    grader::Verdict,
     reach::Reached,
     solve::{Nearest, Solution, Solved, Step},
 };

@@ -27,6 +27,13 @@ const NEVER_QUICK_CARDS: usize = 8;
 /// A pair with an extra operator costs as much as this many without.
 const EXTRA_SLOWNESS: f64 = 8.0;
 
+/// A hand of a user's table is slow if it should take longer than this, with this much memory. The
+/// memory is fixed so that every machine leaves out the same counts.
+const SLOW_NANOSECONDS: f64 = 2e9;
+const USUAL_SEARCH_BYTES: usize = 2_000_000_000;
+/// With the four operators, no hand of up to this many cards is slow.
+const NEVER_SLOW_CARDS: usize = 6;
+
 /// Writing out the solutions of eight unlike cards, against counting those of an average hand.
 const LISTED_SLOWNESS: f64 = 30.0;
 
@@ -254,6 +261,21 @@ impl<'a> GivenHands<'a> {
     /// A solver for hands that have little in common.
     pub fn solver(&self, wanted: Wanted) -> Solver {
         Solver::new(self.rules, wanted, self.tuning(1.0, 0), self.resources.cancel.clone())
+    }
+
+    /// A solver that shares no tables between hands, and so can stand beside those of
+    /// [`solvers`](Self::solvers) in the same `share`.
+    pub fn lone_solver(&self, wanted: Wanted, share: f64) -> Solver {
+        let tuning = Tuning { shared_bytes: 0, ..self.tuning(share, 0) };
+        Solver::new(self.rules, wanted, tuning, self.resources.cancel.clone())
+    }
+
+    /// Whether finding all that is `wanted` of one hand would take many seconds, or is past a limit.
+    pub fn is_slow(rules: &Rules, wanted: Wanted, cards: &[u64], target: i64) -> bool {
+        let job = HandJob { rules, wanted, cards, targets: &[target] };
+        (cards.len() > NEVER_SLOW_CARDS || rules.ops.has_extra())
+            && (check_size(rules, wanted, cards.len()).is_err()
+                || hand_solver::nanoseconds(job, 0, USUAL_SEARCH_BYTES) > SLOW_NANOSECONDS)
     }
 
     /// A solver for hands of one deck, whose small tables serve many.

@@ -11,22 +11,27 @@ raises `OSError`, each with the command line's message.
 '8/(3-8/3)'
 """
 
+from make24 import rewards
 from make24._census import Census, census, merge, summary, verify
-from make24._frames import annotate
-from make24._hands import Reached, Solved, Verdict, grade, reach, solve
+from make24._frames import annotate, grade_frame
+from make24._grading import TracedVerdict, Verdict, grade
+from make24._hands import Reached, Solved, reach, solve
 from make24._native import VERSION as __version__
 
 __all__ = [
     "Census",
     "Reached",
     "Solved",
+    "TracedVerdict",
     "Verdict",
     "__version__",
     "annotate",
     "census",
     "grade",
+    "grade_frame",
     "merge",
     "reach",
+    "rewards",
     "solve",
     "summary",
     "verify",

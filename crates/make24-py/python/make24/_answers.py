@@ -47,6 +47,8 @@ def answer_text(answer: Any) -> str:
         answer = [answer]
     if is_collection(answer) and not isinstance(answer, Mapping):
         messages = [plain(item) for item in answer]
+        if messages and all(isinstance(step, str) for step in messages):
+            return "\n".join(messages)
         if all(map(is_message, messages)):
             replies = [m for m in messages if _field(m, "role") in ("assistant", None)]
             answer = _content(replies[-1]) if replies else None

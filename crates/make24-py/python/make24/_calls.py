@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, SupportsIndex, TypeAlias
 
 PathLike: TypeAlias = str | os.PathLike[str]
-Option: TypeAlias = "PathLike | SupportsIndex | Iterable[Option] | None"
+Option: TypeAlias = "PathLike | re.Pattern[str] | SupportsIndex | Iterable[Option] | None"
 Keywords: TypeAlias = dict[str, str | bool]
 
 # Work that ends sooner than this shows no progress.
@@ -19,6 +20,10 @@ def spelled(value: object) -> str:
     """An option's value as it would be typed: `range(1, 11)` is `1..10`, `{1: 16}` is `1x16`."""
     if isinstance(value, str | os.PathLike):
         return str(os.fspath(value))
+    if isinstance(value, re.Pattern):
+        flags = {"i": re.IGNORECASE, "s": re.DOTALL, "x": re.VERBOSE}
+        inline = "".join(f"(?{letter})" for letter, flag in flags.items() if value.flags & flag)
+        return f"{inline}{value.pattern}"
     if isinstance(value, range) and value.step == 1 and value:
         return f"{value[0]}..{value[-1]}"
     if isinstance(value, Mapping):

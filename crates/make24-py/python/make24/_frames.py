@@ -1,5 +1,6 @@
-"""Census columns for a user's own data frame."""
+"""Census columns and verdicts for a user's own data frame."""
 
+import json
 from typing import Any, TypeVar, cast
 
 from make24 import _native
@@ -18,10 +19,37 @@ def annotate(frame: Frame, *, progress: bool = True, **options: Option) -> Frame
         frame: A pandas or polars data frame, which gives one of the same kind; or anything else
             with `__arrow_c_stream__`, which gives a pyarrow table.
         progress: Show notes, and the progress of long work, on standard error.
-        options: `columns`, `hand_column`, `target_column`, `threads`, `memory`, and those of a
-            game.
+        options: `columns`, `hand_column`, `target_column`, `target_last`, `threads`, `memory`, and
+            those of a game.
     """
-    libraries = {kind.__module__.split(".")[0] for kind in type(frame).__mro__}
+    source = _as_arrow(frame, "annotate")
+    with Watcher(progress) as watcher:
+        return _like(frame, _native.annotate(source, keywords(options), watcher))
+
+
+def grade_frame(
+    frame: Frame, *, progress: bool = True, **options: Option
+) -> tuple[Frame, dict[str, Any]]:
+    """Returns `frame` with verdicts after its own columns, and what `grade --json` prints.
+
+    Args:
+        frame: As for `annotate`.
+        progress: Show notes, and the progress of long work, on standard error.
+        options: Those of `annotate`, and `answer_column`, `extract`, `pattern`, `each_answer`,
+            `by` and `trace`. `columns` may name `extracted` and `detail`.
+    """
+    source = _as_arrow(frame, "grade_frame")
+    with Watcher(progress) as watcher:
+        table, totals = _native.grade_table(source, keywords(options), watcher)
+    return _like(frame, table), json.loads(totals)
+
+
+def _libraries(frame: object) -> set[str]:
+    return {kind.__module__.split(".")[0] for kind in type(frame).__mro__}
+
+
+def _as_arrow(frame: object, caller: str) -> Any:
+    libraries = _libraries(frame)
     source: Any = frame
     if "pandas" in libraries:
         source = _from_pandas(frame)
@@ -29,15 +57,18 @@ def annotate(frame: Frame, *, progress: bool = True, **options: Option) -> Frame
         source = _from_polars(frame)
     if not hasattr(source, "__arrow_c_stream__"):
         raise TypeError(
-            f"annotate takes a data frame or an Arrow table, not {type(frame).__name__}"
+            f"{caller} takes a data frame or an Arrow table, not {type(frame).__name__}"
         )
-    with Watcher(progress) as watcher:
-        table = _native.annotate(source, keywords(options), watcher)
+    return source
 
+
+def _like(frame: Frame, table: _native.Batches) -> Frame:
+    """`table`, which is `frame` with more columns, as a frame of the same kind."""
+    libraries = _libraries(frame)
     if "polars" in libraries:
         import polars
 
-        added = polars.DataFrame(table).get_columns()[source.width :]
+        added = polars.DataFrame(table).get_columns()[cast(Any, frame).width :]
         return cast(Frame, cast(Any, frame).hstack(added))
     import pyarrow
 

@@ -54,6 +54,8 @@ impl<'a> Batcher<'a> {
             .expect("one string column for each field");
         (self.visit)(Batch {
             columns,
+            file: None,
+            unit: "line",
             lines: std::mem::take(&mut self.lines),
             faults: std::mem::take(&mut self.faults),
         })

@@ -4,16 +4,15 @@ use std::io::{BufReader, Read};
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
-use csv::ByteRecord;
+use csv::StringRecord;
 
 use super::batcher::Batcher;
+use super::header::{self, Header, SAMPLE};
 use super::quotes::Quotes;
-use super::source::{Source, decode, is_blank};
+use super::source::{Source, is_blank};
 use super::{BATCH_BYTES, Clues};
 use crate::{Context, Error, Result, RowError};
 
-/// The rows that decide the delimiter and the header.
-const SAMPLE: usize = 200;
 /// The rarer in hands and answers first, since a tie goes to the earlier.
 const DELIMITERS: [u8; 4] = [b'\t', b';', b'|', b','];
 /// Stands in for the delimiter of a file with one column.
@@ -67,7 +66,7 @@ impl<R: Read> Read for LineStarts<R> {
 fn each_record(
     source: &Source,
     Dialect { delimiter, quoting }: Dialect,
-    mut visit: impl FnMut(u64, &ByteRecord) -> ControlFlow<()>,
+    mut visit: impl FnMut(u64, &StringRecord) -> ControlFlow<()>,
 ) -> Result<()> {
     let inner = source.rows()?;
     let lines =
@@ -75,15 +74,15 @@ fn each_record(
     let mut builder = csv::ReaderBuilder::new();
     builder.delimiter(delimiter).quoting(quoting).has_headers(false).flexible(true);
     let mut reader = builder.from_reader(lines);
-    let mut record = ByteRecord::new();
+    let mut record = StringRecord::new();
     let failure = |error| source.failure(error);
-    while reader.read_byte_record(&mut record).reading(&source.path).map_err(failure)? {
+    while reader.read_record(&mut record).reading(&source.path).map_err(failure)? {
         source.end_row();
         let offset = record.position().map_or(0, csv::Position::byte);
         let starts = &mut reader.get_mut().starts;
         starts.drain(..starts.partition_point(|&(start, _)| start < offset));
         let line = starts.front().map_or(0, |&(_, line)| line);
-        if !is_blank(&decode(record.as_slice())) && visit(line, &record).is_break() {
+        if !is_blank(record.as_slice()) && visit(line, &record).is_break() {
             break;
         }
     }
@@ -93,7 +92,7 @@ fn each_record(
 fn sample(source: &Source, dialect: Dialect) -> Result<Vec<Vec<String>>> {
     let (mut rows, mut bytes) = (Vec::new(), 0);
     each_record(source, dialect, |_, record| {
-        rows.push(record.iter().map(|cell| decode(cell).into_owned()).collect());
+        rows.push(record.iter().map(String::from).collect());
         bytes += record.as_slice().len() + record.len() * size_of::<String>();
         // However long they are, a header needs a row or two beneath it to be told from a title.
         let is_large = bytes > BATCH_BYTES && rows.len() > 2;
@@ -106,7 +105,7 @@ fn sample(source: &Source, dialect: Dialect) -> Result<Vec<Vec<String>>> {
 /// rows it gives the usual number of cells.
 fn fit(rows: &[Vec<String>], clues: &Clues<'_>) -> (bool, usize) {
     let (width, count) = usual_width(rows);
-    let header = find_header(rows, clues).0.map_or(&[][..], |at| &rows[at]);
+    let header = header::find(rows, clues).row.map_or(&[][..], |at| &rows[at]);
     let has_known_name = header.iter().any(|cell| (clues.is_heading)(cell));
     // A header of one name over `1,2,3,4` makes the commas part of the hand.
     let is_one_column = width <= 1 || (has_known_name && header.len() == 1);
@@ -150,39 +149,6 @@ fn usual_width(rows: &[Vec<String>]) -> (usize, usize) {
     counted.max().map_or((0, 0), |(count, width)| (width, count))
 }
 
-fn filled(row: &[String]) -> usize {
-    row.iter().filter(|cell| !cell.trim().is_empty()).count()
-}
-
-/// The position of the header if there is one, and that of the first row of data.
-fn find_header(rows: &[Vec<String>], clues: &Clues<'_>) -> (Option<usize>, usize) {
-    let data = rows
-        .iter()
-        .position(|row| (clues.is_data)(row) && !row.iter().any(|cell| (clues.is_heading)(cell)));
-    let above = &rows[..data.unwrap_or(rows.len())];
-    // A title may use the word "hands" too, but it fills fewer cells than the header below it.
-    let rank = |at: &usize| {
-        (
-            above[*at].iter().any(|cell| (clues.is_heading)(cell)),
-            !(clues.is_data)(&above[*at]),
-            filled(&above[*at]),
-        )
-    };
-    let best = (0..above.len()).map(|at| rank(&at)).max();
-    let mut equals = (0..above.len()).filter(|at| Some(rank(at)) == best);
-    match equals.next() {
-        // One cell above rows of several is a title, and the columns have no names.
-        Some(at)
-            if best == Some((false, true, 1))
-                && data.is_some_and(|data| filled(&rows[data]) > 2) =>
-        {
-            (None, at + 1)
-        }
-        Some(at) => (Some(at), at + 1),
-        None => (None, 0),
-    }
-}
-
 impl Delimited {
     pub fn detect(source: &Source, clues: &Clues<'_>, notes: &mut Vec<String>) -> Result<Self> {
         let dialect = find_dialect(source, clues, notes)?;
@@ -190,26 +156,22 @@ impl Delimited {
         if rows.is_empty() {
             return Err(Error::Empty(source.name()));
         }
-        let (header, skipped) = find_header(&rows, clues);
-        for title in &rows[..header.unwrap_or(skipped)] {
-            notes
-                .push(format!("passed over a title above the table: {:?}", title.join(" ").trim()));
-        }
+        let header = header::find(&rows, clues);
+        notes.extend(header.notes(&rows));
 
-        let (mut width, mut foreign, mut seen) = (0, None, 0);
-        each_record(source, dialect, |line, record| {
-            if seen >= header.unwrap_or(skipped) {
+        let (mut width, mut seen) = (0, 0);
+        each_record(source, dialect, |_, record| {
+            if seen >= header.titles() {
                 width = width.max(
-                    record.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1),
+                    (0..record.len())
+                        .rfind(|&at| !record[at].is_empty())
+                        .map_or(0, |last| last + 1),
                 );
             }
             seen += 1;
-            foreign = foreign.or(str::from_utf8(record.as_slice()).is_err().then_some(line));
             Continue(())
         })?;
-        if let Some(line) = foreign {
-            notes.push(format!("line {line} is not UTF-8; such cells were read as Windows-1252"));
-        }
+        let Header { row: header, first_data: skipped } = header;
         let mut names = header.map_or(Vec::new(), |at| rows[at].clone());
         let header_width = header.map(|_| names.len());
         names.truncate(width);
@@ -242,7 +204,7 @@ impl Delimited {
                 .header_width
                 .filter(|&width| record.iter().skip(width).any(|cell| !cell.is_empty()));
             let fault = surplus.map(|header| RowError::Surplus { cells: record.len(), header });
-            batcher.push(line, fault, |at| record.get(at).map(decode))
+            batcher.push(line, fault, |at| record.get(at))
         })
     }
 }

@@ -1,23 +1,34 @@
 //! Every format, as Arrow batches. Text files are read more than once, first to learn their
 //! columns, so memory does not grow with their length.
 
+mod arrow_file;
 mod batcher;
 mod delimited;
+mod encoding;
+mod header;
 mod json;
+mod open;
 mod parquet_file;
 mod quotes;
+mod several;
+mod signatures;
 mod source;
+mod workbook;
 
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::path::Path;
 
 use arrow_array::RecordBatch;
-use arrow_schema::{DataType, SchemaRef};
+use arrow_schema::SchemaRef;
 
+use self::arrow_file::ArrowFile;
 use self::batcher::Batcher;
 use self::delimited::Delimited;
-use self::json::Json;
+pub(crate) use self::json::Shape;
+use self::json::{Form, Json};
+pub use self::open::FileChoices;
 use self::parquet_file::ParquetFile;
+use self::several::Several;
+use self::signatures::Content;
 use self::source::Source;
 use crate::{Error, Result, RowError};
 
@@ -29,6 +40,8 @@ const BATCH_BYTES: usize = 2 << 20;
 pub struct Clues<'a> {
     /// Whether a cell is the name of a column that the caller looks for.
     pub is_heading: &'a dyn Fn(&str) -> bool,
+    /// Whether such a name may also stand once, above the rows, and hold for them all.
+    pub is_setting: &'a dyn Fn(&str) -> bool,
     /// Whether a row holds data.
     pub is_data: &'a dyn Fn(&[String]) -> bool,
 }
@@ -41,12 +54,48 @@ pub struct Batch {
     pub lines: Vec<u64>,
     /// For each, why it could not be read as a row, if it could not.
     pub faults: Vec<Option<RowError>>,
+    /// What `lines` count: `line` or `row`.
+    unit: &'static str,
+    /// Which file they are from, where there are several.
+    file: Option<String>,
+}
+
+impl Batch {
+    /// Where a user finds one of its rows, such as `line 7`.
+    pub fn place_of(&self, row: usize) -> String {
+        let file = self.file.as_ref().map_or(String::new(), |file| format!("{file} "));
+        format!("{file}{} {}", self.unit, self.lines[row])
+    }
+}
+
+/// The memory of these rows alone, even if they are a slice of more.
+fn bytes_of(batch: &RecordBatch) -> usize {
+    batch.columns().iter().filter_map(|column| column.to_data().get_slice_memory_size().ok()).sum()
+}
+
+/// Takes the next batch, and breaks when it wants no more.
+type Visit<'a, B, E> = &'a mut dyn FnMut(B) -> std::result::Result<ControlFlow<()>, E>;
+
+/// Visits `batch` in slices of ordinary size.
+fn each_slice<E>(
+    batch: &RecordBatch,
+    visit: Visit<'_, RecordBatch, E>,
+) -> std::result::Result<ControlFlow<()>, E> {
+    let rows = (BATCH_BYTES * batch.num_rows() / bytes_of(batch).max(1)).clamp(1, BATCH_ROWS);
+    for start in (0..batch.num_rows()).step_by(rows) {
+        if visit(batch.slice(start, (batch.num_rows() - start).min(rows)))?.is_break() {
+            return Ok(Break(()));
+        }
+    }
+    Ok(Continue(()))
 }
 
 enum Kind {
     Delimited(Source, Delimited),
     Json(Source, Json),
     Parquet(ParquetFile),
+    Arrow(ArrowFile),
+    Several(Several),
     Memory(Vec<RecordBatch>),
 }
 
@@ -61,27 +110,6 @@ pub struct Table {
 impl Table {
     /// A row of text is held this many times over on its way from one file to another.
     pub const COPIES_OF_A_ROW: usize = 10;
-
-    /// Tells the format from the content. `-` is standard input. `memory` is for one long row.
-    ///
-    /// # Errors
-    ///
-    /// If it cannot be read, or is no table.
-    pub fn open(path: &Path, clues: &Clues<'_>, memory: usize) -> Result<Self> {
-        let longest_row = (memory / Self::COPIES_OF_A_ROW).max(BATCH_BYTES);
-        let source = Source::open(path, longest_row)?;
-        let mut notes = Vec::new();
-        let (schema, kind) = if source.is_parquet() {
-            let file = ParquetFile::open(source.name(), source.bytes()?)?;
-            (file.schema(), Kind::Parquet(file))
-        } else if let Some(json) = Json::detect(&source)? {
-            (json.schema(), Kind::Json(source, json))
-        } else {
-            let delimited = Delimited::detect(&source, clues, &mut notes)?;
-            (delimited.schema(), Kind::Delimited(source, delimited))
-        };
-        Ok(Self { kind, schema, notes })
-    }
 
     /// Batches that all have this schema.
     pub fn in_memory(schema: SchemaRef, batches: Vec<RecordBatch>) -> Self {
@@ -98,15 +126,17 @@ impl Table {
         match &self.kind {
             Kind::Delimited(_, Delimited { rows, .. }) | Kind::Json(_, Json { rows, .. }) => *rows,
             Kind::Parquet(file) => file.rows(),
+            Kind::Arrow(file) => file.rows,
+            Kind::Several(several) => several.parts.iter().map(|part| part.table.rows()).sum(),
             Kind::Memory(batches) => batches.iter().map(|batch| batch.num_rows() as u64).sum(),
         }
     }
 
-    /// What [`Batch::lines`] count: `line` or `row`.
-    pub fn unit(&self) -> &'static str {
+    fn unit(&self) -> &'static str {
         match &self.kind {
-            Kind::Delimited(..) | Kind::Json(_, Json { lines: true, .. }) => "line",
-            Kind::Json(..) | Kind::Parquet(_) | Kind::Memory(_) => "row",
+            Kind::Json(Source { content: Content::Text, .. }, Json { form: Form::Lines, .. })
+            | Kind::Delimited(..) => "line",
+            _ => "row",
         }
     }
 
@@ -121,6 +151,11 @@ impl Table {
                 Ok(source.longest_row_seen().saturating_sub(BATCH_BYTES) * Self::COPIES_OF_A_ROW)
             }
             Kind::Parquet(file) => file.reading_bytes(),
+            Kind::Arrow(file) => Ok(2 * file.batch_bytes),
+            Kind::Several(several) => several
+                .parts
+                .iter()
+                .try_fold(0, |most, part| Ok(part.table.reading_bytes()?.max(most))),
             Kind::Memory(_) => Ok(0),
         }
     }
@@ -134,9 +169,24 @@ impl Table {
         if let Kind::Parquet(file) = &self.kind { Some(file) } else { None }
     }
 
-    /// For JSON, the type of each column whose values have one.
-    pub(crate) fn json_types(&self) -> Vec<Option<DataType>> {
-        if let Kind::Json(_, json) = &self.kind { json.data_types() } else { Vec::new() }
+    /// Refuses the first column that only a copy of its Parquet would leave unchanged.
+    pub(crate) fn check_exact(&self) -> Result<()> {
+        match &self.kind {
+            Kind::Parquet(file) => file.check_text(),
+            Kind::Several(several) => {
+                several.parts.iter().try_for_each(|part| part.table.check_exact())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The shape of each of the first columns that holds JSON as it was read.
+    pub(crate) fn shapes(&self) -> Vec<Option<Shape>> {
+        match &self.kind {
+            Kind::Json(_, json) => json.shapes(),
+            Kind::Several(several) => several.shapes.clone(),
+            _ => Vec::new(),
+        }
     }
 
     /// Visits the rows in order until `visit` breaks. Only a table with no rows has an empty
@@ -150,31 +200,41 @@ impl Table {
         needed: Option<&[usize]>,
         mut visit: impl FnMut(Batch) -> std::result::Result<ControlFlow<()>, E>,
     ) -> std::result::Result<(), E> {
-        let mut before = 0;
+        self.visit_batches(needed, &mut visit).map(drop)
+    }
+
+    fn visit_batches<E: From<Error>>(
+        &self,
+        needed: Option<&[usize]>,
+        visit: Visit<'_, Batch, E>,
+    ) -> std::result::Result<ControlFlow<()>, E> {
+        let (mut before, unit) = (0, self.unit());
         let mut visit_numbered = |columns: RecordBatch| {
             let rows = columns.num_rows();
             let lines = (before + 1..).take(rows).collect();
             before += rows as u64;
-            visit(Batch { columns, lines, faults: vec![None; rows] })
+            visit(Batch { columns, lines, faults: vec![None; rows], unit, file: None })
         };
         if self.rows() == 0 {
-            return visit_numbered(RecordBatch::new_empty(self.schema.clone())).map(drop);
+            return visit_numbered(RecordBatch::new_empty(self.schema.clone()));
         }
         match &self.kind {
             Kind::Parquet(file) => {
                 let all = Vec::from_iter(0..self.schema.fields().len());
-                file.read(needed.unwrap_or(&all), &mut visit_numbered).map(drop)
+                file.read(needed.unwrap_or(&all), &mut visit_numbered)
             }
+            Kind::Arrow(file) => file.read(&mut |batch| each_slice(&batch, &mut visit_numbered)),
             Kind::Memory(batches) => {
-                for batch in batches {
-                    for start in (0..batch.num_rows()).step_by(BATCH_ROWS) {
-                        let rows = batch.slice(start, (batch.num_rows() - start).min(BATCH_ROWS));
-                        if visit_numbered(rows)?.is_break() {
-                            return Ok(());
-                        }
-                    }
-                }
-                Ok(())
+                until_break(batches.iter().map(|batch| each_slice(batch, &mut visit_numbered)))
+            }
+            Kind::Several(several) => {
+                let parts = several.parts.iter().filter(|part| part.table.rows() > 0);
+                until_break(parts.map(|part| {
+                    part.table.visit_batches(None, &mut |batch: Batch| {
+                        let columns = several.widened(part, &batch.columns)?;
+                        visit(Batch { columns, file: Some(part.name.clone()), ..batch })
+                    })
+                }))
             }
             Kind::Delimited(source, text) => self.batched(visit, |rows| text.read(source, rows)),
             Kind::Json(source, json) => self.batched(visit, |rows| json.read(source, rows)),
@@ -184,17 +244,23 @@ impl Table {
     /// Visits the rows that `read` gives to a [`Batcher`].
     fn batched<E: From<Error>>(
         &self,
-        mut visit: impl FnMut(Batch) -> std::result::Result<ControlFlow<()>, E>,
+        visit: Visit<'_, Batch, E>,
         read: impl FnOnce(&mut Batcher<'_>) -> Result<()>,
-    ) -> std::result::Result<(), E> {
+    ) -> std::result::Result<ControlFlow<()>, E> {
         let mut visited = Ok(Continue(()));
         let mut take = |batch| {
-            visited = visit(batch);
+            visited = visit(Batch { unit: self.unit(), ..batch });
             *visited.as_ref().unwrap_or(&Break(()))
         };
         let mut batcher = Batcher::new(&self.schema, &mut take);
         read(&mut batcher)?;
         _ = batcher.flush();
-        visited.map(drop)
+        visited
     }
+}
+
+fn until_break<E>(
+    mut visits: impl Iterator<Item = std::result::Result<ControlFlow<()>, E>>,
+) -> std::result::Result<ControlFlow<()>, E> {
+    visits.find(|visited| !matches!(visited, Ok(Continue(())))).unwrap_or(Ok(Continue(())))
 }

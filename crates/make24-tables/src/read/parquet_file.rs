@@ -40,7 +40,7 @@ pub(crate) struct ParquetFile {
 }
 
 /// `field` as it is to be read. `unit_of_next_leaf` has a unit for each leaf that needs its own.
-fn readable(
+pub(super) fn readable(
     field: &FieldRef,
     unit_of_next_leaf: &mut impl FnMut() -> Option<TimeUnit>,
 ) -> FieldRef {
@@ -119,8 +119,11 @@ fn since_epoch(timestamp: &Int96) -> i128 {
 
 impl ParquetFile {
     pub fn open(name: String, file: File) -> Result<Self> {
-        Self::load(name.clone(), Arc::new(file))
-            .map_err(|cause| Error::BrokenParquet { file: name, cause: cause.to_string() })
+        Self::load(name.clone(), Arc::new(file)).map_err(|cause| Error::Broken {
+            file: name,
+            format: "Parquet",
+            cause: cause.to_string(),
+        })
     }
 
     fn load(name: String, file: Arc<File>) -> parquet::errors::Result<Self> {
@@ -180,7 +183,7 @@ impl ParquetFile {
     }
 
     fn broken(&self, cause: impl std::fmt::Display) -> Error {
-        Error::BrokenParquet { file: self.name.clone(), cause: cause.to_string() }
+        Error::Broken { file: self.name.clone(), format: "Parquet", cause: cause.to_string() }
     }
 
     /// What the reader holds at once: the footer, and a page of each column as it is stored and

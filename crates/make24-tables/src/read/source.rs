@@ -1,20 +1,30 @@
 //! The bytes of a user's file, to be read more than once, and their encoding.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{Context, Error, Result};
+use flate2::read::MultiGzDecoder;
+
+use super::encoding;
+use super::signatures::{self, Content};
+use crate::format::Packing;
+use crate::{Context, Error, IoError, Result};
+
+/// Enough of a file's start to tell its format.
+const START_BYTES: u64 = 512;
 
 pub(super) struct Source {
     pub path: PathBuf,
+    /// Never [`Content::Packed`] once it is open.
+    pub content: Content,
     file: File,
-    start: Vec<u8>,
+    /// `None` for sound UTF-8, which needs no decoding.
+    encoding: Option<&'static Encoding>,
     /// The most bytes that one row may have.
     longest_row: usize,
     longest_row_seen: AtomicUsize,
@@ -39,42 +49,91 @@ impl<R: Read> Read for RowLimit<'_, R> {
     }
 }
 
+/// Copies all that `from` gives to a temporary file. `failed` words a failure to read it.
+fn spool(mut from: impl Read, failed: impl Fn(io::Error) -> Error) -> Result<File> {
+    let temporary = |error: io::Error| Error::from(IoError::Temporary(error.to_string()));
+    let mut file = tempfile::tempfile().map_err(temporary)?;
+    match io::copy(&mut from, &mut file) {
+        Err(error) if error.kind() == io::ErrorKind::StorageFull => Err(temporary(error)),
+        copied => copied.map(|_| file).map_err(failed),
+    }
+}
+
+fn start_of(bytes: impl Read, path: &Path) -> Result<Vec<u8>> {
+    let mut start = Vec::new();
+    bytes.take(START_BYTES).read_to_end(&mut start).reading(path)?;
+    Ok(start)
+}
+
 impl Source {
-    /// A pipe is first copied to a temporary file.
-    pub fn open(path: &Path, longest_row: usize) -> Result<Self> {
-        let spool = |from: &mut dyn Read| {
-            let mut file = tempfile::tempfile()?;
-            io::copy(from, &mut file).and_then(|_| file.rewind()).map(|()| file)
-        };
+    /// A pipe or a compressed file is first copied to a temporary file.
+    pub fn open(
+        path: &Path,
+        named_encoding: Option<&'static Encoding>,
+        longest_row: usize,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
         if path.is_dir() {
             return Err(Error::InputIsDirectory(path.into()));
         }
+        let unreadable =
+            |error: io::Error| IoError::Read { path: path.into(), cause: error.to_string() }.into();
         let file = match path.to_str() {
-            Some("-") => spool(&mut io::stdin().lock()),
-            _ if path.is_file() => File::open(path),
-            _ => File::open(path).and_then(|mut pipe| spool(&mut pipe)),
+            Some("-") => spool(io::stdin().lock(), unreadable)?,
+            _ if path.is_file() => File::open(path).reading(path)?,
+            _ => spool(File::open(path).reading(path)?, unreadable)?,
         };
-        let (file, mut start) = (file.reading(path)?, Vec::new());
-        (&file).take(512).read_to_end(&mut start).reading(path)?;
-        let source = Self {
+        let mut source = Self {
             path: path.into(),
+            content: Content::Text,
             file,
-            start,
+            encoding: None,
             longest_row,
             longest_row_seen: AtomicUsize::new(0),
             row_so_far: AtomicUsize::new(0),
         };
-        let packed: [(&[u8], &str); 5] = [
-            (b"PK\x03\x04", "a workbook or a zip file; save it as CSV"),
-            (b"\xD0\xCF\x11\xE0", "an Excel workbook; save it as CSV"),
-            (b"\x1F\x8B", "compressed with gzip; unpack it, or pipe it in as -"),
-            (b"\x28\xB5\x2F\xFD", "compressed with zstd; unpack it, or pipe it in as -"),
-            (b"\xFF\xFE\0\0", "in UTF-32; save it as UTF-8"),
-        ];
-        if let Some((_, what)) = packed.iter().find(|(magic, _)| source.start.starts_with(magic)) {
-            return Err(Error::Unsupported { file: source.name(), what });
+        source.content = source.sniff()?;
+        if let Content::Packed(packing) = source.content {
+            source.file = source.unpacked(packing)?;
+            source.content = source.sniff()?;
         }
-        Ok(source)
+        if source.content == Content::Text {
+            let start = start_of(source.bytes()?, path)?;
+            let found = encoding::find(&start, source.bytes()?, named_encoding).reading(path)?;
+            source.encoding =
+                Some(found.encoding).filter(|&found_as| found_as != UTF_8 || found.note.is_some());
+            notes.extend(found.note);
+        }
+        let what = match source.content {
+            Content::Packed(_) => "compressed twice; unpack it once",
+            Content::Text if signatures::is_binary(&start_of(source.text()?, path)?) => {
+                "neither text nor a format that make24 reads; save it as CSV, JSON Lines or Parquet"
+            }
+            _ => return Ok(source),
+        };
+        Err(Error::Unsupported { file: source.name(), what })
+    }
+
+    fn sniff(&self) -> Result<Content> {
+        let content = signatures::content(&start_of(self.bytes()?, &self.path)?, &self.path);
+        content.map_err(|what| Error::Unsupported { file: self.name(), what })
+    }
+
+    fn unpacked(&self, packing: Packing) -> Result<File> {
+        let broken = |cause: io::Error| Error::Broken {
+            file: self.name(),
+            format: packing.name(),
+            cause: cause.to_string(),
+        };
+        match packing {
+            Packing::Gzip => spool(MultiGzDecoder::new(self.bytes()?), broken),
+            Packing::Zstd => spool(zstd::Decoder::new(self.bytes()?).map_err(broken)?, broken),
+        }
+    }
+
+    /// The same file, after it has been rewritten as UTF-8 text.
+    pub fn with_bytes(self, file: File) -> Self {
+        Self { file, ..self }
     }
 
     pub fn name(&self) -> String {
@@ -85,30 +144,16 @@ impl Source {
         }
     }
 
-    pub fn is_parquet(&self) -> bool {
-        self.start.starts_with(b"PAR1")
-    }
-
     pub fn bytes(&self) -> Result<File> {
         let mut file = self.file.try_clone().reading(&self.path)?;
         file.rewind().reading(&self.path)?;
         Ok(file)
     }
 
-    /// The content without a byte-order mark. UTF-16 becomes UTF-8, and other bytes pass as they are.
+    /// The content as UTF-8, without a byte-order mark.
     pub fn text(&self) -> Result<impl Read + use<>> {
-        // Without a mark, UTF-16 shows in the zero half of each ASCII character.
-        let zeros =
-            |offset| self.start.iter().skip(offset).step_by(2).filter(|&&byte| byte == 0).count();
-        let unmarked = [(1, UTF_16LE), (0, UTF_16BE)]
-            .into_iter()
-            .find(|&(offset, _)| zeros(offset) > self.start.len() / 4);
         let mut builder = DecodeReaderBytesBuilder::new();
-        builder
-            .encoding(unmarked.map(|found| found.1))
-            .bom_override(true)
-            .utf8_passthru(true)
-            .strip_bom(true);
+        builder.encoding(self.encoding).utf8_passthru(self.encoding.is_none()).strip_bom(true);
         Ok(builder.build(self.bytes()?))
     }
 
@@ -147,10 +192,4 @@ pub(super) fn is_blank(line: &str) -> bool {
         || line
             .strip_prefix("```")
             .is_some_and(|language| language.chars().all(char::is_alphabetic))
-}
-
-/// UTF-8 if it is that, and otherwise the Windows code page, which gives every byte a character.
-pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes)
-        .map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
 }

@@ -1,4 +1,4 @@
-//! Gives columns that were read from JSON their types, for Parquet.
+//! Gives columns that were read from JSON their types, for Parquet and Arrow.
 
 use std::sync::Arc;
 
@@ -9,17 +9,20 @@ use arrow_schema::{ArrowError, DataType, Field, Schema};
 use serde::de::DeserializeOwned;
 
 use crate::Cells;
+use crate::literal::{rewrite_non_finite, without_half_pairs};
+use crate::read::Shape;
 
-/// `types` has an entry for each of the first columns. One with no single type stays text.
+/// `shapes` has an entry for each of the first columns. One of JSON with no single type stays text.
 pub(super) fn typed(
     batch: &RecordBatch,
-    types: &[Option<DataType>],
+    shapes: &[Option<Shape>],
 ) -> Result<RecordBatch, ArrowError> {
     let mut fields = batch.schema_ref().fields().to_vec();
     let mut columns = batch.columns().to_vec();
-    for (at, data_type) in types.iter().enumerate() {
+    for (at, shape) in shapes.iter().enumerate() {
+        let Some(shape) = shape else { continue };
         let raw = batch.column(at).as_string::<i32>();
-        columns[at] = match data_type {
+        columns[at] = match &shape.data_type() {
             None | Some(DataType::Utf8) => {
                 let mut cells = Cells::new(batch, at).expect("JSON is text");
                 let text =
@@ -58,7 +61,9 @@ fn decoded(raw: &StringArray, data_type: &DataType) -> Result<ArrayRef, ArrowErr
         .with_batch_size(raw.len() + 1)
         .build_decoder()?;
     for cell in raw {
-        decoder.decode(format!("{{\"v\":{}}}\n", cell.unwrap_or("null")).as_bytes())?;
+        // Arrow reads `NaN` from a string, and takes no half of a surrogate pair.
+        let cell = rewrite_non_finite(cell.unwrap_or("null"), |word| format!("\"{word}\""));
+        decoder.decode(format!("{{\"v\":{}}}\n", without_half_pairs(&cell)).as_bytes())?;
     }
     let empty = || arrow_array::new_empty_array(data_type);
     Ok(decoder.flush()?.map_or_else(empty, |batch| batch.column(0).clone()))

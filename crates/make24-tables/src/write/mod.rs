@@ -3,27 +3,28 @@
 mod json_types;
 mod parquet_copy;
 mod text;
+mod text_file;
+mod typed_file;
+mod workbook;
 
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, RecordBatch, StringArray};
 use arrow_schema::Schema;
-use parquet::arrow::ArrowWriter;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
-use rayon::prelude::*;
 
 use self::parquet_copy::ParquetCopy;
 pub use self::text::{text_header, text_rows};
+use self::text_file::TextFile;
+use self::typed_file::TypedFile;
+use self::workbook::WorkbookFile;
+use crate::cells::check_text;
+use crate::format::{TableFormat, Typed};
+use crate::read::Shape;
 use crate::{Context, Error, Format, Pending, Result, Table};
-
-/// A Parquet row group is closed at about this size.
-const GROUP_BYTES: usize = 8 << 20;
-/// Rows that one thread turns into text at a time.
-const TEXT_ROWS: usize = 1_024;
 
 /// How make24 compresses Parquet.
 pub fn zstd_properties() -> WriterPropertiesBuilder {
@@ -49,21 +50,22 @@ pub fn with_columns(own: &RecordBatch, added: &RecordBatch) -> RecordBatch {
 }
 
 enum Sink {
-    Stdout,
-    /// Text, or Parquet before its first batch.
-    File(Pending),
-    Parquet(Box<ArrowWriter<Pending>>),
+    Text(TextFile),
+    Workbook(Box<WorkbookFile>),
+    /// Before the first batch, which settles the types of the added columns.
+    Unstarted(Typed, Pending),
+    Typed(Box<TypedFile>),
     ParquetCopy(Box<ParquetCopy>),
 }
 
 /// The destination of an annotated or graded table.
 pub struct TableWriter<'t> {
     table: &'t Table,
-    format: Format,
+    shapes: Vec<Option<Shape>>,
+    copies_columns: bool,
     path: PathBuf,
     /// Absent only while a batch is being written.
     sink: Option<Sink>,
-    started: bool,
 }
 
 impl<'t> TableWriter<'t> {
@@ -71,24 +73,35 @@ impl<'t> TableWriter<'t> {
     ///
     /// # Errors
     ///
-    /// If the file cannot be made, or the format cannot hold one of the table's columns.
+    /// If the file cannot be made, or the format cannot hold the table.
     pub fn create(out: Option<&Path>, force: bool, table: &'t Table) -> Result<Self> {
         let format = match out {
-            Some(path) => Format::of(path).ok_or_else(|| Error::UnknownFormat(path.into()))?,
-            None => Format::Csv,
+            Some(path) => TableFormat::of(path).ok_or_else(|| Error::UnknownFormat(path.into()))?,
+            None => TableFormat::Text(Format::Csv, None),
         };
-        if let Some(file) = table.parquet().filter(|_| format != Format::Parquet) {
-            file.check_text()?;
+        let copies_columns =
+            format == TableFormat::Typed(Typed::Parquet) && table.parquet().is_some();
+        if !copies_columns {
+            table.check_exact()?;
         }
-        let sink =
-            out.map_or(Ok(Sink::Stdout), |path| Pending::create(path, force).map(Sink::File))?;
+        if format == TableFormat::Workbook && table.rows() > workbook::MAX_ROWS {
+            return Err(Error::NotForExcel(format!("it has over {} rows", workbook::MAX_ROWS)));
+        }
+        let sink = match (format, out.map(|path| Pending::create(path, force)).transpose()?) {
+            (TableFormat::Text(format, packing), file) => {
+                Sink::Text(TextFile::new(format, packing, file))
+            }
+            (TableFormat::Typed(format), Some(file)) => Sink::Unstarted(format, file),
+            (TableFormat::Workbook, Some(file)) => Sink::Workbook(WorkbookFile::new(file)?.into()),
+            (_, None) => unreachable!("standard output takes text"),
+        };
         let path = out.unwrap_or(Path::new("standard output")).into();
-        Ok(Self { table, format, path, sink: Some(sink), started: false })
+        Ok(Self { table, shapes: table.shapes(), copies_columns, path, sink: Some(sink) })
     }
 
     /// Whether the table's own columns are copied from its file, and so need not be read.
     pub fn copies_columns(&self) -> bool {
-        self.format == Format::Parquet && self.table.parquet().is_some()
+        self.copies_columns
     }
 
     /// Writes the next rows: the table's `own` columns, then the `added` ones.
@@ -97,67 +110,46 @@ impl<'t> TableWriter<'t> {
     ///
     /// If writing fails, or a column has no text.
     pub fn write(&mut self, own: &RecordBatch, added: &RecordBatch) -> Result<()> {
-        let first = !std::mem::replace(&mut self.started, true);
-        let batch = match self.format {
-            Format::Parquet => return Ok(self.write_parquet(own, added).writing(&self.path)?),
-            Format::JsonLines => distinctly_named(&with_columns(own, added)),
-            Format::Csv | Format::Tsv => with_columns(own, &defused(added)),
-        };
-        let format = self.format;
-        let header = if first { text_header(batch.schema_ref(), format) } else { Vec::new() };
-        let encode = |start: usize| {
-            text_rows(&batch.slice(start, (batch.num_rows() - start).min(TEXT_ROWS)), format)
-        };
-        let starts = (0..batch.num_rows()).into_par_iter().step_by(TEXT_ROWS);
-        let pieces = starts.map(encode).collect::<Result<Vec<_>>>()?;
-        let written = [header].iter().chain(&pieces).try_for_each(|piece| match &mut self.sink {
-            Some(Sink::File(file)) => file.write_all(piece),
-            _ => io::stdout().lock().write_all(piece),
-        });
-        match written {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(Error::ReaderGone),
-            written => Ok(written.writing(&self.path)?),
+        let mut sink = self.sink.take().expect("a failed write ends the job");
+        if matches!(sink, Sink::Text(_) | Sink::Workbook(_)) {
+            let mut columns = own.schema_ref().fields().iter().zip(own.columns());
+            columns.try_for_each(|(field, column)| check_text(field, column))?;
         }
+        match &mut sink {
+            Sink::Text(file) if file.format == Format::JsonLines => {
+                file.write(&distinctly_named(&with_columns(own, added)))?;
+            }
+            Sink::Text(file) => file.write(&with_columns(own, &defused(added)))?,
+            Sink::Workbook(file) => file.write(&with_columns(own, added))?,
+            _ => sink = self.write_typed(sink, own, added).writing(&self.path)?,
+        }
+        self.sink = Some(sink);
+        Ok(())
     }
 
-    fn write_parquet(
-        &mut self,
+    fn write_typed(
+        &self,
+        sink: Sink,
         own: &RecordBatch,
         added: &RecordBatch,
-    ) -> parquet::errors::Result<()> {
-        let sink = self.sink.take().expect("a failed write ends the job");
-        if let Some(input) = self.table.parquet() {
+    ) -> parquet::errors::Result<Sink> {
+        if let Some(input) = self.table.parquet().filter(|_| self.copies_columns) {
             let mut copy = match sink {
-                Sink::File(out) => Box::new(ParquetCopy::new(
-                    input.reopen()?,
-                    input.metadata(),
-                    added.schema(),
-                    out,
-                )?),
+                Sink::Unstarted(_, out) => {
+                    ParquetCopy::new(input.reopen()?, input.metadata(), added.schema(), out)?.into()
+                }
                 Sink::ParquetCopy(copy) => copy,
-                Sink::Stdout | Sink::Parquet(_) => unreachable!("a copy goes to a file"),
+                _ => unreachable!("a copy is Parquet"),
             };
-            copy.write(added)?;
-            self.sink = Some(Sink::ParquetCopy(copy));
-            return Ok(());
+            return copy.write(added).map(|()| Sink::ParquetCopy(copy));
         }
-        let batch = distinctly_named(&with_columns(own, added));
-        let batch = json_types::typed(&batch, &self.table.json_types())?;
-        let mut writer = match sink {
-            Sink::File(out) => Box::new(ArrowWriter::try_new(
-                out,
-                batch.schema(),
-                Some(zstd_properties().build()),
-            )?),
-            Sink::Parquet(writer) => writer,
-            Sink::Stdout | Sink::ParquetCopy(_) => unreachable!("Parquet goes to a file"),
+        let batch = json_types::typed(&distinctly_named(&with_columns(own, added)), &self.shapes)?;
+        let mut file = match sink {
+            Sink::Unstarted(format, out) => TypedFile::new(format, batch.schema_ref(), out)?.into(),
+            Sink::Typed(file) => file,
+            _ => unreachable!("the other sinks take text"),
         };
-        writer.write(&batch)?;
-        if writer.memory_size() > GROUP_BYTES {
-            writer.flush()?;
-        }
-        self.sink = Some(Sink::Parquet(writer));
-        Ok(())
+        file.write(&batch).map(|()| Sink::Typed(file))
     }
 
     /// Puts the file in its place.
@@ -167,9 +159,10 @@ impl<'t> TableWriter<'t> {
     /// If writing fails.
     pub fn finish(self) -> Result<()> {
         match self.sink.expect("a failed write ends the job") {
-            Sink::Stdout => Ok(io::stdout().flush().writing(&self.path)?),
-            Sink::File(file) => file.commit(),
-            Sink::Parquet(writer) => writer.into_inner().writing(&self.path)?.commit(),
+            Sink::Text(file) => file.finish(),
+            Sink::Workbook(file) => file.finish(),
+            Sink::Unstarted(_, file) => file.commit(),
+            Sink::Typed(file) => file.finish().writing(&self.path)?.commit(),
             Sink::ParquetCopy(copy) => copy.finish().writing(&self.path)?.commit(),
         }
     }

@@ -172,24 +172,37 @@ pub struct StoredArgs {
 
 #[derive(Args)]
 pub struct TableArgs {
-    /// A .csv, .tsv, .jsonl or .parquet file [default: CSV on standard output]
+    /// A .csv, .tsv, .jsonl, .parquet, .arrow or .xlsx file; text may end in .gz or .zst [default: CSV on standard output]
     #[arg(long, value_name = "PATH")]
     pub out: Option<PathBuf>,
     /// Replace a file that is already there
     #[arg(long)]
     pub force: bool,
-    /// The column of hands, by name or position; or one column for each card, with commas between
+    /// The column of hands, by name, position or a path such as a.b.0; or one column for each card, with commas between
     #[arg(long, value_name = "NAME")]
     pub hand_column: Option<String>,
     /// The column of targets
     #[arg(long, value_name = "NAME")]
     pub target_column: Option<String>,
+    /// The last number of each hand is its target
+    #[arg(long)]
+    pub target_last: bool,
+    /// The encoding of a text file, such as gbk or big5 [default: detected]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<String>,
+    /// The sheet of a workbook, by name or position [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Option<String>,
+    /// Add a column of this name that says which file each row is from
+    #[arg(long, value_name = "NAME")]
+    pub file_column: Option<String>,
 }
 
 #[derive(Args)]
 pub struct AnnotateArgs {
-    /// CSV, TSV, JSON Lines, a JSON array, Parquet or plain text; - is standard input
-    pub file: PathBuf,
+    /// CSV, TSV, JSON, JSON Lines, Parquet, Arrow, .xlsx or plain text, with gzip or zstd or without; or a directory of them; - is standard input
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
     /// The census columns to add [default: witness,expressions,solutions,complexity,difficulty]
     #[arg(long, value_name = "LIST")]
     pub columns: Option<ColumnRequest>,
@@ -201,22 +214,41 @@ pub struct AnnotateArgs {
 
 #[derive(Args)]
 pub struct GradeArgs {
-    /// A table of hands and answers, in any form that `annotate` reads
-    #[arg(required_unless_present = "hand")]
-    pub file: Option<PathBuf>,
+    /// Tables of hands and answers, in any form that `annotate` reads
+    #[arg(value_name = "FILE", required_unless_present = "hand")]
+    pub files: Vec<PathBuf>,
     /// The column of answers
     #[arg(long, value_name = "NAME")]
     pub answer_column: Option<String>,
+    /// marked takes what a marker such as "Answer:" points to; last takes the last formula or steps of free text [default: marked]
+    #[arg(long, value_name = "HOW")]
+    pub extract: Option<String>,
+    /// Your own marker: the answer is the first group of the last match
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    pub pattern: Option<String>,
+    /// More columns: extracted, the text that was judged; detail, what is wrong with it
+    #[arg(long, value_name = "LIST")]
+    pub columns: Option<String>,
+    /// Show the text that was judged, and what is wrong with it
+    #[arg(long)]
+    pub trace: bool,
+    /// Give accuracy for each value of this column; or of several, with commas between
+    #[arg(long, value_name = "NAME")]
+    pub by: Option<String>,
+    /// Each row has a list of answers: judge each, and give pass@k
+    #[arg(long)]
+    pub each_answer: bool,
     /// One hand to judge an answer for, in place of a file
     #[arg(long, value_name = "CARDS", requires = "answer")]
-    #[arg(conflicts_with_all = ["file", "out", "force", "hand_column", "target_column", "answer_column"])]
+    #[arg(conflicts_with_all = ["files", "out", "force", "hand_column", "target_column", "answer_column"])]
+    #[arg(conflicts_with_all = ["target_last", "encoding", "sheet", "file_column", "by", "each_answer"])]
     pub hand: Option<String>,
     /// That answer
     #[arg(
         long,
         value_name = "TEXT",
         requires = "hand",
-        conflicts_with = "file",
+        conflicts_with = "files",
         allow_hyphen_values = true
     )]
     pub answer: Option<String>,

@@ -1,11 +1,11 @@
 //! Calls each command's operation, and prints its result.
 
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use make24_census::{GameOption, GameOptions, check_budget};
 use make24_core::{Wanted, check_size, hand_text};
-use make24_tables::{ColumnChoices, Context};
+use make24_tables::{ColumnChoices, Context, FileChoices};
 use serde::Serialize;
 
 use super::args::{CensusArgs, Cli, Command, GradeArgs, HandArgs, TableArgs};
@@ -14,10 +14,10 @@ use super::interrupts::Interrupts;
 use super::printer::{Printer, Streamed};
 use super::render;
 use crate::operations::census::{self, Order, Output};
-use crate::operations::checker::Grader;
+use crate::operations::grader::{Grader, extract_from};
 use crate::operations::reach::{self, Filter};
 use crate::operations::solve::{self, Listing};
-use crate::operations::user_files::{Annotator, Appender, Marker, Reading};
+use crate::operations::user_files::{Annotator, Appender, GradeColumns, Grading, Marker, Reading};
 use crate::operations::{
     Failure, Job, Result, construct, game_and_hand, reproduce, summary, threshold, verify,
 };
@@ -38,6 +38,24 @@ impl TableArgs {
     /// `None` for standard output.
     fn file(&self) -> Option<&Path> {
         self.out.as_deref().filter(|path| *path != Path::new("-"))
+    }
+
+    fn column_choices(&self) -> ColumnChoices {
+        ColumnChoices {
+            hand: self.hand_column.clone(),
+            target: self.target_column.clone(),
+            target_last: self.target_last,
+            ..ColumnChoices::default()
+        }
+    }
+
+    fn file_choices(&self) -> FileChoices {
+        FileChoices {
+            encoding: self.encoding.clone(),
+            sheet: self.sheet.clone(),
+            file_column: self.file_column.clone(),
+            output: self.out.clone(),
+        }
     }
 }
 
@@ -122,21 +140,10 @@ impl Invocation<'_> {
             }
             Command::Annotate(args) => {
                 let columns = args.columns.unwrap_or_default();
-                self.extend::<Annotator>(&args.file, &args.table, &args.game, None, columns)?;
+                let choices = args.table.column_choices();
+                self.extend::<Annotator>(&args.files, &args.table, &args.game, choices, columns)?;
             }
-            Command::Grade(GradeArgs { file: Some(file), table, game, answer_column, .. }) => {
-                self.extend::<Marker>(file, table, game, answer_column.clone(), ())?;
-            }
-            Command::Grade(GradeArgs { hand, answer, game, .. }) => {
-                let (game, cards) =
-                    game_and_hand(&game.read()?, hand.as_deref().unwrap_or_default())?;
-                let target = game.single_target()?;
-                check_budget("grading", job.resources, 0)?;
-                let verdict =
-                    Grader::new(&game).grade(&cards, target, answer.as_deref().unwrap_or_default());
-                self.print(&verdict, render::user_files::verdict)?;
-                return Ok(Answer::yes_if(verdict.valid));
-            }
+            Command::Grade(args) => return self.grade(args),
         }
         Ok(Answer::Yes)
     }
@@ -224,22 +231,41 @@ impl Invocation<'_> {
         self.print(&made, render::hands::constructed)
     }
 
-    /// `annotate`, or `grade` of a file.
-    fn extend<A: Appender<Findings: render::user_files::Phrase>>(
+    fn grade(&self, args: &GradeArgs) -> Result<Answer> {
+        let extract = extract_from(args.extract.as_deref(), args.pattern.as_deref())?;
+        let named = args.columns.as_deref().map(str::parse).transpose()?;
+        let columns = if args.trace { GradeColumns::ALL } else { named.unwrap_or_default() };
+        let (Some(hand), Some(answer)) = (&args.hand, &args.answer) else {
+            let (answer, by) = (args.answer_column.clone(), args.by.clone());
+            let choices = ColumnChoices { answer, by, ..args.table.column_choices() };
+            let grading = Grading { extract, columns, each_answer: args.each_answer };
+            self.extend::<Marker>(&args.files, &args.table, &args.game, choices, grading)?;
+            return Ok(Answer::Yes);
+        };
+        let (game, cards) = game_and_hand(&args.game.read()?, hand)?;
+        let target = game.single_target()?;
+        check_budget("grading", self.job.resources, 0)?;
+        let traced = Grader::within(&game, extract, self.cli.limits())
+            .grade(&cards, target, answer, true)?;
+        if columns.extracted || columns.detail {
+            self.print(&traced, render::user_files::traced)?;
+        } else {
+            self.print(&traced.verdict, render::user_files::verdict)?;
+        }
+        Ok(Answer::yes_if(traced.verdict.valid))
+    }
+
+    /// `annotate`, or `grade` of files.
+    fn extend<A: Appender<Findings: render::user_files::Findings>>(
         &self,
-        file: &Path,
+        files: &[PathBuf],
         args: &TableArgs,
         game: &GameArgs,
-        answer_column: Option<String>,
+        choices: ColumnChoices,
         options: A::Options,
     ) -> Result<()> {
-        let choices = ColumnChoices {
-            hand: args.hand_column.clone(),
-            target: args.target_column.clone(),
-            answer: answer_column,
-        };
         let reading = Reading::new(&game.read()?, choices)?;
-        let table = reading.open::<A>(file, self.job)?;
+        let table = reading.open(files, &args.file_choices(), self.job)?;
         match args.file() {
             Some(_) => self.interrupts.catch(false),
             None if self.cli.json => return Err(Failure::JsonOverTable),
@@ -247,7 +273,9 @@ impl Invocation<'_> {
         }
         let extended = reading.write::<A>(&table, options, args.file(), args.force, self.job)?;
         if args.file().is_none() {
-            self.job.progress.note(&render::user_files::totals(&extended));
+            render::user_files::totals(&extended)
+                .iter()
+                .for_each(|line| self.job.progress.note(line));
             return Ok(());
         }
         self.print(&extended, render::user_files::extended)

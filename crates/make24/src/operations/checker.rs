@@ -1,9 +1,7 @@
 //! The bridge to the independent checker, which has its own types for everything.
 
 use make24_census::Game;
-use make24_check::{Reason, judge_answer};
 use make24_core::{Holding, Op, Rules, Steps};
-use serde::Serialize;
 
 /// The same rules in the checker's terms.
 pub(crate) fn plain_rules(rules: &Rules) -> make24_check::Rules {
@@ -36,41 +34,5 @@ pub(crate) fn plain_game(game: &Game) -> make24_check::Game {
         holdings: game.holdings.iter().map(plain_holding).collect(),
         targets: game.targets.to_vec(),
         rules: plain_rules(&game.rules),
-    }
-}
-
-/// The verdict on one answer.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Verdict {
-    /// Whether it solves the hand.
-    pub valid: bool,
-    /// `ok`, `no_answer`, `syntax`, `operator`, `wrong_cards`, `division_by_zero`,
-    /// `step_not_allowed`, `wrong_value` or `too_large`.
-    pub reason: &'static str,
-    /// Its exact value, such as `49/2`, if it has one.
-    pub value: Option<String>,
-}
-
-/// Judges answers under one game's rules.
-pub struct Grader {
-    rules: make24_check::Rules,
-    letters: [u64; 4],
-}
-
-impl Grader {
-    /// For the rules of `game`.
-    pub fn new(game: &Game) -> Self {
-        Self { rules: plain_rules(&game.rules), letters: game.letters }
-    }
-
-    /// Judges one answer.
-    pub fn grade(&self, cards: &[u64], target: i64, answer: &str) -> Verdict {
-        let judged = judge_answer(answer, cards, target, &self.rules, self.letters);
-        Verdict {
-            valid: judged.reason == Reason::Ok,
-            reason: judged.reason.name(),
-            value: judged.value.map(|value| value.to_string()),
-        }
     }
 }

@@ -7,7 +7,9 @@ use make24_core::SizeError;
 use make24_tables::{CardError, IoError};
 
 use super::construct::ConstructError;
+use super::grader::{ExtractError, Undecided};
 use super::reproduce::ClaimError;
+use super::user_files::UnknownColumn;
 use crate::Error;
 
 /// Why an operation gave no result.
@@ -38,6 +40,12 @@ pub enum Failure {
     Construct(#[from] ConstructError),
     #[error(transparent)]
     Claims(#[from] ClaimError),
+    #[error(transparent)]
+    Extract(#[from] ExtractError),
+    #[error(transparent)]
+    GradeColumn(#[from] UnknownColumn),
+    #[error(transparent)]
+    Undecided(#[from] Undecided),
     #[error("claim {id}: {cause}")]
     InClaim { id: String, cause: Box<Failure> },
 

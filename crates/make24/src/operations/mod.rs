@@ -2,9 +2,10 @@
 //! Python module all call these. A result serialises as what `--json` prints.
 
 pub mod census;
-pub mod checker;
+mod checker;
 pub mod construct;
 mod failure;
+pub mod grader;
 pub mod reach;
 pub mod reproduce;
 pub mod solve;
@@ -15,6 +16,7 @@ pub mod user_files;
 pub mod verify;
 
 use make24_census::{Game, GameOptions, Progress, Resources};
+use make24_tables::HandStyle;
 
 pub use self::failure::{Failure, Result};
 
@@ -29,7 +31,18 @@ pub struct Job<'a> {
 /// The game and one sorted hand, which must fit whatever the options say of hands.
 pub fn game_and_hand(options: &GameOptions, hand: &str) -> Result<(Game, Vec<u64>)> {
     let game = options.resolve()?;
-    let cards = make24_tables::parse_hand(hand, game.letters)?;
+    let cards = hand_style(&game).typed_hand(hand)?;
     options.check_hand(&game, &cards)?;
     Ok((game, cards))
+}
+
+/// How the hands of `game` are written.
+pub fn hand_style(game: &Game) -> HandStyle {
+    let values = game.deck.values();
+    HandStyle {
+        letters: game.letters,
+        lowest_card: values[0],
+        highest_card: values[values.len() - 1],
+        cards: game.cards,
+    }
 }

@@ -1,22 +1,29 @@
 //! The census columns for hands that a user brings.
 
-use arrow_array::ArrayRef;
+use arrow_array::{Array, ArrayRef, make_array};
+use arrow_buffer::NullBuffer;
 use make24_census::{
-    Answers, Column, ColumnRequest, Columns, Game, Hand, HandSolver, PlanError, Questions, Rows,
-    Targets,
+    Answers, Column, ColumnRequest, Columns, Game, GivenHands, Hand, HandSolver, PlanError,
+    Progress, Questions, Rows, Targets,
 };
-use make24_core::{Cancel, Error, Hands, MAX_CARDS, Outcome, check_size, hand_text};
+use make24_core::{
+    Cancel, Error, Hands, MAX_CARDS, Outcome, Solver, Wanted, check_size, hand_text,
+};
 use make24_tables::DistinctLines;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Appender, BadRow, Planning, Slot};
 use crate::operations::{Job, Result};
+use crate::words::counted;
 
 /// Of the free memory. The rest is for counting duplicates.
 const SOLVER_SHARE: f64 = 0.75;
 /// The hands whose times stand for the whole table's.
 const TIMED_HANDS: usize = 64;
+/// The default columns that a hand which is slow to count goes without.
+const COUNTED: [Column; 4] =
+    [Column::Expressions, Column::Solutions, Column::Complexity, Column::Difficulty];
 
 /// What `annotate` found.
 #[derive(Default, Serialize)]
@@ -33,6 +40,9 @@ pub struct Annotator {
     game: Game,
     columns: Columns,
     solver: HandSolver,
+    /// For the hands that are slow to count, unless the user has named the columns.
+    witness_solver: Option<Solver>,
+    uncounted_rows: u64,
     questions: Option<Questions>,
     cancel: Cancel,
     /// What to do about a search that outgrows its share.
@@ -44,14 +54,28 @@ pub struct Annotator {
 }
 
 impl Annotator {
-    fn solve(&self, cards: &[u64], target: i64) -> std::result::Result<(Outcome, Answers), BadRow> {
-        check_size(&self.game.rules, Column::needs(self.columns), cards.len())
-            .map_err(PlanError::from)?;
+    fn is_left_uncounted(&self, cards: &[u64], target: i64) -> bool {
+        self.witness_solver.is_some()
+            && GivenHands::is_slow(&self.game.rules, Column::needs(self.columns), cards, target)
+    }
+
+    fn solve(
+        &self,
+        cards: &[u64],
+        target: i64,
+        is_counted: bool,
+    ) -> std::result::Result<(Outcome, Answers), BadRow> {
+        let wanted = if is_counted { Column::needs(self.columns) } else { Wanted::WITNESS };
+        check_size(&self.game.rules, wanted, cards.len()).map_err(PlanError::from)?;
         let stopped = |cause| {
             let advice = if matches!(cause, Error::Outgrew(_)) { self.advice } else { "" };
             BadRow::Stopped { cause, advice }
         };
-        let outcome = self.solver.solve(cards, &[target]).map_err(stopped)?.remove(0);
+        let outcomes = match self.witness_solver.as_ref().filter(|_| !is_counted) {
+            Some(solver) => solver.solve(cards, &[target]),
+            None => self.solver.solve(cards, &[target]),
+        };
+        let outcome = outcomes.map_err(stopped)?.remove(0);
         let answers = match &self.questions {
             Some(questions) => {
                 questions.answer(cards, &[target], &[outcome.solvable]).map_err(stopped)?.remove(0)
@@ -69,25 +93,37 @@ impl Annotator {
 }
 
 impl Appender for Annotator {
-    const ANSWERS: bool = false;
     type Options = ColumnRequest;
     type Findings = Annotated;
+
+    fn answers(_: &ColumnRequest) -> make24_tables::Answers {
+        make24_tables::Answers::None
+    }
 
     fn plan(request: ColumnRequest, plan: Planning<'_>, job: Job<'_>) -> Result<Self> {
         let Planning { game, first, rows, .. } = &plan;
         let most_cards = first.iter().map(|(cards, _)| cards.len()).max().unwrap_or(0);
         let columns = request.for_given_hands(most_cards, job.progress)?;
-        let wanted = Column::needs(columns);
+        let may_skip_counts = request == ColumnRequest::Default;
+        let wanted = |cards: &[u64], target| {
+            let all = Column::needs(columns);
+            let is_skipped =
+                may_skip_counts && GivenHands::is_slow(&game.rules, all, cards, target);
+            if is_skipped { Wanted::WITNESS } else { all }
+        };
         let has_ids = columns.contains(Column::HandId);
         let budget =
             plan.budget(if has_ids { Hands::bytes(&game.deck, MAX_CARDS) } else { 0 }, job);
-        let searches =
-            first.iter().map(|(cards, target)| budget.ample_search_bytes(wanted, cards, *target));
+        let searches = first.iter().map(|(cards, target)| {
+            budget.ample_search_bytes(wanted(cards, *target), cards, *target)
+        });
         budget.check("annotating", || searches.fold(0.0, f64::max) / SOLVER_SHARE)?;
 
         let timed: Vec<_> = first.iter().step_by(1 + first.len() / TIMED_HANDS).collect();
-        let seconds: f64 =
-            timed.iter().map(|(cards, target)| budget.seconds(wanted, cards, *target)).sum();
+        let seconds: f64 = timed
+            .iter()
+            .map(|(cards, target)| budget.seconds(wanted(cards, *target), cards, *target))
+            .sum();
         let seconds = seconds * *rows as f64 / timed.len().max(1) as f64;
         job.progress.announce(seconds);
         job.progress.phase("solving rows", seconds);
@@ -96,6 +132,9 @@ impl Appender for Annotator {
             game: (*game).clone(),
             columns,
             solver,
+            witness_solver: may_skip_counts
+                .then(|| budget.lone_solver(Wanted::WITNESS, SOLVER_SHARE)),
+            uncounted_rows: 0,
             questions,
             cancel: job.resources.cancel.clone(),
             advice: match job.resources.workers() {
@@ -109,16 +148,23 @@ impl Appender for Annotator {
     }
 
     fn append(&mut self, slots: &mut [Slot<'_>]) -> Result<Vec<(&'static str, ArrayRef)>> {
-        let solve = |slot: &mut Slot<'_>| {
+        let is_counted = |slot: &Slot<'_>| {
+            !slot.as_ref().is_ok_and(|puzzle| self.is_left_uncounted(&puzzle.cards, puzzle.target))
+        };
+        let counted: Vec<bool> = slots.par_iter().map(is_counted).collect();
+        let solve = |(slot, &is_counted): (&mut Slot<'_>, &bool)| {
             let puzzle = slot.as_ref().ok()?;
-            self.solve(&puzzle.cards, puzzle.target).map_err(|bad| *slot = Err(bad)).ok()
+            self.solve(&puzzle.cards, puzzle.target, is_counted)
+                .map_err(|bad| *slot = Err(bad))
+                .ok()
         };
         let (outcomes, answers): (Vec<Outcome>, Vec<Answers>) =
-            slots.par_iter_mut().map(|slot| solve(slot).unwrap_or_default()).unzip();
+            slots.par_iter_mut().zip(&counted).map(|row| solve(row).unwrap_or_default()).unzip();
         self.cancel.check()?;
 
-        for (slot, outcome) in slots.iter().zip(&outcomes) {
+        for ((slot, outcome), is_counted) in slots.iter().zip(&outcomes).zip(&counted) {
             let Ok(puzzle) = slot else { continue };
+            self.uncounted_rows += u64::from(!is_counted);
             self.found.solvable += u64::from(outcome.solvable);
             self.found.unsolvable += u64::from(!outcome.solvable);
             self.seen.insert(format!("{}={}", hand_text(&puzzle.cards), puzzle.target))?;
@@ -137,11 +183,33 @@ impl Appender for Annotator {
             answers,
         };
         let columns = Vec::from_iter(self.columns).into_par_iter();
-        Ok(columns.map(|column| (column.name(), rows.array(column))).collect())
+        let counted = NullBuffer::from(counted);
+        let array = |column: Column| match rows.array(column) {
+            array if COUNTED.contains(&column) && counted.null_count() > 0 => {
+                only_where(&array, &counted)
+            }
+            array => array,
+        };
+        Ok(columns.map(|column| (column.name(), array(column))).collect())
     }
 
-    fn conclude(self) -> Result<Annotated> {
+    fn conclude(self, progress: &dyn Progress) -> Result<Annotated> {
+        if self.uncounted_rows > 0 {
+            let empty = COUNTED.into_iter().filter(|&column| self.columns.contains(column));
+            let empty: Vec<_> = empty.map(|column| format!("`{}`", column.name())).collect();
+            progress.note(&format!(
+                "left {} empty in {} too slow to count; columns that --columns names are always computed",
+                empty.join(", "),
+                counted(self.uncounted_rows, "row")
+            ));
+        }
         let duplicates = self.found.solvable + self.found.unsolvable - self.seen.count()?;
         Ok(Annotated { duplicates, ..self.found })
     }
+}
+
+/// `array`, with a null wherever `kept` has one.
+fn only_where(array: &dyn Array, kept: &NullBuffer) -> ArrayRef {
+    let data = array.to_data().into_builder().nulls(NullBuffer::union(array.nulls(), Some(kept)));
+    make_array(data.build().expect("there is a flag for each row"))
 }

@@ -4,21 +4,22 @@ mod annotate;
 mod grade;
 
 use std::ops::ControlFlow::{Break, Continue};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatch, StringArray};
 use arrow_schema::{Field, Schema};
-use make24_census::{Game, GameOptions, GivenHands, PlanError};
+use make24_census::{Game, GameOptions, GivenHands, PlanError, Progress};
 use make24_tables::{
-    Batch, ColumnChoices, Layout, Puzzle, RowError, Sought, Table, TableWriter, free_name,
-    with_columns,
+    Answers, Batch, ColumnChoices, FileChoices, Layout, Puzzle, RowError, Sought, Table,
+    TableWriter, free_name, with_columns,
 };
 use serde::Serialize;
 
 pub use self::annotate::{Annotated, Annotator};
-pub use self::grade::{Graded, Marker};
-use super::{Job, Result};
+pub use self::grade::{GradeColumns, Graded, Grading, Marker, Score, UnknownColumn};
+use super::grader::Undecided;
+use super::{Job, Result, hand_style};
 use crate::words::counted;
 
 /// Bad rows that are named one by one.
@@ -35,6 +36,8 @@ pub enum BadRow {
     Unreadable(#[from] RowError),
     #[error(transparent)]
     TooLarge(#[from] PlanError),
+    #[error(transparent)]
+    Undecided(#[from] Undecided),
     #[error("{cause}{advice}")]
     Stopped { cause: make24_core::Error, advice: &'static str },
 }
@@ -44,12 +47,13 @@ pub type Slot<'b> = std::result::Result<Puzzle<'b>, BadRow>;
 
 /// What a command adds to each row.
 pub trait Appender: Send + Sized {
-    /// Whether rows have an answer.
-    const ANSWERS: bool;
     /// What the user chose for it.
     type Options;
     /// What it found over all rows.
     type Findings: Serialize;
+
+    /// How many answers a row has.
+    fn answers(options: &Self::Options) -> Answers;
 
     /// Prepares for a table, or refuses it.
     fn plan(options: Self::Options, plan: Planning<'_>, job: Job<'_>) -> Result<Self>;
@@ -58,7 +62,7 @@ pub trait Appender: Send + Sized {
     fn append(&mut self, slots: &mut [Slot<'_>]) -> Result<Vec<(&'static str, ArrayRef)>>;
 
     /// Once every row has been through.
-    fn conclude(self) -> Result<Self::Findings>;
+    fn conclude(self, progress: &dyn Progress) -> Result<Self::Findings>;
 }
 
 /// What an [`Appender`] knows of a table before it starts.
@@ -67,6 +71,8 @@ pub struct Planning<'a> {
     /// The puzzles of the first rows.
     first: Vec<(Vec<u64>, i64)>,
     rows: u64,
+    /// The columns that rows are grouped by.
+    group_names: Vec<String>,
     /// What reading and writing it take.
     table_bytes: usize,
 }
@@ -106,18 +112,18 @@ impl Reading {
         })
     }
 
-    fn sought<A: Appender>(&self) -> Sought<'_> {
+    fn sought(&self, answers: Answers) -> Sought<'_> {
         Sought {
             choices: &self.choices,
             fixed_target: self.fixed_target,
-            answers: A::ANSWERS,
-            letters: self.game.letters,
+            answers,
+            style: hand_style(&self.game),
         }
     }
 
-    /// Opens a file, or with `-` standard input.
-    pub fn open<A: Appender>(&self, path: &Path, job: Job<'_>) -> Result<Table> {
-        let table = self.sought::<A>().open(path, job.resources.memory)?;
+    /// Opens files and directories, or with `-` standard input.
+    pub fn open(&self, paths: &[PathBuf], files: &FileChoices, job: Job<'_>) -> Result<Table> {
+        let table = self.sought(Answers::None).open(paths, files, job.resources.memory)?;
         table.notes.iter().for_each(|note| job.progress.note(note));
         Ok(table)
     }
@@ -140,20 +146,20 @@ impl Reading {
         Ok(extended)
     }
 
-    /// The rows of `table` with more columns, in at least one batch.
+    /// The rows of `table` with more columns, in at least one batch, and their totals.
     pub fn collect<A: Appender>(
         &self,
         table: &Table,
         options: A::Options,
         job: Job<'_>,
-    ) -> Result<Vec<RecordBatch>> {
+    ) -> Result<(Vec<RecordBatch>, Extended<A::Findings>)> {
         let mut batches = Vec::new();
         let mut pipeline = Pipeline::<A>::new(self, table, options, job)?;
         pipeline.run(None, |own, added| {
             batches.push(with_columns(own, added));
             Ok(())
         })?;
-        pipeline.conclude(None).map(|_| batches)
+        pipeline.conclude(None).map(|totals| (batches, totals))
     }
 }
 
@@ -176,10 +182,16 @@ impl<'a, A: Appender> Pipeline<'a, A> {
 
     fn new(reading: &Reading, table: &'a Table, options: A::Options, job: Job<'a>) -> Result<Self> {
         let game = &reading.game;
-        let layout = Layout::find(table, &reading.sought::<A>())?;
+        let answers = A::answers(&options);
+        let layout = Layout::find(table, &reading.sought(answers))?;
         let usual_target =
             if layout.has_targets() { game.targets[0] } else { game.single_target()? };
         job.progress.note(&layout.describe(usual_target));
+        if layout.seems_to_have_targets_last {
+            job.progress.note(
+                "no column has targets, and each hand seems to end in one; if so, give --target-last",
+            );
+        }
 
         let (mut first, mut seen) = (Vec::new(), 0);
         table.each_batch::<super::Failure>(Some(&layout.columns()), |batch| {
@@ -187,11 +199,16 @@ impl<'a, A: Appender> Pipeline<'a, A> {
                 layout.puzzles(&batch, usual_target)?.into_iter().take(Self::FIRST_ROWS - seen);
             seen += puzzles.len();
             first.extend(puzzles.flatten().map(|puzzle| (puzzle.cards, puzzle.target)));
-            Ok(if seen == Self::FIRST_ROWS || A::ANSWERS { Break(()) } else { Continue(()) })
+            Ok(if seen == Self::FIRST_ROWS || answers != Answers::None {
+                Break(())
+            } else {
+                Continue(())
+            })
         })?;
         let table_bytes = BATCH_BYTES + table.reading_bytes()?;
+        let (rows, group_names) = (table.rows(), layout.group_names());
         let appender =
-            A::plan(options, Planning { game, first, rows: table.rows(), table_bytes }, job)?;
+            A::plan(options, Planning { game, first, rows, group_names, table_bytes }, job)?;
         Ok(Self {
             table,
             layout,
@@ -221,26 +238,25 @@ impl<'a, A: Appender> Pipeline<'a, A> {
     }
 
     fn added_to(&mut self, batch: &Batch) -> Result<RecordBatch> {
-        let (unit, progress) = (self.table.unit(), self.job.progress);
+        let progress = self.job.progress;
         let puzzles = self.layout.puzzles(batch, self.usual_target)?;
         let mut slots: Vec<Slot<'_>> = puzzles.into_iter().map(|puzzle| Ok(puzzle?)).collect();
         let is_short =
             |slot: &Slot<'_>| slot.as_ref().is_ok_and(|puzzle| self.layout.is_short(puzzle));
         if let Some(row) = slots.iter().position(is_short).filter(|_| !self.has_short_hands) {
             self.has_short_hands = true;
-            let line = batch.lines[row];
-            progress.note(&format!(
-                "{unit} {line} has an empty card; such rows are read as smaller hands"
-            ));
+            let place = batch.place_of(row);
+            progress
+                .note(&format!("{place} has an empty card; such rows are read as smaller hands"));
         }
 
         let mut added = self.appender.append(&mut slots)?;
         let errors: StringArray =
             slots.iter().map(|slot| slot.as_ref().err().map(BadRow::to_string)).collect();
-        for (error, line) in errors.iter().zip(&batch.lines) {
+        for (row, error) in errors.iter().enumerate() {
             self.errors += u64::from(error.is_some());
             if let Some(error) = error.filter(|_| self.errors <= NAMED_ERRORS) {
-                progress.note(&format!("{unit} {line}: {error}"));
+                progress.note(&format!("{}: {error}", batch.place_of(row)));
             }
         }
         added.push(("error", Arc::new(errors)));
@@ -269,7 +285,7 @@ impl<'a, A: Appender> Pipeline<'a, A> {
         }
         let path = out.map(|path| path.display().to_string());
         Ok(Extended {
-            findings: self.appender.conclude()?,
+            findings: self.appender.conclude(self.job.progress)?,
             rows: self.rows,
             errors: self.errors,
             path,

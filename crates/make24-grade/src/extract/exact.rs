@@ -1,22 +1,30 @@
-//! Finds the answer in what a person or a model wrote.
+//! The first reading of a reply, which takes a marker only where it holds one formula and no more.
+//!
+//! An answer that this reading finds valid is valid, so that no later marker can change a verdict
+//! that users have published.
 
 /// The part of `text` that is its answer: the last `<answer>` element, then a last line that
 /// starts `Answer:`, then the last `\boxed{}`, each looked for inside the one before.
-pub(crate) fn answer_in(text: &str) -> &str {
+pub(super) fn answer_in(text: &str) -> &str {
     let text = tagged(text).unwrap_or(text);
     let text = labelled(text).unwrap_or(text);
     undecorated(boxed(text).unwrap_or(text))
 }
 
-fn tagged(text: &str) -> Option<&str> {
-    if !text.contains('<') {
-        return None;
-    }
-    // ASCII case folding keeps every offset.
-    let lower = text.to_ascii_lowercase();
-    let close = lower.rfind("</answer>").unwrap_or(text.len());
-    let open = lower[..close].rfind("<answer>")? + "<answer>".len();
+/// What the last `<answer>` element holds, closed or not.
+pub(super) fn tagged(text: &str) -> Option<&str> {
+    let last = |text: &str, tag: &str| {
+        memchr::memrchr_iter(b'<', text.as_bytes()).find(|&at| is_tag_at(text, at, tag))
+    };
+    let close = last(text, "</answer>").unwrap_or(text.len());
+    let open = last(&text[..close], "<answer>")? + "<answer>".len();
     Some(&text[open..close])
+}
+
+/// In any letter case.
+pub(super) fn is_tag_at(text: &str, at: usize, tag: &str) -> bool {
+    let there = text.as_bytes().get(at..at + tag.len());
+    there.is_some_and(|there| there.eq_ignore_ascii_case(tag.as_bytes()))
 }
 
 fn labelled(text: &str) -> Option<&str> {
@@ -29,7 +37,7 @@ fn labelled(text: &str) -> Option<&str> {
 }
 
 fn boxed(text: &str) -> Option<&str> {
-    let start = text.rfind("\\boxed{")?;
+    let start = memchr::memmem::rfind(text.as_bytes(), b"\\boxed{")?;
     let inside = &text[start + "\\boxed{".len()..];
     let mut depth = 1;
     let end = inside.find(|c| {
@@ -43,7 +51,7 @@ fn boxed(text: &str) -> Option<&str> {
 }
 
 /// Strips Markdown's bold and code marks, quotes, and the end of a sentence.
-fn undecorated(text: &str) -> &str {
+pub(super) fn undecorated(text: &str) -> &str {
     let mut text = text;
     loop {
         let trimmed = text.trim().trim_matches(['`', '"', '“', '”']).trim_end_matches(['.', '。']);

@@ -1,14 +1,13 @@
-//! The parser and the judge, on answers as people and models write them. The verdicts in the
-//! table are model-labelled.
+//! Single formulas, as people and models write them. The verdicts are model-labelled.
 
-use make24_check::*;
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-
-const NOTATION: Notation = Notation { repeating: true, max_nesting: 1_000 };
+use make24_check::{Binary, Rules, Steps, Unary};
+use make24_grade::{Extract, Judge, Reply};
 
 fn verdict(cards: &[u64], text: &str, rules: &Rules) -> &'static str {
-    judge_answer(text, cards, 24, rules, [1, 11, 12, 13]).reason.name()
+    match Judge::new(rules.clone(), [1, 11, 12, 13], Extract::Marked).read(text, cards, 24) {
+        Reply::Answer(grade) => grade.reason.name(),
+        Reply::NoSolution(_) => "no solution",
+    }
 }
 
 fn everything() -> Rules {
@@ -139,47 +138,5 @@ fn input_past_a_limit_is_too_large() {
     assert_eq!(verdict(&[24], &nested(100), &Rules::default()), "ok");
     for text in [nested(101), nested(1_000_000), "9".repeat(1_900), "1+".repeat(600_000)] {
         assert_eq!(verdict(&[24], &text, &Rules::default()), "too_large");
-    }
-}
-
-/// The enumerator solves for the larger operand from five cards on; `reach` tries every pair.
-#[test]
-fn both_ways_of_counting_agree() {
-    for cards in [[0, 1, 2, 2, 5], [1, 1, 3, 3, 8]] {
-        let mut enumerator = Enumerator::new(Rules::default());
-        for (value, count) in
-            enumerator.reach(&cards).into_iter().filter(|(value, _)| value.is_integer())
-        {
-            assert_eq!(
-                enumerator.expressions(&cards, value.to_integer().try_into().unwrap()),
-                count
-            );
-        }
-    }
-}
-
-fn expression() -> impl Strategy<Value = String> {
-    r"[1-9][0-9]{0,2}|[0-9]?\.[0-9]|\.[0-9]?\([0-9]\)".prop_recursive(5, 40, 2, |inner| {
-        prop_oneof![
-            (inner.clone(), r"[-+*/^]", inner.clone()).prop_map(|(a, op, b)| format!("{a}{op}{b}")),
-            (inner.clone(), r"[!#]?").prop_map(|(a, op)| format!("({a}){op}")),
-            (r"sqrt|-", inner).prop_map(|(op, a)| format!("{op}({a})")),
-        ]
-    })
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 5_000, rng_seed: RngSeed::Fixed(24), failure_persistence: None, ..ProptestConfig::default() })]
-
-    #[test]
-    fn print_then_parse_gives_the_same_expression(text in expression()) {
-        let parsed = parse(&text, NOTATION).unwrap();
-        prop_assert_eq!(parse(&parsed.to_string(), NOTATION).unwrap(), parsed);
-    }
-
-    #[test]
-    fn any_text_gets_a_verdict(text in r"(\PC|[-+*/^!#.=(){}\[\]0-9 \n]|\\(frac|boxed|sqrt|overline|text)\{?|</?answer>|Answer:|²|\*\*){0,24}") {
-        let judged = judge_answer(&text, &[1, 2, 3, 4], 24, &everything(), [1, 11, 12, 13]);
-        prop_assert!(judged.reason != Reason::Ok || judged.value.is_some_and(|value| value.to_string() == "24"));
     }
 }

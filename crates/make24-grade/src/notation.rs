@@ -4,9 +4,9 @@
 
 use std::iter::Peekable;
 
-use crate::rules::Reason;
+use make24_check::Reason;
 
-const SUPERSCRIPTS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+pub(crate) const SUPERSCRIPTS: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
 
 /// What the argument being read belongs to.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,6 +36,8 @@ pub(crate) fn to_ascii(text: &str, letters: [u64; 4]) -> Result<String, Reason> 
             // Spaced, so that two of them are not the `**` of a power.
             '×' => out.push_str(" * "),
             '√' => out.push_str("sqrt"),
+            // Much of Europe divides so. With a space on one side alone, it ends a label.
+            ':' if out.ends_with(' ') == (chars.peek() == Some(&' ')) => out.push('/'),
             _ if c.is_ascii_alphabetic() => {
                 let word = word(Some(c), &mut chars).to_ascii_lowercase();
                 if word == "sqrt" {
@@ -115,7 +117,7 @@ fn command(
         "frac" | "dfrac" | "tfrac" | "cfrac" => ("(", Some(Argument::Numerator)),
         "sqrt" => ("sqrt", Some(Argument::Group)),
         "overline" => ("", Some(Argument::Group)),
-        "boxed" | "text" | "textbf" | "mathrm" | "mathbf" => ("", Some(Argument::Styled)),
+        "boxed" | "fbox" | "text" | "textbf" | "mathrm" | "mathbf" => ("", Some(Argument::Styled)),
         "left" | "right" | "big" | "Big" | "bigg" | "Bigg" | "bigl" | "bigr" | "Bigl" | "Bigr"
         | "biggl" | "biggr" | "quad" | "qquad" | "displaystyle" => (" ", None),
         _ => return Err(Reason::Syntax),
@@ -129,7 +131,8 @@ fn command(
     Ok(argument)
 }
 
-fn narrow(c: char) -> char {
+/// The plain form of a full-width character or a typographic sign.
+pub(crate) fn narrow(c: char) -> char {
     match c {
         '！'..='～' => char::from_u32(u32::from(c) - 0xFEE0).unwrap_or(c),
         '×' | '✕' | '✖' | '⨯' | '·' | '⋅' | '∙' | '•' | '∗' => '×',

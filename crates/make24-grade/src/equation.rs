@@ -1,0 +1,99 @@
+//! An expression, and what its writer says that it equals.
+
+use make24_check::{
+    Expression, Notation, Reason, Token, Unary, judge, misplayed_cards, parse, value_of,
+};
+use num_rational::BigRational;
+
+use crate::grade::{Evidence, Grade};
+use crate::{Puzzle, notation};
+
+/// The longest answer, in bytes, once it is extracted.
+pub(crate) const MAX_ANSWER: usize = 2_000;
+const MAX_NESTING: usize = 100;
+
+/// In `24 = (10-4)*4 = 6*4` the work is `(10-4)*4`, and the other two sides are claims.
+#[derive(Clone, Debug)]
+pub(crate) struct Equation {
+    pub work: Expression,
+    pub claims: Vec<Expression>,
+}
+
+impl Equation {
+    pub fn parse(text: &str, puzzle: Puzzle<'_>) -> Result<Self, Reason> {
+        let ascii = notation::to_ascii(text, puzzle.letters)?;
+        if text.len() > MAX_ANSWER {
+            return Err(Reason::TooLarge);
+        }
+        let notation = Notation { repeating: puzzle.rules.repeat, max_nesting: MAX_NESTING };
+        let written = ascii.split('=').filter(|side| !side.trim().is_empty());
+        let mut sides = written.map(|side| parse(side, notation)).collect::<Result<Vec<_>, _>>()?;
+        if sides.is_empty() {
+            return Err(Reason::NoAnswer);
+        }
+        // Where no point can be played, `8.0` is only a way to write 8.
+        if !puzzle.rules.decimal {
+            sides.iter_mut().for_each(Expression::drop_zero_fractions);
+        }
+        let work = sides.remove(sides.iter().position(|side| !is_bare(side)).unwrap_or(0));
+        Ok(Self { work, claims: sides })
+    }
+
+    /// Whether it is a number and no more.
+    pub fn is_bare(&self) -> bool {
+        is_bare(&self.work)
+    }
+
+    /// Whether its numbers are the whole hand, whatever its value.
+    pub fn plays_the_hand(&self, puzzle: Puzzle<'_>) -> bool {
+        let misplayed = misplayed_cards(self.work.tokens(), puzzle.cards, puzzle.rules);
+        misplayed.surplus.is_empty() && misplayed.unused.is_empty()
+    }
+
+    /// The numbers in its work, without their signs.
+    pub fn numbers(&self) -> impl Iterator<Item = BigRational> {
+        self.work.tokens().iter().filter_map(|token| match token {
+            Token::Number(numeral) => Some(numeral.value()),
+            _ => None,
+        })
+    }
+
+    /// The value that its writer goes on with, true or not.
+    pub fn result(&self, puzzle: Puzzle<'_>) -> Option<BigRational> {
+        value_of(self.claims.last().unwrap_or(&self.work).tokens(), puzzle.rules).ok()
+    }
+
+    /// The first claim that is not exactly true.
+    pub fn false_claim(&self, puzzle: Puzzle<'_>) -> Option<Evidence> {
+        if self.claims.is_empty() {
+            return None;
+        }
+        let value = |side: &Expression| value_of(side.tokens(), puzzle.rules).ok();
+        let truth = value(&self.work)?;
+        let claim = self.claims.iter().find(|claim| value(claim).as_ref() != Some(&truth))?;
+        Some(Evidence::FalseClaim { work: self.work.clone(), truth, claim: claim.clone() })
+    }
+
+    /// Judges it as the whole answer, which was written as `text`.
+    pub fn grade(self, text: &str, puzzle: Puzzle<'_>) -> Grade {
+        let judged = judge(self.work.tokens(), puzzle.cards, puzzle.target, puzzle.rules);
+        let false_claim = (judged.reason == Reason::Ok).then(|| self.false_claim(puzzle)).flatten();
+        let (reason, evidence) = match false_claim {
+            Some(evidence) => (Reason::WrongValue, evidence),
+            None => (judged.reason, Evidence::Played(self.work.into_tokens())),
+        };
+        Grade { reason, value: judged.value, extracted: text.to_owned(), evidence }
+    }
+}
+
+/// Judges `text` as one equation.
+pub(crate) fn grade(text: &str, puzzle: Puzzle<'_>) -> Grade {
+    match Equation::parse(text, puzzle) {
+        Ok(equation) => equation.grade(text, puzzle),
+        Err(reason) => Grade::unread(reason, text),
+    }
+}
+
+fn is_bare(side: &Expression) -> bool {
+    matches!(side.tokens(), [_] | [_, Token::Unary(Unary::Negate)])
+}

@@ -1,0 +1,111 @@
+//! The last answer in free text. It is chosen by its place, and never for being right.
+
+use make24_check::Reason;
+use num_rational::BigRational;
+
+use crate::equation::{self, Equation};
+use crate::grade::Grade;
+use crate::scan::{self, Formula};
+use crate::steps::{self, flow};
+use crate::{Puzzle, Reply, wording};
+
+/// How many formulas before the last one can still be a part of the same answer.
+pub(super) const LOOK_BACK: usize = 64;
+
+/// A formula, with its equation if it parses.
+struct Parsed {
+    formula: Formula,
+    equation: Option<Equation>,
+}
+
+/// The formulas at the end of a text, the last first, each parsed when it is first needed.
+struct Ending<'p, I> {
+    earlier: I,
+    seen: Vec<Parsed>,
+    puzzle: Puzzle<'p>,
+}
+
+impl<I: Iterator<Item = Formula>> Ending<'_, I> {
+    fn get(&mut self, distance: usize) -> Option<&Parsed> {
+        while self.seen.len() <= distance.min(LOOK_BACK) {
+            let formula = self.earlier.next()?;
+            let equation = Equation::parse(&formula.text, self.puzzle).ok();
+            if !self.seen.is_empty() || is_about_the_hand(&formula, equation.as_ref(), self.puzzle)
+            {
+                self.seen.push(Parsed { formula, equation });
+            }
+        }
+        self.seen.get(distance)
+    }
+}
+
+/// A date or a score at the end of a reply has no card in it, and says nothing of its value.
+fn is_about_the_hand(formula: &Formula, equation: Option<&Equation>, puzzle: Puzzle<'_>) -> bool {
+    let Some(equation) = equation else { return true };
+    let cards = flow::card_values(puzzle);
+    !equation.is_bare()
+        && (formula.is_step()
+            || puzzle.rules.concat
+            || equation.numbers().any(|number| cards.contains(&number)))
+}
+
+pub(super) fn last_in(text: &str, puzzle: Puzzle<'_>) -> Option<Reply> {
+    let mut ending = Ending { earlier: scan::backwards(text, puzzle), seen: Vec::new(), puzzle };
+    let last = ending.get(0);
+    // "No solution: the nearest is 1+1+1+2 = 5" does not offer its formula.
+    let target = BigRational::from_integer(puzzle.target.into());
+    let admits_a_miss = |last: &Parsed| {
+        let claimed = last.equation.as_ref().filter(|equation| !equation.claims.is_empty());
+        claimed.is_some_and(|equation| equation.result(puzzle) != Some(target.clone()))
+    };
+    let claims_from = match last {
+        None => 0,
+        Some(last) if admits_a_miss(last) => {
+            text[..last.formula.place.start].rfind('\n').unwrap_or(0)
+        }
+        Some(last) => last.formula.place.end,
+    };
+    if let Some(claim) = wording::claims_of_no_solution(&text[claims_from..]).last() {
+        return Some(Reply::NoSolution(text[claims_from..][claim].to_owned()));
+    }
+    let last = &last?.formula;
+    if wording::rejects(&text[last.place.end..]) {
+        let grade = Grade::unread(Reason::NoAnswer, &last.text);
+        return Some(Reply::Answer(grade.because("the reply rejects its own last formula")));
+    }
+    let chain = flow::trace(|distance| Some(ending.get(distance)?.equation.clone()), puzzle);
+    let worked_out = (!chain.is_whole).then(|| worked_out(&mut ending, text)).flatten();
+    let distances = worked_out.map_or(chain.distances, |distance| vec![distance]);
+    let texts: Vec<&str> =
+        distances.iter().rev().map(|&at| ending.seen[at].formula.text.as_str()).collect();
+    Some(Reply::Answer(match texts[..] {
+        [only] => equation::grade(only, puzzle),
+        _ => steps::grade(&texts, puzzle),
+    }))
+}
+
+/// The place of a formula of the whole hand, if all that follows it only works it out, as in
+/// "(10-4)*4, since 6*4 = 24".
+fn worked_out(ending: &mut Ending<'_, impl Iterator<Item = Formula>>, text: &str) -> Option<usize> {
+    let puzzle = ending.puzzle;
+    let mut distance = 0;
+    while !ending.get(distance)?.equation.as_ref()?.plays_the_hand(puzzle) {
+        distance += 1;
+    }
+    let (whole, later) = ending.seen[..=distance].split_last()?;
+    let equation = whole.equation.as_ref()?;
+    let mut later_equations = later.iter().filter_map(|parsed| parsed.equation.as_ref());
+    let after = &text[whole.formula.place.end..later.first()?.formula.place.start];
+    let is_kept = !wording::offers_another(after) && !wording::rejects(after);
+    (is_kept && later_equations.all(|part| flow::is_working(part, equation, puzzle)))
+        .then_some(distance)
+}
+
+/// Whether `text` has a formula of the whole hand that is not `answer` again.
+pub(super) fn has_another(text: &str, answer: &str, puzzle: Puzzle<'_>) -> bool {
+    let parse = |text: &str| Equation::parse(text, puzzle).ok();
+    let last_whole = scan::backwards(text, puzzle).take(LOOK_BACK).find_map(|formula| {
+        parse(&formula.text).filter(|equation| equation.plays_the_hand(puzzle))
+    });
+    last_whole.is_some_and(|last| parse(answer).is_none_or(|answer| answer.work != last.work))
+}

@@ -1,0 +1,133 @@
+//! Reads the answer that a marker points to. Of two rival formulas, neither is chosen.
+
+use make24_check::Reason;
+
+use super::exact::undecorated;
+use super::last::LOOK_BACK;
+use super::markers::Reach;
+use crate::equation::{self, Equation};
+use crate::grade::Grade;
+use crate::scan::{self, Formula};
+use crate::steps::{self, flow};
+use crate::{Puzzle, Reply, wording};
+
+/// How far, in bytes, an answer may stand from a marker that does not enclose it.
+const MAX_REACH: usize = 8_000;
+/// How many lines of words may stand between such a marker and its answer.
+const MAX_LEAD: usize = 1;
+
+/// What a piece of text offers as the answer.
+pub(super) enum Offer {
+    Reply(Reply),
+    /// Two or more formulas that are not steps of one answer.
+    Rivals(Grade),
+    /// A number alone, such as the 24 of `\boxed{24}`.
+    Number(Grade),
+    Nothing,
+}
+
+impl From<Grade> for Offer {
+    fn from(grade: Grade) -> Self {
+        Self::Reply(Reply::Answer(grade))
+    }
+}
+
+pub(super) fn offer_in(text: &str, reach: Reach, puzzle: Puzzle<'_>) -> Offer {
+    let text = if reach == Reach::Start { start_of(text, puzzle) } else { text };
+    let plain = undecorated(text);
+    if reads_one_way(plain)
+        && let Ok(equation) = Equation::parse(plain, puzzle)
+    {
+        let is_number = equation.is_bare();
+        let grade = equation.grade(plain, puzzle);
+        return if is_number && grade.reason != Reason::Ok {
+            Offer::Number(grade)
+        } else {
+            grade.into()
+        };
+    }
+    let formulas = scan::formulas(text, puzzle);
+    let lead = formulas.first().map_or(text, |first| &text[..first.place.start]);
+    if let Some(claim) = wording::claims_of_no_solution(lead).next() {
+        return Offer::Reply(Reply::NoSolution(lead[claim].to_owned()));
+    }
+    if wording::is_none(plain) {
+        return Offer::Reply(Reply::NoSolution(plain.to_owned()));
+    }
+    among(&formulas, text, puzzle)
+}
+
+/// Whether `text`, if it parses, means what the parser takes it to mean. A line break may part
+/// two steps, and a last `!` may be an exclamation.
+pub(super) fn reads_one_way(text: &str) -> bool {
+    !text.contains('\n') && !text.ends_with(['!', '！'])
+}
+
+/// The one answer that `formulas`, which are all those of `text`, make up.
+pub(super) fn among(formulas: &[Formula], text: &str, puzzle: Puzzle<'_>) -> Offer {
+    let (last, earlier) = match formulas.split_last() {
+        None => return Offer::Nothing,
+        Some((only, [])) => return equation::grade(&only.text, puzzle).into(),
+        Some(_) if formulas.len() > LOOK_BACK => return rivals(text),
+        Some(split) => split,
+    };
+    let between = |pair: &[Formula]| &text[pair[0].place.end..pair[1].place.start];
+    if formulas.windows(2).map(between).any(wording::offers_another) {
+        return rivals(text);
+    }
+    let parsed: Vec<_> = formulas.iter().map(|f| Equation::parse(&f.text, puzzle).ok()).collect();
+    let is_whole = |equation: &Equation| equation.plays_the_hand(puzzle);
+    if let Some(at) = parsed.iter().position(|equation| equation.as_ref().is_some_and(is_whole))
+        && let Some(whole) = &parsed[at]
+    {
+        let belongs = |other: &Equation| {
+            other.work == whole.work || (!is_whole(other) && flow::is_working(other, whole, puzzle))
+        };
+        if parsed.iter().all(|other| other.as_ref().is_some_and(belongs)) {
+            return equation::grade(&formulas[at].text, puzzle).into();
+        }
+        if parsed.iter().flatten().filter(|equation| is_whole(equation)).count() > 1 {
+            return rivals(text);
+        }
+    }
+    if !earlier.iter().all(Formula::is_step) {
+        return rivals(text);
+    }
+    let texts: Vec<&str> = earlier.iter().chain([last]).map(|step| step.text.as_str()).collect();
+    steps::grade(&texts, puzzle).into()
+}
+
+fn rivals(text: &str) -> Offer {
+    let grade = Grade::unread(Reason::Syntax, text.trim());
+    Offer::Rivals(grade.because("it gives more than one answer"))
+}
+
+/// The lines at the start of `text` that hold its answer: the first with anything to judge, and
+/// as many more as its steps take.
+fn start_of<'t>(text: &'t str, puzzle: Puzzle<'_>) -> &'t str {
+    let text = text.strip_prefix("**").unwrap_or(text);
+    let text = crate::start_within(text, MAX_REACH);
+    let line_end = |at: usize| text[at..].find('\n').map_or(text.len(), |length| at + length);
+    let Some(first_word) = text.find(char::is_alphanumeric) else { return "" };
+    let first_line = &text[..line_end(first_word)];
+    let formulas = scan::formulas(text, puzzle);
+    let Some(first) = formulas.first() else { return first_line };
+    let lead = &text[..text[..first.place.start].rfind('\n').unwrap_or(0)];
+    // "Answer: 24" is the whole answer, where "Answer: with these cards," leads to one.
+    let is_said = |line: &str| !wording::is_furniture(line) || line.contains(char::is_numeric);
+    let said: Vec<&str> = lead.lines().filter(|line| is_said(line)).collect();
+    let leads_on =
+        |line: &&str| line.trim_end_matches([' ', '*', '\r']).ends_with([':', '：', ',']);
+    if said.len() > MAX_LEAD || !said.iter().all(leads_on) {
+        return first_line;
+    }
+    let steps = formulas.iter().take(LOOK_BACK).take_while(|formula| formula.is_step());
+    let parsed: Vec<_> = steps.map(|step| Equation::parse(&step.text, puzzle).ok()).collect();
+    let is_whole = |&last: &usize| {
+        flow::trace(|back| Some(parsed[last.checked_sub(back)?].clone()), puzzle).is_whole
+    };
+    // Where cards may be left over, any step could be the last, so all of them are taken.
+    let whole = (0..parsed.len()).find(|last| puzzle.rules.use_all && is_whole(last));
+    let last = whole.unwrap_or(parsed.len().saturating_sub(1));
+    &text[..line_end(formulas[last].place.end)]
+}

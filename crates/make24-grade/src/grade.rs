@@ -1,0 +1,144 @@
+//! The verdict on an answer, and the words that explain it.
+
+use make24_check::{
+    Expression, Reason, Token, Unary, forbidden_operator, forbidden_step, misplayed_cards,
+};
+use num_rational::BigRational;
+
+use crate::Puzzle;
+use crate::equation::MAX_ANSWER;
+
+/// The verdict on an answer.
+#[derive(Clone, Debug)]
+pub struct Grade {
+    /// [`Reason::Ok`], or the first fault.
+    pub reason: Reason,
+    /// The exact value, whenever the answer has one.
+    pub value: Option<BigRational>,
+    /// The text that was judged. One past the limit of length is cut there, and ends in `…`.
+    pub extracted: String,
+    pub(crate) evidence: Evidence,
+}
+
+/// What the detail is made from, if anyone asks for it.
+#[derive(Clone, Debug)]
+pub(crate) enum Evidence {
+    /// The reason says all that is known.
+    None,
+    Said(&'static str),
+    /// Everything that the answer did with the cards, in postfix order.
+    Played(Vec<Token>),
+    FalseClaim {
+        work: Expression,
+        truth: BigRational,
+        claim: Expression,
+    },
+}
+
+impl Grade {
+    /// For a text that was not read as far as its value.
+    pub(crate) fn unread(reason: Reason, text: &str) -> Self {
+        let kept = crate::start_within(text, MAX_ANSWER);
+        let extracted =
+            if kept.len() < text.len() { format!("{kept}…") } else { kept.to_owned() };
+        Self { reason, value: None, extracted, evidence: Evidence::None }
+    }
+
+    pub(crate) fn because(self, words: &'static str) -> Self {
+        Self { evidence: Evidence::Said(words), ..self }
+    }
+
+    pub(crate) fn detail(&self, puzzle: Puzzle<'_>) -> Option<String> {
+        let played = match &self.evidence {
+            Evidence::Said(words) => return Some((*words).to_owned()),
+            Evidence::FalseClaim { work, truth, claim } => {
+                return Some(format!("{} is {truth}, not {}", shown(work), shown(claim)));
+            }
+            Evidence::Played(tokens) => tokens.as_slice(),
+            Evidence::None => &[],
+        };
+        Some(match self.reason {
+            Reason::Ok => return None,
+            Reason::NoAnswer => "there is no answer".to_owned(),
+            Reason::Syntax => "it is not an expression or a chain of steps".to_owned(),
+            Reason::TooLarge => "it is past a limit of length, nesting or size".to_owned(),
+            Reason::DivisionByZero => "it divides by zero".to_owned(),
+            Reason::Operator => operator_fault(forbidden_operator(played, puzzle.rules)?, puzzle),
+            Reason::WrongCards => card_faults(played, puzzle).join("; "),
+            Reason::StepNotAllowed => match forbidden_step(played, puzzle.rules) {
+                Some(result) => format!("a step gives {result}, which the game does not allow"),
+                None => "a step has no rational result".to_owned(),
+            },
+            Reason::WrongValue => {
+                format!("it makes {}, not {}", self.value.as_ref()?, puzzle.target)
+            }
+        })
+    }
+}
+
+/// Without the brackets around the last step.
+fn shown(expression: &Expression) -> String {
+    let text = expression.to_string();
+    text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(&text).to_owned()
+}
+
+fn operator_fault(token: &Token, puzzle: Puzzle<'_>) -> String {
+    let operator = match token {
+        Token::Unary(op) if puzzle.rules.unary.contains(op) => {
+            return format!("it has more than {} unary in a row", puzzle.rules.unary_depth);
+        }
+        Token::Number(numeral) => format!("the point in {numeral}"),
+        Token::Binary(op) => op.symbol().to_string(),
+        Token::Unary(Unary::Sqrt) => "sqrt".to_owned(),
+        Token::Unary(Unary::Factorial) => "!".to_owned(),
+        Token::Unary(Unary::Primorial) => "#".to_owned(),
+        Token::Unary(Unary::Negate) => "unary minus".to_owned(),
+    };
+    format!("the game does not allow {operator}")
+}
+
+fn card_faults(played: &[Token], puzzle: Puzzle<'_>) -> Vec<String> {
+    let misplayed = misplayed_cards(played, puzzle.cards, puzzle.rules);
+    let dealt = |number: &str| puzzle.cards.iter().filter(|c| c.to_string() == number).count();
+    let mut faults = Vec::new();
+    for (number, extra) in tally(&misplayed.surplus) {
+        faults.push(match dealt(&number) {
+            0 => format!("{number} is not a card"),
+            1 => format!("{number} is used {}", times(1 + extra)),
+            dealt => {
+                format!("{number} is used {} but dealt {}", times(dealt + extra), times(dealt))
+            }
+        });
+    }
+    let unused = if puzzle.rules.use_all { misplayed.unused.as_slice() } else { &[] };
+    for (card, left) in tally(unused) {
+        faults.push(match dealt(&card) {
+            dealt if dealt == left => format!("{card} is not used"),
+            dealt => format!("{card} is used {} but dealt {}", times(dealt - left), times(dealt)),
+        });
+    }
+    if faults.is_empty() {
+        faults.push("the result of a step is not used".to_owned());
+    }
+    faults
+}
+
+/// How often each item occurs, in the order of first sight.
+fn tally(items: &[impl ToString]) -> Vec<(String, usize)> {
+    let mut counts: Vec<(String, usize)> = Vec::new();
+    for item in items.iter().map(ToString::to_string) {
+        match counts.iter_mut().find(|(seen, _)| *seen == item) {
+            Some((_, count)) => *count += 1,
+            None => counts.push((item, 1)),
+        }
+    }
+    counts
+}
+
+fn times(count: usize) -> String {
+    match count {
+        1 => "once".to_owned(),
+        2 => "twice".to_owned(),
+        _ => format!("{count} times"),
+    }
+}

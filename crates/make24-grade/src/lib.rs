@@ -1,0 +1,77 @@
+//! Finds the answer in what a person or a model wrote, and judges it with the checker.
+//!
+//! It is a part of [make24](https://docs.rs/make24), which holds the stable API.
+//!
+//! ```
+//! use make24_check::{Reason, Rules};
+//! use make24_grade::{Extract, Judge, Reply};
+//!
+//! let judge = Judge::new(Rules::default(), [1, 11, 12, 13], Extract::Marked);
+//! let Reply::Answer(grade) = judge.read("10-4=6, 6*4=24", &[4, 4, 10], 24) else { panic!() };
+//! assert_eq!(grade.reason, Reason::Ok);
+//! ```
+
+mod equation;
+mod extract;
+mod grade;
+mod notation;
+mod scan;
+mod steps;
+mod wording;
+
+use make24_check::Rules;
+
+pub use extract::Extract;
+pub use grade::Grade;
+
+/// What a reply says.
+#[derive(Clone, Debug)]
+pub enum Reply {
+    /// It gives an answer, or fails to.
+    Answer(Grade),
+    /// It says, in these words, that the hand has no solution. Only a solver can judge that.
+    NoSolution(String),
+}
+
+/// Judges replies under one game's rules.
+#[derive(Clone, Debug)]
+pub struct Judge {
+    rules: Rules,
+    letters: [u64; 4],
+    extract: Extract,
+}
+
+impl Judge {
+    /// `letters` holds the values of A, J, Q and K.
+    pub fn new(rules: Rules, letters: [u64; 4], extract: Extract) -> Self {
+        Self { rules, letters, extract }
+    }
+
+    /// Finds the answer in `text`, and judges it.
+    pub fn read(&self, text: &str, cards: &[u64], target: i64) -> Reply {
+        self.extract.read(text, self.puzzle(cards, target))
+    }
+
+    /// What is wrong with an answer to this hand, in words. `None` if nothing is.
+    pub fn detail(&self, grade: &Grade, cards: &[u64], target: i64) -> Option<String> {
+        grade.detail(self.puzzle(cards, target))
+    }
+
+    fn puzzle<'p>(&'p self, cards: &'p [u64], target: i64) -> Puzzle<'p> {
+        Puzzle { cards, target, rules: &self.rules, letters: self.letters }
+    }
+}
+
+/// What one reply is an answer to.
+#[derive(Clone, Copy)]
+struct Puzzle<'p> {
+    cards: &'p [u64],
+    target: i64,
+    rules: &'p Rules,
+    letters: [u64; 4],
+}
+
+/// The start of `text`, in whole characters of up to `bytes` in all.
+fn start_within(text: &str, bytes: usize) -> &str {
+    (0..=bytes).rev().find_map(|end| text.get(..end.min(text.len()))).unwrap_or_default()
+}

@@ -1,0 +1,154 @@
+//! Judges a chain of steps, by writing each result out as the work that made it.
+//!
+//! `10-4=6, 6*4=24` becomes `(10-4)*4`, which the checker judges like any other expression.
+
+pub(crate) mod flow;
+mod literals;
+
+use make24_check::{Judgement, Reason, Token, judge, misplayed_cards};
+use num_rational::BigRational;
+
+use crate::Puzzle;
+use crate::equation::{Equation, MAX_ANSWER};
+use crate::grade::{Evidence, Grade};
+
+/// The most ways of telling cards from results that are tried for one chain.
+const MAX_READINGS: usize = 256;
+
+/// The result of a step, which no later step has used yet.
+struct Unused {
+    /// As the writer gave it.
+    value: Option<BigRational>,
+    work: Vec<Token>,
+}
+
+/// For each number that could be a result or be made of cards, which it is taken for.
+#[derive(Default)]
+struct Choices {
+    takes_result: Vec<bool>,
+    made: usize,
+}
+
+impl Choices {
+    fn takes_result(&mut self) -> bool {
+        if self.made == self.takes_result.len() {
+            self.takes_result.push(true);
+        }
+        self.made += 1;
+        self.takes_result[self.made - 1]
+    }
+
+    /// Moves to the next reading, depth first. False when all have been tried.
+    fn advance(&mut self) -> bool {
+        self.takes_result.truncate(std::mem::take(&mut self.made));
+        let Some(last) = self.takes_result.iter().rposition(|&taken| taken) else { return false };
+        self.takes_result.truncate(last);
+        self.takes_result.push(false);
+        true
+    }
+}
+
+/// Judges steps, each given as its text.
+pub(crate) fn grade(steps: &[&str], puzzle: Puzzle<'_>) -> Grade {
+    let extracted = steps.join(", ");
+    if extracted.len() > MAX_ANSWER {
+        return Grade::unread(Reason::TooLarge, &extracted);
+    }
+    let equations = match parse(steps, puzzle) {
+        Ok(equations) => equations,
+        Err(reason) => return Grade::unread(reason, &extracted),
+    };
+    let mut choices = Choices::default();
+    let (mut judged, mut played) = judge_reading(&equations, &mut choices, puzzle);
+    for _ in 1..MAX_READINGS {
+        let is_misread = |reason| matches!(reason, Reason::WrongCards | Reason::Operator);
+        if !is_misread(judged.reason) || !choices.advance() {
+            break;
+        }
+        let other = judge_reading(&equations, &mut choices, puzzle);
+        if !is_misread(other.0.reason) {
+            (judged, played) = other;
+        }
+    }
+    let false_claim = matches!(judged.reason, Reason::Ok | Reason::WrongValue)
+        .then(|| equations.iter().find_map(|step| step.false_claim(puzzle)))
+        .flatten();
+    let (reason, evidence) = match false_claim {
+        Some(evidence) => (Reason::WrongValue, evidence),
+        None => (judged.reason, Evidence::Played(played)),
+    };
+    Grade { reason, value: judged.value, extracted, evidence }
+}
+
+fn parse(steps: &[&str], puzzle: Puzzle<'_>) -> Result<Vec<Equation>, Reason> {
+    let mut fractions: Vec<String> = Vec::new();
+    let mut equations = Vec::new();
+    for step in steps {
+        let mut equation = Equation::parse(step, puzzle)?;
+        // In `8 / 1/3 = 24`, a third that an earlier step made is one number.
+        if let Some(bracketed) = literals::bracket_fractions(step, &fractions)
+            && let Ok(bracketed) = Equation::parse(&bracketed, puzzle)
+            && (bracketed.false_claim(puzzle).is_none() || equation.false_claim(puzzle).is_some())
+        {
+            equation = bracketed;
+        }
+        let fraction = equation.result(puzzle).filter(|result| !result.is_integer());
+        fractions.extend(fraction.map(|f| f.to_string().trim_start_matches('-').to_owned()));
+        equations.push(equation);
+    }
+    Ok(equations)
+}
+
+/// The verdict on one reading, and all that it plays.
+fn judge_reading(
+    steps: &[Equation],
+    choices: &mut Choices,
+    puzzle: Puzzle<'_>,
+) -> (Judgement, Vec<Token>) {
+    let Puzzle { cards, target, rules, .. } = puzzle;
+    let mut unused: Vec<Unused> = Vec::new();
+    for step in steps {
+        let work = written_out(step.work.tokens(), &mut unused, choices, puzzle);
+        unused.push(Unused { value: step.result(puzzle), work });
+    }
+    let played: Vec<Token> = unused.iter().flat_map(|result| result.work.clone()).collect();
+    let Some((last, idle)) = unused.split_last() else { return (Reason::NoAnswer.into(), played) };
+    let mut judged = judge(&last.work, cards, target, rules);
+    // A step that leads nowhere still takes its cards, and still has to keep the rules.
+    let takes_too_much = || !misplayed_cards(&played, cards, rules).surplus.is_empty();
+    let idle_faults = idle.iter().map(|result| judge(&result.work, cards, target, rules).reason);
+    let fault = idle_faults
+        .chain((!idle.is_empty() && takes_too_much()).then_some(Reason::WrongCards))
+        .filter(|reason| !matches!(reason, Reason::Ok | Reason::WrongValue))
+        .min();
+    if let Some(fault) = fault {
+        judged.reason = if judged.reason == Reason::Ok { fault } else { fault.min(judged.reason) };
+    }
+    (judged, played)
+}
+
+/// `work`, with the work of each result that it uses in place of that result.
+fn written_out(
+    work: &[Token],
+    unused: &mut Vec<Unused>,
+    choices: &mut Choices,
+    puzzle: Puzzle<'_>,
+) -> Vec<Token> {
+    let mut out = Vec::new();
+    let mut rest = work;
+    while let Some(first) = rest.first() {
+        let taken = literals::at_start(rest, puzzle).find_map(|(length, value)| {
+            let place = unused.iter().position(|result| result.value.as_ref() == Some(&value))?;
+            let is_card =
+                || puzzle.cards.iter().any(|&card| value == BigRational::from_integer(card.into()));
+            let is_open = length > 1 || puzzle.rules.concat || puzzle.rules.decimal || is_card();
+            (!is_open || choices.takes_result()).then_some((length, place))
+        });
+        match taken {
+            Some((_, place)) => out.append(&mut unused.remove(place).work),
+            None => out.push(first.clone()),
+        }
+        rest = &rest[taken.map_or(1, |(length, _)| length)..];
+    }
+    out
+}

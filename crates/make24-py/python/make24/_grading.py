@@ -1,0 +1,108 @@
+"""Answers, one or a batch at a time."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from itertools import repeat
+from numbers import Number
+from typing import Any, NamedTuple, TypeAlias, overload
+
+from make24 import _native
+from make24._answers import answer_text, is_collection, is_message, plain
+from make24._calls import Option, keywords
+from make24._hands import Hand, hand_text
+
+Answer: TypeAlias = str | Mapping[str, Any] | None
+
+
+class Verdict(NamedTuple):
+    """The verdict on one answer. It is true when the answer is valid."""
+
+    valid: bool
+    reason: str
+    value: str | None
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+
+class TracedVerdict(Verdict):
+    """A verdict with the text that was judged, and what is wrong with it."""
+
+    extracted: str
+    detail: str | None
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, extracted={self.extracted!r}, detail={self.detail!r})"
+
+
+@lru_cache(maxsize=64)
+def _grader(*options: tuple[str, str | bool]) -> _native.Grader:
+    return _native.Grader(dict(options))
+
+
+@overload
+def grade(  # type: ignore[overload-overlap]
+    hand: Hand, answer: Answer, target: int | None = None, **options: Option
+) -> Verdict: ...
+@overload
+def grade(
+    hand: Hand | Iterable[Hand],
+    answer: Iterable[Answer | Iterable[Answer]],
+    target: int | Iterable[int] | None = None,
+    **options: Option,
+) -> list[Verdict]: ...
+def grade(hand: Any, answer: Any, target: Any = None, **options: Option) -> Verdict | list[Verdict]:
+    """Judges one answer, or a batch of them. No answer raises an error; a bad hand does.
+
+    Args:
+        hand: One hand; for a batch, one for all or one for each answer.
+        answer: One answer, or an iterable of them. An answer is text, an Arrow string, a chat
+            message, or a list of those, which means its last assistant message. Inside a batch, a
+            list of strings is the steps of one answer. None and NaN are no answer, and so is any
+            other type, with a warning.
+        target: One target; for a batch, one for all or one for each answer.
+        options: The rules of a game; `extract="last"` or `pattern` for where the answer is;
+            `target_last`; `trace=True` for verdicts that have `extracted` and `detail`.
+
+    >>> grade([3, 3, 8, 8], "<answer>8 ÷ (3 − 8/3)</answer>")
+    Verdict(valid=True, reason='ok', value='24')
+    >>> [float(v.valid) for v in grade(["1 2 3 4", "1 2 7 7"], ["1*2*3*4", "7*7//2*1"])]
+    [1.0, 0.0]
+    """
+    grader = _grader(*keywords(options).items())
+    hand, answer, target = plain(hand), plain(answer), plain(target)
+    cards_or_hands = [] if isinstance(hand, str) else [plain(item) for item in hand]
+    is_one_hand = isinstance(hand, str) or any(isinstance(item, Number) for item in cards_or_hands)
+    each_target = is_collection(target)
+
+    single = not is_collection(answer) or isinstance(answer, Mapping)
+    answers = [answer] if single else [plain(item) for item in answer]
+    if is_one_hand and not each_target and not single and answers and all(map(is_message, answers)):
+        single, answers = True, [answers]
+
+    if single or is_one_hand:
+        hands = [hand_text(cards_or_hands or hand)] * len(answers)
+    else:
+        hands = [hand_text(each) for each in cards_or_hands]
+    targets = list(
+        map(plain, target) if each_target and not single else repeat(target, len(answers))
+    )
+    if not len(hands) == len(targets) == len(answers):
+        sizes = f"{len(hands)} hands, {len(answers)} answers and {len(targets)} targets"
+        raise ValueError(f"there are {sizes}; give one hand and target for all, or one for each")
+
+    texts = map(answer_text, answers)
+    if options.get("target_last") and any(each is not None for each in targets):
+        raise ValueError("target and target_last both give the target; leave one out")
+    items = list(zip(hands, (None if t is None else str(t) for t in targets), texts, strict=True))
+    trace = bool(options.get("trace"))
+    verdicts: list[Verdict] = []
+    for valid, reason, value, extracted, detail in grader.grade(items, trace):
+        if reason == "undecided":
+            warnings.warn(f"{detail}; its reason is undecided", stacklevel=2)
+        verdict = (TracedVerdict if trace else Verdict)(valid, reason, value)
+        if isinstance(verdict, TracedVerdict):
+            verdict.extracted, verdict.detail = extracted, detail
+        verdicts.append(verdict)
+    return verdicts[0] if single else verdicts

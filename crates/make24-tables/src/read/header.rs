@@ -1,0 +1,59 @@
+//! Tells a table's header from the titles above it and the data below.
+
+use super::Clues;
+
+/// The rows that decide the header.
+pub(super) const SAMPLE: usize = 200;
+
+/// Positions among the rows that are not blank.
+pub(super) struct Header {
+    /// Of the names, if the table has any.
+    pub row: Option<usize>,
+    pub first_data: usize,
+}
+
+impl Header {
+    /// How many rows are titles.
+    pub fn titles(&self) -> usize {
+        self.row.unwrap_or(self.first_data)
+    }
+
+    pub fn notes(&self, rows: &[Vec<String>]) -> impl Iterator<Item = String> {
+        let note = |title: &Vec<String>| {
+            format!("passed over a title above the table: {:?}", title.join(" ").trim())
+        };
+        rows[..self.titles()].iter().map(note)
+    }
+}
+
+fn filled(row: &[String]) -> usize {
+    row.iter().filter(|cell| !cell.trim().is_empty()).count()
+}
+
+pub(super) fn find(rows: &[Vec<String>], clues: &Clues<'_>) -> Header {
+    let data = rows
+        .iter()
+        .position(|row| (clues.is_data)(row) && !row.iter().any(|cell| (clues.is_heading)(cell)));
+    let above = &rows[..data.unwrap_or(rows.len())];
+    // A title may use the word "hands" too, but it fills fewer cells than the header below it.
+    let rank = |at: &usize| {
+        (
+            above[*at].iter().any(|cell| (clues.is_heading)(cell)),
+            !(clues.is_data)(&above[*at]),
+            filled(&above[*at]),
+        )
+    };
+    let best = (0..above.len()).map(|at| rank(&at)).max();
+    let mut equals = (0..above.len()).filter(|at| Some(rank(at)) == best);
+    match equals.next() {
+        // One cell above rows of several is a title, and the columns have no names.
+        Some(at)
+            if best == Some((false, true, 1))
+                && data.is_some_and(|data| filled(&rows[data]) > 2) =>
+        {
+            Header { row: None, first_data: at + 1 }
+        }
+        Some(at) => Header { row: Some(at), first_data: at + 1 },
+        None => Header { row: None, first_data: 0 },
+    }
+}

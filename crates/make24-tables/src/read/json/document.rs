@@ -1,0 +1,123 @@
+//! A file that is one JSON value: an array of rows, or an object that wraps one.
+
+use std::io::{self, BufRead};
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::splitter::Splitter;
+use super::{TakeRow, members_of};
+use crate::literal::Literal;
+use crate::read::source::Source;
+use crate::{Error, Result};
+
+/// One key of the object that a file is.
+pub(super) struct Member {
+    pub key: String,
+    pub holds: Holds,
+}
+
+#[derive(PartialEq)]
+pub(super) enum Holds {
+    /// An array of objects that are not chat messages.
+    Objects,
+    /// An array of lists or strings, which could be hands.
+    Lists,
+    /// A number or a short string, as it is written.
+    Scalar(String),
+    Other,
+}
+
+/// A longer string is no setting of the whole file.
+const MAX_SCALAR: usize = 1_000;
+
+fn broken(source: &Source) -> impl Fn(io::Error) -> Error {
+    |cause| source.failure(Error::BrokenJson { file: source.name(), cause: cause.to_string() })
+}
+
+/// The keys of a file that is one object.
+pub(super) fn members(source: &Source) -> Result<Vec<Member>> {
+    let mut json = Splitter::new(source.rows()?);
+    let mut members = Vec::new();
+    let read = each_key(&mut json, |json, key| {
+        members.push(Member { key, holds: skip_value(json, source)? });
+        Ok(if members.len() > super::MAX_KEYS { Break(()) } else { Continue(()) })
+    });
+    read.map(|()| members).map_err(broken(source))
+}
+
+/// Visits the elements of the array that the file is, or of the one at this position in its object.
+pub(super) fn each_element(
+    source: &Source,
+    member: Option<usize>,
+    take: TakeRow<'_>,
+) -> Result<()> {
+    let mut json = Splitter::new(source.rows()?);
+    let mut position = 0;
+    let read = match member {
+        None => elements(&mut json, take)
+            .and_then(|flow| if flow.is_break() { Ok(()) } else { json.expect_end() }),
+        Some(wanted) => each_key(&mut json, |json, _| {
+            position += 1;
+            if position > wanted {
+                return elements(json, take).map(|_| Break(()));
+            }
+            skip_value(json, source).map(|_| Continue(()))
+        }),
+    };
+    read.map_err(broken(source))
+}
+
+/// `visit` has to read the key's value.
+fn each_key<R: BufRead>(
+    json: &mut Splitter<R>,
+    mut visit: impl FnMut(&mut Splitter<R>, String) -> io::Result<ControlFlow<()>>,
+) -> io::Result<()> {
+    let mut key = Vec::new();
+    json.expect(b'{')?;
+    while json.has_more(b'}', key.is_empty())? {
+        json.value(&mut key)?;
+        json.expect(b':')?;
+        let name = Literal::new(&String::from_utf8_lossy(&key)).text().into_owned();
+        if visit(json, name)?.is_break() {
+            return Ok(());
+        }
+    }
+    json.expect_end()
+}
+
+fn elements(json: &mut Splitter<impl BufRead>, take: TakeRow<'_>) -> io::Result<ControlFlow<()>> {
+    let (mut element, mut number) = (Vec::new(), 0);
+    json.expect(b'[')?;
+    while json.has_more(b']', number == 0)? {
+        json.value(&mut element)?;
+        number += 1;
+        if take(number, &String::from_utf8_lossy(&element)).is_break() {
+            return Ok(Break(()));
+        }
+    }
+    Ok(Continue(()))
+}
+
+/// An array is passed one element at a time, so that it need not fit the memory.
+fn skip_value(json: &mut Splitter<impl BufRead>, source: &Source) -> io::Result<Holds> {
+    let mut holds = Holds::Other;
+    if json.peek()? == Some(b'[') {
+        _ = elements(json, &mut |number, element| {
+            source.end_row();
+            let is_message =
+                || members_of(element).is_ok_and(|keys| keys.iter().any(|(key, _)| key == "role"));
+            match (number, element.as_bytes()[0]) {
+                (1, b'{') if !is_message() => holds = Holds::Objects,
+                (1, b'[' | b'"') => holds = Holds::Lists,
+                _ => {}
+            }
+            Continue(())
+        })?;
+        return Ok(holds);
+    }
+    let mut value = Vec::new();
+    json.value(&mut value)?;
+    source.end_row();
+    let text = String::from_utf8_lossy(&value);
+    let is_scalar = !text.starts_with('{') && text.len() <= MAX_SCALAR && members_of(&text).is_ok();
+    Ok(if is_scalar { Holds::Scalar(text.into_owned()) } else { holds })
+}

@@ -1,0 +1,305 @@
+//! JSON Lines and JSON arrays. Each value is kept as the text that it was.
+
+mod document;
+mod shape;
+mod splitter;
+
+use std::borrow::Cow;
+use std::fmt;
+use std::io::{BufRead, Read};
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use arrow_schema::{Schema, SchemaRef};
+use indexmap::IndexMap;
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use self::document::{Holds, Member};
+pub(crate) use self::shape::Shape;
+use super::Clues;
+use super::batcher::Batcher;
+use super::source::{Source, is_blank};
+use crate::cards::excerpt;
+use crate::cells::raw_json_field;
+use crate::literal::{Literal, rewrite_non_finite};
+use crate::{Context, Error, Result, RowError};
+
+/// The column of a row that is not an object.
+const BARE: &str = "input";
+/// The column of a line that is not JSON.
+const UNPARSED: &str = "unparsed";
+/// More keys than this are data, not columns.
+const MAX_KEYS: usize = 10_000;
+
+/// Where a file keeps its rows.
+pub(super) enum Form {
+    /// One value a line.
+    Lines,
+    Array,
+    /// In the array at this position of the one object. The `shared` members hold for every row.
+    Wrapped {
+        member: usize,
+        shared: Vec<(String, String)>,
+    },
+}
+
+pub(super) struct Json {
+    pub form: Form,
+    pub rows: u64,
+    columns: IndexMap<String, Shape>,
+}
+
+/// The keys of a row, each with the JSON of its value.
+type Members<'a> = Vec<(Cow<'a, str>, &'a str)>;
+/// Takes the number and the text of a row.
+type TakeRow<'a> = &'a mut dyn FnMut(u64, &str) -> ControlFlow<()>;
+
+impl Form {
+    /// `None` if the text is not JSON.
+    pub fn detect(
+        source: &Source,
+        clues: &Clues<'_>,
+        notes: &mut Vec<String>,
+    ) -> Result<Option<Self>> {
+        let mut start = Vec::new();
+        source.text()?.take(1 << 20).read_to_end(&mut start).reading(&source.path)?;
+        let start = String::from_utf8_lossy(&start);
+        let mut head = start.split(['\r', '\n']).map(str::trim).filter(|line| !is_blank(line));
+        let (first, second) = (head.next().unwrap_or_default(), head.next());
+        let is_json = |line: &str| members_of(line).is_ok();
+        let is_object = |line: &str| line.starts_with('{') && is_json(line);
+        // `[1,2,3,4]` alone is one hand, where `[[1,2,3,4]]` is an array of them.
+        let inside = first.get(1..).unwrap_or_default().trim_start();
+        let holds_rows = inside.chars().next().is_none_or(|c| "{[\"]".contains(c));
+        let is_first_of_many = is_json(first) && second.is_some();
+        Ok(Some(match first.chars().next() {
+            Some('[') if holds_rows && !is_first_of_many => Self::Array,
+            Some('[') if is_json(first) => Self::Lines,
+            Some('{') if is_first_of_many => Self::Lines,
+            Some('{') => match document::members(source) {
+                Ok(members) => Self::of_object(&members, second.is_none(), source, clues, notes)?,
+                Err(broken) if first == "{" => return Err(broken),
+                Err(_) => Self::Lines,
+            },
+            _ if second.into_iter().chain(head.take(3)).any(is_object) => Self::Lines,
+            _ => return Ok(None),
+        }))
+    }
+
+    fn of_object(
+        members: &[Member],
+        is_one_line: bool,
+        source: &Source,
+        clues: &Clues<'_>,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
+        let holding = |holds: Holds| {
+            Vec::from_iter((0..members.len()).filter(|&at| members[at].holds == holds))
+        };
+        let mut arrays = holding(Holds::Objects);
+        if arrays.is_empty() {
+            arrays = holding(Holds::Lists);
+        }
+        let is_known = |member: &Member| (clues.is_heading)(&member.key);
+        let is_a_row = |rows: usize| {
+            let others = members.iter().enumerate().filter(|&(at, _)| at != rows);
+            others
+                .map(|(_, other)| other)
+                .any(|other| is_known(other) && !(clues.is_setting)(&other.key))
+        };
+        let member = match arrays[..] {
+            // `{"cards": ["3", "3", "8", "8"]}` is a file of JSON Lines with one row.
+            [only]
+                if is_one_line
+                    && members[only].holds == Holds::Lists
+                    && is_known(&members[only]) =>
+            {
+                return Ok(Self::Lines);
+            }
+            [only] if !is_a_row(only) => only,
+            _ if is_one_line && (arrays.len() < 2 || arrays.iter().all(|&at| is_a_row(at))) => {
+                return Ok(Self::Lines);
+            }
+            [_, _, ..] => {
+                let keys =
+                    Vec::from_iter(arrays.iter().map(|&at| excerpt(&members[at].key))).join(", ");
+                return Err(Error::SeveralArrays { file: source.name(), keys });
+            }
+            _ => return Err(Error::OneJsonObject(source.name())),
+        };
+        let (mut shared, mut passed_over) = (Vec::new(), Vec::new());
+        for (_, other) in members.iter().enumerate().filter(|&(at, _)| at != member) {
+            match &other.holds {
+                Holds::Scalar(value) if is_known(other) => {
+                    shared.push((other.key.clone(), value.clone()))
+                }
+                _ => passed_over.push(excerpt(&other.key)),
+            }
+        }
+        let rest = if passed_over.is_empty() {
+            String::new()
+        } else {
+            format!(", and passed over {}", passed_over.join(", "))
+        };
+        notes.push(format!("took the rows of {}{rest}", excerpt(&members[member].key)));
+        Ok(Self::Wrapped { member, shared })
+    }
+
+    fn each_row(
+        &self,
+        source: &Source,
+        mut visit: impl FnMut(u64, &Members<'_>, Option<RowError>) -> ControlFlow<()>,
+    ) -> Result<()> {
+        let mut row = |number: u64, text: &str| {
+            source.end_row();
+            // Rows cut from an array still have their commas.
+            let uncommaed = |error| members_of(text.strip_suffix(',').ok_or(error)?);
+            match members_of(text).or_else(uncommaed) {
+                Ok(mut members) => {
+                    if let Self::Wrapped { shared, .. } = self {
+                        members.splice(
+                            ..0,
+                            shared.iter().map(|(key, value)| (key.into(), value.as_str())),
+                        );
+                    }
+                    visit(number, &members, None)
+                }
+                Err(error) => {
+                    let kept = serde_json::Value::from(text).to_string();
+                    let fault = RowError::NotJson(error.to_string().replace("line 1 ", ""));
+                    visit(number, &vec![(UNPARSED.into(), &kept)], Some(fault))
+                }
+            }
+        };
+        match self {
+            Self::Lines => each_line(source, &mut row),
+            Self::Array => document::each_element(source, None, &mut row),
+            Self::Wrapped { member, .. } => document::each_element(source, Some(*member), &mut row),
+        }
+    }
+}
+
+impl Json {
+    /// Goes through the file to learn its columns.
+    pub fn survey(source: &Source, form: Form) -> Result<Self> {
+        let mut columns: IndexMap<String, Shape> = IndexMap::new();
+        let mut rows = 0;
+        form.each_row(source, |_, members, _| {
+            rows += 1;
+            for (usual, (key, value)) in members.iter().enumerate() {
+                let at = position(&columns, key, usual);
+                let at =
+                    at.unwrap_or_else(|| columns.insert_full(key.to_string(), Shape::Unknown).0);
+                columns[at].widen(Shape::of(value));
+            }
+            if columns.len() > MAX_KEYS { Break(()) } else { Continue(()) }
+        })?;
+        if columns.len() > MAX_KEYS {
+            return Err(Error::TooManyKeys { file: source.name(), limit: MAX_KEYS });
+        }
+        if columns.is_empty() {
+            return Err(Error::NoRows(source.name()));
+        }
+        Ok(Self { form, rows, columns })
+    }
+
+    pub fn schema(&self) -> SchemaRef {
+        Schema::new(self.columns.keys().map(|key| raw_json_field(key)).collect::<Vec<_>>()).into()
+    }
+
+    pub fn shapes(&self) -> Vec<Option<Shape>> {
+        self.columns.values().cloned().map(Some).collect()
+    }
+
+    pub fn read(&self, source: &Source, batcher: &mut Batcher<'_>) -> Result<()> {
+        self.form.each_row(source, |line, members, fault| {
+            let mut cells = vec![None; self.columns.len()];
+            for (usual, (key, value)) in members.iter().enumerate() {
+                if let Some(at) = position(&self.columns, key, usual) {
+                    cells[at] = Some(*value);
+                }
+            }
+            // A line break in JSON is only ever spacing.
+            let on_one_line =
+                |value: &'_ str| memchr::memchr2(b'\r', b'\n', value.as_bytes()).is_none();
+            batcher.push(line, fault, |at| {
+                cells[at].map(|value| {
+                    if on_one_line(value) {
+                        Cow::from(value)
+                    } else {
+                        value.replace(['\r', '\n'], "").into()
+                    }
+                })
+            })
+        })
+    }
+}
+
+/// Nearly every row has its keys in the `usual` order, which spares hashing them.
+fn position(columns: &IndexMap<String, Shape>, key: &str, usual: usize) -> Option<usize> {
+    let is_usual = columns.get_index(usual).is_some_and(|(name, _)| name == key);
+    if is_usual { Some(usual) } else { columns.get_index_of(key) }
+}
+
+/// Checks that `text` is JSON, as Python writes it, and gives its members.
+fn members_of(text: &str) -> serde_json::Result<Members<'_>> {
+    let strict = strict_members(text);
+    if strict.is_ok() {
+        return strict;
+    }
+    strict_members(&rewrite_non_finite(text, |word| "1".repeat(word.len())))?;
+    let members = Literal::new(text)
+        .members()
+        .map(|members| members.into_iter().map(|(key, value)| (key, value.raw())));
+    Ok(members.map_or(vec![(BARE.into(), text)], Iterator::collect))
+}
+
+fn strict_members(text: &str) -> serde_json::Result<Members<'_>> {
+    if !text.starts_with('{') {
+        return Ok(vec![(BARE.into(), serde_json::from_str::<&RawValue>(text)?.get())]);
+    }
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let members = reader.deserialize_map(RawMembers)?;
+    reader.end().map(|()| members)
+}
+
+struct RawMembers;
+
+impl<'de> Visitor<'de> for RawMembers {
+    type Value = Members<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(
+        self,
+        mut object: A,
+    ) -> std::result::Result<Members<'de>, A::Error> {
+        let mut members = Vec::new();
+        while let Some((key, value)) = object.next_entry::<&RawValue, &RawValue>()? {
+            members.push((Literal::new(key.get()).text(), value.get()));
+        }
+        Ok(members)
+    }
+}
+
+fn each_line(source: &Source, take: TakeRow<'_>) -> Result<()> {
+    let (mut reader, mut line, mut number) = (source.rows()?, String::new(), 0);
+    while reader
+        .read_line(&mut line)
+        .reading(&source.path)
+        .map_err(|error| source.failure(error))?
+        > 0
+    {
+        let whole = line.strip_suffix('\n').unwrap_or(&line);
+        for text in whole.strip_suffix('\r').unwrap_or(whole).split('\r') {
+            number += 1;
+            if !is_blank(text) && take(number, text.trim()).is_break() {
+                return Ok(());
+            }
+        }
+        line.clear();
+    }
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! The type that the values of a JSON column have in common.
+
+use arrow_schema::{DataType, Field};
+use indexmap::IndexMap;
+
+use super::MAX_KEYS;
+use crate::literal::Literal;
+
+/// Values nested deeper than this stay text.
+const MAX_DEPTH: usize = 32;
+
+/// The narrowest type that holds every value of a column as it was.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) enum Shape {
+    #[default]
+    Unknown,
+    Boolean,
+    /// `wide` whole numbers would lose digits as doubles.
+    Whole {
+        wide: bool,
+    },
+    Real,
+    Text,
+    List(Box<Shape>),
+    Object(IndexMap<String, Shape>),
+    Mixed,
+}
+
+impl Shape {
+    /// Of a value that is known to be JSON.
+    pub fn of(value: &str) -> Self {
+        Self::within(Literal::new(value), MAX_DEPTH)
+    }
+
+    fn within(value: Literal<'_>, depth: usize) -> Self {
+        let raw = value.raw();
+        match raw.as_bytes()[0] {
+            b'n' => Self::Unknown,
+            b't' | b'f' => Self::Boolean,
+            b'"' => Self::Text,
+            b'N' | b'I' => Self::Real,
+            b'[' | b'{' if depth == 0 => Self::Mixed,
+            b'[' => {
+                let mut item = Self::Unknown;
+                for each in value.items().unwrap_or_default() {
+                    item.widen(Self::within(each, depth - 1));
+                }
+                Self::List(item.into())
+            }
+            b'{' => {
+                let field = |(key, value): (std::borrow::Cow<'_, str>, _)| {
+                    (key.into_owned(), Self::within(value, depth - 1))
+                };
+                Self::Object(value.members().unwrap_or_default().into_iter().map(field).collect())
+            }
+            _ if raw == "-Infinity" => Self::Real,
+            _ if raw.contains(['.', 'e', 'E']) && raw.parse().is_ok_and(f64::is_finite) => {
+                Self::Real
+            }
+            _ => raw
+                .parse()
+                .map_or(Self::Mixed, |n: i64| Self::Whole { wide: n.unsigned_abs() > 1 << 53 }),
+        }
+    }
+
+    pub fn widen(&mut self, other: Self) {
+        const NARROW: Shape = Shape::Whole { wide: false };
+        match (&mut *self, other) {
+            (_, Self::Unknown) | (Self::Boolean, Self::Boolean) | (Self::Text, Self::Text) => {}
+            (Self::Unknown, other) => *self = other,
+            (Self::Whole { wide }, Self::Whole { wide: also }) => *wide |= also,
+            (own, other) if [&*own, &other].iter().all(|s| [Self::Real, NARROW].contains(s)) => {
+                *own = Self::Real
+            }
+            (Self::List(item), Self::List(other)) => item.widen(*other),
+            (Self::Object(fields), Self::Object(others)) if fields.len() <= MAX_KEYS => {
+                others
+                    .into_iter()
+                    .for_each(|(key, other)| fields.entry(key).or_default().widen(other));
+            }
+            _ => *self = Self::Mixed,
+        }
+    }
+
+    pub fn data_type(&self) -> Option<DataType> {
+        Some(match self {
+            Self::Unknown | Self::Text => DataType::Utf8,
+            Self::Boolean => DataType::Boolean,
+            Self::Whole { .. } => DataType::Int64,
+            Self::Real => DataType::Float64,
+            Self::List(item) => DataType::new_list(item.data_type()?, true),
+            Self::Object(fields) if !fields.is_empty() => {
+                let field = |(key, shape): (&String, &Self)| {
+                    Some(Field::new(key, shape.data_type()?, true))
+                };
+                DataType::Struct(fields.iter().map(field).collect::<Option<_>>()?)
+            }
+            _ => return None,
+        })
+    }
+}

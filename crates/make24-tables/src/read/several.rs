@@ -1,0 +1,174 @@
+//! Several files as one table, whose columns are matched by name.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, RecordBatch, StringArray, new_null_array};
+use arrow_schema::{DataType, Field, FieldRef, Schema, SchemaRef};
+
+use super::Table;
+use super::json::Shape;
+use crate::cards::excerpt;
+use crate::cells::{is_raw_json, raw_json_field};
+use crate::format::{Packing, ending};
+use crate::{Cells, Context, Error, Result, free_name};
+
+/// The endings of the files that are taken from a directory.
+const TABLE_ENDINGS: [&str; 11] = [
+    "csv", "tsv", "jsonl", "ndjson", "json", "parquet", "arrow", "arrows", "feather", "ipc", "xlsx",
+];
+/// What Hugging Face's `save_to_disk` writes beside its rows.
+const BOOKKEEPING: [&str; 4] =
+    ["dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json"];
+
+/// The tables under `directory`, in the order of their names, but for the `output` of this job.
+pub(super) fn files_under(
+    directory: &Path,
+    output: Option<&Path>,
+    passed_over: &mut Vec<PathBuf>,
+) -> Result<Vec<PathBuf>> {
+    let entries = directory.read_dir().and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
+    let mut entries = entries.reading(directory)?;
+    entries.sort_by_key(std::fs::DirEntry::file_name);
+    let output = output.and_then(|path| path.canonicalize().ok());
+    let mut files = Vec::new();
+    for entry in entries {
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
+        let is_cache = name.starts_with("cache-") && name.ends_with(".arrow");
+        if name.starts_with(['.', '_', '~']) || is_cache || BOOKKEEPING.contains(&name.as_str()) {
+            continue;
+        }
+        let is_table = ending(&Packing::split(&path).0)
+            .is_some_and(|ending| TABLE_ENDINGS.contains(&ending.as_str()));
+        // A link to a directory is not followed, since it could lead back here.
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            files.extend(files_under(&path, output.as_deref(), passed_over)?);
+        } else if is_table && path.is_file() && path.canonicalize().ok() != output {
+            files.push(path);
+        } else {
+            passed_over.push(path);
+        }
+    }
+    Ok(files)
+}
+
+pub(super) struct Part {
+    pub name: String,
+    pub table: Table,
+    /// Where it has each column of the whole, if it has it.
+    columns: Vec<Option<usize>>,
+}
+
+pub(super) struct Several {
+    pub parts: Vec<Part>,
+    pub schema: SchemaRef,
+    pub shapes: Vec<Option<Shape>>,
+    /// The last column holds the name of each row's file.
+    names_files: bool,
+}
+
+/// A name, and how many columns of that name come before it in its file.
+type Key = (String, usize);
+
+fn keys(schema: &Schema) -> Vec<Key> {
+    let key = |(at, field): (usize, &FieldRef)| {
+        let twins = schema.fields()[..at].iter().filter(|other| other.name() == field.name());
+        (field.name().clone(), twins.count())
+    };
+    schema.fields().iter().enumerate().map(key).collect()
+}
+
+impl Several {
+    pub fn new(
+        tables: Vec<(String, Table)>,
+        file_column: Option<&str>,
+        notes: &mut Vec<String>,
+    ) -> Self {
+        let all_keys: indexmap::IndexSet<Key> =
+            tables.iter().flat_map(|(_, table)| keys(table.schema())).collect();
+        let part = |(name, table): (String, Table)| {
+            let own = keys(table.schema());
+            let columns =
+                all_keys.iter().map(|key| own.iter().position(|its| its == key)).collect();
+            Part { name, table, columns }
+        };
+        let parts: Vec<Part> = tables.into_iter().map(part).collect();
+        let (mut fields, mut shapes) = (Vec::new(), Vec::new());
+        let part_shapes: Vec<_> = parts.iter().map(|part| part.table.shapes()).collect();
+        for (at, (name, _)) in all_keys.iter().enumerate() {
+            let mut own =
+                parts.iter().filter_map(|part| Some(part.table.schema().field(part.columns[at]?)));
+            let first = own.next().expect("some file has each column");
+            let is_alike = own.all(|other| {
+                other.data_type() == first.data_type() && is_raw_json(other) == is_raw_json(first)
+            });
+            // Values of different types can all be kept as JSON.
+            let field =
+                if is_alike { first.clone().with_nullable(true) } else { raw_json_field(name) };
+            let mut shape = if is_alike { Shape::Unknown } else { Shape::Mixed };
+            for (part, shapes) in parts.iter().zip(&part_shapes) {
+                shape.widen(
+                    part.columns[at].and_then(|own| shapes.get(own)?.clone()).unwrap_or_default(),
+                );
+            }
+            shapes.push(is_raw_json(&field).then_some(shape));
+            fields.push(field);
+            if let Some(lacking) = parts.iter().find(|part| part.columns[at].is_none()) {
+                notes.push(format!(
+                    "{} has no column {}; it is left empty there",
+                    lacking.name,
+                    excerpt(name)
+                ));
+            }
+        }
+        if let Some(name) = file_column {
+            fields.push(Field::new(
+                free_name(&Schema::new(fields.clone()), name),
+                DataType::Utf8,
+                true,
+            ));
+        }
+        Self {
+            parts,
+            schema: Schema::new(fields).into(),
+            shapes,
+            names_files: file_column.is_some(),
+        }
+    }
+
+    /// A batch of one part, with the columns of the whole.
+    pub fn widened(&self, part: &Part, batch: &RecordBatch) -> Result<RecordBatch> {
+        let column = |(own, field): (&Option<usize>, &FieldRef)| match *own {
+            None => Ok(new_null_array(field.data_type(), batch.num_rows())),
+            Some(at) if is_raw_json(field) && !is_raw_json(batch.schema_ref().field(at)) => {
+                as_json(batch, at)
+            }
+            Some(at) => Ok(batch.column(at).clone()),
+        };
+        let mut columns = part
+            .columns
+            .iter()
+            .zip(self.schema.fields())
+            .map(column)
+            .collect::<Result<Vec<_>>>()?;
+        if self.names_files {
+            columns.push(Arc::new(StringArray::from(vec![part.name.as_str(); batch.num_rows()])));
+        }
+        let broken = |cause: arrow_schema::ArrowError| Error::Broken {
+            file: part.name.clone(),
+            format: "table",
+            cause: cause.to_string(),
+        };
+        RecordBatch::try_new(self.schema.clone(), columns).map_err(broken)
+    }
+}
+
+fn as_json(batch: &RecordBatch, column: usize) -> Result<ArrayRef> {
+    crate::cells::check_text(batch.schema_ref().field(column), batch.column(column))?;
+    let mut cells = Cells::new(batch, column)?;
+    let json = |row| {
+        let mut json = Vec::new();
+        cells.write_json(row, &mut json).map(|()| Some(String::from_utf8_lossy(&json).into_owned()))
+    };
+    Ok(Arc::new((0..batch.num_rows()).map(json).collect::<Result<StringArray>>()?))
+}

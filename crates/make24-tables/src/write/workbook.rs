@@ -1,0 +1,82 @@
+//! Rows as one sheet of an Excel workbook. Text is written as text, so no cell can run.
+
+use arrow_array::RecordBatch;
+use rust_xlsxwriter::{Workbook, XlsxError};
+
+use crate::cards::excerpt;
+use crate::{Cells, Context, Error, IoError, Pending, Result};
+
+/// Excel's own limits. One row is the header.
+pub(super) const MAX_ROWS: u64 = 1_048_575;
+const MAX_CHARACTERS: usize = 32_767;
+/// A spreadsheet shows no more digits of a whole number.
+const MAX_DIGITS: usize = 15;
+
+pub(super) struct WorkbookFile {
+    out: Pending,
+    workbook: Workbook,
+    /// The header included.
+    rows: u32,
+}
+
+impl WorkbookFile {
+    pub fn new(out: Pending) -> Result<Self> {
+        let mut workbook = Workbook::new();
+        let sheet = workbook.add_worksheet_with_constant_memory();
+        sheet.map_err(|cause| IoError::Temporary(cause.to_string()))?;
+        Ok(Self { out, workbook, rows: 0 })
+    }
+
+    pub fn write(&mut self, batch: &RecordBatch) -> Result<()> {
+        let sheet = &mut self.workbook.worksheets_mut()[0];
+        let fields = batch.schema_ref().fields();
+        let unfit = |cause: XlsxError| Error::NotForExcel(cause.to_string());
+        let positions = || (0..=u16::MAX).zip(fields);
+        if self.rows == 0 {
+            for (at, field) in positions() {
+                sheet.write_string(0, at, field.name()).map_err(unfit)?;
+            }
+            self.rows = 1;
+        }
+        let columns = (0..fields.len()).map(|at| Cells::new(batch, at));
+        let mut columns = columns.collect::<Result<Vec<_>>>()?;
+        for row in 0..batch.num_rows() {
+            for ((at, field), cells) in positions().zip(&mut columns) {
+                let text = cells.text(row);
+                if text.len() > MAX_CHARACTERS && text.encode_utf16().count() > MAX_CHARACTERS {
+                    let (row, column) = (self.rows, excerpt(field.name()));
+                    let cause =
+                        format!("row {row} has over {MAX_CHARACTERS} characters in {column}");
+                    return Err(Error::NotForExcel(cause));
+                }
+                let typed = Some(&*text).filter(|_| !cells.is_text(row));
+                let written = match (
+                    typed.and_then(|text| text.parse().ok()),
+                    typed.and_then(exact_number),
+                ) {
+                    _ if text.is_empty() => continue,
+                    (Some(flag), _) => sheet.write_boolean(self.rows, at, flag),
+                    (_, Some(number)) => sheet.write_number(self.rows, at, number),
+                    _ => sheet.write_string(self.rows, at, text),
+                };
+                written.map_err(unfit)?;
+            }
+            self.rows += 1;
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        let path = self.out.path().to_owned();
+        self.workbook.save_to_writer(&mut self.out).writing(&path)?;
+        self.out.commit()
+    }
+}
+
+/// Unless a spreadsheet would lose some of its digits.
+fn exact_number(text: &str) -> Option<f64> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite())?;
+    let digits = text.bytes().filter(u8::is_ascii_digit).count();
+    let is_a_double = text.contains(['.', 'e', 'E']) && format!("{number:?}") == text;
+    (digits <= MAX_DIGITS || is_a_double).then_some(number)
+}
