@@ -72,9 +72,21 @@ fn steps_are_an_answer_however_they_are_laid_out() {
 
 #[test]
 fn each_step_is_true_and_uses_what_is_still_there() {
-    expect_of_both(&CARDS, "wrong_value", &["3+4=8, 5+8=12, 2*12=24", "3+4=7, 5+7=12, 2+12=14", "3+4=7, 5+7=12, 2+12=24"]);
-    expect_of_both(&CARDS, "wrong_cards", &["3+5=8, 8*3=24", "2*3=6, 6*4=24", "2*3=6, 6+6=12, 12*2=24", "2*12=24, 3+4=7, 5+7=12"]);
-    expect_of_both(&[3, 3, 8, 8], "wrong_value", &["8/3=2.67, 3-2.67=0.33, 8/0.33=24", "8/3≈2.67, 3-2.67=0.33, 8/0.33=24"]);
+    expect_of_both(
+        &CARDS,
+        "wrong_value",
+        &["3+4=8, 5+8=12, 2*12=24", "3+4=7, 5+7=12, 2+12=14", "3+4=7, 5+7=12, 2+12=24"],
+    );
+    expect_of_both(
+        &CARDS,
+        "wrong_cards",
+        &["3+5=8, 8*3=24", "2*3=6, 6*4=24", "2*3=6, 6+6=12, 12*2=24", "2*12=24, 3+4=7, 5+7=12"],
+    );
+    expect_of_both(
+        &[3, 3, 8, 8],
+        "wrong_value",
+        &["8/3=2.67, 3-2.67=0.33, 8/0.33=24", "8/3≈2.67, 3-2.67=0.33, 8/0.33=24"],
+    );
     let any = judge(Rules { use_all: false, ..Rules::default() }, Extract::Marked);
     expect(&any, &CARDS, "ok", &["2*3=6, 6*4=24"]);
     expect(&any, &[1, 4, 6, 9], "ok", &["9-1=8, 4*6=24"]);
@@ -90,8 +102,27 @@ fn a_step_may_leave_a_fraction_or_a_negative_number() {
         r"8 \div 3 = \frac{8}{3}, 3 - \frac{8}{3} = \frac{1}{3}, 8 \div \frac{1}{3} = 24",
     ];
     expect_of_both(&[3, 3, 8, 8], "ok", &thirds);
-    expect_of_both(&[1, 5, 5, 5], "ok", &["1/5=0.2, 5-0.2=4.8, 4.8*5=24", "1/5=1/5, 5-1/5=24/5, 5*24/5=24", "1/5=0.2, 5-1/5=4.8, 24/5*5=24"]);
-    expect_of_both(&[1, 1, 5, 7], "ok", &["1-7=-6, 1-5=-4, -6*-4=24", "1-7=-6; 1-5=-4; (-6)*(-4)=24"]);
+    expect_of_both(
+        &[1, 5, 5, 5],
+        "ok",
+        &[
+            "1/5=0.2, 5-0.2=4.8, 4.8*5=24",
+            "1/5=1/5, 5-1/5=24/5, 5*24/5=24",
+            "1/5=0.2, 5-1/5=4.8, 24/5*5=24",
+        ],
+    );
+    expect_of_both(
+        &[1, 1, 5, 7],
+        "ok",
+        &["1-7=-6, 1-5=-4, -6*-4=24", "1-7=-6; 1-5=-4; (-6)*(-4)=24"],
+    );
+    // The 1 and the 8 of the fraction are cards too.
+    expect_of_both(
+        &[1, 1, 8, 9, 3],
+        "wrong_value",
+        &["1-9=-8; 8+3=11; 1/(-8)=-1/8; 11-(-1/8)=89/8"],
+    );
+    expect(&last(), &CARDS, "ok", &["try 3/4=3/4, undo\ntry 2-5=-3, undo\n3+4=7\n5+7=12\n2*12=24"]);
     expect(&marked(), &[4, 6, 1, 1], "operator", &["1*1=1, -6*-4=24, 24*1=24"]);
 }
 
@@ -100,7 +131,12 @@ fn a_card_and_a_result_of_one_value_are_both_tried() {
     expect_of_both(&[4, 6, 10, 10], "ok", &["10-4=6; 10-6=4; 6x4=24"]);
     // Only the card 4 can take a factorial, since the other 4 already has a root.
     let rules = Rules::with_operators(["add", "sub", "mul", "div", "sqrt", "factorial"]).unwrap();
-    expect(&judge(rules, Extract::Marked), &[4, 4, 16], "ok", &["sqrt(16)=4, 4!=24, 4/4=1, 24*1=24"]);
+    expect(
+        &judge(rules, Extract::Marked),
+        &[4, 4, 16],
+        "ok",
+        &["sqrt(16)=4, 4!=24, 4/4=1, 24*1=24"],
+    );
     // The second `8/3` is the first result, and the first is two cards.
     expect(&marked(), &[3, 3, 8, 8, 24], "ok", &["8/3=8/3, 8/3=8/3, (8/3)/(8/3)=1, 24*1=24"]);
 }
@@ -186,7 +222,12 @@ fn a_list_of_guesses_gains_nothing() {
     expect(&last(), &CARDS, "wrong_value", &right_first);
     expect(&last(), &CARDS, "wrong_value", &["Answer: 2*(3+4+5)\nNo, it is 2*3*4+5"]);
     expect(&last(), &CARDS, "wrong_cards", &["Either 2*(3+4+5) or 2*12 = 24", "2*(3+4+5), 2*3*4"]);
-    expect(&last(), &CARDS, "no_answer", &["Maybe 2*(3+4+5)? No.", "2*(3+4+5) ≠ 24", "Hard to say."]);
+    expect(
+        &last(),
+        &CARDS,
+        "no_answer",
+        &["Maybe 2*(3+4+5)? No.", "2*(3+4+5) ≠ 24", "Hard to say."],
+    );
     expect_of_both(&CARDS, "wrong_value", &["Maybe 2*(3+4+5)? No.\nFinal answer:\n2*3*4+5"]);
 }
 
@@ -208,7 +249,8 @@ fn a_formula_is_never_trimmed_into_a_right_one() {
         "Answer: 2*(3+4+5) = 25 it is",
     ];
     for judge in [marked(), last()] {
-        let accepted: Vec<_> = texts.iter().filter(|text| reason(&judge, &CARDS, text) == "ok").collect();
+        let accepted: Vec<_> =
+            texts.iter().filter(|text| reason(&judge, &CARDS, text) == "ok").collect();
         assert!(accepted.is_empty(), "{accepted:#?}");
     }
 }
@@ -231,7 +273,12 @@ fn no_solution_has_many_wordings() {
         "<think>2+3+4+5=14</think>It is impossible to make 24 from 2, 3, 4 and 5.",
     ];
     expect_of_both(&CARDS, "no solution", &claims);
-    expect(&last(), &CARDS, "no solution", &["I tried 2*3*4+5 = 29. So there is no way to make 24."]);
+    expect(
+        &last(),
+        &CARDS,
+        "no solution",
+        &["I tried 2*3*4+5 = 29. So there is no way to make 24."],
+    );
     expect(&last(), &CARDS, "ok", &["It looks impossible, but 2*(3+4+5) = 24."]);
     expect(&marked(), &CARDS, "syntax", &["I cannot solve it", "None", "It is not impossible"]);
 }
@@ -241,7 +288,12 @@ fn a_pattern_is_the_users_own_marker() {
     let by = |pattern| judge(Rules::default(), Extract::pattern(pattern).unwrap());
     expect(&by(r"^=> (.*)$"), &CARDS, "ok", &["=> 1\r\n=> 2*(3+4+5)\r\nAnswer: 2"]);
     expect(&by(r"(?s)</think>(.*)"), &CARDS, "ok", &["<think>2</think>3+4+5=12\n2*12=24"]);
-    expect(&by(r"\[\[(.*?)\]\]"), &CARDS, "no_answer", &["2*(3+4+5)", "<think>[[2*(3+4+5)]]</think>."]);
+    expect(
+        &by(r"\[\[(.*?)\]\]"),
+        &CARDS,
+        "no_answer",
+        &["2*(3+4+5)", "<think>[[2*(3+4+5)]]</think>."],
+    );
     assert_eq!(Extract::pattern("(a").unwrap_err(), "unclosed group");
 }
 

@@ -37,6 +37,15 @@ impl<I: Iterator<Item = Formula>> Ending<'_, I> {
         }
         self.seen.get(distance)
     }
+
+    /// Judges the formulas at these distances, which have been seen, as one answer.
+    fn grade(&self, distances: &[usize]) -> Grade {
+        let texts = distances.iter().rev().map(|&at| self.seen[at].formula.text.as_str());
+        match texts.collect::<Vec<_>>()[..] {
+            [only] => equation::grade(only, self.puzzle),
+            ref steps => steps::grade(steps, self.puzzle),
+        }
+    }
 }
 
 /// A date or a score at the end of a reply has no card in it, and says nothing of its value.
@@ -76,12 +85,16 @@ pub(super) fn last_in(text: &str, puzzle: Puzzle<'_>) -> Option<Reply> {
     let chain = flow::trace(|distance| Some(ending.get(distance)?.equation.clone()), puzzle);
     let worked_out = (!chain.is_whole).then(|| worked_out(&mut ending, text)).flatten();
     let distances = worked_out.map_or(chain.distances, |distance| vec![distance]);
-    let texts: Vec<&str> =
-        distances.iter().rev().map(|&at| ending.seen[at].formula.text.as_str()).collect();
-    Some(Reply::Answer(match texts[..] {
-        [only] => equation::grade(only, puzzle),
-        _ => steps::grade(&texts, puzzle),
-    }))
+    let traced = ending.grade(&distances);
+    // Following numbers can go astray where a fraction is written with cards. Then the last steps
+    // are taken as they stand, one for each card after the first.
+    let in_a_row = Vec::from_iter(0..puzzle.cards.len().saturating_sub(1));
+    let is_step = |&at: &usize| ending.get(at).is_some_and(|parsed| parsed.formula.is_step());
+    let may_be_astray = worked_out.is_none() && steps::is_misread(traced.reason);
+    let untraced = (may_be_astray && in_a_row.len() > 1 && in_a_row.iter().all(is_step))
+        .then(|| ending.grade(&in_a_row))
+        .filter(|grade| !steps::is_misread(grade.reason) && grade.reason != Reason::Syntax);
+    Some(Reply::Answer(untraced.unwrap_or(traced)))
 }
 
 /// The place of a formula of the whole hand, if all that follows it only works it out, as in

@@ -6,6 +6,7 @@ use make24_check::step_values;
 use num_rational::BigRational;
 use num_traits::Signed;
 
+use super::literals;
 use crate::Puzzle;
 use crate::equation::Equation;
 
@@ -37,27 +38,35 @@ fn trace_numbers(
     let mut distances = vec![0];
     let Some(Some(last)) = before(0) else { return Chain { distances, is_whole: false } };
     let mut needed: Vec<BigRational> = last.numbers().collect();
+    let mut compounds = literals::compounds(last.work.tokens(), puzzle);
     for distance in 1.. {
         let surplus = without(&needed, &cards);
-        if surplus.is_empty() && (!puzzle.rules.use_all || needed.len() == cards.len()) {
-            return Chain { distances, is_whole: true };
-        }
+        let is_whole = surplus.is_empty() && (!puzzle.rules.use_all || needed.len() == cards.len());
+        // No card is negative, so a negative number is a result if any step gives it.
+        let lacks_negative = compounds.iter().any(Signed::is_negative);
         let sought = if even_cards { &needed } else { &surplus };
-        if sought.is_empty() {
-            break;
-        }
-        let Some(step) = before(distance) else { break };
+        let goes_on = lacks_negative || (!is_whole && !sought.is_empty());
+        let Some(step) = goes_on.then(|| before(distance)).flatten() else {
+            return Chain { distances, is_whole };
+        };
         let Some(step) = step.filter(|step| !step.claims.is_empty()) else { continue };
-        let Some(result) = step.result(puzzle).map(|result| result.abs()) else { continue };
-        let parts = [result.numer().clone().into(), result.denom().clone().into()];
-        let written: &[BigRational] = match sought.contains(&result) {
-            true => std::slice::from_ref(&result),
-            false if result.is_integer() || !without(&parts, &needed).is_empty() => continue,
-            false if parts.iter().any(|part| sought.contains(part)) => &parts,
-            false => continue,
+        let Some(result) = step.result(puzzle) else { continue };
+        // A result is written as one number, or as the two parts of a fraction.
+        let one = [result.abs()];
+        let two = [result.numer().abs().into(), result.denom().clone().into()];
+        let has_parts = !result.is_integer() && without(&two, &needed).is_empty();
+        let written: &[BigRational] = match compounds.iter().position(|other| *other == result) {
+            Some(place) if has_parts || needed.contains(&one[0]) => {
+                compounds.swap_remove(place);
+                if has_parts { &two } else { &one }
+            }
+            _ if sought.contains(&result) => &one,
+            _ if has_parts && two.iter().any(|part| surplus.contains(part)) => &two,
+            _ => continue,
         };
         needed = without(&needed, written);
         needed.extend(step.numbers());
+        compounds.extend(literals::compounds(step.work.tokens(), puzzle));
         distances.push(distance);
     }
     Chain { distances, is_whole: false }

@@ -27,6 +27,12 @@ pub(super) fn at_start(
     })
 }
 
+/// The values of the fractions and negative numbers that stand in `tokens`.
+pub(super) fn compounds(tokens: &[Token], puzzle: Puzzle<'_>) -> Vec<BigRational> {
+    let found = (0..tokens.len()).flat_map(|start| at_start(&tokens[start..], puzzle));
+    found.filter(|&(length, _)| length > 1).map(|(_, value)| value).collect()
+}
+
 /// `step` with each of `fractions` in brackets, if it has any of them before its `=`.
 pub(super) fn bracket_fractions(step: &str, fractions: &[String]) -> Option<String> {
     let (work, claims) = step.split_at(step.find('=').unwrap_or(step.len()));

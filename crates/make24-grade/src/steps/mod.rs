@@ -48,6 +48,11 @@ impl Choices {
     }
 }
 
+/// Whether the fault could come of taking a result for a card, or a card for a result.
+pub(crate) fn is_misread(reason: Reason) -> bool {
+    matches!(reason, Reason::WrongCards | Reason::Operator)
+}
+
 /// Judges steps, each given as its text.
 pub(crate) fn grade(steps: &[&str], puzzle: Puzzle<'_>) -> Grade {
     let extracted = steps.join(", ");
@@ -61,7 +66,6 @@ pub(crate) fn grade(steps: &[&str], puzzle: Puzzle<'_>) -> Grade {
     let mut choices = Choices::default();
     let (mut judged, mut played) = judge_reading(&equations, &mut choices, puzzle);
     for _ in 1..MAX_READINGS {
-        let is_misread = |reason| matches!(reason, Reason::WrongCards | Reason::Operator);
         if !is_misread(judged.reason) || !choices.advance() {
             break;
         }

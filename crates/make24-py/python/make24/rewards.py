@@ -75,7 +75,9 @@ class Reward:
         """verl's convention: one answer, and the `ground_truth` of its row."""
         truth = _decoded(ground_truth)
         row = {"ground_truth": truth, "extra_info": extra_info}
-        return self._rewards([{**row, **truth} if isinstance(truth, Mapping) else row], [solution_str])[0]
+        return self._rewards(
+            [{**row, **truth} if isinstance(truth, Mapping) else row], [solution_str]
+        )[0]
 
     def _rewards(self, rows: Iterable[Mapping[str, Any]], answers: Sequence[Any]) -> list[float]:
         options = dict(self.options)

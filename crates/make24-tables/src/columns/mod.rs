@@ -108,6 +108,8 @@ impl Sought<'_> {
         let name = plain(cell);
         let ColumnChoices { hand, target, answer, .. } = self.choices;
         let given = [hand, target, answer].into_iter().flatten().flat_map(|names| names.split(','));
+        // A path starts with the name of a column.
+        let given = given.flat_map(|name| [name, name.split(['.', '[']).next().unwrap_or(name)]);
         is_known(cell)
             || card_stem(cell).is_some_and(|stem| !stem.is_empty())
             || given.map(plain).any(|given| given == name && name.contains(char::is_alphabetic))

@@ -87,16 +87,22 @@ impl<'t> TableWriter<'t> {
         if format == TableFormat::Workbook && table.rows() > workbook::MAX_ROWS {
             return Err(Error::NotForExcel(format!("it has over {} rows", workbook::MAX_ROWS)));
         }
+        let path = out.unwrap_or(Path::new("standard output"));
         let sink = match (format, out.map(|path| Pending::create(path, force)).transpose()?) {
             (TableFormat::Text(format, packing), file) => {
-                Sink::Text(TextFile::new(format, packing, file))
+                Sink::Text(TextFile::new(format, packing, file, path)?)
             }
             (TableFormat::Typed(format), Some(file)) => Sink::Unstarted(format, file),
             (TableFormat::Workbook, Some(file)) => Sink::Workbook(WorkbookFile::new(file)?.into()),
             (_, None) => unreachable!("standard output takes text"),
         };
-        let path = out.unwrap_or(Path::new("standard output")).into();
-        Ok(Self { table, shapes: table.shapes(), copies_columns, path, sink: Some(sink) })
+        Ok(Self {
+            table,
+            shapes: table.shapes(),
+            copies_columns,
+            path: path.into(),
+            sink: Some(sink),
+        })
     }
 
     /// Whether the table's own columns are copied from its file, and so need not be read.

@@ -1,7 +1,7 @@
 //! Text on its way to standard output or to a file, compressed or not.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use arrow_array::RecordBatch;
 use flate2::write::GzEncoder;
@@ -14,62 +14,67 @@ use crate::{Context, Error, Format, Pending, Result};
 /// Rows that one thread turns into text at a time.
 const TEXT_ROWS: usize = 1_024;
 
+enum Out {
+    Stdout(io::Stdout),
+    Plain(Pending),
+    Gzip(GzEncoder<Pending>),
+    Zstd(zstd::Encoder<'static, Pending>),
+}
+
 pub(super) struct TextFile {
     pub format: Format,
-    packing: Option<Packing>,
-    /// `None` for standard output.
-    out: Option<Pending>,
+    path: PathBuf,
+    out: Out,
     started: bool,
 }
 
 impl TextFile {
-    pub fn new(format: Format, packing: Option<Packing>, out: Option<Pending>) -> Self {
-        Self { format, packing, out, started: false }
-    }
-
-    fn path(&self) -> &Path {
-        self.out.as_ref().map_or(Path::new("standard output"), Pending::path)
+    /// To standard output if there is no `file`.
+    pub fn new(
+        format: Format,
+        packing: Option<Packing>,
+        file: Option<Pending>,
+        path: &Path,
+    ) -> Result<Self> {
+        let out = match (file, packing) {
+            (None, _) => Out::Stdout(io::stdout()),
+            (Some(file), None) => Out::Plain(file),
+            (Some(file), Some(Packing::Gzip)) => {
+                Out::Gzip(GzEncoder::new(file, flate2::Compression::default()))
+            }
+            (Some(file), Some(Packing::Zstd)) => {
+                Out::Zstd(zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL).writing(path)?)
+            }
+        };
+        Ok(Self { format, path: path.into(), out, started: false })
     }
 
     pub fn write(&mut self, batch: &RecordBatch) -> Result<()> {
-        let is_first = !std::mem::replace(&mut self.started, true);
-        let (format, packing, path) = (self.format, self.packing, self.path().to_owned());
-        // Compressed pieces may simply follow one another, so each thread packs its own.
+        let (format, is_first) = (self.format, !std::mem::replace(&mut self.started, true));
+        let header = if is_first { text_header(batch.schema_ref(), format) } else { Vec::new() };
         let encode = |start: usize| {
-            let rows = batch.slice(start, (batch.num_rows() - start).min(TEXT_ROWS));
-            let mut text = text_rows(&rows, format)?;
-            if is_first && start == 0 {
-                text.splice(..0, text_header(batch.schema_ref(), format));
-            }
-            Ok(packed(text, packing).writing(&path)?)
+            text_rows(&batch.slice(start, (batch.num_rows() - start).min(TEXT_ROWS)), format)
         };
-        let starts = (0..batch.num_rows().max(1)).into_par_iter().step_by(TEXT_ROWS);
+        let starts = (0..batch.num_rows()).into_par_iter().step_by(TEXT_ROWS);
         let pieces = starts.map(encode).collect::<Result<Vec<_>>>()?;
-        let written = pieces.iter().try_for_each(|piece| match &mut self.out {
-            Some(file) => file.write_all(piece),
-            None => io::stdout().lock().write_all(piece),
-        });
-        match written {
+        let out: &mut dyn Write = match &mut self.out {
+            Out::Stdout(out) => out,
+            Out::Plain(out) => out,
+            Out::Gzip(out) => out,
+            Out::Zstd(out) => out,
+        };
+        match [header].iter().chain(&pieces).try_for_each(|piece| out.write_all(piece)) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(Error::ReaderGone),
-            written => Ok(written.writing(&path)?),
+            written => Ok(written.writing(&self.path)?),
         }
     }
 
     pub fn finish(self) -> Result<()> {
         match self.out {
-            Some(file) => file.commit(),
-            None => Ok(io::stdout().flush().writing(self.path())?),
-        }
-    }
-}
-
-fn packed(text: Vec<u8>, packing: Option<Packing>) -> io::Result<Vec<u8>> {
-    match packing {
-        None => Ok(text),
-        Some(Packing::Zstd) => zstd::bulk::compress(&text, zstd::DEFAULT_COMPRESSION_LEVEL),
-        Some(Packing::Gzip) => {
-            let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::default());
-            encoder.write_all(&text).and_then(|()| encoder.finish())
+            Out::Stdout(mut out) => Ok(out.flush().writing(&self.path)?),
+            Out::Plain(file) => file.commit(),
+            Out::Gzip(packer) => packer.finish().writing(&self.path)?.commit(),
+            Out::Zstd(packer) => packer.finish().writing(&self.path)?.commit(),
         }
     }
 }

@@ -2,8 +2,10 @@
 
 mod census;
 mod commands;
+mod file_formats;
 mod format_1;
 mod format_2;
+mod grading;
 mod long_jobs;
 mod questions;
 mod released;

@@ -95,7 +95,7 @@ fn an_ambiguous_file_is_refused_with_its_cause() {
         ("name,age\nAda,12\n", "--hand-column"),
         ("hand,target,goal\n1 2,3,4\n", "--target-column"),
         ("hand,note\n4 6,\"open\n3 8,x\n", "line 2: a quote opens"),
-        ("[{\"nums\": [4,6]}, ", "JSON array"),
+        ("[{\"nums\": [4,6]}, ", "not sound JSON"),
         ("\n\n", "empty"),
     ];
     for (text, cause) in files {

@@ -7,7 +7,7 @@ use super::splitter::Splitter;
 use super::{TakeRow, members_of};
 use crate::literal::Literal;
 use crate::read::source::Source;
-use crate::{Error, Result};
+use crate::{Error, Result, parse_cards};
 
 /// One key of the object that a file is.
 pub(super) struct Member {
@@ -19,8 +19,8 @@ pub(super) struct Member {
 pub(super) enum Holds {
     /// An array of objects that are not chat messages.
     Objects,
-    /// An array of lists or strings, which could be hands.
-    Lists,
+    /// An array of nothing but hands.
+    Hands,
     /// A number or a short string, as it is written.
     Scalar(String),
     Other,
@@ -105,9 +105,15 @@ fn skip_value(json: &mut Splitter<impl BufRead>, source: &Source) -> io::Result<
             source.end_row();
             let is_message =
                 || members_of(element).is_ok_and(|keys| keys.iter().any(|(key, _)| key == "role"));
-            match (number, element.as_bytes()[0]) {
-                (1, b'{') if !is_message() => holds = Holds::Objects,
-                (1, b'[' | b'"') => holds = Holds::Lists,
+            let is_hand = || {
+                let cards = parse_cards(&Literal::new(element).text(), [1; 4]);
+                cards.is_ok_and(|cards| cards.len() > 1)
+            };
+            match (number, &holds) {
+                (1, _) if element.starts_with('{') && !is_message() => holds = Holds::Objects,
+                (1, _) | (_, Holds::Hands) => {
+                    holds = if is_hand() { Holds::Hands } else { Holds::Other }
+                }
                 _ => {}
             }
             Continue(())

@@ -98,7 +98,7 @@ impl Form {
         };
         let mut arrays = holding(Holds::Objects);
         if arrays.is_empty() {
-            arrays = holding(Holds::Lists);
+            arrays = holding(Holds::Hands);
         }
         let is_known = |member: &Member| (clues.is_heading)(&member.key);
         let is_a_row = |rows: usize| {
@@ -108,14 +108,6 @@ impl Form {
                 .any(|other| is_known(other) && !(clues.is_setting)(&other.key))
         };
         let member = match arrays[..] {
-            // `{"cards": ["3", "3", "8", "8"]}` is a file of JSON Lines with one row.
-            [only]
-                if is_one_line
-                    && members[only].holds == Holds::Lists
-                    && is_known(&members[only]) =>
-            {
-                return Ok(Self::Lines);
-            }
             [only] if !is_a_row(only) => only,
             _ if is_one_line && (arrays.len() < 2 || arrays.iter().all(|&at| is_a_row(at))) => {
                 return Ok(Self::Lines);
@@ -227,7 +219,7 @@ impl Json {
                     if on_one_line(value) {
                         Cow::from(value)
                     } else {
-                        value.replace(['\r', '\n'], "").into()
+                        value.split(['\r', '\n']).map(str::trim).collect()
                     }
                 })
             })
@@ -247,7 +239,8 @@ fn members_of(text: &str) -> serde_json::Result<Members<'_>> {
     if strict.is_ok() {
         return strict;
     }
-    strict_members(&rewrite_non_finite(text, |word| "1".repeat(word.len())))?;
+    // An empty array of the same length stands in, which cannot join a digit beside it.
+    strict_members(&rewrite_non_finite(text, |word| format!("[{}]", " ".repeat(word.len() - 2))))?;
     let members = Literal::new(text)
         .members()
         .map(|members| members.into_iter().map(|(key, value)| (key, value.raw())));

@@ -1,0 +1,145 @@
+"""Grading options, reward functions, and the files that other libraries write."""
+
+import datetime
+import gzip
+import importlib.util
+import json
+import pickle
+import re
+import subprocess
+import sys
+
+import numpy
+import openpyxl
+import pandas
+import pyarrow
+import pyarrow.feather
+import pytest
+
+import make24
+from make24.rewards import Reward, compute_score, trl_reward
+
+PROSE = "Let me see.\nI would use 8/(3-8/3)"
+HAND = [3, 3, 8, 8]
+
+
+def run(*args):
+    command = [sys.executable, "-m", "make24", *map(str, args)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def test_grade_has_the_options_of_the_command():
+    assert not make24.grade(HAND, PROSE)
+    assert make24.grade(HAND, PROSE, extract="last")
+    assert make24.grade(HAND, PROSE, pattern=re.compile(r"USE (.*)", re.IGNORECASE))
+    assert make24.grade([9, 30, 8, 42], "9*8-30", target_last=True)
+    assert make24.grade([HAND], [["8/3=8/3", "3-8/3=1/3", "8/(1/3)=24"]]) == [(True, "ok", "24")]
+    traced = pickle.loads(pickle.dumps(make24.grade(HAND, "Answer: 3*8.", trace=True)))
+    assert traced == (False, "wrong_cards", "24")
+    assert traced.extracted == "3*8"
+    assert traced.detail == "3 is used once but dealt twice; 8 is used once but dealt twice"
+
+
+def test_no_solution_to_a_hand_too_large_to_decide_warns():
+    assert make24.grade([1, 1, 1, 2], "no solution")
+    with pytest.warns(UserWarning, match="too large to decide"):
+        assert make24.grade(range(1001, 1401, 2), "no solution").reason == "undecided"
+
+
+def test_a_frame_is_graded_with_its_totals():
+    frame = pandas.DataFrame(
+        {"model": ["a", "b"], "nums": [HAND, HAND], "responses": [[PROSE, "3"], ["8", "3"]]}
+    )
+    graded, totals = make24.grade_frame(frame, extract="last", each_answer=True, by="model")
+    assert [list(cell) for cell in graded["valid"]] == [[True, False], [False, False]]
+    assert [group["pass_at"] for group in totals["by"]] == [{"1": 0.5, "2": 1}, {"1": 0, "2": 0}]
+
+
+def test_trl_passes_every_column_by_keyword():
+    completions = [[{"role": "assistant", "content": text}] for text in ("3*9", "\ud83d", None)]
+    rewards = trl_reward(
+        prompts=["p"] * 3,
+        completions=completions,
+        completion_ids=[[1], [2], [3]],
+        trainer_state=object(),
+        nums=[[3, 9]] * 3,
+        target=[27] * 3,
+    )
+    assert rewards == [1.0, 0.0, 0.0]
+    reward = pickle.loads(pickle.dumps(Reward(hand_column="p.0", extract="last")))
+    assert reward(completions=[PROSE], p=[[HAND, 0]]) == [1.0]
+    assert reward.__name__ == "make24_reward"
+    with pytest.raises(ValueError, match="hand_column"):
+        trl_reward(completions=["3*8"], question=["?"])
+    with pytest.raises(ValueError, match="marked or last"):
+        Reward(extract="first")
+
+
+@pytest.mark.parametrize(
+    ("truth", "extra"),
+    [
+        ({"numbers": numpy.array([3, 9]), "target": numpy.int64(27)}, None),
+        ('{"nums": [3, 9], "target": 27}', {"index": 0}),
+        ([[3, 9], 27], None),
+        ("27", {"numbers": [3, 9]}),
+        ("3 9", {"target": 27}),
+    ],
+)
+def test_verl_passes_the_ground_truth(truth, extra):
+    # verl runs the file by its path.
+    spec = importlib.util.spec_from_file_location("custom_module", make24.rewards.__file__)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    for score in (module.compute_score, pickle.loads(pickle.dumps(compute_score))):
+        row = {"data_source": "countdown", "ground_truth": truth, "extra_info": extra}
+        assert score(solution_str="<answer>3*9</answer>", **row) == 1.0
+        assert score(solution_str="We use 3*9", **row) == 0.0
+        assert score(solution_str="We use 3*9", extract="last", **row) == 1.0
+
+
+def test_a_workbook_is_read_as_people_lay_it_out(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.title = "Empty"
+    sheet = book.create_sheet("Class")
+    sheet["B1"] = "Homework"
+    rows = [["Id", "Day", "Cards", "Answer"], ["007", datetime.date(2024, 5, 1), "3 8", "3×8"]]
+    for at, row in zip((3, 4, 6), [*rows, [8, None, "?", "-8/3"]], strict=True):
+        for column, cell in enumerate(row, start=2):
+            sheet.cell(at, column, cell)
+    book.save(tmp_path / "in.xlsx")
+    notes = run("grade", tmp_path / "in.xlsx", "--out", tmp_path / "out.xlsx").stderr
+    assert 'read the sheet "Class"' in notes and "row 6: " in notes
+    written = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)
+    assert written[0][:5] == ("Id", "Day", "Cards", "Answer", "valid")
+    assert written[1][:5] == ("007", "2024-05-01", "3 8", "3×8", True)
+    assert written[2][:4] == (8, None, "?", "-8/3")
+    assert "its sheets are" in run("grade", tmp_path / "in.xlsx", "--sheet", "x").stderr
+
+
+@pytest.mark.parametrize("form", ["stream", "lz4", "zstd"])
+def test_arrow_is_read_in_both_forms(tmp_path, form):
+    kind = pyarrow.array(["a", "b"]).dictionary_encode()
+    table = pyarrow.table({"kind": kind, "truth": [{"numbers": [3, 8]}, None]})
+    if form == "stream":
+        with pyarrow.ipc.new_stream(tmp_path / "in.arrow", table.schema) as writer:
+            writer.write_table(table, max_chunksize=1)
+    else:
+        pyarrow.feather.write_feather(table, tmp_path / "in.arrow", compression=form)
+    run("annotate", tmp_path / "in.arrow", "--out", tmp_path / "out.arrow")
+    written = pyarrow.feather.read_table(tmp_path / "out.arrow").to_pydict()
+    assert written["solvable"] == [True, None]
+    assert {name: written[name] for name in table.column_names} == table.to_pydict()
+    run("annotate", tmp_path / "in.arrow", "--out", tmp_path / "out.jsonl.gz")
+    with gzip.open(tmp_path / "out.jsonl.gz") as lines:
+        assert [json.loads(line)["kind"] for line in lines] == ["a", "b"]
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "xlsx"])
+def test_a_time_with_no_text_is_refused(tmp_path, ending):
+    far = pyarrow.array([2**62], pyarrow.timestamp("s"))
+    for column in (far, pyarrow.StructArray.from_arrays([far], ["at"])):
+        table = pyarrow.table({"hand": ["3 8"], "when": column})
+        pyarrow.feather.write_feather(table, tmp_path / "in.arrow")
+        refused = run("annotate", tmp_path / "in.arrow", "--out", tmp_path / f"out.{ending}")
+        assert refused.returncode == 2 and '"when" cannot be written' in refused.stderr
+        assert not (tmp_path / f"out.{ending}").exists()
