@@ -35,7 +35,11 @@ pub(crate) fn binary(
     max_bits: u64,
 ) -> Result<BigRational, Reason> {
     let (an, ad, bn, bd) = (a.numer(), a.denom(), b.numer(), b.denom());
+    let are_whole = ad.is_one() && bd.is_one();
     let value = match op {
+        Binary::Add if are_whole => (an + bn).into(),
+        Binary::Sub if are_whole => (an - bn).into(),
+        Binary::Mul if are_whole => (an * bn).into(),
         Binary::Add => ratio(an * bd + bn * ad, ad * bd),
         Binary::Sub => ratio(an * bd - bn * ad, ad * bd),
         Binary::Mul => ratio(an * bn, ad * bd),

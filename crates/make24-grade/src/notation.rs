@@ -20,6 +20,9 @@ enum Argument {
 
 /// `letters` holds the values of A, J, Q and K.
 pub(crate) fn to_ascii(text: &str, letters: [u64; 4]) -> Result<String, Reason> {
+    if text.bytes().all(|byte| matches!(byte, b' ' | b'('..=b'9' | b'=')) {
+        return Ok(text.to_owned());
+    }
     let mut chars = text.chars().map(narrow).peekable();
     let mut out = String::with_capacity(text.len());
     let mut open: Vec<Argument> = Vec::new();

@@ -131,6 +131,25 @@ fn has_inner_list(text: &str) -> bool {
 ///
 /// If a word is no card, or the text could be read in two ways.
 pub fn parse_cards(text: &str, letters: Letters) -> Result<Vec<u64>> {
+    plain_cards(text).map_or_else(|| any_cards(text, letters), Ok)
+}
+
+/// The cards of a text such as `3 3 8 8` or `[3, 3, 8, 8]`, which most are. Numbers of under three
+/// digits cannot be the thousands of another.
+fn plain_cards(text: &str) -> Option<Vec<u64>> {
+    let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
+    let words = list.as_bytes().split(|byte| b" ,".contains(byte)).filter(|word| !word.is_empty());
+    let card = |word: &[u8]| match *word {
+        [ones @ b'0'..=b'9'] => Some(u64::from(ones - b'0')),
+        [tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => {
+            Some(u64::from(10 * (tens - b'0') + (ones - b'0')))
+        }
+        _ => None,
+    };
+    words.map(card).collect()
+}
+
+fn any_cards(text: &str, letters: Letters) -> Result<Vec<u64>> {
     let narrow = narrowed(text);
     let card = |word: &str| {
         let is_letter = |letter: &&str| letter.eq_ignore_ascii_case(word);
@@ -177,6 +196,9 @@ pub fn parse_hand(text: &str, letters: Letters) -> Result<Vec<u64>> {
 ///
 /// If it is not certain to be one whole number.
 pub fn parse_target(text: &str) -> Result<i64> {
+    if let Ok(plain) = text.parse() {
+        return Ok(plain);
+    }
     let text = narrowed(text);
     let text = text.trim().trim_start_matches('\'');
     if text.is_empty() {
@@ -220,4 +242,14 @@ fn a_hand_that_could_be_read_in_two_ways_is_an_error() {
         ("[3][8]", &[3, 8]),
     ];
     plain.into_iter().for_each(|(text, cards)| assert_eq!(read(text).unwrap(), cards, "{text}"));
+}
+
+#[test]
+fn plain_cards_are_read_as_any_others() {
+    let symbols = ["0", "7", ",", " ", "[", "]"];
+    for number in 0..symbols.len().pow(6) {
+        let symbol = |place| symbols[number / symbols.len().pow(place) % symbols.len()];
+        let text: String = (0..6).map(symbol).collect();
+        assert_eq!(parse_cards(&text, [1; 4]), any_cards(&text, [1; 4]), "{text}");
+    }
 }

@@ -70,7 +70,7 @@ fn copy(input: &Path, out: &Path, choices: &ColumnChoices, answers: Answers) -> 
     table.each_batch::<Error>(None, |batch| {
         rows += batch.lines.len() as u64;
         if let Ok(layout) = &layout {
-            assert_eq!(layout.puzzles(&batch, 24)?.len(), batch.lines.len());
+            assert_eq!(layout.puzzles(&batch, 0..batch.lines.len(), 24)?.len(), batch.lines.len());
         }
         let added = new_null_array(&DataType::Int64, batch.lines.len());
         let written =
@@ -163,7 +163,9 @@ fn json_comes_out_as_a_json_library_reads_it() {
             );
         };
         let compare = |batch: Batch| {
-            for (puzzle, row) in layout.puzzles(&batch, 24)?.into_iter().zip(&rows) {
+            for (puzzle, row) in
+                layout.puzzles(&batch, 0..batch.lines.len(), 24)?.into_iter().zip(&rows)
+            {
                 assert_eq!(puzzle.unwrap().group[0], row["in"]["text"].as_str().unwrap());
             }
             Ok(Continue(()))

@@ -41,7 +41,7 @@ class Reward:
     ) -> None:
         self.hand_column = hand_column
         self.target_column = target_column
-        self.options: dict[str, Any] = options
+        self.options: dict[str, Any] = {**options}
         # TRL names the column of its log so.
         self.__name__ = "make24_reward"
         # A wrong option fails here, not in the first step of training.

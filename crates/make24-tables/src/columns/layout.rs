@@ -1,6 +1,7 @@
 //! Where a table keeps its puzzles, and each row's puzzle.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::chooser::Chooser;
 use super::place::{Place, Values};
@@ -141,7 +142,8 @@ impl Layout {
         puzzle.cards.len() < self.hand.len()
     }
 
-    /// The puzzle of each row, or why it has none. `usual_target` is for rows that have no target.
+    /// The puzzle of each of `rows`, or why it has none. `usual_target` is for rows that have no
+    /// target.
     ///
     /// # Errors
     ///
@@ -149,6 +151,7 @@ impl Layout {
     pub fn puzzles<'b>(
         &self,
         batch: &'b Batch,
+        rows: Range<usize>,
         usual_target: i64,
     ) -> Result<Vec<std::result::Result<Puzzle<'b>, RowError>>> {
         let values = |place: &Place| place.values(&batch.columns);
@@ -156,8 +159,8 @@ impl Layout {
         let mut group = self.group.iter().map(values).collect::<Result<Vec<_>>>()?;
         let mut targets = self.target_place().map(values).transpose()?;
         let mut answers = self.answer.as_ref().map(values).transpose()?;
-        let puzzle = |(row, fault): (usize, &Option<RowError>)| {
-            fault.clone().map_or(Ok(()), Err)?;
+        let puzzle = |row: usize| {
+            batch.faults[row].clone().map_or(Ok(()), Err)?;
             let (cards, target) = match (&mut hand[..], &self.target) {
                 ([cells], Target::AfterTheHand) => self.style.hand_and_target(&cells.text(row))?,
                 ([cells], _) => (self.style.hand(&cells.text(row))?, usual_target),
@@ -175,7 +178,7 @@ impl Layout {
                 group: group.iter_mut().map(|cells| cells.text(row)).collect(),
             })
         };
-        Ok(batch.faults.iter().enumerate().map(puzzle).collect())
+        Ok(rows.map(puzzle).collect())
     }
 }
 

@@ -182,7 +182,7 @@ impl Json {
                 let at = position(&columns, key, usual);
                 let at =
                     at.unwrap_or_else(|| columns.insert_full(key.to_string(), Shape::Unknown).0);
-                columns[at].widen(Shape::of(value));
+                columns[at].admit(value);
             }
             if columns.len() > MAX_KEYS { Break(()) } else { Continue(()) }
         })?;
@@ -286,7 +286,9 @@ fn each_line(source: &Source, take: TakeRow<'_>) -> Result<()> {
         > 0
     {
         let whole = line.strip_suffix('\n').unwrap_or(&line);
-        for text in whole.strip_suffix('\r').unwrap_or(whole).split('\r') {
+        let (whole, mut start) = (whole.strip_suffix('\r').unwrap_or(whole), 0);
+        for end in memchr::memchr_iter(b'\r', whole.as_bytes()).chain([whole.len()]) {
+            let text = &whole[std::mem::replace(&mut start, end + 1)..end];
             number += 1;
             if !is_blank(text) && take(number, text.trim()).is_break() {
                 return Ok(());

@@ -27,9 +27,26 @@ pub(crate) enum Shape {
 }
 
 impl Shape {
-    /// Of a value that is known to be JSON.
-    pub fn of(value: &str) -> Self {
-        Self::within(Literal::new(value), MAX_DEPTH)
+    /// Widens it for a value that is known to be JSON.
+    pub fn admit(&mut self, value: &str) {
+        /// No number of fewer digits is wide.
+        const WIDE_DIGITS: usize = 16;
+        let is_narrow = |number: &[u8]| {
+            number.len() < WIDE_DIGITS && number.trim_ascii().iter().all(u8::is_ascii_digit)
+        };
+        // Nearly every value is like those before it, and need not be taken apart.
+        let is_usual = match (&*self, value.as_bytes()) {
+            (Self::Mixed, _) | (Self::Text, [b'"', ..]) => true,
+            (Self::Whole { .. }, number) => is_narrow(number),
+            (Self::List(item), [b'[', items @ .., b']']) => {
+                matches!(**item, Self::Whole { .. })
+                    && items.split(|&byte| byte == b',').all(is_narrow)
+            }
+            _ => false,
+        };
+        if !is_usual {
+            self.widen(Self::within(Literal::new(value), MAX_DEPTH));
+        }
     }
 
     fn within(value: Literal<'_>, depth: usize) -> Self {

@@ -6,6 +6,7 @@ mod grade;
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::mpsc::sync_channel;
 
 use arrow_array::{ArrayRef, RecordBatch, StringArray};
 use arrow_schema::{Field, Schema};
@@ -14,6 +15,7 @@ use make24_tables::{
     Answers, Batch, ColumnChoices, FileChoices, Layout, Puzzle, RowError, Sought, Table,
     TableWriter, free_name, with_columns,
 };
+use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::annotate::{Annotated, Annotator};
@@ -195,8 +197,8 @@ impl<'a, A: Appender> Pipeline<'a, A> {
 
         let (mut first, mut seen) = (Vec::new(), 0);
         table.each_batch::<super::Failure>(Some(&layout.columns()), |batch| {
-            let puzzles =
-                layout.puzzles(&batch, usual_target)?.into_iter().take(Self::FIRST_ROWS - seen);
+            let rows = 0..batch.lines.len().min(Self::FIRST_ROWS - seen);
+            let puzzles = layout.puzzles(&batch, rows, usual_target)?.into_iter();
             seen += puzzles.len();
             first.extend(puzzles.flatten().map(|puzzle| (puzzle.cards, puzzle.target)));
             Ok(if seen == Self::FIRST_ROWS || answers != Answers::None {
@@ -228,19 +230,35 @@ impl<'a, A: Appender> Pipeline<'a, A> {
         mut write: impl FnMut(&RecordBatch, &RecordBatch) -> Result<()> + Send,
     ) -> Result<()> {
         let (table, job) = (self.table, self.job);
+        let mut extend = |batch: Batch| {
+            job.resources.cancel.check()?;
+            job.progress.advance(self.rows as f64 / table.rows().max(1) as f64);
+            write(&batch.columns, &self.added_to(&batch)?)
+        };
         job.resources.install(|| {
-            table.each_batch(needed, |batch| {
-                job.resources.cancel.check()?;
-                job.progress.advance(self.rows as f64 / table.rows().max(1) as f64);
-                write(&batch.columns, &self.added_to(&batch)?).map(Continue)
+            if job.resources.workers() == 1 {
+                return table.each_batch(needed, |batch| extend(batch).map(Continue));
+            }
+            // Reading cannot be shared out, so the next batch is read while this one is worked on.
+            std::thread::scope(|scope| {
+                let (sender, batches) = sync_channel(0);
+                let send = move |batch| Ok(sender.send(batch).map_or(Break(()), Continue));
+                let reader = scope.spawn(|| table.each_batch::<super::Failure>(needed, send));
+                batches.into_iter().try_for_each(extend)?;
+                reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             })
         })
     }
 
     fn added_to(&mut self, batch: &Batch) -> Result<RecordBatch> {
         let progress = self.job.progress;
-        let puzzles = self.layout.puzzles(batch, self.usual_target)?;
-        let mut slots: Vec<Slot<'_>> = puzzles.into_iter().map(|puzzle| Ok(puzzle?)).collect();
+        let (layout, rows, usual_target) = (&self.layout, batch.lines.len(), self.usual_target);
+        let share = rows.div_ceil(rayon::current_num_threads()).max(1);
+        let read =
+            |start: usize| layout.puzzles(batch, start..rows.min(start + share), usual_target);
+        let shares = (0..rows).into_par_iter().step_by(share).map(read);
+        let puzzles = shares.collect::<make24_tables::Result<Vec<_>>>()?.into_iter().flatten();
+        let mut slots: Vec<Slot<'_>> = puzzles.map(|puzzle| Ok(puzzle?)).collect();
         let is_short =
             |slot: &Slot<'_>| slot.as_ref().is_ok_and(|puzzle| self.layout.is_short(puzzle));
         if let Some(row) = slots.iter().position(is_short).filter(|_| !self.has_short_hands) {
