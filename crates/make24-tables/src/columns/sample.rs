@@ -11,6 +11,8 @@ use crate::{Error, HandStyle, Result, Table, parse_cards, parse_target};
 
 /// The rows whose content is looked at.
 const SAMPLE: usize = 200;
+/// A longer cell, in bytes, is a reply or a prompt, and is not searched for numbers.
+const LONGEST_HAND: usize = 2_000;
 /// The rows whose objects are searched for keys, and how deep.
 const SEARCHED_ROWS: usize = 8;
 const SEARCHED_DEPTH: usize = 5;
@@ -26,11 +28,14 @@ pub(super) struct Seen {
 
 impl Seen {
     fn look_at(&mut self, cell: &str, style: HandStyle, target_last: bool) {
+        self.filled += usize::from(!cell.trim().is_empty());
+        if cell.trim().len() > LONGEST_HAND {
+            return self.hands.push(None);
+        }
         let with_target = || Some(style.hand_and_target(cell).ok().filter(|_| target_last)?.0);
         let cards = || parse_cards(cell, style.letters).ok().filter(|cards| !cards.is_empty());
         let digits = style.digits(cell).filter(|digits| digits.len() >= style.cards);
         self.hands.push(digits.or_else(cards).or_else(with_target));
-        self.filled += usize::from(!cell.trim().is_empty());
         self.whole_numbers += usize::from(parse_target(cell).is_ok());
     }
 
