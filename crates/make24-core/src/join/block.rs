@@ -1,21 +1,8 @@
 //! The two sides of a block's sparse product: its weight on one value, and its result with each
 //! indexed sub-hand.
 
+use super::lanes::{BLOCK, Lanes, Vectors};
 use super::weight::{MOST_COUNTS, MOST_SCORES, Scores, Weight};
-use crate::cost::least;
-
-/// Combined parts that are spread together, one to each vector lane. Neighbours in hand order
-/// hit much the same values, so they share the reading of the postings.
-pub(super) const BLOCK: usize = 8;
-
-/// One number for each combined part of a block.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub(super) struct Lanes(pub [f64; BLOCK]);
-
-impl Lanes {
-    const ZEROS: Self = Self([0.0; BLOCK]);
-}
 
 /// A block's weights on one value, field by field. The fields that a weight lacks are never read.
 pub(super) struct BlockWeight {
@@ -27,10 +14,10 @@ pub(super) struct BlockWeight {
 impl BlockWeight {
     /// Empties the weight of each lane.
     #[inline(always)]
-    pub fn take<W: Weight>(weights: [&mut W; BLOCK]) -> Self {
+    pub fn take<'w, W: Weight>(weights: impl Iterator<Item = &'w mut W>) -> Self {
         let scores = [Lanes::ZEROS; MOST_SCORES];
         let mut block = Self { counts: [Lanes::ZEROS; MOST_COUNTS], ease: scores, best: scores };
-        for (lane, weight) in weights.into_iter().enumerate() {
+        for (lane, weight) in weights.enumerate() {
             let weight = std::mem::replace(weight, W::NONE);
             for at in 0..W::COUNTS {
                 block.counts[at].0[lane] = weight.count(at);
@@ -81,34 +68,28 @@ pub(super) struct ResultRows<'r> {
 
 impl ResultRows<'_> {
     /// Multiplies a block's weights on one value by one sub-hand's, into that sub-hand's row.
-    /// Counts are exact, so fusing changes no bit of them.
     #[inline(always)]
-    pub fn add<W: Weight, const FUSED: bool>(
+    pub fn add<W: Weight>(
         &mut self,
+        vectors: impl Vectors,
         block: &BlockWeight,
         part: usize,
         count: impl Fn(usize) -> f64,
         scores: impl Fn(usize) -> Scores,
     ) {
-        let mut row = self.counts[part].0;
+        let mut counts = self.counts[part];
         for at in 0..W::COUNTS {
-            let (ours, theirs) = (block.counts[at].0, count(at));
-            for k in 0..BLOCK {
-                row[k] =
-                    if FUSED { ours[k].mul_add(theirs, row[k]) } else { ours[k] * theirs + row[k] };
-            }
+            counts = vectors.add_exact_product(counts, block.counts[at], count(at));
         }
+        self.counts[part] = counts;
         if W::SCORES > 0 {
-            let (mut ease, mut best) = (self.ease[part].0, self.best[part].0);
+            let (mut ease, mut best) = (self.ease[part], self.best[part]);
             for sign in 0..W::SCORES {
                 let theirs = scores(sign);
-                for k in 0..BLOCK {
-                    ease[k] += block.ease[sign].0[k] * theirs.ease;
-                    best[k] = least(block.best[sign].0[k] + theirs.best, best[k]);
-                }
+                ease = vectors.add_product(ease, block.ease[sign], theirs.ease);
+                best = vectors.keep_least_sum(best, block.best[sign], theirs.best);
             }
-            (self.ease[part].0, self.best[part].0) = (ease, best);
+            (self.ease[part], self.best[part]) = (ease, best);
         }
-        self.counts[part].0 = row;
     }
 }

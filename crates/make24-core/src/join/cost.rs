@@ -4,10 +4,11 @@
 //! sizes follow the structures that they name.
 
 use super::absorbed::TABLES_AT_ONCE;
-use super::block::{BLOCK, Results};
+use super::block::Results;
 use super::expressions::Expressions;
 use super::forms::Forms;
 use super::index::Index;
+use super::lanes::BLOCK;
 use super::layer::Layer;
 use super::link::{Direction, Formula, Fraction};
 use super::passes::{Finding, Pass};

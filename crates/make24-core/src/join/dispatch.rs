@@ -1,13 +1,16 @@
 //! Compiles the vector loops once for each instruction set, and picks one at run time.
 //!
-//! This is the only `unsafe` in the engine: calling a function that was compiled for instructions
-//! which the processor may lack, and a hint to the cache. The loops themselves are safe code, and
-//! the same source on each path.
+//! With [`lanes`](super::lanes), this is the only `unsafe` in the engine: calling a function that
+//! was compiled for instructions which the processor may lack, and a hint to the cache. The loops
+//! themselves are safe code, and the same source on each path.
 
 #![allow(unsafe_code)]
 
 use super::batch::{Batch, Cursor, Steps};
 use super::kernel::Kernel;
+use super::lanes::Portable;
+#[cfg(target_arch = "x86_64")]
+use super::lanes::x86::{Avx2, Avx512};
 use super::link::Formula;
 use super::probe::Hits;
 use super::slots::{Places, Slots};
@@ -18,9 +21,9 @@ use crate::cost::Key;
 enum Set {
     Portable,
     #[cfg(target_arch = "x86_64")]
-    Avx2,
+    Avx2(Avx2),
     #[cfg(target_arch = "x86_64")]
-    Avx512,
+    Avx512(Avx512),
 }
 
 /// An instruction set that this processor has. Only [`available`](Self::available) makes one.
@@ -34,13 +37,8 @@ impl Instructions {
         let mut sets = vec![Self(Set::Portable)];
         #[cfg(target_arch = "x86_64")]
         {
-            use std::arch::is_x86_feature_detected as has;
-            if has!("avx2") && has!("bmi1") && has!("bmi2") && has!("fma") {
-                sets.push(Self(Set::Avx2));
-                if has!("avx512f") && has!("avx512dq") && has!("avx512vl") {
-                    sets.push(Self(Set::Avx512));
-                }
-            }
+            sets.extend(Avx2::detect().map(|set| Self(Set::Avx2(set))));
+            sets.extend(Avx512::detect().map(|set| Self(Set::Avx512(set))));
         }
         sets
     }
@@ -50,18 +48,17 @@ impl Instructions {
         Self::available().pop().unwrap_or(Self(Set::Portable))
     }
 
-    /// Runs `work`, compiled for these instructions if it is inlined. It is told whether they can
-    /// multiply and add at once.
+    /// Runs `work`, compiled for these instructions if it is inlined.
     #[inline(always)]
-    pub(crate) fn run(self, work: impl FnOnce(bool)) {
+    pub(crate) fn run(self, work: impl FnOnce()) {
         match self.0 {
-            Set::Portable => work(false),
-            // SAFETY: `available` saw AVX2, BMI and FMA before it made this value.
+            Set::Portable => work(),
+            // SAFETY: an `Avx2` is made only where the processor has these instructions.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx2 => unsafe { with_avx2(work) },
-            // SAFETY: `available` saw those, and AVX-512 F, DQ and VL, before it made this value.
+            Set::Avx2(_) => unsafe { with_avx2(work) },
+            // SAFETY: likewise an `Avx512`.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx512 => unsafe { with_avx512(work) },
+            Set::Avx512(_) => unsafe { with_avx512(work) },
         }
     }
 
@@ -74,7 +71,7 @@ impl Instructions {
     ) {
         self.run(
             #[inline(always)]
-            |_| batch.fill(cursor, wanted),
+            || batch.fill(cursor, wanted),
         );
     }
 
@@ -88,7 +85,7 @@ impl Instructions {
     ) {
         self.run(
             #[inline(always)]
-            |_| hits.find(candidates, slots, places),
+            || hits.find(candidates, slots, places),
         );
     }
 
@@ -96,28 +93,37 @@ impl Instructions {
     pub(super) fn price(self, steps: &Steps<'_>, keys: &mut [Key]) {
         self.run(
             #[inline(always)]
-            |_| steps.price(keys),
+            || steps.price(keys),
         );
     }
 
     pub(super) fn spread<W: Weight>(self, kernel: &mut Kernel<'_, W>) {
-        self.run(
-            #[inline(always)]
-            |fused| if fused { kernel.spread::<true>() } else { kernel.spread::<false>() },
-        );
+        match self.0 {
+            Set::Portable => kernel.spread(Portable),
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2(vectors) => self.run(
+                #[inline(always)]
+                || kernel.spread(vectors),
+            ),
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx512(vectors) => self.run(
+                #[inline(always)]
+                || kernel.spread(vectors),
+            ),
+        }
     }
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,bmi1,bmi2,fma")]
-fn with_avx2(work: impl FnOnce(bool)) {
-    work(true);
+fn with_avx2(work: impl FnOnce()) {
+    work();
 }
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,bmi1,bmi2,fma,avx512f,avx512dq,avx512vl")]
-fn with_avx512(work: impl FnOnce(bool)) {
-    work(true);
+fn with_avx512(work: impl FnOnce()) {
+    work();
 }
 
 /// Asks for `items[at]` to be fetched into the cache.

@@ -20,9 +20,10 @@ use std::ops::Range;
 
 use super::Instructions;
 use super::absorbed::Absorbed;
-use super::block::{BLOCK, BlockWeight, Results};
+use super::block::{BlockWeight, Results};
 use super::dispatch::prefetch_at;
 use super::index::Index;
+use super::lanes::{BLOCK, Vectors};
 use super::link::Direction;
 use super::probe::{Hits, Meeting, Prober, Sink};
 use super::slots::{Places, Slots};
@@ -35,8 +36,6 @@ const LOOKAHEAD: usize = 6;
 /// How many cache lines of them, at most.
 const PREFETCHED_LINES: usize = 8;
 const WORDS_PER_LINE: usize = 64 / size_of::<i32>();
-/// Postings whose rows are found before any is written, so that the loads overlap.
-const UNROLLED: usize = 4;
 /// Places that are added at once when they run out.
 const SPARE_PLACES: usize = 1_024;
 
@@ -126,16 +125,17 @@ impl<'a, W: Weight> Kernel<'a, W> {
         }
     }
 
-    /// Fills `results` for the block. `FUSED` says that the processor multiplies and adds at once.
+    /// Fills `results` for the block.
     #[inline(always)]
-    pub fn spread<const FUSED: bool>(&mut self) {
+    pub fn spread(&mut self, vectors: impl Vectors) {
         let Self { places, weights, on_any_value, results, spans, index, absorbed, .. } = self;
         let mut rows = results.cleared();
 
         if !on_any_value.iter().all(W::is_none) {
-            let block = BlockWeight::take(on_any_value.each_mut());
+            let block = BlockWeight::take(on_any_value.iter_mut());
             for (part, Absorbed { weight, .. }) in absorbed.iter().enumerate() {
-                rows.add::<W, FUSED>(
+                rows.add::<W>(
+                    vectors,
                     &block,
                     part,
                     |lane| weight.count(lane),
@@ -158,30 +158,14 @@ impl<'a, W: Weight> Kernel<'a, W> {
                     prefetch_at(&index.scores, ahead.start as usize * W::SCORES);
                 }
             }
-            let block = BlockWeight::take(weights.each_mut().map(|weights| &mut weights[place]));
+            let block = BlockWeight::take(weights.iter_mut().map(|weights| &mut weights[place]));
             let (start, end) = (span.start as usize, span.end as usize);
             let postings = &index.postings[start * words..end * words];
             let scores = &index.scores[start * W::SCORES..end * W::SCORES];
-            let mut add = |at: usize, part: i32, posting: &[i32]| {
+            for (at, posting) in postings.chunks_exact(words).enumerate() {
+                let count = |lane: usize| posting[1 + lane].into();
                 let scores = |sign: usize| -> Scores { scores[at.wrapping_mul(W::SCORES) | sign] };
-                rows.add::<W, FUSED>(
-                    &block,
-                    part as usize,
-                    |lane| posting[1 + lane].into(),
-                    scores,
-                );
-            };
-            let mut runs = postings.chunks_exact(UNROLLED * words);
-            let mut at = 0usize;
-            for run in &mut runs {
-                let parts: [i32; UNROLLED] = std::array::from_fn(|k| run[k * words]);
-                for (k, part) in parts.into_iter().enumerate() {
-                    add(at.wrapping_add(k), part, &run[k * words..][..words]);
-                }
-                at = at.wrapping_add(UNROLLED);
-            }
-            for (k, posting) in runs.remainder().chunks_exact(words).enumerate() {
-                add(at.wrapping_add(k), posting[0], posting);
+                rows.add::<W>(vectors, &block, posting[0] as usize, count, scores);
             }
         }
     }

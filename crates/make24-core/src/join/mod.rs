@@ -19,6 +19,7 @@ mod forms;
 mod game;
 mod index;
 mod kernel;
+mod lanes;
 mod layer;
 mod link;
 mod outcomes;

@@ -7,9 +7,10 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 use super::absorbed::Absorbed;
-use super::block::{BLOCK, Results};
+use super::block::Results;
 use super::index::Index;
 use super::kernel::Kernel;
+use super::lanes::BLOCK;
 use super::layer::Part;
 use super::link::Direction;
 use super::passes::{Finding, Pass};
