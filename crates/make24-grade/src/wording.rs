@@ -1,5 +1,6 @@
 //! The words that change what a formula near them means, in English and Chinese.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -16,7 +17,7 @@ pub(crate) use pattern;
 /// "I cannot solve it" is left out: it gives up, and claims nothing about the hand.
 static NO_SOLUTION: LazyLock<Regex> = pattern!(
     r"(?i-u:\b(?:not? (?:be )?)?(?:",
-    r"no[ _-](?:(?:valid|possible|such|exact|feasible|legal|correct) )*",
+    r"no[\s_-]+(?:(?:valid|possible|such|exact|feasible|legal|correct) )*",
     r"(?:solutions?|way|expression|equation|combination|answer (?:exists|is possible))",
     r"|(?:not|isn't|isnt) (?:possible|solvable|achievable|reachable)",
     r"|(?:not|n't|doesnt) have (?:an?|any) (?:valid )?solutions?",
@@ -26,6 +27,7 @@ static NO_SOLUTION: LazyLock<Regex> = pattern!(
     r")\b)|(?i:doesn['’]t have (?:an?|any) solutions?|can’t be (?:solved|done|made))",
     r"|无解|無解|没有(?:可行)?解|沒有解|不可能|(?:无法|無法|不能)(?:得到|得出|算出|计算出|凑出|凑成|组成)",
 );
+static OTHER_SPACE: LazyLock<Regex> = pattern!(r"[\p{Zs}--[ ]]");
 static NONE: LazyLock<Regex> = pattern!(r"^[\W_]*(?i:none|无|無)[\W_]*$");
 static ALTERNATIVE: LazyLock<Regex> =
     pattern!(r"(?i-u:\b(?:or|maybe|perhaps|alternatively|instead|actually|wait|try)\b)|或");
@@ -39,6 +41,11 @@ static FURNITURE: LazyLock<Regex> = pattern!(
     r"|python|text|plaintext|math|latex|begin|end|align|aligned|quad|n",
     r"|[第一二三四五六七八九十步骤驟剩余餘下先再然后後最\d]+|\d+)$",
 );
+
+/// Word processors and some models part words with no-break or thin spaces.
+pub(crate) fn with_plain_spaces(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { OTHER_SPACE.replace_all(text, " ") }
+}
 
 /// Where `text` says that there is no solution.
 pub(crate) fn claims_of_no_solution(text: &str) -> impl Iterator<Item = Range<usize>> {

@@ -157,6 +157,10 @@ fn markers_point_to_the_answer() {
         "The final answer is: $2 \\cdot (3+4+5)$",
         "The final answer is \\(\\boxed{2(3+4+5)}\\).",
         "Answer: 2*(3+4+5) = 24\n\\boxed{24}",
+        "We get $2*(3+4+5) = \\boxed{24}$, as wanted.",
+        "Not 2*3*4. Rather, 2*(3+4+5) = $\\boxed{24}$",
+        "Adding, 3+4=7 and 5+7=12.\nDoubling, \\(2 \\times 12 = \\boxed{24}\\).",
+        "So the\u{a0}answer\u{a0}is\u{202f}2\u{202f}×\u{202f}(3+4+5), I\u{a0}think.",
         "答案：2×（3+4+5）=24。",
         "所以答案是2×(3+4+5)",
         "{\"formula\": \"2*(3+4+5)=24\"}",
@@ -247,6 +251,8 @@ fn a_formula_is_never_trimmed_into_a_right_one() {
         "Answer: 2*(3+4+5) % 100",
         "Answer: 2*(3+4+5)² it is",
         "Answer: 2*(3+4+5) = 25 it is",
+        "We get 2*(3+4+5) = \\boxed{25}",
+        "We get 2*(3+4+5) or 2*3*4+5 = \\boxed{24}",
     ];
     for judge in [marked(), last()] {
         let accepted: Vec<_> =
@@ -260,6 +266,9 @@ fn no_solution_has_many_wordings() {
     let claims = [
         "No solution",
         "no_solution",
+        "no\u{a0}solution",
+        "No  solution",
+        "It cannot\u{202f}be done",
         "Impossible.",
         "<answer>None</answer>",
         "<answer>There is no valid solution.</answer>",

@@ -31,6 +31,8 @@ pub(super) struct Marked<'t> {
     pub end: usize,
     /// The marker is not also an everyday phrase, so whatever it holds is the answer.
     pub is_firm: bool,
+    /// It is a box after `=`, so a number in it ends the formula before.
+    pub is_result: bool,
 }
 
 /// How much of the text is the answer.
@@ -46,12 +48,15 @@ pub(super) fn markers(reply: &str) -> impl Iterator<Item = Marked<'_>> {
     [(&ANSWER, true), (&OTHER, false)].into_iter().flat_map(move |(pattern, names_answer)| {
         let found: Vec<_> = pattern.find_iter(reply).collect();
         found.into_iter().rev().take(MAX_MARKERS).map(move |marker| {
-            let (marker, end) = (marker.as_str(), marker.end());
+            let (before, marker, end) = (&reply[..marker.start()], marker.as_str(), marker.end());
+            let is_markup = |c: char| c.is_whitespace() || r"$*&\(".contains(c);
+            let is_result = marker.starts_with('\\')
+                && before.trim_end_matches(is_markup).ends_with(['=', '＝']);
             let rest = &reply[end..];
             let enclosed = enclosed(marker, rest);
             let is_firm = names_answer && (enclosed.is_some() || marker.ends_with([':', '：']));
             let reach = if enclosed.is_some() { Reach::All } else { Reach::Start };
-            Marked { text: enclosed.unwrap_or(rest.into()), reach, end, is_firm }
+            Marked { text: enclosed.unwrap_or(rest.into()), reach, end, is_firm, is_result }
         })
     })
 }

@@ -49,7 +49,8 @@ impl Extract {
     pub(crate) fn read(&self, reply: &str, puzzle: Puzzle<'_>) -> Reply {
         // A user's pattern may well start from the end of the thinking.
         let filler = if matches!(self, Self::Pattern(_)) { "<think></think>" } else { "\n" };
-        let visible = think::visible(reply, filler);
+        let reply = wording::with_plain_spaces(reply);
+        let visible = think::visible(&reply, filler);
         if visible.is_cut_short && visible.text.trim().is_empty() {
             return unread(Reason::NoAnswer, "", "the reply ends inside <think>");
         }
@@ -94,12 +95,15 @@ fn marked_offer(text: &str, puzzle: Puzzle<'_>) -> Option<(Offer, usize)> {
     for marked in markers::markers(text) {
         match offer_in(&marked.text, marked.reach, puzzle) {
             // `\boxed{24}` often follows the marker of the formula itself.
-            offer @ Offer::Number(_) => number = number.or(Some((offer, marked.end))),
+            offer @ Offer::Number(_) => number = number.or(Some((offer, marked))),
             Offer::Nothing if !marked.is_firm || marked.text.contains(char::is_numeric) => {}
             offer => return Some((offer, marked.end)),
         }
     }
-    number
+    let (offer, marked) = number?;
+    let up_to_the_result = || last::last_in(&text[..marked.end + marked.text.len()], puzzle);
+    let worked_out = marked.is_result.then(up_to_the_result).flatten();
+    Some((worked_out.map_or(offer, Offer::Reply), marked.end))
 }
 
 /// With no marker, a reply must be steps and nothing else, or a short claim of no solution.

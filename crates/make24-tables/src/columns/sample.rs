@@ -2,12 +2,11 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use arrow_array::RecordBatch;
 use arrow_schema::DataType;
 
 use super::place::Place;
 use crate::literal::Literal;
-use crate::{Error, HandStyle, Result, Table, parse_cards, parse_target};
+use crate::{Batch, Error, HandStyle, Result, Table, parse_cards, parse_target};
 
 /// The rows whose content is looked at.
 const SAMPLE: usize = 200;
@@ -101,7 +100,7 @@ pub(super) fn places(table: &Table, is_wanted: impl Fn(&str) -> bool) -> Result<
     let mut nested = Vec::new();
     table.each_batch::<Error>(None, |batch| {
         for (place, field) in columns.iter().zip(batch.columns.schema_ref().fields()) {
-            add_fields(place, Some(field.data_type()), &batch.columns, &mut nested);
+            add_fields(place, Some(field.data_type()), &batch, &mut nested);
         }
         Ok(Break(()))
     })?;
@@ -109,19 +108,16 @@ pub(super) fn places(table: &Table, is_wanted: impl Fn(&str) -> bool) -> Result<
     Ok([columns, nested].concat())
 }
 
-fn add_fields(
-    place: &Place,
-    data_type: Option<&DataType>,
-    batch: &RecordBatch,
-    found: &mut Vec<Place>,
-) {
+fn add_fields(place: &Place, data_type: Option<&DataType>, batch: &Batch, found: &mut Vec<Place>) {
     /// An object with more keys than this is data, not a record.
     const MAX_FIELDS: usize = 100;
     let mut fields: Vec<(String, Option<&DataType>)> = Vec::new();
     if let Some(DataType::Struct(known)) = data_type {
         fields.extend(known.iter().map(|field| (field.name().clone(), Some(field.data_type()))));
-    } else if let Ok(mut values) = place.values(batch) {
-        for text in (0..batch.num_rows().min(SEARCHED_ROWS)).map(|row| values.text(row)) {
+    } else if let Ok(mut values) = place.values(&batch.columns) {
+        // The text that is kept of a broken row may look like an object too.
+        let sound_rows = (0..batch.faults.len()).filter(|&row| batch.faults[row].is_none());
+        for text in sound_rows.take(SEARCHED_ROWS).map(|row| values.text(row)) {
             let members = Literal::new(&text).members().filter(|all| all.len() <= MAX_FIELDS);
             for (key, _) in members.unwrap_or_default() {
                 if fields.iter().all(|(known, _)| *known != key) {

@@ -36,6 +36,13 @@ fn nested_fields_are_found_by_name_or_by_path() {
 }
 
 #[test]
+fn a_broken_row_offers_no_field() {
+    let row = r#"{"truth": {"nums": [3, 9], "target": 27}"#;
+    let here = with_file(format!("{row}}}\n{row},}}\n"));
+    assert_eq!(column(&here, "annotate in", "witness").0, json!(["9*3", null]));
+}
+
+#[test]
 fn an_object_may_wrap_the_rows() {
     let whole = json!({"model": "m", "target": 27, "data": [{"nums": [3, 9]}, {"nums": [3, 8]}]});
     for text in [whole.to_string(), format!("{whole:#}")] {
