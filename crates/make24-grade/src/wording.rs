@@ -14,21 +14,26 @@ macro_rules! pattern {
 }
 pub(crate) use pattern;
 
-/// "I cannot solve it" is left out: it gives up, and claims nothing about the hand.
+/// It also matches what [`NO_CLAIM`] then takes back.
 static NO_SOLUTION: LazyLock<Regex> = pattern!(
-    r"(?i-u:\b(?:not? (?:be )?)?(?:",
-    r"no[\s_-]+(?:(?:valid|possible|such|exact|feasible|legal|correct) )*",
+    r"(?i-u:\b(?:not? (?:be )?|I )?(?:",
+    r"no[\s_~\\-]*(?:(?:valid|possible|such|exact|feasible|legal|correct) )*",
     r"(?:solutions?|way|expression|equation|combination|answer (?:exists|is possible))",
-    r"|(?:not|isn't|isnt) (?:possible|solvable|achievable|reachable)",
-    r"|(?:not|n't|doesnt) have (?:an?|any) (?:valid )?solutions?",
-    r"|(?:solution|expression) (?:does not|doesn't) exist",
-    r"|(?:cannot|can not|can't) be (?:solved|done|made|reached|formed|obtained|achieved|combined)",
+    r"|no (?:valid|possible) answer",
+    r"|(?:not|isn(?u:['’])?t) (?:possible|solvable|achievable|reachable)",
+    r"|(?:not|doesn(?u:['’])?t|don(?u:['’])?t) have (?:an?|any) (?:valid )?solutions?",
+    r"|there (?:is|are)(?: not|n(?u:['’])t) (?:an?|any) (?:valid )?(?:solutions?|way)",
+    r"|(?:solution|expression) does(?: not|n(?u:['’])t) exist",
+    r"|can(?: ?not|(?u:['’])t) (?:(?:make|reach|form) (?:\d+|the target)",
+    r"|be (?:solved|done|made|reached|formed|obtained|achieved|combined))",
     r"|impossible|unsolvable|insoluble|unreachable|infeasible",
-    r")\b)|(?i:doesn['’]t have (?:an?|any) solutions?|can’t be (?:solved|done|made))",
-    r"|无解|無解|没有(?:可行)?解|沒有解|不可能|(?:无法|無法|不能)(?:得到|得出|算出|计算出|凑出|凑成|组成)",
+    r")\b)|无解|無解|没有(?:可行)?解|沒有解|不可能|算不出|不存在(?:这样的|這樣的)?(?:解|算式|表达式)",
+    r"|(?:无法|無法|不能)(?:得到|得出|算出|计算出|凑出|凑成|组成)",
 );
+/// "I cannot make 24" gives up, and claims nothing about the hand.
+static NO_CLAIM: LazyLock<Regex> = pattern!(r"(?i)^(?:I |not (?:be )?(?:impossible|unsolvable))");
 static OTHER_SPACE: LazyLock<Regex> = pattern!(r"[\p{Zs}--[ ]]");
-static NONE: LazyLock<Regex> = pattern!(r"^[\W_]*(?i:none|无|無)[\W_]*$");
+static NONE: LazyLock<Regex> = pattern!(r"^(?:[\W_]|\\[a-z]+\{)*(?i:none|无|無)[\W_]*$");
 static ALTERNATIVE: LazyLock<Regex> =
     pattern!(r"(?i-u:\b(?:or|maybe|perhaps|alternatively|instead|actually|wait|try)\b)|或");
 static REJECTION: LazyLock<Regex> = pattern!(
@@ -49,11 +54,8 @@ pub(crate) fn with_plain_spaces(text: &str) -> Cow<'_, str> {
 
 /// Where `text` says that there is no solution.
 pub(crate) fn claims_of_no_solution(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let is_denied = |claim: &str| {
-        let claim = claim.to_ascii_lowercase();
-        ["not impossible", "not be impossible", "not unsolvable"].contains(&claim.as_str())
-    };
-    NO_SOLUTION.find_iter(text).filter(move |found| !is_denied(found.as_str())).map(|m| m.range())
+    let claims = NO_SOLUTION.find_iter(text).filter(|found| !NO_CLAIM.is_match(found.as_str()));
+    claims.map(|claim| claim.range())
 }
 
 /// Whether `text` is only "none", which claims that there is no solution when a marker holds it.

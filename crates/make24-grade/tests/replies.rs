@@ -162,6 +162,7 @@ fn markers_point_to_the_answer() {
         "Adding, 3+4=7 and 5+7=12.\nDoubling, \\(2 \\times 12 = \\boxed{24}\\).",
         "So the\u{a0}answer\u{a0}is\u{202f}2\u{202f}×\u{202f}(3+4+5), I\u{a0}think.",
         "答案：2×（3+4+5）=24。",
+        "解：2×(3＋4＋5)＝24",
         "所以答案是2×(3+4+5)",
         "{\"formula\": \"2*(3+4+5)=24\"}",
         "```json\n{\"thought\": \"try 2*3*4\", \"answer\": \"2 \\times (3+4+5)\"}\n```",
@@ -277,6 +278,15 @@ fn no_solution_has_many_wordings() {
         "Answer: not possible; the nearest is 2*3*4+5 = 29",
         "{\"answer\": \"unsolvable\"}",
         "These numbers do not have a solution.",
+        "NoSolution",
+        "No valid answer",
+        "There isn’t a solution.",
+        "It doesn't have a solution.",
+        "You can't make 24 with these cards.",
+        "\\boxed{\\text{None}}",
+        "\\boxed{\\text{No\\ solution}}",
+        "算不出来",
+        "不存在这样的算式",
         "无解",
         "答案：无法得到24",
         "<think>2+3+4+5=14</think>It is impossible to make 24 from 2, 3, 4 and 5.",
@@ -289,7 +299,8 @@ fn no_solution_has_many_wordings() {
         &["I tried 2*3*4+5 = 29. So there is no way to make 24."],
     );
     expect(&last(), &CARDS, "ok", &["It looks impossible, but 2*(3+4+5) = 24."]);
-    expect(&marked(), &CARDS, "syntax", &["I cannot solve it", "None", "It is not impossible"]);
+    let no_claims = ["I cannot solve it", "I can't make 24", "None", "It is not impossible"];
+    expect(&marked(), &CARDS, "syntax", &no_claims);
 }
 
 #[test]

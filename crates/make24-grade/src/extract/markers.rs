@@ -20,7 +20,7 @@ static ANSWER: LazyLock<Regex> = pattern!(
 static OTHER: LazyLock<Regex> = pattern!(
     r"(?i-u:expression|equation|formula|solution|output|result)",
     r#"(?:["'*_}]*[ \t]*[:：]|[*_]*(?i-u: is\b))|(?i-u:["']steps["']\s*:)"#,
-    r"|(?:表达式|表達式|算式|解法)(?:[*_]*[ \t]*[:：]|是|为|為)",
+    r"|(?:表达式|表達式|算式|解法)(?:[*_]*[ \t]*[:：]|是|为|為)|(?m:^解[:：])",
 );
 
 /// What a marker points to.
