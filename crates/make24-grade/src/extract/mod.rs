@@ -14,7 +14,8 @@ use self::offer::{Offer, offer_in};
 use self::think::Visible;
 use crate::equation::{self, Equation};
 use crate::grade::Grade;
-use crate::{Puzzle, Reply, scan, wording};
+use crate::wording::{self, with_plain_spaces};
+use crate::{Puzzle, Reply, scan};
 
 /// The longest reply, in bytes, that can say "no solution" with no marker.
 const MAX_BARE_CLAIM: usize = 300;
@@ -49,14 +50,13 @@ impl Extract {
     pub(crate) fn read(&self, reply: &str, puzzle: Puzzle<'_>) -> Reply {
         // A user's pattern may well start from the end of the thinking.
         let filler = if matches!(self, Self::Pattern(_)) { "<think></think>" } else { "\n" };
-        let reply = wording::with_plain_spaces(reply);
-        let visible = think::visible(&reply, filler);
+        let visible = think::visible(reply, filler);
         if visible.is_cut_short && visible.text.trim().is_empty() {
             return unread(Reason::NoAnswer, "", "the reply ends inside <think>");
         }
         match self {
             Self::Marked => read_marked(&visible, puzzle),
-            Self::Last => read_last(&visible.text, puzzle),
+            Self::Last => read_last(&with_plain_spaces(&visible.text), puzzle),
             Self::Pattern(pattern) => read_match(pattern, &visible.text, puzzle),
         }
     }
@@ -77,10 +77,10 @@ fn read_marked(visible: &Visible<'_>, puzzle: Puzzle<'_>) -> Reply {
         return Reply::Answer(grade);
     }
     let after_thinking = visible.after_thinking.map(|start| &text[start..]);
-    let offer = match (marked_offer(inner, puzzle), tagged.or(after_thinking)) {
+    let offer = match (marked_offer(&with_plain_spaces(inner), puzzle), tagged.or(after_thinking)) {
         (Some((offer, _)), _) => offer,
-        (None, Some(enclosed)) => offer_in(enclosed, Reach::All, puzzle),
-        (None, None) => unmarked_offer(text, puzzle),
+        (None, Some(enclosed)) => offer_in(&with_plain_spaces(enclosed), Reach::All, puzzle),
+        (None, None) => unmarked_offer(&with_plain_spaces(text), puzzle),
     };
     match offer {
         Offer::Reply(reply) => reply,
@@ -159,7 +159,7 @@ fn read_match(pattern: &Regex, text: &str, puzzle: Puzzle<'_>) -> Reply {
         return unread(Reason::NoAnswer, "", "the pattern does not match");
     };
     let matched = groups.iter().skip(1).flatten().next().map_or(&groups[0], |group| group.as_str());
-    match offer_in(matched, Reach::All, puzzle) {
+    match offer_in(&with_plain_spaces(matched), Reach::All, puzzle) {
         Offer::Reply(reply) => reply,
         Offer::Rivals(grade) | Offer::Number(grade) => Reply::Answer(grade),
         Offer::Nothing => Reply::Answer(equation::grade(exact::undecorated(matched), puzzle)),
