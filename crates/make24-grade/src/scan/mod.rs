@@ -111,13 +111,20 @@ fn in_line(line: &str, offset: usize, has_factorial: bool) -> Vec<Formula> {
 /// Whether the last piece of `run` starts a new formula, as in `10-4=6 6*4=24`.
 fn starts_another(line: &str, run: &[Piece]) -> bool {
     let [.., before, last] = run else { return false };
-    let is_spaced = line[before.place.end..last.place.start].contains(char::is_whitespace);
     let after_result = matches!(run, [.., sign, _, _] if sign.kind == Kind::Equals);
     let both_numbers = before.kind == Kind::Number && last.kind == Kind::Number;
-    is_spaced
+    is_spaced(line, before, last)
         && before.kind == Kind::Number
         && starts_operand(last.kind)
         && (both_numbers || after_result)
+}
+
+/// Markup counts as a space too, where two pieces would otherwise join into another number or name.
+fn is_spaced(line: &str, before: &Piece, after: &Piece) -> bool {
+    let gap = &line[before.place.end..after.place.start];
+    let would_join = line[before.place.clone()].ends_with(char::is_alphanumeric)
+        && !matches!(after.kind, Kind::Open | Kind::Close);
+    gap.contains(char::is_whitespace) || (!gap.is_empty() && would_join)
 }
 
 fn is_formula(run: &[Piece]) -> bool {
@@ -139,18 +146,12 @@ fn has_root(run: &[Piece]) -> bool {
 /// The pieces, with one space wherever the line has any.
 fn text_of(line: &str, run: &[Piece]) -> String {
     let mut text = String::new();
-    let mut end = run[0].place.start;
-    for Piece { kind, place } in run {
-        let gap = &line[end..place.start];
-        // Markup between two numbers or after a command must not join them to what follows.
-        let would_join =
-            !gap.is_empty() && text.ends_with(char::is_alphanumeric) && *kind != Kind::Close;
-        if gap.contains(char::is_whitespace) || would_join {
+    for (at, piece) in run.iter().enumerate() {
+        if at > 0 && is_spaced(line, &run[at - 1], piece) {
             text.push(' ');
         }
         // "Nearly" is a claim like any other, and must be exactly true.
-        text.push_str(if *kind == Kind::Equals { "=" } else { &line[place.clone()] });
-        end = place.end;
+        text.push_str(if piece.kind == Kind::Equals { "=" } else { &line[piece.place.clone()] });
     }
     text
 }
