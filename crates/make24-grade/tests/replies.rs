@@ -309,7 +309,8 @@ fn no_solution_has_many_wordings() {
 fn a_pattern_is_the_users_own_marker() {
     let by = |pattern| judge(Rules::default(), Extract::pattern(pattern).unwrap());
     expect(&by(r"^=> (.*)$"), &CARDS, "ok", &["=> 1\r\n=> 2*(3+4+5)\r\nAnswer: 2"]);
-    expect(&by(r"(?s)</think>(.*)"), &CARDS, "ok", &["<think>2</think>3+4+5=12\n2*12=24"]);
+    let after_thinking = ["<think>2</think>3+4+5=12\n2*12=24", "</think>2*(3+\n4+5)"];
+    expect(&by(r"(?s)</think>(.*)"), &CARDS, "ok", &after_thinking);
     expect(
         &by(r"\[\[(.*?)\]\]"),
         &CARDS,

@@ -159,9 +159,13 @@ fn read_match(pattern: &Regex, text: &str, puzzle: Puzzle<'_>) -> Reply {
         return unread(Reason::NoAnswer, "", "the pattern does not match");
     };
     let matched = groups.iter().skip(1).flatten().next().map_or(&groups[0], |group| group.as_str());
+    let as_it_stands = equation::grade(exact::undecorated(matched), puzzle);
+    if as_it_stands.reason == Reason::Ok {
+        return Reply::Answer(as_it_stands);
+    }
     match offer_in(&with_plain_spaces(matched), Reach::All, puzzle) {
         Offer::Reply(reply) => reply,
         Offer::Rivals(grade) | Offer::Number(grade) => Reply::Answer(grade),
-        Offer::Nothing => Reply::Answer(equation::grade(exact::undecorated(matched), puzzle)),
+        Offer::Nothing => Reply::Answer(as_it_stands),
     }
 }
