@@ -50,7 +50,7 @@ pub fn with_columns(own: &RecordBatch, added: &RecordBatch) -> RecordBatch {
 }
 
 enum Sink {
-    Text(TextFile),
+    Text(Box<TextFile>),
     Workbook(Box<WorkbookFile>),
     /// Before the first batch, which settles the types of the added columns.
     Unstarted(Typed, Pending),
@@ -90,7 +90,7 @@ impl<'t> TableWriter<'t> {
         let path = out.unwrap_or(Path::new("standard output"));
         let sink = match (format, out.map(|path| Pending::create(path, force)).transpose()?) {
             (TableFormat::Text(format, packing), file) => {
-                Sink::Text(TextFile::new(format, packing, file, path)?)
+                Sink::Text(Box::new(TextFile::new(format, packing, file, path)?))
             }
             (TableFormat::Typed(format), Some(file)) => Sink::Unstarted(format, file),
             (TableFormat::Workbook, Some(file)) => Sink::Workbook(WorkbookFile::new(file)?.into()),
