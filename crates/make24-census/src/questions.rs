@@ -1,13 +1,20 @@
 //! The columns that ask more of a row than its solutions, for `census` and `annotate` alike.
 
-use make24_core::{Cancel, Op, Outcome, Result, Rules, Solver, Steps, Tuning, Wanted};
+use make24_core::{Binary, Cancel, Op, Outcome, Result, Rules, Solver, Steps, Tuning, Wanted};
 
 use crate::{Column, Columns};
 
 /// In `needs`, beside the operators.
-const FRACTION: &str = "fraction";
+pub(crate) const FRACTION: &str = "fraction";
+const DIVISION: Op = Op::Binary(Binary::Div);
+/// The columns that search under the game's own rules.
+const OF_OWN_RULES: Columns =
+    enumset::enum_set!(Column::NearestWhole | Column::Distance | Column::CardsUsed);
 
-/// What those columns say of one row. What was not asked is `None`.
+/// And those that search under narrower ones.
+const OF_NARROWER_RULES: Columns = enumset::enum_set!(Column::Needs | Column::NoviceDifficulty);
+
+/// What those columns say of one row. What was not asked is `None`, or false.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Answers {
     /// The whole value nearest the target that the hand makes.
@@ -18,52 +25,63 @@ pub struct Answers {
     pub cards_used: Option<i64>,
     /// What the hand has no solution without.
     pub needs: Option<Vec<&'static str>>,
+    /// For `novice_difficulty`: it has a solution, and none without `div`.
+    pub needs_division: bool,
 }
 
 /// Answers them, with solvers of its own.
 pub struct Questions {
     nearest: bool,
     cards_used: bool,
+    needs: bool,
     /// Under the game's own rules.
     solver: Solver,
-    /// For `needs`: each thing that the rules allow, with a solver that must do without it.
-    lacking: Option<Vec<(&'static str, Solver)>>,
+    /// Each thing that a hand is asked to do without, with the solver that must.
+    lacking: Vec<(&'static str, Solver)>,
 }
 
-/// The rules with each operator taken away, and with fractions taken away.
-fn narrower(rules: Rules) -> impl Iterator<Item = (&'static str, Rules)> {
+/// The rules with each operator taken away, and with fractions taken away, as far as `columns` ask.
+fn narrower(rules: Rules, columns: Columns) -> impl Iterator<Item = (&'static str, Rules)> {
     let without = move |op: Op| {
         (op.name(), Rules { ops: rules.ops.iter().filter(|&other| other != op).collect(), ..rules })
     };
     let whole =
         (rules.steps == Steps::Any).then_some((FRACTION, Rules { steps: Steps::Integer, ..rules }));
-    rules.ops.iter().map(without).chain(whole)
+    rules.ops.iter().map(without).chain(whole).filter(move |&(name, _)| {
+        columns.contains(Column::Needs)
+            || (columns.contains(Column::NoviceDifficulty) && name == DIVISION.name())
+    })
 }
 
 impl Questions {
-    /// The columns that it gives.
-    pub const COLUMNS: Columns = enumset::enum_set!(
-        Column::NearestWhole | Column::Distance | Column::CardsUsed | Column::Needs
-    );
+    /// The columns that it has a part in.
+    pub const COLUMNS: Columns = enumset::enum_set_union!(OF_OWN_RULES, OF_NARROWER_RULES);
 
     /// How many searches of a hand these columns take, roughly.
     pub(crate) fn searches(rules: Rules, columns: Columns) -> usize {
-        let needs = if columns.contains(Column::Needs) { narrower(rules).count() } else { 0 };
-        needs + usize::from(!(columns & (Self::COLUMNS - Column::Needs)).is_empty())
+        narrower(rules, columns).count() + usize::from(!columns.is_disjoint(OF_OWN_RULES))
+    }
+
+    /// Whether `needs` can have this name under `rules`.
+    pub(crate) fn may_need(rules: Rules, name: &str) -> bool {
+        narrower(rules, Column::Needs.into()).any(|(lacking, _)| lacking == name)
     }
 
     /// `None` unless `columns` has one of them. Its solvers divide the shared tables of `tuning`.
     pub fn new(rules: Rules, columns: Columns, tuning: Tuning, cancel: &Cancel) -> Option<Self> {
-        let shared_bytes = tuning.shared_bytes.checked_div(Self::searches(rules, columns))?;
+        if columns.is_disjoint(Self::COLUMNS) {
+            return None;
+        }
+        let shared_bytes = tuning.shared_bytes / Self::searches(rules, columns).max(1);
         let solver = |rules| {
             Solver::new(rules, Wanted::NONE, Tuning { shared_bytes, ..tuning }, cancel.clone())
         };
-        let lacking = || narrower(rules).map(|(name, rules)| (name, solver(rules))).collect();
         Some(Self {
             nearest: !columns.is_disjoint(Column::NearestWhole | Column::Distance),
             cards_used: columns.contains(Column::CardsUsed),
             solver: solver(rules),
-            lacking: columns.contains(Column::Needs).then(lacking),
+            needs: columns.contains(Column::Needs),
+            lacking: narrower(rules, columns).map(|(name, rules)| (name, solver(rules))).collect(),
         })
     }
 
@@ -92,15 +110,13 @@ impl Questions {
                 answers[row].cards_used = Some(fewest as i64);
             }
         }
-        let Some(lacking) = &self.lacking else { return Ok(answers) };
-        rows.iter().for_each(|&row| answers[row].needs = Some(Vec::new()));
-        for (name, solver) in lacking {
+        rows.iter().for_each(|&row| answers[row].needs = self.needs.then(Vec::new));
+        for &(name, ref solver) in &self.lacking {
             for (&row, Outcome { solvable, .. }) in rows.iter().zip(solver.solve(cards, &made)?) {
-                answers[row]
-                    .needs
-                    .iter_mut()
-                    .filter(|_| !solvable)
-                    .for_each(|needs| needs.push(name));
+                if !solvable {
+                    answers[row].needs.iter_mut().for_each(|needs| needs.push(name));
+                    answers[row].needs_division |= name == DIVISION.name();
+                }
             }
         }
         Ok(answers)

@@ -78,7 +78,7 @@ impl<'c> Source<'c> {
             By::Puzzle => Targets::Shared(&game.targets),
             By::Hand | By::Target => Targets::SummedByHand(&game.targets),
         };
-        let mut rows = Rows::new(&game.deck, targets);
+        let mut rows = Rows::new(game, targets);
         rows.hands.reserve_exact((numbers.end - numbers.start) as usize);
         rows.hands
             .extend(census.dealer.deal(numbers).map(|(id, cards)| Hand { id: Some(id), cards }));

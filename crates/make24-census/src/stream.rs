@@ -61,7 +61,7 @@ impl Source<'_> {
                 |_| Ok(()),
                 ignore,
             )?;
-            let rows = Rows::new(&game.deck, Targets::SummedByTarget(&game.targets, &summary));
+            let rows = Rows::new(game, Targets::SummedByTarget(&game.targets, &summary));
             write(range.clone(), encode(vec![convert(&rows)])?)?;
             whole.include_targets(&summary);
         }

@@ -1,36 +1,12 @@
 //! The hands of a census: all that the deck allows, or those with so many cards from given lists.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
-use crate::{Deck, Hands};
+use crate::holding::Tallies;
+use crate::{Deck, Hands, Holding};
 
 /// The most counts in a dealer's table.
 const MAX_COUNTS: usize = 1 << 23;
-
-/// Keeps the hands that hold so many cards from a list.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Holding {
-    /// How many.
-    pub cards: RangeInclusive<usize>,
-    /// Ascending.
-    pub values: Vec<u64>,
-}
-
-impl Holding {
-    fn lists(&self, card: u64) -> bool {
-        self.values.binary_search(&card).is_ok()
-    }
-
-    /// Whether it keeps this hand.
-    pub fn keeps(&self, hand: &[u64]) -> bool {
-        self.cards.contains(&hand.iter().filter(|&&card| self.lists(card)).count())
-    }
-
-    /// The counts that a hand passes through as it is dealt.
-    fn radix(&self) -> usize {
-        self.cards.end() + 1
-    }
-}
 
 /// Numbers the kept hands of one size in the order of their ids, without visiting any other.
 ///
@@ -46,16 +22,13 @@ pub struct Dealer {
     hands: Hands,
     cards: usize,
     holdings: Vec<Holding>,
-    /// By tally, cards left and rank: the ways to finish a hand with no rank below that. A *tally*
-    /// has a digit for each holding, which counts its cards so far. Empty with no holdings.
+    /// By tally, cards left and rank: the ways to finish a hand with no rank below that. Empty with
+    /// no holdings.
     from: Vec<u64>,
 }
 
 fn counts(deck: &Deck, cards: usize, holdings: &[Holding]) -> usize {
-    let tallies = holdings
-        .iter()
-        .map(Holding::radix)
-        .fold(usize::from(!holdings.is_empty()), usize::saturating_mul);
+    let tallies = if holdings.is_empty() { 0 } else { Tallies(holdings).count() };
     tallies.saturating_mul((cards + 1) * (deck.values().len() + 1))
 }
 
@@ -80,7 +53,7 @@ impl Dealer {
             (0..=cards).flat_map(|left| (0..tallies).map(move |tally| (left, tally)))
         {
             let start = dealer.row(tally, left);
-            dealer.from[start + ranks] = (left == 0 && dealer.is_complete(tally)).into();
+            dealer.from[start + ranks] = (left == 0 && Tallies(holdings).is_complete(tally)).into();
             for rank in (0..ranks).rev() {
                 let with_rank = dealer.runs(tally, left, rank).map(|(_, _, ways)| ways);
                 dealer.from[start + rank] =
@@ -108,27 +81,6 @@ impl Dealer {
         (tally * (self.cards + 1) + left) * (self.hands.deck().values().len() + 1)
     }
 
-    fn is_complete(&self, mut tally: usize) -> bool {
-        self.holdings.iter().all(|holding| {
-            let held = tally % holding.radix();
-            tally /= holding.radix();
-            holding.cards.contains(&held)
-        })
-    }
-
-    /// `tally` with `copies` more of one card, unless that is too many for some holding.
-    fn with(&self, tally: usize, card: u64, copies: usize) -> Option<usize> {
-        let (mut sum, mut place) = (tally, 1);
-        for holding in &self.holdings {
-            if holding.lists(card) {
-                (tally / place % holding.radix() + copies < holding.radix()).then_some(())?;
-                sum += copies * place;
-            }
-            place *= holding.radix();
-        }
-        Some(sum)
-    }
-
     /// The copies of a rank that can come next, the most first, each with the tally and the ways to
     /// finish after it.
     fn runs(
@@ -139,7 +91,7 @@ impl Dealer {
     ) -> impl Iterator<Item = (usize, usize, u64)> {
         let deck = self.hands.deck();
         (1..=deck.usable(rank, left)).rev().filter_map(move |copies| {
-            let tally = self.with(tally, deck.values()[rank], copies)?;
+            let tally = Tallies(&self.holdings).with(tally, deck.values()[rank], copies)?;
             Some((copies, tally, self.from[self.row(tally, left - copies) + rank + 1]))
         })
     }

@@ -102,34 +102,89 @@ impl Expression {
         Some(values)
     }
 
+    fn evaluated(&self, rules: &Rules) -> Evaluated<'_> {
+        let values = self.values(rules).expect("an expression keeps its own rules");
+        Evaluated { tokens: &self.tokens, starts: self.starts(), values }
+    }
+
     /// Each step in order, with its cost. `rules` are those that it was made under.
     pub fn explain(&self, rules: &Rules) -> Vec<Explained> {
-        let values = self.values(rules).expect("an expression keeps its own rules");
-        let (starts, size) = (self.starts(), |at: usize| Size::of(&values[at]));
-        let operand = |at: usize| match &values[at] {
-            value if value.is_whole() && !value.is_negative() => value.to_string(),
-            value => format!("({value})"),
+        let evaluated = self.evaluated(rules);
+        let step = |at| {
+            Some(Explained { text: evaluated.step(at, false)?, cost: evaluated.key(at)?.cost() })
         };
-        let steps = self.tokens.iter().enumerate().filter_map(|(at, token)| {
-            let (text, key) = match *token {
-                Token::Card(_) => return None,
-                Token::Numeral(ref numeral) => (format!("write {numeral}"), Key::numeral(numeral)),
-                Token::Binary(op) => {
-                    let (left, right) = (starts[at - 1] - 1, at - 1);
-                    let text = format!("{} {} {}", operand(left), op.sign(), operand(right));
-                    (text, Key::binary(op, size(left), size(right), size(at)))
-                }
-                Token::Unary(op) => {
-                    let text = match op.spelling() {
-                        Spelling::Function(name) => format!("{name}({})", values[at - 1]),
-                        Spelling::Postfix(sign) => format!("{}{sign}", values[at - 1]),
-                    };
-                    (text, Key::unary(op, size(at - 1), size(at)))
-                }
-            };
-            Some(Explained { text: format!("{text} = {}", values[at]), cost: key.cost() })
-        });
-        steps.collect()
+        (0..self.tokens.len()).filter_map(step).collect()
+    }
+
+    /// The sum of those costs.
+    pub fn cost(&self, rules: &Rules) -> f64 {
+        let evaluated = self.evaluated(rules);
+        let keys = (0..self.tokens.len()).filter_map(|at| evaluated.key(at));
+        keys.map(Key::hundredths).sum::<u64>() as f64 / 100.0
+    }
+
+    /// Those steps as an answer: `8 / 3 = 8/3, 3 - (8/3) = 1/3, 8 / (1/3) = 24`. A numeral is
+    /// written where it is used, and a lone number is its own chain.
+    pub fn chain(&self, rules: &Rules) -> String {
+        let evaluated = self.evaluated(rules);
+        let is_operator =
+            |&at: &usize| matches!(self.tokens[at], Token::Unary(_) | Token::Binary(_));
+        let operators = (0..self.tokens.len()).filter(is_operator);
+        let steps: Vec<_> = operators.filter_map(|at| evaluated.step(at, true)).collect();
+        if steps.is_empty() { self.to_string() } else { steps.join(", ") }
+    }
+}
+
+/// An expression with the value at each token.
+struct Evaluated<'e> {
+    tokens: &'e [Token],
+    starts: Vec<usize>,
+    values: Vec<Exact>,
+}
+
+impl Evaluated<'_> {
+    /// Where the left operand of the binary operator at `at` ends.
+    fn left_of(&self, at: usize) -> usize {
+        self.starts[at - 1] - 1
+    }
+
+    /// Of the step at one token. A card is no step.
+    fn key(&self, at: usize) -> Option<Key> {
+        let size = |at: usize| Size::of(&self.values[at]);
+        Some(match self.tokens[at] {
+            Token::Card(_) => return None,
+            Token::Numeral(ref numeral) => Key::numeral(numeral),
+            Token::Unary(op) => Key::unary(op, size(at - 1), size(at)),
+            Token::Binary(op) => Key::binary(op, size(self.left_of(at)), size(at - 1), size(at)),
+        })
+    }
+
+    /// Likewise its text. An operand is its value, or with `spells_numerals` a numeral's own digits.
+    fn step(&self, at: usize, spells_numerals: bool) -> Option<String> {
+        let operand = |at: usize, may_be_bare: bool| match (&self.tokens[at], &self.values[at]) {
+            (Token::Numeral(numeral), _) if spells_numerals => numeral.to_string(),
+            (_, value) if may_be_bare || (value.is_whole() && !value.is_negative()) => {
+                value.to_string()
+            }
+            (_, value) => format!("({value})"),
+        };
+        let work = match self.tokens[at] {
+            Token::Card(_) => return None,
+            Token::Numeral(ref numeral) => format!("write {numeral}"),
+            Token::Unary(op) => match op.spelling() {
+                Spelling::Function(name) => format!("{name}({})", operand(at - 1, true)),
+                Spelling::Postfix(sign) => format!("{}{sign}", operand(at - 1, false)),
+            },
+            Token::Binary(op) => {
+                format!(
+                    "{} {} {}",
+                    operand(self.left_of(at), false),
+                    op.sign(),
+                    operand(at - 1, false)
+                )
+            }
+        };
+        Some(format!("{work} = {}", self.values[at]))
     }
 }
 

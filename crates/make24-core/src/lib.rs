@@ -18,29 +18,37 @@ mod error;
 mod estimate;
 mod expression;
 mod hands;
+mod holding;
 mod join;
+mod novice;
 mod number;
 mod numeral;
 mod operator;
 mod outcome;
+mod precheck;
+mod random_dealer;
 mod rules;
 mod solver;
 mod weights;
 
 pub use bitsets::TargetBits;
-pub use dealer::{Dealer, Holding};
+pub use dealer::Dealer;
 pub use deck::{Copies, Deck, DeckError, MAX_VALUES, Ways, orderings};
 pub use error::{Cancel, Error, Result};
 pub use estimate::{Cost, Estimate, SizeError, check_size, counts_fit, written_expressions};
 pub use expression::{Explained, Expression, Token};
 pub use hands::{Hands, hand_text, write_hand};
+pub use holding::Holding;
 pub use join::{
     FIRST_LAYOUT, Instructions, JOIN_LAYOUT, Join, JoinGame, Share, Sweep, Sweeper, Totals, Watch,
 };
+pub use novice::{novice_difficulty, novice_weights_text};
 pub use number::Exact;
 pub use numeral::Numeral;
 pub use operator::{Binary, Notation, Op, Ops, Unary};
 pub use outcome::{Outcome, Wanted};
+pub use precheck::may_make;
+pub use random_dealer::{Chance, RandomDealer};
 pub use rules::{Rules, Steps};
 pub use solver::{FOLDED_CARDS, HandJob, Reach, Reached, Solver, SolverCost, SolverJob, Tuning};
 pub use weights::weights_text;

@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use make24::operations::census::Order;
 use make24::operations::grader::{Extract, extract_from};
-use make24_census::{GameOption, GameOptions, Limits, OptionError};
+use make24_census::{GameOption, GameOptions, Limits, OptionError, Recipe, SampleOption, Spelling};
 use make24_tables::ColumnChoices;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -87,13 +87,26 @@ impl Keywords {
     }
 
     pub fn game(&mut self) -> PyResult<GameOptions> {
-        let mut options = GameOptions::default();
+        self.spelling()?.read().map_err(raised)
+    }
+
+    /// Those of a game, not yet read.
+    pub fn spelling(&mut self) -> PyResult<Spelling> {
+        let mut spelling = Spelling::default();
         for &option in GameOption::ALL {
+            self.text(option.name())?.into_iter().for_each(|text| spelling.insert(option, text));
+        }
+        Ok(spelling)
+    }
+
+    pub fn recipe(&mut self) -> PyResult<Recipe> {
+        let mut recipe = Recipe::default();
+        for &option in SampleOption::ALL {
             if let Some(text) = self.text(option.name())? {
-                options.set(option, &text).map_err(raised)?;
+                recipe.set(option, &text).map_err(raised)?;
             }
         }
-        Ok(options)
+        Ok(recipe)
     }
 
     pub fn extraction(&mut self) -> PyResult<Extract> {

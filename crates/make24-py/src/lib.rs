@@ -4,19 +4,20 @@
 mod arrow;
 mod grader;
 mod keywords;
+mod sample;
 mod shards;
+mod stored;
 mod waiting;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use arrow_array::RecordBatch;
 use make24::Error;
 use make24::operations::census::Output;
 use make24::operations::reach::Filter;
 use make24::operations::solve::Listing;
-use make24::operations::summary::DEFAULT_TOP;
 use make24::operations::user_files::{Annotator, GradeColumns, Grading, Marker, Reading};
-use make24::operations::verify::Thoroughness;
 use make24::operations::{self, Failure, game_and_hand};
 use make24_census::{parse_range, parse_shard};
 use make24_tables::ColumnChoices;
@@ -44,6 +45,10 @@ fn json(result: impl serde::Serialize) -> String {
     serde_json::to_string(&result).expect("results are plain data")
 }
 
+fn with_totals((batches, totals): (Vec<RecordBatch>, impl serde::Serialize)) -> (Batches, String) {
+    (Batches::new(batches), json(totals))
+}
+
 /// Runs the command line, and returns its exit status.
 #[pyfunction]
 fn run(py: Python<'_>, args: Vec<OsString>) -> u8 {
@@ -54,9 +59,13 @@ fn run(py: Python<'_>, args: Vec<OsString>) -> u8 {
 #[pyfunction]
 fn collect_census(mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<(Batches, String)> {
     let order = keywords.order()?;
+    let list = keywords.flag("list")?;
     keywords.ignore(&["force"]);
     watched(watcher, keywords.finish()?, move |job| {
-        order.collect(job).map(|(batches, totals)| (Batches::new(batches), json(totals)))
+        if list {
+            return order.collect_list(job).map(with_totals);
+        }
+        order.collect(job).map(with_totals)
     })
 }
 
@@ -70,40 +79,21 @@ fn write_census(
     let order = keywords.order()?;
     let shard = keywords.read("shard", parse_shard)?;
     let (force, dry_run) = (keywords.flag("force")?, keywords.flag("dry-run")?);
+    let list = keywords.flag("list")?;
     let limits = keywords.finish()?;
     watched(watcher, limits, move |job| {
+        match (list, shard, dry_run) {
+            (false, ..) => {}
+            (true, Some(_), _) => return Err(Failure::NotWithList("--shard")),
+            (true, _, true) => return Err(Failure::NotWithList("--dry-run")),
+            (true, None, false) => return order.write_list(out.as_deref(), force, job).map(json),
+        }
         let output = Output::of(out.as_deref(), shard, &order)?;
         if dry_run {
             order.forecast(&output, limits, job).map(json)
         } else {
             order.write(&output, force, job).map(json)
         }
-    })
-}
-
-#[pyfunction]
-fn merge(path: PathBuf, keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<String> {
-    watched(watcher, keywords.finish()?, move |job| operations::census::merge(&path, job).map(json))
-}
-
-#[pyfunction]
-fn summary(path: PathBuf, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<String> {
-    let (options, top) = (keywords.game()?, keywords.number("top")?.unwrap_or(DEFAULT_TOP));
-    watched(watcher, keywords.finish()?, move |job| {
-        operations::summary::describe(&path, &options, top, job).map(json)
-    })
-}
-
-#[pyfunction]
-fn verify(path: PathBuf, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<String> {
-    let options = keywords.game()?;
-    let asked = Thoroughness {
-        sample: keywords.number("sample")?,
-        seed: keywords.number("seed")?,
-        full: keywords.flag("full")?,
-    };
-    watched(watcher, keywords.finish()?, move |job| {
-        operations::verify::verify(&path, &options, asked, job).map(json)
     })
 }
 
@@ -179,22 +169,24 @@ fn grade_table(
     };
     let (limits, table) = (keywords.finish()?, arrow::import(table)?);
     watched(watcher, limits, move |job| {
-        let (batches, totals) = reading.collect::<Marker>(&table, grading, job)?;
-        Ok((Batches::new(batches), json(totals)))
+        reading.collect::<Marker>(&table, grading, job).map(with_totals)
     })
 }
 
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{
-        Batches, annotate, collect_census, grade_table, merge, reach, run, solve, summary, verify,
-        write_census,
-    };
+    use super::{Batches, annotate, collect_census, grade_table, reach, run, solve, write_census};
     #[pymodule_export]
     use crate::grader::Grader;
     #[pymodule_export]
+    use crate::sample::{collect_sample, write_sample};
+    #[pymodule_export]
     use crate::shards::{begin_shards, receive_shard, run_shard};
+    #[pymodule_export]
+    use crate::stored::{
+        collect_comparison, merge, rates, read, summary, verify, write_comparison,
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

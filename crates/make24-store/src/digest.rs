@@ -7,9 +7,10 @@ use crate::{Cell, Row};
 
 /// A hand with more rows than this is hashed in several pieces.
 const ROWS_PER_PIECE: usize = 1_024;
-/// `cards` repeats `hand`. `difficulty` is stable only to 1e-9, and any rounding of it would
-/// sometimes part two equal censuses.
-const LEFT_OUT: Columns = enumset::enum_set!(Column::Cards | Column::Difficulty);
+/// `cards` repeats `hand`, and `game` the metadata.
+const REPEATS: Columns = enumset::enum_set!(Column::Cards | Column::Game);
+/// Any rounding of an approximate score would sometimes part two equal censuses.
+const LEFT_OUT: Columns = enumset::enum_set_union!(REPEATS, Column::APPROXIMATE);
 /// Every row of a hand has the same, so a piece has them once.
 const OF_HANDS: Columns =
     enumset::enum_set!(Column::HandId | Column::Hand | Column::Orderings | Column::Deals);

@@ -45,6 +45,8 @@ pub enum Refusal {
     NewerFormat { path: PathBuf, version: u32 },
     #[error("{} names its own game; leave out the game options", .0.display())]
     HasOwnGame(PathBuf),
+    #[error("{} holds {kind}, and no census; open it with any reader of its format", path.display())]
+    NoCensus { path: PathBuf, kind: &'static str },
     #[error("{} has no manifest.json; name a run directory or a census file", .0.display())]
     NoManifest(PathBuf),
     #[error("{0} holds no shards; write them with `make24 census --shard I/N --out {0}`")]

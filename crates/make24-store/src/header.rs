@@ -6,15 +6,24 @@ use arrow_schema::{Schema, SchemaRef};
 use make24_census::{
     By, Column, ColumnRequest, Columns, Game, GameError, GameOption, Questions, Spelling,
 };
-use make24_core::weights_text;
+use make24_core::{novice_weights_text, weights_text};
 use serde::{Deserialize, Serialize};
 
 use crate::{Damage, Refusal, Result};
 
 /// The newest version of files and run directories. Every later release reads every earlier version.
-pub const FORMAT_VERSION: u32 = 2;
-/// A census is written in this version unless it has `--holding`, `--by`, or a newer column.
-const FIRST_FORMAT: u32 = 1;
+pub const FORMAT_VERSION: u32 = 3;
+
+/// A census is written in the earliest version that can hold it.
+fn earliest_format(game: &Game, columns: Columns) -> u32 {
+    if !columns.is_disjoint(Column::NoviceDifficulty | Column::Game) {
+        return 3;
+    }
+    let is_of_the_first = game.holdings.is_empty()
+        && By::of(columns) == By::Puzzle
+        && columns.is_disjoint(Questions::COLUMNS);
+    if is_of_the_first { 1 } else { 2 }
+}
 
 /// The metadata key that holds a [`Header`] as JSON.
 pub(crate) const KEY: &str = "make24";
@@ -35,13 +44,15 @@ pub struct Header {
 
 impl Header {
     pub(crate) fn of(game: &Game, columns: Columns) -> Self {
-        let weights =
-            || format!("{:08x}", crc32fast::hash(weights_text(game.rules.ops).as_bytes()));
-        let is_newer = !game.holdings.is_empty()
-            || By::of(columns) != By::Puzzle
-            || !columns.is_disjoint(Questions::COLUMNS);
+        let weights = || {
+            let mut text = weights_text(game.rules.ops);
+            if columns.contains(Column::NoviceDifficulty) {
+                text += &novice_weights_text();
+            }
+            format!("{:08x}", crc32fast::hash(text.as_bytes()))
+        };
         Self {
-            format_version: if is_newer { FORMAT_VERSION } else { FIRST_FORMAT },
+            format_version: earliest_format(game, columns),
             game: game.spelling(),
             columns: Column::names(columns).into_iter().map(String::from).collect(),
             weights: Column::needs(columns).scores().then(weights),

@@ -4,16 +4,20 @@
 
 mod batcher;
 mod beside;
+mod derived;
 mod digest;
 mod error;
 mod file;
 mod header;
+mod load;
+mod pairs;
 mod parquet_file;
 mod read;
 mod row;
 mod run;
 mod totals;
 
+pub use derived::{Derivation, Derived};
 pub use digest::Digester;
 pub use error::{Damage, Error, Refusal, Result};
 pub use file::{collect, write_file};

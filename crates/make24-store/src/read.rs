@@ -3,6 +3,8 @@
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
 
+use arrow_array::RecordBatch;
+use arrow_schema::ArrowError;
 use make24_census::{By, Column, Columns, Game, GameOptions};
 use make24_core::Cancel;
 use make24_tables::{Clues, Table};
@@ -10,7 +12,7 @@ use make24_tables::{Clues, Table};
 use crate::header::{Header, KEY, Stamp, parse_versioned};
 use crate::row::Typed;
 use crate::run::Finished;
-use crate::{Damage, Error, Refusal, Result, Row, run};
+use crate::{Damage, Derived, Error, Refusal, Result, Row, run};
 
 /// The program, and a batch of rows as it was read and as it is typed.
 const BASE_BYTES: usize = 22_000_000;
@@ -26,20 +28,48 @@ pub struct Stored {
     /// The digest that its rows were written with, if it says.
     pub digest: Option<String>,
     /// Those of its header.
-    weights: Option<String>,
+    pub(crate) weights: Option<String>,
     /// The files, in order.
     pub(crate) files: Vec<PathBuf>,
 }
 
+/// Some rows, as their file has them.
+pub(crate) struct StoredBatch<'b> {
+    path: &'b Path,
+    pub batch: &'b RecordBatch,
+    /// The columns that were read, each with its position in `batch`.
+    pub places: &'b [(Column, usize)],
+}
+
+impl StoredBatch<'_> {
+    pub fn rows(&self) -> usize {
+        self.batch.num_rows()
+    }
+
+    pub fn damage(&self, cause: &ArrowError) -> Damage {
+        Damage::Unreadable { path: self.path.into(), cause: cause.to_string() }
+    }
+
+    /// By [`Column`].
+    pub fn typed(&self) -> Result<Vec<Typed>> {
+        let mut columns: Vec<_> = Columns::all().iter().map(|_| Typed::Unread).collect();
+        for &(column, at) in self.places {
+            columns[column as usize] =
+                Typed::of(self.batch, at, column).map_err(|cause| self.damage(&cause))?;
+        }
+        Ok(columns)
+    }
+}
+
 /// What is wrong with a file that the system could read is damage.
-fn unreadable(path: &Path) -> impl Fn(make24_tables::Error) -> Error {
+pub(crate) fn unreadable(path: &Path) -> impl Fn(make24_tables::Error) -> Error {
     move |error| match error {
         make24_tables::Error::Io(error) => error.into(),
         error => Damage::Unreadable { path: path.into(), cause: error.to_string() }.into(),
     }
 }
 
-fn open_table(path: &Path) -> Result<Table> {
+pub(crate) fn open_table(path: &Path) -> Result<Table> {
     let is_heading =
         |cell: &str| [Column::HandId, Column::HandsSolvable].map(Column::name).contains(&cell);
     let clues = Clues { is_heading: &is_heading, is_setting: &|_| false, is_data: &|_| false };
@@ -57,6 +87,11 @@ impl Stored {
             run::finished(path)?
         } else {
             let table = open_table(path)?;
+            if let Some(derived) = Derived::of(&table) {
+                return Err(
+                    Refusal::NoCensus { path: path.into(), kind: derived.kind.noun() }.into()
+                );
+            }
             let Some(json) = table.metadata(KEY) else {
                 let is_there = |column: &Column| table.schema().index_of(column.name()).is_ok();
                 let found: Columns = Columns::all().iter().filter(is_there).collect();
@@ -74,6 +109,23 @@ impl Stored {
         }
         let (game, columns) = header.resolve()?;
         Ok(Self { digest, weights: header.weights, ..Self::of_parts(game, columns, files) })
+    }
+
+    /// Several. `options` give the game of those that do not say it, of which there must be one.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`open`](Self::open).
+    pub fn open_all(paths: &[impl AsRef<Path>], options: &GameOptions) -> Result<Vec<Self>> {
+        let open_bare = |path: &_| Self::open(AsRef::as_ref(path), &GameOptions::default());
+        let mut all = paths.iter().map(open_bare).collect::<Result<Vec<_>>>()?;
+        let has_use_for_options = all.iter().any(|stored| stored.game_is_assumed);
+        for (path, stored) in paths.iter().zip(&mut all).filter(|_| !options.is_empty()) {
+            if stored.game_is_assumed || !has_use_for_options {
+                *stored = Self::open(path.as_ref(), options)?;
+            }
+        }
+        Ok(all)
     }
 
     pub(crate) fn of_parts(game: Game, columns: Columns, files: Vec<PathBuf>) -> Self {
@@ -107,6 +159,19 @@ impl Stored {
         cancel: &Cancel,
         mut visit: impl FnMut(&Row<'_>) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
+        self.each_batch(reading, cancel, |batch| {
+            let columns = batch.typed()?;
+            (0..batch.rows()).try_for_each(|at| visit(&Row { columns: &columns, at }))
+        })
+    }
+
+    /// Likewise every batch of rows.
+    pub(crate) fn each_batch<E: From<Error>>(
+        &self,
+        reading: Columns,
+        cancel: &Cancel,
+        mut visit: impl FnMut(&StoredBatch<'_>) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
         for path in &self.files {
             let table = open_table(path)?;
             let position = |column: Column| {
@@ -119,18 +184,9 @@ impl Stored {
             let mut needed: Vec<usize> = positions.iter().map(|&(_, at)| at).collect();
             needed.sort_unstable();
 
-            let mut visit_batch = |batch: &arrow_array::RecordBatch| -> std::result::Result<(), E> {
+            let mut visit_batch = |batch: &RecordBatch| {
                 cancel.check().map_err(Error::from)?;
-                let mut columns: Vec<_> = Columns::all().iter().map(|_| Typed::Unread).collect();
-                for &(column, at) in &positions {
-                    columns[column as usize] = Typed::of(batch, at, column).map_err(|cause| {
-                        Error::from(Damage::Unreadable {
-                            path: path.into(),
-                            cause: cause.to_string(),
-                        })
-                    })?;
-                }
-                (0..batch.num_rows()).try_for_each(|at| visit(&Row { columns: &columns, at }))
+                visit(&StoredBatch { path, batch, places: &positions })
             };
             let mut visited = Ok(());
             let read = table.each_batch(Some(&needed), |batch| {

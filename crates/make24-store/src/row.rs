@@ -93,6 +93,17 @@ pub enum Cell<'b> {
 }
 
 impl Cell<'_> {
+    /// Whether two cells of `column` say the same.
+    pub fn agrees(&self, other: &Cell<'_>, column: Column) -> bool {
+        const STABLE_TO: f64 = 1e-9;
+        match (self, other) {
+            (Self::Real(ours), Cell::Real(theirs)) if Column::APPROXIMATE.contains(column) => {
+                (ours - theirs).abs() <= STABLE_TO
+            }
+            _ => self == other,
+        }
+    }
+
     /// With its own copy of any text.
     pub fn into_owned(self) -> Cell<'static> {
         match self {

@@ -19,8 +19,8 @@ impl Stored {
         mut visit: impl FnMut(&Row<'_>),
     ) -> Result<Summary> {
         let game = &self.game;
-        let bytes =
-            self.reading_bytes()? + Summary::bytes(game) + game.targets.len() + visitor_bytes;
+        let bytes = (self.reading_bytes()? + Summary::bytes(game) + game.targets.len())
+            .saturating_add(visitor_bytes);
         if bytes > resources.memory {
             return Err(Shortage::known("this summary", resources, bytes as f64).into());
         }

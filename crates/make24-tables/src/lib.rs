@@ -25,4 +25,6 @@ pub use format::Format;
 pub use hand_style::HandStyle;
 pub use pending::{Pending, rename, sync_directory};
 pub use read::{Batch, Clues, FileChoices, Table};
-pub use write::{TableWriter, free_name, text_header, text_rows, with_columns, zstd_properties};
+pub use write::{
+    Page, TableWriter, Worksheet, free_name, text_header, text_rows, with_columns, zstd_properties,
+};

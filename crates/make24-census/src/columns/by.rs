@@ -65,10 +65,12 @@ impl By {
         match self {
             Self::Puzzle => {
                 let of_sums = Self::Hand.columns() | Self::Target.columns();
-                (Columns::all() - of_sums) | Column::LEAST | Column::OF_HANDS
+                (Columns::all() - of_sums) | Column::LEAST | Column::OF_HANDS | Column::Game
             }
-            Self::Hand => self.least_columns() | Column::OF_HANDS,
-            Self::Target => self.least_columns() | (Column::OF_DEALS - Column::Deals),
+            Self::Hand => self.least_columns() | Column::OF_HANDS | Column::Game,
+            Self::Target => {
+                self.least_columns() | (Column::OF_DEALS - Column::Deals) | Column::Game
+            }
         }
     }
 

@@ -3,19 +3,21 @@
 mod by;
 mod request;
 mod rows;
+mod solved;
 
 use std::fmt::Display;
 
 use arrow_schema::{DataType, Field};
 use enumset::{EnumSet, EnumSetType};
-use make24_core::{Deck, Outcome, Wanted, orderings};
+use make24_core::{Deck, Outcome, Wanted, hand_text, novice_difficulty, orderings};
 use strum::IntoStaticStr;
 
 pub use self::by::By;
 pub use self::request::ColumnRequest;
 pub(crate) use self::rows::count_made;
 pub use self::rows::{Hand, Rows, Targets};
-use crate::{Answers, Rate, Rates};
+pub(crate) use self::solved::Solved;
+use crate::{Answers, Game, Rate, Rates};
 
 /// A column, in the order of the file.
 #[derive(Debug, EnumSetType, IntoStaticStr)]
@@ -49,6 +51,8 @@ pub enum Column {
     AllHands,
     AllDraws,
     AllDeals,
+    NoviceDifficulty,
+    Game,
 }
 
 /// A set of columns.
@@ -61,6 +65,8 @@ enum Cells {
     HandText,
     /// And as a list.
     HandList,
+    /// The game's label, which every row shares.
+    Game,
     Target,
     Solvable,
     /// An int64 that every row of a hand shares. In a census it is never null.
@@ -69,6 +75,8 @@ enum Cells {
     Count(fn(&Outcome) -> i64),
     /// A float64, null for an unsolvable row.
     Score(fn(&Outcome) -> Option<f64>),
+    /// Likewise, from answers too.
+    AnsweredScore(fn(&[u64], &Outcome, &Answers) -> Option<f64>),
     /// A string, null for an unsolvable row.
     Text(fn(&Outcome) -> Option<&dyn Display>),
     /// An int64 that may be null, for a question of its own.
@@ -119,6 +127,8 @@ impl Column {
     /// Those that have no meaning with unlimited copies.
     pub(crate) const OF_DEALS: Columns =
         enumset::enum_set!(Self::Deals | Self::RateByDeal | Self::DealsSolvable | Self::AllDeals);
+    /// Those that are stable only to 1e-9, since two methods add their terms in different orders.
+    pub const APPROXIMATE: Columns = enumset::enum_set!(Self::Difficulty | Self::NoviceDifficulty);
 
     fn definition(self) -> Definition {
         use Storage::{Repeating, Rising, Varied};
@@ -178,6 +188,14 @@ impl Column {
             Self::AllHands => free(Cells::OutOf(BY_HAND), Repeating),
             Self::AllDraws => free(Cells::OutOf(BY_DRAW), Repeating),
             Self::AllDeals => free(Cells::OutOf(BY_DEAL), Repeating),
+            Self::NoviceDifficulty => Definition {
+                needs: Wanted { expressions: true, difficulty: true, ..Wanted::NONE },
+                cells: Cells::AnsweredScore(|cards, outcome, answers| {
+                    novice_difficulty(cards, outcome, answers.needs_division)
+                }),
+                storage: Varied,
+            },
+            Self::Game => free(Cells::Game, Repeating),
         }
     }
 
@@ -194,7 +212,7 @@ impl Column {
     /// Its name and type in a census.
     pub fn field(self) -> Field {
         let (data_type, nullable) = match self.definition().cells {
-            Cells::HandText => (DataType::Utf8, false),
+            Cells::HandText | Cells::Game => (DataType::Utf8, false),
             Cells::HandList => (DataType::new_list(DataType::Int64, true), false),
             Cells::Solvable => (DataType::Boolean, false),
             Cells::Target
@@ -206,17 +224,19 @@ impl Column {
             Cells::Answer(_) | Cells::FirstMissed => (DataType::Int64, true),
             Cells::Needs => (DataType::new_list(DataType::Utf8, true), true),
             Cells::Rate(_) => (DataType::Float64, false),
-            Cells::Score(_) => (DataType::Float64, true),
+            Cells::Score(_) | Cells::AnsweredScore(_) => (DataType::Float64, true),
             Cells::Text(_) => (DataType::Utf8, true),
         };
         Field::new(self.name(), data_type, nullable)
     }
 
-    /// About the most that one cell takes in Arrow, for a hand of `cards` whose text is so long.
-    pub(crate) fn cell_bytes(self, cards: usize, hand_text: usize) -> usize {
-        let offset = size_of::<i32>();
+    /// About the most that one cell takes in Arrow, in a census of `game`.
+    fn cell_bytes(self, game: &Game) -> usize {
+        let (offset, cards) = (size_of::<i32>(), game.cards);
+        let hand_text = hand_text(&game.deck.highest(cards)).len();
         match self.definition().cells {
             Cells::Solvable => 1,
+            Cells::Game => offset + game.label().len(),
             Cells::HandText => offset + hand_text,
             Cells::HandList => offset + size_of::<i64>() * cards,
             // An operator stands in place of each space, and there may be a bracket either side.
@@ -227,6 +247,7 @@ impl Column {
             | Cells::OfHand(_)
             | Cells::Count(_)
             | Cells::Score(_)
+            | Cells::AnsweredScore(_)
             | Cells::Answer(_)
             | Cells::TargetsMade
             | Cells::FirstMissed
@@ -234,6 +255,11 @@ impl Column {
             | Cells::Solved(_)
             | Cells::OutOf(_) => size_of::<i64>(),
         }
+    }
+
+    /// Likewise one row of these columns.
+    pub fn row_bytes(columns: Columns, game: &Game) -> usize {
+        columns.iter().map(|column| column.cell_bytes(game)).sum()
     }
 
     /// What the engine must compute for these columns.

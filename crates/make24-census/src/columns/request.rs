@@ -70,12 +70,11 @@ impl ColumnRequest {
         let meaningless =
             if game.deck.size().is_some() { Columns::empty() } else { Column::OF_DEALS };
         let all = ALL - meaningless;
+        let all_sums = by.columns() - meaningless - Column::Game;
         Ok(match self {
-            Self::Named(columns) if by == By::Target => {
-                (columns | (by.columns() - meaningless), None)
-            }
+            Self::Named(columns) if by == By::Target => (columns | all_sums, None),
             Self::Default if by == By::Hand => (by.least_columns(), None),
-            Self::Default | Self::All if by != By::Puzzle => (by.columns() - meaningless, None),
+            Self::Default | Self::All if by != By::Puzzle => (all_sums, None),
             Self::Named(columns) => (columns | by.least_columns(), None),
             Self::Default if game.lean => (
                 Column::LEAST,
@@ -95,13 +94,13 @@ impl ColumnRequest {
     ///
     /// # Errors
     ///
-    /// If one that is named belongs to `--by`.
+    /// If one that is named belongs to `--by`, or is `game`: a user's rows are of no one game.
     pub fn for_given_hands(
         self,
         most_cards: usize,
         progress: &dyn Progress,
     ) -> Result<Columns, OptionError> {
-        self.check(|| "annotate".into(), By::Puzzle.columns())?;
+        self.check(|| "annotate".into(), By::Puzzle.columns() - Column::Game)?;
         let asked = match self {
             Self::Named(columns) => columns,
             Self::All => ALL,

@@ -8,19 +8,27 @@ use arrow_array::builder::{ListBuilder, StringBuilder};
 use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, ListArray, StringArray};
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field};
-use make24_core::{Deck, Outcome, write_hand};
+use make24_core::{Hands, Outcome, write_hand};
 use num_bigint::BigUint;
 
 use super::{Cells, Column, Weighting};
-use crate::{Answers, Rate, Summary};
+use crate::{Answers, Game, Rate, Summary};
 
 /// A hand of some rows.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Hand {
     /// Its id, where the deck can deal it.
     pub id: Option<u64>,
     /// Sorted. With none, it stands for a user's row that could not be solved, and is all null.
     pub cards: Vec<u64>,
+}
+
+impl Hand {
+    /// One that was not dealt in order. It gets its id from `numbering`, if all of its size fit int64.
+    pub fn given(cards: &[u64], numbering: Option<&Hands>) -> Self {
+        let numbering = numbering.filter(|hands| i64::try_from(hands.count(cards.len())).is_ok());
+        Self { id: numbering.and_then(|hands| hands.rank(cards)), cards: cards.to_vec() }
+    }
 }
 
 /// The targets of some hands.
@@ -37,8 +45,8 @@ pub enum Targets<'t> {
 
 /// Rows in order of hand, then target.
 pub struct Rows<'g> {
-    /// The deck that `hand_id` and `deals` refer to.
-    pub deck: &'g Deck,
+    /// `hand_id` and `deals` refer to its deck.
+    pub game: &'g Game,
     /// The hands.
     pub hands: Vec<Hand>,
     /// Their targets.
@@ -62,9 +70,9 @@ pub(crate) fn count_made(solvable: &[bool]) -> usize {
 
 impl<'g> Rows<'g> {
     /// With no hands yet.
-    pub fn new(deck: &'g Deck, targets: Targets<'g>) -> Self {
+    pub fn new(game: &'g Game, targets: Targets<'g>) -> Self {
         Self {
-            deck,
+            game,
             targets,
             hands: Vec::new(),
             solvable: Vec::new(),
@@ -112,7 +120,12 @@ impl<'g> Rows<'g> {
     /// One column.
     pub fn array(&self, column: Column) -> ArrayRef {
         let repeats = self.rows_per_hand();
-        let rows = self.hands.len() * repeats;
+        let rows = match self.targets {
+            Targets::SummedByTarget(targets, _) => targets.len(),
+            Targets::Shared(_) | Targets::OneEach(_) | Targets::SummedByHand(_) => {
+                self.hands.len() * repeats
+            }
+        };
         let whole = |count: &BigUint| i64::try_from(count).expect("the plan checked the totals");
         let nulls = self.nulls_by_hand(self.hands.iter().map(|hand| !hand.cards.is_empty()));
         let wholes =
@@ -126,6 +139,7 @@ impl<'g> Rows<'g> {
                 let item = Field::new_list_field(DataType::Int64, true);
                 Arc::new(ListArray::new(item.into(), offsets, cards, nulls))
             }
+            Cells::Game => Arc::new(StringArray::new_repeated(self.game.label(), rows)),
             Cells::Target => match &self.targets {
                 Targets::Shared(targets) => wholes(targets.repeat(self.hands.len()), nulls),
                 Targets::OneEach(_) | Targets::SummedByHand(_) | Targets::SummedByTarget(..) => {
@@ -138,7 +152,7 @@ impl<'g> Rows<'g> {
             }
             Cells::OfHand(cell) => {
                 let of_hand =
-                    |hand: &Hand| cell(hand, self.deck).filter(|_| !hand.cards.is_empty());
+                    |hand: &Hand| cell(hand, &self.game.deck).filter(|_| !hand.cards.is_empty());
                 let of_hands: Vec<_> = self.hands.iter().map(of_hand).collect();
                 let mut cells = Vec::with_capacity(rows);
                 of_hands.iter().for_each(|cell| cells.extend(repeat_n(cell.unwrap_or(0), repeats)));
@@ -147,6 +161,14 @@ impl<'g> Rows<'g> {
             Cells::Count(cell) => wholes(self.outcomes.iter().map(cell).collect(), nulls),
             Cells::Score(cell) => {
                 Arc::new(self.outcomes.iter().map(cell).collect::<Float64Array>())
+            }
+            Cells::AnsweredScore(cell) => {
+                let hands = self.hands.iter().flat_map(|hand| repeat_n(&hand.cards, repeats));
+                let results = self.outcomes.iter().zip(&self.answers);
+                let cells = hands
+                    .zip(results)
+                    .map(|(cards, (outcome, answers))| cell(cards, outcome, answers));
+                Arc::new(cells.collect::<Float64Array>())
             }
             Cells::Text(cell) => {
                 let mut texts = StringBuilder::with_capacity(rows, 0);

@@ -1,11 +1,12 @@
 //! The small languages of the options: numbers, ranges, lists and names.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::num::{IntErrorKind, ParseIntError};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use make24_core::{Copies, MAX_VALUES, Share};
+use make24_core::{Copies, MAX_CARDS, MAX_VALUES, Share};
 
 /// The most targets in one game.
 const MAX_TARGETS: usize = 1_000_000;
@@ -45,6 +46,20 @@ pub enum OptionError {
     NotAShard(String),
     #[error("--holding takes K:LIST, such as 2:25,50,75,100 or 1..2:11..13, not {0:?}")]
     NotAHolding(String),
+    #[error("--unsolvable takes a share such as 10% or 0.1, not {0:?}")]
+    NotAShare(String),
+    #[error(
+        "--split takes different names, each with a proportion above 0, such as train=90,test=10, not {0:?}"
+    )]
+    NotASplit(String),
+    #[error(
+        "--keep takes a test such as difficulty=2.5..4, solutions=3.., level=1,4 or needs!=fraction, not {0:?}"
+    )]
+    NotATest(String),
+    #[error(
+        "--prompt has no {{nums}}, so it would not show the cards; write one such as \"Make {{target}} from {{nums}}\""
+    )]
+    PromptLacksNums,
     #[error("{what} has no column `{column}`; choose from {}", known.join(", "))]
     NoSuchColumn { what: String, column: &'static str, known: Vec<&'static str> },
 }
@@ -92,6 +107,17 @@ pub fn parse_range(option: &'static str, text: &str) -> Result<RangeInclusive<i6
         return Err(OptionError::ReversedRange { option, low, high });
     }
     Ok(low..=high)
+}
+
+/// The hand sizes of `3..6` or `3,5`, ascending.
+pub(super) fn sizes(text: &str) -> Result<Vec<usize>> {
+    let size = |size: &i64| bounded("--cards", &size.to_string(), 1..=MAX_CARDS);
+    let mut sizes = BTreeSet::new();
+    for item in text.split(',') {
+        let range = parse_range("--cards", item)?;
+        sizes.extend(size(range.start())?..=size(range.end())?);
+    }
+    Ok(sizes.into_iter().collect())
 }
 
 /// `0/8`

@@ -107,6 +107,25 @@ impl Game {
         spelt.filter(is_shown).collect()
     }
 
+    /// Those as options: `--cards 4 --values 1..13 --target 24`.
+    pub fn command_line(&self) -> String {
+        let words = self.distinctions().into_iter();
+        words
+            .map(|(option, text)| format!("--{} {text}", option.name()))
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
+    /// The `game` column: its [command line](Self::command_line), unless that is too long for every
+    /// row. It is then cut, and told apart by a checksum.
+    pub fn label(&self) -> String {
+        const LONGEST: usize = 500;
+        match self.command_line() {
+            line if line.len() <= LONGEST => line,
+            line => format!("{}… {:08x}", &line[..LONGEST], crc32fast::hash(line.as_bytes())),
+        }
+    }
+
     /// What its targets and its deck take, with the copies made while they were read.
     pub fn bytes(&self) -> usize {
         const BYTES_PER_VALUE: usize = 80;

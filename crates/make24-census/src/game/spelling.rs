@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Game, GameError, GameOption, GameOptions, OptionError};
+use super::{Game, GameError, GameOption, GameOptions, OptionError, lists};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "a whole number or a string")]
@@ -53,5 +53,22 @@ impl Spelling {
     /// Unless the words give a game.
     pub fn resolve(&self) -> Result<Game, GameError> {
         self.read()?.resolve()
+    }
+
+    /// One game for each hand size, ascending, where `cards` may be a list.
+    ///
+    /// # Errors
+    ///
+    /// Unless each is a game.
+    pub fn resolve_each_size(&self) -> Result<Vec<Game>, GameError> {
+        let Some(sizes) = self.get(GameOption::Cards) else { return Ok(vec![self.resolve()?]) };
+        let (mut of_size, mut games) = (self.clone(), Vec::<Game>::new());
+        for cards in lists::sizes(&sizes)? {
+            of_size.insert(GameOption::Cards, cards.to_string());
+            let game = of_size.resolve()?;
+            // There may be a million targets, so all share the first's.
+            games.push(Game { targets: games.first().unwrap_or(&game).targets.clone(), ..game });
+        }
+        Ok(games)
     }
 }

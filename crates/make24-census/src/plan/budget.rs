@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use make24_core::{Outcome, Token, Wanted, hand_text};
+use make24_core::{Outcome, Token, Wanted};
 
 use super::methods::Choice;
 use super::{Destination, Request};
@@ -84,9 +84,7 @@ impl Overhead {
     pub fn of(request: &Request, hand_count: u64) -> Self {
         let Request { game, columns, destination, .. } = request;
         let (hands, targets) = (hand_count as f64, game.targets.len() as f64);
-        let text = hand_text(&game.deck.highest(game.cards)).len();
-        let arrow_bytes =
-            columns.iter().map(|column| column.cell_bytes(game.cards, text) as f64).sum::<f64>();
+        let arrow_bytes = Column::row_bytes(*columns, game) as f64;
         let by = By::of(*columns);
         let rows = by.rows(hand_count, game.targets.len()) as f64;
         let kept_bytes = match destination {

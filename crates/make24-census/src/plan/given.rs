@@ -7,7 +7,7 @@ use make24_core::{
 use super::Shortage;
 use super::budget::THREAD_BYTES;
 use crate::units::rounded_up;
-use crate::{Column, Columns, Game, HandSolver, Questions, Resources, hand_solver};
+use crate::{Column, Columns, Game, HandSolver, PuzzleSolver, Questions, Resources, hand_solver};
 
 /// The program, before any table.
 const PROGRAM_BYTES: f64 = 13e6;
@@ -18,7 +18,7 @@ const SEARCH_SHARE: f64 = 0.75;
 const MEMO_SHARE: f64 = 0.125;
 
 /// Tables of four cards are quick to build, and larger ones seldom repay it for one hand.
-const DEPTH: usize = 4;
+pub(crate) const DEPTH: usize = 4;
 /// A hand is counted by default when that takes about this many pairs of values or fewer, which
 /// is up to seven cards with the four operators.
 const QUICK_PAIRS: f64 = 1.5e6;
@@ -221,20 +221,22 @@ impl<'a> GivenHands<'a> {
         job: &'static str,
         search_bytes: impl FnOnce() -> f64,
     ) -> Result<(), Shortage> {
-        let need = |threads: usize, search_bytes: f64| {
-            self.base_bytes + threads as f64 * (THREAD_BYTES + search_bytes / Tuning::SEARCHES)
-        };
-        if need(self.resources.workers(), LEAST_SEARCH_BYTES) <= self.resources.memory as f64 {
+        if self.need(self.resources.workers(), LEAST_SEARCH_BYTES) <= self.resources.memory as f64 {
             return Ok(());
         }
         // A larger budget may run more threads, and so need more again.
         let search_bytes = search_bytes().max(LEAST_SEARCH_BYTES);
         let mut threads = 1;
-        let advised = |threads| rounded_up(need(threads, search_bytes));
+        let advised = |threads| rounded_up(self.need(threads, search_bytes));
         while self.resources.with_memory(advised(threads) as usize).workers() > threads {
             threads += 1;
         }
         Err(Shortage::bounded(job, self.resources, advised(threads)))
+    }
+
+    /// The budget that this many searches of `search_bytes` each take.
+    pub(crate) fn need(&self, threads: usize, search_bytes: f64) -> f64 {
+        self.base_bytes + threads as f64 * (THREAD_BYTES + search_bytes / Tuning::SEARCHES)
     }
 
     /// What is left of the budget.
@@ -249,13 +251,13 @@ impl<'a> GivenHands<'a> {
         check_size(&self.rules, wanted, cards.len()).map_or(0.0, |()| job.ample_bytes(0, false))
     }
 
-    /// The solvers of these columns, for hands that have little in common, with this share of what
+    /// The solver of these columns, for hands that have little in common, with this share of what
     /// is left.
-    pub fn solvers(&self, columns: Columns, share: f64) -> (HandSolver, Option<Questions>) {
+    pub fn puzzle_solver(&self, columns: Columns, share: f64) -> PuzzleSolver {
         let (mut tuning, cancel) = (self.tuning(share, 0), &self.resources.cancel);
         tuning.shared_bytes /= 1 + usize::from(!columns.is_disjoint(Questions::COLUMNS));
         let solver = HandSolver::new(self.rules, Column::needs(columns), tuning, cancel);
-        (solver, Questions::new(self.rules, columns, tuning, cancel))
+        PuzzleSolver { solver, questions: Questions::new(self.rules, columns, tuning, cancel) }
     }
 
     /// A solver for hands that have little in common.
@@ -263,8 +265,8 @@ impl<'a> GivenHands<'a> {
         Solver::new(self.rules, wanted, self.tuning(1.0, 0), self.resources.cancel.clone())
     }
 
-    /// A solver that shares no tables between hands, and so can stand beside those of
-    /// [`solvers`](Self::solvers) in the same `share`.
+    /// A solver that shares no tables between hands, and so can stand beside a
+    /// [`puzzle_solver`](Self::puzzle_solver) in the same `share`.
     pub fn lone_solver(&self, wanted: Wanted, share: f64) -> Solver {
         let tuning = Tuning { shared_bytes: 0, ..self.tuning(share, 0) };
         Solver::new(self.rules, wanted, tuning, self.resources.cancel.clone())

@@ -12,6 +12,7 @@ use std::ops::Range;
 use make24_core::{Dealer, SizeError, SolverCost, Tuning, Wanted, check_size, orderings};
 
 use self::budget::{Overhead, Split};
+pub(crate) use self::given::DEPTH;
 pub use self::given::{GivenHands, NearestPlan, OneHand, check_budget};
 use self::methods::Choice;
 pub use self::methods::Method;
@@ -21,7 +22,7 @@ pub use self::shortage::Shortage;
 use crate::{By, Column, Columns, Game, Progress, Questions, Resources, bytes_text};
 
 /// The most rows in a census.
-const MAX_ROWS: u64 = 10_000_000_000;
+pub(crate) const MAX_ROWS: u64 = 10_000_000_000;
 /// One row's way into Arrow and Parquet, and one hand's from its id, by Countdown and 1..100.
 const ROW_NANOSECONDS: f64 = 60.0;
 const HAND_NANOSECONDS: f64 = 600.0;
@@ -72,6 +73,10 @@ pub enum PlanError {
         "the totals by target could pass 64 bits in this game; use fewer --cards, --values or targets"
     )]
     TotalsTooLarge,
+    #[error(
+        "{0} solutions pass the limit of {MAX_ROWS} rows; use fewer --cards, --values or targets"
+    )]
+    TooManySolutions(u128),
     #[error("`hand_id` would pass 64 bits for this deck; use fewer --cards or --values")]
     IdsTooLarge,
     #[error("the deck deals no hand that --holding keeps")]

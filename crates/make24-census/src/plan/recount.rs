@@ -71,6 +71,7 @@ impl<'g> Recount<'g> {
             + with(Column::Expressions, self.counting_steps)
             + with(Column::Solutions, LISTING_SLOWNESS * self.scoring_steps)
             + with(Column::Needs, 3.0 * self.reaching_steps.min(self.counting_steps))
+            + with(Column::NoviceDifficulty, self.counting_steps + self.scoring_steps)
             + with(Column::NearestWhole, self.reaching_steps)
             + with(Column::Distance, self.reaching_steps);
         steps * STEP_SECONDS

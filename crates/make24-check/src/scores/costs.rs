@@ -138,6 +138,21 @@ impl Weights {
         hundredths((joins + decimals + repeat).min(DEAREST_NUMERAL))
     }
 
+    /// `novice_difficulty`, where these are the weights of `novice-weights.toml`.
+    pub fn for_novices(
+        &self,
+        cards: &[u64],
+        expressions: f64,
+        difficulty: f64,
+        needs_division: bool,
+    ) -> f64 {
+        self.get("offset")
+            + self.get("ln_expressions") * expressions.ln()
+            + self.get("difficulty") * difficulty
+            + cards.iter().map(|&card| self.when(card == 1, "ones")).sum::<f64>()
+            + self.when(needs_division, "needs_division")
+    }
+
     /// What `difficulty` adds for the sorted `cards`.
     pub fn of_hand(&self, cards: &[u64]) -> f64 {
         let runs = || cards.chunk_by(u64::eq).map(<[u64]>::len);

@@ -12,26 +12,32 @@ raises `OSError`, each with the command line's message.
 """
 
 from make24 import rewards
-from make24._census import Census, census, merge, summary, verify
+from make24._census import Census, Comparison, census, compare, merge, read, summary, verify
 from make24._frames import annotate, grade_frame
 from make24._grading import TracedVerdict, Verdict, grade
 from make24._hands import Reached, Solved, reach, solve
 from make24._native import VERSION as __version__
+from make24._sample import Sample, sample
 
 __all__ = [
     "Census",
+    "Comparison",
     "Reached",
+    "Sample",
     "Solved",
     "TracedVerdict",
     "Verdict",
     "__version__",
     "annotate",
     "census",
+    "compare",
     "grade",
     "grade_frame",
     "merge",
     "reach",
+    "read",
     "rewards",
+    "sample",
     "solve",
     "summary",
     "verify",

@@ -1,48 +1,44 @@
 """Whole games: computing them, and reading them back."""
 
 import json
-from typing import TYPE_CHECKING, Any, overload
+import os
+from collections.abc import Iterable
+from typing import Any, overload
 
 from make24 import _native
 from make24._calls import Option, PathLike, Watcher, call, keywords
-
-if TYPE_CHECKING:
-    import pandas
+from make24._rows import Rows, collect
 
 
-class Census:
+class Census(Rows):
     """A census in memory, as Arrow data.
 
     `pyarrow.table(census)`, `polars.DataFrame(census)` and DuckDB read it with no copy, any
     number of times. `summary` holds what `make24 census --json` prints.
     """
 
-    def __init__(self, table: _native.Batches, summary: dict[str, Any]) -> None:
-        self._table = table
-        self.summary = summary
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._table.__arrow_c_stream__(requested_schema)
-
-    def __arrow_c_schema__(self) -> object:
-        return self._table.__arrow_c_schema__()
-
-    def __len__(self) -> int:
-        return len(self._table)
+    @property
+    def game(self) -> dict[str, Any]:
+        """The keywords that give the same game, as in `census(**other.game)`."""
+        return dict(self.summary["game"])
 
     def __repr__(self) -> str:
         columns = ", ".join(self.summary["columns"])
+        if "solution" in self.summary["columns"]:
+            return f"<Census of {len(self):,} solutions: {columns}>"
         if "by" in self.summary:
             return f"<Census of {len(self):,} rows, by {self.summary['by']}: {columns}>"
         return f"<Census of {len(self):,} rows, {self.summary['solvable']:,} solvable: {columns}>"
 
-    def to_pandas(self) -> "pandas.DataFrame":
-        """The rows as a data frame. This needs the extra `make24[pandas]`."""
-        try:
-            import pyarrow
-        except ImportError as error:
-            raise ImportError("to_pandas needs pyarrow; pip install 'make24[pandas]'") from error
-        return pyarrow.table(self).to_pandas()
+
+class Comparison(Rows):
+    """The rows in which two censuses differ, as Arrow data like a `Census`.
+
+    `summary` holds what `make24 compare --json` prints.
+    """
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {len(self):,} of {self.summary['shared_rows']:,} rows differ>"
 
 
 @overload
@@ -62,7 +58,7 @@ def census(
         options: `game`, `cards`, `deck`, `values`, `copies`, `target`, `ops`, `steps`, `use`,
             `unary_depth`, `max_bits`, `holding`, `columns`, `by`, `method`, `threads` and
             `memory`; with `out`, also `force` and `shard`. `dry_run=True` returns the plan, and
-            does no work.
+            does no work. `list=True` gives one row for each distinct solution.
 
     >>> len(census(cards=5, values=range(1, 11), columns=["witness"]))
     1992
@@ -81,9 +77,53 @@ def merge(path: PathLike, *, progress: bool = True, **options: Option) -> dict[s
     return dict(call(_native.merge, path, options, progress=progress))
 
 
-def summary(path: PathLike, **options: Option) -> dict[str, Any]:
-    """The rates, histograms and hardest hands of a finished census."""
-    return dict(call(_native.summary, path, options, progress=False))
+def read(path: PathLike, *, progress: bool = True, **options: Option) -> Census:
+    """Opens a finished census, a file or a run directory, and checks that its rows are its game's.
+
+    A text file does not name its game, so give that as `options`.
+    """
+    return collect(Census, _native.read, path, options, progress=progress)
+
+
+@overload
+def summary(path: PathLike, **options: Option) -> dict[str, Any]: ...  # type: ignore[overload-overlap]
+@overload
+def summary(path: Iterable[PathLike], **options: Option) -> list[dict[str, Any]]: ...
+def summary(
+    path: PathLike | Iterable[PathLike], **options: Option
+) -> dict[str, Any] | list[dict[str, Any]]:
+    """The rates, histograms and hardest hands of a finished census.
+
+    A list of paths gives a row of rates for each game and target, which a data frame takes.
+    """
+    if isinstance(path, str | os.PathLike):
+        return dict(call(_native.summary, path, options, progress=False))
+    return list(call(_native.rates, list(path), options, progress=False))
+
+
+@overload
+def compare(
+    a: PathLike, b: PathLike, *, out: None = None, progress: bool = True, **options: Option
+) -> Comparison: ...
+@overload
+def compare(
+    a: PathLike, b: PathLike, *, out: PathLike, progress: bool = True, **options: Option
+) -> dict[str, Any]: ...
+def compare(
+    a: PathLike,
+    b: PathLike,
+    *,
+    out: PathLike | None = None,
+    progress: bool = True,
+    **options: Option,
+) -> Comparison | dict[str, Any]:
+    """The rows in which two stored censuses differ: in `solvable`, or in any of `columns`.
+
+    With `out`, it writes them there and returns the summary.
+    """
+    if out is not None:
+        return dict(call(_native.write_comparison, (a, b, out), options, progress=progress))
+    return collect(Comparison, _native.collect_comparison, (a, b), options, progress=progress)
 
 
 def verify(path: PathLike, *, progress: bool = True, **options: Option) -> dict[str, Any]:

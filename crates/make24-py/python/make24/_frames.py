@@ -22,7 +22,7 @@ def annotate(frame: Frame, *, progress: bool = True, **options: Option) -> Frame
         options: `columns`, `hand_column`, `target_column`, `target_last`, `threads`, `memory`, and
             those of a game.
     """
-    source = _as_arrow(frame, "annotate")
+    source = as_arrow(frame, "annotate")
     with Watcher(progress) as watcher:
         return _like(frame, _native.annotate(source, keywords(options), watcher))
 
@@ -38,7 +38,7 @@ def grade_frame(
         options: Those of `annotate`, and `answer_column`, `extract`, `pattern`, `each_answer`,
             `by` and `trace`. `columns` may name `extracted` and `detail`.
     """
-    source = _as_arrow(frame, "grade_frame")
+    source = as_arrow(frame, "grade_frame")
     with Watcher(progress) as watcher:
         table, totals = _native.grade_table(source, keywords(options), watcher)
     return _like(frame, table), json.loads(totals)
@@ -48,7 +48,7 @@ def _libraries(frame: object) -> set[str]:
     return {kind.__module__.split(".")[0] for kind in type(frame).__mro__}
 
 
-def _as_arrow(frame: object, caller: str) -> Any:
+def as_arrow(frame: object, caller: str) -> Any:
     libraries = _libraries(frame)
     source: Any = frame
     if "pandas" in libraries:

@@ -114,7 +114,7 @@ pub(super) fn check_replaceable(dir: RunDir<'_>) -> Result<()> {
 /// The one part of a finished census by target. Gives `summary` its digest, and returns its checksum.
 fn write_sums(path: &Path, game: &Game, columns: Columns, summary: &mut Summary) -> Result<u32> {
     let (encoder, batcher) = (Encoder::new(game, columns)?, Batcher::new(game, columns));
-    let rows = Rows::new(&game.deck, Targets::SummedByTarget(&game.targets, summary));
+    let rows = Rows::new(game, Targets::SummedByTarget(&game.targets, summary));
     let mut part = encoder.start(Pending::create(path, true)?)?;
     part.append(encoder.encode(&[batcher.batch(&rows)])?)?;
     summary.digest = batcher.digest();

@@ -121,10 +121,15 @@ impl Layout {
         self.group.iter().map(|place| place.name.clone()).collect()
     }
 
+    /// The columns that hands are taken from, quoted.
+    pub fn hand_names(&self) -> String {
+        self.hand.iter().map(|place| excerpt(&place.name)).collect::<Vec<_>>().join(", ")
+    }
+
     /// Says which columns were taken. `target` is for rows that have none.
     pub fn describe(&self, target: i64) -> String {
         let quoted = |place: &Place| excerpt(&place.name);
-        let hands = self.hand.iter().map(quoted).collect::<Vec<_>>().join(", ");
+        let hands = self.hand_names();
         let answers = self
             .answer
             .as_ref()
@@ -140,6 +145,38 @@ impl Layout {
     /// Whether a row left one of its columns of cards empty.
     pub fn is_short(&self, puzzle: &Puzzle<'_>) -> bool {
         puzzle.cards.len() < self.hand.len()
+    }
+
+    /// The cards in these columns of hands, and the target if it follows them.
+    fn cards(
+        &self,
+        hand: &mut [Values<'_>],
+        batch: &Batch,
+        row: usize,
+    ) -> std::result::Result<(Vec<u64>, Option<i64>), RowError> {
+        batch.faults[row].clone().map_or(Ok(()), Err)?;
+        Ok(match (hand, &self.target) {
+            ([cells], Target::AfterTheHand) => {
+                let (cards, target) = self.style.hand_and_target(&cells.text(row))?;
+                (cards, Some(target))
+            }
+            ([cells], _) => (self.style.hand(&cells.text(row))?, None),
+            (columns, _) => (one_card_each(columns, row, self.style.letters)?, None),
+        })
+    }
+
+    /// The sorted hand of each row, or why it has none. Its target need not be readable.
+    ///
+    /// # Errors
+    ///
+    /// If one of the columns has no text.
+    pub fn hands(&self, batch: &Batch) -> Result<Vec<std::result::Result<Vec<u64>, RowError>>> {
+        let mut hand = self
+            .hand
+            .iter()
+            .map(|place| place.values(&batch.columns))
+            .collect::<Result<Vec<_>>>()?;
+        Ok((0..batch.lines.len()).map(|row| Ok(self.cards(&mut hand, batch, row)?.0)).collect())
     }
 
     /// The puzzle of each of `rows`, or why it has none. `usual_target` is for rows that have no
@@ -160,16 +197,11 @@ impl Layout {
         let mut targets = self.target_place().map(values).transpose()?;
         let mut answers = self.answer.as_ref().map(values).transpose()?;
         let puzzle = |row: usize| {
-            batch.faults[row].clone().map_or(Ok(()), Err)?;
-            let (cards, target) = match (&mut hand[..], &self.target) {
-                ([cells], Target::AfterTheHand) => self.style.hand_and_target(&cells.text(row))?,
-                ([cells], _) => (self.style.hand(&cells.text(row))?, usual_target),
-                (columns, _) => (one_card_each(columns, row, self.style.letters)?, usual_target),
-            };
+            let (cards, target) = self.cards(&mut hand, batch, row)?;
             let own_target = targets.as_mut().map(|cells| parse_target(&cells.text(row)));
             Ok(Puzzle {
                 cards,
-                target: own_target.unwrap_or(Ok(target))?,
+                target: own_target.unwrap_or(Ok(target.unwrap_or(usual_target)))?,
                 answers: match (answers.as_mut(), self.answers) {
                     (Some(cells), Answers::One) => vec![answer_text(cells.text(row))],
                     (Some(cells), Answers::Each) => each_answer(cells.text(row)),

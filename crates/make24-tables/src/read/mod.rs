@@ -26,7 +26,7 @@ use self::delimited::Delimited;
 pub(crate) use self::json::Shape;
 use self::json::{Form, Json};
 pub use self::open::FileChoices;
-use self::parquet_file::ParquetFile;
+pub(crate) use self::parquet_file::ParquetFile;
 use self::several::Several;
 use self::signatures::Content;
 use self::source::Source;

@@ -1,4 +1,4 @@
-//! Writes a user's table back with more columns.
+//! Writes a user's table back with more columns, or a new one.
 
 mod json_types;
 mod parquet_copy;
@@ -6,12 +6,13 @@ mod text;
 mod text_file;
 mod typed_file;
 mod workbook;
+mod worksheet;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{ArrayRef, RecordBatch, StringArray};
+use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions, StringArray};
 use arrow_schema::Schema;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
@@ -21,9 +22,10 @@ pub use self::text::{text_header, text_rows};
 use self::text_file::TextFile;
 use self::typed_file::TypedFile;
 use self::workbook::WorkbookFile;
+pub use self::worksheet::{Page, Worksheet};
 use crate::cells::check_text;
 use crate::format::{TableFormat, Typed};
-use crate::read::Shape;
+use crate::read::{ParquetFile, Shape};
 use crate::{Context, Error, Format, Pending, Result, Table};
 
 /// How make24 compresses Parquet.
@@ -58,14 +60,19 @@ enum Sink {
     ParquetCopy(Box<ParquetCopy>),
 }
 
-/// The destination of an annotated or graded table.
+/// The destination of a table.
 pub struct TableWriter<'t> {
-    table: &'t Table,
+    /// The user's, where its columns are copied from its file.
+    copied: Option<&'t ParquetFile>,
     shapes: Vec<Option<Shape>>,
-    copies_columns: bool,
     path: PathBuf,
     /// Absent only while a batch is being written.
     sink: Option<Sink>,
+}
+
+fn format_of(out: Option<&Path>) -> Result<TableFormat> {
+    let Some(path) = out else { return Ok(TableFormat::Text(Format::Csv, None)) };
+    TableFormat::of(path).ok_or_else(|| Error::UnknownFormat(path.into()))
 }
 
 impl<'t> TableWriter<'t> {
@@ -75,18 +82,24 @@ impl<'t> TableWriter<'t> {
     ///
     /// If the file cannot be made, or the format cannot hold the table.
     pub fn create(out: Option<&Path>, force: bool, table: &'t Table) -> Result<Self> {
-        let format = match out {
-            Some(path) => TableFormat::of(path).ok_or_else(|| Error::UnknownFormat(path.into()))?,
-            None => TableFormat::Text(Format::Csv, None),
-        };
-        let copies_columns =
-            format == TableFormat::Typed(Typed::Parquet) && table.parquet().is_some();
-        if !copies_columns {
+        let format = format_of(out)?;
+        let copied = table.parquet().filter(|_| format == TableFormat::Typed(Typed::Parquet));
+        if copied.is_none() {
             table.check_exact()?;
         }
         if format == TableFormat::Workbook && table.rows() > workbook::MAX_ROWS {
-            return Err(Error::NotForExcel(format!("it has over {} rows", workbook::MAX_ROWS)));
+            return Err(workbook::too_long());
         }
+        Ok(Self { copied, shapes: table.shapes(), ..Self::for_new_table(out, force)? })
+    }
+
+    /// Likewise for a table that make24 makes, all of whose cells are written as they are.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be made.
+    pub fn for_new_table(out: Option<&Path>, force: bool) -> Result<Self> {
+        let format = format_of(out)?;
         let path = out.unwrap_or(Path::new("standard output"));
         let sink = match (format, out.map(|path| Pending::create(path, force)).transpose()?) {
             (TableFormat::Text(format, packing), file) => {
@@ -96,18 +109,12 @@ impl<'t> TableWriter<'t> {
             (TableFormat::Workbook, Some(file)) => Sink::Workbook(WorkbookFile::new(file)?.into()),
             (_, None) => unreachable!("standard output takes text"),
         };
-        Ok(Self {
-            table,
-            shapes: table.shapes(),
-            copies_columns,
-            path: path.into(),
-            sink: Some(sink),
-        })
+        Ok(Self { copied: None, shapes: Vec::new(), path: path.into(), sink: Some(sink) })
     }
 
     /// Whether the table's own columns are copied from its file, and so need not be read.
     pub fn copies_columns(&self) -> bool {
-        self.copies_columns
+        self.copied.is_some()
     }
 
     /// Writes the next rows: the table's `own` columns, then the `added` ones.
@@ -133,13 +140,22 @@ impl<'t> TableWriter<'t> {
         Ok(())
     }
 
+    /// Writes the next rows of a [new table](Self::for_new_table).
+    ///
+    /// # Errors
+    ///
+    /// If writing fails.
+    pub fn write_new(&mut self, batch: &RecordBatch) -> Result<()> {
+        self.write(batch, &batch.project(&[]).expect("no column is out of range"))
+    }
+
     fn write_typed(
         &self,
         sink: Sink,
         own: &RecordBatch,
         added: &RecordBatch,
     ) -> parquet::errors::Result<Sink> {
-        if let Some(input) = self.table.parquet().filter(|_| self.copies_columns) {
+        if let Some(input) = self.copied {
             let mut copy = match sink {
                 Sink::Unstarted(_, out) => {
                     ParquetCopy::new(input.reopen()?, input.metadata(), added.schema(), out)?.into()
@@ -187,8 +203,13 @@ fn defused(added: &RecordBatch) -> RecordBatch {
         }
         _ => column.clone(),
     };
-    RecordBatch::try_new(added.schema(), added.columns().iter().map(defuse).collect())
-        .expect("only text changed")
+    let rows = RecordBatchOptions::new().with_row_count(Some(added.num_rows()));
+    RecordBatch::try_new_with_options(
+        added.schema(),
+        added.columns().iter().map(defuse).collect(),
+        &rows,
+    )
+    .expect("only text changed")
 }
 
 /// CSV may repeat a name, but a JSON key or a Parquet column would hide its twin.

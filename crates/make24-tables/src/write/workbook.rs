@@ -1,7 +1,7 @@
 //! Rows as one sheet of an Excel workbook. Text is written as text, so no cell can run.
 
 use arrow_array::RecordBatch;
-use rust_xlsxwriter::{Workbook, XlsxError};
+use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
 use crate::cards::excerpt;
 use crate::{Cells, Context, Error, IoError, Pending, Result};
@@ -29,40 +29,17 @@ impl WorkbookFile {
 
     pub fn write(&mut self, batch: &RecordBatch) -> Result<()> {
         let sheet = &mut self.workbook.worksheets_mut()[0];
-        let fields = batch.schema_ref().fields();
-        let unfit = |cause: XlsxError| Error::NotForExcel(cause.to_string());
-        let positions = || (0..=u16::MAX).zip(fields);
         if self.rows == 0 {
-            for (at, field) in positions() {
+            for (at, field) in (0..=u16::MAX).zip(batch.schema_ref().fields()) {
                 sheet.write_string(0, at, field.name()).map_err(unfit)?;
             }
             self.rows = 1;
         }
-        let columns = (0..fields.len()).map(|at| Cells::new(batch, at));
-        let mut columns = columns.collect::<Result<Vec<_>>>()?;
-        for row in 0..batch.num_rows() {
-            for ((at, field), cells) in positions().zip(&mut columns) {
-                let text = cells.text(row);
-                if text.len() > MAX_CHARACTERS && text.encode_utf16().count() > MAX_CHARACTERS {
-                    let (row, column) = (self.rows, excerpt(field.name()));
-                    let cause =
-                        format!("row {row} has over {MAX_CHARACTERS} characters in {column}");
-                    return Err(Error::NotForExcel(cause));
-                }
-                let typed = Some(&*text).filter(|_| !cells.is_text(row));
-                let written = match (
-                    typed.and_then(|text| text.parse().ok()),
-                    typed.and_then(exact_number),
-                ) {
-                    _ if text.is_empty() => continue,
-                    (Some(flag), _) => sheet.write_boolean(self.rows, at, flag),
-                    (_, Some(number)) => sheet.write_number(self.rows, at, number),
-                    _ => sheet.write_string(self.rows, at, text),
-                };
-                written.map_err(unfit)?;
-            }
-            self.rows += 1;
+        if u64::from(self.rows - 1) + batch.num_rows() as u64 > MAX_ROWS {
+            return Err(too_long());
         }
+        write_rows(sheet, self.rows, batch, None)?;
+        self.rows += batch.num_rows() as u32;
         Ok(())
     }
 
@@ -71,6 +48,51 @@ impl WorkbookFile {
         self.workbook.save_to_writer(&mut self.out).writing(&path)?;
         self.out.commit()
     }
+}
+
+pub(super) fn unfit(cause: XlsxError) -> Error {
+    Error::NotForExcel(cause.to_string())
+}
+
+pub(super) fn too_long() -> Error {
+    Error::NotForExcel(format!("it has over {MAX_ROWS} rows"))
+}
+
+/// Writes the rows of `batch`, from the row `first` down. Without a `format`, empty cells are left out.
+pub(super) fn write_rows(
+    sheet: &mut Worksheet,
+    first: u32,
+    batch: &RecordBatch,
+    format: Option<&Format>,
+) -> Result<()> {
+    let fields = batch.schema_ref().fields();
+    let columns = (0..fields.len()).map(|at| Cells::new(batch, at));
+    let mut columns = columns.collect::<Result<Vec<_>>>()?;
+    for (row, sheet_row) in (0..batch.num_rows()).zip(first..) {
+        for ((at, field), cells) in (0..=u16::MAX).zip(fields).zip(&mut columns) {
+            let text = cells.text(row);
+            if text.len() > MAX_CHARACTERS && text.encode_utf16().count() > MAX_CHARACTERS {
+                let column = excerpt(field.name());
+                let cause =
+                    format!("row {sheet_row} has over {MAX_CHARACTERS} characters in {column}");
+                return Err(Error::NotForExcel(cause));
+            }
+            let typed = Some(&*text).filter(|_| !cells.is_text(row));
+            let written =
+                match (typed.and_then(|text| text.parse().ok()), typed.and_then(exact_number)) {
+                    _ if text.is_empty() => Ok(&mut *sheet),
+                    (Some(flag), _) => sheet.write_boolean(sheet_row, at, flag),
+                    (_, Some(number)) => sheet.write_number(sheet_row, at, number),
+                    _ => sheet.write_string(sheet_row, at, text),
+                };
+            written.map_err(unfit)?;
+            format
+                .map(|format| sheet.set_cell_format(sheet_row, at, format))
+                .transpose()
+                .map_err(unfit)?;
+        }
+    }
+    Ok(())
 }
 
 /// Unless a spreadsheet would lose some of its digits.

@@ -8,7 +8,13 @@ use make24_census::{By, Column, ColumnRequest, Limits, Method, parse_range, pars
 use make24_core::Share;
 
 use super::game_args::GameArgs;
+use super::sample_args::SampleArgs;
 use crate::operations::summary::DEFAULT_TOP;
+
+const COMPARE_EXAMPLE: &str = "Example, for the hands that need fractions:
+  make24 census --out any.parquet
+  make24 census --steps integer --out whole.parquet
+  make24 compare any.parquet whole.parquet --out fractions.csv";
 
 /// Solves every hand of the 24 game and its relatives, exactly.
 #[derive(Parser)]
@@ -34,6 +40,9 @@ pub struct Cli {
 pub enum Command {
     /// Solve every hand of a game and write the rows to Parquet
     Census(CensusArgs),
+    /// Draw different puzzles from a game, as a data set or a worksheet
+    #[command(mut_arg("cards", |cards| cards.value_name("LIST").help("Hand sizes, such as 3..6; each gets an equal share [default: 4]")))]
+    Sample(SampleArgs),
     /// Put the shards of a run together
     Merge {
         /// The run directory
@@ -65,14 +74,23 @@ pub enum Command {
         #[arg(value_parser = |text: &str| parse_range("--range", text))]
         range: Option<RangeInclusive<i64>>,
     },
-    /// Print the rates, histograms and hardest hands of a finished census
+    /// Print the rates, histograms and hardest hands of a finished census, or the rates of several
     Summary {
-        #[command(flatten)]
-        stored: StoredArgs,
+        /// Parquet files or run directories; or text files, with the options of their game
+        #[arg(value_name = "PATH", required = true)]
+        paths: Vec<PathBuf>,
+        /// One row of rates for each game and target, as several paths always give
+        #[arg(long, conflicts_with = "top")]
+        table: bool,
         /// How many of the hardest hands and best targets to show
         #[arg(long, value_name = "N", default_value_t = DEFAULT_TOP)]
         top: usize,
+        #[command(flatten)]
+        game: GameArgs,
     },
+    /// Count and write the rows in which two censuses differ
+    #[command(after_help = COMPARE_EXAMPLE)]
+    Compare(CompareArgs),
     /// Check a finished census with independent code
     Verify {
         #[command(flatten)]
@@ -138,6 +156,9 @@ pub struct CensusArgs {
     /// One row for each hand, or each target [default: puzzle, which is each hand with each target]
     #[arg(long, value_name = "WHAT")]
     pub by: Option<By>,
+    /// One row for each distinct solution, with its cost and its rank, in one file
+    #[arg(long, conflicts_with_all = ["by", "shard", "dry_run"])]
+    pub list: bool,
     /// Replace output that is already there
     #[arg(long)]
     pub force: bool,
@@ -149,6 +170,25 @@ pub struct CensusArgs {
     /// Print the method, rows, time and memory, and do no work
     #[arg(long)]
     pub dry_run: bool,
+    #[command(flatten)]
+    pub game: GameArgs,
+}
+
+#[derive(Args)]
+pub struct CompareArgs {
+    /// A Parquet file or a run directory; or a text file, with the options of its game
+    pub a: PathBuf,
+    /// Another, whose rows are matched with the first's by hand and target
+    pub b: PathBuf,
+    /// Write the rows that differ to a .csv, .tsv, .jsonl, .parquet, .arrow or .xlsx file
+    #[arg(long, value_name = "PATH")]
+    pub out: Option<PathBuf>,
+    /// A row differs if any of these columns does; or all [default: solvable]
+    #[arg(long, value_name = "LIST")]
+    pub columns: Option<ColumnRequest>,
+    /// Replace a file that is already there
+    #[arg(long)]
+    pub force: bool,
     #[command(flatten)]
     pub game: GameArgs,
 }

@@ -13,9 +13,13 @@ use super::game_args::GameArgs;
 use super::interrupts::Interrupts;
 use super::printer::{Printer, Streamed};
 use super::render;
+use super::sample_args::{ExclusionArgs, SampleArgs};
 use crate::operations::census::{self, Order, Output};
+use crate::operations::compare::Comparer;
 use crate::operations::grader::{Grader, extract_from};
+use crate::operations::rates::RateTable;
 use crate::operations::reach::{self, Filter};
+use crate::operations::sample::Sampler;
 use crate::operations::solve::{self, Listing};
 use crate::operations::user_files::{Annotator, Appender, GradeColumns, Grading, Marker, Reading};
 use crate::operations::{
@@ -34,10 +38,14 @@ impl Answer {
     }
 }
 
+/// The file that `--out` names, or `None` for standard output.
+fn file_of(out: Option<&Path>) -> Option<&Path> {
+    out.filter(|path| *path != Path::new("-"))
+}
+
 impl TableArgs {
-    /// `None` for standard output.
     fn file(&self) -> Option<&Path> {
-        self.out.as_deref().filter(|path| *path != Path::new("-"))
+        file_of(self.out.as_deref())
     }
 
     fn column_choices(&self) -> ColumnChoices {
@@ -64,6 +72,7 @@ impl Command {
         match self {
             Self::Annotate(args) => args.table.file().is_none(),
             Self::Grade(args) => args.table.file().is_none(),
+            Self::Sample(args) => file_of(args.out.as_deref()).is_none(),
             _ => false,
         }
     }
@@ -94,6 +103,7 @@ impl Invocation<'_> {
         let job = self.job;
         match &self.cli.command {
             Command::Census(args) => self.census(args)?,
+            Command::Sample(args) => self.sample(args)?,
             Command::Merge { dir } => {
                 self.interrupts.catch(true);
                 self.print(&census::merge(dir, job)?, render::census::written)?;
@@ -104,11 +114,24 @@ impl Invocation<'_> {
             Command::Reach { hand, whole, range } => {
                 self.reach(hand, Filter { whole: *whole, range: range.clone(), targets: false })?;
             }
-            Command::Summary { stored, top } => {
-                let described = summary::describe(&stored.path, &stored.game.read()?, *top, job)?;
-                self.print(&described, |out, described| {
-                    render::summary::described(out, described, *top)
-                })?;
+            Command::Summary { paths, table, top, game } => match (&paths[..], table) {
+                ([path], false) => {
+                    let described = summary::describe(path, &game.read()?, *top, job)?;
+                    self.print(&described, |out, described| {
+                        render::summary::described(out, described, *top)
+                    })?;
+                }
+                _ => self
+                    .print(&RateTable::read(paths, &game.read()?, job)?, render::summary::rates)?,
+            },
+            Command::Compare(args) => {
+                let columns = args.columns.unwrap_or_default();
+                let comparer = Comparer::open([&args.a, &args.b], &args.game.read()?, columns)?;
+                self.interrupts.catch(false);
+                self.print(
+                    &comparer.write(args.out.as_deref(), args.force, job)?,
+                    render::compare::comparison,
+                )?;
             }
             Command::Verify { stored, sample, seed, full } => {
                 let asked = verify::Thoroughness { sample: *sample, seed: *seed, full: *full };
@@ -152,6 +175,11 @@ impl Invocation<'_> {
         let game = args.game.read()?.resolve()?;
         let (columns, by) = (args.columns.unwrap_or_default(), args.by.unwrap_or_default());
         let order = Order { game, columns, by, method: args.method };
+        if args.list {
+            self.interrupts.catch(false);
+            let listed = order.write_list(args.out.as_deref(), args.force, self.job)?;
+            return self.print(&listed, render::census::listed);
+        }
         let output = Output::of(args.out.as_deref(), args.shard, &order)?;
         if args.dry_run {
             let forecast = order.forecast(&output, self.cli.limits(), self.job)?;
@@ -159,6 +187,37 @@ impl Invocation<'_> {
         }
         self.interrupts.catch(!matches!(output, Output::File(..)));
         self.print(&order.write(&output, args.force, self.job)?, render::census::written)
+    }
+
+    fn sample(&self, args: &SampleArgs) -> Result<()> {
+        let (out, job) = (file_of(args.out.as_deref()), self.job);
+        if out.is_none() && self.cli.json {
+            return Err(Failure::JsonOverTable);
+        }
+        let mut sampler = Sampler::new(args.puzzles, &args.game.0, args.recipe.read()?)?;
+        let ExclusionArgs { exclude, hand_column, target_last, encoding, sheet } = &args.exclusions;
+        let choices = ColumnChoices {
+            hand: hand_column.clone(),
+            target_last: *target_last,
+            ..ColumnChoices::default()
+        };
+        let files = FileChoices {
+            encoding: encoding.clone(),
+            sheet: sheet.clone(),
+            ..FileChoices::default()
+        };
+        for path in exclude {
+            sampler.exclusions.add_file(path.clone(), &files, &choices, job)?;
+        }
+        if out.is_none() {
+            let sampled = sampler.write(None, args.force, job)?;
+            render::sample::totals(&sampled)
+                .iter()
+                .for_each(|line| job.progress.note(line.trim_start()));
+            return Ok(());
+        }
+        self.interrupts.catch(false);
+        self.print(&sampler.write(out, args.force, job)?, render::sample::sampled)
     }
 
     fn solve(&self, args: &HandArgs, listing: Listing, explain: bool) -> Result<Answer> {

@@ -3,7 +3,12 @@
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use make24_census::{GameOption, GameOptions, OptionError, Spelling};
 
-pub struct GameArgs(Spelling);
+pub struct GameArgs(pub Spelling);
+
+/// The values of an option that may be repeated, with commas between.
+pub fn joined(matches: &ArgMatches, name: &str) -> Option<String> {
+    Some(matches.get_many::<String>(name)?.cloned().collect::<Vec<_>>().join(","))
+}
 
 impl GameArgs {
     pub fn read(&self) -> Result<GameOptions, OptionError> {
@@ -37,8 +42,8 @@ impl FromArgMatches for GameArgs {
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         for &option in GameOption::ALL {
-            if let Some(texts) = matches.get_many::<String>(option.name()) {
-                self.0.insert(option, texts.cloned().collect::<Vec<_>>().join(","));
+            if let Some(text) = joined(matches, option.name()) {
+                self.0.insert(option, text);
             }
         }
         Ok(())

@@ -6,6 +6,7 @@ mod game_args;
 mod interrupts;
 mod printer;
 mod render;
+mod sample_args;
 mod terminal;
 
 use std::error::Error as _;

@@ -40,7 +40,7 @@ pub enum Output {
 }
 
 /// `runs/cards-4_values-1..13_target-24`
-fn default_path(Order { game, by, .. }: &Order) -> PathBuf {
+pub(super) fn default_path(Order { game, by, .. }: &Order) -> PathBuf {
     let distinctions = game.distinctions().into_iter();
     let words: Vec<_> =
         distinctions.map(|(option, value)| format!("{}-{value}", option.name())).collect();

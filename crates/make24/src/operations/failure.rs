@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use make24_census::{GameError, OptionError, PlanError, Shortage, ThreadError};
+use make24_census::{GameError, OptionError, PlanError, SampleError, Shortage, ThreadError};
 use make24_core::SizeError;
-use make24_tables::{CardError, IoError};
+use make24_tables::{CardError, IoError, RowError};
 
+use super::compare::CompareError;
 use super::construct::ConstructError;
 use super::grader::{ExtractError, Undecided};
 use super::reproduce::ClaimError;
@@ -46,6 +47,14 @@ pub enum Failure {
     GradeColumn(#[from] UnknownColumn),
     #[error(transparent)]
     Undecided(#[from] Undecided),
+    #[error(transparent)]
+    Sample(SampleError),
+    #[error(transparent)]
+    Compare(#[from] CompareError),
+    #[error("--exclude {name}: {cause}")]
+    InExcluded { name: String, cause: Box<Failure> },
+    #[error("{place} has no hand that could be left out: {cause}")]
+    UnreadHand { place: String, cause: RowError },
     #[error("claim {id}: {cause}")]
     InClaim { id: String, cause: Box<Failure> },
 
@@ -69,6 +78,8 @@ pub enum Failure {
         "the rows of a census by {0} are sums, which verify cannot check; verify one written without --by"
     )]
     SummedRows(&'static str),
+    #[error("--list writes one file, with a row for each solution, and does not take {0}")]
+    NotWithList(&'static str),
     #[error("cannot write standard output: {0}")]
     Stdout(std::io::Error),
 }

@@ -3,17 +3,24 @@
 
 pub mod census;
 mod checker;
+pub mod compare;
 pub mod construct;
 mod failure;
 pub mod grader;
+pub mod list;
+pub mod rates;
 pub mod reach;
+pub mod read;
 pub mod reproduce;
+pub mod sample;
 pub mod solve;
 pub mod summary;
 pub mod threshold;
 pub mod totals;
 pub mod user_files;
 pub mod verify;
+
+use std::hash::{BuildHasher, RandomState};
 
 use make24_census::{Game, GameOptions, Progress, Resources};
 use make24_tables::HandStyle;
@@ -26,6 +33,11 @@ pub use self::failure::{Failure, Result};
 pub struct Job<'a> {
     pub resources: &'a Resources,
     pub progress: &'a dyn Progress,
+}
+
+/// It has no more bits than every reader of JSON keeps.
+fn fresh_seed() -> u64 {
+    RandomState::new().hash_one(()) >> (u64::BITS - f64::MANTISSA_DIGITS)
 }
 
 /// The game and one sorted hand, which must fit whatever the options say of hands.

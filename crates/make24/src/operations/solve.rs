@@ -86,8 +86,7 @@ pub struct Listing {
 fn solution(expression: &Expression, rules: &Rules) -> Solution {
     let explained = expression.explain(rules).into_iter();
     let steps: Vec<_> = explained.map(|step| Step { step: step.text, cost: step.cost }).collect();
-    let hundredths = steps.iter().fold(0.0, |sum, step| sum + (100.0 * step.cost).round());
-    Solution { expression: expression.to_string(), cost: hundredths / 100.0, steps }
+    Solution { expression: expression.to_string(), cost: expression.cost(rules), steps }
 }
 
 /// Yields the result for each of the game's targets in turn.

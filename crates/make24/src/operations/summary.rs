@@ -138,6 +138,19 @@ pub struct Described {
     pub unsolvable: Vec<Unsolvable>,
 }
 
+/// Says so if the rows at `path` have been changed, or may be of another game.
+pub(super) fn note_doubts(path: &Path, stored: &Stored, summary: &Summary, job: Job<'_>) {
+    if let Some(stated) = stored.digest.as_ref().filter(|&stated| *stated != summary.digest) {
+        job.progress.note(&format!("the rows of {} are not those that were written, whose digest is {stated}; `make24 verify` may name one", path.display()));
+    }
+    if stored.game_is_assumed {
+        job.progress.note(&format!(
+            "{} does not name its game, so the default was taken; its hands fit that, but its rules may not",
+            path.display()
+        ));
+    }
+}
+
 /// Reads a finished census. `options` give the game of a file that does not name it.
 pub fn describe(path: &Path, options: &GameOptions, top: usize, job: Job<'_>) -> Result<Described> {
     let stored = Stored::open(path, options)?;
@@ -181,15 +194,7 @@ pub fn describe(path: &Path, options: &GameOptions, top: usize, job: Job<'_>) ->
             keep_among(&mut worst_hands, top, |other| other.targets_made <= targets_made, total);
         }
     })?;
-    if let Some(stated) = stored.digest.as_ref().filter(|&stated| *stated != summary.digest) {
-        job.progress.note(&format!("these rows are not those that were written, whose digest is {stated}; `make24 verify` may name one"));
-    }
-    if stored.game_is_assumed {
-        job.progress.note(&format!(
-            "{} does not name its game, so the default was taken; its hands fit that, but its rules may not",
-            path.display()
-        ));
-    }
+    note_doubts(path, &stored, &summary, job);
 
     let ranking = |compare| {
         (targets > 1 && By::of(columns) != By::Hand)

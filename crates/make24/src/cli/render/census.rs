@@ -7,6 +7,7 @@ use make24_census::{By, Rate, bytes_text, duration_text};
 use super::Align::{Left, Right};
 use super::{row, write_grid};
 use crate::operations::census::{Forecast, Written};
+use crate::operations::list::Listed;
 use crate::operations::totals::{CensusTotals, Unsolvable};
 use crate::words::{counted, grouped};
 
@@ -23,6 +24,14 @@ pub fn written(out: &mut dyn Write, written: &Written) -> Result<()> {
             writeln!(out, "this shard is done; when all are, run `make24 merge {path}`")
         }
     }
+}
+
+pub fn listed(out: &mut dyn Write, listed: &Listed) -> Result<()> {
+    let Listed { solvable, unsolvable, solutions, path, .. } = listed;
+    let (solutions, puzzles) =
+        (counted(solutions, "distinct solution"), counted(solvable, "solvable puzzle"));
+    writeln!(out, "{solutions} of {puzzles}; no row for the {} unsolvable", grouped(unsolvable))?;
+    path.iter().try_for_each(|path| writeln!(out, "written to {path}"))
 }
 
 pub fn forecast(out: &mut dyn Write, plan: &Forecast) -> Result<()> {
@@ -45,11 +54,7 @@ pub fn forecast(out: &mut dyn Write, plan: &Forecast) -> Result<()> {
 
 pub(super) fn totals(out: &mut dyn Write, totals: &CensusTotals) -> Result<()> {
     let CensusTotals { game, summary, few_unsolvable, .. } = totals;
-    let options = game
-        .distinctions()
-        .into_iter()
-        .map(|(option, value)| format!(" --{} {value}", option.name()));
-    writeln!(out, "game:{}", options.collect::<String>())?;
+    writeln!(out, "game: {}", game.command_line())?;
 
     let (rows, unsolvable, targets) = (summary.rows(), summary.unsolvable(), game.targets.len());
     write!(out, "{}", counted(summary.hands(), "hand"))?;

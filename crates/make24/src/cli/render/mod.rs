@@ -2,7 +2,9 @@
 
 pub(super) mod census;
 pub(super) mod checks;
+pub(super) mod compare;
 pub(super) mod hands;
+pub(super) mod sample;
 pub(super) mod summary;
 pub(super) mod user_files;
 pub(super) mod verify;

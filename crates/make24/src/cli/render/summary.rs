@@ -6,6 +6,7 @@ use make24_census::{Rate, Rates};
 
 use super::Align::{Left, Right};
 use super::{census, row, write_grid};
+use crate::operations::rates::{RateRow, RateTable};
 use crate::operations::summary::{Bin, Described, HandTotal, Hard, Ranking};
 use crate::operations::totals::CensusTotals;
 use crate::words::grouped;
@@ -69,6 +70,26 @@ pub fn described(out: &mut dyn Write, described: &Described, top: usize) -> Resu
         0 => Ok(()),
         more => writeln!(out, "  and {} more, which a larger --top lists", grouped(more)),
     }
+}
+
+pub fn rates(out: &mut dyn Write, table: &RateTable) -> Result<()> {
+    let line = |RateRow { game, target, hands, rates, .. }: RateRow<'_>| {
+        row![
+            game,
+            target.map_or("all".into(), |target| target.to_string()),
+            grouped(hands),
+            grouped(&rates.by_hand.solvable),
+            rates.by_hand.percent(),
+            rates.by_draw.percent(),
+            rates.by_deal.map_or(String::new(), |rate| rate.percent())
+        ]
+    };
+    let heading = row!["game", "target", "hands", "solvable", "by hand", "by draw", "by deal"];
+    write_grid(
+        out,
+        [Left, Right, Right, Right, Right, Right, Right],
+        [heading].into_iter().chain(table.rows().map(line)),
+    )
 }
 
 fn targets(

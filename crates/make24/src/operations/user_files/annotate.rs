@@ -3,8 +3,8 @@
 use arrow_array::{Array, ArrayRef, make_array};
 use arrow_buffer::NullBuffer;
 use make24_census::{
-    Answers, Column, ColumnRequest, Columns, Game, GivenHands, Hand, HandSolver, PlanError,
-    Progress, Questions, Rows, Targets,
+    Answers, Column, ColumnRequest, Columns, Game, GivenHands, Hand, PlanError, Progress,
+    PuzzleSolver, Rows, Targets,
 };
 use make24_core::{
     Cancel, Error, Hands, MAX_CARDS, Outcome, Solver, Wanted, check_size, hand_text,
@@ -39,11 +39,10 @@ pub struct Annotated {
 pub struct Annotator {
     game: Game,
     columns: Columns,
-    solver: HandSolver,
+    solver: PuzzleSolver,
     /// For the hands that are slow to count, unless the user has named the columns.
     witness_solver: Option<Solver>,
     uncounted_rows: u64,
-    questions: Option<Questions>,
     cancel: Cancel,
     /// What to do about a search that outgrows its share.
     advice: &'static str,
@@ -71,24 +70,13 @@ impl Annotator {
             let advice = if matches!(cause, Error::Outgrew(_)) { self.advice } else { "" };
             BadRow::Stopped { cause, advice }
         };
-        let outcomes = match self.witness_solver.as_ref().filter(|_| !is_counted) {
-            Some(solver) => solver.solve(cards, &[target]),
-            None => self.solver.solve(cards, &[target]),
-        };
-        let outcome = outcomes.map_err(stopped)?.remove(0);
-        let answers = match &self.questions {
-            Some(questions) => {
-                questions.answer(cards, &[target], &[outcome.solvable]).map_err(stopped)?.remove(0)
+        let solved = match self.witness_solver.as_ref().filter(|_| !is_counted) {
+            Some(solver) => {
+                solver.solve(cards, &[target]).map(|mut all| (all.remove(0), Answers::default()))
             }
-            None => Answers::default(),
+            None => self.solver.solve(cards, target),
         };
-        Ok((outcome, answers))
-    }
-
-    fn hand(&self, cards: &[u64]) -> Hand {
-        let numbered =
-            self.hands.as_ref().filter(|hands| i64::try_from(hands.count(cards.len())).is_ok());
-        Hand { id: numbered.and_then(|hands| hands.rank(cards)), cards: cards.to_vec() }
+        solved.map_err(stopped)
     }
 }
 
@@ -127,15 +115,13 @@ impl Appender for Annotator {
         let seconds = seconds * *rows as f64 / timed.len().max(1) as f64;
         job.progress.announce(seconds);
         job.progress.phase("solving rows", seconds);
-        let (solver, questions) = budget.solvers(columns, SOLVER_SHARE);
         Ok(Self {
             game: (*game).clone(),
             columns,
-            solver,
+            solver: budget.puzzle_solver(columns, SOLVER_SHARE),
             witness_solver: may_skip_counts
                 .then(|| budget.lone_solver(Wanted::WITNESS, SOLVER_SHARE)),
             uncounted_rows: 0,
-            questions,
             cancel: job.resources.cancel.clone(),
             advice: match job.resources.workers() {
                 1 => "; raise --memory, or ask for fewer --columns",
@@ -171,9 +157,13 @@ impl Appender for Annotator {
         }
         let puzzles = || slots.iter().map(|slot| slot.as_ref().ok());
         let rows = Rows {
-            deck: &self.game.deck,
+            game: &self.game,
             hands: puzzles()
-                .map(|puzzle| puzzle.map(|puzzle| self.hand(&puzzle.cards)).unwrap_or_default())
+                .map(|puzzle| {
+                    puzzle
+                        .map(|puzzle| Hand::given(&puzzle.cards, self.hands.as_ref()))
+                        .unwrap_or_default()
+                })
                 .collect(),
             targets: Targets::OneEach(
                 puzzles().map(|puzzle| puzzle.map_or(0, |puzzle| puzzle.target)).collect(),

@@ -7,9 +7,6 @@ use make24_store::{Cell, Damage};
 
 use crate::operations::Failure;
 
-/// Two methods add the terms of `difficulty` in different orders.
-const STABLE_TO: f64 = 1e-9;
-
 /// What is wrong with one row.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum RowFault {
@@ -31,13 +28,10 @@ pub(super) enum RowFault {
 
 impl RowFault {
     pub fn unless_equal(column: Column, stated: &Cell<'_>, right: &Cell<'_>) -> Result<(), Self> {
-        match (column, stated, right) {
-            (Column::Difficulty, Cell::Real(a), Cell::Real(b)) if (a - b).abs() <= STABLE_TO => {
-                Ok(())
-            }
-            _ if stated == right => Ok(()),
-            _ => Err(Self::Wrong { column, stated: stated.to_string(), right: right.to_string() }),
+        if stated.agrees(right, column) {
+            return Ok(());
         }
+        Err(Self::Wrong { column, stated: stated.to_string(), right: right.to_string() })
     }
 
     pub fn at(self, cards: &[u64], target: i64) -> Stop {

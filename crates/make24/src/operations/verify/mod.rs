@@ -9,7 +9,6 @@ mod recount;
 mod report;
 mod rows;
 
-use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
 use make24_census::{
@@ -27,16 +26,15 @@ use self::report::Evidence;
 pub use self::report::{Checked, Finding, Standing, Verified};
 use self::rows::Read;
 use super::checker::plain_game;
-use super::{Failure, Job};
+use super::{Failure, Job, fresh_seed};
 
 /// A refusal recommends room for tables of about this size, which recount up to six cards.
 const TABLE_BYTES: f64 = 50e6;
-/// A fresh seed has no more bits than every reader of JSON keeps.
-const SEED_BITS: u32 = f64::MANTISSA_DIGITS;
 
 const UNSOLVABLE: usize = 0;
 const SOLVABLE: usize = 1;
-const SCORES: Columns = enumset::enum_set!(Column::Complexity | Column::Difficulty);
+const SCORES: Columns =
+    enumset::enum_set!(Column::Complexity | Column::Difficulty | Column::NoviceDifficulty);
 /// These follow from the hand, or are settled as its row is read.
 const READ: Columns = enumset::enum_set!(
     Column::HandId
@@ -46,6 +44,7 @@ const READ: Columns = enumset::enum_set!(
         | Column::Orderings
         | Column::Deals
         | Column::Witness
+        | Column::Game
 );
 /// Only these say more of an unsolvable row than that it is so, and they say no more of a solvable one.
 const OF_MISSES: Columns = enumset::enum_set!(Column::NearestWhole | Column::Distance);
@@ -67,6 +66,7 @@ struct Check<'a> {
     /// In the checker's terms.
     game: make24_check::Game,
     weights: Weights,
+    novice_weights: Weights,
     plan: Recount<'a>,
     asked: Thoroughness,
     seed: u64,
@@ -202,14 +202,14 @@ fn check(stored: &Stored, asked: Thoroughness, job: Job<'_>) -> Result<Checked, 
     let budget = GivenHands::new(&stored.game, job.resources, held);
     budget.check("this check", || TABLE_BYTES)?;
 
-    let seed =
-        asked.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> (u64::BITS - SEED_BITS));
+    let seed = asked.seed.unwrap_or_else(fresh_seed);
     let (game, mut random) = (plain_game(&stored.game), ChaCha8Rng::seed_from_u64(seed));
     let check = Check {
         stored,
         point: Point::new(&game, || random.random_range(1..PRIME)),
         game,
         weights: Weights::read(&make24_core::weights_text(stored.game.rules.ops)),
+        novice_weights: Weights::read(&make24_core::novice_weights_text()),
         plan: Recount::new(&stored.game),
         asked,
         seed,

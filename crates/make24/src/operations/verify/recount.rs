@@ -1,7 +1,5 @@
 //! Recomputes single rows with the checker: all of them, or a seeded sample.
 
-use std::borrow::Cow;
-
 use make24_census::{Column, Columns};
 use make24_check::{Enumerator, Scorer, Steps, Weights};
 use make24_store::{Cell, Row};
@@ -72,6 +70,7 @@ impl Recounted {
 struct Recounter<'a> {
     rules: &'a make24_check::Rules,
     weights: &'a Weights,
+    novice_weights: &'a Weights,
     may_hold: &'a dyn Fn(usize) -> bool,
     enumerator: Enumerator<'a>,
     scorer: Scorer<'a>,
@@ -142,7 +141,19 @@ impl Recounter<'_> {
             Column::CardsUsed => whole(self.cards_used(claim)),
             Column::Needs if scores().is_none() => Cell::Null,
             Column::Needs => {
-                return Ok(self.needs(claim).map(|needs| Cell::Text(Cow::Owned(needs))));
+                let json = |needs| serde_json::Value::from(needs).to_string();
+                return Ok(self.needs(claim, |_| true).map(|needs| Cell::Text(json(needs).into())));
+            }
+            Column::NoviceDifficulty => {
+                let Some(scores) = scores() else { return Ok(Some(Cell::Null)) };
+                let Some(needs) = self.needs(claim, |name| name == "div") else { return Ok(None) };
+                let expressions = self.enumerator.expressions(cards, *target) as f64;
+                Cell::Real(self.novice_weights.for_novices(
+                    cards,
+                    expressions,
+                    scores.difficulty,
+                    !needs.is_empty(),
+                ))
             }
             Column::HandId
             | Column::Hand
@@ -150,6 +161,7 @@ impl Recounter<'_> {
             | Column::Cards
             | Column::Orderings
             | Column::Deals
+            | Column::Game
             | Column::TargetsMade
             | Column::FirstMissed
             | Column::HandsSolvable
@@ -186,8 +198,12 @@ impl Recounter<'_> {
         fewest.map(|mask| mask.count_ones().into())
     }
 
-    /// As JSON. `None` if some search was stopped.
-    fn needs(&self, Claim { cards, target, .. }: &Claim) -> Option<String> {
+    /// Of the things that it `is_asked` about. `None` if some search was stopped.
+    fn needs(
+        &self,
+        Claim { cards, target, .. }: &Claim,
+        is_asked: fn(&str) -> bool,
+    ) -> Option<Vec<&'static str>> {
         let without = |&lacking: &&'static str| {
             let others = self.operators.iter().copied().filter(|&name| name != lacking);
             let make24_check::Rules { steps, use_all, unary_depth, max_bits, .. } = *self.rules;
@@ -198,12 +214,13 @@ impl Recounter<'_> {
         let whole = make24_check::Rules { steps: Steps::Integer, ..self.rules.clone() };
         let whole = (self.rules.steps == Steps::Any).then_some(("fraction", whole));
         let mut needs = Vec::new();
-        for (name, rules) in self.operators.iter().map(without).chain(whole) {
+        let narrower = self.operators.iter().map(without).chain(whole);
+        for (name, rules) in narrower.filter(|(name, _)| is_asked(name)) {
             let mut scorer = Scorer::new(&rules, self.weights, *target, self.may_hold);
             needs.extend(scorer.scores(cards, *target).is_none().then_some(name));
             (!scorer.was_stopped()).then_some(())?;
         }
-        Some(serde_json::Value::from(needs).to_string())
+        Some(needs)
     }
 }
 
@@ -219,6 +236,7 @@ impl Check<'_> {
         let fresh = || Recounter {
             rules,
             weights,
+            novice_weights: &self.novice_weights,
             may_hold: &may_hold,
             enumerator: Enumerator::limited(rules.clone(), &may_hold),
             scorer: Scorer::new(rules, weights, self.game.targets[0], &may_hold),

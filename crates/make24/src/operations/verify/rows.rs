@@ -21,6 +21,7 @@ struct Expected {
     cards: Vec<u64>,
     hand: String,
     target: i64,
+    game_label: String,
     /// The cells that follow from its hand.
     of_hand: Vec<(Column, Cell<'static>)>,
 }
@@ -49,19 +50,20 @@ pub(super) struct Read {
 fn agrees(column: Column, row: &Row<'_>, expected: &Expected, solvable: bool) -> bool {
     let is_there = || (row.cell(column) != Cell::Null) == solvable;
     match column {
-        // These follow from the hand.
+        // These follow from the hand and the game.
         Column::HandId
         | Column::Hand
         | Column::Target
         | Column::Cards
         | Column::Orderings
-        | Column::Deals => true,
+        | Column::Deals
+        | Column::Game => true,
         Column::Solvable => row.flag(column).is_some(),
         Column::Witness | Column::Needs | Column::CardsUsed => is_there(),
         Column::Expressions | Column::Solutions => {
             row.whole(column).is_some_and(|count| count.signum() == i64::from(solvable))
         }
-        Column::Complexity | Column::Difficulty => {
+        Column::Complexity | Column::Difficulty | Column::NoviceDifficulty => {
             is_there() && row.real(column).is_none_or(f64::is_finite)
         }
         Column::NearestWhole => (row.whole(column) == Some(expected.target)) == solvable,
@@ -100,6 +102,7 @@ impl Expected {
             Column::Cards => Some(Cell::Text(format!("[{}]", self.hand.replace(' ', ",")).into())),
             Column::Orderings => Some(count(Some(Hands::orderings(&cards)))),
             Column::Deals => Some(count(Hands::deals(&cards, |card| game.deck.copies_of(card)))),
+            Column::Game => Some(Cell::Text(self.game_label.clone().into())),
             _ => None,
         };
         self.of_hand = columns.iter().filter_map(|column| Some((column, cell(column)?))).collect();
@@ -138,7 +141,7 @@ impl Expected {
     fn check_hand(&self, row: &Row<'_>) -> Result<(), RowFault> {
         self.of_hand.iter().try_for_each(|(column, right)| match row.cell(*column) {
             // Other tools put spaces in a list.
-            Cell::Text(list) if list.contains(' ') => {
+            Cell::Text(list) if *column == Column::Cards && list.contains(' ') => {
                 RowFault::unless_equal(*column, &Cell::Text(list.replace(' ', "").into()), right)
             }
             stated => RowFault::unless_equal(*column, &stated, right),
@@ -150,7 +153,8 @@ impl Check<'_> {
     pub fn read_rows(&self) -> Result<Read, Stop> {
         let (stored, game, progress) = (self.stored, &self.stored.game, self.job.progress);
         let (targets, hands) = (game.targets.len() as u64, game.dealer().count());
-        let (mut dealt, mut expected) = (self.game.hands(), Expected::default());
+        let mut dealt = self.game.hands();
+        let mut expected = Expected { game_label: game.label(), ..Expected::default() };
         // Moves on to the row with this number, if the game has one.
         let mut expect = |expected: &mut Expected, row: u64| {
             if row.is_multiple_of(targets) {

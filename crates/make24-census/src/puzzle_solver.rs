@@ -1,0 +1,27 @@
+//! Solves single puzzles for some columns: the rows of a user's table, or of a sample.
+
+use make24_core::{Outcome, Result};
+
+use crate::{Answers, HandSolver, Questions};
+
+/// Gives all that its columns say of one hand and one target.
+pub struct PuzzleSolver {
+    pub(crate) solver: HandSolver,
+    pub(crate) questions: Option<Questions>,
+}
+
+impl PuzzleSolver {
+    /// For the sorted `cards`.
+    ///
+    /// # Errors
+    ///
+    /// If a search is stopped.
+    pub fn solve(&self, cards: &[u64], target: i64) -> Result<(Outcome, Answers)> {
+        let outcome = self.solver.solve(cards, &[target])?.remove(0);
+        let answers = match &self.questions {
+            Some(questions) => questions.answer(cards, &[target], &[outcome.solvable])?.remove(0),
+            None => Answers::default(),
+        };
+        Ok((outcome, answers))
+    }
+}

@@ -1,0 +1,238 @@
+//! Draws different puzzles from a game, with no census. docs/sample.md has the options.
+//!
+//! `stratum` finds the puzzles of one hand size, `spread` shares the sample among the sizes, `levels`
+//! and `split` label it, and `rows` solves it for its columns. Only the first four choose rows, so
+//! asking for more columns never changes which puzzles there are. A seed gives the same rows in every
+//! release, so any change to what those four do must be behind a new option.
+
+mod examiner;
+mod keep;
+mod levels;
+mod plan;
+mod random;
+mod recipe;
+mod rows;
+mod split;
+mod spread;
+mod stratum;
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use make24_core::{Hands, RandomDealer, SizeError};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use self::examiner::Examiner;
+use self::levels::Levels;
+pub use self::plan::SampleRequest;
+pub use self::recipe::{Recipe, SampleOption};
+pub use self::spread::Shortfall;
+pub use self::stratum::End;
+use self::stratum::{Drawing, Stratum};
+use crate::millionths::Millionths;
+use crate::{Column, Columns, GivenHands, PlanError, Progress, Resources};
+
+/// The sorted hands that a sample leaves out.
+pub type Excluded = FxHashSet<Box<[u64]>>;
+
+/// Why there is no sample.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum SampleError {
+    #[error("a sample needs at least 1 puzzle")]
+    Empty,
+    #[error("{option} has no effect without {lacking}; add that, or leave it out")]
+    Lacks { option: &'static str, lacking: &'static str },
+    #[error("--keep leaves none of the levels, which are 1..{0}")]
+    NoLevelKept(u32),
+    #[error("no puzzle needs `{0}`, since the game does not allow it; change --keep, or the game")]
+    NeverNeeded(&'static str),
+    #[error(
+        "--weight deal has no meaning with unlimited copies; use --weight draw, or set --copies"
+    )]
+    DealUnlimited,
+    #[error("{0}; use fewer --cards, or leave out counts, scores and levels")]
+    Size(SizeError),
+    #[error("found only {found} of the {wanted} {} puzzles that were asked for{}", if *solvable { "solvable" } else { "unsolvable" }, why_no_more(*end))]
+    TooFew { found: usize, wanted: usize, solvable: bool, end: End },
+    #[error(
+        "the sample has {groups} different {by}(s), too few for the {sides} sides of --split; draw more, or change --split-by"
+    )]
+    TooFewGroups { groups: usize, by: &'static str, sides: usize },
+    #[error(transparent)]
+    Plan(#[from] PlanError),
+    #[error(transparent)]
+    Stopped(#[from] make24_core::Error),
+}
+
+fn why_no_more(end: End) -> String {
+    match end {
+        End::NoMore => ", and there are no more; ask for fewer, or widen the game".into(),
+        End::GaveUp(draws) => format!(
+            ", and gave up after {draws} draws in a row found no more; ask for fewer, or choose a game in which they are less rare"
+        ),
+    }
+}
+
+/// The order of a sample's rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrangement {
+    /// At random.
+    Shuffled,
+    /// By level, then hand size, then score. Unsolvable puzzles stand at random among the others.
+    EasiestFirst,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Puzzle {
+    /// Sorted.
+    cards: Box<[u64]>,
+    target: i64,
+}
+
+/// One row, before it is solved for its columns.
+#[derive(Clone)]
+struct Drawn {
+    puzzle: Puzzle,
+    solvable: bool,
+    hardness: Millionths,
+    level: u32,
+    /// Its position among the sides of the split.
+    side: usize,
+    /// A random number of its own, for its place among the rows and the order of its `nums`.
+    lot: u64,
+}
+
+/// The puzzles of a sample. Its methods belong inside [`Resources::install`].
+pub struct Sample<'r> {
+    request: &'r SampleRequest,
+    budget: GivenHands<'r>,
+    /// Where `hand_id` is wanted.
+    hands: Option<Hands>,
+    puzzles: Vec<Drawn>,
+    /// The hand sizes whose shares went in part to the others.
+    pub shortfalls: Vec<Shortfall>,
+}
+
+impl<'r> Sample<'r> {
+    /// Draws it, beside a caller that holds `caller_bytes`.
+    ///
+    /// # Errors
+    ///
+    /// If the request is refused, it cannot be met, or the work is stopped.
+    pub fn draw(
+        request: &'r SampleRequest,
+        excluded: &Excluded,
+        resources: &'r Resources,
+        caller_bytes: usize,
+        progress: &dyn Progress,
+    ) -> Result<Self, SampleError> {
+        request.check()?;
+        let (levels, game, recipe) = (request.levels()?, request.largest_game(), &request.recipe);
+        let budget = request.budget(resources, caller_bytes)?;
+        let has_ids = request.columns_in_use().contains(Column::HandId);
+        let hands = has_ids.then(|| Hands::new(game.deck.clone(), game.cards));
+        let dealer =
+            RandomDealer::new(game.deck.clone(), game.cards, &game.holdings, recipe.chance);
+
+        let unsolvable = request.unsolvable();
+        let kinds =
+            [(true, request.puzzles - unsolvable, levels), (false, unsolvable, Levels::none())];
+        let is_mixed = (1..request.puzzles).contains(&unsolvable);
+        let to_draw: f64 =
+            kinds.iter().map(|(_, wanted, levels)| levels.to_draw(*wanted) as f64).sum();
+        let found = AtomicUsize::new(0);
+        let on_found =
+            |more| progress.advance((found.fetch_add(more, Relaxed) + more) as f64 / to_draw);
+        progress.phase("drawing puzzles", 0.0);
+        progress.advance(0.0);
+
+        let (mut puzzles, mut shortfalls) = (Vec::new(), Vec::new());
+        for (solvable, wanted, levels) in kinds.into_iter().filter(|&(_, wanted, _)| wanted > 0) {
+            let keep = if is_mixed { recipe.keep.for_kind(solvable) } else { recipe.keep.clone() };
+            let score = request.score().filter(|_| solvable);
+            let solver = budget.puzzle_solver(keep.columns() | Columns::from_iter(score), 1.0);
+            let drawing = Drawing {
+                examiner: Examiner {
+                    solvable,
+                    keep,
+                    score,
+                    solver,
+                    excluded,
+                    hands: hands.as_ref(),
+                },
+                dealer: &dealer,
+                seed: request.seed,
+                most: levels.to_draw(wanted),
+                cancel: &resources.cancel,
+                on_found: &on_found,
+            };
+            let mut strata: Vec<_> =
+                request.games.iter().map(|game| Stratum::new(game, &drawing)).collect();
+            // The two kinds give what does not divide to opposite ends, so that the sizes stay even.
+            if !solvable {
+                strata.reverse();
+            }
+            let (mut drawn, mut short) = spread::spread(strata, solvable, wanted, &levels)?;
+            if drawn.len() < wanted {
+                let end = short.iter().map(|short| short.end).find(|&end| end != End::NoMore);
+                return Err(SampleError::TooFew {
+                    found: drawn.len(),
+                    wanted,
+                    solvable,
+                    end: end.unwrap_or(End::NoMore),
+                });
+            }
+            puzzles.append(&mut drawn);
+            shortfalls.append(&mut short);
+        }
+        let mut sample = Self { request, budget, hands, puzzles, shortfalls };
+        sample.arrange()?;
+        Ok(sample)
+    }
+
+    /// Gives the puzzles their sides, and puts them in order.
+    fn arrange(&mut self) -> Result<(), SampleError> {
+        let (puzzles, recipe) = (&mut self.puzzles, &self.request.recipe);
+        puzzles.par_sort_unstable_by(|a, b| (a.lot, &a.puzzle).cmp(&(b.lot, &b.puzzle)));
+        if !recipe.sides.is_empty() {
+            // So that each side has its proportion of each size, kind and level.
+            puzzles.sort_by_key(|drawn| (drawn.puzzle.cards.len(), drawn.solvable, drawn.level));
+            split::assign(puzzles, &recipe.sides, recipe.split_by.unwrap_or_default())?;
+            puzzles.par_sort_unstable_by(|a, b| (a.lot, &a.puzzle).cmp(&(b.lot, &b.puzzle)));
+        }
+        if self.request.arrangement == Arrangement::EasiestFirst {
+            let mut ranked: Vec<_> =
+                puzzles.iter().filter(|drawn| drawn.solvable).cloned().collect();
+            // A score compares only hands of one size.
+            ranked.sort_by_key(|drawn| (drawn.level, drawn.puzzle.cards.len(), drawn.hardness));
+            let places = puzzles.iter_mut().filter(|drawn| drawn.solvable);
+            places.zip(ranked).for_each(|(place, drawn)| *place = drawn);
+        }
+        Ok(())
+    }
+
+    fn count(&self, is_counted: impl Fn(&Drawn) -> bool) -> usize {
+        self.puzzles.iter().filter(|drawn| is_counted(drawn)).count()
+    }
+
+    /// Each hand size, with its puzzles.
+    pub fn sizes(&self) -> impl Iterator<Item = (usize, usize)> {
+        let sizes = self.request.games.iter().map(|game| game.cards);
+        sizes.map(|cards| (cards, self.count(|drawn| drawn.puzzle.cards.len() == cards)))
+    }
+
+    /// Each level that has any, with its puzzles.
+    pub fn levels(&self) -> impl Iterator<Item = (u32, usize)> {
+        let levels = 1..=self.request.recipe.levels.unwrap_or(0);
+        let counted =
+            levels.map(|level| (level, self.count(|drawn| drawn.solvable && drawn.level == level)));
+        counted.filter(|&(_, puzzles)| puzzles > 0)
+    }
+
+    /// Each side of the split, with its puzzles.
+    pub fn sides(&self) -> impl Iterator<Item = (&str, usize)> {
+        let sides = self.request.recipe.sides.iter().enumerate();
+        sides.map(|(at, side)| (side.name.as_str(), self.count(|drawn| drawn.side == at)))
+    }
+}

@@ -1,0 +1,153 @@
+//! Checks that a sample can be drawn, before any work.
+
+use make24_core::{Chance, Hands, RandomDealer, Token, check_size};
+
+use super::levels::Levels;
+use super::rows::BATCH_ROWS;
+use super::{Arrangement, Recipe, SampleError};
+use crate::{
+    By, Column, ColumnRequest, Columns, Game, GivenHands, PlanError, Questions, Resources,
+};
+
+/// A drawn puzzle beside its cards: in a set that grows by doubling, then in a list, then in a group.
+const PUZZLE_BYTES: usize = 220;
+/// The puzzles that are examined at once, and a file's writer.
+const WORKING_BYTES: usize = 25_000_000;
+/// A row is held as an outcome, as arrays while the batch before it is written, and encoded.
+const COPIES_OF_A_ROW: usize = 4;
+/// The texts of `nums` and `steps`.
+const TEXT_BYTES_PER_CARD: usize = 40;
+const OUTCOME_BYTES: usize = 300;
+
+/// A sample to be drawn.
+pub struct SampleRequest {
+    /// One for each hand size, ascending. They differ in nothing else.
+    pub games: Vec<Game>,
+    /// How many puzzles.
+    pub puzzles: usize,
+    /// Its options.
+    pub recipe: Recipe,
+    /// That of the recipe, or a fresh one.
+    pub seed: u64,
+    /// The order of its rows.
+    pub arrangement: Arrangement,
+}
+
+impl SampleRequest {
+    /// That of the largest hands.
+    pub fn largest_game(&self) -> &Game {
+        self.games.last().expect("there is a hand size")
+    }
+
+    /// How many of its puzzles are to be unsolvable.
+    pub fn unsolvable(&self) -> usize {
+        self.recipe.unsolvable_among(self.puzzles)
+    }
+
+    /// The score that ranks its solvable puzzles, if any does.
+    pub(super) fn score(&self) -> Option<Column> {
+        let is_ranked =
+            self.recipe.levels.is_some() || self.arrangement == Arrangement::EasiestFirst;
+        is_ranked.then(|| self.recipe.ranking_score())
+    }
+
+    /// The census columns that it writes.
+    pub(super) fn columns(&self) -> Columns {
+        let all = ColumnRequest::All.for_census(self.largest_game(), By::Puzzle);
+        let (all, _) = all.expect("`all` suits every game");
+        let more = if self.recipe.has_all_columns { all } else { Columns::empty() };
+        (Column::LEAST - Column::HandId) | Column::Witness | self.recipe.columns | more
+    }
+
+    /// Those that it writes, tests or ranks by.
+    pub(super) fn columns_in_use(&self) -> Columns {
+        self.columns() | self.recipe.keep.columns() | Columns::from_iter(self.score())
+    }
+
+    /// Those that its rows are solved for. With any score, the witness is to be the easiest.
+    pub(super) fn solved_columns(&self) -> Columns {
+        let has_score = self.score().is_some() || Column::needs(self.columns_in_use()).scores();
+        self.columns() | Columns::from_iter(has_score.then_some(Column::Complexity))
+    }
+
+    pub(super) fn levels(&self) -> Result<Levels, SampleError> {
+        match self.recipe.levels {
+            Some(count) => {
+                Levels::new(count, &self.recipe.keep).ok_or(SampleError::NoLevelKept(count))
+            }
+            None if self.recipe.keep.tests_levels() => {
+                Err(SampleError::Lacks { option: "--keep level", lacking: "--levels" })
+            }
+            None => Ok(Levels::none()),
+        }
+    }
+
+    /// Refuses options that have no effect or no meaning, and columns that cannot be computed.
+    pub(super) fn check(&self) -> Result<(), SampleError> {
+        let (recipe, game) = (&self.recipe, self.largest_game());
+        if self.puzzles == 0 {
+            return Err(SampleError::Empty);
+        }
+        if recipe.split_by.is_some() && recipe.sides.is_empty() {
+            return Err(SampleError::Lacks { option: "--split-by", lacking: "--split" });
+        }
+        if recipe.score.is_some() && self.score().is_none() {
+            return Err(SampleError::Lacks { option: "--score", lacking: "--levels" });
+        }
+        let is_impossible = |name: &&str| !Questions::may_need(game.rules, name);
+        if let Some(name) = recipe.keep.needed().find(is_impossible) {
+            return Err(SampleError::NeverNeeded(name));
+        }
+        if game.deck.size().is_none() && recipe.chance == Chance::Deal {
+            return Err(SampleError::DealUnlimited);
+        }
+        if game.deck.size().is_none() && self.columns_in_use().contains(Column::Deals) {
+            return Err(PlanError::DealsUnlimited.into());
+        }
+        if let Some(size) = game.deck.size().filter(|&size| size < self.games[0].cards as u64) {
+            return Err(PlanError::SmallDeck { size, cards: self.games[0].cards }.into());
+        }
+        let wanted = Column::needs(self.columns_in_use() | self.solved_columns());
+        check_size(&game.rules, wanted, game.cards).map_err(SampleError::Size)
+    }
+
+    /// About the most that one row takes in Arrow.
+    pub fn row_bytes(&self) -> usize {
+        let game = self.largest_game();
+        let prompt = self.recipe.prompt.as_ref().map_or(0, String::len);
+        Column::row_bytes(self.columns(), game) + TEXT_BYTES_PER_CARD * game.cards + prompt
+    }
+
+    /// The most puzzles that it can hold at once.
+    pub fn most_puzzles(&self) -> usize {
+        let of_game =
+            |game: &Game| (game.dealer().count() as usize).saturating_mul(game.targets.len());
+        let to_draw = self.levels().map_or(0, |levels| levels.to_draw(self.puzzles));
+        self.games.iter().map(of_game).fold(0, usize::saturating_add).min(to_draw)
+    }
+
+    /// The budget for its solvers, where the caller holds `caller_bytes`.
+    pub(super) fn budget<'r>(
+        &self,
+        resources: &'r Resources,
+        caller_bytes: usize,
+    ) -> Result<GivenHands<'r>, PlanError> {
+        let (game, puzzles) = (self.largest_game(), self.most_puzzles());
+        let tables = RandomDealer::bytes(&game.deck, game.cards, &game.holdings)
+            + game.dealer_bytes()
+            + Hands::bytes(&game.deck, game.cards + self.games.len());
+        let outcome_bytes = OUTCOME_BYTES + 2 * game.cards * size_of::<Token>();
+        let batch = puzzles.min(BATCH_ROWS) * (COPIES_OF_A_ROW * self.row_bytes() + outcome_bytes);
+        let drawn = puzzles.saturating_mul(PUZZLE_BYTES + size_of::<u64>() * game.cards);
+        let held = [WORKING_BYTES, tables, batch, drawn, caller_bytes]
+            .into_iter()
+            .fold(0, usize::saturating_add);
+        // Nothing that large is to be had, and what is added to it must not overflow.
+        let budget = GivenHands::new(game, resources, held.min(usize::MAX / 2));
+        let wanted = Column::needs(self.columns_in_use() | self.solved_columns());
+        let hand = game.deck.most_varied(game.cards);
+        budget
+            .check("this sample", || budget.ample_search_bytes(wanted, &hand, game.targets[0]))?;
+        Ok(budget)
+    }
+}

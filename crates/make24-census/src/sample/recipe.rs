@@ -1,0 +1,182 @@
+//! The options of a sample. The command line, Python and a sample's metadata all take their list
+//! from [`SampleOption`], and turn text into types in [`Recipe::set`].
+
+use std::collections::BTreeMap;
+
+use make24_core::Chance;
+use strum::{IntoStaticStr, VariantArray};
+
+use super::keep::Keep;
+use super::split::{Side, SplitBy};
+use crate::game::{bounded, named};
+use crate::millionths::Millionths;
+use crate::{By, Column, Columns, OptionError};
+
+const MAX_LEVELS: u32 = 1_000;
+/// The columns that can rank puzzles, the default first.
+const SCORES: [Column; 5] = [
+    Column::Difficulty,
+    Column::NoviceDifficulty,
+    Column::Complexity,
+    Column::Expressions,
+    Column::Solutions,
+];
+pub(super) const NUMS_PLACE: &str = "{nums}";
+pub(super) const TARGET_PLACE: &str = "{target}";
+
+/// One option of a sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+#[allow(missing_docs)]
+pub enum SampleOption {
+    Seed,
+    Columns,
+    Split,
+    SplitBy,
+    Levels,
+    Score,
+    Keep,
+    Unsolvable,
+    Weight,
+    Prompt,
+}
+
+impl SampleOption {
+    /// Every option.
+    pub const ALL: &[Self] = Self::VARIANTS;
+
+    /// On the command line, after `--`.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// Whether it may be given again. Its values are then joined with commas.
+    pub fn repeats(self) -> bool {
+        self == Self::Keep
+    }
+
+    /// What its value is called, and what it does.
+    pub fn help(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Seed => (
+                "N",
+                "The same seed always gives the same rows [default: a fresh one, which is printed]",
+            ),
+            Self::Columns => ("LIST", "More columns: steps, any column of a census, or all"),
+            Self::Split => ("LIST", "Add `split`, in proportions such as train=90,test=10"),
+            Self::SplitBy => {
+                ("WHAT", "What is never on two sides: hand, puzzle or target [default: hand]")
+            }
+            Self::Levels => {
+                ("K", "Add `level`, from 1 for the easiest to K, in equal bands for each hand size")
+            }
+            Self::Score => (
+                "NAME",
+                "What levels and worksheets go by: difficulty, novice_difficulty, complexity, expressions or solutions [default: difficulty]",
+            ),
+            Self::Keep => (
+                "TEST",
+                "Only puzzles with level=3..4, difficulty=2.5.., solutions=1, needs=div or needs!=fraction; this may be repeated",
+            ),
+            Self::Unsolvable => (
+                "SHARE",
+                "The share of puzzles that have no solution, such as 10% or 0.1 [default: 0]",
+            ),
+            Self::Weight => (
+                "WHAT",
+                "Weigh each puzzle's chance by hand, draw or deal [default: hand, which is all alike]",
+            ),
+            Self::Prompt => {
+                ("TEMPLATE", "Add `prompt`: this text, with {nums} and {target} filled in")
+            }
+        }
+    }
+}
+
+/// The options of a sample that were given.
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    /// As they were written.
+    texts: BTreeMap<&'static str, String>,
+    seed: Option<u64>,
+    pub(super) columns: Columns,
+    pub(super) has_all_columns: bool,
+    pub(super) has_steps: bool,
+    /// Empty with no `--split`.
+    pub(super) sides: Vec<Side>,
+    pub(super) split_by: Option<SplitBy>,
+    pub(super) levels: Option<u32>,
+    pub(super) score: Option<Column>,
+    pub(super) keep: Keep,
+    pub(super) unsolvable: Millionths,
+    pub(super) chance: Chance,
+    pub(super) prompt: Option<String>,
+}
+
+/// `10%` or `0.1`
+fn parse_share(text: &str) -> Result<Millionths, OptionError> {
+    let share = match text.trim().strip_suffix('%') {
+        Some(percent) => Millionths::parse(percent).map(|percent| Millionths(percent.0 / 100)),
+        None => Millionths::parse(text),
+    };
+    let share = share.filter(|share| (Millionths(0)..=Millionths::ONE).contains(share));
+    share.ok_or_else(|| OptionError::NotAShare(text.into()))
+}
+
+impl Recipe {
+    /// Reads the text of one option.
+    ///
+    /// # Errors
+    ///
+    /// If it is no value of that option.
+    pub fn set(&mut self, option: SampleOption, text: &str) -> Result<(), OptionError> {
+        match option {
+            SampleOption::Seed => self.seed = Some(bounded("--seed", text, 0..=u64::MAX)?),
+            SampleOption::Columns => text.split(',').try_for_each(|name| self.add_column(name))?,
+            SampleOption::Split => self.sides = Side::parse_all(text)?,
+            SampleOption::SplitBy => {
+                self.split_by = Some(*named("--split-by", text, SplitBy::VARIANTS, Into::into)?);
+            }
+            SampleOption::Levels => self.levels = Some(bounded("--levels", text, 1..=MAX_LEVELS)?),
+            SampleOption::Score => self.score = Some(named("--score", text, SCORES, Column::name)?),
+            SampleOption::Keep => self.keep = text.parse()?,
+            SampleOption::Unsolvable => self.unsolvable = parse_share(text)?,
+            SampleOption::Weight => {
+                self.chance = *named("--weight", text, Chance::VARIANTS, Into::into)?
+            }
+            SampleOption::Prompt if text.contains(NUMS_PLACE) => self.prompt = Some(text.into()),
+            SampleOption::Prompt => return Err(OptionError::PromptLacksNums),
+        }
+        self.texts.insert(option.name(), text.into());
+        Ok(())
+    }
+
+    fn add_column(&mut self, name: &str) -> Result<(), OptionError> {
+        let known = Column::names(By::Puzzle.columns()).into_iter().chain(["nums", "steps", "all"]);
+        let name = named("--columns", name, known, |name| name)?;
+        self.columns.extend(Columns::all().iter().find(|column| column.name() == name));
+        self.has_steps |= name == "steps";
+        self.has_all_columns |= name == "all";
+        Ok(())
+    }
+
+    /// The seed, if one was given.
+    pub fn seed(&self) -> Option<u64> {
+        self.seed
+    }
+
+    /// Each option that was given, with its text.
+    pub fn texts(&self) -> &BTreeMap<&'static str, String> {
+        &self.texts
+    }
+
+    /// How many of so many puzzles are unsolvable. A half rounds up.
+    pub(super) fn unsolvable_among(&self, puzzles: usize) -> usize {
+        ((puzzles as i128 * self.unsolvable.0 + Millionths::ONE.0 / 2) / Millionths::ONE.0) as usize
+    }
+
+    /// The column that ranks puzzles, where any does.
+    pub(super) fn ranking_score(&self) -> Column {
+        self.score.unwrap_or(SCORES[0])
+    }
+}

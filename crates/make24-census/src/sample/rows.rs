@@ -1,0 +1,131 @@
+//! Solves the drawn puzzles for their columns, a batch at a time.
+
+use std::sync::Arc;
+
+use arrow_array::types::Int64Type;
+use arrow_array::{ArrayRef, Int64Array, ListArray, RecordBatch, StringArray};
+use make24_core::{Error, Outcome};
+use rayon::prelude::*;
+
+use super::random::Random;
+use super::recipe::{NUMS_PLACE, TARGET_PLACE};
+use super::{Drawn, Sample};
+use crate::{Answers, Column, Hand, Progress, PuzzleSolver, Rows, Targets};
+
+pub(super) const BATCH_ROWS: usize = 8_192;
+/// The census columns that come before `nums`.
+const FIRST: [Column; 4] = [Column::Hand, Column::Target, Column::Solvable, Column::Witness];
+
+impl Drawn {
+    /// Its cards in an order that gives nothing away.
+    fn nums(&self) -> Vec<i64> {
+        let mut nums: Vec<_> = self.puzzle.cards.iter().map(|card| card.cast_signed()).collect();
+        Random::new(self.lot).shuffle(&mut nums);
+        nums
+    }
+
+    fn prompt(&self, template: &str) -> String {
+        let nums: Vec<_> = self.nums().iter().map(i64::to_string).collect();
+        template
+            .replace(NUMS_PLACE, &nums.join(", "))
+            .replace(TARGET_PLACE, &self.puzzle.target.to_string())
+    }
+}
+
+impl Sample<'_> {
+    /// Gives `write` the rows in order, in at least one batch.
+    ///
+    /// # Errors
+    ///
+    /// If a search is stopped, or `write` fails.
+    pub fn each_batch<E: From<Error> + Send>(
+        &self,
+        progress: &dyn Progress,
+        mut write: impl FnMut(RecordBatch) -> Result<(), E> + Send,
+    ) -> Result<(), E> {
+        let solver = self.budget.puzzle_solver(self.request.solved_columns(), 1.0);
+        progress.phase("solving puzzles", 0.0);
+        let mut ready = None;
+        for (done, puzzles) in self.puzzles.chunks(BATCH_ROWS).enumerate() {
+            progress.advance((done * BATCH_ROWS) as f64 / self.puzzles.len() as f64);
+            let (written, next) =
+                rayon::join(|| ready.map_or(Ok(()), &mut write), || self.batch(puzzles, &solver));
+            written?;
+            ready = Some(next?);
+        }
+        ready.map_or(Ok(()), write)
+    }
+
+    fn batch(&self, puzzles: &[Drawn], solver: &PuzzleSolver) -> Result<RecordBatch, Error> {
+        let solve = |Drawn { puzzle, solvable, .. }: &Drawn| {
+            let (outcome, answers) = solver.solve(&puzzle.cards, puzzle.target)?;
+            assert!(
+                outcome.solvable == *solvable,
+                "two searches disagree about {:?}",
+                puzzle.cards
+            );
+            Ok((outcome, answers))
+        };
+        let (outcomes, answers): (Vec<Outcome>, Vec<Answers>) =
+            puzzles.par_iter().map(solve).collect::<Result<_, Error>>()?;
+        let rows = Rows {
+            game: self.request.largest_game(),
+            hands: puzzles
+                .iter()
+                .map(|drawn| Hand::given(&drawn.puzzle.cards, self.hands.as_ref()))
+                .collect(),
+            targets: Targets::OneEach(puzzles.iter().map(|drawn| drawn.puzzle.target).collect()),
+            solvable: puzzles.iter().map(|drawn| drawn.solvable).collect(),
+            outcomes,
+            answers,
+        };
+        let of_census = |column: Column| match column {
+            Column::Game => (column.name(), self.game_labels(puzzles)),
+            _ => (column.name(), rows.array(column)),
+        };
+        let nums = puzzles.iter().map(|drawn| Some(drawn.nums().into_iter().map(Some)));
+        let nums: ArrayRef = Arc::new(ListArray::from_iter_primitive::<Int64Type, _, _>(nums));
+        let later = self.request.columns().iter().filter(|column| !FIRST.contains(column));
+        let columns = (FIRST.map(of_census).into_iter().chain([("nums", nums)]))
+            .chain(later.map(of_census))
+            .chain(self.own_columns(puzzles, &rows));
+        let nullable = columns.map(|(name, array)| (name, array, true));
+        Ok(RecordBatch::try_from_iter_with_nullable(nullable)
+            .expect("each has a cell for each row"))
+    }
+
+    /// Each row is of the game of its own hand size.
+    fn game_labels(&self, puzzles: &[Drawn]) -> ArrayRef {
+        let games = &self.request.games;
+        let labels: Vec<_> = games.iter().map(|game| game.label()).collect();
+        let label = |drawn: &Drawn| {
+            &labels[games.partition_point(|game| game.cards < drawn.puzzle.cards.len())]
+        };
+        Arc::new(StringArray::from_iter_values(puzzles.iter().map(label)))
+    }
+
+    /// `steps`, `level`, `split` and `prompt`, as far as they were asked for.
+    fn own_columns(&self, puzzles: &[Drawn], rows: &Rows<'_>) -> Vec<(&'static str, ArrayRef)> {
+        let recipe = &self.request.recipe;
+        let mut columns: Vec<(_, ArrayRef)> = Vec::new();
+        if recipe.has_steps {
+            let chain = |outcome: &Outcome| Some(outcome.witness.as_ref()?.chain(&rows.game.rules));
+            let chains: Vec<_> = rows.outcomes.par_iter().map(chain).collect();
+            columns.push(("steps", Arc::new(StringArray::from(chains))));
+        }
+        if recipe.levels.is_some() {
+            let levels =
+                puzzles.iter().map(|drawn| drawn.solvable.then_some(i64::from(drawn.level)));
+            columns.push(("level", Arc::new(levels.collect::<Int64Array>())));
+        }
+        if !recipe.sides.is_empty() {
+            let names = puzzles.iter().map(|drawn| &recipe.sides[drawn.side].name);
+            columns.push(("split", Arc::new(StringArray::from_iter_values(names))));
+        }
+        if let Some(template) = &recipe.prompt {
+            let prompts = puzzles.iter().map(|drawn| drawn.prompt(template));
+            columns.push(("prompt", Arc::new(StringArray::from_iter_values(prompts))));
+        }
+        columns
+    }
+}

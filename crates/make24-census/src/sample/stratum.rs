@@ -1,0 +1,178 @@
+//! The puzzles of one hand size and one kind, solvable or not, in the order in which they are found.
+//!
+//! Draw number n deals a hand and picks a target, from a random sequence of its own. It finds a
+//! puzzle if that is new and the [`Examiner`] accepts it. So every acceptable puzzle is as likely as
+//! its hand, and the order depends on the seed alone, however the draws are shared among threads.
+//!
+//! Drawing ends once there have been as many draws as the game has puzzles, or when it has gone too
+//! long with no find. In a small game, every puzzle that is left is then examined. Those are ordered
+//! as further draws would have found them, by a race: each arrives after an exponential time, at a
+//! rate in proportion to its chance (Efraimidis and Spirakis, 2006).
+
+use indexmap::IndexMap;
+use make24_core::{Cancel, RandomDealer, Result};
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
+
+use super::Puzzle;
+use super::examiner::Examiner;
+use super::random::{Purpose, Random};
+use crate::Game;
+use crate::millionths::Millionths;
+
+/// The most puzzles that are examined at once, and the tasks that share them. Neither changes a row.
+const MOST_AT_ONCE: u64 = 1 << 18;
+const TASKS: u64 = 256;
+/// The first draws are few, so that there is soon some progress to report.
+const FIRST_DRAWS: u64 = 64;
+/// A game is small if it has no more puzzles than this many times the examiner's patience.
+const SMALL_GAME_PATIENCES: u64 = 4;
+
+/// Why a stratum has no more puzzles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    /// Every puzzle of the game was examined.
+    NoMore,
+    /// This many draws in a row found nothing new.
+    GaveUp(u64),
+}
+
+/// What all the strata of one kind share.
+pub(super) struct Drawing<'s> {
+    pub examiner: Examiner<'s>,
+    pub dealer: &'s RandomDealer,
+    pub seed: u64,
+    /// No stratum is asked for more puzzles.
+    pub most: usize,
+    pub cancel: &'s Cancel,
+    /// Takes the number of puzzles that have just been found.
+    pub on_found: &'s (dyn Fn(usize) + Sync),
+}
+
+pub(super) struct Stratum<'s> {
+    pub game: &'s Game,
+    drawing: &'s Drawing<'s>,
+    /// Its own sequence.
+    pub random: Random,
+    /// Each with how hard it is.
+    pub found: IndexMap<Puzzle, Millionths, FxBuildHasher>,
+    /// Set once it can find no more.
+    pub end: Option<End>,
+    /// The game's pairs of hand and target. It saturates.
+    puzzles: u64,
+    draws: u64,
+    /// The draws up to and including the last find.
+    fruitful_draws: u64,
+}
+
+impl<'s> Stratum<'s> {
+    pub fn new(game: &'s Game, drawing: &'s Drawing<'s>) -> Self {
+        let of_size = Random::new(drawing.seed).branch(game.cards as u64);
+        Self {
+            game,
+            drawing,
+            random: of_size.branch(drawing.examiner.solvable.into()),
+            found: IndexMap::default(),
+            end: (!drawing.dealer.has_hands(game.cards)).then_some(End::NoMore),
+            puzzles: game.dealer().count().saturating_mul(game.targets.len() as u64),
+            draws: 0,
+            fruitful_draws: 0,
+        }
+    }
+
+    /// Goes on until it has found `wanted` or more, or can find no more.
+    pub fn fill(&mut self, wanted: usize) -> Result<()> {
+        let patience = self.drawing.examiner.patience(self.game);
+        while self.found.len() < wanted && self.end.is_none() {
+            self.drawing.cancel.check()?;
+            let allowed = self.puzzles.min(self.fruitful_draws + patience) - self.draws;
+            if allowed > 0 {
+                self.draw(self.draws_to_try(wanted).min(allowed))?;
+            } else if self.puzzles <= self.draws.max(SMALL_GAME_PATIENCES * patience) {
+                self.examine_the_rest()?;
+                self.end = Some(End::NoMore);
+            } else {
+                self.end = Some(End::GaveUp(patience));
+            }
+        }
+        Ok(())
+    }
+
+    /// About as many as will find the rest, but no more than double those so far.
+    fn draws_to_try(&self, wanted: usize) -> u64 {
+        let lacking = (wanted - self.found.len()) as u64;
+        let draws_per_find = self.draws / (self.found.len() as u64 + 1) + 1;
+        lacking.saturating_mul(draws_per_find).min(self.draws.max(FIRST_DRAWS)).min(MOST_AT_ONCE)
+    }
+
+    fn examine(&self, cards: &[u64], target: i64) -> Result<Option<(Puzzle, Millionths)>> {
+        let examiner = &self.drawing.examiner;
+        if !examiner.may_accept(self.game, cards, target) {
+            return Ok(None);
+        }
+        let puzzle = Puzzle { cards: cards.into(), target };
+        if self.found.contains_key(&puzzle) {
+            return Ok(None);
+        }
+        Ok(examiner.accept(self.game, &puzzle)?.map(|hardness| (puzzle, hardness)))
+    }
+
+    fn draw(&mut self, count: u64) -> Result<()> {
+        let (Game { cards, targets, .. }, draws) =
+            (self.game, self.random.for_purpose(Purpose::Draws));
+        let (first, end) = (self.draws, self.draws + count);
+        let per_task = count.div_ceil(TASKS);
+        let task = |start: u64| {
+            let (mut hand, mut finds) = (Vec::new(), Vec::new());
+            for number in start..end.min(start + per_task) {
+                let mut random = draws.branch(number);
+                self.drawing.dealer.deal(*cards, || random.uniform(), &mut hand);
+                let find = self.examine(&hand, targets[random.below(targets.len())])?;
+                finds.extend(find.map(|find| (number, find)));
+            }
+            Ok(finds)
+        };
+        let starts = Vec::from_iter((first..end).step_by(per_task as usize));
+        let finds = starts.into_par_iter().map(task).collect::<Result<Vec<_>>>()?;
+        let before = self.found.len();
+        for (number, (puzzle, hardness)) in finds.into_iter().flatten() {
+            if self.found.insert(puzzle, hardness).is_none() {
+                self.fruitful_draws = number + 1;
+            }
+        }
+        (self.drawing.on_found)(self.found.len() - before);
+        self.draws = end;
+        Ok(())
+    }
+
+    fn examine_the_rest(&mut self) -> Result<()> {
+        let (dealer, targets) = (self.game.dealer(), &self.game.targets);
+        let race = self.random.for_purpose(Purpose::Race);
+        let of_hand = |(id, cards): (u64, Vec<u64>)| {
+            let mut finds = Vec::new();
+            for (at, &target) in targets.iter().enumerate() {
+                finds.extend(self.examine(&cards, target)?.map(|find| {
+                    // The system's own logarithm may round in another way on another machine.
+                    let wait = -libm::log(1.0 - race.branch(id).branch(at as u64).uniform());
+                    (wait / self.drawing.dealer.chance_of(&cards), find)
+                }));
+            }
+            Ok(finds)
+        };
+        let hands_at_once = (MOST_AT_ONCE / targets.len() as u64).max(1);
+        let room = self.drawing.most - self.found.len();
+        let mut arrivals: Vec<(f64, (Puzzle, Millionths))> = Vec::new();
+        for start in (0..dealer.count()).step_by(hands_at_once as usize) {
+            self.drawing.cancel.check()?;
+            let hands =
+                Vec::from_iter(dealer.deal(start..dealer.count().min(start + hands_at_once)));
+            let finds = hands.into_par_iter().map(of_hand).collect::<Result<Vec<_>>>()?;
+            arrivals.extend(finds.into_iter().flatten());
+            arrivals.sort_by(|a, b| a.0.total_cmp(&b.0));
+            arrivals.truncate(room);
+        }
+        (self.drawing.on_found)(arrivals.len());
+        self.found.extend(arrivals.into_iter().map(|(_, find)| find));
+        Ok(())
+    }
+}

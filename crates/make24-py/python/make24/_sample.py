@@ -1,0 +1,75 @@
+"""Sets of puzzles, drawn from a game."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, overload
+
+from make24 import _native
+from make24._calls import Option, PathLike, call, spelled
+from make24._frames import as_arrow
+from make24._rows import Rows, collect
+
+
+class Sample(Rows):
+    """A set of puzzles in memory, as Arrow data like a `Census`.
+
+    `summary` holds what `make24 sample --json` prints, the seed included.
+    """
+
+    def __repr__(self) -> str:
+        return f"<Sample of {len(self):,} puzzles, seed {self.summary['seed']}>"
+
+
+def _named(option: object) -> object:
+    """`{"train": 90, "test": 10}` is `train=90,test=10`."""
+    if not isinstance(option, Mapping):
+        return option
+    if any(isinstance(value, tuple) for value in option.values()):
+        raise ValueError('a tuple could be a list or a range; write [1, 4] or "1..4"')
+    return [f"{name}={spelled(value)}" for name, value in option.items()]
+
+
+def _files_and_frames(exclude: object) -> tuple[list[object], list[object]]:
+    sources = [] if exclude is None else exclude if isinstance(exclude, list | tuple) else [exclude]
+    files = [source for source in sources if isinstance(source, str | os.PathLike)]
+    frames = [source for source in sources if not isinstance(source, str | os.PathLike)]
+    return [*files], [as_arrow(frame, "exclude") for frame in frames]
+
+
+@overload
+def sample(
+    n: int, *, out: None = None, exclude: object = None, progress: bool = True, **options: Option
+) -> Sample: ...
+@overload
+def sample(
+    n: int, *, out: PathLike, exclude: object = None, progress: bool = True, **options: Option
+) -> dict[str, Any]: ...
+def sample(
+    n: int,
+    *,
+    out: PathLike | None = None,
+    exclude: object = None,
+    progress: bool = True,
+    **options: Option,
+) -> Sample | dict[str, Any]:
+    """Draws `n` different puzzles from a game, with no census.
+
+    Args:
+        n: How many. If the game has fewer, `ValueError` says how many it found.
+        out: Write the rows here and return the summary, in place of the rows. `x.xlsx` is a
+            worksheet.
+        exclude: A path or a data frame, or a list of them, whose hands are left out.
+        progress: Show notes, and the progress of long work, on standard error.
+        options: Those of a game, where `cards` may be a range; `seed`, `columns`, `split`,
+            `split_by`, `levels`, `score`, `keep`, `unsolvable`, `weight`, `prompt`, `threads`,
+            `memory` and `force`. `split` and `keep` may be dicts, such as `{"level": "3..4"}`.
+
+    >>> len(sample(100, cards=range(3, 6), split={"train": 90, "test": 10}, seed=7))
+    100
+    """
+    named = {name: _named(options.get(name)) for name in ("split", "keep")}
+    settings = {**options, **named, "n": n}
+    excluded = _files_and_frames(exclude)
+    if out is not None:
+        return dict(call(_native.write_sample, (out, excluded), settings, progress=progress))
+    return collect(Sample, _native.collect_sample, excluded, settings, progress=progress)

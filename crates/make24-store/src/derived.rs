@@ -1,0 +1,98 @@
+//! Tables that make24 writes and that are no census. Their metadata says how they were made.
+
+use std::path::Path;
+
+use arrow_array::RecordBatch;
+use make24_tables::Table;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::read::{open_table, unreadable};
+use crate::{Error, Result};
+
+/// Not that of a census, so that no release takes one for the other.
+const KEY: &str = "make24_table";
+
+/// Which command made a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs)]
+pub enum Derivation {
+    Sample,
+    Solutions,
+    Comparison,
+}
+
+/// What such a table says about itself.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Derived {
+    /// What it is.
+    pub kind: Derivation,
+    /// Of make24.
+    version: String,
+    /// What gives the same table again.
+    #[serde(flatten)]
+    settings: serde_json::Map<String, Value>,
+}
+
+impl Derived {
+    /// `settings` serialise as an object.
+    pub fn new(kind: Derivation, settings: &impl Serialize) -> Self {
+        let settings = serde_json::to_value(settings).and_then(serde_json::from_value);
+        Self {
+            kind,
+            version: env!("CARGO_PKG_VERSION").into(),
+            settings: settings.expect("settings are plain data"),
+        }
+    }
+
+    pub(crate) fn of(table: &Table) -> Option<Self> {
+        serde_json::from_str(table.schema().metadata().get(KEY)?).ok()
+    }
+
+    /// `batch`, with this in its schema.
+    pub fn stamp(&self, batch: RecordBatch) -> RecordBatch {
+        let json = serde_json::to_string(self).expect("it is plain data");
+        let schema = (**batch.schema_ref()).clone().with_metadata([(KEY, json)]);
+        batch.with_schema(schema.into()).expect("only the metadata differs")
+    }
+
+    /// The rows of the file at `path`, in at least one batch, if it is a list of solutions. `hold`
+    /// takes the bytes that have been read, and may refuse them.
+    ///
+    /// # Errors
+    ///
+    /// Those of reading, and of `hold`.
+    pub fn read_solutions(
+        path: &Path,
+        hold: impl Fn(usize) -> Result<()>,
+    ) -> Result<Option<(Vec<RecordBatch>, Self)>> {
+        let table = path.is_file().then(|| open_table(path)).transpose()?;
+        let described = table.and_then(|table| Some((Self::of(&table)?, table)));
+        let Some((derived, table)) =
+            described.filter(|(derived, _)| derived.kind == Derivation::Solutions)
+        else {
+            return Ok(None);
+        };
+        let (mut batches, mut bytes) = (Vec::new(), 0);
+        let read = table.each_batch(None, |batch| {
+            bytes += batch.columns.get_array_memory_size();
+            batches.push(batch.columns);
+            hold(bytes).map(std::ops::ControlFlow::Continue)
+        });
+        read.map_err(
+            |error| if let Error::File(error) = error { unreadable(path)(error) } else { error },
+        )?;
+        Ok(Some((batches, derived)))
+    }
+}
+
+impl Derivation {
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Sample => "a sample",
+            Self::Solutions => "a list of solutions",
+            Self::Comparison => "a comparison",
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! `--exclude`: the hands of users' tables, read as `annotate` reads them.
+
+use std::ops::ControlFlow::Continue;
+use std::path::PathBuf;
+
+use make24_census::{Excluded, Game, Shortage, check_budget};
+use make24_tables::{Answers, ColumnChoices, FileChoices, HandStyle, Layout, Sought, Table};
+
+use crate::operations::{Failure, Job, Result, hand_style};
+use crate::words::counted;
+
+/// A hand beside its cards, in a set that grows by doubling.
+const HAND_BYTES: usize = 72;
+/// A batch of rows, as it is read and as puzzles.
+const BATCH_BYTES: usize = 12_000_000;
+
+/// The hands that a sample leaves out.
+pub struct Exclusions {
+    style: HandStyle,
+    hands: Excluded,
+    bytes: usize,
+}
+
+impl Exclusions {
+    pub(super) fn new(game: &Game) -> Self {
+        Self { style: hand_style(game), hands: Excluded::default(), bytes: 0 }
+    }
+
+    pub(super) fn hands(&self) -> &Excluded {
+        &self.hands
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    fn sought<'c>(&self, choices: &'c ColumnChoices) -> Sought<'c> {
+        Sought { choices, fixed_target: false, answers: Answers::None, style: self.style }
+    }
+
+    /// Adds those of a file or a directory.
+    pub fn add_file(
+        &mut self,
+        path: PathBuf,
+        files: &FileChoices,
+        choices: &ColumnChoices,
+        job: Job<'_>,
+    ) -> Result<()> {
+        let name = path.display().to_string();
+        let table = self.sought(choices).open(&[path], files, job.resources.memory)?;
+        table.notes.iter().for_each(|note| job.progress.note(note));
+        self.add_table(&name, &table, choices, job)
+    }
+
+    /// Adds those of a table, which notes call `name`.
+    pub fn add_table(
+        &mut self,
+        name: &str,
+        table: &Table,
+        choices: &ColumnChoices,
+        job: Job<'_>,
+    ) -> Result<()> {
+        let in_table =
+            |cause: Failure| Failure::InExcluded { name: name.into(), cause: cause.into() };
+        let layout =
+            Layout::find(table, &self.sought(choices)).map_err(|cause| in_table(cause.into()))?;
+        let reading_bytes = BATCH_BYTES + table.reading_bytes()?;
+        let mut rows = 0;
+        table.each_batch::<Failure>(Some(&layout.columns()), |batch| {
+            job.resources.cancel.check()?;
+            for (row, hand) in layout.hands(&batch)?.into_iter().enumerate() {
+                // To pass over a row would let its hand into the sample.
+                let hand = hand.map_err(|cause| {
+                    in_table(Failure::UnreadHand { place: batch.place_of(row), cause })
+                })?;
+                let bytes = HAND_BYTES + size_of_val(&hand[..]);
+                self.bytes += if self.hands.insert(hand.into()) { bytes } else { 0 };
+                rows += 1;
+            }
+            check_budget("this sample", job.resources, reading_bytes + self.bytes)
+                .map_err(|_| Shortage::unknown("this sample", job.resources))?;
+            Ok(Continue(()))
+        })?;
+        job.progress.note(&format!(
+            "left out the hands of {} of {name}, from {}",
+            counted(rows, "row"),
+            layout.hand_names()
+        ));
+        if layout.seems_to_have_targets_last {
+            job.progress.note(&format!(
+                "each hand of {name} seems to end in a target; if so, give --target-last"
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,168 @@
+//! `sample`: a set of puzzles, as a table or a worksheet.
+
+mod exclusions;
+mod worksheet;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use arrow_array::RecordBatch;
+use indexmap::IndexMap;
+use make24_census::{
+    Arrangement, End, GameOption, Recipe, Sample, SampleError, SampleRequest, Shortage, Shortfall,
+    Spelling,
+};
+use make24_store::{Derivation, Derived};
+use make24_tables::{TableWriter, Worksheet};
+use serde::Serialize;
+
+pub use self::exclusions::Exclusions;
+use self::worksheet::Handout;
+use super::{Failure, Job, Result, fresh_seed};
+use crate::words::{counted, grouped};
+
+/// What gives the same rows again, with the same files to exclude.
+#[derive(Serialize)]
+#[allow(missing_docs)]
+pub struct Settings {
+    pub game: Spelling,
+    pub rows: usize,
+    pub seed: u64,
+    pub options: BTreeMap<&'static str, String>,
+    pub excluded_hands: usize,
+}
+
+/// What a sample holds.
+#[derive(Serialize)]
+#[allow(missing_docs)]
+pub struct Sampled {
+    #[serde(flatten)]
+    pub settings: Settings,
+    pub solvable: usize,
+    pub unsolvable: usize,
+    /// The puzzles of each hand size, level and side.
+    pub cards: BTreeMap<usize, usize>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub levels: BTreeMap<u32, usize>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub split: IndexMap<String, usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+}
+
+/// A sample to draw.
+pub struct Sampler {
+    request: SampleRequest,
+    /// The hands to leave out.
+    pub exclusions: Exclusions,
+}
+
+fn shortfall_note(Shortfall { cards, solvable, found, end }: Shortfall) -> String {
+    let puzzles = counted(found, if solvable { "solvable puzzle" } else { "unsolvable puzzle" });
+    let why = match end {
+        End::NoMore => "and there are no more".to_owned(),
+        End::GaveUp(draws) => format!("and then none in {} draws", grouped(draws)),
+    };
+    format!(
+        "hands of {} gave {puzzles}, {why}; the rest of their share went to the other sizes",
+        counted(cards, "card")
+    )
+}
+
+impl Sampler {
+    /// `cards` in `game` may be a list of sizes.
+    pub fn new(puzzles: usize, game: &Spelling, recipe: Recipe) -> Result<Self> {
+        let (games, seed) = (game.resolve_each_size()?, recipe.seed().unwrap_or_else(fresh_seed));
+        let request =
+            SampleRequest { games, puzzles, recipe, seed, arrangement: Arrangement::Shuffled };
+        Ok(Self { exclusions: Exclusions::new(request.largest_game()), request })
+    }
+
+    fn settings(&self) -> Settings {
+        let SampleRequest { games, puzzles, recipe, seed, .. } = &self.request;
+        let mut game = self.request.largest_game().spelling();
+        let sizes: Vec<_> = games.iter().map(|game| game.cards as i64).collect();
+        game.insert(GameOption::Cards, make24_census::ranges_text(&sizes));
+        let options = recipe.texts().clone();
+        Settings {
+            game,
+            rows: *puzzles,
+            seed: *seed,
+            options,
+            excluded_hands: self.exclusions.hands().len(),
+        }
+    }
+
+    /// Draws it, and gives `write` its rows. The caller keeps `kept_bytes` of them.
+    fn run(
+        &self,
+        kept_bytes: usize,
+        job: Job<'_>,
+        mut write: impl FnMut(RecordBatch) -> Result<()> + Send,
+    ) -> Result<Sampled> {
+        let (request, settings) = (&self.request, self.settings());
+        let derived = Derived::new(Derivation::Sample, &settings);
+        let held = kept_bytes.saturating_add(self.exclusions.bytes());
+        let sampled = job.resources.install(|| {
+            let sample =
+                Sample::draw(request, self.exclusions.hands(), job.resources, held, job.progress)?;
+            sample.shortfalls.iter().for_each(|short| job.progress.note(&shortfall_note(*short)));
+            sample.each_batch(job.progress, |batch| write(derived.stamp(batch)))?;
+            Result::Ok(Sampled {
+                settings,
+                solvable: request.puzzles - request.unsolvable(),
+                unsolvable: request.unsolvable(),
+                cards: sample.sizes().collect(),
+                levels: sample.levels().collect(),
+                split: sample.sides().map(|(name, puzzles)| (name.into(), puzzles)).collect(),
+                path: None,
+            })
+        });
+        sampled.map_err(|failure| {
+            failure.or_advise(|| Shortage::unknown("this sample", job.resources))
+        })
+    }
+
+    /// Writes it to `out`, or as CSV to standard output.
+    pub fn write(mut self, out: Option<&Path>, force: bool, job: Job<'_>) -> Result<Sampled> {
+        let sampled = match out.filter(|path| Worksheet::is_named(path)) {
+            Some(path) => {
+                self.request.arrangement = Arrangement::EasiestFirst;
+                let mut worksheet = Worksheet::create(path, force, self.request.puzzles as u64)?;
+                let mut handout = Handout::new(&self.request);
+                let sampled =
+                    self.run(0, job, |batch| Ok(worksheet.write(&handout.sheets(&batch))?))?;
+                worksheet.finish()?;
+                sampled
+            }
+            None => {
+                let mut writer = TableWriter::for_new_table(out, force)?;
+                let sampled = self.run(0, job, |batch| Ok(writer.write_new(&batch)?))?;
+                writer.finish()?;
+                sampled
+            }
+        };
+        Ok(Sampled { path: out.map(|path| path.display().to_string()), ..sampled })
+    }
+
+    /// Its rows, in at least one batch.
+    pub fn collect(&self, job: Job<'_>) -> Result<(Vec<RecordBatch>, Sampled)> {
+        let rows = self.request.puzzles.min(self.request.most_puzzles());
+        let mut batches = Vec::new();
+        let sampled = self.run(rows.saturating_mul(self.request.row_bytes()), job, |batch| {
+            batches.push(batch);
+            Ok(())
+        })?;
+        Ok((batches, sampled))
+    }
+}
+
+impl From<SampleError> for Failure {
+    fn from(error: SampleError) -> Self {
+        match error {
+            SampleError::Plan(error) => error.into(),
+            SampleError::Stopped(error) => error.into(),
+            other => Self::Sample(other),
+        }
+    }
+}
