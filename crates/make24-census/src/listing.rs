@@ -24,7 +24,7 @@ const BATCH_ROWS: usize = 4_096;
 /// A chunk's texts, a batch, and a file's writer.
 const WORKING_BYTES: usize = 16_000_000;
 /// To list and write one solution, for each card. By five and six cards of 1..13.
-const SECONDS_PER_CARD: f64 = 1.5e-6;
+const SECONDS_PER_CARD: f64 = 2.2e-6;
 
 /// A solvable row of the census.
 #[derive(Clone)]

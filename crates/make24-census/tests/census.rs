@@ -1,34 +1,14 @@
 //! Options, the planner, and every method's rows.
 
+mod common;
+
 use std::sync::Mutex;
 
+use common::{game, request, resources};
 use make24_census::*;
 use make24_core::Outcome;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-
-/// From `cards=5 values=1..9`.
-fn game(words: &str) -> Game {
-    let mut options = GameOptions::default();
-    for (name, text) in words.split_whitespace().map(|word| word.split_once('=').unwrap()) {
-        let option = GameOption::ALL.iter().find(|option| option.name() == name).unwrap();
-        options.set(*option, text).unwrap();
-    }
-    options.resolve().unwrap()
-}
-
-fn request(words: &str, columns: &str) -> Request {
-    let game = game(words);
-    let (columns, _) =
-        columns.parse::<ColumnRequest>().unwrap().for_census(&game, By::Puzzle).unwrap();
-    Request { game, columns, method: None, destination: Destination::Run }
-}
-
-/// A machine of its own, so that no test depends on the one that runs it.
-fn resources(threads: usize, megabytes: usize) -> Resources {
-    let memory = megabytes * 1_000_000;
-    Resources { threads, memory, machine_memory: 1 << 40, cancel: Default::default() }
-}
 
 #[derive(Default)]
 struct Notes(Mutex<Vec<String>>);

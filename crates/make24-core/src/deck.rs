@@ -94,6 +94,7 @@ impl Deck {
     }
 
     /// The copies of a rank that a hand of `size` cards can hold.
+    #[inline]
     pub(crate) fn usable(&self, rank: usize, size: usize) -> usize {
         self.copies[rank].map_or(size, |copies| size.min(copies as usize))
     }

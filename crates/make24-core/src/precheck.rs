@@ -9,9 +9,7 @@
 //! the numbers. Where a step cannot be undone, as in `x*0 = 0`, the fraction is 0/0, which equals
 //! everything. A few misses pass, and the solver decides those.
 
-use std::array::from_fn;
-
-use smallvec::SmallVec;
+use wide::u16x8;
 
 use crate::Rules;
 
@@ -19,49 +17,46 @@ use crate::Rules;
 const MOST_CARDS: usize = 4;
 /// `a+b`, `a-b`, `b-a`, `a*b`, `a/b` and `b/a`. Undoing a step is one of the same six.
 const STEPS: usize = 6;
-/// As many as every processor's vectors hold.
-const LANES: usize = 8;
 
-/// Several fractions, side by side.
+/// Several fractions, side by side. The arithmetic of vectors wraps.
 #[derive(Clone, Copy)]
 struct Fractions {
-    top: [u16; LANES],
-    bottom: [u16; LANES],
-}
-
-#[inline(always)]
-fn lanewise(a: [u16; LANES], b: [u16; LANES], op: impl Fn(u16, u16) -> u16) -> [u16; LANES] {
-    from_fn(|lane| op(a[lane], b[lane]))
+    top: u16x8,
+    bottom: u16x8,
 }
 
 impl Fractions {
     /// The same in every lane.
     #[inline(always)]
-    fn all(top: u16, bottom: u16) -> Self {
-        Self { top: [top; LANES], bottom: [bottom; LANES] }
+    fn whole(number: u16) -> Self {
+        Self { top: u16x8::splat(number), bottom: u16x8::splat(1) }
     }
 
-    /// The results of two whole numbers, one in each lane. Spare lanes repeat the first.
+    /// The results of two whole numbers, one in each lane. Spare lanes hold `a+b` again.
     #[inline(always)]
     fn of_pair(a: u16, b: u16) -> Self {
-        let (sum, product) = (a.wrapping_add(b), a.wrapping_mul(b));
+        const MINUS: u16 = u16::MAX;
+        let (a, b, lanes) = (u16x8::splat(a), u16x8::splat(b), u16x8::new);
         Self {
-            top: [sum, a.wrapping_sub(b), b.wrapping_sub(a), product, a, b, sum, sum],
-            bottom: [1, 1, 1, 1, b, a, 1, 1],
+            top: a * lanes([1, 1, MINUS, 0, 1, 0, 1, 1])
+                + b * lanes([1, MINUS, 1, 0, 0, 1, 1, 1])
+                + a * b * lanes([0, 0, 0, 1, 0, 0, 0, 0]),
+            bottom: lanes([1, 1, 1, 1, 0, 0, 1, 1])
+                + b * lanes([0, 0, 0, 0, 1, 0, 0, 0])
+                + a * lanes([0, 0, 0, 0, 0, 1, 0, 0]),
         }
     }
 
     /// The results of each lane with `other`'s.
     #[inline(always)]
     fn steps(self, other: Self) -> [Self; STEPS] {
-        let times = |a, b| lanewise(a, b, u16::wrapping_mul);
-        let (ours, theirs) = (times(self.top, other.bottom), times(other.top, self.bottom));
-        let bottom = times(self.bottom, other.bottom);
+        let (ours, theirs) = (self.top * other.bottom, other.top * self.bottom);
+        let bottom = self.bottom * other.bottom;
         [
-            Self { top: lanewise(ours, theirs, u16::wrapping_add), bottom },
-            Self { top: lanewise(ours, theirs, u16::wrapping_sub), bottom },
-            Self { top: lanewise(theirs, ours, u16::wrapping_sub), bottom },
-            Self { top: times(self.top, other.top), bottom },
+            Self { top: ours + theirs, bottom },
+            Self { top: ours - theirs, bottom },
+            Self { top: theirs - ours, bottom },
+            Self { top: self.top * other.top, bottom },
             Self { top: ours, bottom: theirs },
             Self { top: theirs, bottom: ours },
         ]
@@ -71,20 +66,19 @@ impl Fractions {
 /// Whether any lane of `needed` may be a result of the cards `a` and `b`.
 #[inline(always)]
 fn pair_may_make(a: u16, b: u16, needed: &[Fractions]) -> bool {
-    let made = Fractions::of_pair(a, b);
-    let mut found = [0; LANES];
+    let made = Fractions::whole(a).steps(Fractions::whole(b));
+    let mut equal = u16x8::splat(0);
     for needed in needed {
-        for (top, bottom) in made.top.into_iter().zip(made.bottom).take(STEPS) {
-            let is_equal = |x: u16, y: u16| (x.wrapping_mul(bottom) == y.wrapping_mul(top)).into();
-            found = lanewise(found, lanewise(needed.top, needed.bottom, is_equal), |x, y| x | y);
+        for made in &made {
+            equal |= (needed.top * made.bottom).simd_eq(needed.bottom * made.top);
         }
     }
-    found != [0; LANES]
+    equal != u16x8::splat(0)
 }
 
 /// With every one of `cards`.
 fn all_may_make(cards: &[u16], target: u16) -> bool {
-    let whole = |number| Fractions::all(number, 1);
+    let whole = Fractions::whole;
     match *cards {
         [a] => a == target,
         [a, b] => pair_may_make(a, b, &[whole(target)]),
@@ -113,10 +107,14 @@ pub fn may_make(rules: &Rules, cards: &[u64], target: i64) -> bool {
     if cards.len() > MOST_CARDS || !rules.is_plain() {
         return true;
     }
-    let all = (1u32 << cards.len()) - 1;
-    (if rules.use_all { all } else { 1 }..all + 1).any(|selection| {
-        let places = (0..cards.len()).filter(|place| selection >> place & 1 == 1);
-        let selected: SmallVec<[u16; MOST_CARDS]> = places.map(|at| cards[at] as u16).collect();
-        all_may_make(&selected, target as u16)
-    })
+    let makes_it = |selection: u32| {
+        let (mut selected, mut count) = ([0; MOST_CARDS], 0);
+        for (place, &card) in cards.iter().enumerate() {
+            selected[count] = card as u16;
+            count += (selection >> place & 1) as usize;
+        }
+        all_may_make(&selected[..count], target as u16)
+    };
+    let all = (1 << cards.len()) - 1;
+    makes_it(all) || (!rules.use_all && (1..all).any(makes_it))
 }

@@ -181,6 +181,15 @@ proptest! {
     }
 
     #[test]
+    fn the_precheck_rules_out_no_solution(rules in rules(0.0), cards in hand(1..=4)) {
+        let mut enumerator = check::Enumerator::new(plain(&rules));
+        let wide = cards.iter().flat_map(|&card| (-2..=2).filter_map(move |by| (card as i64).checked_add(by)));
+        for target in (-30..=130).chain(wide).filter(|&target| !may_make(&rules, &cards, target)) {
+            prop_assert_eq!(enumerator.expressions(&cards, target), 0, "target {}", target);
+        }
+    }
+
+    #[test]
     fn small_hands_with_any_operators(rules in rules(0.3), cards in hand(1..=3), targets in targets()) {
         check_hand(rules, &cards, &targets);
     }
@@ -359,6 +368,14 @@ fn check_join(deck: Deck, size: usize, rules: Rules, targets: &[i64], wanted: Wa
         }
         assert_eq!(outcomes(&merged), found);
     }
+}
+
+#[test]
+fn the_precheck_rules_out_most_misses() {
+    let (rules, cards) = (Rules::CLASSIC, [7, 19, 44, 83]);
+    let mut enumerator = check::Enumerator::new(plain(&rules));
+    let misses = (1..=999).filter(|&target| enumerator.expressions(&cards, target) == 0);
+    assert!(misses.filter(|&target| may_make(&rules, &cards, target)).count() < 50);
 }
 
 #[test]

@@ -26,7 +26,9 @@ import make24
 COMMAND = Path(sys.executable).with_name("make24")
 
 
-@pytest.mark.parametrize("module", [make24, make24._census, make24._grading, make24.rewards])
+@pytest.mark.parametrize(
+    "module", [make24, make24._census, make24._grading, make24._sample, make24.rewards]
+)
 def test_docstrings(module):
     failed, tried = doctest.testmod(module, extraglobs=vars(make24))
     assert (failed, tried > 0) == (0, True)

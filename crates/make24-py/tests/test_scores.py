@@ -9,9 +9,11 @@ import pytest
 import tomllib
 
 import fit_difficulty as plain
+import fit_novices
 import make24
 
-WEIGHTS = tomllib.loads((Path(__file__).parents[3] / "crates/make24-core/weights.toml").read_text())
+CORE = Path(__file__).parents[3] / "crates/make24-core"
+WEIGHTS = tomllib.loads((CORE / "weights.toml").read_text())
 
 
 def cost(step):
@@ -30,3 +32,13 @@ def test_scores_follow_their_formula(cards, hands):
         difficulty += sum(weight * terms[name] for name, weight in WEIGHTS["hand"].items())
         assert row["complexity"] == min(costs)[0], hand
         assert row["difficulty"] == pytest.approx(difficulty, abs=1e-9), hand
+
+
+def test_the_score_for_novices_is_the_sum_that_was_fitted():
+    weights = tomllib.loads((CORE / "novice-weights.toml").read_text())
+    columns = [*fit_novices.COLUMNS, "novice_difficulty"]
+    census = polars.DataFrame(make24.census(target="10,24", columns=columns))
+    assert census["novice_difficulty"].is_null().equals(~census["solvable"])
+    for row in census.filter("solvable").to_dicts():
+        total = sum(weights[name] * term for name, term in fit_novices.terms(row).items())
+        assert row["novice_difficulty"] == pytest.approx(total, abs=1e-9)

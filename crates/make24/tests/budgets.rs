@@ -66,6 +66,8 @@ fn the_recommended_size_is_enough() {
         "census --cards 8 --values 1..8 --copies 1 --columns all",
         "reach 1 2 3 4 5 6 7 --target 24",
         "solve 2 3 5 7 11 13 17 --count",
+        "sample 200000 --cards 3..4 --values 1..40 --target 1..99 --levels 3 --out puzzles.parquet",
+        "census --cards 6 --values 1..7 --list --out solutions.parquet",
     ];
     for line in jobs {
         assert_eq!(keeps_its_promise(folder.path(), line, 20), Ending::DoneAsAdvised, "{line}");
@@ -99,7 +101,19 @@ fn random_commands(random: &mut ChaCha8Rng, folder: &Path) -> Vec<String> {
     let rules = format!("--ops add,sub,mul,div{extra} --steps {steps} --use {using} {threads}");
     let target = pick(random, &["24", "24", "0", "-7", "997", "1..20"]);
     let cards = random.random_range(3..=if extra.is_empty() { 6 } else { 4 });
-    match pick(random, &["solve", "reach", "annotate", "census", "census"]) {
+    match pick(random, &["solve", "reach", "annotate", "sample", "list", "census", "census"]) {
+        "sample" => {
+            let size = 4usize.pow(if extra.is_empty() { 9 } else { 6 } - cards as u32);
+            let game = format!("--cards {cards} --values 1..60 --target 1..40 {rules}");
+            let more = pick(random, &["", "--levels 3", "--columns all,steps", "--split a=1,b=2"]);
+            let out = pick(random, &["out.csv", "out.parquet", "out.xlsx"]);
+            vec![format!("sample {size} {game} {more} --seed 1 --out {out}")]
+        }
+        "list" => {
+            let highest = if extra.is_empty() { [30, 12, 6, 3] } else { [6, 3, 0, 0] }[cards - 3];
+            let game = format!("--cards {cards} --values 1..{highest} --target {target} {rules}");
+            vec![format!("census {game} --list --out out.parquet")]
+        }
         "solve" => vec![format!("solve {} {rules} --target {target}", hand(random, cards))],
         "reach" => vec![format!("reach {} {rules} --whole", hand(random, cards.min(5)))],
         "annotate" => {
@@ -117,7 +131,8 @@ fn random_commands(random: &mut ChaCha8Rng, folder: &Path) -> Vec<String> {
                 ["all", "solvable", "witness", "expressions,difficulty", "needs,distance"];
             let columns = pick(random, &columns);
             let out = pick(random, &["run", "out.parquet"]);
-            let reader = pick(random, &["summary", "verify --sample 1"]);
+            let comparer = format!("compare {out}");
+            let reader = pick(random, &["summary", "verify --sample 1", &comparer]);
             vec![
                 format!("census {game} --target {target} --columns {columns} --out {out}"),
                 format!("{reader} {out} {threads}"),

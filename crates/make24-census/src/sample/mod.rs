@@ -162,6 +162,7 @@ impl<'r> Sample<'r> {
                     hands: hands.as_ref(),
                 },
                 dealer: &dealer,
+                chance: recipe.chance,
                 seed: request.seed,
                 most: levels.to_draw(wanted),
                 cancel: &resources.cancel,

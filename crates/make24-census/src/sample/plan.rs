@@ -4,6 +4,7 @@ use make24_core::{Chance, Hands, RandomDealer, Token, check_size};
 
 use super::levels::Levels;
 use super::rows::BATCH_ROWS;
+use super::stratum::listed_cards;
 use super::{Arrangement, Recipe, SampleError};
 use crate::{
     By, Column, ColumnRequest, Columns, Game, GivenHands, PlanError, Questions, Resources,
@@ -133,7 +134,10 @@ impl SampleRequest {
         caller_bytes: usize,
     ) -> Result<GivenHands<'r>, PlanError> {
         let (game, puzzles) = (self.largest_game(), self.most_puzzles());
+        let listed: usize =
+            self.games.iter().map(|game| listed_cards(game, self.recipe.chance)).sum();
         let tables = RandomDealer::bytes(&game.deck, game.cards, &game.holdings)
+            + listed * size_of::<u64>()
             + game.dealer_bytes()
             + Hands::bytes(&game.deck, game.cards + self.games.len());
         let outcome_bytes = OUTCOME_BYTES + 2 * game.cards * size_of::<Token>();

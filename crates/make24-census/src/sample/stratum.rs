@@ -9,8 +9,10 @@
 //! as further draws would have found them, by a race: each arrives after an exponential time, at a
 //! rate in proportion to its chance (Efraimidis and Spirakis, 2006).
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
-use make24_core::{Cancel, RandomDealer, Result};
+use make24_core::{Cancel, Chance, RandomDealer, Result};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
@@ -27,6 +29,15 @@ const TASKS: u64 = 256;
 const FIRST_DRAWS: u64 = 64;
 /// A game is small if it has no more puzzles than this many times the examiner's patience.
 const SMALL_GAME_PATIENCES: u64 = 4;
+/// Where a game's hands are equally likely and have no more cards than this in all, they are listed,
+/// since picking one is several times quicker than dealing it. Rows depend on this number.
+const MOST_LISTED_CARDS: u64 = 1 << 20;
+
+/// The cards in the list of a stratum's hands, or 0 if it has none.
+pub(super) fn listed_cards(game: &Game, chance: Chance) -> usize {
+    let cards = game.dealer().count().saturating_mul(game.cards as u64);
+    if chance == Chance::Hand && cards <= MOST_LISTED_CARDS { cards as usize } else { 0 }
+}
 
 /// Why a stratum has no more puzzles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +52,7 @@ pub enum End {
 pub(super) struct Drawing<'s> {
     pub examiner: Examiner<'s>,
     pub dealer: &'s RandomDealer,
+    pub chance: Chance,
     pub seed: u64,
     /// No stratum is asked for more puzzles.
     pub most: usize,
@@ -58,6 +70,8 @@ pub(super) struct Stratum<'s> {
     pub found: IndexMap<Puzzle, Millionths, FxBuildHasher>,
     /// Set once it can find no more.
     pub end: Option<End>,
+    /// Its hands end to end, where they are listed.
+    listed: Vec<u64>,
     /// The game's pairs of hand and target. It saturates.
     puzzles: u64,
     draws: u64,
@@ -68,13 +82,16 @@ pub(super) struct Stratum<'s> {
 impl<'s> Stratum<'s> {
     pub fn new(game: &'s Game, drawing: &'s Drawing<'s>) -> Self {
         let of_size = Random::new(drawing.seed).branch(game.cards as u64);
+        let (dealer, listed_hands) =
+            (game.dealer(), listed_cards(game, drawing.chance) / game.cards);
         Self {
             game,
             drawing,
             random: of_size.branch(drawing.examiner.solvable.into()),
             found: IndexMap::default(),
             end: (!drawing.dealer.has_hands(game.cards)).then_some(End::NoMore),
-            puzzles: game.dealer().count().saturating_mul(game.targets.len() as u64),
+            listed: dealer.deal(0..listed_hands as u64).flat_map(|(_, hand)| hand).collect(),
+            puzzles: dealer.count().saturating_mul(game.targets.len() as u64),
             draws: 0,
             fruitful_draws: 0,
         }
@@ -117,18 +134,35 @@ impl<'s> Stratum<'s> {
         Ok(examiner.accept(self.game, &puzzle)?.map(|hardness| (puzzle, hardness)))
     }
 
+    /// The hands of these draws, end to end, and their targets. They are all picked before any is
+    /// examined, so that their fetches from the list overlap.
+    fn pick(&self, numbers: Range<u64>) -> (Vec<u64>, Vec<i64>) {
+        let Game { cards, targets, .. } = self.game;
+        let (draws, listed_hands) =
+            (self.random.for_purpose(Purpose::Draws), self.listed.len() / cards);
+        let (mut hands, mut dealt) = (Vec::new(), Vec::new());
+        let pick_one = |number| {
+            let mut random = draws.branch(number);
+            if listed_hands > 0 {
+                hands.extend(&self.listed[cards * random.below(listed_hands)..][..*cards]);
+            } else {
+                self.drawing.dealer.deal(*cards, || random.uniform(), &mut dealt);
+                hands.extend(&dealt);
+            }
+            targets[random.below(targets.len())]
+        };
+        let targets = numbers.map(pick_one).collect();
+        (hands, targets)
+    }
+
     fn draw(&mut self, count: u64) -> Result<()> {
-        let (Game { cards, targets, .. }, draws) =
-            (self.game, self.random.for_purpose(Purpose::Draws));
-        let (first, end) = (self.draws, self.draws + count);
-        let per_task = count.div_ceil(TASKS);
+        let (first, end, per_task) = (self.draws, self.draws + count, count.div_ceil(TASKS));
         let task = |start: u64| {
-            let (mut hand, mut finds) = (Vec::new(), Vec::new());
-            for number in start..end.min(start + per_task) {
-                let mut random = draws.branch(number);
-                self.drawing.dealer.deal(*cards, || random.uniform(), &mut hand);
-                let find = self.examine(&hand, targets[random.below(targets.len())])?;
-                finds.extend(find.map(|find| (number, find)));
+            let (hands, targets) = self.pick(start..end.min(start + per_task));
+            let mut finds = Vec::new();
+            for ((hand, target), number) in hands.chunks(self.game.cards).zip(targets).zip(start..)
+            {
+                finds.extend(self.examine(hand, target)?.map(|find| (number, find)));
             }
             Ok(finds)
         };

@@ -2,14 +2,18 @@
 
 mod census;
 mod commands;
+mod compare;
 mod file_formats;
 mod format_1;
 mod format_2;
+mod format_3;
 mod grading;
+mod lists;
 mod long_jobs;
 mod questions;
 mod released;
 mod runs;
+mod sample;
 mod user_files;
 mod verify;
 
@@ -68,6 +72,12 @@ impl Scratch {
 
     fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The rows that a command writes with `--out`.
+    fn table(&self, line: &str) -> Vec<Value> {
+        self.run(&format!("{line} --force --out table.jsonl"), 0);
+        self.read("table.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
     fn write(&self, name: &str, content: impl AsRef<[u8]>) {

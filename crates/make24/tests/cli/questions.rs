@@ -7,8 +7,7 @@ use crate::Scratch;
 const GAME: &str = "--cards 3 --values 1..6x2,25x1,50x1 --target 10..40 --steps positive --use any";
 
 fn rows(here: &Scratch, options: &str) -> Vec<Value> {
-    here.run(&format!("census {options} --force --out rows.jsonl"), 0);
-    here.read("rows.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    here.table(&format!("census {options}"))
 }
 
 #[test]

@@ -1,0 +1,23 @@
+//! Format version 3, which adds the columns `novice_difficulty` and `game`. The files in
+//! `tests/format-3` were written when it was new.
+
+use std::path::Path;
+
+use crate::Scratch;
+
+const CENSUS: &str =
+    "census --cards 3 --values 1..6 --target 6,24 --columns witness,novice_difficulty,game";
+
+#[test]
+fn stored_censuses_and_shards_equal_fresh_ones() {
+    let here = Scratch::new();
+    here.copy_from(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-3"), "stored");
+    here.run(&format!("{CENSUS} --out fresh.parquet"), 0);
+    here.run(&format!("{CENSUS} --shard 1/2 --out stored/shard"), 0);
+    here.run("merge stored/shard", 0);
+    for name in ["stored/novices.parquet", "stored/run", "stored/shard"] {
+        here.assert_same_rows(name, "fresh.parquet");
+        assert_eq!(here.json(&format!("verify {name}"), 0)["complete"], true);
+    }
+    assert!(here.read("stored/run/manifest.json").contains(r#""format_version": 3"#));
+}
