@@ -120,11 +120,13 @@ fn questions_have_the_answers_of_the_plain_enumerator() {
                 let needed = things().zip(&mut lacking).filter_map(|(name, without)| {
                     (without.expressions(&hand, target) == 0).then_some(name)
                 });
+                let needed: Vec<_> = needed.collect();
                 let expected = Answers {
+                    needs_division: is_solvable && needed.contains(&"div"),
                     nearest_whole,
                     distance: nearest_whole.map(|whole| (whole - target).abs()),
                     cards_used: solving.map(|mask| mask.count_ones().into()).min(),
-                    needs: is_solvable.then(|| needed.collect()),
+                    needs: is_solvable.then_some(needed),
                 };
                 prop_assert_eq!(found.next(), Some(expected), "{:?} for {}", hand, target);
             }

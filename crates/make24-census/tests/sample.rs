@@ -10,6 +10,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use common::{game, request, resources};
 use make24_census::*;
+use rayon::prelude::*;
 
 type Puzzle = (String, i64);
 
@@ -60,7 +61,7 @@ fn samples(words: &str, size: usize, solvable: bool, weight: &str, seeds: u64) -
         let sample = Sample::draw(&request, &excluded, &resources, 0, &Silent)?;
         sample.each_batch::<SampleError>(&Silent, keep).map(|()| puzzles)
     };
-    resources.install(|| (0..seeds).map(of_seed).collect::<Result<_, _>>()).unwrap()
+    (0..seeds).into_par_iter().map(of_seed).collect::<Result<_, _>>().unwrap()
 }
 
 /// Whether Pearson's statistic is within four standard deviations of its mean, by the cube root of

@@ -225,7 +225,7 @@ impl<'a> GivenHands<'a> {
             return Ok(());
         }
         // A larger budget may run more threads, and so need more again.
-        let search_bytes = search_bytes().max(LEAST_SEARCH_BYTES);
+        let search_bytes = search_bytes();
         let mut threads = 1;
         let advised = |threads| rounded_up(self.need(threads, search_bytes));
         while self.resources.with_memory(advised(threads) as usize).workers() > threads {
@@ -236,6 +236,7 @@ impl<'a> GivenHands<'a> {
 
     /// The budget that this many searches of `search_bytes` each take.
     pub(crate) fn need(&self, threads: usize, search_bytes: f64) -> f64 {
+        let search_bytes = search_bytes.max(LEAST_SEARCH_BYTES);
         self.base_bytes + threads as f64 * (THREAD_BYTES + search_bytes / Tuning::SEARCHES)
     }
 
