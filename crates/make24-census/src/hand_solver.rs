@@ -1,8 +1,8 @@
 //! Solves hands that a user brings, each by the faster method for it.
 
 use make24_core::{
-    Cancel, Deck, HandJob, Hands, Instructions, Join, JoinGame, Outcome, Result, Rules, Share,
-    Solver, Tuning, Wanted, Watch,
+    Cancel, Card, Deck, Fraction, HandJob, Hands, Instructions, Join, JoinGame, Outcome, Result,
+    Rules, Share, Solver, Tuning, Wanted, Watch, naturals, whole,
 };
 
 /// The solver counts a smaller hand before a join has built its tables.
@@ -30,7 +30,8 @@ fn hands_of(cards: &[u64]) -> Hands {
 /// The time of the join for this job, if it serves it within `bytes` and beats the solver.
 fn joined_nanoseconds(job: HandJob<'_>, depth: usize, bytes: usize) -> Option<f64> {
     let HandJob { rules, wanted, cards, targets } = job;
-    (cards.len() >= LEAST_JOINED_CARDS && wanted.counts()).then_some(())?;
+    (cards.len() >= LEAST_JOINED_CARDS && wanted.counts() && !rules.order.is_fixed())
+        .then_some(())?;
     let game =
         JoinGame { hands: &hands_of(cards), cards: cards.len(), rules: *rules, targets, wanted };
     let cost = game.cost().filter(|_| game.counts_solutions() == wanted.solutions)?;
@@ -65,7 +66,18 @@ impl HandSolver {
     /// # Errors
     ///
     /// If the work is stopped.
-    pub fn solve(&self, cards: &[u64], targets: &[i64]) -> Result<Vec<Outcome>> {
+    pub fn solve(&self, cards: &[impl Card], targets: &[Fraction]) -> Result<Vec<Outcome>> {
+        let of_deck = || {
+            let wholes: Option<Vec<_>> = targets.iter().map(|&target| whole(target)).collect();
+            naturals(cards).zip(wholes)
+        };
+        match (cards.len() >= LEAST_JOINED_CARDS).then(of_deck).flatten() {
+            Some((cards, targets)) => self.solve_large(&cards, &targets),
+            None => self.solver.solve(cards, targets),
+        }
+    }
+
+    fn solve_large(&self, cards: &[u64], targets: &[i64]) -> Result<Vec<Outcome>> {
         let job = HandJob { rules: &self.rules, wanted: self.wanted, cards, targets };
         let joined = joined_nanoseconds(job, self.tuning.depth, self.tuning.search_bytes);
         // On a thread of its own, since a worker that waits for others takes up more hands.

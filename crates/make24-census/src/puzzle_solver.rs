@@ -1,6 +1,6 @@
 //! Solves single puzzles for some columns: the rows of a user's table, or of a sample.
 
-use make24_core::{Outcome, Result};
+use make24_core::{Card, Fraction, Outcome, Result};
 
 use crate::{Answers, HandSolver, Questions};
 
@@ -11,12 +11,10 @@ pub struct PuzzleSolver {
 }
 
 impl PuzzleSolver {
-    /// For the sorted `cards`.
-    ///
     /// # Errors
     ///
     /// If a search is stopped.
-    pub fn solve(&self, cards: &[u64], target: i64) -> Result<(Outcome, Answers)> {
+    pub fn solve(&self, cards: &[impl Card], target: Fraction) -> Result<(Outcome, Answers)> {
         let outcome = self.solver.solve(cards, &[target])?.remove(0);
         let answers = match &self.questions {
             Some(questions) => questions.answer(cards, &[target], &[outcome.solvable])?.remove(0),

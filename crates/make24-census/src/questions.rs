@@ -1,6 +1,9 @@
 //! The columns that ask more of a row than its solutions, for `census` and `annotate` alike.
 
-use make24_core::{Binary, Cancel, Op, Outcome, Result, Rules, Solver, Steps, Tuning, Wanted};
+use make24_core::{
+    Binary, Cancel, Card, Fraction, Op, Outcome, Result, Rules, Solver, Steps, Tuning, Wanted,
+    whole,
+};
 
 use crate::{Column, Columns};
 
@@ -19,7 +22,7 @@ const OF_NARROWER_RULES: Columns = enumset::enum_set!(Column::Needs | Column::No
 pub struct Answers {
     /// The whole value nearest the target that the hand makes.
     pub nearest_whole: Option<i64>,
-    /// How far that is from the target.
+    /// How far that is from the target, if that is whole.
     pub distance: Option<i64>,
     /// The fewest cards of a solution.
     pub cards_used: Option<i64>,
@@ -85,22 +88,22 @@ impl Questions {
         })
     }
 
-    /// For the sorted `cards` and each of the sorted `targets`, given whether it is `solvable`.
+    /// For `cards` and each of the sorted `targets`, given whether it is `solvable`.
     ///
     /// # Errors
     ///
     /// If a search is stopped.
     pub fn answer(
         &self,
-        cards: &[u64],
-        targets: &[i64],
+        cards: &[impl Card],
+        targets: &[Fraction],
         solvable: &[bool],
     ) -> Result<Vec<Answers>> {
         let mut answers = vec![Answers::default(); targets.len()];
         if self.nearest {
             self.find_nearest(cards, targets, solvable, &mut answers)?;
         }
-        let (rows, made): (Vec<usize>, Vec<i64>) =
+        let (rows, made): (Vec<usize>, Vec<Fraction>) =
             targets.iter().enumerate().filter(|&(row, _)| solvable[row]).unzip();
         if made.is_empty() {
             return Ok(answers);
@@ -124,8 +127,8 @@ impl Questions {
 
     fn find_nearest(
         &self,
-        cards: &[u64],
-        targets: &[i64],
+        cards: &[impl Card],
+        targets: &[Fraction],
         solvable: &[bool],
         answers: &mut [Answers],
     ) -> Result<()> {
@@ -133,8 +136,9 @@ impl Questions {
         let by_other_rows = |row: usize| {
             let at = |offset: isize| {
                 let other = row.checked_add_signed(offset)?;
-                (Some(*targets.get(other)?) == targets[row].checked_add(offset as i64))
-                    .then(|| (targets[other], solvable[other]))
+                let value = whole(*targets.get(other)?)?;
+                (value == whole(targets[row])?.checked_add(offset as i64)?)
+                    .then(|| (value, solvable[other]))
             };
             let outwards = (0..).flat_map(|distance| [-distance, distance]).map_while(at);
             outwards.filter(|&(_, is_made)| is_made).map(|(value, _)| value).next()
@@ -142,7 +146,7 @@ impl Questions {
         let is_any_made = solvable.contains(&true);
         let mut nearest: Vec<_> =
             (0..targets.len()).map(|row| is_any_made.then(|| by_other_rows(row))?).collect();
-        let open: Vec<i64> = targets
+        let open: Vec<Fraction> = targets
             .iter()
             .zip(&nearest)
             .filter(|(_, found)| found.is_none())
@@ -155,8 +159,10 @@ impl Questions {
                 .for_each(|(found, whole)| *found = whole);
         }
         for ((answer, found), target) in answers.iter_mut().zip(nearest).zip(targets) {
-            (answer.nearest_whole, answer.distance) =
-                (found, found.map(|whole| (whole - target).abs()));
+            (answer.nearest_whole, answer.distance) = (
+                found,
+                found.zip(whole(*target)).map(|(nearest, target)| (nearest - target).abs()),
+            );
         }
         Ok(())
     }

@@ -93,8 +93,9 @@ impl<'c> Source<'c> {
             rows.outcomes = if has_outcomes { outcomes } else { Vec::new() };
         }
         if let Some(questions) = &self.questions {
-            for (cards, solvable) in hands.iter().zip(rows.solvable.chunks(game.targets.len())) {
-                rows.answers.extend(questions.answer(cards, &game.targets, solvable)?);
+            let targets = Vec::from_iter(game.given_targets());
+            for (cards, solvable) in hands.iter().zip(rows.solvable.chunks(targets.len())) {
+                rows.answers.extend(questions.answer(cards, &targets, solvable)?);
             }
         }
         Ok(rows)

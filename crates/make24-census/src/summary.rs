@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use make24_core::{Ways, orderings};
+use make24_core::Ways;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
@@ -56,7 +56,7 @@ struct HandWays {
 
 impl HandWays {
     fn of(game: &Game, cards: &[u64]) -> Self {
-        Self { draws: orderings(cards), deals: game.deck.deals(cards).unwrap_or(Ways::Small(0)) }
+        Self { draws: game.orderings(cards), deals: game.deals(cards).unwrap_or(Ways::Small(0)) }
     }
 }
 
@@ -191,8 +191,8 @@ impl Summary {
         let big_bytes = size_of::<BigUint>() + 16 + 4 * game.cards;
         let big =
             |most: Option<Ways>| if matches!(most, Some(Ways::Big(_))) { big_bytes } else { 0 };
-        let draws = big(Some(orderings(&game.deck.most_varied(game.cards))));
-        let deals = big(game.deck.most_deals(game.cards));
+        let draws = big(Some(game.most_orderings()));
+        let deals = big(game.most_deals());
         game.targets.len() * (size_of::<u64>() + 2 * size_of::<u128>() + draws + deals)
     }
 

@@ -149,13 +149,18 @@ fn totals_are_those_of_the_checkers_hands() {
             hands.iter().zip(rows.iter().skip(target).step_by(2)).filter(|(_, row)| row.solvable)
         };
         let deals = |hand: &[u64]| {
-            make24_check::Hands::deals(hand, |card| census.game.deck.copies_of(card)).unwrap()
+            make24_check::Hands::deals(
+                hand,
+                |card| census.game.deck.copies_of(card),
+                &Default::default(),
+            )
+            .unwrap()
         };
         let rates = summary.target_rates(target);
         assert_eq!(rates.by_hand.solvable, made().count().into());
         assert_eq!(
             rates.by_draw.solvable,
-            made().map(|(hand, _)| make24_check::Hands::orderings(hand)).sum()
+            made().map(|(hand, _)| make24_check::Hands::orderings(hand, &Default::default())).sum()
         );
         // Eleven cards, three at a time.
         let by_deal =

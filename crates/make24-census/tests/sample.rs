@@ -139,3 +139,13 @@ fn a_large_sample_has_the_targets_and_the_cards_of_the_census() {
         }
     }
 }
+
+#[test]
+fn in_a_fixed_order_each_sequence_is_as_likely_as_its_weight() {
+    let words = "cards=3 values=1..3x3,6x2 target=5..6 order=fixed";
+    for (weight, other) in [("hand", "deal"), ("draw", "deal"), ("deal", "hand")] {
+        let drawn = samples(words, 1, true, weight, 6_000).concat();
+        assert!(fits(&population(words, true, weight), drawn.clone()), "{weight}");
+        assert!(!fits(&population(words, true, other), drawn), "{weight} {other}");
+    }
+}

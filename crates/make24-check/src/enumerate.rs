@@ -4,10 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use num_bigint::BigInt;
-use num_rational::BigRational;
+use num_rational::{BigRational, Rational64};
 use num_traits::Zero;
 
 use crate::allowance::Allowance;
+use crate::card::{Card, Dealt, cards_of, exactly};
 use crate::judge::numeral_allowed;
 use crate::rules::Rules;
 use crate::syntax::{Binary, Numeral, Unary};
@@ -53,7 +54,7 @@ pub(crate) fn value_of(key: &Key) -> BigRational {
 }
 
 /// The cards that `mask` picks and those that it leaves, for every mask.
-pub(crate) fn splits(cards: &[u64]) -> impl Iterator<Item = (Vec<u64>, Vec<u64>)> + '_ {
+pub(crate) fn splits(cards: &[Card]) -> impl Iterator<Item = (Vec<Card>, Vec<Card>)> + '_ {
     (0..1usize << cards.len()).map(|mask| {
         let side = |bit| {
             let picked = cards.iter().enumerate().filter(|(i, _)| mask >> i & 1 == bit);
@@ -63,22 +64,30 @@ pub(crate) fn splits(cards: &[u64]) -> impl Iterator<Item = (Vec<u64>, Vec<u64>)
     })
 }
 
-fn proper_splits(cards: &[u64]) -> impl Iterator<Item = (Vec<u64>, Vec<u64>)> + '_ {
-    splits(cards).filter(|(left, right)| !left.is_empty() && !right.is_empty())
+/// The left and the right side of a step: any two parts of the cards, or with a fixed order their
+/// start and their end.
+pub(crate) fn proper_splits(cards: &[Card], rules: &Rules) -> Vec<(Vec<Card>, Vec<Card>)> {
+    if rules.fixed_order {
+        return (1..cards.len()).map(|at| (cards[..at].to_vec(), cards[at..].to_vec())).collect();
+    }
+    splits(cards).filter(|(left, right)| !left.is_empty() && !right.is_empty()).collect()
 }
 
 /// The ways to write all of `cards` as one number.
-pub(crate) fn leaves(cards: &[u64], rules: &Rules, allowance: &Allowance<'_>) -> Vec<Tree> {
+pub(crate) fn leaves(cards: &[Card], rules: &Rules, allowance: &Allowance<'_>) -> Vec<Tree> {
     let mut leaves = Vec::new();
     if let [card] = cards {
-        leaves.push(Tree::Card(BigInt::from(*card).into()));
+        leaves.push(Tree::Card(card.value()));
     }
-    if cards.iter().any(|&card| card > 9) || (cards.len() > 1 && !rules.concat) {
+    if cards.iter().any(|card| card.natural().is_none_or(|card| card > 9))
+        || (cards.len() > 1 && !rules.concat)
+    {
         return leaves;
     }
     // These are let go again, so only the room for them is asked.
     let cuts = if rules.decimal || rules.repeat { (cards.len() + 1).pow(2) } else { 1 };
-    let bytes = (1..=cards.len()).fold(cuts * ITEM_BYTES, usize::saturating_mul);
+    let rearranged = if rules.fixed_order { 1 } else { cards.len() };
+    let bytes = (1..=rearranged).fold(cuts * ITEM_BYTES, usize::saturating_mul);
     if !allowance.hold(bytes) {
         return leaves;
     }
@@ -86,7 +95,8 @@ pub(crate) fn leaves(cards: &[u64], rules: &Rules, allowance: &Allowance<'_>) ->
     let mut orders = vec![String::new()];
     for card in cards {
         let with_card = |s: &String, at| format!("{}{card}{}", &s[..at], &s[at..]);
-        let every_place = |s| (0..=String::len(s)).map(move |at| with_card(s, at));
+        let first_place = |s: &String| if rules.fixed_order { s.len() } else { 0 };
+        let every_place = |s| (first_place(s)..=String::len(s)).map(move |at| with_card(s, at));
         orders = orders.iter().flat_map(every_place).collect();
     }
     let cuts = (0..=cards.len()).flat_map(|end| (0..=end).map(move |point| (point, end)));
@@ -135,9 +145,9 @@ pub struct Enumerator<'a> {
     rules: Rules,
     allowance: Allowance<'a>,
     /// By cards, and by the most unary operators that may end the expression.
-    values: HashMap<(Vec<u64>, u32), Rc<Counts>>,
-    counts: HashMap<(Vec<u64>, Key), u128>,
-    trees: HashMap<(Vec<u64>, Key, u32), Vec<Rc<Tree>>>,
+    values: HashMap<(Vec<Card>, u32), Rc<Counts>>,
+    counts: HashMap<(Vec<Card>, Key), u128>,
+    trees: HashMap<(Vec<Card>, Key, u32), Vec<Rc<Tree>>>,
 }
 
 impl<'a> Enumerator<'a> {
@@ -172,7 +182,7 @@ impl<'a> Enumerator<'a> {
     }
 
     /// Every value of the hand, with the number of written expressions that have it.
-    pub fn reach(&mut self, cards: &[u64]) -> Vec<(BigRational, u128)> {
+    pub fn reach(&mut self, cards: &[impl Dealt]) -> Vec<(BigRational, u128)> {
         let mut all = Counts::new();
         for selection in self.selections(cards) {
             for (value, count) in self.values(&selection, self.rules.depth()).iter() {
@@ -185,19 +195,23 @@ impl<'a> Enumerator<'a> {
     }
 
     /// How many written expressions equal the target. Equal cards count as different cards.
-    pub fn expressions(&mut self, cards: &[u64], target: i64) -> u128 {
-        let target = BigRational::from(BigInt::from(target));
+    pub fn expressions(&mut self, cards: &[impl Dealt], target: impl Into<Rational64>) -> u128 {
+        let target = exactly(target);
         self.selections(cards).iter().map(|selection| self.count(selection, &target)).sum()
     }
 
     /// Every written expression that equals the target.
-    pub fn list(&mut self, cards: &[u64], target: i64) -> Vec<Rc<Tree>> {
-        let (target, depth) = (BigRational::from(BigInt::from(target)), self.rules.depth());
+    pub fn list(&mut self, cards: &[impl Dealt], target: impl Into<Rational64>) -> Vec<Rc<Tree>> {
+        let (target, depth) = (exactly(target), self.rules.depth());
         self.selections(cards).iter().flat_map(|cards| self.trees(cards, &target, depth)).collect()
     }
 
     /// Those of them that differ once simplified.
-    pub fn distinct(&mut self, cards: &[u64], target: i64) -> BTreeSet<Solution> {
+    pub fn distinct(
+        &mut self,
+        cards: &[impl Dealt],
+        target: impl Into<Rational64>,
+    ) -> BTreeSet<Solution> {
         let mut distinct = BTreeSet::new();
         for tree in self.list(cards, target) {
             let is_new = distinct.insert(Solution::of(&tree));
@@ -209,13 +223,15 @@ impl<'a> Enumerator<'a> {
     }
 
     /// How many those are.
-    pub fn solutions(&mut self, cards: &[u64], target: i64) -> usize {
+    pub fn solutions(&mut self, cards: &[impl Dealt], target: impl Into<Rational64>) -> usize {
         self.distinct(cards, target).len()
     }
 
-    fn selections(&self, cards: &[u64]) -> Vec<Vec<u64>> {
-        let mut cards = cards.to_vec();
-        cards.sort_unstable();
+    fn selections(&self, cards: &[impl Dealt]) -> Vec<Vec<Card>> {
+        let mut cards = cards_of(cards);
+        if !self.rules.fixed_order {
+            cards.sort_unstable();
+        }
         if self.rules.use_all {
             return vec![cards];
         }
@@ -223,7 +239,7 @@ impl<'a> Enumerator<'a> {
     }
 
     /// Every operator on every pair of values of every split: the definition itself.
-    fn values(&mut self, cards: &[u64], depth: u32) -> Rc<Counts> {
+    fn values(&mut self, cards: &[Card], depth: u32) -> Rc<Counts> {
         if let Some(known) = self.values.get(&(cards.to_vec(), depth)) {
             return known.clone();
         }
@@ -248,7 +264,7 @@ impl<'a> Enumerator<'a> {
             for leaf in leaves(cards, &self.rules, &self.allowance) {
                 self.add(&mut counts, leaf.value().clone(), 1);
             }
-            for (left, right) in proper_splits(cards) {
+            for (left, right) in proper_splits(cards, &self.rules) {
                 let (left, right) = (self.listed(&left), self.listed(&right));
                 let pairs = left.iter().flat_map(|a| right.iter().map(move |b| (a, b)));
                 for ((a, m), (b, n)) in pairs.take_while(|_| self.allowance.hold(0)) {
@@ -268,7 +284,7 @@ impl<'a> Enumerator<'a> {
         counts
     }
 
-    fn listed(&mut self, cards: &[u64]) -> Vec<(BigRational, u128)> {
+    fn listed(&mut self, cards: &[Card]) -> Vec<(BigRational, u128)> {
         self.values(cards, self.rules.depth()).iter().map(|(key, &n)| (value_of(key), n)).collect()
     }
 
@@ -277,7 +293,7 @@ impl<'a> Enumerator<'a> {
     fn operands(
         &mut self,
         op: Binary,
-        (left, right): (&[u64], &[u64]),
+        (left, right): (&[Card], &[Card]),
         value: &BigRational,
     ) -> Vec<(BigRational, BigRational)> {
         let left_is_known = left.len() <= right.len();
@@ -302,7 +318,7 @@ impl<'a> Enumerator<'a> {
         pairs
     }
 
-    fn count(&mut self, cards: &[u64], value: &BigRational) -> u128 {
+    fn count(&mut self, cards: &[Card], value: &BigRational) -> u128 {
         if cards.len() <= 4 || self.rules.depth() > 0 {
             return self.values(cards, self.rules.depth()).get(&key(value)).copied().unwrap_or(0);
         }
@@ -317,7 +333,7 @@ impl<'a> Enumerator<'a> {
             .iter()
             .filter(|l| l.value() == value)
             .count() as u128;
-        for (left, right) in proper_splits(cards) {
+        for (left, right) in proper_splits(cards, &self.rules) {
             for op in self.rules.binary.clone() {
                 for (a, b) in self.operands(op, (&left, &right), value) {
                     total += self.count(&left, &a) * self.count(&right, &b);
@@ -331,7 +347,7 @@ impl<'a> Enumerator<'a> {
         total
     }
 
-    fn trees(&mut self, cards: &[u64], value: &BigRational, depth: u32) -> Vec<Rc<Tree>> {
+    fn trees(&mut self, cards: &[Card], value: &BigRational, depth: u32) -> Vec<Rc<Tree>> {
         if self.count(cards, value) == 0 || !self.allowance.hold(0) {
             return Vec::new();
         }
@@ -341,7 +357,7 @@ impl<'a> Enumerator<'a> {
         }
         let mut trees = leaves(cards, &self.rules, &self.allowance);
         trees.retain(|leaf| leaf.value() == value);
-        for (left, right) in proper_splits(cards) {
+        for (left, right) in proper_splits(cards, &self.rules) {
             for op in self.rules.binary.clone() {
                 for (a, b) in self.operands(op, (&left, &right), value) {
                     let lefts = self.trees(&left, &a, self.rules.depth());

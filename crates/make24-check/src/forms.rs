@@ -7,11 +7,11 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{One, Signed, Zero};
 
-use crate::arithmetic;
 use crate::enumerate::Tree;
 use crate::parse::{Notation, parse};
 use crate::rules::Rules;
 use crate::syntax::{Binary, Token, Unary};
+use crate::{Dealt, arithmetic, with_cards};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Chain {
@@ -46,14 +46,15 @@ impl Solution {
         })
     }
 
-    /// The solution that a witness spells, if it has a value.
-    pub fn of_witness(text: &str, rules: &Rules) -> Option<Self> {
+    /// The solution that a witness of `cards` spells, if it has a value.
+    pub fn of_witness(text: &str, cards: &[impl Dealt], rules: &Rules) -> Option<Self> {
         let notation = Notation { repeating: rules.repeat, max_nesting: usize::MAX };
         let max_bits = rules.bit_limit();
         let mut stack: Vec<Rc<Tree>> = Vec::new();
-        for token in parse(text, notation).ok()?.tokens() {
+        for token in with_cards(parse(text, notation).ok()?.tokens(), cards, rules).iter() {
             let tree = match token {
                 Token::Number(numeral) => Tree::Numeral(numeral.value(), numeral.clone()),
+                Token::Card(card) => Tree::Card(card.value()),
                 Token::Unary(op) => {
                     let operand = stack.pop()?;
                     Tree::Unary(
@@ -87,6 +88,7 @@ fn simplify(tree: &Tree) -> Form {
     match tree {
         Tree::Binary(_, Binary::Add | Binary::Sub, ..) => simplify_chain(tree, Chain::Sum),
         Tree::Card(_) | Tree::Numeral(..) => number(value),
+        Tree::Unary(_, Unary::Negate, operand) => simplify(operand),
         _ if value.is_zero() => number(value),
         Tree::Binary(_, Binary::Mul | Binary::Div, ..) => simplify_chain(tree, Chain::Product),
         Tree::Binary(..) if is_unit(value) => number(value),
@@ -143,6 +145,7 @@ fn flatten<'a>(tree: &'a Tree, chain: Chain, inverted: bool, out: &mut Vec<(&'a 
             flatten(a, chain, inverted, out);
             flatten(b, chain, inverted ^ (*op == Binary::Div), out);
         }
+        (Tree::Unary(_, Unary::Negate, operand), _) => flatten(operand, chain, inverted, out),
         _ => out.push((tree, inverted)),
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use crate::hands::sequences;
 use crate::{Hands, Rules};
 
 /// Keeps the hands with so many cards from a list.
@@ -47,6 +48,10 @@ impl Game {
 
     /// Its hands in order, each with its position among all that the deck deals.
     pub fn hands(&self) -> impl Iterator<Item = (i64, Vec<u64>)> {
-        (0..).zip(Hands::new(&self.deck, self.cards)).filter(|(_, hand)| self.keeps(hand))
+        let all: Box<dyn Iterator<Item = _>> = match self.rules.fixed_order {
+            true => Box::new(sequences(&self.deck, self.cards)),
+            false => Box::new(Hands::new(&self.deck, self.cards)),
+        };
+        (0..).zip(all).filter(|(_, hand)| self.keeps(hand))
     }
 }

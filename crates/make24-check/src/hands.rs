@@ -2,6 +2,8 @@
 
 use num_bigint::BigUint;
 
+use crate::Rules;
+
 /// The sorted hands of a deck, in lexicographic order.
 pub struct Hands {
     /// Every card that a hand could hold, sorted: no value more often than the hand has cards.
@@ -20,21 +22,26 @@ impl Hands {
         Self { next: (size <= pack.len()).then(|| (0..size).collect()), pack }
     }
 
-    /// The ordered draws that give the sorted `hand`.
-    pub fn orderings(hand: &[u64]) -> BigUint {
+    /// The ordered draws that give `hand`.
+    pub fn orderings(hand: &[u64], rules: &Rules) -> BigUint {
         let mut ways = BigUint::from(1u8);
-        for (i, card) in hand.iter().enumerate() {
+        for (i, card) in hand.iter().enumerate().filter(|_| !rules.fixed_order) {
             ways = ways * (i + 1) / hand[..=i].iter().filter(|&c| c == card).count();
         }
         ways
     }
 
-    /// The ways to deal the sorted `hand`, or `None` if one of its values is unlimited.
-    pub fn deals(hand: &[u64], copies: impl Fn(u64) -> Option<u32>) -> Option<BigUint> {
+    /// The ways to deal `hand`, or `None` if one of its values is unlimited.
+    pub fn deals(
+        hand: &[u64],
+        copies: impl Fn(u64) -> Option<u32>,
+        rules: &Rules,
+    ) -> Option<BigUint> {
         let mut ways = BigUint::from(1u8);
         for (i, &card) in hand.iter().enumerate() {
             let before = hand[..i].iter().filter(|&&c| c == card).count();
-            ways = ways * (copies(card)? as usize).saturating_sub(before) / (before + 1);
+            ways *= (copies(card)? as usize).saturating_sub(before);
+            ways /= if rules.fixed_order { 1 } else { before + 1 };
         }
         Some(ways)
     }
@@ -54,4 +61,29 @@ impl Iterator for Hands {
         });
         Some(positions.iter().map(|&at| self.pack[at]).collect())
     }
+}
+
+/// The sequences of `size` cards that a deck deals, in lexicographic order. It lists each value with
+/// its copies, ascending.
+pub(crate) fn sequences(
+    deck: &[(u64, Option<u32>)],
+    size: usize,
+) -> impl Iterator<Item = Vec<u64>> {
+    // Each card is its position in `deck`. This fills `hand` up with the lowest that are left, of which
+    // the first is `least` or more.
+    let finished = move |mut hand: Vec<usize>, mut least: usize| {
+        while hand.len() < size {
+            let is_left = |at: &usize| {
+                let dealt = hand.iter().filter(|card| *card == at).count();
+                deck[*at].1.is_none_or(|copies| dealt < copies as usize)
+            };
+            hand.push((std::mem::take(&mut least)..deck.len()).find(is_left)?);
+        }
+        Some(hand)
+    };
+    let next = move |hand: &Vec<usize>| {
+        (0..size).rev().find_map(|i| finished(hand[..i].to_vec(), hand[i] + 1))
+    };
+    let hands = std::iter::successors(finished(Vec::new(), 0), next);
+    hands.map(|hand| hand.into_iter().map(|at| deck[at].0).collect())
 }

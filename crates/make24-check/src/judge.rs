@@ -1,12 +1,11 @@
 //! Decides whether a text solves a hand.
 
-use std::collections::BTreeMap;
-
-use num_bigint::BigInt;
-use num_rational::BigRational;
+use num_rational::{BigRational, Rational64};
 
 use crate::arithmetic;
+use crate::card::{Dealt, exactly};
 use crate::parse::{Notation, parse};
+use crate::played::{Misplayed, keeps_order, misplayed_cards, with_cards};
 use crate::rules::{Reason, Rules};
 use crate::syntax::{Numeral, Token};
 
@@ -29,7 +28,12 @@ impl From<Reason> for Judgement {
 }
 
 /// Judges an expression in the ASCII that make24 writes, of any length and depth.
-pub fn judge_witness(text: &str, cards: &[u64], target: i64, rules: &Rules) -> Judgement {
+pub fn judge_witness(
+    text: &str,
+    cards: &[impl Dealt],
+    target: impl Into<Rational64>,
+    rules: &Rules,
+) -> Judgement {
     // The four operators cannot make a value much longer than their text.
     let max_bits = rules.max_bits.unwrap_or(MAX_BITS + 8 * text.len() as u64);
     match parse(text, Notation { repeating: rules.repeat, max_nesting: usize::MAX }) {
@@ -39,18 +43,23 @@ pub fn judge_witness(text: &str, cards: &[u64], target: i64, rules: &Rules) -> J
 }
 
 /// Judges the tokens of an expression that someone else wrote.
-pub fn judge(tokens: &[Token], cards: &[u64], target: i64, rules: &Rules) -> Judgement {
+pub fn judge(
+    tokens: &[Token],
+    cards: &[impl Dealt],
+    target: impl Into<Rational64>,
+    rules: &Rules,
+) -> Judgement {
     judge_within(tokens, cards, target, rules, rules.max_bits.unwrap_or(MAX_BITS))
 }
 
 fn judge_within(
     tokens: &[Token],
-    cards: &[u64],
-    target: i64,
+    cards: &[impl Dealt],
+    target: impl Into<Rational64>,
     rules: &Rules,
     max_bits: u64,
 ) -> Judgement {
-    let mut steps_allowed = true;
+    let (tokens, mut steps_allowed) = (&*with_cards(tokens, cards, rules), true);
     let value = evaluate(tokens, max_bits, |result| steps_allowed &= rules.allows_step(result));
     let cards_match = || {
         let Misplayed { surplus, unused } = misplayed_cards(tokens, cards, rules);
@@ -60,9 +69,10 @@ fn judge_within(
         Err(Reason::TooLarge) => Reason::TooLarge,
         _ if forbidden_operator(tokens, rules).is_some() => Reason::Operator,
         _ if !cards_match() => Reason::WrongCards,
+        _ if !keeps_order(tokens, cards, rules) => Reason::WrongOrder,
         Err(reason) => *reason,
         Ok(_) if !steps_allowed => Reason::StepNotAllowed,
-        Ok(value) if value.is_integer() && *value.numer() == BigInt::from(target) => Reason::Ok,
+        Ok(value) if *value == exactly(target) => Reason::Ok,
         Ok(_) => Reason::WrongValue,
     };
     Judgement { reason, value: value.ok() }
@@ -103,6 +113,10 @@ fn evaluate(
                 stack.push(arithmetic::within(numeral.value(), max_bits.max(64))?);
                 continue;
             }
+            Token::Card(card) => {
+                stack.push(card.value());
+                continue;
+            }
             Token::Number(numeral) => arithmetic::within(numeral.value(), max_bits)?,
             Token::Unary(op) => arithmetic::unary(*op, &pop()?, max_bits)?,
             Token::Binary(op) => {
@@ -123,6 +137,7 @@ pub fn forbidden_operator<'t>(tokens: &'t [Token], rules: &Rules) -> Option<&'t 
         in_a_row = if matches!(token, Token::Unary(_)) { in_a_row + 1 } else { 0 };
         match token {
             Token::Number(numeral) => numeral.has_point() && !numeral_allowed(numeral, rules),
+            Token::Card(_) => false,
             Token::Binary(op) => !rules.binary.contains(op),
             Token::Unary(op) => !rules.unary.contains(op) || in_a_row > rules.unary_depth,
         }
@@ -134,35 +149,4 @@ pub(crate) fn numeral_allowed(numeral: &Numeral, rules: &Rules) -> bool {
     (rules.concat || numeral.digits().count() == 1)
         && (rules.decimal || numeral.fraction.is_empty())
         && (rules.repeat || numeral.repeating.is_empty())
-}
-
-/// How the numbers of an expression differ from a hand.
-#[derive(Debug)]
-pub struct Misplayed<'t> {
-    /// The numbers for which no card was left.
-    pub surplus: Vec<&'t Numeral>,
-    /// The cards that no number took, ascending.
-    pub unused: Vec<u64>,
-}
-
-/// Gives each number of an expression its cards.
-pub fn misplayed_cards<'t>(tokens: &'t [Token], cards: &[u64], rules: &Rules) -> Misplayed<'t> {
-    let mut left: BTreeMap<u64, usize> = BTreeMap::new();
-    for &card in cards {
-        *left.entry(card).or_default() += 1;
-    }
-    let mut take = |card: u64| left.get_mut(&card).filter(|n| **n > 0).map(|n| *n -= 1).is_some();
-    // Reading `12` as the card while one is left is safe: nothing else could use that card.
-    let mut is_dealt = |numeral: &Numeral| {
-        !numeral.has_leading_zero()
-            && ((!numeral.has_point() && numeral.whole.parse().is_ok_and(&mut take))
-                || (numeral_allowed(numeral, rules) && numeral.digits().all(&mut take)))
-    };
-    let surplus = tokens.iter().filter_map(|token| match token {
-        Token::Number(numeral) if !is_dealt(numeral) => Some(numeral),
-        _ => None,
-    });
-    let surplus = surplus.collect();
-    let unused = left.into_iter().flat_map(|(card, count)| std::iter::repeat_n(card, count));
-    Misplayed { surplus, unused: unused.collect() }
 }

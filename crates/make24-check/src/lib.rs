@@ -16,6 +16,7 @@
 
 mod allowance;
 mod arithmetic;
+mod card;
 mod checksum;
 mod enumerate;
 mod forms;
@@ -23,10 +24,12 @@ mod game;
 mod hands;
 mod judge;
 mod parse;
+mod played;
 mod rules;
 mod scores;
 mod syntax;
 
+pub use card::{Card, Dealt, exactly};
 pub use checksum::{
     Culprit, PRIME, Point, Residue, Stopped, Watch, chance_of_a_miss, checksum, culprit,
     has_checksum,
@@ -36,10 +39,10 @@ pub use forms::Solution;
 pub use game::{Game, Holding};
 pub use hands::Hands;
 pub use judge::{
-    Judgement, Misplayed, forbidden_operator, forbidden_step, judge, judge_witness,
-    misplayed_cards, step_values, value_of,
+    Judgement, forbidden_operator, forbidden_step, judge, judge_witness, step_values, value_of,
 };
 pub use parse::{Notation, parse};
+pub use played::{Misplayed, literals_at_start, misplayed_cards, with_cards};
 pub use rules::{Reason, Rules, Steps};
 pub use scores::{Cost, Scorer, Scores, Weights};
 pub use syntax::{Binary, Expression, Numeral, Token, Unary};

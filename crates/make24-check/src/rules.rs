@@ -36,6 +36,8 @@ pub struct Rules {
     pub steps: Steps,
     /// Every card must be used, not just some.
     pub use_all: bool,
+    /// The cards must be written in the order in which they were dealt.
+    pub fixed_order: bool,
     /// The most unary operators in a row.
     pub unary_depth: u32,
     /// The most bits in the numerator or the denominator of a step's result.
@@ -52,6 +54,7 @@ impl Default for Rules {
             repeat: false,
             steps: Steps::Any,
             use_all: true,
+            fixed_order: false,
             unary_depth: 1,
             max_bits: None,
         }
@@ -73,6 +76,7 @@ impl Rules {
                 "sqrt" => rules.unary.push(Unary::Sqrt),
                 "factorial" => rules.unary.push(Unary::Factorial),
                 "primorial" => rules.unary.push(Unary::Primorial),
+                "neg" => rules.unary.push(Unary::Negate),
                 "concat" => rules.concat = true,
                 "decimal" => rules.decimal = true,
                 "repeat" => rules.repeat = true,
@@ -129,6 +133,8 @@ pub enum Reason {
     Operator,
     /// Its numbers are not the cards that were dealt.
     WrongCards,
+    /// They are, but not in the order that the game fixes.
+    WrongOrder,
     /// It divides by zero.
     DivisionByZero,
     /// A step has no rational result, or one that the game forbids.
@@ -148,6 +154,7 @@ impl Reason {
             Self::Syntax => "syntax",
             Self::Operator => "operator",
             Self::WrongCards => "wrong_cards",
+            Self::WrongOrder => "wrong_order",
             Self::DivisionByZero => "division_by_zero",
             Self::StepNotAllowed => "step_not_allowed",
             Self::WrongValue => "wrong_value",

@@ -8,6 +8,7 @@ use num_rational::BigRational;
 use num_traits::{One, Pow, Zero};
 
 use crate::arithmetic::ratio;
+use crate::{Card, Dealt};
 
 /// An operator with two operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +41,7 @@ pub enum Unary {
     Factorial,
     /// `x#`, the product of the primes up to x.
     Primorial,
-    /// `-x`, which no game allows, but which people write.
+    /// `-x`
     Negate,
 }
 
@@ -59,6 +60,12 @@ impl Numeral {
     /// A whole number.
     pub fn whole(number: u64) -> Self {
         Self { whole: number.to_string(), ..Self::default() }
+    }
+
+    /// The card that is written so, if any could be.
+    pub(crate) fn card(&self) -> Option<Card> {
+        let whole: i64 = self.whole.parse().ok().filter(|_| !self.has_point())?;
+        Some(whole.unsigned_abs().card())
     }
 
     pub(crate) fn has_point(&self) -> bool {
@@ -109,6 +116,8 @@ impl fmt::Display for Numeral {
 pub enum Token {
     /// Pushes a number.
     Number(Numeral),
+    /// Pushes a negative card or a fraction. Only [`with_cards`](crate::with_cards) writes it.
+    Card(Card),
     /// Replaces the last two values.
     Binary(Binary),
     /// Replaces the last value.
@@ -152,6 +161,7 @@ impl fmt::Display for Expression {
             let mut pop = || stack.pop().ok_or(fmt::Error);
             let text = match token {
                 Token::Number(numeral) => numeral.to_string(),
+                Token::Card(card) => format!("({card})"),
                 Token::Unary(Unary::Sqrt) => format!("sqrt({})", pop()?),
                 Token::Unary(Unary::Factorial) => format!("({}!)", pop()?),
                 Token::Unary(Unary::Primorial) => format!("({}#)", pop()?),

@@ -15,7 +15,7 @@ fn both_ways_of_counting_agree() {
             enumerator.reach(&cards).into_iter().filter(|(value, _)| value.is_integer())
         {
             assert_eq!(
-                enumerator.expressions(&cards, value.to_integer().try_into().unwrap()),
+                enumerator.expressions(&cards, i64::try_from(value.to_integer()).unwrap()),
                 count
             );
         }

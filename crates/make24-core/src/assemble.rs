@@ -7,8 +7,7 @@
 use smallvec::SmallVec;
 
 use crate::cost::Key;
-use crate::hands::Cards;
-use crate::{Binary, Expression, Numeral, Rules, Token};
+use crate::{Binary, Card, Expression, Numeral, Rules, Token};
 
 /// A step over values of any type that compares exactly.
 #[derive(Clone)]
@@ -21,8 +20,8 @@ pub(crate) struct Step<V> {
 
 impl<V> Step<V> {
     /// A card, which costs nothing.
-    pub fn card(card: u64, value: V) -> Self {
-        Self { key: Key(0), token: Token::Card(card), operands: SmallVec::new(), result: value }
+    pub fn card(card: impl Card, value: V) -> Self {
+        Self { key: Key(0), token: Token::card(card), operands: SmallVec::new(), result: value }
     }
 
     pub fn numeral(numeral: Numeral, value: V) -> Self {
@@ -42,21 +41,21 @@ impl<V> Step<V> {
     }
 }
 
-/// The expression that takes exactly `steps` from the sorted `cards` to `target`.
-pub(crate) fn assemble<V: PartialEq>(
+/// The expression that takes exactly `steps` from the sorted `cards` to `target`, in any order.
+pub(crate) fn assemble<C: Card, V: PartialEq>(
     mut steps: Vec<Step<V>>,
-    cards: &[u64],
-    value_of: impl Fn(u64) -> V,
+    cards: &[C],
+    value_of: impl Fn(C) -> V,
     target: V,
     rules: &Rules,
 ) -> Expression {
     // The cheapest steps go nearest the root, so that `*1` comes last.
     steps.sort_by_key(|step| step.key);
-    let mut cards = Cards::from_slice(cards);
+    let mut cards = SmallVec::<[C; 8]>::from_slice(cards);
     for step in &steps {
         if let Token::Numeral(numeral) = &step.token {
             for &digit in &numeral.digits {
-                let at = cards.iter().position(|&card| card == u64::from(digit));
+                let at = cards.iter().position(|card| card.natural() == Some(digit.into()));
                 cards.remove(at.expect("a numeral's digits were dealt"));
             }
         }

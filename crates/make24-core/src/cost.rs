@@ -9,13 +9,15 @@
 
 use std::sync::LazyLock;
 
-use crate::number::Number;
+use smallvec::SmallVec;
+
+use crate::number::{Exact, Number};
 use crate::operator::NUMERAL_NUMBER;
 use crate::weights::{
     FAMILIAR_SUMS, FITTED, HIGH, LARGE, MAX_COST, MAX_DOUBLINGS, NEGATIVE, PARITY_LIMIT, ROUNDING,
     StepWeights,
 };
-use crate::{Binary, Notation, Numeral, Op, Unary};
+use crate::{Binary, Card, Notation, Numeral, Op, Unary};
 
 /// 128 fingerprints add up to less than one hundredth.
 const COST_SHIFT: u32 = 36;
@@ -201,17 +203,19 @@ fn binary_cost(w: &StepWeights, op: Binary, sizes: [Size; 3]) -> f64 {
     if has_zero | has_unit_factor { w.neutral } else { cost }
 }
 
-/// The soft minimum of the solutions' costs, plus the terms of the sorted hand. `ease` is the sum
+/// The soft minimum of the solutions' costs, plus the terms of the hand. `ease` is the sum
 /// of exp(-cost) over the written solutions, and `easiest` the least key among them.
-pub(crate) fn difficulty(cards: &[u64], ease: f64, easiest: Key) -> f64 {
-    let w = &FITTED.hand;
-    let runs = || cards.chunk_by(u64::eq);
-    let ones = cards.iter().filter(|&&card| card == 1).count();
+pub(crate) fn difficulty(cards: &[impl Card], ease: f64, easiest: Key) -> f64 {
+    let (w, mut cards) = (&FITTED.hand, SmallVec::<[_; 12]>::from_slice(cards));
+    cards.sort_unstable();
+    let runs = || cards.chunk_by(PartialEq::eq);
+    let ones = cards.iter().filter(|card| card.natural() == Some(1)).count();
     let swaps: f64 = runs().flat_map(|run| 2..=run.len()).map(|k| (k as f64).ln()).sum();
     // The soft minimum is never above the minimum, which stands in should `ease` underflow.
     (-ease.ln()).min(easiest.cost())
         + w.ones * ones as f64
         + w.repeats * (cards.len() - runs().count()) as f64
         + w.swaps * swaps
-        + w.total * doublings(cards.iter().map(|&card| card as f64).sum())
+        + w.total
+            * doublings(cards.iter().map(|card| Exact::given(card.value()).approx().abs()).sum())
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use crate::holding::Tallies;
-use crate::{Deck, Hands, Holding};
+use crate::sequences::Sequences;
+use crate::{Deck, Hands, Holding, Order};
 
 /// The most counts in a dealer's table.
 const MAX_COUNTS: usize = 1 << 23;
@@ -11,9 +12,10 @@ const MAX_COUNTS: usize = 1 << 23;
 /// Numbers the kept hands of one size in the order of their ids, without visiting any other.
 ///
 /// ```
-/// # use make24_core::{Dealer, Deck, Holding};
+/// # use make24_core::{Dealer, Deck, Holding, Order};
 /// let aces = Holding { cards: 3..=3, values: vec![1] };
-/// let dealer = Dealer::new(Deck::new((1..=13).map(|value| (value, Some(4))))?, 4, &[aces]);
+/// let deck = Deck::new((1..=13).map(|value| (value, Some(4))))?;
+/// let dealer = Dealer::new(deck, 4, &[aces], Order::Any);
 /// assert_eq!(dealer.count(), 12);
 /// assert_eq!(dealer.deal(0..1).next(), Some((1, vec![1, 1, 1, 2])));
 /// # Ok::<(), make24_core::DeckError>(())
@@ -25,6 +27,15 @@ pub struct Dealer {
     /// By tally, cards left and rank: the ways to finish a hand with no rank below that. Empty with
     /// no holdings.
     from: Vec<u64>,
+    /// In place of that where the order is fixed: the hands that are kept, and all of them.
+    sequences: Option<[Sequences; 2]>,
+}
+
+fn sequences(deck: &Deck, cards: usize, holdings: &[Holding]) -> Option<[Sequences; 2]> {
+    Some([
+        Sequences::new(deck.clone(), cards, holdings)?,
+        Sequences::new(deck.clone(), cards, &[])?,
+    ])
 }
 
 fn counts(deck: &Deck, cards: usize, holdings: &[Holding]) -> usize {
@@ -33,22 +44,35 @@ fn counts(deck: &Deck, cards: usize, holdings: &[Holding]) -> usize {
 }
 
 impl Dealer {
-    /// Whether there are few enough holdings, for this deck and size of hand.
-    pub fn is_possible(deck: &Deck, cards: usize, holdings: &[Holding]) -> bool {
+    /// Whether there are few enough holdings, for this deck and size of hand; and with a fixed
+    /// order, few enough different numbers of copies.
+    pub fn is_possible(deck: &Deck, cards: usize, holdings: &[Holding], order: Order) -> bool {
         counts(deck, cards, holdings) <= MAX_COUNTS
+            && (!order.is_fixed() || sequences(deck, cards, holdings).is_some())
     }
 
     /// The bytes that [`new`](Self::new) takes.
-    pub fn bytes(deck: &Deck, cards: usize, holdings: &[Holding]) -> usize {
-        Hands::bytes(deck, cards) + size_of::<u64>() * counts(deck, cards, holdings)
+    pub fn bytes(deck: &Deck, cards: usize, holdings: &[Holding], order: Order) -> usize {
+        let sequences = order.is_fixed().then(|| sequences(deck, cards, holdings)).flatten();
+        Hands::bytes(deck, cards)
+            + size_of::<u64>() * counts(deck, cards, holdings)
+            + sequences.iter().flatten().map(Sequences::bytes).sum::<usize>()
     }
 
     /// For hands of this many cards, where that [is possible](Self::is_possible).
-    pub fn new(deck: Deck, cards: usize, holdings: &[Holding]) -> Self {
-        let (ranks, from) = (deck.values().len(), vec![0; counts(&deck, cards, holdings)]);
+    pub fn new(deck: Deck, cards: usize, holdings: &[Holding], order: Order) -> Self {
+        let sequences =
+            order.is_fixed().then(|| sequences(&deck, cards, holdings).expect("it is possible"));
+        let counts = if order.is_fixed() { 0 } else { counts(&deck, cards, holdings) };
+        let (ranks, from) = (deck.values().len(), vec![0; counts]);
         let tallies = from.len() / ((cards + 1) * (ranks + 1));
-        let mut dealer =
-            Self { hands: Hands::new(deck, cards), cards, holdings: holdings.into(), from };
+        let mut dealer = Self {
+            hands: Hands::new(deck, cards),
+            cards,
+            holdings: holdings.into(),
+            from,
+            sequences,
+        };
         for (left, tally) in
             (0..=cards).flat_map(|left| (0..tallies).map(move |tally| (left, tally)))
         {
@@ -63,18 +87,23 @@ impl Dealer {
         dealer
     }
 
-    /// Every hand of the deck, of every size up to a hand's.
+    /// Every multiset of the deck, of every size up to a hand's.
     pub fn hands(&self) -> &Hands {
         &self.hands
     }
 
     /// How many hands are kept; `u64::MAX` stands for that many or more.
     pub fn count(&self) -> u64 {
-        if self.holdings.is_empty() {
-            self.hands.count(self.cards)
-        } else {
-            self.from[self.row(0, self.cards)]
+        match &self.sequences {
+            Some([kept, _]) => kept.count(),
+            None if self.holdings.is_empty() => self.hands.count(self.cards),
+            None => self.from[self.row(0, self.cards)],
         }
+    }
+
+    /// Likewise with no holdings, which is how many ids there are.
+    pub fn ids(&self) -> u64 {
+        self.sequences.as_ref().map_or(self.hands.count(self.cards), |[_, all]| all.count())
     }
 
     fn row(&self, tally: usize, left: usize) -> usize {
@@ -96,8 +125,11 @@ impl Dealer {
         })
     }
 
-    /// The sorted hand with this number, which must be below the count.
+    /// The hand with this number, which must be below the count.
     fn hand(&self, mut number: u64) -> Vec<u64> {
+        if let Some([kept, _]) = &self.sequences {
+            return kept.unrank(number);
+        }
         if self.holdings.is_empty() {
             return self.hands.unrank(self.cards, number);
         }
@@ -119,15 +151,21 @@ impl Dealer {
         hand
     }
 
-    /// The kept hands with these numbers, each with its id in the whole deck.
+    /// The kept hands with these numbers, each with its id in the whole deck, or with its number where
+    /// ids would pass 64 bits.
     pub fn deal(&self, numbers: Range<u64>) -> impl Iterator<Item = (u64, Vec<u64>)> {
         let deck = self.hands.deck();
         let mut last: Option<(u64, Vec<u64>)> = None;
         numbers.map(move |number| {
             // Most hands are the one before with its last card raised.
             let raised = last.take().and_then(|(id, mut hand)| {
-                let card = hand.last_mut()?;
-                let next = *deck.values().get(deck.rank_of(*card)? + 1)?;
+                let (card, earlier) = hand.split_last_mut()?;
+                let rank = deck.rank_of(*card)? + 1;
+                let next = *deck.values().get(rank)?;
+                if self.sequences.is_some() {
+                    let dealt = earlier.iter().filter(|&&other| other == next).count();
+                    (dealt < deck.usable(rank, self.cards)).then_some(())?;
+                }
                 self.holdings
                     .iter()
                     .all(|holding| holding.lists(*card) == holding.lists(next))
@@ -137,7 +175,12 @@ impl Dealer {
             });
             let dealt = raised.unwrap_or_else(|| {
                 let hand = self.hand(number);
-                (self.hands.rank(&hand).expect("the deck deals it"), hand)
+                let id = match &self.sequences {
+                    _ if self.holdings.is_empty() || self.ids() == u64::MAX => Some(number),
+                    Some([_, all]) => all.rank(&hand),
+                    None => self.hands.rank(&hand),
+                };
+                (id.expect("the deck deals it"), hand)
             });
             last.insert(dealt).clone()
         })

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use num_bigint::BigUint;
 
+use crate::{Card, Order};
+
 /// The most distinct values in a deck.
 pub const MAX_VALUES: usize = 100_000;
 
@@ -117,9 +119,17 @@ impl Deck {
         hand
     }
 
-    /// The ways to deal the sorted `hand`, or `None` if one of its values is unlimited.
-    pub fn deals(&self, hand: &[u64]) -> Option<Ways> {
+    /// The ways to deal `hand`, or `None` if one of its values is unlimited. With a fixed order,
+    /// each way deals its cards one after another.
+    pub fn deals(&self, hand: &[u64], order: Order) -> Option<Ways> {
         let mut ways = Ways::Small(1);
+        if order.is_fixed() {
+            for (at, &card) in hand.iter().enumerate() {
+                let dealt = hand[..at].iter().filter(|&&earlier| earlier == card).count();
+                ways.choose(u64::from(self.copies_of(card)?).saturating_sub(dealt as u64), 1);
+            }
+            return Some(ways);
+        }
         for run in hand.chunk_by(u64::eq) {
             ways.choose(self.copies_of(run[0])?.into(), run.len() as u64);
         }
@@ -127,24 +137,25 @@ impl Deck {
     }
 
     /// The most ways to deal any one hand of `size` cards.
-    pub fn most_deals(&self, size: usize) -> Option<Ways> {
+    pub fn most_deals(&self, size: usize, order: Order) -> Option<Ways> {
         // Each further copy multiplies the ways by less than the last, so greed is exact.
         let mut gains = Vec::new();
         for (value, copies) in self.iter() {
             let copies = u64::from(copies?);
-            gains.extend((0..copies.min(size as u64)).map(|k| (copies - k, k + 1, value)));
+            let gain = |k| (copies - k, if order.is_fixed() { 1 } else { k + 1 }, value);
+            gains.extend((0..copies.min(size as u64)).map(gain));
         }
         gains.sort_by(|a, b| (b.0 * a.1).cmp(&(a.0 * b.1)));
         let mut hand: Vec<u64> = gains.iter().take(size).map(|gain| gain.2).collect();
         hand.sort_unstable();
-        self.deals(&hand)
+        self.deals(&hand, order)
     }
 }
 
-/// The ordered draws that give the sorted `hand`.
-pub fn orderings(hand: &[u64]) -> Ways {
+/// The ordered draws that give `hand`.
+pub fn orderings(hand: &[impl Card], order: Order) -> Ways {
     let (mut ways, mut placed) = (Ways::Small(1), 0);
-    for run in hand.chunk_by(u64::eq) {
+    for run in hand.chunk_by(PartialEq::eq).filter(|_| !order.is_fixed()) {
         placed += run.len() as u64;
         ways.choose(placed, run.len() as u64);
     }

@@ -3,29 +3,25 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::hand_text;
-
-/// Why a search or a join stopped. It never yields a part of a result.
+/// Why a search or a join stopped. It never yields a part of a result. A hand is its text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// The caller asked the work to stop.
     #[error("interrupted")]
     Cancelled,
     /// The search of this hand would have passed its budget.
-    #[error("the search of {} outgrew its share of the memory", hand_text(.0))]
-    Outgrew(Vec<u64>),
+    #[error("the search of {0} outgrew its share of the memory")]
+    Outgrew(String),
     /// No budget would allow a full search of this hand.
     #[error(
-        "no quick solution turned up for {}, and it has too many sub-hands for a full search; use fewer cards",
-        hand_text(.0)
+        "no quick solution turned up for {0}, and it has too many sub-hands for a full search; use fewer cards"
     )]
-    TooManySubHands(Vec<u64>),
+    TooManySubHands(String),
     /// The nearest whole value of this hand, or its distance, does not fit a column.
     #[error(
-        "the nearest whole value of {} may pass 64 bits; leave `nearest_whole` and `distance` out of --columns",
-        hand_text(.0)
+        "the nearest whole value of {0} may pass 64 bits; leave `nearest_whole` and `distance` out of --columns"
     )]
-    NearestTooLarge(Vec<u64>),
+    NearestTooLarge(String),
 }
 
 /// The result of work that can be stopped.

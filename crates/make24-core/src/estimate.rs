@@ -2,7 +2,7 @@
 //!
 //! The guesses choose methods and advise on memory. They never decide a result.
 
-use crate::{Binary, MAX_CARDS, Notation, Rules, Steps, Wanted};
+use crate::{Binary, MAX_CARDS, Notation, Order, Rules, Steps, Wanted};
 
 /// Keys and their fingerprints are sized for hands of up to this many cards.
 const MAX_COUNTED_CARDS: usize = 11;
@@ -13,6 +13,8 @@ const GROWTH_OF_FRACTIONS: &[f64] = &[5.5, 9.0, 13.0, 16.0, 19.0, 22.0];
 const GROWTH_OF_MAGNITUDES: &[f64] = &[4.7, 7.0, 10.0, 13.0, 16.0, 19.0];
 const GROWTH_OF_INTEGERS: &[f64] = &[4.3, 6.0, 7.0, 8.0];
 const GROWTH_OF_NATURALS: &[f64] = &[3.3, 5.0, 6.0, 7.0];
+/// Likewise with a fixed order, by the hands of 0..9.
+const GROWTH_IN_ORDER: &[f64] = &[4.0, 5.2, 5.5];
 
 // What each extra operator adds to the values of a card or of a step, by the same hands.
 const GAIN_OF_UNARY: f64 = 0.4;
@@ -126,6 +128,9 @@ pub fn written_expressions(rules: &Rules, cards: usize) -> u128 {
         let bare = splits.fold(leaf_choices(rules, size), u128::saturating_add);
         shapes.push(bare.saturating_mul(unary_choices(rules)));
         draws = draws.saturating_mul((cards + 1 - size) as u128);
+        if rules.order.is_fixed() {
+            draws /= size as u128;
+        }
         if size == cards || !rules.use_all {
             total = total.saturating_add(draws.saturating_mul(shapes[size]));
         }
@@ -150,12 +155,14 @@ pub struct Estimate {
     values: Vec<f64>,
     /// Distinct sub-hands of k cards.
     parts: Vec<f64>,
+    order: Order,
 }
 
 impl Estimate {
     /// What is typical. `signed` says whether tables hold negative values.
     pub fn typical(rules: &Rules, cards: &[u64], signed: bool) -> Self {
         let growth = match (rules.steps, signed) {
+            _ if rules.order.is_fixed() => GROWTH_IN_ORDER,
             (Steps::Any, true) => GROWTH_OF_FRACTIONS,
             (Steps::Any, false) => GROWTH_OF_MAGNITUDES,
             (Steps::Integer, true) => GROWTH_OF_INTEGERS,
@@ -179,7 +186,7 @@ impl Estimate {
             let room = height(cards, size).powf(TYPICAL_CROWDING);
             values.push(if ops.has_extra() { grown } else { grown.min(room) });
         }
-        Self { values, parts: parts_by_size(cards) }
+        Self { values, parts: parts_by_size(rules, cards), order: rules.order }
     }
 
     /// What no such hand is expected to pass, for advice that must be enough.
@@ -201,17 +208,17 @@ impl Estimate {
         let mut values = vec![0.0];
         let mut digit_orders = 1.0;
         for size in 1..=cards.len() {
-            digit_orders *= size as f64;
+            digit_orders *= if rules.order.is_fixed() { 1.0 } else { size as f64 };
             let leaves = digit_orders * leaf_choices(rules, size) as f64;
-            let bare = if rules.ops.has_extra() {
-                leaves + steps * pairs(&values, size)
+            let bare = if !rules.is_plain() {
+                leaves + steps * pairs(&values, size, rules.order)
             } else {
                 // Regrouping leaves each card about one place beside each of the others.
                 leaves + steps * (size - 1) as f64 * values[size - 1]
             };
             values.push(bare * unary_choices(rules) as f64);
         }
-        Self { values, parts: parts_by_size(cards) }
+        Self { values, parts: parts_by_size(rules, cards), order: rules.order }
     }
 
     /// The cards of the hand.
@@ -231,7 +238,7 @@ impl Estimate {
 
     /// Pairs of values tried to build the table of `size` cards.
     pub fn pairs(&self, size: usize) -> f64 {
-        pairs(&self.values, size)
+        pairs(&self.values, size, self.order)
     }
 
     /// Entries that the search of one hand holds when it has tables of up to `depth` cards.
@@ -249,17 +256,29 @@ impl Estimate {
 
     /// Pairs tried to count one target of one hand, given tables of up to `depth` cards.
     pub fn query(&self, depth: usize) -> f64 {
-        let each = |k: usize| (1..=k / 2).map(|j| binomial(k, j) * self.values[j]).sum::<f64>();
+        let each =
+            |k: usize| (1..=k / 2).map(|j| sides(k, j, self.order) * self.values[j]).sum::<f64>();
         (depth + 1..=self.cards()).map(|size| self.asked(size) * each(size)).sum::<f64>() + 1.0
     }
 }
 
-fn pairs(values: &[f64], size: usize) -> f64 {
-    (1..size).map(|k| binomial(size, k) * values[k] * values[size - k] / 2.0).sum()
+/// The ways to take `taken` of `size` cards as one side of a step.
+fn sides(size: usize, taken: usize, order: Order) -> f64 {
+    if order.is_fixed() { 2.0 } else { binomial(size, taken) }
+}
+
+fn pairs(values: &[f64], size: usize, order: Order) -> f64 {
+    (1..size).map(|k| sides(size, k, order) * values[k] * values[size - k] / 2.0).sum()
 }
 
 /// How many distinct sub-hands of each size the sorted `cards` have.
-fn parts_by_size(cards: &[u64]) -> Vec<f64> {
+fn parts_by_size(rules: &Rules, cards: &[u64]) -> Vec<f64> {
+    if rules.order.is_fixed() {
+        let all = cards.len();
+        let parts =
+            |size| if rules.use_all { (all + 1 - size) as f64 } else { binomial(all, size) };
+        return (0..=all).map(parts).collect();
+    }
     let mut parts = vec![1.0];
     for run in cards.chunk_by(u64::eq) {
         let with_run = |k: usize| parts.iter().take(k + 1).skip(k.saturating_sub(run.len())).sum();

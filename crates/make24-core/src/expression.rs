@@ -5,13 +5,15 @@ use std::fmt::{self, Write};
 use crate::cost::{Key, Size};
 use crate::number::{Exact, Number};
 use crate::operator::Spelling;
-use crate::{Binary, Numeral, Rules, Unary};
+use crate::{Binary, Card, Fraction, Numeral, Rules, Steps, Unary};
 
 /// One item of an expression in postfix order.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Token {
     /// A card as it was dealt.
     Card(u64),
+    /// A card that is negative or a fraction.
+    Given(Box<Fraction>),
     /// A number written with the digits of cards.
     Numeral(Box<Numeral>),
     /// An operator on the last value.
@@ -20,12 +22,24 @@ pub enum Token {
     Binary(Binary),
 }
 
+impl Token {
+    pub(crate) fn card(card: impl Card) -> Self {
+        card.natural().map_or_else(|| Self::Given(card.value().into()), Self::Card)
+    }
+
+    pub(crate) fn is_card(&self) -> bool {
+        matches!(self, Self::Card(_) | Self::Given(_))
+    }
+}
+
 /// An expression over some cards. It displays in ASCII with the fewest brackets.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Expression {
     pub(crate) tokens: Vec<Token>,
-    /// `a+(b-c)` may be written `a+b-c`. Not so where `a+b` might pass the limit on bits.
+    /// `a+(b-c)` may be written `a+b-c`. Not so where the rules might forbid `a+b`.
     regroup: bool,
+    /// Or `b-c+a`.
+    reorder: bool,
 }
 
 /// One step of an expression, for a reader.
@@ -40,8 +54,12 @@ pub struct Explained {
 /// How tightly a token binds when written, from the loosest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
+    /// A card such as `8/3`, which is in brackets wherever it is an operand.
+    Fraction,
     Sum,
     Product,
+    /// `-x`, and a negative card.
+    Sign,
     Power,
     Atom,
 }
@@ -51,6 +69,8 @@ fn rank(token: &Token) -> Rank {
         Token::Binary(Binary::Add | Binary::Sub) => Rank::Sum,
         Token::Binary(Binary::Mul | Binary::Div) => Rank::Product,
         Token::Binary(Binary::Pow) => Rank::Power,
+        Token::Given(card) if !card.is_integer() => Rank::Fraction,
+        Token::Given(_) | Token::Unary(Unary::Neg) => Rank::Sign,
         Token::Card(_) | Token::Numeral(_) | Token::Unary(_) => Rank::Atom,
     }
 }
@@ -58,15 +78,18 @@ fn rank(token: &Token) -> Rank {
 impl Expression {
     /// From well-formed postfix tokens whose steps `rules` allow.
     pub fn new(tokens: Vec<Token>, rules: &Rules) -> Self {
-        let mut expression = Self { tokens, regroup: rules.is_plain() };
-        if let Some(limit) = rules.bit_limit() {
+        // With whole steps, `3+(1/2+1/2)` of the cards 3, 1/2 and 1/2 needs its brackets.
+        let is_given = |token: &Token| matches!(token, Token::Given(_));
+        let regroup = rules.steps == Steps::Any || !tokens.iter().any(is_given);
+        let mut expression = Self { tokens, regroup, reorder: !rules.order.is_fixed() };
+        if let Some(limit) = rules.bit_limit().filter(|_| regroup) {
             // However the four operators group some values, their widths add up at worst.
             let values = expression.values(rules).unwrap_or_default();
             let atoms = expression
                 .tokens
                 .iter()
                 .zip(values)
-                .filter(|(token, _)| rank(token) > Rank::Product);
+                .filter(|(token, _)| !matches!(rank(token), Rank::Sum | Rank::Product));
             expression.regroup = atoms.map(|(_, v)| v.bits() + 1).sum::<u64>() <= limit.into();
         }
         expression
@@ -77,7 +100,7 @@ impl Expression {
         let mut starts: Vec<usize> = Vec::with_capacity(self.tokens.len());
         for (at, token) in self.tokens.iter().enumerate() {
             starts.push(match token {
-                Token::Card(_) | Token::Numeral(_) => at,
+                Token::Card(_) | Token::Given(_) | Token::Numeral(_) => at,
                 Token::Unary(_) => starts[at - 1],
                 Token::Binary(_) => starts[starts[at - 1] - 1],
             });
@@ -91,7 +114,8 @@ impl Expression {
         let mut values: Vec<Exact> = Vec::with_capacity(self.tokens.len());
         for (at, token) in self.tokens.iter().enumerate() {
             values.push(match token {
-                Token::Card(card) => Exact::card(*card),
+                Token::Card(card) => Exact::given(card.value()),
+                Token::Given(card) => Exact::given(**card),
                 Token::Numeral(numeral) => numeral.value(),
                 Token::Unary(op) => rules.unary(*op, &values[at - 1])?,
                 Token::Binary(op) => {
@@ -152,7 +176,7 @@ impl Evaluated<'_> {
     fn key(&self, at: usize) -> Option<Key> {
         let size = |at: usize| Size::of(&self.values[at]);
         Some(match self.tokens[at] {
-            Token::Card(_) => return None,
+            Token::Card(_) | Token::Given(_) => return None,
             Token::Numeral(ref numeral) => Key::numeral(numeral),
             Token::Unary(op) => Key::unary(op, size(at - 1), size(at)),
             Token::Binary(op) => Key::binary(op, size(self.left_of(at)), size(at - 1), size(at)),
@@ -169,10 +193,11 @@ impl Evaluated<'_> {
             (_, value) => format!("({value})"),
         };
         let work = match self.tokens[at] {
-            Token::Card(_) => return None,
+            Token::Card(_) | Token::Given(_) => return None,
             Token::Numeral(ref numeral) => format!("write {numeral}"),
             Token::Unary(op) => match op.spelling() {
                 Spelling::Function(name) => format!("{name}({})", operand(at - 1, true)),
+                Spelling::Prefix(sign) => format!("{sign}({})", operand(at - 1, true)),
                 Spelling::Postfix(sign) => format!("{}{sign}", operand(at - 1, false)),
             },
             Token::Binary(op) => {
@@ -212,13 +237,23 @@ impl fmt::Display for Expression {
                     continue;
                 }
             };
+            // `4-(-3)` reads better than `4--3`.
+            if rank(&tokens[at]) == Rank::Sign && !(text.is_empty() || text.ends_with('(')) {
+                push(&mut pending, at, true);
+                continue;
+            }
             match tokens[at] {
                 Token::Card(card) => append(&mut text, itoa::Buffer::new().format(card)),
+                Token::Given(ref card) => write!(text, "{card}")?,
                 Token::Numeral(ref numeral) => write!(text, "{numeral}")?,
                 Token::Unary(op) => match op.spelling() {
                     Spelling::Function(name) => {
                         text.push_str(name);
                         push(&mut pending, at - 1, true);
+                    }
+                    Spelling::Prefix(sign) => {
+                        text.push_str(sign);
+                        push(&mut pending, at - 1, rank(&tokens[at - 1]) < Rank::Atom);
                     }
                     Spelling::Postfix(sign) => {
                         pending.push(Piece::Text(sign));
@@ -231,7 +266,7 @@ impl fmt::Display for Expression {
                     let (own, of) = (rank(&tokens[at]), |node: usize| rank(&tokens[node]));
                     let (mut left, mut right) = (starts[at - 1] - 1, at - 1);
                     // `b-c+a` keeps the steps of `a+(b-c)` and needs no brackets.
-                    if op.commutes() && of(right) == own && of(left) != own {
+                    if self.reorder && op.commutes() && of(right) == own && of(left) != own {
                         (left, right) = (right, left);
                     }
                     // `^` groups to the right, and the others to the left.

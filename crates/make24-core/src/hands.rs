@@ -184,23 +184,5 @@ impl Hands {
     }
 }
 
-/// Sorted cards with single spaces, as in the `hand` column.
-pub fn write_hand(cards: &[u64], out: &mut String) {
-    let mut digits = itoa::Buffer::new();
-    for (i, &card) in cards.iter().enumerate() {
-        if i > 0 {
-            out.push(' ');
-        }
-        out.push_str(digits.format(card));
-    }
-}
-
-/// [`write_hand`], into a new string.
-pub fn hand_text(cards: &[u64]) -> String {
-    let mut text = String::new();
-    write_hand(cards, &mut text);
-    text
-}
-
 /// A few sorted cards.
 pub(crate) type Cards = SmallVec<[u64; 8]>;

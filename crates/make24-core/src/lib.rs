@@ -11,6 +11,7 @@
 
 mod assemble;
 mod bitsets;
+mod card;
 mod cost;
 mod dealer;
 mod deck;
@@ -22,34 +23,38 @@ mod holding;
 mod join;
 mod novice;
 mod number;
+mod numbering;
 mod numeral;
 mod operator;
 mod outcome;
 mod precheck;
 mod random_dealer;
 mod rules;
+mod sequences;
 mod solver;
 mod weights;
 
 pub use bitsets::TargetBits;
+pub use card::{Card, Fraction, hand_text, magnitudes, naturals, whole, write_hand};
 pub use dealer::Dealer;
 pub use deck::{Copies, Deck, DeckError, MAX_VALUES, Ways, orderings};
 pub use error::{Cancel, Error, Result};
 pub use estimate::{Cost, Estimate, SizeError, check_size, counts_fit, written_expressions};
 pub use expression::{Explained, Expression, Token};
-pub use hands::{Hands, hand_text, write_hand};
+pub use hands::Hands;
 pub use holding::Holding;
 pub use join::{
     FIRST_LAYOUT, Instructions, JOIN_LAYOUT, Join, JoinGame, Share, Sweep, Sweeper, Totals, Watch,
 };
 pub use novice::{novice_difficulty, novice_weights_text};
 pub use number::Exact;
+pub use numbering::Numbering;
 pub use numeral::Numeral;
 pub use operator::{Binary, Notation, Op, Ops, Unary};
 pub use outcome::{Outcome, Wanted};
 pub use precheck::may_make;
 pub use random_dealer::{Chance, RandomDealer};
-pub use rules::{Rules, Steps};
+pub use rules::{Order, Rules, Steps};
 pub use solver::{FOLDED_CARDS, HandJob, Reach, Reached, Solver, SolverCost, SolverJob, Tuning};
 pub use weights::weights_text;
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::Outcome;
+use crate::{Card, Outcome};
 
 const FITTED_TEXT: &str = include_str!("../novice-weights.toml");
 
@@ -27,8 +27,12 @@ pub fn novice_weights_text() -> String {
 }
 
 /// From an outcome with `expressions` and `difficulty`. `None` if it is unsolvable.
-pub fn novice_difficulty(cards: &[u64], outcome: &Outcome, needs_division: bool) -> Option<f64> {
-    let ones = cards.iter().filter(|&&card| card == 1).count();
+pub fn novice_difficulty(
+    cards: &[impl Card],
+    outcome: &Outcome,
+    needs_division: bool,
+) -> Option<f64> {
+    let ones = cards.iter().filter(|card| card.natural() == Some(1)).count();
     Some(
         FITTED.offset
             + FITTED.difficulty * outcome.difficulty?

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use crate::hands::Cards;
 use crate::number::{Exact, Number};
-use crate::{Notation, Rules};
+use crate::{Card, Notation, Rules};
 
 type Digits = SmallVec<[u8; 16]>;
 
@@ -26,11 +26,12 @@ pub struct Numeral {
     pub(crate) period: usize,
 }
 
-/// The sorted `cards` as digits, if the rules let them all stand in one numeral.
-fn digits_of(cards: &[u64], rules: &Rules) -> Option<Digits> {
+/// `cards` as digits, if the rules let them all stand in one numeral.
+fn digits_of(cards: &[impl Card], rules: &Rules) -> Option<Digits> {
     let joinable = cards.len() == 1 || rules.ops.notation.contains(Notation::Concat);
-    (joinable && cards.iter().all(|&card| card <= 9))
-        .then(|| cards.iter().map(|&card| card as u8).collect())
+    let digit =
+        |card: Option<u64>| card.filter(|&card| joinable && card <= 9).map(|card| card as u8);
+    cards.iter().map(|card| digit(card.natural())).collect()
 }
 
 fn sorted_cards(digits: &[u8]) -> Cards {
@@ -45,10 +46,10 @@ impl Numeral {
         sorted_cards(&self.digits)
     }
 
-    /// Visits every numeral of all the sorted `cards`, bar a card as it is, with its value if the
+    /// Visits every numeral of all of `cards`, bar a card as it is, with its value if the
     /// rules allow that. Searches rely on the order: by digits, then by falling period and point.
     pub(crate) fn each(
-        cards: &[u64],
+        cards: &[impl Card],
         rules: &Rules,
         mut visit: impl FnMut(Option<(Self, Exact)>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
@@ -58,7 +59,7 @@ impl Numeral {
                 let value = numeral.value();
                 visit(rules.allows(&value).then_some((numeral, value)))?;
             }
-            if !next_permutation(&mut digits) {
+            if rules.order.is_fixed() || !next_permutation(&mut digits) {
                 return Continue(());
             }
         }
@@ -66,9 +67,13 @@ impl Numeral {
 
     /// Those of [`each`](Self::each) that equal `value`, in the same order. The value fixes the
     /// digits, so only a few rows of them need be tried.
-    pub(crate) fn with_value(cards: &[u64], rules: &Rules, value: &Exact) -> Vec<Self> {
+    pub(crate) fn with_value(cards: &[impl Card], rules: &Rules, value: &Exact) -> Vec<Self> {
         let Some(dealt) = digits_of(cards, rules) else { return Vec::new() };
-        Self::of_length(dealt.len(), rules, value, |row| sorted_cards(row)[..] == *cards)
+        if rules.order.is_fixed() {
+            return Self::cuts(&dealt, rules).filter(|numeral| numeral.value() == *value).collect();
+        }
+        let cards = sorted_cards(&dealt);
+        Self::of_length(dealt.len(), rules, value, |row| sorted_cards(row) == cards)
     }
 
     /// The numerals of `length` digits that equal `value`, and whose row of digits is wanted.
@@ -187,7 +192,7 @@ impl fmt::Display for Numeral {
 
 #[test]
 fn a_value_leads_to_exactly_the_numerals_that_have_it() {
-    let mut long = vec![9; 20];
+    let mut long = vec![9u64; 20];
     long[0] = 0;
     let hands =
         [vec![0], vec![9], vec![0, 0], vec![0, 1, 9], vec![0, 4, 5, 9], vec![3, 3, 3], long];

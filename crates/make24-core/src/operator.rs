@@ -38,6 +38,8 @@ pub enum Unary {
     Factorial = 6,
     /// `x#`, the product of the primes up to x.
     Primorial = 7,
+    /// `-x`
+    Neg = 9,
 }
 
 /// A way to write a [`Numeral`](crate::Numeral) with the digits of cards.
@@ -57,6 +59,8 @@ pub enum Notation {
 pub(crate) enum Spelling {
     /// Before its operand, which is in brackets.
     Function(&'static str),
+    /// Before its operand, as a sign.
+    Prefix(&'static str),
     /// After its operand.
     Postfix(&'static str),
 }
@@ -100,6 +104,7 @@ impl Unary {
             Self::Sqrt => Spelling::Function("sqrt"),
             Self::Factorial => Spelling::Postfix("!"),
             Self::Primorial => Spelling::Postfix("#"),
+            Self::Neg => Spelling::Prefix("-"),
         }
     }
 
@@ -109,6 +114,7 @@ impl Unary {
             Self::Sqrt => operand.pow(&Exact::new(1, 2), max_bits),
             Self::Factorial => RunningProduct::Factorial.of(operand, max_bits),
             Self::Primorial => RunningProduct::Primorial.of(operand, max_bits),
+            Self::Neg => Some(operand.negated()),
         }
     }
 
@@ -116,6 +122,7 @@ impl Unary {
     pub(crate) fn takes_negatives(self) -> bool {
         match self {
             Self::Sqrt | Self::Factorial | Self::Primorial => false,
+            Self::Neg => true,
         }
     }
 
@@ -125,6 +132,7 @@ impl Unary {
             Self::Sqrt => Vec::from_iter((!result.is_negative()).then(|| result.mul(result))),
             Self::Factorial => RunningProduct::Factorial.operands_for(result),
             Self::Primorial => RunningProduct::Primorial.operands_for(result),
+            Self::Neg => vec![result.negated()],
         }
     }
 }
@@ -148,8 +156,9 @@ impl Op {
         }
     }
 
-    /// Its base cost in the scores, where no data bears on that. These are set by judgement, a
-    /// little above a plain product. The four operators have fitted weights.
+    /// Its base cost in the scores, where no data bears on that. These are set by judgement:
+    /// most a little above a plain product, and a minus like a plain difference. The four operators
+    /// have fitted weights.
     pub(crate) fn judged_cost(self) -> Option<f64> {
         match self {
             Self::Binary(Binary::Add | Binary::Sub | Binary::Mul | Binary::Div) => None,
@@ -157,6 +166,7 @@ impl Op {
             Self::Unary(Unary::Sqrt) => Some(3.0),
             Self::Unary(Unary::Factorial) => Some(3.5),
             Self::Unary(Unary::Primorial) => Some(4.5),
+            Self::Unary(Unary::Neg) => Some(1.0),
             Self::Notation(Notation::Concat) => Some(2.0),
             Self::Notation(Notation::Decimal) => Some(4.0),
             Self::Notation(Notation::Repeat) => Some(5.0),
@@ -202,6 +212,11 @@ impl Ops {
         Self { binary: self.binary & Self::BASIC.binary, ..Self::BASIC }
     }
 
+    /// Whether none makes values grow faster than the four and numerals do.
+    pub(crate) fn keeps_values_bounded(self) -> bool {
+        self.binary == self.basic().binary && self.unary.is_subset(Unary::Neg.into())
+    }
+
     /// In the order in which a game's options list them.
     pub fn iter(self) -> impl Iterator<Item = Op> {
         let binary = self.binary.iter().map(Op::Binary);
@@ -226,8 +241,9 @@ impl FromIterator<Op> for Ops {
 #[test]
 fn operators_keep_their_released_numbers() {
     use Binary::{Add, Div, Mul, Pow, Sub};
+    use Unary::{Factorial, Neg, Primorial, Sqrt};
     assert_eq!([Add, Sub, Mul, Div, Pow].map(|op| op as u64), [0, 1, 2, 3, 4]);
-    assert_eq!([Unary::Sqrt, Unary::Factorial, Unary::Primorial].map(|op| op as u64), [5, 6, 7]);
+    assert_eq!([Sqrt, Factorial, Primorial, Neg].map(|op| op as u64), [5, 6, 7, 9]);
 
     let mut numbers = vec![NUMERAL_NUMBER];
     numbers.extend(Ops::ALL.binary.iter().map(|op| op as u64));

@@ -1,7 +1,7 @@
 //! What is asked about a hand and a target, and the answer.
 
-use crate::Expression;
 use crate::cost::{self, Key};
+use crate::{Card, Expression};
 
 /// Which results to compute. Solvability always is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,8 +79,8 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// From the weight of all solutions of the sorted `cards`, equal cards counted apart.
-    pub(crate) fn of(cards: &[u64], tally: Tally, wanted: Wanted) -> Self {
+    /// From the weight of all solutions of `cards`, equal cards counted apart.
+    pub(crate) fn of(cards: &[impl Card], tally: Tally, wanted: Wanted) -> Self {
         let solvable = tally.count > 0;
         let count =
             || i64::try_from(tally.count).expect("counts past i64 are refused at the start");

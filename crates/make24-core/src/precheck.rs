@@ -104,7 +104,7 @@ fn all_may_make(cards: &[u16], target: u16) -> bool {
 /// False only if `cards` cannot make `target`. It is always true of more than four cards, or with
 /// any operator beyond the four.
 pub fn may_make(rules: &Rules, cards: &[u64], target: i64) -> bool {
-    if cards.len() > MOST_CARDS || !rules.is_plain() {
+    if cards.len() > MOST_CARDS || rules.ops.has_extra() {
         return true;
     }
     let makes_it = |selection: u32| {

@@ -10,7 +10,7 @@
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::holding::Tallies;
-use crate::{Copies, Deck, Holding};
+use crate::{Copies, Deck, Holding, Order};
 
 /// A deck with more cards than this has each card's chance scaled down. The total of 100 cards then
 /// stays under 10^265.
@@ -57,7 +57,9 @@ pub struct RandomDealer {
     deck: Deck,
     most_cards: usize,
     holdings: Vec<Holding>,
+    /// Of a multiset.
     chance: Chance,
+    order: Order,
     /// A power of two, so that it rounds nothing.
     scale: f64,
     /// By rank and copies less one: what they multiply a hand's chance by.
@@ -73,7 +75,15 @@ impl RandomDealer {
     }
 
     /// For hands of up to `most_cards`, where a [`Dealer`](crate::Dealer) is possible too.
-    pub fn new(deck: Deck, most_cards: usize, holdings: &[Holding], chance: Chance) -> Self {
+    pub fn new(
+        deck: Deck,
+        most_cards: usize,
+        holdings: &[Holding],
+        chance: Chance,
+        order: Order,
+    ) -> Self {
+        // Each order of a multiset is then a hand, and they share its chance equally.
+        let chance = if order.is_fixed() && chance == Chance::Hand { Chance::Draw } else { chance };
         let (ranks, tallies) = (deck.values().len(), Tallies(holdings));
         let cards = deck.size().filter(|_| chance == Chance::Deal).unwrap_or(ranks as u64);
         let scale = 1.0 / cards.div_ceil(MOST_UNSCALED_CARDS).next_power_of_two() as f64;
@@ -90,6 +100,7 @@ impl RandomDealer {
             most_cards,
             holdings: holdings.into(),
             chance,
+            order,
             scale,
         };
         for left in 0..=most_cards {
@@ -126,17 +137,19 @@ impl RandomDealer {
         self.from[self.row(0, cards)] > 0.0
     }
 
-    /// In proportion to the chance of this sorted hand, among those of its size.
+    /// In proportion to the chance of this hand, among those of its size.
     pub fn chance_of(&self, hand: &[u64]) -> f64 {
-        let of_run = |run: &[u64]| {
-            let in_deck = self.deck.copies_of(run[0]);
-            (1..=run.len()).map(move |nth| self.scale * self.chance.of_card(nth, in_deck))
+        let of_card = |(at, &card): (usize, &u64)| {
+            let nth = hand[..=at].iter().filter(|&&earlier| earlier == card).count();
+            let of_multiset = self.scale * self.chance.of_card(nth, self.deck.copies_of(card));
+            if self.order.is_fixed() { of_multiset * nth as f64 } else { of_multiset }
         };
-        hand.chunk_by(u64::eq).flat_map(of_run).product()
+        hand.iter().enumerate().map(of_card).product()
     }
 
     /// Replaces `hand` with a sorted one of this size, of which there [is one](Self::has_hands).
-    /// `uniform` gives numbers from 0 up to, but not including, 1.
+    /// Where the order is fixed, the caller is to shuffle it. `uniform` gives numbers from 0 up to,
+    /// but not including, 1.
     pub fn deal(&self, cards: usize, mut uniform: impl FnMut() -> f64, hand: &mut Vec<u64>) {
         let values = self.deck.values();
         let (mut tally, mut lowest) = (0, 0);

@@ -25,6 +25,24 @@ impl Steps {
     }
 }
 
+/// Whether the cards may be rearranged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
+pub enum Order {
+    /// They may. A hand is a multiset, and is always held sorted.
+    Any,
+    /// They are written from left to right as they were dealt. A hand is a sequence.
+    Fixed,
+}
+
+impl Order {
+    /// Whether it is [`Fixed`](Self::Fixed).
+    #[inline(always)]
+    pub fn is_fixed(self) -> bool {
+        self == Self::Fixed
+    }
+}
+
 /// How cards may be combined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rules {
@@ -34,6 +52,8 @@ pub struct Rules {
     pub steps: Steps,
     /// Every card must be used, not just a selection.
     pub use_all: bool,
+    /// Whether the cards may be rearranged.
+    pub order: Order,
     /// The most unary operators on one node.
     pub unary_depth: u8,
     /// The most bits in the numerator or denominator of a step's result. It applies only when
@@ -49,20 +69,27 @@ impl Default for Rules {
 
 impl Rules {
     /// Those of the 24 game.
-    pub const CLASSIC: Self =
-        Self { ops: Ops::BASIC, steps: Steps::Any, use_all: true, unary_depth: 1, max_bits: 128 };
+    pub const CLASSIC: Self = Self {
+        ops: Ops::BASIC,
+        steps: Steps::Any,
+        use_all: true,
+        order: Order::Any,
+        unary_depth: 1,
+        max_bits: 128,
+    };
 
     /// The limit on values, in games that have one.
     pub fn bit_limit(&self) -> Option<u32> {
         self.ops.has_extra().then_some(self.max_bits)
     }
 
-    /// Whether nothing but `steps` limits the values of the four operators, and there are no others.
-    /// The join, the bitsets and the regrouping of forms apply no other rule, so they ask this first.
+    /// Whether nothing but `steps` limits the values of the four operators, and there are no others,
+    /// and the order is free. The join, the bitsets and the regrouping of forms apply no other rule,
+    /// so they ask this first.
     pub(crate) fn is_plain(&self) -> bool {
         // Every field is named, so that a new rule has to be considered here.
-        let Self { ops, steps: _, use_all: _, unary_depth: _, max_bits: _ } = self;
-        !ops.has_extra()
+        let Self { ops, steps: _, use_all: _, order, unary_depth: _, max_bits: _ } = self;
+        !ops.has_extra() && !order.is_fixed()
     }
 
     /// `unary_depth`, or 0 when there is no unary operator.
@@ -72,9 +99,10 @@ impl Rules {
     }
 
     /// Whether every solution for a target of zero or more can be written with no negative step.
-    /// `2^(1-2)` cannot, and nor can `5-(1-3)` when there is no addition.
+    /// `2^(1-2)` cannot, nor `5-(1-3)` when there is no addition, nor `1-2+5` in a fixed order.
     pub(crate) fn negatives_avoidable(&self) -> bool {
         !self.ops.has(Binary::Pow)
+            && !self.order.is_fixed()
             && !self.ops.unary.iter().any(Unary::takes_negatives)
             && (self.ops.has(Binary::Add) || !self.ops.has(Binary::Sub))
     }

@@ -25,6 +25,7 @@ fn plain(rules: &Rules) -> check::Rules {
     check::Rules {
         steps: [S::Any, S::Integer, S::Natural, S::Positive][rules.steps as usize],
         use_all: rules.use_all,
+        fixed_order: rules.order.is_fixed(),
         unary_depth: rules.unary_depth.into(),
         max_bits: rules.bit_limit().map(u64::from),
         ..check::Rules::with_operators(rules.ops.iter().map(Op::name)).unwrap()
@@ -58,7 +59,7 @@ fn rules(extra: f64) -> impl Strategy<Value = Rules> {
     (ops, steps(), prop::bool::weighted(0.75), 1..=2u8, prop::sample::select(vec![7, 20, 70, 128]))
         .prop_map(|(has, steps, use_all, unary_depth, max_bits)| {
             let ops = Ops::ALL.iter().zip(has).filter(|(_, has)| *has).map(|(op, _)| op).collect();
-            Rules { ops, steps, use_all, unary_depth, max_bits }
+            Rules { ops, steps, use_all, order: Order::Any, unary_depth, max_bits }
         })
 }
 
@@ -79,7 +80,43 @@ fn targets() -> impl Strategy<Value = Vec<i64>> {
     prop::collection::btree_set(target, 1..=3).prop_map(Vec::from_iter)
 }
 
-fn assert_solves(witness: &Expression, cards: &[u64], target: i64, rules: &Rules) {
+/// A card that both the engine and the checker take.
+trait Shared: Card + check::Dealt + std::fmt::Debug {}
+impl<C: Card + check::Dealt + std::fmt::Debug> Shared for C {}
+
+/// A card that a search might leave half way.
+fn given_card() -> impl Strategy<Value = Fraction> {
+    let huge =
+        prop::sample::select(vec![(-i64::MAX, 1), (1, i64::MAX), (1_000_000_007, 1_000_000_009)]);
+    let parts = prop_oneof![6 => (0..=9i64, Just(1)), 4 => (-9..=-1i64, Just(1)), 6 => (-8..=9i64, 2..=3i64), 1 => huge];
+    parts.prop_map(|(top, bottom)| Fraction::new(top, bottom))
+}
+
+fn order() -> impl Strategy<Value = Order> {
+    prop::sample::select(vec![Order::Any, Order::Fixed])
+}
+
+/// For 24, and for two of the hand's own values, so that most cases are solvable.
+fn check_own_values(rules: Rules, mut cards: Vec<impl Shared>, picks: [prop::sample::Index; 2]) {
+    if !rules.order.is_fixed() {
+        cards.sort_unstable();
+    }
+    let values = check::Enumerator::new(plain(&rules)).reach(&cards).into_iter();
+    let values = values.filter_map(|(value, _)| {
+        Some(Fraction::new(value.numer().try_into().ok()?, value.denom().try_into().ok()?))
+    });
+    let values = Vec::from_iter(values.chain([0.into()]));
+    let targets = picks.iter().map(|pick| *pick.get(&values)).chain([24.into()]);
+    check_hand(rules, &cards, &Vec::from_iter(std::collections::BTreeSet::from_iter(targets)));
+}
+
+fn assert_solves(
+    witness: &Expression,
+    cards: &[impl Shared],
+    target: impl Into<Fraction>,
+    rules: &Rules,
+) {
+    let target = target.into();
     let verdict = check::judge_witness(&witness.to_string(), cards, target, &plain(rules));
     assert_eq!(verdict.reason, check::Reason::Ok, "{witness} for {cards:?} and {target}");
 }
@@ -96,7 +133,24 @@ fn assert_same(a: &Outcome, b: &Outcome) {
     );
 }
 
-fn check_hand(rules: Rules, cards: &[u64], targets: &[i64]) {
+/// The checker's scorer has its own reading of the scores, and its own way to the solutions.
+fn check_scores(rules: &Rules, cards: &[impl Shared], target: Fraction, outcome: &Outcome) {
+    let (weights, rules) = (check::Weights::read(&weights_text(rules.ops)), &plain(rules));
+    let mut scorer = check::Scorer::new(rules, &weights, *target.numer(), &|_| true);
+    let scores = scorer.scores(cards, target);
+    assert_eq!(
+        scores.map(|scores| f64::from(scores.least_cost) / 100.0),
+        outcome.complexity,
+        "{target}"
+    );
+    if let Some(scores) = scores.filter(|scores| scores.trees < 20_000.0) {
+        assert!((scores.difficulty - outcome.difficulty.unwrap()).abs() < 1e-9, "{target}");
+        assert_eq!(scorer.solutions(cards, target) as i64, outcome.solutions, "{target}");
+    }
+}
+
+fn check_hand(rules: Rules, cards: &[impl Shared], targets: &[impl Into<Fraction> + Copy]) {
+    let targets = &Vec::from_iter(targets.iter().map(|&target| target.into()));
     let outcomes = solver(rules, ALL, tuning()).solve(cards, targets).unwrap();
     let quick = solver(rules, WITNESS, tuning()).solve(cards, targets).unwrap();
     let mut enumerator = check::Enumerator::new(plain(&rules));
@@ -116,11 +170,15 @@ fn check_hand(rules: Rules, cards: &[u64], targets: &[i64]) {
         assert_eq!(quick.solvable, outcome.expressions > 0);
         assert_eq!(outcome.difficulty.is_some_and(f64::is_finite), outcome.solvable);
 
+        check_scores(&rules, cards, target, outcome);
+
         let listed = solver(rules, ALL, tuning()).list(cards, target, usize::MAX).unwrap();
         assert_eq!(listed.len() as i64, outcome.solutions);
-        if outcome.expressions < 150_000 {
-            let form =
-                |line: &Expression| check::Solution::of_witness(&line.to_string(), &plain(&rules));
+        // The text of a fraction does not say whether it is a card or a step, whose forms differ.
+        if outcome.expressions < 150_000 && cards.iter().all(|card| card.value().is_integer()) {
+            let form = |line: &Expression| {
+                check::Solution::of_witness(&line.to_string(), cards, &plain(&rules))
+            };
             let mut forms: Vec<_> = listed.iter().map(|line| form(line).unwrap()).collect();
             forms.sort();
             let expected = Vec::from_iter(enumerator.distinct(cards, target));
@@ -195,18 +253,44 @@ proptest! {
     }
 
     #[test]
+    fn hands_in_a_fixed_order(rules in rules(0.0), cards in prop::collection::vec(card(), 1..=6), picks: [prop::sample::Index; 2]) {
+        check_own_values(Rules { order: Order::Fixed, ..rules }, cards, picks);
+    }
+
+    #[test]
+    fn a_fixed_order_with_any_operators(rules in rules(0.25), cards in prop::collection::vec(card(), 1..=3), picks: [prop::sample::Index; 2]) {
+        check_own_values(Rules { order: Order::Fixed, ..rules }, cards, picks);
+    }
+
+    #[test]
+    fn unary_minus(mut rules in rules(0.03), order in order(), cards in hand(1..=3), picks: [prop::sample::Index; 2]) {
+        rules.ops.unary |= Unary::Neg;
+        check_own_values(Rules { order, ..rules }, cards, picks);
+    }
+
+    #[test]
+    fn negative_cards_and_fractions(rules in rules(0.0), order in order(), cards in prop::collection::vec(given_card(), 1..=4), picks: [prop::sample::Index; 2]) {
+        check_own_values(Rules { order, ..rules }, cards, picks);
+    }
+
+    #[test]
+    fn those_cards_with_any_operators(rules in rules(0.2), order in order(), cards in prop::collection::vec(given_card(), 1..=3), picks: [prop::sample::Index; 2]) {
+        check_own_values(Rules { order, ..rules }, cards, picks);
+    }
+
+    #[test]
     fn ranks_follow_the_plain_order(deck in deck(6), size in 1..=6usize) {
         let listed: Vec<_> = check::Hands::new(&deck.iter().collect::<Vec<_>>(), size).collect();
         let hands = Hands::new(deck.clone(), size);
         prop_assert_eq!(&hands.iter(size).collect::<Vec<_>>(), &listed);
-        let deals = |hand: &[u64]| check::Hands::deals(hand, |card| deck.copies_of(card)).map(|n| n.try_into().unwrap());
+        let deals = |hand: &[u64]| check::Hands::deals(hand, |card| deck.copies_of(card), &check::Rules::default()).map(|n| n.try_into().unwrap());
         for (id, hand) in (0..).zip(&listed) {
             prop_assert_eq!(hands.rank(hand), Some(id));
-            prop_assert_eq!(orderings(hand).to_i64(), check::Hands::orderings(hand).try_into().ok());
-            prop_assert_eq!(deck.deals(hand).and_then(|ways| ways.to_i64()), deals(hand));
+            prop_assert_eq!(orderings(hand, Order::Any).to_i64(), check::Hands::orderings(hand, &check::Rules::default()).try_into().ok());
+            prop_assert_eq!(deck.deals(hand, Order::Any).and_then(|ways| ways.to_i64()), deals(hand));
         }
         if deck.size().is_some() && !listed.is_empty() {
-            prop_assert_eq!(deck.most_deals(size).unwrap().to_i64(), listed.iter().map(|hand| deals(hand)).max().flatten());
+            prop_assert_eq!(deck.most_deals(size, Order::Any).unwrap().to_i64(), listed.iter().map(|hand| deals(hand)).max().flatten());
         }
     }
 
@@ -222,7 +306,7 @@ proptest! {
             prop_assert_eq!(value, Some(r.value.to_rational()));
         }
         let distance = |value: &&num_rational::BigRational| ((*value - num_bigint::BigInt::from(target)).abs(), value.abs(), value.is_negative());
-        let nearest = solver.nearest(&cards, target).unwrap().map(|(value, _)| value.to_rational());
+        let nearest = solver.nearest(&cards, target.into()).unwrap().map(|(value, _)| value.to_rational());
         prop_assert_eq!(nearest.as_ref(), expected.iter().map(|(value, _)| value).min_by_key(distance));
     }
 
@@ -249,7 +333,7 @@ proptest! {
     }
 
     #[test]
-    fn a_dealer_deals_the_hands_that_a_filter_keeps(deck in deck(6), size in 1..=5usize, lists in prop::collection::vec((0..=3usize, 0..=2usize, any::<u8>()), 0..=3), start in 0..20u64) {
+    fn a_dealer_deals_the_hands_that_a_filter_keeps(deck in deck(6), size in 1..=5usize, lists in prop::collection::vec((0..=3usize, 0..=2usize, any::<u8>()), 0..=3), order in order(), start in 0..20u64) {
         let holding = |&(least, more, mask): &(usize, usize, u8)| {
             let listed = deck.values().iter().zip(0..).filter(|(_, at)| mask >> at & 1 == 1);
             Holding { cards: least..=least + more, values: listed.map(|(&value, _)| value).collect() }
@@ -258,9 +342,16 @@ proptest! {
         let is_kept = |(_, hand): &(u64, Vec<u64>)| holdings.iter().all(|Holding { cards, values }| {
             cards.contains(&hand.iter().filter(|card| values.contains(card)).count())
         });
-        let all = check::Hands::new(&deck.iter().collect::<Vec<_>>(), size);
-        let expected: Vec<_> = (0..).zip(all).filter(is_kept).collect();
-        let dealer = Dealer::new(deck.clone(), size, &holdings);
+        let rules = plain(&Rules { order, ..Rules::CLASSIC });
+        let game = check::Game { deck: deck.iter().collect(), cards: size, holdings: Vec::new(), targets: vec![24], rules };
+        let expected: Vec<_> = game.hands().map(|(id, hand)| (id as u64, hand)).filter(is_kept).collect();
+        let numbering = Numbering::new(deck.clone(), size, order);
+        for (id, hand) in &expected {
+            prop_assert_eq!(numbering.id(hand), Some(*id));
+            let deals = check::Hands::deals(hand, |card| deck.copies_of(card), &game.rules);
+            prop_assert_eq!(deck.deals(hand, order).and_then(|deals| deals.to_i64()), deals.map(|deals| deals.try_into().unwrap()));
+        }
+        let dealer = Dealer::new(deck.clone(), size, &holdings, order);
         prop_assert_eq!(dealer.count(), expected.len() as u64);
         let start = start.min(dealer.count());
         prop_assert_eq!(&dealer.deal(start..dealer.count()).collect::<Vec<_>>(), &expected[start as usize..]);
@@ -379,6 +470,25 @@ fn the_precheck_rules_out_most_misses() {
 }
 
 #[test]
+fn the_join_counts_zeros_with_any_of_the_four_operators() {
+    for bits in 1..16 {
+        let ops =
+            Ops::BASIC.iter().zip(0..).filter(|(_, at)| bits >> at & 1 == 1).map(|(op, _)| op);
+        let rules = Rules { ops: ops.collect(), ..Rules::CLASSIC };
+        if rules.ops.has(Binary::Sub) && !rules.ops.has(Binary::Add) {
+            continue;
+        }
+        for (size, wanted) in [
+            (4, Wanted { solutions: false, ..ALL }),
+            (6, Wanted { expressions: true, ..Wanted::NONE }),
+        ] {
+            let deck = Deck::new([(0, Some(4)), (1, Some(3)), (2, Some(1))]).unwrap();
+            check_join(deck, size, rules, &[-1, 0, 1, 2], wanted, 1);
+        }
+    }
+}
+
+#[test]
 fn the_join_goes_on_from_any_checkpoint() {
     let hands = Hands::new(Deck::new((0..=6).map(|value| (value, Some(4)))).unwrap(), 5);
     let (rules, wanted) = (Rules::default(), ALL);
@@ -411,7 +521,7 @@ fn the_join_goes_on_from_any_checkpoint() {
 fn a_search_past_its_budget_is_an_error_and_not_a_result() {
     let tight = solver(Rules::default(), ALL, Tuning { search_bytes: 100_000, ..tuning() });
     let cards = [2, 3, 5, 7, 11, 13];
-    assert_eq!(tight.solve(&cards, &[24]), Err(Error::Outgrew(cards.into())));
+    assert_eq!(tight.solve(&cards, &[24]), Err(Error::Outgrew(hand_text(&cards))));
     // The tables that it cut short were not kept.
     assert_eq!(
         tight.solve(&[2, 3, 5, 7], &[24]),

@@ -1,11 +1,14 @@
 //! An expression, and what its writer says that it equals.
 
 use make24_check::{
-    Expression, Notation, Reason, Token, Unary, judge, misplayed_cards, parse, value_of,
+    Expression, Notation, Reason, Token, Unary, exactly, judge, literals_at_start, misplayed_cards,
+    parse, value_of, with_cards,
 };
 use num_rational::BigRational;
 
 use crate::grade::{Evidence, Grade};
+use crate::steps::is_misread;
+use crate::steps::literals::{bracket_fractions, fraction_cards};
 use crate::{Puzzle, notation};
 
 /// The longest answer, in bytes, once it is extracted.
@@ -35,7 +38,14 @@ impl Equation {
         if !puzzle.rules.decimal {
             sides.iter_mut().for_each(Expression::drop_zero_fractions);
         }
-        let work = sides.remove(sides.iter().position(|side| !is_bare(side)).unwrap_or(0));
+        // Of `1/6 = 2/3/4` the work is the second side, where 1/6 is the target.
+        let is_the_target = |side: &Expression| {
+            let whole = literals_at_start(side.tokens()).next();
+            !puzzle.target.is_integer()
+                && whole == Some((side.tokens().len(), exactly(puzzle.target)))
+        };
+        let work = sides.iter().position(|side| !is_bare(side) && !is_the_target(side));
+        let work = sides.remove(work.unwrap_or(0));
         Ok(Self { work, claims: sides })
     }
 
@@ -46,7 +56,11 @@ impl Equation {
 
     /// Whether its numbers are the whole hand, whatever its value.
     pub fn plays_the_hand(&self, puzzle: Puzzle<'_>) -> bool {
-        let misplayed = misplayed_cards(self.work.tokens(), puzzle.cards, puzzle.rules);
+        let misplayed = misplayed_cards(
+            &with_cards(self.work.tokens(), puzzle.cards, puzzle.rules),
+            puzzle.cards,
+            puzzle.rules,
+        );
         misplayed.surplus.is_empty() && misplayed.unused.is_empty()
     }
 
@@ -88,10 +102,17 @@ impl Equation {
 
 /// Judges `text` as one equation.
 pub(crate) fn grade(text: &str, puzzle: Puzzle<'_>) -> Grade {
-    match Equation::parse(text, puzzle) {
+    let read = |written: &str| match Equation::parse(written, puzzle) {
         Ok(equation) => equation.grade(text, puzzle),
         Err(reason) => Grade::unread(reason, text),
+    };
+    let plain = read(text);
+    if !is_misread(plain.reason) {
+        return plain;
     }
+    // In `3 * 8/3`, a card 8/3 is one number.
+    let bracketed = bracket_fractions(text, &fraction_cards(puzzle)).map(|text| read(&text));
+    bracketed.filter(|grade| !is_misread(grade.reason)).unwrap_or(plain)
 }
 
 fn is_bare(side: &Expression) -> bool {

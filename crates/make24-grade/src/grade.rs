@@ -2,6 +2,7 @@
 
 use make24_check::{
     Expression, Reason, Token, Unary, forbidden_operator, forbidden_step, misplayed_cards,
+    with_cards,
 };
 use num_rational::BigRational;
 
@@ -57,6 +58,7 @@ impl Grade {
             Evidence::Played(tokens) => tokens.as_slice(),
             Evidence::None => &[],
         };
+        let played = &*with_cards(played, puzzle.cards, puzzle.rules);
         Some(match self.reason {
             Reason::Ok => return None,
             Reason::NoAnswer => "there is no answer".to_owned(),
@@ -65,6 +67,10 @@ impl Grade {
             Reason::DivisionByZero => "it divides by zero".to_owned(),
             Reason::Operator => operator_fault(forbidden_operator(played, puzzle.rules)?, puzzle),
             Reason::WrongCards => card_faults(played, puzzle).join("; "),
+            Reason::WrongOrder => {
+                let cards: Vec<_> = puzzle.cards.iter().map(ToString::to_string).collect();
+                format!("the cards must stand in the order {}", cards.join(" "))
+            }
             Reason::StepNotAllowed => match forbidden_step(played, puzzle.rules) {
                 Some(result) => format!("a step gives {result}, which the game does not allow"),
                 None => "a step has no rational result".to_owned(),
@@ -88,6 +94,7 @@ fn operator_fault(token: &Token, puzzle: Puzzle<'_>) -> String {
             return format!("it has more than {} unary in a row", puzzle.rules.unary_depth);
         }
         Token::Number(numeral) => format!("the point in {numeral}"),
+        Token::Card(card) => card.to_string(),
         Token::Binary(op) => op.symbol().to_string(),
         Token::Unary(Unary::Sqrt) => "sqrt".to_owned(),
         Token::Unary(Unary::Factorial) => "!".to_owned(),

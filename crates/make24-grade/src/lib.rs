@@ -19,7 +19,8 @@ mod scan;
 mod steps;
 mod wording;
 
-use make24_check::Rules;
+use make24_check::{Card, Dealt, Rules};
+use num_rational::Rational64;
 
 pub use extract::Extract;
 pub use grade::Grade;
@@ -48,25 +49,34 @@ impl Judge {
     }
 
     /// Finds the answer in `text`, and judges it.
-    pub fn read(&self, text: &str, cards: &[u64], target: i64) -> Reply {
-        self.extract.read(text, self.puzzle(cards, target))
+    pub fn read(&self, text: &str, cards: &[impl Dealt], target: impl Into<Rational64>) -> Reply {
+        self.extract.read(text, self.puzzle(&cards_of(cards), target.into()))
     }
 
     /// What is wrong with an answer to this hand, in words. `None` if nothing is.
-    pub fn detail(&self, grade: &Grade, cards: &[u64], target: i64) -> Option<String> {
-        grade.detail(self.puzzle(cards, target))
+    pub fn detail(
+        &self,
+        grade: &Grade,
+        cards: &[impl Dealt],
+        target: impl Into<Rational64>,
+    ) -> Option<String> {
+        grade.detail(self.puzzle(&cards_of(cards), target.into()))
     }
 
-    fn puzzle<'p>(&'p self, cards: &'p [u64], target: i64) -> Puzzle<'p> {
+    fn puzzle<'p>(&'p self, cards: &'p [Card], target: Rational64) -> Puzzle<'p> {
         Puzzle { cards, target, rules: &self.rules, letters: self.letters }
     }
+}
+
+fn cards_of(hand: &[impl Dealt]) -> Vec<Card> {
+    hand.iter().map(|dealt| dealt.card()).collect()
 }
 
 /// What one reply is an answer to.
 #[derive(Clone, Copy)]
 struct Puzzle<'p> {
-    cards: &'p [u64],
-    target: i64,
+    cards: &'p [Card],
+    target: Rational64,
     rules: &'p Rules,
     letters: [u64; 4],
 }

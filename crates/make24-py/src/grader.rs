@@ -51,7 +51,7 @@ impl Grader {
         let undecided =
             |cause: Undecided| (false, UNDECIDED, None, String::new(), Some(cause.to_string()));
         let graded = self.grader.grade(&cards, target, &answer.text, trace);
-        Ok(graded.map_or_else(undecided, |Traced { verdict, extracted, detail }| {
+        Ok(graded.map_or_else(undecided, |Traced { verdict, extracted, detail, .. }| {
             (
                 verdict.valid,
                 verdict.reason,

@@ -100,7 +100,7 @@ fn write_census(
 #[pyfunction]
 fn solve(hand: &str, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<String> {
     let (game, cards) = game_and_hand(&keywords.game()?, hand).map_err(raised)?;
-    if game.targets.len() > 1 {
+    if game.given_targets().len() > 1 {
         return Err(PyValueError::new_err("solve takes one target; give target= a single number"));
     }
     let listing =

@@ -276,3 +276,15 @@ def test_annotate_keeps_a_pandas_index_and_bad_rows():
     assert result[["Puzzles"]].equals(frame) and list(frame.columns) == ["Puzzles"]
     assert result["expressions"].tolist() == [2, 2, pandas.NA, pandas.NA]
     assert result["error"].notna().tolist() == [False, False, True, True]
+
+
+def test_the_middle_of_a_search_can_be_asked_about():
+    state = [Fraction(8, 3), 3, -8]
+    assert make24.solve(state, 0)["hand"] == "-8 8/3 3"
+    assert make24.solve([2, 3, 4], Fraction(1, 6))["exact_target"] == "1/6"
+    assert [one["value"] for one in make24.reach(state, target=[Fraction(-1, 9), 99])] == ["-1/9"]
+    assert make24.grade(state, "8/3 * 3 + -8", 0)
+    assert make24.grade([[2, 3, 4]], ["2/3/4"], [Fraction(1, 6)])[0]
+    frame = pandas.DataFrame({"nums": [state, [1, 2]], "goal": [0, Fraction(1, 2)]})
+    assert make24.annotate(frame).solvable.tolist() == [True, True]
+    assert make24.grade([4, 6], "6*4", order="fixed").reason == "wrong_order"

@@ -6,7 +6,7 @@ use arrow_schema::{Schema, SchemaRef};
 use make24_census::{
     By, Column, ColumnRequest, Columns, Game, GameError, GameOption, Questions, Spelling,
 };
-use make24_core::{novice_weights_text, weights_text};
+use make24_core::{Unary, novice_weights_text, weights_text};
 use serde::{Deserialize, Serialize};
 
 use crate::{Damage, Refusal, Result};
@@ -16,7 +16,8 @@ pub const FORMAT_VERSION: u32 = 3;
 
 /// A census is written in the earliest version that can hold it.
 fn earliest_format(game: &Game, columns: Columns) -> u32 {
-    if !columns.is_disjoint(Column::NoviceDifficulty | Column::Game) {
+    let has_new_rule = game.rules.order.is_fixed() || game.rules.ops.unary.contains(Unary::Neg);
+    if has_new_rule || !columns.is_disjoint(Column::NoviceDifficulty | Column::Game) {
         return 3;
     }
     let is_of_the_first = game.holdings.is_empty()

@@ -69,7 +69,7 @@ impl Stored {
                 hand = hand_text(&cards);
                 progress.advance(summary.hands() as f64 / dealer.count() as f64);
                 // Decks with other copies can deal the same hands.
-                let deals = || game.deck.deals(&cards).and_then(|deals| deals.to_i64());
+                let deals = || game.deals(&cards).and_then(|deals| deals.to_i64());
                 let is_its_hand = row.text(Column::Hand) == Some(&hand);
                 if is_its_hand
                     && self.columns.contains(Column::Deals)

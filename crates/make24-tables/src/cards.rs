@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+/// A card or a target, in lowest terms.
+pub type Fraction = num_rational::Rational64;
+
 /// What A, J, Q and K count as.
 pub type Letters = [u64; 4];
 
@@ -14,7 +17,7 @@ const THOUSANDS_MARKS: [char; 7] = [',', '，', '\'', '’', '\u{a0}', '\u{202f}
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum CardError {
-    #[error("{0} is not a card; write whole numbers from 0, or A, J, Q and K")]
+    #[error("{0} is not a card; write whole numbers, fractions such as 8/3, or A, J, Q and K")]
     NotACard(String),
     #[error("the card {0} is too large; the limit is {limit}", limit = i64::MAX)]
     TooLarge(String),
@@ -32,7 +35,9 @@ pub enum CardError {
     EmptyHand,
     #[error("the target is empty; write a whole number")]
     EmptyTarget,
-    #[error("the target {0} is not a whole number of up to 18 digits with no separators")]
+    #[error(
+        "the target {0} is not a whole number or a fraction such as 1/6, of up to 18 digits with no separators"
+    )]
     NotATarget(String),
 }
 
@@ -93,6 +98,8 @@ fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
 /// The part of a hand that may be one number with marks between its thousands. `25,100` alone is
 /// two cards, but `1,500 24` could be two or three, and in `1 000 24` no card is written `000`.
 fn grouped_number(text: &str) -> Option<String> {
+    // A sign is no part of the number that it stands before.
+    let text = &text.replace(['-', '−', '–'], "");
     let narrow = narrowed(text);
     let is_lead = |digits: &str| is_digits(digits) && digits.len() <= 3 && !digits.starts_with('0');
     let is_group = |digits: &str| is_digits(digits) && digits.len() == 3;
@@ -130,37 +137,44 @@ fn has_inner_list(text: &str) -> bool {
 /// # Errors
 ///
 /// If a word is no card, or the text could be read in two ways.
-pub fn parse_cards(text: &str, letters: Letters) -> Result<Vec<u64>> {
+pub fn parse_cards(text: &str, letters: Letters) -> Result<Vec<Fraction>> {
     plain_cards(text).map_or_else(|| any_cards(text, letters), Ok)
 }
 
 /// The cards of a text such as `3 3 8 8` or `[3, 3, 8, 8]`, which most are. Numbers of under three
 /// digits cannot be the thousands of another.
-fn plain_cards(text: &str) -> Option<Vec<u64>> {
+fn plain_cards(text: &str) -> Option<Vec<Fraction>> {
     let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
     let words = list.as_bytes().split(|byte| b" ,".contains(byte)).filter(|word| !word.is_empty());
     let card = |word: &[u8]| match *word {
-        [ones @ b'0'..=b'9'] => Some(u64::from(ones - b'0')),
+        [ones @ b'0'..=b'9'] => Some(i64::from(ones - b'0')),
         [tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => {
-            Some(u64::from(10 * (tens - b'0') + (ones - b'0')))
+            Some(i64::from(10 * (tens - b'0') + (ones - b'0')))
         }
         _ => None,
     };
-    words.map(card).collect()
+    words.map(|word| card(word).map(Fraction::from)).collect()
 }
 
-fn any_cards(text: &str, letters: Letters) -> Result<Vec<u64>> {
+fn any_cards(text: &str, letters: Letters) -> Result<Vec<Fraction>> {
     let narrow = narrowed(text);
     let card = |word: &str| {
         let is_letter = |letter: &&str| letter.eq_ignore_ascii_case(word);
         if let Some(at) = ["A", "J", "Q", "K"].iter().position(is_letter) {
-            return Ok(letters[at]);
+            return Ok(letters[at].cast_signed().into());
         }
-        let digits = undressed(word, &['.']);
-        if !is_digits(&digits) {
-            return Err(CardError::NotACard(excerpt(word)));
+        let part = |digits: &str| match is_digits(digits) {
+            true => digits.parse::<i64>().map_err(|_| CardError::TooLarge(excerpt(word))),
+            false => Err(CardError::NotACard(excerpt(word))),
+        };
+        let (sign, size) = word.strip_prefix('-').map_or((1, word), |size| (-1, size));
+        match size.split_once('/') {
+            None => Ok((sign * part(&undressed(size, &['.']))?).into()),
+            Some((top, bottom)) => match (part(top)?, part(bottom)?) {
+                (_, 0) => Err(CardError::NotACard(excerpt(word))),
+                (top, bottom) => Ok(Fraction::new(sign * top, bottom)),
+            },
         }
-        digits.parse().map(i64::unsigned_abs).map_err(|_| CardError::TooLarge(excerpt(word)))
     };
     let cards = words(&narrow).map(card).collect::<Result<_>>()?;
     if has_inner_list(&narrow) {
@@ -169,42 +183,25 @@ fn any_cards(text: &str, letters: Letters) -> Result<Vec<u64>> {
     grouped_number(text).map_or(Ok(cards), |number| Err(CardError::Thousands(excerpt(&number))))
 }
 
-/// # Errors
-///
-/// If there is no card, or one passes the limit.
-pub fn sorted(mut cards: Vec<u64>) -> Result<Vec<u64>> {
-    cards.sort_unstable();
-    match cards.last() {
-        None => Err(CardError::EmptyHand),
-        Some(&card) if i64::try_from(card).is_err() => Err(CardError::TooLarge(card.to_string())),
-        Some(_) => Ok(cards),
-    }
-}
-
-/// A sorted hand of at least one card.
+/// `24`, `24.0`, `24,00`, `2.4E+01` or `-1/6`.
 ///
 /// # Errors
 ///
-/// Those of [`parse_cards`] and [`sorted`].
-pub fn parse_hand(text: &str, letters: Letters) -> Result<Vec<u64>> {
-    sorted(parse_cards(text, letters)?)
-}
-
-/// `24`, `24.0`, `24,00` or `2.4E+01`.
-///
-/// # Errors
-///
-/// If it is not certain to be one whole number.
-pub fn parse_target(text: &str) -> Result<i64> {
-    if let Ok(plain) = text.parse() {
-        return Ok(plain);
+/// If it is not certain to be one number.
+pub fn parse_target(text: &str) -> Result<Fraction> {
+    if let Ok(plain) = text.parse::<i64>() {
+        return Ok(plain.into());
     }
     let text = narrowed(text);
     let text = text.trim().trim_start_matches('\'');
     if text.is_empty() {
         return Err(CardError::EmptyTarget);
     }
-    undressed(text, &['.', ',']).parse().map_err(|_| CardError::NotATarget(excerpt(text)))
+    let target = match any_cards(text, Letters::default()).as_deref() {
+        Ok(&[fraction]) if text.contains('/') => Some(fraction),
+        _ => undressed(text, &['.', ',']).parse::<i64>().ok().map(Fraction::from),
+    };
+    target.ok_or_else(|| CardError::NotATarget(excerpt(text)))
 }
 
 #[test]
@@ -224,6 +221,7 @@ fn a_hand_that_could_be_read_in_two_ways_is_an_error() {
         "1,000",
         "000 24",
         "1,500.00 24",
+        "-1,500 24",
     ];
     for text in thousands {
         assert!(matches!(read(text), Err(CardError::Thousands(_))), "{text}");
@@ -231,7 +229,7 @@ fn a_hand_that_could_be_read_in_two_ways_is_an_error() {
     for text in ["[ [3,3,8,8], [1,2,3,4] ]", "[[3,3,8,8],24]", "(3 3) (8 8)", "3 3 8 8 (24)"] {
         assert!(matches!(read(text), Err(CardError::SeveralLists(_))), "{text}");
     }
-    let plain: [(&str, &[u64]); 8] = [
+    let plain: [(&str, &[i64]); 8] = [
         ("25,100", &[25, 100]),
         ("25,50,100 3", &[25, 50, 100, 3]),
         ("[3, 100, 250]", &[3, 100, 250]),
@@ -241,7 +239,26 @@ fn a_hand_that_could_be_read_in_two_ways_is_an_error() {
         ("[[3, 8]]", &[3, 8]),
         ("[3][8]", &[3, 8]),
     ];
-    plain.into_iter().for_each(|(text, cards)| assert_eq!(read(text).unwrap(), cards, "{text}"));
+    for (text, cards) in plain {
+        assert!(
+            read(text).unwrap().into_iter().eq(cards.iter().map(|&card| card.into())),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn cards_may_be_negative_or_fractions() {
+    let read = |text| {
+        parse_cards(text, [1; 4]).map(|cards| Vec::from_iter(cards.iter().map(Fraction::to_string)))
+    };
+    assert_eq!(
+        read("[-4, 16/6, −1/2, ８／４, -0, -3.0]").unwrap(),
+        ["-4", "8/3", "-1/2", "2", "0", "-3"]
+    );
+    for text in ["1/0", "1/2/3", "3-3", "--4", "- 4", "8 / 3", "1/-2", "2.5", "1.5/2", "-A"] {
+        assert!(matches!(read(text), Err(CardError::NotACard(_))), "{text}");
+    }
 }
 
 #[test]

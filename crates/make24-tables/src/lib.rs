@@ -16,7 +16,7 @@ mod pending;
 mod read;
 mod write;
 
-pub use cards::{CardError, Letters, parse_cards, parse_hand, parse_target, sorted};
+pub use cards::{CardError, Fraction, Letters, parse_cards, parse_target};
 pub use cells::Cells;
 pub use columns::{Answers, ColumnChoices, ColumnError, Layout, Puzzle, RowError, Sought};
 pub use distinct::DistinctLines;

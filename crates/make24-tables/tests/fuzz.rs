@@ -12,8 +12,13 @@ use rand::rngs::ChaCha8Rng;
 use serde_json::{Value, json};
 
 const QUICK_CASES: u64 = 400;
-const STYLE: HandStyle =
-    HandStyle { letters: [1, 11, 12, 13], lowest_card: 1, highest_card: 13, cards: 4 };
+const STYLE: HandStyle = HandStyle {
+    letters: [1, 11, 12, 13],
+    lowest_card: 1,
+    highest_card: 13,
+    cards: 4,
+    keeps_order: false,
+};
 
 const FILES: [&str; 7] = [
     "Class 4\nname;hand;answer\r\nZoë;\"3 3 8 8\";\"8/(3-8/3)\"\r\n李;1,2,3,4;1*2*3*4\r\n",
@@ -70,7 +75,10 @@ fn copy(input: &Path, out: &Path, choices: &ColumnChoices, answers: Answers) -> 
     table.each_batch::<Error>(None, |batch| {
         rows += batch.lines.len() as u64;
         if let Ok(layout) = &layout {
-            assert_eq!(layout.puzzles(&batch, 0..batch.lines.len(), 24)?.len(), batch.lines.len());
+            assert_eq!(
+                layout.puzzles(&batch, 0..batch.lines.len(), 24.into())?.len(),
+                batch.lines.len()
+            );
         }
         let added = new_null_array(&DataType::Int64, batch.lines.len());
         let written =
@@ -164,7 +172,7 @@ fn json_comes_out_as_a_json_library_reads_it() {
         };
         let compare = |batch: Batch| {
             for (puzzle, row) in
-                layout.puzzles(&batch, 0..batch.lines.len(), 24)?.into_iter().zip(&rows)
+                layout.puzzles(&batch, 0..batch.lines.len(), 24.into())?.into_iter().zip(&rows)
             {
                 assert_eq!(puzzle.unwrap().group[0], row["in"]["text"].as_str().unwrap());
             }

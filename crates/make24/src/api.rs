@@ -6,14 +6,14 @@ use std::path::Path;
 use make24_census::{
     By, ColumnRequest, GameOption, GameOptions, Limits, Resources, Silent, Spelling, Summary,
 };
-use make24_core::Cancel;
-use make24_tables::sorted;
+use make24_core::{Cancel, Fraction};
+use make24_tables::CardError;
 
 use crate::operations::census::{Order, Output, Written};
 use crate::operations::grader::{Extract, Grader};
 use crate::operations::reach::{self, Filter};
 use crate::operations::solve::{self, Listing};
-use crate::operations::{self, Job};
+use crate::operations::{self, Job, hand_style};
 use crate::{Reached, Result, Solved, Verdict};
 
 /// A game, and how to run it. Each setter takes what the option of the same name takes, and
@@ -53,6 +53,15 @@ impl Totals {
             rate_by_deal: rates.by_deal.map(|rate| rate.fraction()),
         }
     }
+}
+
+fn hand_of(
+    cards: &[u64],
+    game: &make24_census::Game,
+) -> std::result::Result<Vec<Fraction>, CardError> {
+    let card = |&card: &u64| i64::try_from(card).map_err(|_| CardError::TooLarge(card.to_string()));
+    let cards = cards.iter().map(|dealt| card(dealt).map(Fraction::from));
+    hand_style(game).arranged(cards.collect::<std::result::Result<_, _>>()?)
 }
 
 macro_rules! game_setters {
@@ -96,6 +105,7 @@ impl Game {
         unary_depth => UnaryDepth: "--unary-depth",
         max_bits => MaxBits: "--max-bits",
         holding => Holding: "--holding",
+        order => Order: "--order",
     }
     job_setters!(columns, threads, memory);
 
@@ -131,7 +141,7 @@ impl Game {
     pub fn solve(&self, cards: &[u64], target: i64) -> Result<Solved> {
         self.with_game(|mut game, job| {
             game.targets = [target].into();
-            let cards = sorted(cards.to_vec())?;
+            let cards = hand_of(cards, &game)?;
             solve::solve(&game, &cards, Listing::default(), job)?
                 .next()
                 .expect("there is one target")
@@ -148,7 +158,7 @@ impl Game {
     /// ```
     pub fn reach(&self, cards: &[u64]) -> Result<Vec<Reached>> {
         self.with_game(|game, job| {
-            reach::reach(&game, &sorted(cards.to_vec())?, &Filter::default(), job, |values| {
+            reach::reach(&game, &hand_of(cards, &game)?, &Filter::default(), job, |values| {
                 values.iter().collect()
             })
         })
@@ -165,8 +175,9 @@ impl Game {
     /// ```
     pub fn grade(&self, cards: &[u64], target: i64, answer: &str) -> Result<Verdict> {
         let graded = || -> operations::Result<Verdict> {
-            let grader = Grader::within(&self.options.resolve()?, Extract::Marked, self.limits()?);
-            Ok(grader.grade(cards, target, answer, false)?.verdict)
+            let game = self.options.resolve()?;
+            let grader = Grader::within(&game, Extract::Marked, self.limits()?);
+            Ok(grader.grade(&hand_of(cards, &game)?, target.into(), answer, false)?.verdict)
         };
         Ok(graded()?)
     }

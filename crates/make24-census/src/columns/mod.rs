@@ -9,7 +9,7 @@ use std::fmt::Display;
 
 use arrow_schema::{DataType, Field};
 use enumset::{EnumSet, EnumSetType};
-use make24_core::{Deck, Outcome, Wanted, hand_text, novice_difficulty, orderings};
+use make24_core::{Outcome, Wanted, hand_text};
 use strum::IntoStaticStr;
 
 pub use self::by::By;
@@ -61,7 +61,7 @@ pub type Columns = EnumSet<Column>;
 /// Where a column's cells come from, which also gives its Arrow type.
 #[derive(Clone, Copy)]
 enum Cells {
-    /// The sorted cards, as text.
+    /// The cards, as text.
     HandText,
     /// And as a list.
     HandList,
@@ -70,13 +70,13 @@ enum Cells {
     Target,
     Solvable,
     /// An int64 that every row of a hand shares. In a census it is never null.
-    OfHand(fn(&Hand, &Deck) -> Option<i64>),
+    OfHand(HandNumber),
     /// An int64, 0 for an unsolvable row.
     Count(fn(&Outcome) -> i64),
     /// A float64, null for an unsolvable row.
     Score(fn(&Outcome) -> Option<f64>),
-    /// Likewise, from answers too.
-    AnsweredScore(fn(&[u64], &Outcome, &Answers) -> Option<f64>),
+    /// Likewise, from the cards and the answers too.
+    NoviceDifficulty,
     /// A string, null for an unsolvable row.
     Text(fn(&Outcome) -> Option<&dyn Display>),
     /// An int64 that may be null, for a question of its own.
@@ -90,6 +90,13 @@ enum Cells {
     Rate(Weighting),
     Solved(Weighting),
     OutOf(Weighting),
+}
+
+#[derive(Clone, Copy)]
+enum HandNumber {
+    Id,
+    Orderings,
+    Deals,
 }
 
 /// Picks one of a target's rates.
@@ -134,20 +141,13 @@ impl Column {
         use Storage::{Repeating, Rising, Varied};
         let free = |cells, storage| Definition { needs: Wanted::NONE, cells, storage };
         match self {
-            Self::HandId => free(Cells::OfHand(|hand, _| hand.id?.try_into().ok()), Rising),
+            Self::HandId => free(Cells::OfHand(HandNumber::Id), Rising),
             Self::Hand => free(Cells::HandText, Varied),
             Self::Target => free(Cells::Target, Rising),
             Self::Solvable => free(Cells::Solvable, Repeating),
             Self::Cards => free(Cells::HandList, Repeating),
-            Self::Orderings => {
-                free(Cells::OfHand(|hand, _| orderings(&hand.cards).to_i64()), Repeating)
-            }
-            Self::Deals => free(
-                Cells::OfHand(|hand, deck| {
-                    deck.deals(&hand.cards)?.to_i64().filter(|&deals| deals > 0)
-                }),
-                Repeating,
-            ),
+            Self::Orderings => free(Cells::OfHand(HandNumber::Orderings), Repeating),
+            Self::Deals => free(Cells::OfHand(HandNumber::Deals), Repeating),
             Self::Witness => Definition {
                 needs: Wanted::WITNESS,
                 cells: Cells::Text(|outcome| Some(outcome.witness.as_ref()?)),
@@ -190,9 +190,7 @@ impl Column {
             Self::AllDeals => free(Cells::OutOf(BY_DEAL), Repeating),
             Self::NoviceDifficulty => Definition {
                 needs: Wanted { expressions: true, difficulty: true, ..Wanted::NONE },
-                cells: Cells::AnsweredScore(|cards, outcome, answers| {
-                    novice_difficulty(cards, outcome, answers.needs_division)
-                }),
+                cells: Cells::NoviceDifficulty,
                 storage: Varied,
             },
             Self::Game => free(Cells::Game, Repeating),
@@ -224,7 +222,7 @@ impl Column {
             Cells::Answer(_) | Cells::FirstMissed => (DataType::Int64, true),
             Cells::Needs => (DataType::new_list(DataType::Utf8, true), true),
             Cells::Rate(_) => (DataType::Float64, false),
-            Cells::Score(_) | Cells::AnsweredScore(_) => (DataType::Float64, true),
+            Cells::Score(_) | Cells::NoviceDifficulty => (DataType::Float64, true),
             Cells::Text(_) => (DataType::Utf8, true),
         };
         Field::new(self.name(), data_type, nullable)
@@ -247,7 +245,7 @@ impl Column {
             | Cells::OfHand(_)
             | Cells::Count(_)
             | Cells::Score(_)
-            | Cells::AnsweredScore(_)
+            | Cells::NoviceDifficulty
             | Cells::Answer(_)
             | Cells::TargetsMade
             | Cells::FirstMissed

@@ -5,29 +5,45 @@ use std::iter::repeat_n;
 use std::sync::Arc;
 
 use arrow_array::builder::{ListBuilder, StringBuilder};
-use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, ListArray, StringArray};
+use arrow_array::{
+    Array, ArrayRef, BooleanArray, Float64Array, Int64Array, ListArray, StringArray,
+};
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field};
-use make24_core::{Hands, Outcome, write_hand};
+use make24_core::{Card, Numbering, Outcome, novice_difficulty, whole, write_hand};
 use num_bigint::BigUint;
 
-use super::{Cells, Column, Weighting};
+use super::{Cells, Column, HandNumber, Weighting};
 use crate::{Answers, Game, Rate, Summary};
 
 /// A hand of some rows.
 #[derive(Clone, Default)]
-pub struct Hand {
+pub struct Hand<C = u64> {
     /// Its id, where the deck can deal it.
     pub id: Option<u64>,
-    /// Sorted. With none, it stands for a user's row that could not be solved, and is all null.
-    pub cards: Vec<u64>,
+    /// Sorted, unless the order is fixed. With none, it stands for a user's row that could not be
+    /// solved, and is all null.
+    pub cards: Vec<C>,
 }
 
-impl Hand {
-    /// One that was not dealt in order. It gets its id from `numbering`, if all of its size fit int64.
-    pub fn given(cards: &[u64], numbering: Option<&Hands>) -> Self {
-        let numbering = numbering.filter(|hands| i64::try_from(hands.count(cards.len())).is_ok());
-        Self { id: numbering.and_then(|hands| hands.rank(cards)), cards: cards.to_vec() }
+impl<C: Card> Hand<C> {
+    /// One that was not dealt in order.
+    pub fn given(cards: &[C], numbering: Option<&Numbering>) -> Self {
+        Self { id: numbering.and_then(|numbering| numbering.id(cards)), cards: cards.to_vec() }
+    }
+
+    pub(super) fn number(&self, which: HandNumber, game: &Game) -> Option<i64> {
+        match which {
+            _ if self.cards.is_empty() => None,
+            HandNumber::Id => self.id?.try_into().ok(),
+            HandNumber::Orderings => game.orderings(&self.cards).to_i64(),
+            HandNumber::Deals => game.deals(&self.cards)?.to_i64().filter(|&deals| deals > 0),
+        }
+    }
+
+    /// Its cards, or none if any is a fraction.
+    fn whole_cards(&self) -> &[C] {
+        if self.cards.iter().all(|card| card.value().is_integer()) { &self.cards } else { &[] }
     }
 }
 
@@ -35,8 +51,8 @@ impl Hand {
 pub enum Targets<'t> {
     /// Each hand has a row for each of these.
     Shared(&'t [i64]),
-    /// Each hand has one row, with its own.
-    OneEach(Vec<i64>),
+    /// Each hand has one row, with its own, or with a null for a fraction.
+    OneEach(Int64Array),
     /// Each hand has one row, which sums up these.
     SummedByHand(&'t [i64]),
     /// Each of these has one row, from these totals. There are no hands.
@@ -44,11 +60,11 @@ pub enum Targets<'t> {
 }
 
 /// Rows in order of hand, then target.
-pub struct Rows<'g> {
+pub struct Rows<'g, C = u64> {
     /// `hand_id` and `deals` refer to its deck.
     pub game: &'g Game,
     /// The hands.
-    pub hands: Vec<Hand>,
+    pub hands: Vec<Hand<C>>,
     /// Their targets.
     pub targets: Targets<'g>,
     /// For each hand and each of its targets.
@@ -68,7 +84,7 @@ pub(crate) fn count_made(solvable: &[bool]) -> usize {
     solvable.chunks(u8::MAX.into()).map(|some| usize::from(count(some))).sum()
 }
 
-impl<'g> Rows<'g> {
+impl<'g, C: Card> Rows<'g, C> {
     /// With no hands yet.
     pub fn new(game: &'g Game, targets: Targets<'g>) -> Self {
         Self {
@@ -93,12 +109,12 @@ impl<'g> Rows<'g> {
             Targets::Shared(targets)
             | Targets::SummedByHand(targets)
             | Targets::SummedByTarget(targets, _) => targets,
-            Targets::OneEach(targets) => targets,
+            Targets::OneEach(targets) => targets.values(),
         }
     }
 
     /// Each hand, with whether it makes each of its targets.
-    pub fn by_hand(&self) -> impl Iterator<Item = (&Hand, &[bool])> {
+    pub fn by_hand(&self) -> impl Iterator<Item = (&Hand<C>, &[bool])> {
         let each = self.solvable.len().checked_div(self.hands.len()).unwrap_or(1);
         self.hands.iter().zip(self.solvable.chunks(each))
     }
@@ -126,23 +142,30 @@ impl<'g> Rows<'g> {
                 self.hands.len() * repeats
             }
         };
-        let whole = |count: &BigUint| i64::try_from(count).expect("the plan checked the totals");
+        let total = |count: &BigUint| i64::try_from(count).expect("the plan checked the totals");
         let nulls = self.nulls_by_hand(self.hands.iter().map(|hand| !hand.cards.is_empty()));
         let wholes =
             |cells: Vec<i64>, nulls| Arc::new(Int64Array::new(cells.into(), nulls)) as ArrayRef;
         match column.definition().cells {
             Cells::HandText => Arc::new(self.hand_texts(nulls)),
             Cells::HandList => {
-                let lists = self.hands.iter().flat_map(|hand| repeat_n(&hand.cards, repeats));
-                let offsets = OffsetBuffer::from_lengths(lists.clone().map(Vec::len));
-                let cards = wholes(lists.flatten().map(|card| card.cast_signed()).collect(), None);
+                let hands = self.hands.iter().map(Hand::whole_cards);
+                let nulls = self.nulls_by_hand(hands.clone().map(|cards| !cards.is_empty()));
+                let lists = hands.flat_map(|cards| repeat_n(cards, repeats));
+                let offsets = OffsetBuffer::from_lengths(lists.clone().map(<[C]>::len));
+                let cards =
+                    wholes(lists.flatten().filter_map(|card| whole(card.value())).collect(), None);
                 let item = Field::new_list_field(DataType::Int64, true);
                 Arc::new(ListArray::new(item.into(), offsets, cards, nulls))
             }
             Cells::Game => Arc::new(StringArray::new_repeated(self.game.label(), rows)),
             Cells::Target => match &self.targets {
                 Targets::Shared(targets) => wholes(targets.repeat(self.hands.len()), nulls),
-                Targets::OneEach(_) | Targets::SummedByHand(_) | Targets::SummedByTarget(..) => {
+                Targets::OneEach(targets) => wholes(
+                    self.targets().into(),
+                    NullBuffer::union(targets.nulls(), nulls.as_ref()),
+                ),
+                Targets::SummedByHand(_) | Targets::SummedByTarget(..) => {
                     wholes(self.targets().into(), nulls)
                 }
             },
@@ -150,10 +173,9 @@ impl<'g> Rows<'g> {
                 let flags = BooleanBuffer::collect_bool(rows, |row| self.solvable[row]);
                 Arc::new(BooleanArray::new(flags, nulls))
             }
-            Cells::OfHand(cell) => {
-                let of_hand =
-                    |hand: &Hand| cell(hand, &self.game.deck).filter(|_| !hand.cards.is_empty());
-                let of_hands: Vec<_> = self.hands.iter().map(of_hand).collect();
+            Cells::OfHand(which) => {
+                let of_hands =
+                    Vec::from_iter(self.hands.iter().map(|hand| hand.number(which, self.game)));
                 let mut cells = Vec::with_capacity(rows);
                 of_hands.iter().for_each(|cell| cells.extend(repeat_n(cell.unwrap_or(0), repeats)));
                 wholes(cells, self.nulls_by_hand(of_hands.iter().map(Option::is_some)))
@@ -162,12 +184,12 @@ impl<'g> Rows<'g> {
             Cells::Score(cell) => {
                 Arc::new(self.outcomes.iter().map(cell).collect::<Float64Array>())
             }
-            Cells::AnsweredScore(cell) => {
+            Cells::NoviceDifficulty => {
                 let hands = self.hands.iter().flat_map(|hand| repeat_n(&hand.cards, repeats));
                 let results = self.outcomes.iter().zip(&self.answers);
-                let cells = hands
-                    .zip(results)
-                    .map(|(cards, (outcome, answers))| cell(cards, outcome, answers));
+                let cells = hands.zip(results).map(|(cards, (outcome, answers))| {
+                    novice_difficulty(cards, outcome, answers.needs_division)
+                });
                 Arc::new(cells.collect::<Float64Array>())
             }
             Cells::Text(cell) => {
@@ -210,10 +232,10 @@ impl<'g> Rows<'g> {
                 Arc::new(Float64Array::from(self.of_targets(weighting, Rate::fraction)))
             }
             Cells::Solved(weighting) => {
-                wholes(self.of_targets(weighting, |rate| whole(&rate.solvable)), None)
+                wholes(self.of_targets(weighting, |rate| total(&rate.solvable)), None)
             }
             Cells::OutOf(weighting) => {
-                wholes(self.of_targets(weighting, |rate| whole(&rate.of)), None)
+                wholes(self.of_targets(weighting, |rate| total(&rate.of)), None)
             }
         }
     }

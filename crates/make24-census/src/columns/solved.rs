@@ -1,14 +1,13 @@
 //! One solved puzzle, whose cells are read as numbers.
 
-use make24_core::{Deck, Outcome};
+use make24_core::{Outcome, novice_difficulty};
 
 use super::{Cells, Column, Hand};
-use crate::Answers;
 use crate::millionths::Millionths;
+use crate::{Answers, Game};
 
 pub(crate) struct Solved<'g> {
-    /// The deck that `hand_id` and `deals` refer to.
-    pub deck: &'g Deck,
+    pub game: &'g Game,
     pub hand: Hand,
     pub target: i64,
     pub outcome: Outcome,
@@ -24,13 +23,15 @@ impl Column {
 impl Solved<'_> {
     /// `None` for a null, and for a column that holds no number of a puzzle.
     pub fn number(&self, column: Column) -> Option<Millionths> {
-        let Self { deck, hand, target, outcome, answers } = self;
+        let Self { game, hand, target, outcome, answers } = self;
         match column.definition().cells {
             Cells::Target => Some((*target).into()),
-            Cells::OfHand(cell) => cell(hand, deck).map(Into::into),
+            Cells::OfHand(which) => hand.number(which, game).map(Into::into),
             Cells::Count(cell) => Some(cell(outcome).into()),
             Cells::Score(cell) => cell(outcome).map(Into::into),
-            Cells::AnsweredScore(cell) => cell(&hand.cards, outcome, answers).map(Into::into),
+            Cells::NoviceDifficulty => {
+                novice_difficulty(&hand.cards, outcome, answers.needs_division).map(Into::into)
+            }
             Cells::Answer(cell) => cell(answers).map(Into::into),
             Cells::HandText
             | Cells::HandList

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use make24_core::{Dealer, Deck, Holding};
+use make24_core::{Dealer, Deck, Holding, Order};
 
 use super::{GameError, OptionError, parse_range, ranges_text};
 
@@ -38,6 +38,7 @@ pub(super) fn resolve(
     written: &[Written],
     deck: &Deck,
     cards: usize,
+    order: Order,
 ) -> Result<Vec<Holding>, GameError> {
     let mut holdings = Vec::new();
     for Written { cards: count, values: ranges } in written {
@@ -62,9 +63,11 @@ pub(super) fn resolve(
         (holding.values.clone(), *holding.cards.start(), *holding.cards.end())
     });
     holdings.dedup();
-    Dealer::is_possible(deck, cards, &holdings)
-        .then_some(holdings)
-        .ok_or(GameError::TooManyHoldings)
+    match Dealer::is_possible(deck, cards, &holdings, order) {
+        true => Ok(holdings),
+        false if holdings.is_empty() => Err(GameError::TooManyKindsOfValue),
+        false => Err(GameError::TooManyHoldings),
+    }
 }
 
 fn range_text<T: PartialEq + std::fmt::Display>(low: T, high: T) -> String {

@@ -6,7 +6,7 @@ use std::num::{IntErrorKind, ParseIntError};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use make24_core::{Copies, MAX_CARDS, MAX_VALUES, Share};
+use make24_core::{Copies, Fraction, MAX_CARDS, MAX_VALUES, Op, Ops, Share};
 
 /// The most targets in one game.
 const MAX_TARGETS: usize = 1_000_000;
@@ -22,6 +22,8 @@ pub enum OptionError {
         "{option}: {text:?} is not a whole number; write a number such as 24, or a range such as 1..13"
     )]
     NotWhole { option: &'static str, text: String },
+    #[error("--target: {0:?} is not a fraction; write one such as 1/6 or -8/3")]
+    NotAFraction(String),
     #[error("{option} takes a whole number from {low} to {high}, not {text:?}")]
     OutOfBounds { option: &'static str, low: String, high: String, text: String },
     #[error("{0} has an empty item; write a list such as 1..10,25")]
@@ -148,15 +150,55 @@ fn lengthened(
     Ok(length + span as usize + 1)
 }
 
-/// The ranges of a list of targets, as they were written.
-pub(super) fn targets(text: &str) -> Result<Vec<RangeInclusive<i64>>> {
-    let mut length = 0;
-    let read = |item| {
-        let range = parse_range("--target", item)?;
+/// A list of targets, as it was written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct TargetList {
+    pub ranges: Vec<RangeInclusive<i64>>,
+    /// None is a whole number.
+    pub fractions: Vec<Fraction>,
+}
+
+fn fraction(text: &str) -> Option<Fraction> {
+    let (top, bottom) = text.trim().split_once('/')?;
+    let (top, bottom): (i64, i64) = (top.parse().ok()?, bottom.parse().ok()?);
+    (bottom > 0 && top > i64::MIN).then(|| Fraction::new(top, bottom))
+}
+
+pub(super) fn targets(text: &str) -> Result<TargetList> {
+    let (mut list, mut length) = (TargetList::default(), 0);
+    for item in text.split(',') {
+        let range = match fraction(item) {
+            Some(whole) if whole.is_integer() => whole.to_integer()..=whole.to_integer(),
+            Some(fraction) => {
+                list.fractions.push(fraction);
+                continue;
+            }
+            None if item.contains('/') => return Err(OptionError::NotAFraction(item.into())),
+            None => parse_range("--target", item)?,
+        };
         length = lengthened("--target", length, &range, MAX_TARGETS)?;
-        Ok(range)
-    };
-    text.split(',').map(read).collect()
+        list.ranges.push(range);
+    }
+    Ok(list)
+}
+
+/// The operators that `--ops` names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct OpList {
+    pub ops: Ops,
+    /// It starts with `+`, and so keeps the game's own.
+    pub is_added: bool,
+}
+
+pub(super) fn ops(text: &str) -> Result<OpList> {
+    let mut ops = Vec::new();
+    for name in text.split(',').map(|item| item.trim().trim_start_matches('+')) {
+        match name.eq_ignore_ascii_case("all") {
+            true => ops.extend(Ops::ALL.iter()),
+            false => ops.push(named("--ops", name, Ops::ALL.iter(), Op::name)?),
+        }
+    }
+    Ok(OpList { ops: ops.into_iter().collect(), is_added: text.trim_start().starts_with('+') })
 }
 
 pub(super) fn copies(option: &'static str, text: &str) -> Result<Copies> {

@@ -8,7 +8,10 @@ mod spelling;
 
 use std::sync::Arc;
 
-use make24_core::{Dealer, Deck, DeckError, Holding, Ops, Rules, hand_text};
+use make24_core::{
+    Card, Dealer, Deck, DeckError, Fraction, Holding, Ops, Rules, Ways, hand_text, naturals,
+    orderings,
+};
 
 pub use self::lists::{OptionError, parse_range, parse_shard, ranges_text};
 pub(crate) use self::lists::{bounded, named};
@@ -35,8 +38,8 @@ pub enum GameError {
     CardsHaveNoEffect,
     #[error("--cards says {said}, and the hand has {held}; leave --cards out")]
     WrongSize { said: usize, held: usize },
-    #[error("that deck cannot deal {}; leave out --deck, --values and --copies to take any hand", hand_text(.0))]
-    NotDealt(Vec<u64>),
+    #[error("that deck cannot deal {0}; leave out --deck, --values and --copies to take any hand")]
+    NotDealt(String),
     #[error("this command takes one target, not {0}; give --target a single number")]
     SeveralTargets(String),
     #[error("--holding lists {0}, and the deck has no such card; change it, or --values")]
@@ -49,9 +52,19 @@ pub enum GameError {
         "--holding chooses the hands of a census, and has no effect on this command; leave it out"
     )]
     HoldingHasNoEffect,
+    #[error(
+        "with --order fixed, this deck has too many different numbers of copies for such large hands; use fewer --cards, or one --copies for all"
+    )]
+    TooManyKindsOfValue,
+    #[error(
+        "the target {0} is a fraction, which only solve, reach, annotate and grade take, since a census or a sample has whole targets"
+    )]
+    FractionTarget(Fraction),
+    #[error("{0} takes hands in any order, and so cannot take --order fixed; use census")]
+    OrderHasNoMeaning(&'static str),
 }
 
-/// `sqrt, factorial or primorial`
+/// `sqrt, factorial, primorial or neg`
 fn any_unary() -> String {
     let mut names: Vec<&str> = Ops::ALL.unary.iter().map(Into::into).collect();
     let last = names.pop().unwrap_or_default();
@@ -67,6 +80,9 @@ pub struct Game {
     pub cards: usize,
     /// Ascending, and not empty. There may be a million, so clones share them.
     pub targets: Arc<[i64]>,
+    /// All the targets, ascending, if any is a fraction. `targets` then has their numerators, which
+    /// serve only for estimates.
+    pub(crate) exact_targets: Option<Arc<[Fraction]>>,
     /// The rules.
     pub rules: Rules,
     /// A census has only the hands that all of these keep.
@@ -88,12 +104,32 @@ impl Game {
 
     /// Deals the hands of a census.
     pub fn dealer(&self) -> Dealer {
-        Dealer::new(self.deck.clone(), self.cards, &self.holdings)
+        Dealer::new(self.deck.clone(), self.cards, &self.holdings, self.rules.order)
     }
 
     /// What that takes.
     pub fn dealer_bytes(&self) -> usize {
-        Dealer::bytes(&self.deck, self.cards, &self.holdings)
+        Dealer::bytes(&self.deck, self.cards, &self.holdings, self.rules.order)
+    }
+
+    /// The ordered draws that give `hand`.
+    pub fn orderings(&self, hand: &[impl Card]) -> Ways {
+        orderings(hand, self.rules.order)
+    }
+
+    /// The ways to deal `hand`, unless one of its values is unlimited or could be in no deck.
+    pub fn deals(&self, hand: &[impl Card]) -> Option<Ways> {
+        self.deck.deals(&naturals(hand)?, self.rules.order)
+    }
+
+    /// The most orderings of any hand.
+    pub(crate) fn most_orderings(&self) -> Ways {
+        self.orderings(&self.deck.most_varied(self.cards))
+    }
+
+    /// And the most deals.
+    pub(crate) fn most_deals(&self) -> Option<Ways> {
+        self.deck.most_deals(self.cards, self.rules.order)
     }
 
     /// Cards, values and targets, and whatever else differs from the 24 game.
@@ -129,7 +165,45 @@ impl Game {
     /// What its targets and its deck take, with the copies made while they were read.
     pub fn bytes(&self) -> usize {
         const BYTES_PER_VALUE: usize = 80;
-        2 * size_of_val(&*self.targets) + BYTES_PER_VALUE * self.deck.values().len()
+        2 * (size_of_val(&*self.targets) + self.exact_targets.as_deref().map_or(0, size_of_val))
+            + BYTES_PER_VALUE * self.deck.values().len()
+    }
+
+    /// Its targets, whole or not, ascending.
+    pub fn given_targets(&self) -> impl ExactSizeIterator<Item = Fraction> + Clone {
+        let exact = self.exact_targets.as_deref();
+        let target =
+            move |at| exact.map_or_else(|| Fraction::from(self.targets[at]), |all| all[at]);
+        (0..exact.map_or(self.targets.len(), <[_]>::len)).map(target)
+    }
+
+    /// Whether this is one of them.
+    pub fn has_target(&self, value: Fraction) -> bool {
+        match &self.exact_targets {
+            Some(exact) => exact.binary_search(&value).is_ok(),
+            None => value.is_integer() && self.targets.binary_search(value.numer()).is_ok(),
+        }
+    }
+
+    /// # Errors
+    ///
+    /// If a target is a fraction.
+    pub fn refuse_fractions(&self) -> Result<(), GameError> {
+        let mut exact = self.exact_targets.iter().flat_map(|all| all.iter());
+        exact
+            .find(|target| !target.is_integer())
+            .map_or(Ok(()), |&one| Err(GameError::FractionTarget(one)))
+    }
+
+    /// # Errors
+    ///
+    /// If the order is fixed, which `command` cannot take.
+    pub fn refuse_fixed_order(&self, command: &'static str) -> Result<(), GameError> {
+        if self.rules.order.is_fixed() {
+            Err(GameError::OrderHasNoMeaning(command))
+        } else {
+            Ok(())
+        }
     }
 
     /// The one target of a command that takes only one.
@@ -137,10 +211,12 @@ impl Game {
     /// # Errors
     ///
     /// If there are more.
-    pub fn single_target(&self) -> Result<i64, GameError> {
-        match self.targets[..] {
-            [target] => Ok(target),
-            _ => Err(GameError::SeveralTargets(ranges_text(&self.targets))),
+    pub fn single_target(&self) -> Result<Fraction, GameError> {
+        match (self.exact_targets.as_deref(), &self.targets[..]) {
+            (Some(&[target]), _) => Ok(target),
+            (None, &[target]) => Ok(target.into()),
+            (Some(exact), _) => Err(GameError::SeveralTargets(hand_text(exact).replace(' ', ","))),
+            (None, all) => Err(GameError::SeveralTargets(ranges_text(all))),
         }
     }
 }

@@ -1,14 +1,17 @@
 //! The options that describe a game. The command line, Python, the Rust API, claims and stored
 //! files all take their list from [`GameOption`], and turn text into types in [`GameOptions::set`].
 
-use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use make24_core::{Copies, Deck, MAX_BITS, MAX_CARDS, Op, Ops, Rules, Steps};
+use make24_core::{
+    Card, Copies, Deck, Fraction, MAX_BITS, MAX_CARDS, Op, Ops, Order, Rules, Steps, hand_text,
+    naturals,
+};
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 use super::holdings;
-use super::lists::{self, OptionError, ValueRun};
+use super::lists::{self, OpList, OptionError, TargetList, ValueRun};
 use super::presets::{CLASSIC, DECKS, NamedDeck, PRESETS, Preset};
 use super::{Game, GameError};
 
@@ -46,6 +49,7 @@ pub enum GameOption {
     UnaryDepth,
     MaxBits,
     Holding,
+    Order,
 }
 
 fn listed(names: impl Iterator<Item = &'static str>) -> String {
@@ -91,12 +95,13 @@ impl GameOption {
             ),
             Self::Copies => ("N", "Copies of each value, or unlimited".into()),
             Self::Target => ("LIST", "Targets, such as 18,28 or 100..999".into()),
-            Self::Ops => ("LIST", format!("Any of {ops}")),
+            Self::Ops => ("LIST", format!("Any of {ops}; or all. +pow,+sqrt adds to the game's own")),
             Self::Steps => ("KIND", format!("What each step may give: {steps}")),
             Self::Use => ("WHICH", "all of the cards, or any selection of them".into()),
             Self::UnaryDepth => ("N", format!("The most of {unary} on one node")),
             Self::MaxBits => ("N", "The widest value, with operators beyond the four".into()),
             Self::Holding => ("K:LIST", "Only hands with K cards from LIST, such as 2:25,50,75,100; K may be a range, and this may be repeated".into()),
+            Self::Order => ("WHICH", "any, or fixed to keep the cards in the order given [default: any]".into()),
         };
         let default = self.usual().map_or(String::new(), |usual| format!(" [default: {usual}]"));
         (value, what + &default)
@@ -128,6 +133,7 @@ impl GameOption {
             }
             Self::MaxBits => rules.bit_limit().map(|bits| bits.to_string()),
             Self::Holding => (!game.holdings.is_empty()).then(|| holdings::text(&game.holdings)),
+            Self::Order => rules.order.is_fixed().then(|| <&str>::from(rules.order).into()),
         }
     }
 }
@@ -152,6 +158,13 @@ fn values_text(deck: &Deck) -> String {
     runs.collect::<Vec<_>>().join(",")
 }
 
+fn ascending<T: Ord>(targets: impl Iterator<Item = T>) -> Arc<[T]> {
+    let mut targets = Vec::from_iter(targets);
+    targets.sort_unstable();
+    targets.dedup();
+    targets.into()
+}
+
 /// The options that were given. What is absent comes from the preset.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct GameOptions {
@@ -160,10 +173,11 @@ pub struct GameOptions {
     deck: Option<&'static NamedDeck>,
     values: Option<Vec<ValueRun>>,
     copies: Option<Copies>,
-    targets: Option<Vec<RangeInclusive<i64>>>,
-    ops: Option<Ops>,
+    targets: Option<TargetList>,
+    ops: Option<OpList>,
     steps: Option<Steps>,
     use_all: Option<bool>,
+    order: Option<Order>,
     unary_depth: Option<u8>,
     max_bits: Option<u32>,
     holdings: Vec<holdings::Written>,
@@ -185,10 +199,7 @@ impl GameOptions {
             GameOption::Values => self.values = Some(lists::values(text)?),
             GameOption::Copies => self.copies = Some(lists::copies("--copies", text)?),
             GameOption::Target => self.targets = Some(lists::targets(text)?),
-            GameOption::Ops => {
-                let op = |name| lists::named("--ops", name, Ops::ALL.iter(), Op::name);
-                self.ops = Some(text.split(',').map(op).collect::<Result<_, _>>()?);
-            }
+            GameOption::Ops => self.ops = Some(lists::ops(text)?),
             GameOption::Steps => {
                 self.steps = Some(*lists::named("--steps", text, Steps::VARIANTS, Into::into)?);
             }
@@ -203,6 +214,9 @@ impl GameOptions {
                 self.max_bits = Some(lists::bounded("--max-bits", text, 1..=MAX_BITS)?)
             }
             GameOption::Holding => self.holdings = holdings::parse(text)?,
+            GameOption::Order => {
+                self.order = Some(*lists::named("--order", text, Order::VARIANTS, Into::into)?);
+            }
         }
         Ok(())
     }
@@ -221,22 +235,34 @@ impl GameOptions {
     ///
     /// # Errors
     ///
-    /// If they give no deck, or one of them has no effect.
+    /// If they give no deck, one of them has no effect, or a target is a fraction.
     pub fn resolve(&self) -> Result<Game, GameError> {
+        let game = self.resolve_for_given_hands()?;
+        game.refuse_fractions().map(|()| game)
+    }
+
+    /// Likewise for a command that is given its hands, and so takes fractions as targets.
+    ///
+    /// # Errors
+    ///
+    /// If they give no deck, or one of them has no effect.
+    pub fn resolve_for_given_hands(&self) -> Result<Game, GameError> {
         let preset = self.preset.unwrap_or(&CLASSIC);
         let named = self.deck.unwrap_or(&preset.deck);
-        let ranges = self.targets.as_deref().unwrap_or(std::slice::from_ref(&preset.targets));
-        let mut targets: Vec<i64> = ranges.iter().cloned().flatten().collect();
-        targets.sort_unstable();
-        targets.dedup();
+        let usual = TargetList { ranges: vec![preset.targets.clone()], fractions: Vec::new() };
+        let TargetList { ranges, fractions } = self.targets.as_ref().unwrap_or(&usual);
+        let wholes = || ranges.iter().cloned().flatten();
+        let exact = || ascending(wholes().map(Fraction::from).chain(fractions.iter().copied()));
         let face = |usual| named.faces.unwrap_or(usual);
         let (deck, cards) = (self.resolve_deck(named)?, self.cards.unwrap_or(preset.cards));
+        let rules = self.resolve_rules(preset.rules)?;
         Ok(Game {
-            holdings: holdings::resolve(&self.holdings, &deck, cards)?,
+            holdings: holdings::resolve(&self.holdings, &deck, cards, rules.order)?,
             deck,
             cards,
-            targets: targets.into(),
-            rules: self.resolve_rules(preset.rules)?,
+            targets: ascending(wholes().chain(fractions.iter().map(|target| *target.numer()))),
+            exact_targets: (!fractions.is_empty()).then(exact),
+            rules,
             letters: [1, face(11), face(12), face(13)],
             lean: preset.lean,
         })
@@ -249,7 +275,11 @@ impl GameOptions {
     /// Also if `--cards` or `--holding` was given.
     pub fn resolve_for_any_size(&self) -> Result<Game, GameError> {
         self.refuse_holding()?;
-        if self.cards.is_some() { Err(GameError::CardsHaveNoEffect) } else { self.resolve() }
+        if self.cards.is_some() {
+            Err(GameError::CardsHaveNoEffect)
+        } else {
+            self.resolve_for_given_hands()
+        }
     }
 
     fn refuse_holding(&self) -> Result<(), GameError> {
@@ -258,17 +288,21 @@ impl GameOptions {
 
     /// # Errors
     ///
-    /// Unless the sorted `hand` fits whatever these options say of the hands of their `game`.
-    pub fn check_hand(&self, game: &Game, hand: &[u64]) -> Result<(), GameError> {
+    /// Unless `hand` fits whatever these options say of the hands of their `game`.
+    pub fn check_hand(&self, game: &Game, hand: &[impl Card]) -> Result<(), GameError> {
         self.refuse_holding()?;
         if let Some(said) = self.cards.filter(|&said| said != hand.len()) {
             return Err(GameError::WrongSize { said, held: hand.len() });
         }
         let names_a_deck = self.deck.is_some() || self.values.is_some() || self.copies.is_some();
-        let is_there =
-            |run: &[u64]| game.deck.copies_of(run[0]).is_none_or(|n| run.len() <= n as usize);
-        if names_a_deck && !hand.chunk_by(u64::eq).all(is_there) {
-            return Err(GameError::NotDealt(hand.to_vec()));
+        let is_dealt = |cards: &[u64]| {
+            let held = |card: u64| cards.iter().filter(|&&other| other == card).count();
+            cards
+                .iter()
+                .all(|&card| game.deck.copies_of(card).is_none_or(|n| held(card) <= n as usize))
+        };
+        if names_a_deck && !naturals(hand).is_some_and(|cards| is_dealt(&cards)) {
+            return Err(GameError::NotDealt(hand_text(hand)));
         }
         Ok(())
     }
@@ -296,8 +330,12 @@ impl GameOptions {
     }
 
     fn resolve_rules(&self, preset: Rules) -> Result<Rules, GameError> {
+        let listed = |OpList { ops, is_added }| {
+            ops.iter().chain(preset.ops.iter().filter(|_| is_added)).collect()
+        };
         let rules = Rules {
-            ops: self.ops.unwrap_or(preset.ops),
+            ops: self.ops.map_or(preset.ops, listed),
+            order: self.order.unwrap_or(preset.order),
             steps: self.steps.unwrap_or(preset.steps),
             use_all: self.use_all.unwrap_or(preset.use_all),
             unary_depth: self.unary_depth.unwrap_or(preset.unary_depth),

@@ -1,7 +1,8 @@
 //! Plans for hands that a user brings, which the solver takes as they come.
 
 use make24_core::{
-    Estimate, HandJob, Rules, SizeError, Solver, Tuning, Wanted, check_size, counts_fit,
+    Card, Estimate, Fraction, HandJob, Rules, SizeError, Solver, Tuning, Wanted, check_size,
+    magnitudes,
 };
 
 use super::Shortage;
@@ -60,7 +61,8 @@ pub fn check_budget(
 /// The plan for one hand, on one thread.
 pub struct OneHand<'a> {
     game: &'a Game,
-    cards: &'a [u64],
+    /// Their magnitudes, which is all that estimates need.
+    cards: Vec<u64>,
     resources: &'a Resources,
 }
 
@@ -75,13 +77,13 @@ pub enum NearestPlan {
 }
 
 impl<'a> OneHand<'a> {
-    /// For the sorted `cards`, under the rules and for the targets of `game`.
-    pub fn new(game: &'a Game, cards: &'a [u64], resources: &'a Resources) -> Self {
-        Self { game, cards, resources }
+    /// For `cards`, under the rules and for the targets of `game`.
+    pub fn new(game: &'a Game, cards: &[impl Card], resources: &'a Resources) -> Self {
+        Self { game, cards: magnitudes(cards).to_vec(), resources }
     }
 
     fn job(&self, wanted: Wanted) -> HandJob<'_> {
-        HandJob { rules: &self.game.rules, wanted, cards: self.cards, targets: &self.game.targets }
+        HandJob { rules: &self.game.rules, wanted, cards: &self.cards, targets: &self.game.targets }
     }
 
     fn base_bytes(&self) -> f64 {
@@ -126,15 +128,16 @@ impl<'a> OneHand<'a> {
     pub fn wanted(&self, always_count: bool) -> Result<Wanted, SizeError> {
         let (rules, size) = (&self.game.rules, self.cards.len());
         check_size(rules, Wanted::WITNESS, size)?;
-        let is_quick =
-            size <= ALWAYS_QUICK_CARDS || (size < NEVER_QUICK_CARDS && self.pairs() <= QUICK_PAIRS);
-        let counts = always_count || (is_quick && counts_fit(rules, size));
+        let is_quick = size <= ALWAYS_QUICK_CARDS
+            || ((size < NEVER_QUICK_CARDS || rules.order.is_fixed())
+                && self.pairs() <= QUICK_PAIRS);
+        let counts = always_count || (is_quick && check_size(rules, Wanted::ALL, size).is_ok());
         let wanted = if counts { Wanted::ALL } else { Wanted::WITNESS };
         check_size(rules, wanted, size).map(|()| wanted)
     }
 
     fn pairs(&self) -> f64 {
-        let sizes = Estimate::typical(&self.game.rules, self.cards, true);
+        let sizes = Estimate::typical(&self.game.rules, &self.cards, true);
         let depth = self.cards.len().div_ceil(2).min(DEPTH);
         let slowness = if self.game.rules.ops.has_extra() { EXTRA_SLOWNESS } else { 1.0 };
         slowness * (sizes.query(depth) + sizes.pairs(depth))
@@ -247,8 +250,13 @@ impl<'a> GivenHands<'a> {
     }
 
     /// What the search of one hand is not expected to pass. One that is past a limit takes nothing.
-    pub fn ample_search_bytes(&self, wanted: Wanted, cards: &[u64], target: i64) -> f64 {
-        let job = HandJob { rules: &self.rules, wanted, cards, targets: &[target] };
+    pub fn ample_search_bytes(&self, wanted: Wanted, cards: &[impl Card], target: Fraction) -> f64 {
+        let job = HandJob {
+            rules: &self.rules,
+            wanted,
+            cards: &magnitudes(cards),
+            targets: &[*target.numer()],
+        };
         check_size(&self.rules, wanted, cards.len()).map_or(0.0, |()| job.ample_bytes(0, false))
     }
 
@@ -274,8 +282,8 @@ impl<'a> GivenHands<'a> {
     }
 
     /// Whether finding all that is `wanted` of one hand would take many seconds, or is past a limit.
-    pub fn is_slow(rules: &Rules, wanted: Wanted, cards: &[u64], target: i64) -> bool {
-        let job = HandJob { rules, wanted, cards, targets: &[target] };
+    pub fn is_slow(rules: &Rules, wanted: Wanted, cards: &[impl Card], target: Fraction) -> bool {
+        let job = HandJob { rules, wanted, cards: &magnitudes(cards), targets: &[*target.numer()] };
         (cards.len() > NEVER_SLOW_CARDS || rules.ops.has_extra())
             && (check_size(rules, wanted, cards.len()).is_err()
                 || hand_solver::nanoseconds(job, 0, USUAL_SEARCH_BYTES) > SLOW_NANOSECONDS)
@@ -293,8 +301,13 @@ impl<'a> GivenHands<'a> {
     }
 
     /// How long one hand should take, spread over the threads. One that is past a limit takes none.
-    pub fn seconds(&self, wanted: Wanted, cards: &[u64], target: i64) -> f64 {
-        let job = HandJob { rules: &self.rules, wanted, cards, targets: &[target] };
+    pub fn seconds(&self, wanted: Wanted, cards: &[impl Card], target: Fraction) -> f64 {
+        let job = HandJob {
+            rules: &self.rules,
+            wanted,
+            cards: &magnitudes(cards),
+            targets: &[*target.numer()],
+        };
         let nanoseconds = check_size(&self.rules, wanted, cards.len())
             .map_or(0.0, |()| hand_solver::nanoseconds(job, 0, self.tuning(1.0, 0).search_bytes));
         nanoseconds / 1e9 / self.resources.workers() as f64

@@ -9,7 +9,7 @@ mod shortage;
 
 use std::ops::Range;
 
-use make24_core::{Dealer, SizeError, SolverCost, Tuning, Wanted, check_size, orderings};
+use make24_core::{Dealer, SizeError, SolverCost, Tuning, Wanted, check_size};
 
 use self::budget::{Overhead, Split};
 pub(crate) use self::given::DEPTH;
@@ -190,13 +190,12 @@ impl Request {
             return Err(PlanError::SmallDeck { size, cards: *cards });
         }
         check_size(rules, Column::needs(self.columns), *cards)?;
-        if self.columns.contains(Column::Orderings)
-            && orderings(&deck.most_varied(*cards)).to_i64().is_none()
+        if self.columns.contains(Column::Orderings) && self.game.most_orderings().to_i64().is_none()
         {
             return Err(PlanError::OrderingsTooLarge(*cards));
         }
         if !self.columns.is_disjoint(Column::OF_DEALS) {
-            let most = deck.most_deals(*cards).ok_or(PlanError::DealsUnlimited)?;
+            let most = self.game.most_deals().ok_or(PlanError::DealsUnlimited)?;
             most.to_i64().ok_or(PlanError::DealsTooLarge)?;
         }
         Ok(())
@@ -204,7 +203,7 @@ impl Request {
 
     /// Refuses a census with no rows or too many, or whose ids or totals might not fit their type.
     fn check_hands(&self, dealer: &Dealer) -> Result<(), PlanError> {
-        let Game { deck, cards, targets, .. } = &self.game;
+        let Game { deck, cards, targets, rules, .. } = &self.game;
         let (count, by) = (dealer.count(), By::of(self.columns));
         let hands = if count == u64::MAX { "over 10^19".into() } else { count.to_string() };
         let fits = |total: Option<u128>| total.is_some_and(|total| i64::try_from(total).is_ok());
@@ -212,7 +211,8 @@ impl Request {
             let draws = (deck.values().len() as u128).checked_pow(*cards as u32);
             let deals = |size: u64| {
                 (0..*cards as u64).try_fold(1u128, |ways, k| {
-                    Some(ways.checked_mul((size - k).into())? / u128::from(k + 1))
+                    let orders = if rules.order.is_fixed() { 1 } else { u128::from(k + 1) };
+                    Some(ways.checked_mul((size - k).into())? / orders)
                 })
             };
             fits(draws)
@@ -226,7 +226,7 @@ impl Request {
             }
             By::Hand if count > MAX_ROWS => Err(PlanError::TooManyHands(hands)),
             By::Target if !totals_fit() => Err(PlanError::TotalsTooLarge),
-            _ if !fits(Some(dealer.hands().count(*cards).into())) => Err(PlanError::IdsTooLarge),
+            _ if !fits(Some(dealer.ids().into())) => Err(PlanError::IdsTooLarge),
             By::Puzzle | By::Hand | By::Target => Ok(()),
         }
     }

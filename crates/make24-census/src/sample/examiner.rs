@@ -1,6 +1,6 @@
 //! Decides whether one puzzle may be in a sample.
 
-use make24_core::{Hands, Result, may_make};
+use make24_core::{Numbering, Result, may_make};
 
 use super::keep::Keep;
 use super::{Excluded, Puzzle};
@@ -18,7 +18,7 @@ pub(super) struct Examiner<'s> {
     pub solver: PuzzleSolver,
     pub excluded: &'s Excluded,
     /// Where `hand_id` is wanted.
-    pub hands: Option<&'s Hands>,
+    pub numbering: Option<&'s Numbering>,
 }
 
 impl Examiner<'_> {
@@ -30,9 +30,9 @@ impl Examiner<'_> {
 
     /// How hard it is, if it is accepted. All are alike where no score ranks them.
     pub fn accept(&self, game: &Game, puzzle: &Puzzle) -> Result<Option<Millionths>> {
-        let (outcome, answers) = self.solver.solve(&puzzle.cards, puzzle.target)?;
-        let hand = Hand::given(&puzzle.cards, self.hands);
-        let solved = Solved { deck: &game.deck, hand, target: puzzle.target, outcome, answers };
+        let (outcome, answers) = self.solver.solve(&puzzle.cards, puzzle.target.into())?;
+        let hand = Hand::given(&puzzle.cards, self.numbering);
+        let solved = Solved { game, hand, target: puzzle.target, outcome, answers };
         if solved.outcome.solvable != self.solvable || !self.keep.keeps(&solved) {
             return Ok(None);
         }

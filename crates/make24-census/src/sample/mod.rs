@@ -18,7 +18,7 @@ mod stratum;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use make24_core::{Hands, RandomDealer, SizeError};
+use make24_core::{Numbering, RandomDealer, SizeError};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -32,7 +32,7 @@ use self::stratum::{Drawing, Stratum};
 use crate::millionths::Millionths;
 use crate::{Column, Columns, GivenHands, PlanError, Progress, Resources};
 
-/// The sorted hands that a sample leaves out.
+/// The hands that a sample leaves out.
 pub type Excluded = FxHashSet<Box<[u64]>>;
 
 /// Why there is no sample.
@@ -85,7 +85,7 @@ pub enum Arrangement {
 
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Puzzle {
-    /// Sorted.
+    /// Sorted, unless the order is fixed.
     cards: Box<[u64]>,
     target: i64,
 }
@@ -108,7 +108,7 @@ pub struct Sample<'r> {
     request: &'r SampleRequest,
     budget: GivenHands<'r>,
     /// Where `hand_id` is wanted.
-    hands: Option<Hands>,
+    numbering: Option<Numbering>,
     puzzles: Vec<Drawn>,
     /// The hand sizes whose shares went in part to the others.
     pub shortfalls: Vec<Shortfall>,
@@ -131,9 +131,15 @@ impl<'r> Sample<'r> {
         let (levels, game, recipe) = (request.levels()?, request.largest_game(), &request.recipe);
         let budget = request.budget(resources, caller_bytes)?;
         let has_ids = request.columns_in_use().contains(Column::HandId);
-        let hands = has_ids.then(|| Hands::new(game.deck.clone(), game.cards));
-        let dealer =
-            RandomDealer::new(game.deck.clone(), game.cards, &game.holdings, recipe.chance);
+        let numbering =
+            has_ids.then(|| Numbering::new(game.deck.clone(), game.cards, game.rules.order));
+        let dealer = RandomDealer::new(
+            game.deck.clone(),
+            game.cards,
+            &game.holdings,
+            recipe.chance,
+            game.rules.order,
+        );
 
         let unsolvable = request.unsolvable();
         let kinds =
@@ -159,7 +165,7 @@ impl<'r> Sample<'r> {
                     score,
                     solver,
                     excluded,
-                    hands: hands.as_ref(),
+                    numbering: numbering.as_ref(),
                 },
                 dealer: &dealer,
                 chance: recipe.chance,
@@ -187,7 +193,7 @@ impl<'r> Sample<'r> {
             puzzles.append(&mut drawn);
             shortfalls.append(&mut short);
         }
-        let mut sample = Self { request, budget, hands, puzzles, shortfalls };
+        let mut sample = Self { request, budget, numbering, puzzles, shortfalls };
         sample.arrange()?;
         Ok(sample)
     }

@@ -150,8 +150,9 @@ impl SampleRequest {
         let budget = GivenHands::new(game, resources, held.min(usize::MAX / 2));
         let wanted = Column::needs(self.columns_in_use() | self.solved_columns());
         let hand = game.deck.most_varied(game.cards);
-        budget
-            .check("this sample", || budget.ample_search_bytes(wanted, &hand, game.targets[0]))?;
+        budget.check("this sample", || {
+            budget.ample_search_bytes(wanted, &hand, game.targets[0].into())
+        })?;
         Ok(budget)
     }
 }

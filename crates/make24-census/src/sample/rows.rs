@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::types::Int64Type;
 use arrow_array::{ArrayRef, Int64Array, ListArray, RecordBatch, StringArray};
-use make24_core::{Error, Outcome};
+use make24_core::{Error, Order, Outcome};
 use rayon::prelude::*;
 
 use super::random::Random;
@@ -17,15 +17,17 @@ pub(super) const BATCH_ROWS: usize = 8_192;
 const FIRST: [Column; 4] = [Column::Hand, Column::Target, Column::Solvable, Column::Witness];
 
 impl Drawn {
-    /// Its cards in an order that gives nothing away.
-    fn nums(&self) -> Vec<i64> {
+    /// Its cards in an order that gives nothing away, or in their own if that is fixed.
+    fn nums(&self, order: Order) -> Vec<i64> {
         let mut nums: Vec<_> = self.puzzle.cards.iter().map(|card| card.cast_signed()).collect();
-        Random::new(self.lot).shuffle(&mut nums);
+        if !order.is_fixed() {
+            Random::new(self.lot).shuffle(&mut nums);
+        }
         nums
     }
 
-    fn prompt(&self, template: &str) -> String {
-        let nums: Vec<_> = self.nums().iter().map(i64::to_string).collect();
+    fn prompt(&self, template: &str, order: Order) -> String {
+        let nums: Vec<_> = self.nums(order).iter().map(i64::to_string).collect();
         template
             .replace(NUMS_PLACE, &nums.join(", "))
             .replace(TARGET_PLACE, &self.puzzle.target.to_string())
@@ -58,7 +60,7 @@ impl Sample<'_> {
 
     fn batch(&self, puzzles: &[Drawn], solver: &PuzzleSolver) -> Result<RecordBatch, Error> {
         let solve = |Drawn { puzzle, solvable, .. }: &Drawn| {
-            let (outcome, answers) = solver.solve(&puzzle.cards, puzzle.target)?;
+            let (outcome, answers) = solver.solve(&puzzle.cards, puzzle.target.into())?;
             assert!(
                 outcome.solvable == *solvable,
                 "two searches disagree about {:?}",
@@ -72,7 +74,7 @@ impl Sample<'_> {
             game: self.request.largest_game(),
             hands: puzzles
                 .iter()
-                .map(|drawn| Hand::given(&drawn.puzzle.cards, self.hands.as_ref()))
+                .map(|drawn| Hand::given(&drawn.puzzle.cards, self.numbering.as_ref()))
                 .collect(),
             targets: Targets::OneEach(puzzles.iter().map(|drawn| drawn.puzzle.target).collect()),
             solvable: puzzles.iter().map(|drawn| drawn.solvable).collect(),
@@ -83,7 +85,9 @@ impl Sample<'_> {
             Column::Game => (column.name(), self.game_labels(puzzles)),
             _ => (column.name(), rows.array(column)),
         };
-        let nums = puzzles.iter().map(|drawn| Some(drawn.nums().into_iter().map(Some)));
+        let nums = puzzles
+            .iter()
+            .map(|drawn| Some(drawn.nums(rows.game.rules.order).into_iter().map(Some)));
         let nums: ArrayRef = Arc::new(ListArray::from_iter_primitive::<Int64Type, _, _>(nums));
         let later = self.request.columns().iter().filter(|column| !FIRST.contains(column));
         let columns = (FIRST.map(of_census).into_iter().chain([("nums", nums)]))
@@ -123,7 +127,7 @@ impl Sample<'_> {
             columns.push(("split", Arc::new(StringArray::from_iter_values(names))));
         }
         if let Some(template) = &recipe.prompt {
-            let prompts = puzzles.iter().map(|drawn| drawn.prompt(template));
+            let prompts = puzzles.iter().map(|drawn| drawn.prompt(template, rows.game.rules.order));
             columns.push(("prompt", Arc::new(StringArray::from_iter_values(prompts))));
         }
         columns

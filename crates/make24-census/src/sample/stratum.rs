@@ -134,24 +134,33 @@ impl<'s> Stratum<'s> {
         Ok(examiner.accept(self.game, &puzzle)?.map(|hardness| (puzzle, hardness)))
     }
 
-    /// The hands of these draws, end to end, and their targets. They are all picked before any is
-    /// examined, so that their fetches from the list overlap.
+    /// The hands of these draws, end to end, and their targets.
     fn pick(&self, numbers: Range<u64>) -> (Vec<u64>, Vec<i64>) {
-        let Game { cards, targets, .. } = self.game;
+        let Game { cards, targets, rules, .. } = self.game;
         let (draws, listed_hands) =
             (self.random.for_purpose(Purpose::Draws), self.listed.len() / cards);
-        let (mut hands, mut dealt) = (Vec::new(), Vec::new());
+        let (mut hands, mut dealt, mut starts) = (Vec::new(), Vec::new(), Vec::new());
         let pick_one = |number| {
             let mut random = draws.branch(number);
             if listed_hands > 0 {
-                hands.extend(&self.listed[cards * random.below(listed_hands)..][..*cards]);
+                starts.push(cards * random.below(listed_hands));
             } else {
                 self.drawing.dealer.deal(*cards, || random.uniform(), &mut dealt);
+                if rules.order.is_fixed() {
+                    random.shuffle(&mut dealt);
+                }
                 hands.extend(&dealt);
             }
             targets[random.below(targets.len())]
         };
-        let targets = numbers.map(pick_one).collect();
+        let targets: Vec<_> = numbers.map(pick_one).collect();
+        // One card of every listed hand at a time, so that the misses of the cache overlap.
+        hands.resize(cards * targets.len(), 0);
+        for at in 0..*cards {
+            for (hand, start) in hands.chunks_exact_mut(*cards).zip(&starts) {
+                hand[at] = self.listed[start + at];
+            }
+        }
         (hands, targets)
     }
 

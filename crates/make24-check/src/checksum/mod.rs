@@ -107,11 +107,12 @@ pub fn has_checksum(game: &Game) -> bool {
         max_bits,
         steps: _,
         use_all: _,
+        fixed_order,
         unary_depth: _,
     } = &game.rules;
     let has_extra =
         binary.contains(&Binary::Pow) || !unary.is_empty() || *concat || *decimal || *repeat;
-    game.cards <= MOST_CARDS && !has_extra && max_bits.is_none()
+    game.cards <= MOST_CARDS && !has_extra && !fixed_order && max_bits.is_none()
 }
 
 /// The chance that wrong rows pass: a polynomial of this degree is zero at no more of the points.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use num_rational::BigRational;
 use num_traits::{Signed, ToPrimitive};
 
-use crate::{Binary, Numeral, Unary};
+use crate::{Binary, Card, Numeral, Unary};
 
 /// A cost in hundredths.
 pub type Cost = u32;
@@ -23,6 +23,7 @@ const POW: f64 = 3.5;
 const SQRT: f64 = 3.0;
 const FACTORIAL: f64 = 3.5;
 const PRIMORIAL: f64 = 4.5;
+const NEG: f64 = 1.0;
 const JOIN: f64 = 2.0;
 const DECIMALS: f64 = 4.0;
 const REPEAT: f64 = 5.0;
@@ -125,7 +126,7 @@ impl Weights {
             Unary::Sqrt => SQRT,
             Unary::Factorial => FACTORIAL,
             Unary::Primorial => PRIMORIAL,
-            Unary::Negate => unreachable!("no game has unary minus"),
+            Unary::Negate => NEG,
         };
         hundredths(base + self.of_sizes(&[operand, result]))
     }
@@ -153,13 +154,15 @@ impl Weights {
             + self.when(needs_division, "needs_division")
     }
 
-    /// What `difficulty` adds for the sorted `cards`.
-    pub fn of_hand(&self, cards: &[u64]) -> f64 {
-        let runs = || cards.chunk_by(u64::eq).map(<[u64]>::len);
+    /// What `difficulty` adds for `cards`.
+    pub(super) fn of_hand(&self, cards: &[Card]) -> f64 {
+        let mut cards = cards.to_vec();
+        cards.sort_unstable();
+        let runs = || cards.chunk_by(Card::eq).map(<[Card]>::len);
         let swaps: f64 = runs().flat_map(|copies| 1..=copies).map(|k| k as f64).product();
-        self.get("ones") * cards.iter().filter(|&&card| card == 1).count() as f64
+        self.get("ones") * cards.iter().filter(|card| card.natural() == Some(1)).count() as f64
             + self.get("repeats") * (cards.len() - runs().count()) as f64
             + self.get("swaps") * swaps.ln()
-            + self.get("total") * lg(cards.iter().map(|&card| card as f64).sum())
+            + self.get("total") * lg(cards.iter().map(|card| size(&card.value())).sum())
     }
 }

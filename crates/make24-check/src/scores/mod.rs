@@ -10,15 +10,15 @@ mod witness;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use num_bigint::BigInt;
-use num_rational::BigRational;
+use num_rational::{BigRational, Rational64};
 use num_traits::{Signed, Zero};
 use rustc_hash::FxHashMap;
 
 pub use self::costs::{Cost, Weights};
 use crate::allowance::Allowance;
+use crate::card::{Card, Dealt, cards_of, exactly};
 use crate::enumerate::{
-    ITEM_BYTES, Key, SOLUTION_BYTES_PER_CARD, key, leaves, splits, undone, value_of,
+    ITEM_BYTES, Key, SOLUTION_BYTES_PER_CARD, key, leaves, proper_splits, splits, undone, value_of,
 };
 use crate::{Binary, Rules, Solution, Tree, Unary};
 
@@ -66,7 +66,7 @@ pub struct Scores {
 /// Some cards with a value to make, and the most unary operators that may end the expression.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Goal {
-    cards: Rc<[u64]>,
+    cards: Rc<[Card]>,
     value: Key,
     depth: u32,
 }
@@ -81,7 +81,7 @@ enum Way {
 /// One operator between two parts of some cards, and the number of ways in which that is written.
 struct Joining {
     op: Binary,
-    sides: [Rc<[u64]>; 2],
+    sides: [Rc<[Card]>; 2],
     written: f64,
 }
 
@@ -96,22 +96,29 @@ pub struct Scorer<'a> {
     weights: &'a Weights,
     /// Whether any scored step has a negative value.
     signed: bool,
+    /// And whether every such step is scored.
+    scores_all: bool,
     most_tabled: usize,
     allowance: Allowance<'a>,
-    joinings: FxHashMap<Rc<[u64]>, Rc<[Joining]>>,
-    tables: FxHashMap<(Rc<[u64]>, u32), Rc<Table>>,
+    joinings: FxHashMap<Rc<[Card]>, Rc<[Joining]>>,
+    tables: FxHashMap<(Rc<[Card]>, u32), Rc<Table>>,
     tallies: FxHashMap<Goal, Option<Tally>>,
     trees: FxHashMap<Goal, Rc<[Rc<Tree>]>>,
 }
 
 /// A step that turns a negative value back is not scored, unless it may be the only way.
-fn is_scored(rules: &Rules, [a, b, result]: [&BigRational; 3]) -> bool {
-    needs_negatives(rules) || result.is_negative() || !(a.is_negative() || b.is_negative())
+fn is_scored([a, b, result]: [&BigRational; 3]) -> bool {
+    result.is_negative() || !(a.is_negative() || b.is_negative())
 }
 
-fn needs_negatives(rules: &Rules) -> bool {
+/// Whether it may be.
+fn needs_negatives(rules: &Rules, cards: &[Card]) -> bool {
     let has = |op| rules.binary.contains(&op);
-    has(Binary::Pow) || (has(Binary::Sub) && !has(Binary::Add))
+    has(Binary::Pow)
+        || (has(Binary::Sub) && !has(Binary::Add))
+        || rules.unary.contains(&Unary::Negate)
+        || rules.fixed_order
+        || cards.iter().any(|card| card.is_negative())
 }
 
 impl<'a> Scorer<'a> {
@@ -125,7 +132,8 @@ impl<'a> Scorer<'a> {
         Self {
             rules,
             weights,
-            signed: least_target < 0 || needs_negatives(rules),
+            signed: least_target < 0,
+            scores_all: false,
             most_tabled: ALWAYS_TABLED_CARDS,
             allowance: Allowance::new(may_hold),
             joinings: FxHashMap::default(),
@@ -140,9 +148,14 @@ impl<'a> Scorer<'a> {
         self.allowance.was_stopped()
     }
 
-    /// For the sorted `cards`; `None` if they do not make the target.
-    pub fn scores(&mut self, cards: &[u64], target: i64) -> Option<Scores> {
-        let goals = self.goals(cards, target);
+    /// `None` if the cards do not make the target.
+    pub fn scores(
+        &mut self,
+        cards: &[impl Dealt],
+        target: impl Into<Rational64>,
+    ) -> Option<Scores> {
+        let cards = &cards_of(cards);
+        let goals = self.goals(cards, exactly(target));
         let of_selection =
             |(goal, written): (Goal, f64)| Some(self.tally(&goal)?.and(Tally::of_step(0, written)));
         let Tally { least, ease, trees } = goals.filter_map(of_selection).reduce(Tally::or)?;
@@ -155,9 +168,9 @@ impl<'a> Scorer<'a> {
     }
 
     /// How many distinct solutions they have.
-    pub fn solutions(&mut self, cards: &[u64], target: i64) -> usize {
+    pub fn solutions(&mut self, cards: &[impl Dealt], target: impl Into<Rational64>) -> usize {
         let mut distinct = BTreeSet::new();
-        for (goal, _) in self.goals(cards, target) {
+        for (goal, _) in self.goals(&cards_of(cards), exactly(target)) {
             for tree in self.trees(&goal).iter() {
                 let is_new = distinct.insert(Solution::of(tree));
                 if !self.allowance.hold(usize::from(is_new) * cards.len() * SOLUTION_BYTES_PER_CARD)
@@ -171,28 +184,33 @@ impl<'a> Scorer<'a> {
     }
 
     /// One for each different selection of the cards, with the number that are like it.
-    fn goals(&mut self, cards: &[u64], target: i64) -> impl Iterator<Item = (Goal, f64)> + use<> {
+    fn goals(
+        &mut self,
+        cards: &[Card],
+        target: BigRational,
+    ) -> impl Iterator<Item = (Goal, f64)> + use<> {
+        let scores_all = needs_negatives(self.rules, cards);
+        if scores_all != self.scores_all {
+            self.scores_all = scores_all;
+            (self.tables, self.tallies, self.trees) = Default::default();
+        }
         self.most_tabled = self.most_tabled.max(cards.len() / 2);
         let rules = self.rules;
         let (least, depth) = (if rules.use_all { cards.len() } else { 1 }, rules.depth());
-        let selections = different_splits(cards).into_iter();
-        selections.filter(move |([picked, _], _)| picked.len() >= least).map(
-            move |([cards, _], like)| {
-                (Goal { cards, value: (target.into(), BigInt::from(1)), depth }, like)
-            },
-        )
+        let selections = different(splits(cards)).into_iter();
+        selections
+            .filter(move |([picked, _], _)| picked.len() >= least)
+            .map(move |([cards, _], like)| (Goal { cards, value: key(&target), depth }, like))
     }
 
-    fn joinings(&mut self, cards: &Rc<[u64]>) -> Rc<[Joining]> {
+    fn joinings(&mut self, cards: &Rc<[Card]>) -> Rc<[Joining]> {
         if let Some(known) = self.joinings.get(cards) {
             return known.clone();
         }
         let mut joinings = Vec::new();
-        for (sides, like) in different_splits(cards) {
-            for &op in
-                self.rules.binary.iter().filter(|_| sides.iter().all(|side| !side.is_empty()))
-            {
-                let commutes = matches!(op, Binary::Add | Binary::Mul);
+        for (sides, like) in different(proper_splits(cards, self.rules)) {
+            for &op in &self.rules.binary {
+                let commutes = matches!(op, Binary::Add | Binary::Mul) && !self.rules.fixed_order;
                 if !commutes || sides[0] <= sides[1] {
                     let orders = if commutes && sides[0] != sides[1] { 2.0 } else { 1.0 };
                     joinings.push(Joining { op, sides: sides.clone(), written: orders * like });
@@ -212,11 +230,11 @@ impl<'a> Scorer<'a> {
     /// The result of a scored step.
     fn step(&self, op: Binary, a: &BigRational, b: &BigRational) -> Option<BigRational> {
         let result = self.rules.binary_step(op, a, b)?;
-        ((self.signed || !result.is_negative()) && is_scored(self.rules, [a, b, &result]))
-            .then_some(result)
+        let is_kept = (self.signed || !result.is_negative()) && is_scored([a, b, &result]);
+        (self.scores_all || is_kept).then_some(result)
     }
 
-    fn table(&mut self, cards: &Rc<[u64]>, depth: u32) -> Rc<Table> {
+    fn table(&mut self, cards: &Rc<[Card]>, depth: u32) -> Rc<Table> {
         if let Some(known) = self.tables.get(&(cards.clone(), depth)) {
             return known.clone();
         }
@@ -321,7 +339,7 @@ impl<'a> Scorer<'a> {
             if left_is_known { [&sides[0], &sides[1]] } else { [&sides[1], &sides[0]] };
         for (x, of_x) in &self.table(known, depth).values {
             let mut try_with = |scorer: &mut Self, y: BigRational| {
-                (scorer.signed || !y.is_negative()).then_some(())?;
+                (scorer.signed || scorer.scores_all || !y.is_negative()).then_some(())?;
                 let sought = Goal { cards: unknown.clone(), value: y.into_raw(), depth };
                 let (of_y, y) = (scorer.tally(&sought)?, value_of(&sought.value));
                 let (a, b) = if left_is_known { (x, &y) } else { (&y, x) };
@@ -375,10 +393,12 @@ impl<'a> Scorer<'a> {
     }
 }
 
-/// The cards that are picked and those that are left, with the number of splits that are like that.
-fn different_splits(cards: &[u64]) -> BTreeMap<[Rc<[u64]>; 2], f64> {
+/// Each different pair of parts, with the number of splits that are like that.
+fn different(
+    splits: impl IntoIterator<Item = (Vec<Card>, Vec<Card>)>,
+) -> BTreeMap<[Rc<[Card]>; 2], f64> {
     let mut different = BTreeMap::new();
-    for (picked, left) in splits(cards) {
+    for (picked, left) in splits {
         *different.entry([picked.into(), left.into()]).or_default() += 1.0;
     }
     different

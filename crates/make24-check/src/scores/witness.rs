@@ -3,9 +3,10 @@
 
 use num_rational::BigRational;
 
-use super::{Cost, Weights, is_scored};
+use super::{Cost, Weights, is_scored, needs_negatives};
+use crate::card::cards_of;
 use crate::parse::{Notation, parse};
-use crate::{Binary, Numeral, Rules, Token};
+use crate::{Binary, Dealt, Rules, Token, with_cards};
 
 /// A value with the least cost of making it; `None` if no grouping is allowed and scored.
 type Costed = Option<(BigRational, Cost)>;
@@ -24,28 +25,31 @@ fn is_of_one_rank(a: Binary, b: Binary) -> bool {
 impl Weights {
     /// The least cost of the steps that the valid witness `text` of `cards` may stand for. With
     /// `concat`, `12` may be a card or two cards, and this takes it for a card while there is one.
-    pub fn of_witness(&self, text: &str, cards: &[u64], rules: &Rules) -> Option<Cost> {
+    pub fn of_witness(&self, text: &str, cards: &[impl Dealt], rules: &Rules) -> Option<Cost> {
         let notation = Notation { repeating: rules.repeat, max_nesting: usize::MAX };
-        let (mut stack, mut unused): (Vec<Chain>, _) = (Vec::new(), cards.to_vec());
+        let (mut stack, mut unused): (Vec<Chain>, _) = (Vec::new(), cards_of(cards));
+        let scores_all = needs_negatives(rules, &unused);
         let alone = |first| Chain { first, later: Vec::new() };
-        for token in parse(text, notation).ok()?.tokens() {
+        for token in with_cards(parse(text, notation).ok()?.tokens(), cards, rules).iter() {
             let chain = match token {
                 Token::Number(numeral) => {
-                    let card = unused.iter().position(|&card| Numeral::whole(card) == *numeral);
+                    let card = unused.iter().position(|&card| Some(card) == numeral.card());
                     let cost =
                         card.map(|at| unused.remove(at)).map_or(self.numeral(numeral), |_| 0);
                     alone(Some((numeral.value(), cost)))
                 }
+                Token::Card(card) => alone(Some((card.value(), 0))),
                 Token::Unary(op) => {
-                    let (operand, cost) = self.of_chain(stack.pop()?, rules)?;
+                    let (operand, cost) = self.of_chain(stack.pop()?, rules, scores_all)?;
                     let value = rules.unary_step(*op, &operand)?;
                     let cost = cost + self.unary(*op, &operand, &value);
                     alone(Some((value, cost)))
                 }
                 Token::Binary(op) => {
-                    let (right, mut left) = (self.of_chain(stack.pop()?, rules), stack.pop()?);
+                    let (right, mut left) =
+                        (self.of_chain(stack.pop()?, rules, scores_all), stack.pop()?);
                     if !left.later.first().is_none_or(|(other, _)| is_of_one_rank(*op, *other)) {
-                        left = alone(self.of_chain(left, rules));
+                        left = alone(self.of_chain(left, rules, scores_all));
                     }
                     left.later.push((*op, right));
                     left
@@ -53,10 +57,10 @@ impl Weights {
             };
             stack.push(chain);
         }
-        self.of_chain(stack.pop()?, rules).map(|(_, cost)| cost)
+        self.of_chain(stack.pop()?, rules, scores_all).map(|(_, cost)| cost)
     }
 
-    fn of_chain(&self, Chain { first, later }: Chain, rules: &Rules) -> Costed {
+    fn of_chain(&self, Chain { first, later }: Chain, rules: &Rules, scores_all: bool) -> Costed {
         let (ops, later): (Vec<Binary>, Vec<Costed>) = later.into_iter().unzip();
         // By length less one, then first operand. The operator before an operand has its position less one.
         let mut stretches: Vec<Vec<Costed>> = vec![[first].into_iter().chain(later).collect()];
@@ -67,8 +71,9 @@ impl Weights {
                 (right_steps == 0 || matches!(op, Binary::Add | Binary::Mul)).then_some(())?;
                 let (a, of_a) = stretches[left_steps][start].as_ref()?;
                 let (b, of_b) = stretches[right_steps][start + left_steps + 1].as_ref()?;
-                let value =
-                    rules.binary_step(op, a, b).filter(|value| is_scored(rules, [a, b, value]))?;
+                let value = rules
+                    .binary_step(op, a, b)
+                    .filter(|value| scores_all || is_scored([a, b, value]))?;
                 let cost = of_a + of_b + self.binary(op, [a, b, &value]);
                 Some((value, cost))
             };

@@ -71,6 +71,12 @@ impl Counts {
     }
 }
 
+/// Whether any value can be negative. Without `sub` none can, and nothing would cancel the excess of
+/// a zero.
+fn has_negatives(rules: &Rules) -> bool {
+    rules.steps.allow_negatives() && rules.ops.has(Binary::Sub)
+}
+
 /// The orders in which the operands of `op` can be written without changing its result's sign.
 #[inline(always)]
 fn orders_with_one_sign(op: Binary, link: Link) -> f64 {
@@ -96,7 +102,7 @@ impl<const SIGNS: usize> Expressions<SIGNS> {
     /// One card or numeral. Where no value can be negative, signs tell nothing and every excess
     /// stays zero.
     fn leaf(scores: Scores, rules: &Rules) -> Self {
-        let counts = Counts { sum: 1.0, excess: rules.steps.allow_negatives().into() };
+        let counts = Counts { sum: 1.0, excess: has_negatives(rules).into() };
         Self::with_sign(counts, POSITIVE, scores)
     }
 
@@ -137,7 +143,7 @@ impl<const SIGNS: usize> Weight for Expressions<SIGNS> {
     }
 
     fn root(target: i64, layer: &Layer<'_>) -> Self {
-        let allows_negatives = layer.rules.steps.allow_negatives();
+        let allows_negatives = has_negatives(&layer.rules);
         if target < 0 && !allows_negatives {
             return Self::NONE;
         }

@@ -5,17 +5,13 @@ use std::borrow::Cow;
 use super::forms::MOST_LEAVES;
 use super::layer::Layer;
 use super::solutions;
-use crate::number::{EXACT_BITS, fast_is_exact};
-use crate::{Binary, Hands, Notation, Ops, Rules, Steps, Wanted, written_expressions};
+use crate::number::{EXACT_BITS, fast_is_exact, leaf_magnitude};
+use crate::{Binary, Hands, Ops, Rules, Steps, Wanted, written_expressions};
 
 /// Ids are counted in 32 bits.
 const MAX_HANDS: u64 = 1 << 31;
 /// With numerals, four times a hand's expressions must be exact in a double.
 const MOST_WRITTEN_WITH_NUMERALS: u128 = 1 << 50;
-/// A numeral of k digits is below 10^k, so in the bound on values a digit counts as this card.
-const DIGIT_OF_WHOLE_NUMERAL: u64 = 9;
-/// With a point its denominator is at most 10^k too.
-const DIGIT_OF_ANY_NUMERAL: u64 = 19;
 /// The tables of fewer cards are too small to be worth filtering.
 const LEAST_FILTERED_CARDS: usize = 4;
 
@@ -37,10 +33,10 @@ pub struct JoinGame<'g> {
 
 impl<'g> JoinGame<'g> {
     /// Whether the join gives exact results for this game: any of the four operators, but `sub`
-    /// only beside `add`, any numerals, 2 to 11 cards, and values under the bound of doubles.
+    /// only beside `add`, any numerals, 2 to 11 cards in any order, and values under the bound of doubles.
     pub(super) fn is_served(&self) -> bool {
         // Every field is named, so that a new rule has to be considered here.
-        let Rules { ops, steps: _, use_all: _, unary_depth: _, max_bits } = self.rules;
+        let Rules { ops, steps: _, use_all: _, order, unary_depth: _, max_bits } = self.rules;
         // A cell of the results counts the expressions with one choice of indexed cards, four times
         // over. That is under 2^53 through ten cards. For eleven it is when at least three cards
         // lie outside the indexed part, and they do unless a card or the target is zero.
@@ -50,6 +46,7 @@ impl<'g> JoinGame<'g> {
                 && written_expressions(&self.rules, self.cards) < MOST_WRITTEN_WITH_NUMERALS
         };
         (2..=if has_zero { 10 } else { 11 }).contains(&self.cards)
+            && !order.is_fixed()
             && (Ops { notation: Default::default(), ..ops }) == ops.basic()
             && (ops.notation.is_empty() || numerals_fit())
             // A sum of magnitudes stands for `a+b` and for `a-(-b)`, so it needs both, or no signs.
@@ -59,13 +56,8 @@ impl<'g> JoinGame<'g> {
 
     /// Whether the ids and the values of these hands are exact.
     fn fits_words(&self, hands: &Hands, cards: usize) -> bool {
-        let least = match self.rules.ops.notation {
-            notation if notation.is_empty() => 1,
-            notation if notation == Notation::Concat => DIGIT_OF_WHOLE_NUMERAL,
-            _ => DIGIT_OF_ANY_NUMERAL,
-        };
-        let highest: Vec<u64> =
-            hands.deck().highest(cards).iter().map(|&card| card.max(least)).collect();
+        let leaf = |&card: &u64| leaf_magnitude(card, self.rules.ops).max(1);
+        let highest: Vec<u64> = hands.deck().highest(cards).iter().map(leaf).collect();
         let ends = [self.targets[0], self.targets[self.targets.len() - 1]].map(i64::unsigned_abs);
         fast_is_exact(&highest, ends[0].max(ends[1]))
             && (0..=cards).all(|size| hands.count(size) < MAX_HANDS)

@@ -10,6 +10,7 @@ use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive};
 
 use super::Number;
+use crate::Fraction;
 
 /// A rational number of any size.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -122,6 +123,10 @@ impl Exact {
 impl Number for Exact {
     fn whole(value: i64) -> Self {
         Self(Repr::Small(value, 1))
+    }
+
+    fn given(number: Fraction) -> Self {
+        Self(Repr::Small(*number.numer(), *number.denom()))
     }
 
     fn from_exact(value: Exact) -> Self {

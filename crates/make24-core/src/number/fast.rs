@@ -16,14 +16,33 @@
 use std::hash::{Hash, Hasher};
 
 use super::{Exact, Number};
+use crate::{Card, Fraction, Notation, Ops, whole};
 
 /// No numerator or denominator under the bound has more.
 pub(crate) const EXACT_BITS: u32 = 52;
 
+/// A numeral of k digits is below 10^k, so in the bound a digit counts as this card.
+const DIGIT_OF_WHOLE_NUMERAL: u64 = 9;
+/// With a point its denominator is at most 10^k too.
+const DIGIT_OF_ANY_NUMERAL: u64 = 19;
+
 /// Whether the bound holds for these cards and any target of up to this magnitude.
 pub(crate) fn fast_is_exact(cards: &[u64], target: u64) -> bool {
-    let leaves = cards.iter().chain([&target]);
+    is_under_bound(cards.iter().copied().chain([target]))
+}
+
+/// Whether it holds for leaves of these [magnitudes](Card::magnitude).
+pub(crate) fn is_under_bound(leaves: impl Iterator<Item = u64>) -> bool {
     leaves.fold(1u64, |bound, leaf| bound.saturating_mul(leaf.saturating_add(1))) < 1 << EXACT_BITS
+}
+
+/// What a card counts as in the bound, where `ops` may write numerals with it.
+pub(crate) fn leaf_magnitude(card: impl Card, ops: Ops) -> u64 {
+    card.magnitude().max(match ops.notation {
+        notation if notation.is_empty() => 0,
+        notation if notation == Notation::Concat => DIGIT_OF_WHOLE_NUMERAL,
+        _ => DIGIT_OF_ANY_NUMERAL,
+    })
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +81,14 @@ impl Hash for Fast {
 impl Number for Fast {
     fn whole(value: i64) -> Self {
         Self { numerator: value as f64, denominator: 1.0, quotient: value as f64 }
+    }
+
+    #[inline]
+    fn given(number: Fraction) -> Self {
+        match whole(number) {
+            Some(whole) => Self::whole(whole),
+            None => Self::new(*number.numer() as f64, *number.denom() as f64),
+        }
     }
 
     fn from_exact(value: Exact) -> Self {

@@ -6,8 +6,10 @@ mod growth;
 
 use std::hash::Hash;
 
+use crate::Fraction;
+
 pub use exact::Exact;
-pub(crate) use fast::{EXACT_BITS, Fast, fast_is_exact};
+pub(crate) use fast::{EXACT_BITS, Fast, fast_is_exact, is_under_bound, leaf_magnitude};
 pub(crate) use growth::RunningProduct;
 
 /// A rational number. Equality and hashing are by value.
@@ -34,8 +36,6 @@ pub(crate) trait Number: Clone + Eq + Hash + Send + Sync + 'static {
     /// The bytes that it holds beyond its own.
     fn heap_bytes(&self) -> usize;
 
-    /// Decks keep their cards within `i64`.
-    fn card(card: u64) -> Self {
-        Self::whole(card.try_into().expect("a card fits i64"))
-    }
+    /// A card or a target.
+    fn given(number: Fraction) -> Self;
 }

@@ -42,6 +42,9 @@ const MOST_SEARCHED_IF_SOLVABLE: f64 = 0.3;
 const WITNESS_NANOSECONDS: f64 = 1_000.0;
 const EASIEST_NANOSECONDS: f64 = 3_500.0;
 
+/// With a fixed order a table serves few hands, so more tables than this cost more in the processor's
+/// caches than they save.
+const MOST_BYTES_IN_ORDER: f64 = 3e8;
 /// A search before it has a table or has answered a question.
 const SEARCH_BYTES: f64 = 2e5;
 /// What is remembered, on average, for each pair that a count tries.
@@ -64,7 +67,7 @@ pub struct HandJob<'a> {
     pub rules: &'a Rules,
     /// What is asked.
     pub wanted: Wanted,
-    /// Sorted.
+    /// Their [magnitudes](crate::magnitudes).
     pub cards: &'a [u64],
     /// Sorted, and not empty.
     pub targets: &'a [i64],
@@ -74,7 +77,7 @@ impl HandJob<'_> {
     /// Large hands are folded down, and seldom need more than the tables of a folded hand.
     fn searched(&self) -> &[u64] {
         let folded = self.cards.len().saturating_sub(FOLDED_CARDS);
-        &self.cards[if self.wanted.counts() { 0 } else { folded }..]
+        &self.cards[if self.wanted.counts() || self.rules.order.is_fixed() { 0 } else { folded }..]
     }
 
     fn sizes(&self) -> Estimate {
@@ -83,7 +86,8 @@ impl HandJob<'_> {
     }
 
     fn in_doubles(&self) -> bool {
-        suits_machine_numbers(self.rules, self.searched(), self.targets)
+        let ends = [self.targets[0], self.targets[self.targets.len() - 1]].map(i64::unsigned_abs);
+        suits_machine_numbers(self.rules, self.searched(), ends[0].max(ends[1]))
     }
 
     /// How many times slower than in doubles its arithmetic is.
@@ -119,7 +123,16 @@ impl HandJob<'_> {
         }
         let measured = self.cards.len().min(LISTING_NANOSECONDS.len() - 1);
         let beyond = LISTING_GROWTH.powi((self.cards.len() - measured) as i32);
-        LISTING_NANOSECONDS[measured] * beyond * self.thinnings().sum::<f64>()
+        LISTING_NANOSECONDS[measured]
+            * beyond
+            * self.share_in_order()
+            * self.thinnings().sum::<f64>()
+    }
+
+    /// The share of a hand's solutions that keep to a fixed order, if there is one.
+    fn share_in_order(&self) -> f64 {
+        let later_cards = if self.rules.order.is_fixed() { 3..=self.cards.len() } else { 1..=1 };
+        later_cards.map(|nth| (2.0 / nth as f64).min(1.0)).product()
     }
 
     /// For each target: solutions thin out as it, or the highest card, passes those that were measured.
@@ -134,7 +147,7 @@ impl HandJob<'_> {
     fn share_searched(&self) -> f64 {
         let cards = self.searched().len().min(FOLDED_CARDS);
         let operators = self.rules.ops.basic().binary.len().max(1) as f64 / 4.0;
-        let solutions = SOLUTIONS[cards] * operators.powi(cards as i32 - 1);
+        let solutions = SOLUTIONS[cards] * self.share_in_order() * operators.powi(cards as i32 - 1);
         let share = |thinning: f64| 1.0 / (1.0 + solutions * thinning);
         self.thinnings().map(share).sum::<f64>() / self.targets.len() as f64
     }
@@ -194,7 +207,7 @@ impl HandJob<'_> {
         let tables: f64 = (1..=largest).map(|size| sizes.parts(size)).sum();
         let entries = sizes.entries(largest) + GROWING as f64 * sizes.values(largest);
         SEARCH_BYTES
-            + Shape::most_bytes(self.searched()) as f64
+            + Shape::most_bytes(&Shape::repeats_of(self.searched(), self.rules), self.rules) as f64
             + tables * TABLE_BYTES as f64
             + entries * self.widest_entry_bytes()
     }
@@ -286,7 +299,7 @@ impl SolverJob<'_> {
     /// sweeps, unless hands are folded.
     pub fn costs(&self) -> Vec<SolverCost> {
         let (rules, wanted, targets) = (self.rules, self.wanted, self.targets);
-        let folds = self.cards > FOLDED_CARDS && !wanted.counts();
+        let folds = self.cards > FOLDED_CARDS && !wanted.counts() && !rules.order.is_fixed();
         let cards = if folds { FOLDED_CARDS } else { self.cards };
         // The highest cards have the most values, and the most varied the most sub-hands.
         let deck = self.hands.deck();
@@ -303,8 +316,11 @@ impl SolverJob<'_> {
             share => (1.0 - share, share.min(MOST_SEARCHED_IF_SOLVABLE)),
         };
         let rows = share_of_rows * hands * targets.len() as f64;
-        let count =
-            |size: usize| (self.hands.count(size) as f64).min(hands * of_one_hand.parts(size));
+        let in_deck = |size: usize| match rules.order.is_fixed() {
+            true => (deck.values().len() as f64).powi(size as i32),
+            false => self.hands.count(size) as f64,
+        };
+        let count = |size: usize| in_deck(size).min(hands * of_one_hand.parts(size));
         let listing = hands * varied.listing_nanoseconds();
         let mut costs = Vec::new();
         for depth in cards / 2..if folds { cards / 2 + 1 } else { cards } {
@@ -315,6 +331,9 @@ impl SolverJob<'_> {
             let table_bytes =
                 |size| TABLE_BYTES as f64 + sizes.values(size) * highest.entry_bytes();
             let shared_bytes: f64 = (1..=depth).map(|size| count(size) * table_bytes(size)).sum();
+            if rules.order.is_fixed() && shared_bytes > MOST_BYTES_IN_ORDER && !costs.is_empty() {
+                break;
+            }
             let search_bytes = SEARCH_BYTES
                 + of_one_hand.entries(depth) * highest.entry_bytes()
                 + of_one_hand.query(depth) * varied.passes() * MEMO_BYTES_PER_PAIR

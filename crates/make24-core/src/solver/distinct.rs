@@ -88,7 +88,8 @@ pub(super) struct FormLister<'a, N, T> {
 impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
     pub fn new(search: &'a Search<'a, N>, space: &'a mut Workspace<T>) -> Self {
         let is_classic = search.rules.is_plain() && search.rules.ops == Ops::BASIC;
-        let any_grouping = is_classic && !T::DETAILED && !search.signed;
+        let any_grouping =
+            is_classic && !T::DETAILED && !search.is_signed() && search.has_natural_cards;
         Self {
             search,
             space,

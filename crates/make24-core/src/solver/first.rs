@@ -8,8 +8,9 @@ use super::memo::Memoised;
 use super::search::{Node, Search};
 use super::sieve::Absorb;
 use super::ways::{Operand, Way};
+use crate::card::fractions;
 use crate::number::{Exact, Fast, Number, fast_is_exact};
-use crate::{Binary, Expression, Result, Token};
+use crate::{Binary, Expression, Fraction, Result, Token, naturals, whole};
 
 /// A larger hand is first folded down to this many cards, which two shared tables then cover.
 pub const FOLDED_CARDS: usize = 8;
@@ -88,7 +89,7 @@ impl<N: Memoised> Search<'_, N> {
             self.spell(operand.node, operand.value, tokens);
         }
         tokens.push(match way {
-            Way::Card(card) => Token::Card(*card),
+            Way::Card(card) => Token::card(*card),
             Way::Numeral(numeral) => Token::Numeral(Box::new((*numeral).clone())),
             Way::Unary(op, _) => Token::Unary(*op),
             Way::Binary { op, .. } => Token::Binary(*op),
@@ -102,29 +103,30 @@ impl Solver {
     pub(super) fn shortcut(
         &self,
         allowance: &Allowance<'_>,
-        cards: &[u64],
-        target: i64,
+        cards: &[Fraction],
+        target: Fraction,
     ) -> Result<Option<Expression>> {
         if let Some(basic) = &self.basic {
             let plain = basic.solve_within(allowance, cards, &[target])?.remove(0).witness;
             let within_limit = plain.filter(|plain| plain.values(&self.rules).is_some());
             return Ok(within_limit.map(|plain| Expression::new(plain.tokens, &self.rules)));
         }
-        if cards.len() <= FOLDED_CARDS || self.rules.ops.has_extra() {
+        if cards.len() <= FOLDED_CARDS || !self.rules.is_plain() {
             return Ok(None);
         }
+        let Some((cards, target)) = naturals(cards).zip(whole(target)) else { return Ok(None) };
         for attempt in 0..FOLDINGS {
-            let Some((mut hand, value, folded)) = self.fold(cards, target, attempt) else {
+            let Some((mut hand, value, folded)) = self.fold(&cards, target, attempt) else {
                 continue;
             };
             hand.insert(hand.partition_point(|&card| card < value), value);
             let (signed, depth) = (self.rules.needs_negatives(target), FOLDED_CARDS / 2);
             let found =
                 if self.tuning.machine_numbers && fast_is_exact(&hand, target.unsigned_abs()) {
-                    Search::<Fast>::new(self, allowance, &hand, signed, depth)?
+                    Search::<Fast>::new(self, allowance, &fractions(&hand), signed, depth)?
                         .first_even(&Fast::whole(target))?
                 } else {
-                    Search::<Exact>::new(self, allowance, &hand, signed, depth)?
+                    Search::<Exact>::new(self, allowance, &fractions(&hand), signed, depth)?
                         .first_even(&Exact::whole(target))?
                 };
             if let Some(mut tokens) = found {

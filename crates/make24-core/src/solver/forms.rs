@@ -158,7 +158,7 @@ impl Found {
 impl Simplified {
     /// A card or a numeral.
     pub fn leaf(value: Exact) -> Self {
-        Self { form: Found::New(Form::Number(value)), seals: false }
+        Self { form: Found::New(Form::Number(value.abs())), seals: false }
     }
 }
 
@@ -269,7 +269,9 @@ impl Forms {
             };
             let result = Traits::of(value);
             let form = match *token {
-                Token::Card(_) | Token::Numeral(_) => Simplified::leaf(value.clone()),
+                Token::Card(_) | Token::Given(_) | Token::Numeral(_) => {
+                    Simplified::leaf(value.clone())
+                }
                 Token::Unary(op) => {
                     let (operand, operand_value) = pop();
                     Self::unary(op, operand, result, operand_value == value)
@@ -287,6 +289,10 @@ impl Forms {
 
     /// `unchanged` says that the result equals the operand, as in `2!`.
     pub fn unary(op: Unary, operand: Handle, result: Traits, unchanged: bool) -> Simplified {
+        // A form has no sign.
+        if op == Unary::Neg {
+            return Simplified { form: Found::Stored(operand), seals: operand.is_sealed() };
+        }
         let form = if result.zero {
             Found::number(0)
         } else if unchanged {

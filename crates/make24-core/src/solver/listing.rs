@@ -9,7 +9,7 @@ use super::search::Search;
 use super::workspace::Workspace;
 use crate::assemble::{Step, assemble};
 use crate::cost::ease_rank;
-use crate::{Expression, Result, Token};
+use crate::{Expression, Result};
 
 /// What a listed solution takes for each card, by the time its steps have been put in words.
 const LISTED_BYTES_PER_CARD: usize = 160;
@@ -67,13 +67,17 @@ impl<N: Memoised> Search<'_, N> {
         };
         solutions.sort_unstable_by_key(rank);
 
+        // With a fixed order nothing is assembled, and the witness is what a trace finds.
+        let is_traced = self.rules.order.is_fixed() && !solutions.is_empty();
+        let witness = is_traced.then(|| self.easiest(self.weigh(target), target)).transpose()?;
         let bytes_each = LISTED_BYTES_PER_CARD * self.shape.size(self.shape.whole());
         let mut listed = Vec::new();
         for equally_easy in solutions.chunk_by(|a, b| rank(a) == rank(b)) {
             if listed.len() >= limit || !lister.account.hold(equally_easy.len() * bytes_each) {
                 break;
             }
-            let write = |(form, found): &_| self.write(form, found, lister.forms());
+            let write =
+                |(form, found): &_| self.write(form, found, witness.as_ref(), lister.forms());
             let mut written: Vec<_> = equally_easy.iter().map(write).collect();
             written.sort_by_cached_key(|(assembled, text)| (!assembled, text.to_string()));
             listed.extend(written.into_iter().map(|(_, expression)| expression));
@@ -82,7 +86,7 @@ impl<N: Memoised> Search<'_, N> {
         self.checked(listed)
     }
 
-    /// An expression of `form`, and whether it is the one that [`assemble`] builds.
+    /// An expression of `form`, and whether it is the `witness`, or else what [`assemble`] builds.
     ///
     /// That one reads best, and is what a witness is. But `(3+1+2)*4` and `(4+2)*(3+1)` are
     /// built from the same three steps, so it may belong to another solution.
@@ -90,14 +94,17 @@ impl<N: Memoised> Search<'_, N> {
         &self,
         form: &Form,
         found: &Found<Easiest<N>>,
+        witness: Option<&Expression>,
         forms: &mut Forms,
     ) -> (bool, Expression) {
         let mut steps = Vec::new();
         found.trail.collect_steps(&mut steps);
         let as_found = steps.iter().map(|step| step.token.clone()).collect();
-        steps.retain(|step| !matches!(step.token, Token::Card(_)));
+        steps.retain(|step| !step.token.is_card());
         let target = found.trail.0.last.result.clone();
-        let assembled = assemble(steps, &self.cards(found.part), N::card, target, self.rules);
+        let assembled = witness.cloned().unwrap_or_else(|| {
+            assemble(steps, &self.cards(found.part), N::given, target, self.rules)
+        });
         if forms.of_expression(&assembled, self.rules) == *form {
             (true, assembled)
         } else {

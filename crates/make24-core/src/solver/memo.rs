@@ -7,12 +7,14 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use dashmap::DashMap;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::Solver;
+use super::search::Negatives;
 use super::sieve::{Equations, sole_chains};
-use crate::hands::Cards;
 use crate::number::{Exact, Fast, Number};
 use crate::outcome::Tally;
+use crate::{Card, Fraction};
 
 /// A table with no values, and its place in the memo.
 pub(super) const TABLE_BYTES: usize = 400;
@@ -39,7 +41,7 @@ impl<N: Number> ValueTable<N> {
     /// The value, its tally, its hash, and its share of the index and the filter.
     pub const ENTRY_BYTES: usize = size_of::<(N, Tally, u64)>() + 20;
 
-    pub fn new(cards: &[u64], mut values: Values<N>) -> Self {
+    pub fn new(cards: &[Fraction], mut values: Values<N>) -> Self {
         static TABLES_MADE: AtomicU64 = AtomicU64::new(0);
         values.shrink_to_fit();
         let mut filter = vec![0; values.len().div_ceil(4).next_power_of_two()].into_boxed_slice();
@@ -47,7 +49,10 @@ impl<N: Number> ValueTable<N> {
             let (word, bit) = Self::filter_bit(&filter, value);
             filter[word] |= 1 << bit;
         }
-        let sole_chains = cards.try_into().map_or(Vec::new(), |pair| sole_chains(pair, &values));
+        let sole_chains = match *cards {
+            [low, high] => sole_chains([low, high], &values),
+            _ => Vec::new(),
+        };
         let heap_bytes: usize = values.keys().map(N::heap_bytes).sum();
         let bytes = TABLE_BYTES + values.len() * Self::ENTRY_BYTES + heap_bytes;
         Self { id: TABLES_MADE.fetch_add(1, Relaxed), values, sole_chains, filter, bytes }
@@ -67,9 +72,25 @@ impl<N: Number> ValueTable<N> {
     }
 }
 
+/// A word for each card that a deck could hold, and two for any other, of which the first has its top
+/// bit set.
+type Name = SmallVec<[u64; 8]>;
+
+#[inline]
+fn name_of(cards: &[Fraction]) -> Name {
+    let mut name = Name::new();
+    for card in cards {
+        match card.natural() {
+            Some(card) => name.push(card),
+            None => name.extend([(-card.denom()).cast_unsigned(), card.numer().cast_unsigned()]),
+        }
+    }
+    name
+}
+
 pub(super) struct Memo<N> {
-    /// By whether the table holds negative values, then by cards.
-    tables: [DashMap<Cards, Arc<ValueTable<N>>, FxBuildHasher>; 2],
+    /// By what they do with negative values, then by cards.
+    tables: [DashMap<Name, Arc<ValueTable<N>>, FxBuildHasher>; 3],
     bytes: AtomicUsize,
 }
 
@@ -79,18 +100,24 @@ impl<N: Number> Memo<N> {
     }
 
     /// Clones the table out: a guard held while building another would deadlock.
-    pub fn get(&self, signed: bool, cards: &[u64]) -> Option<Arc<ValueTable<N>>> {
-        self.tables[usize::from(signed)].get(cards).map(|table| table.clone())
+    pub fn get(&self, negatives: Negatives, cards: &[Fraction]) -> Option<Arc<ValueTable<N>>> {
+        self.tables[negatives as usize].get(&name_of(cards)).map(|table| table.clone())
     }
 
     /// Starts afresh when full. Hands come in order, so the tables in use are soon back.
-    pub fn insert(&self, signed: bool, cards: Cards, table: Arc<ValueTable<N>>, budget: usize) {
+    pub fn insert(
+        &self,
+        negatives: Negatives,
+        cards: &[Fraction],
+        table: Arc<ValueTable<N>>,
+        budget: usize,
+    ) {
         if self.bytes.fetch_add(table.bytes, Relaxed) + table.bytes > budget {
             self.bytes.store(table.bytes, Relaxed);
             self.tables.iter().for_each(DashMap::clear);
         }
         if table.bytes <= budget {
-            self.tables[usize::from(signed)].insert(cards, table);
+            self.tables[negatives as usize].insert(name_of(cards), table);
         }
     }
 }

@@ -32,9 +32,10 @@ use self::memo::{Memo, Memoised};
 use self::search::Search;
 use self::shape::{Repeats, Shape};
 use self::workspace::Workspace;
-use crate::number::{Exact, Fast, Number, fast_is_exact};
+use crate::card::{Fractions, fractions};
+use crate::number::{EXACT_BITS, Exact, Fast, Number, is_under_bound, leaf_magnitude};
 use crate::outcome::Tally;
-use crate::{Cancel, Expression, Outcome, Result, Rules, Wanted};
+use crate::{Cancel, Card, Expression, Fraction, Outcome, Result, Rules, Wanted, hand_text, whole};
 
 /// The most that one thread keeps of the forms of small sub-hands.
 const KEPT_FORM_BYTES: usize = 250_000_000;
@@ -75,13 +76,16 @@ impl Tuning {
     }
 }
 
-/// Whether doubles are exact for the sorted `targets`.
-pub(crate) fn suits_machine_numbers(rules: &Rules, cards: &[u64], targets: &[i64]) -> bool {
-    let ends = [targets[0], targets[targets.len() - 1]].map(i64::unsigned_abs);
-    !rules.ops.has_extra() && fast_is_exact(cards, ends[0].max(ends[1]))
+/// Whether doubles are exact for any target of up to this [magnitude](Card::magnitude).
+pub(crate) fn suits_machine_numbers(rules: &Rules, cards: &[impl Card], target: u64) -> bool {
+    let leaves = cards.iter().map(|&card| leaf_magnitude(card, rules.ops));
+    rules.ops.keeps_values_bounded()
+        && rules.bit_limit().is_none_or(|bits| bits >= EXACT_BITS)
+        && is_under_bound(leaves.chain([target]))
 }
 
-/// A solver for one set of rules, to be shared between threads.
+/// A solver for one set of rules, to be shared between threads. Its hands are sorted, unless the
+/// order is fixed. Their cards may be of a deck or any [`Fraction`], and so may their targets.
 ///
 /// ```
 /// # use make24_core::{Cancel, Rules, Solver, Tuning, Wanted};
@@ -133,11 +137,12 @@ impl Solver {
     }
 
     /// Small shapes are kept, within an eighth of what the shared tables may take.
-    fn shape_of(&self, cards: &[u64], repeats: Repeats) -> Arc<Shape> {
+    fn shape_of(&self, repeats: Repeats) -> Arc<Shape> {
         if let Some(known) = self.shapes.get(&repeats) {
             return known.clone();
         }
-        let (shape, bytes) = (Arc::new(Shape::new(&repeats)), Shape::most_bytes(cards));
+        let (shape, bytes) =
+            (Arc::new(Shape::new(&repeats, &self.rules)), Shape::most_bytes(&repeats, &self.rules));
         let room = (self.tuning.shared_bytes / 8).saturating_sub(self.shape_bytes.load(Relaxed));
         if bytes <= KEPT_SHAPE_BYTES.min(room) {
             self.shape_bytes.fetch_add(bytes, Relaxed);
@@ -146,20 +151,30 @@ impl Solver {
         shape
     }
 
-    fn machine_numbers(&self, cards: &[u64], targets: &[i64]) -> bool {
-        self.tuning.machine_numbers && suits_machine_numbers(&self.rules, cards, targets)
+    fn machine_numbers(&self, cards: &[Fraction], targets: &[Fraction]) -> bool {
+        let largest = targets.iter().map(|target| target.magnitude()).max().unwrap_or(0);
+        self.tuning.machine_numbers && suits_machine_numbers(&self.rules, cards, largest)
     }
 
-    /// One outcome for each target. Both lists are sorted and not empty, and the hand has passed
+    /// One outcome for each target. They are sorted and not empty, and the hand has passed
     /// [`check_size`](crate::check_size).
     ///
     /// # Errors
     ///
     /// If the search is stopped.
-    pub fn solve(&self, cards: &[u64], targets: &[i64]) -> Result<Vec<Outcome>> {
+    pub fn solve(
+        &self,
+        cards: &[impl Card],
+        targets: &[impl Into<Fraction> + Copy],
+    ) -> Result<Vec<Outcome>> {
+        let targets: Fractions = targets.iter().map(|&target| target.into()).collect();
+        self.solve_fractions(&fractions(cards), &targets)
+    }
+
+    fn solve_fractions(&self, cards: &[Fraction], targets: &[Fraction]) -> Result<Vec<Outcome>> {
         self.solve_within(&self.allowance(), cards, targets).map_err(|error| match error {
             // It may have been a folded hand that outgrew the allowance.
-            crate::Error::Outgrew(_) => crate::Error::Outgrew(cards.to_vec()),
+            crate::Error::Outgrew(_) => crate::Error::Outgrew(hand_text(cards)),
             other => other,
         })
     }
@@ -167,8 +182,8 @@ impl Solver {
     fn solve_within(
         &self,
         allowance: &Allowance<'_>,
-        cards: &[u64],
-        targets: &[i64],
+        cards: &[Fraction],
+        targets: &[Fraction],
     ) -> Result<Vec<Outcome>> {
         if self.machine_numbers(cards, targets) {
             self.solve_in::<Fast>(allowance, cards, targets)
@@ -180,8 +195,8 @@ impl Solver {
     fn solve_in<N: Memoised>(
         &self,
         allowance: &Allowance<'_>,
-        cards: &[u64],
-        targets: &[i64],
+        cards: &[Fraction],
+        targets: &[Fraction],
     ) -> Result<Vec<Outcome>> {
         let (wanted, rules) = (self.wanted, &self.rules);
         let searches = [OnceCell::new(), OnceCell::new()];
@@ -191,14 +206,18 @@ impl Solver {
         };
         // Only the count of expressions needs the negative steps that could be avoided.
         let counts_negatives = wanted.expressions && rules.steps.allow_negatives();
-        let weighing = || search(counts_negatives || rules.needs_negatives(targets[0]));
-        let swept = if self.tuning.sweep { Some(weighing()?.sweep(targets)) } else { None };
+        let weighing = || search(counts_negatives || rules.needs_negatives(*targets[0].numer()));
+        let wholes = || targets.iter().map(|&target| whole(target)).collect::<Option<Vec<_>>>();
+        let swept = match self.tuning.sweep.then(wholes).flatten() {
+            Some(targets) => Some(weighing()?.sweep(&targets)),
+            None => None,
+        };
 
-        let solve_one = |(at, &target): (usize, &i64)| {
+        let solve_one = |(at, &target): (usize, &Fraction)| {
             self.cancel.check()?;
             searches.iter().filter_map(OnceCell::get).flatten().for_each(Search::forget_if_large);
-            let value = N::whole(target);
-            let plain = || search(rules.needs_negatives(target));
+            let value = N::given(target);
+            let plain = || search(rules.needs_negatives(*target.numer()));
             let mut outcome =
                 Outcome { solvable: self.within_reach(cards, target), ..Outcome::default() };
             let weighs = outcome.solvable && (wanted.tally() || swept.is_some());
@@ -234,10 +253,11 @@ impl Solver {
         Ok(outcomes)
     }
 
-    /// The four operators make nothing as large as Π(card + 1).
-    fn within_reach(&self, cards: &[u64], target: i64) -> bool {
-        let bound = cards.iter().fold(1u64, |bound, card| bound.saturating_mul(card + 1));
-        self.rules.ops.has_extra() || target.unsigned_abs() < bound
+    /// The four operators make nothing whose magnitude is as large as Π(magnitude + 1).
+    fn within_reach(&self, cards: &[Fraction], target: Fraction) -> bool {
+        let height = |card: &Fraction| u128::from(card.magnitude()) + 1;
+        let bound = cards.iter().map(height).fold(1, u128::saturating_mul);
+        self.rules.ops.has_extra() || u128::from(target.magnitude()) < bound
     }
 
     fn count_distinct<N: Memoised>(&self, search: &Search<'_, N>, target: &N) -> Result<i64> {
@@ -254,29 +274,44 @@ impl Solver {
     /// # Errors
     ///
     /// If the search is stopped.
-    pub fn list(&self, cards: &[u64], target: i64, limit: usize) -> Result<Vec<Expression>> {
+    pub fn list(
+        &self,
+        cards: &[impl Card],
+        target: impl Into<Fraction>,
+        limit: usize,
+    ) -> Result<Vec<Expression>> {
+        self.list_fractions(&fractions(cards), target.into(), limit)
+    }
+
+    fn list_fractions(
+        &self,
+        cards: &[Fraction],
+        target: Fraction,
+        limit: usize,
+    ) -> Result<Vec<Expression>> {
         let (allowance, depth) = (&self.allowance(), self.tuning.depth);
-        let signed = self.rules.needs_negatives(target);
+        let signed = self.rules.needs_negatives(*target.numer());
         if self.machine_numbers(cards, &[target]) {
             Search::new(self, allowance, cards, signed, depth)?
-                .list_distinct(&Fast::whole(target), limit)
+                .list_distinct(&Fast::given(target), limit)
         } else {
             Search::new(self, allowance, cards, signed, depth)?
-                .list_distinct(&Exact::whole(target), limit)
+                .list_distinct(&Exact::given(target), limit)
         }
     }
 
     /// For the join: the weights of `0*y` and `0/y` over all expressions y of `cards`.
     pub(crate) fn absorbed_by_zero(&self, cards: &[u64]) -> Result<[Tally; 2]> {
         let (allowance, signed) = (&self.allowance(), self.rules.steps.allow_negatives());
-        let search = Search::<Fast>::new(self, allowance, cards, signed, self.tuning.depth)?;
+        let search =
+            Search::<Fast>::new(self, allowance, &fractions(cards), signed, self.tuning.depth)?;
         search.checked(search.absorbed_by_zero(search.shape.whole()))
     }
 
     /// For the join: whether `cards` make `value` by a last step that adds or subtracts.
     pub(crate) fn ends_in_sum(&self, cards: &[u64], value: i64) -> Result<bool> {
         let (allowance, signed) = (&self.allowance(), self.rules.needs_negatives(value));
-        Search::new(self, allowance, cards, signed, self.tuning.depth)?
+        Search::new(self, allowance, &fractions(cards), signed, self.tuning.depth)?
             .ends_in_sum(&Fast::whole(value))
     }
 }

@@ -5,8 +5,9 @@ use std::ops::ControlFlow::Continue;
 use super::Solver;
 use super::memo::Memoised;
 use super::search::Search;
+use crate::card::fractions;
 use crate::number::{Exact, Fast};
-use crate::{Error, Result};
+use crate::{Card, Error, Fraction, Result, hand_text, whole};
 
 /// A larger hand has too many values to list, and nearly always makes a neighbour of the target.
 const MOST_CARDS_LISTED_AT_ONCE: usize = 6;
@@ -20,10 +21,15 @@ impl Solver {
     /// # Errors
     ///
     /// If the search is stopped, or such a value or its distance passes 64 bits.
-    pub fn nearest_wholes(&self, cards: &[u64], targets: &[i64]) -> Result<Vec<Option<i64>>> {
-        let mut nearest = vec![None; targets.len()];
+    pub fn nearest_wholes(
+        &self,
+        cards: &[impl Card],
+        targets: &[Fraction],
+    ) -> Result<Vec<Option<i64>>> {
+        let (cards, mut nearest) = (&fractions(cards), vec![None; targets.len()]);
         if cards.len() > MOST_CARDS_LISTED_AT_ONCE {
             for (found, &target) in nearest.iter_mut().zip(targets) {
+                let Some(target) = whole(target) else { continue };
                 *found = self.nearest_neighbour(cards, target)?;
             }
         }
@@ -32,28 +38,32 @@ impl Solver {
         }
         let allowance = self.allowance();
         // A negative value is no nearer than its negation, unless the hand cannot make that.
-        let signed = self.rules.needs_negatives(targets[0].saturating_sub(1));
+        let signed = self.rules.needs_negatives(targets[0].to_integer().saturating_sub(1));
         // In doubles, a value of the whole hand is whole only if it seems so.
-        let (wholes, has_larger) = match self.machine_numbers(cards, &[0]) {
+        let (wholes, has_larger) = match self.machine_numbers(cards, &[]) {
             true => Search::<Fast>::new(self, &allowance, cards, signed, cards.len())?.wholes()?,
             false => {
                 Search::<Exact>::new(self, &allowance, cards, signed, cards.len())?.wholes()?
             }
         };
         for (found, &target) in nearest.iter_mut().zip(targets) {
-            let above = wholes.partition_point(|&whole| whole < target);
+            // In units of one over its denominator.
+            let (top, bottom) = (i128::from(*target.numer()), i128::from(*target.denom()));
+            let distance = |whole: i64| (i128::from(whole) * bottom).abs_diff(top);
+            let above = wholes.partition_point(|&whole| i128::from(whole) * bottom < top);
             let around = wholes[above.saturating_sub(1)..].iter().take(2).copied();
-            *found = around.min_by_key(|whole| whole.abs_diff(target));
-            let to_the_edge = target.abs_diff(i64::MAX).min(target.abs_diff(i64::MIN));
-            let farthest = if has_larger { to_the_edge } else { i64::MAX.cast_unsigned() };
-            if found.map_or(has_larger, |whole| whole.abs_diff(target) > farthest) {
-                return Err(Error::NearestTooLarge(cards.into()));
+            *found = around.min_by_key(|&whole| distance(whole));
+            let to_the_edge = distance(i64::MAX).min(distance(i64::MIN));
+            let widest = (i128::from(i64::MAX) * bottom).unsigned_abs();
+            let farthest = if has_larger { to_the_edge } else { widest };
+            if found.map_or(has_larger, |whole| distance(whole) > farthest) {
+                return Err(Error::NearestTooLarge(hand_text(cards)));
             }
         }
         Ok(nearest)
     }
 
-    fn nearest_neighbour(&self, cards: &[u64], target: i64) -> Result<Option<i64>> {
+    fn nearest_neighbour(&self, cards: &[Fraction], target: i64) -> Result<Option<i64>> {
         let offsets = (0..=FARTHEST_ASKED).flat_map(|distance| [-distance, distance]).skip(1);
         for value in offsets.map_while(|offset| target.checked_add(offset)) {
             if self.solve(cards, &[value])?[0].solvable {
@@ -68,12 +78,13 @@ impl Solver {
     /// # Errors
     ///
     /// If the search is stopped.
-    pub fn fewest_cards(&self, cards: &[u64], targets: &[i64]) -> Result<Vec<usize>> {
+    pub fn fewest_cards(&self, cards: &[impl Card], targets: &[Fraction]) -> Result<Vec<usize>> {
         if self.rules.use_all {
             return Ok(vec![cards.len(); targets.len()]);
         }
-        let (allowance, signed) = (self.allowance(), self.rules.needs_negatives(targets[0]));
-        let depth = self.tuning.depth;
+        let (allowance, signed) =
+            (self.allowance(), self.rules.needs_negatives(*targets[0].numer()));
+        let (cards, depth) = (&fractions(cards), self.tuning.depth);
         match self.machine_numbers(cards, targets) {
             true => {
                 Search::<Fast>::new(self, &allowance, cards, signed, depth)?.fewest_cards(targets)
@@ -111,12 +122,12 @@ impl<N: Memoised> Search<'_, N> {
         self.checked((wholes, has_larger))
     }
 
-    fn fewest_cards(&self, targets: &[i64]) -> Result<Vec<usize>> {
+    fn fewest_cards(&self, targets: &[Fraction]) -> Result<Vec<usize>> {
         let selections = self.selections();
         let (&whole, smaller) = selections.split_last().expect("a hand has a card");
-        let fewest = |&target: &i64| {
+        let fewest = |&target: &Fraction| {
             self.forget_if_large();
-            let value = N::whole(target);
+            let value = N::given(target);
             let makes_it = |&&part: &&_| {
                 self.operand(self.node(part), &value).is_some_and(|root| self.reaches(&root))
             };

@@ -7,8 +7,9 @@ use super::allowance::hashed_bytes;
 use super::memo::Memoised;
 use super::search::Search;
 use super::weigh::Weighed;
-use crate::number::{Exact, Fast, Number, fast_is_exact};
-use crate::{Expression, Result};
+use crate::card::fractions;
+use crate::number::{Exact, Fast, Number};
+use crate::{Card, Expression, Fraction, Result};
 
 /// One value of a hand.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,11 +56,11 @@ impl Reach<'_> {
 
 impl Solver {
     /// Any two values of the hand may be compared here, so the bound is squared.
-    fn lists_in_machine_numbers(&self, cards: &[u64]) -> bool {
-        self.machine_numbers(cards, &[0]) && fast_is_exact(&cards.repeat(2), 0)
+    fn lists_in_machine_numbers(&self, cards: &[Fraction]) -> bool {
+        self.machine_numbers(&cards.repeat(2), &[])
     }
 
-    /// Lets `read` have the values of the sorted `cards` that pass `keep`. The solver must want
+    /// Lets `read` have the values of `cards` that pass `keep`. The solver must want
     /// scores.
     ///
     /// # Errors
@@ -67,11 +68,11 @@ impl Solver {
     /// If the search is stopped.
     pub fn reach<T>(
         &self,
-        cards: &[u64],
+        cards: &[impl Card],
         keep: &dyn Fn(&Exact) -> bool,
         read: impl FnOnce(&Reach<'_>) -> T,
     ) -> Result<T> {
-        let allowance = &self.allowance();
+        let (allowance, cards) = (&self.allowance(), &fractions(cards));
         if self.lists_in_machine_numbers(cards) {
             Search::<Fast>::new(self, allowance, cards, true, cards.len())?.reach(keep, read)
         } else {
@@ -79,13 +80,17 @@ impl Solver {
         }
     }
 
-    /// How many different values of the sorted `cards` pass `keep`.
+    /// How many different values of `cards` pass `keep`.
     ///
     /// # Errors
     ///
     /// If the search is stopped.
-    pub fn count_values(&self, cards: &[u64], keep: &dyn Fn(&Exact) -> bool) -> Result<usize> {
-        let allowance = &self.allowance();
+    pub fn count_values(
+        &self,
+        cards: &[impl Card],
+        keep: &dyn Fn(&Exact) -> bool,
+    ) -> Result<usize> {
+        let (allowance, cards) = (&self.allowance(), &fractions(cards));
         let search = Search::<Exact>::new(self, allowance, cards, true, cards.len())?;
         let account = allowance.account();
         let values =
@@ -100,9 +105,13 @@ impl Solver {
     /// # Errors
     ///
     /// If the search is stopped.
-    pub fn nearest(&self, cards: &[u64], target: i64) -> Result<Option<(Exact, Expression)>> {
-        let allowance = &self.allowance();
-        let signed = self.rules.needs_negatives(target);
+    pub fn nearest(
+        &self,
+        cards: &[impl Card],
+        target: Fraction,
+    ) -> Result<Option<(Exact, Expression)>> {
+        let (allowance, cards) = (&self.allowance(), &fractions(cards));
+        let signed = self.rules.needs_negatives(*target.numer());
         if self.lists_in_machine_numbers(cards) {
             Search::<Fast>::new(self, allowance, cards, signed, cards.len())?.nearest(target)
         } else {
@@ -151,12 +160,12 @@ impl<N: Memoised> Search<'_, N> {
         Ok(read(&Reach { entries: self.checked(entries)?, witness }))
     }
 
-    fn nearest(&self, target: i64) -> Result<Option<(Exact, Expression)>> {
+    fn nearest(&self, target: Fraction) -> Result<Option<(Exact, Expression)>> {
         let values = self.selections().into_iter().flat_map(|part| self.table(part).values.keys());
         let values = values.take_while(|_| self.allowance.has_room(0));
         let rank = |value: &&N| {
             let value = value.to_exact();
-            (value.sub(&Exact::whole(target)).abs(), value.abs(), value.is_negative())
+            (value.sub(&Exact::given(target)).abs(), value.abs(), value.is_negative())
         };
         let Some(value) = self.checked(values.min_by_key(rank))? else { return Ok(None) };
         let tokens = self.first(value, true)?.expect("a listed value has an expression");

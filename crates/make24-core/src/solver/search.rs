@@ -13,10 +13,10 @@ use super::Solver;
 use super::allowance::{Account, Allowance};
 use super::memo::{GROWING, Memoised, ValueTable, Values};
 use super::shape::{Part, Shape};
+use crate::card::Fractions;
 use crate::cost::{Key, Size};
-use crate::hands::Cards;
 use crate::outcome::Tally;
-use crate::{Binary, Error, Numeral, Result, Rules, Unary};
+use crate::{Binary, Card, Error, Fraction, Numeral, Result, Rules, Steps, Unary, hand_text};
 
 /// The most sub-hands that one search keeps track of.
 const MAX_PARTS: usize = 1 << 18;
@@ -30,15 +30,29 @@ pub(super) struct Node {
     pub room: u8,
 }
 
+/// What a search does with negative values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Negatives {
+    /// A `count` then shows only that there is a way.
+    Dropped,
+    /// A step that turns one back is not scored, since the same solution can be written without it.
+    Counted,
+    /// Some solutions need them, so every step is scored.
+    Scored,
+}
+
 pub(super) struct Search<'s, N> {
     solver: &'s Solver,
     pub rules: &'s Rules,
     pub shape: Arc<Shape>,
-    /// Whether negative values are kept. Without them `count` shows only that there is a way.
-    pub signed: bool,
+    pub negatives: Negatives,
+    /// A deck could hold every card.
+    pub has_natural_cards: bool,
+    /// No card is a fraction, and no step may be.
+    pub has_only_wholes: bool,
     /// Parts of up to this many cards are looked up; larger ones are searched.
     pub depth: usize,
-    hand: Cards,
+    hand: Fractions,
     tables: Vec<OnceCell<Arc<ValueTable<N>>>>,
     pub tallies: RefCell<FxHashMap<(Node, N), Tally>>,
     pub dead_ends: RefCell<FxHashSet<(Node, N)>>,
@@ -51,31 +65,40 @@ pub(super) struct Search<'s, N> {
 }
 
 impl<'s, N: Memoised> Search<'s, N> {
-    /// `cards` are sorted.
+    /// `signed` asks for negative values to be kept, as they always are with a negative card.
     pub fn new(
         solver: &'s Solver,
         allowance: &'s Allowance<'s>,
-        cards: &[u64],
+        cards: &[Fraction],
         signed: bool,
         depth: usize,
     ) -> Result<Self> {
-        let repeats = Shape::repeats_of(cards);
-        let parts = Shape::parts_of(&repeats);
+        let rules = &solver.rules;
+        let repeats = Shape::repeats_of(cards, rules);
+        let parts = Shape::parts_of(&repeats, rules);
         if parts > MAX_PARTS {
-            return Err(Error::TooManySubHands(cards.to_vec()));
+            return Err(Error::TooManySubHands(hand_text(cards)));
         }
         let structures = allowance.account();
         if !structures.hold(Shape::bare_bytes(parts)) {
             solver.cancel.check()?;
-            return Err(Error::Outgrew(cards.to_vec()));
+            return Err(Error::Outgrew(hand_text(cards)));
         }
+        let negatives = match signed {
+            _ if cards.iter().any(|card| *card.numer() < 0) => Negatives::Scored,
+            true if rules.negatives_avoidable() => Negatives::Counted,
+            true => Negatives::Scored,
+            false => Negatives::Dropped,
+        };
         Ok(Self {
             solver,
-            rules: &solver.rules,
-            shape: solver.shape_of(cards, repeats),
-            signed,
+            rules,
+            shape: solver.shape_of(repeats),
+            negatives,
+            has_natural_cards: cards.iter().all(|card| card.natural().is_some()),
+            has_only_wholes: rules.steps != Steps::Any && cards.iter().all(Fraction::is_integer),
             depth: depth.min(cards.len() - 1).max(cards.len() / 2),
-            hand: Cards::from_slice(cards),
+            hand: Fractions::from_slice(cards),
             tables: vec![OnceCell::new(); parts],
             tallies: RefCell::default(),
             dead_ends: RefCell::default(),
@@ -96,7 +119,7 @@ impl<'s, N: Memoised> Search<'s, N> {
     }
 
     #[inline]
-    pub fn cards(&self, part: Part) -> Cards {
+    pub fn cards(&self, part: Part) -> Fractions {
         self.shape.positions(part).map(|at| self.hand[at]).collect()
     }
 
@@ -110,6 +133,12 @@ impl<'s, N: Memoised> Search<'s, N> {
         let mut parts: SmallVec<_> = (if self.rules.use_all { whole } else { 1 }..=whole).collect();
         parts.sort_by_key(|&part| self.shape.size(part));
         parts
+    }
+
+    /// Whether negative values are kept.
+    #[inline(always)]
+    pub fn is_signed(&self) -> bool {
+        self.negatives != Negatives::Dropped
     }
 
     pub fn scores(&self) -> bool {
@@ -131,24 +160,23 @@ impl<'s, N: Memoised> Search<'s, N> {
             return Ok(result);
         }
         self.solver.cancel.check()?;
-        Err(Error::Outgrew(self.hand.to_vec()))
+        Err(Error::Outgrew(hand_text(&self.hand)))
     }
 
     /// Whether a step may give `result`, and this search keeps such values.
     #[inline]
     pub fn permits(&self, result: &N) -> bool {
-        (self.signed || !result.is_negative()) && self.rules.allows(result)
+        (self.is_signed() || !result.is_negative()) && self.rules.allows(result)
     }
 
-    /// The weight of one binary step. A step that turns a negative value back is not scored,
-    /// since the same solution can be written without it.
+    /// The weight of one binary step.
     #[inline]
     pub fn step(&self, op: Binary, a: &N, b: &N, result: &N) -> Tally {
         if !self.scores() {
             return Tally::ONE;
         }
         let turns_back = (a.is_negative() || b.is_negative()) && !result.is_negative();
-        if turns_back && self.rules.negatives_avoidable() {
+        if turns_back && self.negatives == Negatives::Counted {
             return Tally::UNSCORED;
         }
         Tally::step(Key::binary(op, Size::of(a), Size::of(b), Size::of(result)))
@@ -165,7 +193,7 @@ impl<'s, N: Memoised> Search<'s, N> {
 
     fn fetch(&self, part: Part) -> Arc<ValueTable<N>> {
         let (memo, cards) = (N::memo(self.solver), self.cards(part));
-        let table = memo.get(self.signed, &cards).unwrap_or_else(|| {
+        let table = memo.get(self.negatives, &cards).unwrap_or_else(|| {
             let values = self.build(part);
             if self.allowance.is_stopped() {
                 return Arc::new(ValueTable::new(&cards, Values::default()));
@@ -173,7 +201,7 @@ impl<'s, N: Memoised> Search<'s, N> {
             let table = Arc::new(ValueTable::new(&cards, values));
             // A table above the depth is a rare need, and would push out many useful ones.
             if cards.len() <= self.depth {
-                memo.insert(self.signed, cards, table.clone(), self.solver.tuning.shared_bytes);
+                memo.insert(self.negatives, &cards, table.clone(), self.solver.tuning.shared_bytes);
             }
             table
         });
@@ -229,9 +257,9 @@ impl<'s, N: Memoised> Search<'s, N> {
         let go_on = || if self.allowance.has_room(0) { Continue(()) } else { Break(()) };
         let cards = self.cards(part);
         if let [card] = cards[..]
-            && wanted(&N::card(card))
+            && wanted(&N::given(card))
         {
-            emit(N::card(card), Tally::ONE)?;
+            emit(N::given(card), Tally::ONE)?;
         }
         if !self.rules.ops.notation.is_empty() {
             Numeral::each(&cards, self.rules, |allowed| {
@@ -245,8 +273,7 @@ impl<'s, N: Memoised> Search<'s, N> {
             })?;
         }
         for &(small, large) in self.splits(part) {
-            // Equal halves meet each pair in both orders anyway.
-            let mirrored = small != large;
+            let stance = self.shape.stance((small, large));
             for (x, x_tally) in &self.table(small).values {
                 let others = &self.table(large).values;
                 for (at, (y, y_tally)) in others.iter().enumerate() {
@@ -258,11 +285,11 @@ impl<'s, N: Memoised> Search<'s, N> {
                         ($op:expr, $a:expr, $b:expr) => {
                             if self.rules.ops.has($op)
                                 && let Some(result) = self.rules.binary($op, $a, $b)
-                                && (self.signed || !result.is_negative())
+                                && (self.is_signed() || !result.is_negative())
                                 && wanted(&result)
                             {
                                 let step = self.step($op, $a, $b, &result);
-                                let written = 1 + u64::from(mirrored && $op.commutes());
+                                let written = if $op.commutes() { stance.sides() } else { 1 };
                                 emit(
                                     result,
                                     x_tally.times(*y_tally).times(step).repeated(written),
@@ -270,12 +297,17 @@ impl<'s, N: Memoised> Search<'s, N> {
                             }
                         };
                     }
+                    // The order of a table's values decides the first solution, so it never changes.
                     try_step!(Binary::Add, x, y);
-                    try_step!(Binary::Sub, x, y);
+                    if stance.left {
+                        try_step!(Binary::Sub, x, y);
+                    }
                     try_step!(Binary::Mul, x, y);
-                    try_step!(Binary::Div, x, y);
-                    try_step!(Binary::Pow, x, y);
-                    if mirrored {
+                    if stance.left {
+                        try_step!(Binary::Div, x, y);
+                        try_step!(Binary::Pow, x, y);
+                    }
+                    if stance.right {
                         try_step!(Binary::Sub, y, x);
                         try_step!(Binary::Div, y, x);
                         try_step!(Binary::Pow, y, x);

@@ -1,8 +1,8 @@
 //! Which last steps a search may leave out, because they can add nothing to its answer.
 
 use super::memo::Values;
-use crate::Binary;
 use crate::number::Number;
+use crate::{Binary, Card, Fraction};
 
 /// A step of the four operators with one operand known, to be solved for the other.
 #[derive(Clone, Copy)]
@@ -58,11 +58,9 @@ impl From<Absorb> for Sieve {
 /// For each value of two cards, the kind of step that could always be regrouped with it: sums if
 /// the value is only ever their sum or difference, and products if only their product or quotient.
 /// A 0 or a 1 would be dropped from its chain, so a value that has one has no kind.
-pub(super) fn sole_chains<N: Number>([low, high]: [u64; 2], values: &Values<N>) -> Vec<Equations> {
-    if low == 0 {
-        return Vec::new();
-    }
-    let (a, b) = (N::card(low), N::card(high));
+pub(super) fn sole_chains<N: Number>(pair: [Fraction; 2], values: &Values<N>) -> Vec<Equations> {
+    let [Some(low @ 1..), Some(1..)] = pair.map(Card::natural) else { return Vec::new() };
+    let [a, b] = pair.map(N::given);
     let sums = [a.add(&b), b.sub(&a)];
     let products = [a.mul(&b), a.div(&b), b.div(&a)];
     let kind = |value: &N| match (sums.contains(value), products.contains(value)) {

@@ -21,10 +21,10 @@ use std::ops::ControlFlow::{self, Continue};
 
 use super::memo::{Memoised, ValueTable};
 use super::search::{Node, Search};
-use super::shape::Part;
+use super::shape::{Part, Stance};
 use super::sieve::{Absorb, EQUATIONS, Equation, Equations, Sieve};
 use crate::number::{Exact, Number};
-use crate::{Binary, Numeral, Steps, Unary};
+use crate::{Binary, Fraction, Numeral, Unary};
 
 /// A value asked of some cards.
 pub(super) struct Operand<'a, N> {
@@ -36,7 +36,7 @@ pub(super) struct Operand<'a, N> {
 
 /// The last step of an expression.
 pub(super) enum Way<'a, N> {
-    Card(u64),
+    Card(Fraction),
     Numeral(&'a Numeral),
     Unary(Unary, Operand<'a, N>),
     Binary {
@@ -61,6 +61,7 @@ impl<'a, N> Way<'a, N> {
 struct Known<'a, N> {
     x: &'a N,
     x_node: Node,
+    x_stance: Stance,
     x_entry: (&'a ValueTable<N>, usize),
     y_node: Node,
     /// The larger side's table, if it has one.
@@ -88,8 +89,8 @@ impl<N: Memoised> Search<'_, N> {
         node: Node,
         value: &'a N,
     ) -> Option<Operand<'a, N>> {
-        let wrong_sign = !self.signed && value.is_negative();
-        if wrong_sign || (self.rules.steps != Steps::Any && !value.is_whole()) {
+        let wrong_sign = !self.is_signed() && value.is_negative();
+        if wrong_sign || (self.has_only_wholes && !value.is_whole()) {
             return None;
         }
         let entry = match table {
@@ -109,7 +110,7 @@ impl<N: Memoised> Search<'_, N> {
     ) -> ControlFlow<()> {
         if self.shape.size(node.part) == 1 {
             let card = self.cards(node.part)[0];
-            if N::card(card) == *value {
+            if N::given(card) == *value {
                 visit(Way::Card(card))?;
             }
         }
@@ -147,11 +148,12 @@ impl<N: Memoised> Search<'_, N> {
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let x_node = self.node(small);
+        let x_stance = self.shape.stance((small, large));
         let y_node = self.node(large);
         let x_table = self.table(small);
         let y_table = self.table_of(y_node);
         for (at, x) in x_table.values.keys().enumerate() {
-            let known = Known { x, x_node, x_entry: (x_table, at), y_node, y_table };
+            let known = Known { x, x_node, x_stance, x_entry: (x_table, at), y_node, y_table };
             if x.is_zero() || value.is_zero() {
                 self.ways_with_zero(&known, value, sieve.absorb, visit)?;
             } else {
@@ -174,15 +176,15 @@ impl<N: Memoised> Search<'_, N> {
         y: &N,
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        // Two equal sides meet each pair of values in both orders anyway.
-        let unequal_sides = known.x_node != known.y_node;
+        let stance = known.x_stance;
+        let known_first = if op.commutes() { stance.left } else { known_first };
         if self.rules.ops.has(op)
-            && (known_first || unequal_sides)
+            && (if known_first { stance.left } else { stance.right })
             && let Some(y) = self.operand_in(known.y_table, known.y_node, y)
         {
             let x = Operand { node: known.x_node, value: known.x, entry: Some(known.x_entry) };
             let operands = if known_first { [x, y] } else { [y, x] };
-            let written = 1 + u64::from(unequal_sides && op.commutes());
+            let written = if op.commutes() { stance.sides() } else { 1 };
             visit(Way::Binary { op, operands, written })?;
         }
         Continue(())
@@ -249,13 +251,15 @@ impl<N: Memoised> Search<'_, N> {
         absorb: Absorb,
         mut visit: impl FnMut(&N) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let can_always_add = self.rules.ops.has(Binary::Add) && !self.rules.ops.has_extra();
+        let can_always_add = self.rules.ops.has(Binary::Add)
+            && !self.rules.ops.has_extra()
+            && self.has_natural_cards;
         match absorb {
             Absorb::None => Continue(()),
             // The sum is zero only if the cards make nothing else, so it serves `0/y` too.
             Absorb::Some if can_always_add => {
                 let cards = self.cards(part);
-                visit(&cards.iter().fold(N::whole(0), |sum, &card| sum.add(&N::card(card))))
+                visit(&cards.iter().fold(N::whole(0), |sum, &card| sum.add(&N::given(card))))
             }
             Absorb::Some | Absorb::Every => self.table(part).values.keys().try_for_each(visit),
         }

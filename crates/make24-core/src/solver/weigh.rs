@@ -113,8 +113,11 @@ impl<N: Memoised> Search<'_, N> {
             for &(small, large) in self.splits(node.part) {
                 if let Some(zero) = self.table(small).values.get(value) {
                     let [times, over] = self.absorbed_by_zero(large);
-                    total.include(zero.times(times).repeated(1 + u64::from(small != large)));
-                    total.include(zero.times(over));
+                    let stance = self.shape.stance((small, large));
+                    total.include(zero.times(times).repeated(stance.sides()));
+                    if stance.left {
+                        total.include(zero.times(over));
+                    }
                 }
             }
         }
@@ -151,8 +154,9 @@ impl<N: Memoised> Search<'_, N> {
         }
         let zero = N::whole(0);
         let mut sums = [Tally::NONE; 2];
-        let every_step_counts = self.rules.ops == Ops::BASIC && self.rules.steps == Steps::Any;
-        if every_step_counts && self.signed && !self.scores() && self.shape.size(part) > 1 {
+        let every_step_counts =
+            self.rules.is_plain() && self.rules.ops == Ops::BASIC && self.rules.steps == Steps::Any;
+        if every_step_counts && self.is_signed() && !self.scores() && self.shape.size(part) > 1 {
             // Only division by zero is invalid, so the count needs no list of values. It is at most
             // `written_expressions`, which fits 63 bits, so even twice that cannot overflow.
             let mut valid = 0;
@@ -202,20 +206,26 @@ impl<N: Memoised> Search<'_, N> {
         let mut steps = Vec::new();
         self.trace(self.node(weighed.part), target, weighed.tally.best, &mut steps);
         self.checked(())?;
-        Ok(assemble(steps, &self.cards(weighed.part), N::card, target.clone(), self.rules))
+        if self.rules.order.is_fixed() {
+            return Ok(Expression::new(
+                steps.into_iter().map(|step| step.token).collect(),
+                self.rules,
+            ));
+        }
+        steps.retain(|step| !step.token.is_card());
+        Ok(assemble(steps, &self.cards(weighed.part), N::given, target.clone(), self.rules))
     }
 
+    /// Adds the steps of the first expression with this key, cards included, in postfix order.
     fn trace(&self, node: Node, value: &N, key: u64, steps: &mut Vec<Step<N>>) {
         _ = self.ways(node, value, Absorb::Every.into(), &mut |way| {
             if self.way_tally(&way, value).best != key {
                 return Continue(());
             }
-            if !matches!(way, Way::Card(_)) {
-                steps.push(self.record(&way, value));
-            }
             for operand in way.operands() {
                 self.trace(operand.node, operand.value, self.tally(operand).best, steps);
             }
+            steps.push(self.record(&way, value));
             Break(())
         });
     }
@@ -233,7 +243,7 @@ impl<N: Memoised> Search<'_, N> {
                 result,
             },
             Way::Binary { op, operands: [a, b], .. } => {
-                let in_order = a.value.approx() >= b.value.approx();
+                let in_order = self.rules.order.is_fixed() || a.value.approx() >= b.value.approx();
                 Step::binary(key, *op, [a.value.clone(), b.value.clone(), result], in_order)
             }
         }

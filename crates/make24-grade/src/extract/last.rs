@@ -1,7 +1,6 @@
 //! The last answer in free text. It is chosen by its place, and never for being right.
 
-use make24_check::Reason;
-use num_rational::BigRational;
+use make24_check::{Reason, exactly};
 
 use crate::equation::{self, Equation};
 use crate::grade::Grade;
@@ -62,7 +61,7 @@ pub(super) fn last_in(text: &str, puzzle: Puzzle<'_>) -> Option<Reply> {
     let mut ending = Ending { earlier: scan::backwards(text, puzzle), seen: Vec::new(), puzzle };
     let last = ending.get(0);
     // "No solution: the nearest is 1+1+1+2 = 5" does not offer its formula.
-    let target = BigRational::from_integer(puzzle.target.into());
+    let target = exactly(puzzle.target);
     let admits_a_miss = |last: &Parsed| {
         let claimed = last.equation.as_ref().filter(|equation| !equation.claims.is_empty());
         claimed.is_some_and(|equation| equation.result(puzzle) != Some(target.clone()))

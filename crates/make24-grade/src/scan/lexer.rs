@@ -40,8 +40,8 @@ pub(super) struct Piece {
     pub place: Range<usize>,
 }
 
-/// White space is no piece, and a run of prose is one.
-pub(super) fn pieces(line: &str) -> Vec<Piece> {
+/// White space is no piece, and a run of prose is one. With `has_repeat`, `1.(3)` is a number.
+pub(super) fn pieces(line: &str, has_repeat: bool) -> Vec<Piece> {
     let mut pieces: Vec<Piece> = Vec::new();
     let mut start = 0;
     while let Some(first) = line[start..].chars().next() {
@@ -49,7 +49,9 @@ pub(super) fn pieces(line: &str) -> Vec<Piece> {
             start += first.len_utf8();
             continue;
         }
-        let (kind, length) = piece_at(&line[start..], first);
+        let repeating = has_repeat.then(|| repeating_length(&line[start..])).flatten();
+        let (kind, length) = repeating
+            .map_or_else(|| piece_at(&line[start..], first), |length| (Kind::Number, length));
         let end = start + length;
         match pieces.last_mut() {
             Some(last) if kind == Kind::Prose && last.kind == kind => last.place.end = end,
@@ -108,6 +110,14 @@ fn number_length(text: &str) -> usize {
         0 => whole,
         fraction => whole + 1 + fraction,
     }
+}
+
+/// Of the number such as `.(3)` or `1.1(6)` that `text` starts with.
+fn repeating_length(text: &str) -> Option<usize> {
+    let fraction = text.trim_start_matches(is_digit).strip_prefix('.')?;
+    let period = fraction.trim_start_matches(is_digit).strip_prefix('(')?;
+    let rest = period.trim_start_matches(is_digit).strip_prefix(')')?;
+    period.starts_with(is_digit).then_some(text.len() - rest.len())
 }
 
 fn word(text: &str) -> (Kind, usize) {

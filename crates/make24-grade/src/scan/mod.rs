@@ -5,7 +5,7 @@ mod lexer;
 
 use std::ops::Range;
 
-use make24_check::Unary;
+use make24_check::{Rules, Unary};
 
 use self::context::{ends_operand, starts_operand};
 use self::lexer::{Kind, Piece};
@@ -35,9 +35,8 @@ impl Formula {
 /// The formulas of `text`, the last first. Lines are scanned only as they are needed.
 pub(crate) fn backwards<'t>(
     text: &'t str,
-    puzzle: Puzzle<'_>,
+    puzzle: Puzzle<'t>,
 ) -> impl Iterator<Item = Formula> + use<'t> {
-    let has_factorial = puzzle.rules.unary.contains(&Unary::Factorial);
     let mut end = text.len();
     let lines = text.rsplit('\n').map(move |line| {
         let start = end - line.len();
@@ -45,7 +44,7 @@ pub(crate) fn backwards<'t>(
         (start, line)
     });
     let mut found = lines
-        .flat_map(move |(start, line)| in_line(line, start, has_factorial).into_iter().rev())
+        .flat_map(move |(start, line)| in_line(line, start, puzzle.rules).into_iter().rev())
         .peekable();
     std::iter::from_fn(move || {
         loop {
@@ -78,13 +77,13 @@ pub(crate) fn formulas(text: &str, puzzle: Puzzle<'_>) -> Vec<Formula> {
 }
 
 /// `line` stands at `offset` in its text.
-fn in_line(line: &str, offset: usize, has_factorial: bool) -> Vec<Formula> {
+fn in_line(line: &str, offset: usize, rules: &Rules) -> Vec<Formula> {
     let could_count = |b: u8| b.is_ascii_digit() || !b.is_ascii() || b"+*/=".contains(&b);
     if !line.bytes().any(could_count) {
         return Vec::new();
     }
-    let mut pieces = lexer::pieces(line);
-    context::settle(line, &mut pieces, has_factorial);
+    let mut pieces = lexer::pieces(line, rules.repeat);
+    context::settle(line, &mut pieces, rules.unary.contains(&Unary::Factorial));
     let mut formulas = Vec::new();
     let mut start = 0;
     let mut in_list = false;

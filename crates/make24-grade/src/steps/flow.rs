@@ -38,12 +38,15 @@ fn trace_numbers(
     let mut distances = vec![0];
     let Some(Some(last)) = before(0) else { return Chain { distances, is_whole: false } };
     let mut needed: Vec<BigRational> = last.numbers().collect();
-    let mut compounds = literals::compounds(last.work.tokens(), puzzle);
+    let mut compounds = literals::compounds(last.work.tokens());
     for distance in 1.. {
         let surplus = without(&needed, &cards);
         let is_whole = surplus.is_empty() && (!puzzle.rules.use_all || needed.len() == cards.len());
-        // No card is negative, so a negative number is a result if any step gives it.
-        let lacks_negative = compounds.iter().any(Signed::is_negative);
+        // A negative number that is no card is a result, if any step gives it.
+        let is_card =
+            |number: &BigRational| puzzle.cards.iter().any(|card| card.value() == *number);
+        let lacks_negative =
+            compounds.iter().any(|number| number.is_negative() && !is_card(number));
         let sought = if even_cards { &needed } else { &surplus };
         let goes_on = lacks_negative || (!is_whole && !sought.is_empty());
         let Some(step) = goes_on.then(|| before(distance)).flatten() else {
@@ -66,7 +69,7 @@ fn trace_numbers(
         };
         needed = without(&needed, written);
         needed.extend(step.numbers());
-        compounds.extend(literals::compounds(step.work.tokens(), puzzle));
+        compounds.extend(literals::compounds(step.work.tokens()));
         distances.push(distance);
     }
     Chain { distances, is_whole: false }
@@ -91,8 +94,13 @@ pub(crate) fn is_working(part: &Equation, whole: &Equation, puzzle: Puzzle<'_>) 
     !is_rival && value.is_some_and(|value| results.contains(&value)) && part.numbers().all(is_known)
 }
 
+/// The numbers that the cards are written with: 8 and 3 for the card -8/3.
 pub(crate) fn card_values(puzzle: Puzzle<'_>) -> Vec<BigRational> {
-    puzzle.cards.iter().map(|&card| BigRational::from_integer(card.into())).collect()
+    let parts = |value: BigRational| {
+        let bottom = (!value.is_integer()).then(|| value.denom().clone());
+        [value.numer().abs()].into_iter().chain(bottom).map(BigRational::from_integer)
+    };
+    puzzle.cards.iter().flat_map(|card| parts(card.value())).collect()
 }
 
 /// The difference of two multisets.

@@ -1,40 +1,25 @@
 //! The ways in which a step writes the result of an earlier one: `7`, `-7`, `1.5`, `8/3`, `-8/3`.
 
-use make24_check::Binary::Div;
-use make24_check::Token::{self, Binary, Number, Unary};
-use make24_check::Unary::Negate;
-use make24_check::value_of;
+use make24_check::{Token, literals_at_start};
 use num_rational::BigRational;
+use num_traits::Signed;
 
 use crate::Puzzle;
 
-/// The length and value of each literal that `tokens` starts with, the longest first.
-pub(super) fn at_start(
-    tokens: &[Token],
-    puzzle: Puzzle<'_>,
-) -> impl Iterator<Item = (usize, BigRational)> {
-    (1..=tokens.len().min(4)).rev().filter_map(move |length| {
-        let is_fraction = match &tokens[..length] {
-            [Number(_)] | [Number(_), Unary(Negate)] => false,
-            [Number(_), Number(_), Binary(Div)]
-            | [Number(_), Number(_), Binary(Div), Unary(Negate)]
-            | [Number(_), Unary(Negate), Number(_), Binary(Div)] => true,
-            _ => return None,
-        };
-        let value = value_of(&tokens[..length], puzzle.rules).ok()?;
-        // `6/2` is a division to be played: nobody writes the result 3 so.
-        (!is_fraction || !value.is_integer()).then_some((length, value))
-    })
-}
-
 /// The values of the fractions and negative numbers that stand in `tokens`.
-pub(super) fn compounds(tokens: &[Token], puzzle: Puzzle<'_>) -> Vec<BigRational> {
-    let found = (0..tokens.len()).flat_map(|start| at_start(&tokens[start..], puzzle));
+pub(super) fn compounds(tokens: &[Token]) -> Vec<BigRational> {
+    let found = (0..tokens.len()).flat_map(|start| literals_at_start(&tokens[start..]));
     found.filter(|&(length, _)| length > 1).map(|(_, value)| value).collect()
 }
 
+/// The text of each card that is a fraction, without its sign.
+pub(crate) fn fraction_cards(puzzle: Puzzle<'_>) -> Vec<String> {
+    let values = puzzle.cards.iter().map(|card| card.value());
+    values.filter(|value| !value.is_integer()).map(|value| value.abs().to_string()).collect()
+}
+
 /// `step` with each of `fractions` in brackets, if it has any of them before its `=`.
-pub(super) fn bracket_fractions(step: &str, fractions: &[String]) -> Option<String> {
+pub(crate) fn bracket_fractions(step: &str, fractions: &[String]) -> Option<String> {
     let (work, claims) = step.split_at(step.find('=').unwrap_or(step.len()));
     let is_digit = |c: char| c.is_ascii_digit() || c == '.';
     let mut out = String::new();

@@ -3,9 +3,11 @@
 //! `10-4=6, 6*4=24` becomes `(10-4)*4`, which the checker judges like any other expression.
 
 pub(crate) mod flow;
-mod literals;
+pub(crate) mod literals;
 
-use make24_check::{Judgement, Reason, Token, judge, misplayed_cards};
+use make24_check::{
+    Judgement, Reason, Token, judge, literals_at_start, misplayed_cards, with_cards,
+};
 use num_rational::BigRational;
 
 use crate::Puzzle;
@@ -50,7 +52,7 @@ impl Choices {
 
 /// Whether the fault could come of taking a result for a card, or a card for a result.
 pub(crate) fn is_misread(reason: Reason) -> bool {
-    matches!(reason, Reason::WrongCards | Reason::Operator)
+    matches!(reason, Reason::WrongCards | Reason::WrongOrder | Reason::Operator)
 }
 
 /// Judges steps, each given as its text.
@@ -85,11 +87,11 @@ pub(crate) fn grade(steps: &[&str], puzzle: Puzzle<'_>) -> Grade {
 }
 
 fn parse(steps: &[&str], puzzle: Puzzle<'_>) -> Result<Vec<Equation>, Reason> {
-    let mut fractions: Vec<String> = Vec::new();
+    let mut fractions = literals::fraction_cards(puzzle);
     let mut equations = Vec::new();
     for step in steps {
         let mut equation = Equation::parse(step, puzzle)?;
-        // In `8 / 1/3 = 24`, a third that an earlier step made is one number.
+        // In `8 / 1/3 = 24`, a third that is a card, or that an earlier step made, is one number.
         if let Some(bracketed) = literals::bracket_fractions(step, &fractions)
             && let Ok(bracketed) = Equation::parse(&bracketed, puzzle)
             && (bracketed.false_claim(puzzle).is_none() || equation.false_claim(puzzle).is_some())
@@ -119,7 +121,8 @@ fn judge_reading(
     let Some((last, idle)) = unused.split_last() else { return (Reason::NoAnswer.into(), played) };
     let mut judged = judge(&last.work, cards, target, rules);
     // A step that leads nowhere still takes its cards, and still has to keep the rules.
-    let takes_too_much = || !misplayed_cards(&played, cards, rules).surplus.is_empty();
+    let takes_too_much =
+        || !misplayed_cards(&with_cards(&played, cards, rules), cards, rules).surplus.is_empty();
     let idle_faults = idle.iter().map(|result| judge(&result.work, cards, target, rules).reason);
     let fault = idle_faults
         .chain((!idle.is_empty() && takes_too_much()).then_some(Reason::WrongCards))
@@ -141,12 +144,20 @@ fn written_out(
     let mut out = Vec::new();
     let mut rest = work;
     while let Some(first) = rest.first() {
-        let taken = literals::at_start(rest, puzzle).find_map(|(length, value)| {
-            let place = unused.iter().position(|result| result.value.as_ref() == Some(&value))?;
-            let is_card =
-                || puzzle.cards.iter().any(|&card| value == BigRational::from_integer(card.into()));
-            let is_open = length > 1 || puzzle.rules.concat || puzzle.rules.decimal || is_card();
-            (!is_open || choices.takes_result()).then_some((length, place))
+        let taken = literals_at_start(rest).find_map(|(length, value)| {
+            let rules = puzzle.rules;
+            let is_card = || puzzle.cards.iter().any(|card| card.value() == value);
+            // With a fixed order, it matters which of two equal results is taken.
+            let most = if rules.fixed_order { unused.len() } else { 1 };
+            let places = (0..unused.len()).filter(|&at| unused[at].value.as_ref() == Some(&value));
+            let is_open = || length > 1 || rules.concat || rules.decimal || is_card();
+            let mut places = places.take(most).peekable();
+            while let Some(place) = places.next() {
+                if !(places.peek().is_some() || is_open()) || choices.takes_result() {
+                    return Some((length, place));
+                }
+            }
+            None
         });
         match taken {
             Some((_, place)) => out.append(&mut unused.remove(place).work),

@@ -56,7 +56,7 @@ def census(
             resumes if interrupted.
         progress: Show notes, and the progress of long work, on standard error.
         options: `game`, `cards`, `deck`, `values`, `copies`, `target`, `ops`, `steps`, `use`,
-            `unary_depth`, `max_bits`, `holding`, `columns`, `by`, `method`, `threads` and
+            `order`, `unary_depth`, `max_bits`, `holding`, `columns`, `by`, `method`, `threads` and
             `memory`; with `out`, also `force` and `shard`. `dry_run=True` returns the plan, and
             does no work. `list=True` gives one row for each distinct solution.
 

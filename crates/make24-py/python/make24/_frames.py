@@ -1,6 +1,7 @@
 """Census columns and verdicts for a user's own data frame."""
 
 import json
+from fractions import Fraction
 from typing import Any, TypeVar, cast
 
 from make24 import _native
@@ -76,6 +77,13 @@ def _like(frame: Frame, table: _native.Batches) -> Frame:
     return cast(Frame, _beside_pandas(frame, whole) if "pandas" in libraries else whole)
 
 
+def _text(cell: object) -> str:
+    """A list would show its fractions as `Fraction(8, 3)`."""
+    if isinstance(cell, list | tuple) and any(isinstance(item, Fraction) for item in cell):
+        return " ".join(map(str, cell))
+    return str(cell)
+
+
 def _from_polars(frame: Any) -> Any:
     """polars exports its type of nulls in a form that Arrow rejects, so those go as text."""
     import polars
@@ -94,7 +102,7 @@ def _from_polars(frame: Any) -> Any:
     def column(series: Any) -> Any:
         # Arrow has no type for these two.
         if series.dtype == polars.Object:
-            return polars.Series(series.name, [None if c is None else str(c) for c in series], str)
+            return polars.Series(series.name, [None if c is None else _text(c) for c in series], str)
         if str(series.dtype).endswith("Int128"):
             return series.cast(polars.String)
         return series.cast(readable(series.dtype))
@@ -109,7 +117,7 @@ def _from_pandas(frame: Any) -> Any:
 
     def text(cell: Any) -> str | None:
         cell = cell.tolist() if hasattr(cell, "tolist") else cell
-        return None if pandas.isna(cell) is True else str(cell)
+        return None if pandas.isna(cell) is True else _text(cell)
 
     def array(column: Any) -> Any:
         try:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 from functools import lru_cache
 from itertools import repeat
 from numbers import Number
@@ -43,13 +44,13 @@ def _grader(*options: tuple[str, str | bool]) -> _native.Grader:
 
 @overload
 def grade(  # type: ignore[overload-overlap]
-    hand: Hand, answer: Answer, target: int | None = None, **options: Option
+    hand: Hand, answer: Answer, target: int | Fraction | None = None, **options: Option
 ) -> Verdict: ...
 @overload
 def grade(
     hand: Hand | Iterable[Hand],
     answer: Iterable[Answer | Iterable[Answer]],
-    target: int | Iterable[int] | None = None,
+    target: int | Fraction | Iterable[int | Fraction] | None = None,
     **options: Option,
 ) -> list[Verdict]: ...
 def grade(hand: Any, answer: Any, target: Any = None, **options: Option) -> Verdict | list[Verdict]:

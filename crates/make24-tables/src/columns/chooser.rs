@@ -5,7 +5,7 @@ use super::place::Place;
 use super::sample::{self, Seen};
 use super::{ColumnError, Sought};
 use crate::cards::excerpt;
-use crate::{Result, Table};
+use crate::{HandStyle, Result, Table};
 
 pub(super) struct Chooser<'a> {
     table: &'a Table,
@@ -40,8 +40,12 @@ fn one_of(found: Vec<&Seen>, what: &'static str) -> Result<Option<Place>> {
 }
 
 /// Likewise, but places that hold the same numbers count as one.
-fn one_of_those_that_differ(mut found: Vec<&Seen>, what: &'static str) -> Result<Option<Place>> {
-    found.dedup_by(|a, b| a.agrees_with(b));
+fn one_of_those_that_differ(
+    mut found: Vec<&Seen>,
+    what: &'static str,
+    style: HandStyle,
+) -> Result<Option<Place>> {
+    found.dedup_by(|a, b| a.agrees_with(b, style));
     one_of(found, what)
 }
 
@@ -113,7 +117,7 @@ impl<'a> Chooser<'a> {
         let columns = by_names(&self.columns, TARGETS, |seen, rank| rank == 0 || seen.is_numeric());
         let nested = || by_names(&self.nested, &TARGETS[..1], |seen, _| seen.is_numeric());
         match one_of(columns, "target")? {
-            None => one_of_those_that_differ(nested(), "target"),
+            None => one_of_those_that_differ(nested(), "target", self.sought.style),
             found => Ok(found),
         }
     }
@@ -141,7 +145,9 @@ impl<'a> Chooser<'a> {
         let places = |found: Vec<&Seen>| found.iter().map(|seen| seen.place.clone()).collect();
         let holding_hands =
             |among| by_names(among, HANDS, |seen, _| is_free(seen) && seen.holds_hands());
-        if let Some(column) = one_of_those_that_differ(holding_hands(&self.columns), "hand")? {
+        if let Some(column) =
+            one_of_those_that_differ(holding_hands(&self.columns), "hand", self.sought.style)?
+        {
             return Ok(vec![column]);
         }
         for stem in CARD_STEMS {
@@ -161,7 +167,7 @@ impl<'a> Chooser<'a> {
             }),
         ];
         let found = likeliest.into_iter().find(|found| !found.is_empty()).unwrap_or_default();
-        if let Some(place) = one_of_those_that_differ(found, "hand")? {
+        if let Some(place) = one_of_those_that_differ(found, "hand", self.sought.style)? {
             return Ok(vec![place]);
         }
         // With no header, a table of nothing but single cards has one column a card.

@@ -8,16 +8,14 @@ use super::place::{Place, Values};
 use super::{Answers, ColumnError, RowError, Sought};
 use crate::answers::{answer_text, each_answer};
 use crate::cards::excerpt;
-use crate::{
-    Batch, CardError, HandStyle, Letters, Result, Table, parse_cards, parse_target, sorted,
-};
+use crate::{Batch, CardError, Fraction, HandStyle, Result, Table, parse_cards, parse_target};
 
 /// One row, read.
 pub struct Puzzle<'a> {
-    /// Sorted.
-    pub cards: Vec<u64>,
+    /// Sorted, unless the game keeps their order.
+    pub cards: Vec<Fraction>,
     /// The row's own, or the game's.
-    pub target: i64,
+    pub target: Fraction,
     /// As many as are sought.
     pub answers: Vec<Cow<'a, str>>,
     /// Its value in each of the columns that rows are grouped by.
@@ -127,7 +125,7 @@ impl Layout {
     }
 
     /// Says which columns were taken. `target` is for rows that have none.
-    pub fn describe(&self, target: i64) -> String {
+    pub fn describe(&self, target: Fraction) -> String {
         let quoted = |place: &Place| excerpt(&place.name);
         let hands = self.hand_names();
         let answers = self
@@ -153,7 +151,7 @@ impl Layout {
         hand: &mut [Values<'_>],
         batch: &Batch,
         row: usize,
-    ) -> std::result::Result<(Vec<u64>, Option<i64>), RowError> {
+    ) -> std::result::Result<(Vec<Fraction>, Option<Fraction>), RowError> {
         batch.faults[row].clone().map_or(Ok(()), Err)?;
         Ok(match (hand, &self.target) {
             ([cells], Target::AfterTheHand) => {
@@ -161,16 +159,19 @@ impl Layout {
                 (cards, Some(target))
             }
             ([cells], _) => (self.style.hand(&cells.text(row))?, None),
-            (columns, _) => (one_card_each(columns, row, self.style.letters)?, None),
+            (columns, _) => (one_card_each(columns, row, self.style)?, None),
         })
     }
 
-    /// The sorted hand of each row, or why it has none. Its target need not be readable.
+    /// The hand of each row, or why it has none. Its target need not be readable.
     ///
     /// # Errors
     ///
     /// If one of the columns has no text.
-    pub fn hands(&self, batch: &Batch) -> Result<Vec<std::result::Result<Vec<u64>, RowError>>> {
+    pub fn hands(
+        &self,
+        batch: &Batch,
+    ) -> Result<Vec<std::result::Result<Vec<Fraction>, RowError>>> {
         let mut hand = self
             .hand
             .iter()
@@ -189,7 +190,7 @@ impl Layout {
         &self,
         batch: &'b Batch,
         rows: Range<usize>,
-        usual_target: i64,
+        usual_target: Fraction,
     ) -> Result<Vec<std::result::Result<Puzzle<'b>, RowError>>> {
         let values = |place: &Place| place.values(&batch.columns);
         let mut hand = self.hand.iter().map(values).collect::<Result<Vec<_>>>()?;
@@ -215,36 +216,36 @@ impl Layout {
 }
 
 /// The cards of the first rows, in the order written.
-fn first_hands(chooser: &Chooser<'_>, hand: &[Place]) -> Result<Vec<Vec<u64>>> {
+fn first_hands(chooser: &Chooser<'_>, hand: &[Place]) -> Result<Vec<Vec<Fraction>>> {
     let columns =
         hand.iter().map(|place| Ok(chooser.seen(place)?.hands)).collect::<Result<Vec<_>>>()?;
     let cards = |row: usize| {
         columns.iter().flat_map(|cells| cells.get(row)).flatten().flatten().copied().collect()
     };
     let rows = (0..columns[0].len()).map(cards);
-    Ok(rows.filter(|cards: &Vec<u64>| !cards.is_empty()).collect())
+    Ok(rows.filter(|cards: &Vec<Fraction>| !cards.is_empty()).collect())
 }
 
 /// An empty cell is no card. `4,0` or `1 000` in a cell must not become two.
 fn one_card_each(
     columns: &mut [Values<'_>],
     row: usize,
-    letters: Letters,
-) -> std::result::Result<Vec<u64>, RowError> {
+    style: HandStyle,
+) -> std::result::Result<Vec<Fraction>, RowError> {
     let texts: Vec<_> = columns.iter_mut().map(|cells| cells.text(row)).collect();
     // The commas of `1,000,24` would have made it three cells.
     if texts.iter().any(|text| text.starts_with('0'))
-        && let Err(grouped @ CardError::Thousands(_)) = parse_cards(&texts.join(" "), letters)
+        && let Err(grouped @ CardError::Thousands(_)) = parse_cards(&texts.join(" "), style.letters)
     {
         return Err(grouped.into());
     }
     let mut hand = Vec::new();
     for text in &texts {
-        match (&parse_cards(text, letters)?[..], parse_target(text)) {
+        match (&parse_cards(text, style.letters)?[..], parse_target(text)) {
             (cards @ ([] | [_]), _) => hand.extend(cards),
-            (_, Ok(card)) => hand.push(card.unsigned_abs()),
+            (_, Ok(card)) => hand.push(card),
             _ => return Err(RowError::NotOneCard(excerpt(text))),
         }
     }
-    Ok(sorted(hand)?)
+    Ok(style.arranged(hand)?)
 }

@@ -6,7 +6,7 @@ use arrow_schema::DataType;
 
 use super::place::Place;
 use crate::literal::Literal;
-use crate::{Batch, Error, HandStyle, Result, Table, parse_cards, parse_target};
+use crate::{Batch, Error, Fraction, HandStyle, Result, Table, parse_cards, parse_target};
 
 /// The rows whose content is looked at.
 const SAMPLE: usize = 200;
@@ -20,7 +20,7 @@ const SEARCHED_DEPTH: usize = 5;
 pub(super) struct Seen {
     pub place: Place,
     /// The cards that each cell spells, in its own order, if it spells any.
-    pub hands: Vec<Option<Vec<u64>>>,
+    pub hands: Vec<Option<Vec<Fraction>>>,
     filled: usize,
     whole_numbers: usize,
 }
@@ -35,7 +35,8 @@ impl Seen {
         let cards = || parse_cards(cell, style.letters).ok().filter(|cards| !cards.is_empty());
         let digits = style.digits(cell).filter(|digits| digits.len() >= style.cards);
         self.hands.push(digits.or_else(cards).or_else(with_target));
-        self.whole_numbers += usize::from(parse_target(cell).is_ok());
+        self.whole_numbers +=
+            usize::from(parse_target(cell).is_ok_and(|target| target.is_integer()));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -46,7 +47,7 @@ impl Seen {
         2 * self.whole_numbers > self.filled
     }
 
-    fn mostly(&self, test: impl Fn(&[u64]) -> bool) -> bool {
+    fn mostly(&self, test: impl Fn(&[Fraction]) -> bool) -> bool {
         2 * self.hands.iter().flatten().filter(|hand| test(hand)).count() >= self.filled.max(1)
     }
 
@@ -58,10 +59,10 @@ impl Seen {
         self.mostly(|hand| hand.len() == 1) && !self.holds_hands()
     }
 
-    /// Whether two places hold the same hands, in any order of their cards.
-    pub fn agrees_with(&self, other: &Self) -> bool {
-        let sorted = |hand: &Option<Vec<u64>>| crate::sorted(hand.clone()?).ok();
-        self.hands.iter().map(sorted).eq(other.hands.iter().map(sorted))
+    /// Whether two places hold the same hands.
+    pub fn agrees_with(&self, other: &Self, style: HandStyle) -> bool {
+        let hand = |cards: &Option<Vec<Fraction>>| style.arranged(cards.clone()?).ok();
+        self.hands.iter().map(hand).eq(other.hands.iter().map(hand))
     }
 }
 

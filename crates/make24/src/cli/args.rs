@@ -7,48 +7,53 @@ use clap::{Args, Parser, Subcommand};
 use make24_census::{By, Column, ColumnRequest, Limits, Method, parse_range, parse_shard};
 use make24_core::Share;
 
+use super::examples;
 use super::game_args::GameArgs;
 use super::sample_args::SampleArgs;
 use crate::operations::summary::DEFAULT_TOP;
 
-const COMPARE_EXAMPLE: &str = "Example, for the hands that need fractions:
-  make24 census --out any.parquet
-  make24 census --steps integer --out whole.parquet
-  make24 compare any.parquet whole.parquet --out fractions.csv";
+/// Headings of `--help`, for the options that fewer people need.
+const RUNNING: &str = "Any command";
+const LONG_RUNS: &str = "Long runs";
+const READING: &str = "Reading files";
+const FINDING: &str = "Finding the answer";
+const ONE_ANSWER: &str = "One answer";
 
 /// Solves every hand of the 24 game and its relatives, exactly.
 #[derive(Parser)]
 #[command(name = "make24", bin_name = "make24", version, max_term_width = 100)]
-#[command(
-    after_help = "Exit status: 0 success, 1 \"no\" (unsolvable, invalid, a mismatch), 2 bad input or a refusal, 3 an I/O failure."
-)]
+#[command(after_help = examples::OVERALL)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
     /// Print the result as JSON
-    #[arg(long, global = true, display_order = 900)]
+    #[arg(long, global = true, help_heading = RUNNING)]
     pub json: bool,
     /// Worker threads [default: every core]
-    #[arg(long, global = true, value_name = "N", display_order = 901, value_parser = Limits::parse_threads)]
+    #[arg(long, global = true, value_name = "N", help_heading = RUNNING, value_parser = Limits::parse_threads)]
     threads: Option<usize>,
     /// Memory budget, such as 500MB or 4GB [default: half of the machine's]
-    #[arg(long, global = true, value_name = "SIZE", display_order = 902, value_parser = Limits::parse_memory)]
+    #[arg(long, global = true, value_name = "SIZE", help_heading = RUNNING, value_parser = Limits::parse_memory)]
     memory: Option<usize>,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Solve every hand of a game and write the rows to Parquet
+    #[command(after_help = examples::CENSUS)]
     Census(CensusArgs),
     /// Draw different puzzles from a game, as a data set or a worksheet
     #[command(mut_arg("cards", |cards| cards.value_name("LIST").help("Hand sizes, such as 3..6; each gets an equal share [default: 4]")))]
+    #[command(after_help = examples::SAMPLE)]
     Sample(SampleArgs),
     /// Put the shards of a run together
+    #[command(after_help = examples::MERGE)]
     Merge {
         /// The run directory
         dir: PathBuf,
     },
     /// List one hand's distinct solutions, the easiest first
+    #[command(after_help = examples::SOLVE)]
     Solve {
         #[command(flatten)]
         hand: HandArgs,
@@ -63,6 +68,7 @@ pub enum Command {
         count: bool,
     },
     /// List every value that one hand reaches
+    #[command(after_help = examples::REACH)]
     Reach {
         #[command(flatten)]
         hand: HandArgs,
@@ -75,6 +81,7 @@ pub enum Command {
         range: Option<RangeInclusive<i64>>,
     },
     /// Print the rates, histograms and hardest hands of a finished census, or the rates of several
+    #[command(after_help = examples::SUMMARY)]
     Summary {
         /// Parquet files or run directories; or text files, with the options of their game
         #[arg(value_name = "PATH", required = true)]
@@ -89,9 +96,10 @@ pub enum Command {
         game: GameArgs,
     },
     /// Count and write the rows in which two censuses differ
-    #[command(after_help = COMPARE_EXAMPLE)]
+    #[command(after_help = examples::COMPARE)]
     Compare(CompareArgs),
     /// Check a finished census with independent code
+    #[command(after_help = examples::VERIFY)]
     Verify {
         #[command(flatten)]
         stored: StoredArgs,
@@ -107,6 +115,7 @@ pub enum Command {
         full: bool,
     },
     /// Recompute published claims
+    #[command(after_help = examples::REPRODUCE)]
     Reproduce {
         /// Only claims whose name, source or wording contains one of these
         filter: Vec<String>,
@@ -118,6 +127,7 @@ pub enum Command {
         claims: Option<PathBuf>,
     },
     /// Find the least hand size at which every hand is solvable
+    #[command(after_help = examples::THRESHOLD)]
     Threshold {
         /// Check no larger hands than this [default: 24, or the last size within a million hands]
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=100))]
@@ -129,6 +139,7 @@ pub enum Command {
         game: GameArgs,
     },
     /// Make 24 from nine or more cards of 1..10, with no search
+    #[command(after_help = examples::CONSTRUCT)]
     Construct {
         /// The cards [default: standard input]
         #[arg(value_name = "CARD", allow_negative_numbers = true)]
@@ -141,8 +152,10 @@ pub enum Command {
         deck: Option<String>,
     },
     /// Add census columns to your own table of hands
+    #[command(after_help = examples::ANNOTATE)]
     Annotate(AnnotateArgs),
     /// Judge a table of answers, or one answer
+    #[command(after_help = examples::GRADE)]
     Grade(GradeArgs),
 }
 
@@ -162,16 +175,16 @@ pub struct CensusArgs {
     /// Replace output that is already there
     #[arg(long)]
     pub force: bool,
-    /// Do one share of the work, counted from 0; `merge` puts the shares together
-    #[arg(long, value_name = "I/N", value_parser = parse_shard)]
-    pub shard: Option<Share>,
-    #[arg(long, value_name = "NAME", help = method_help())]
-    pub method: Option<Method>,
-    /// Print the method, rows, time and memory, and do no work
-    #[arg(long)]
-    pub dry_run: bool,
     #[command(flatten)]
     pub game: GameArgs,
+    /// Do one share of the work, counted from 0; `merge` puts the shares together
+    #[arg(long, value_name = "I/N", value_parser = parse_shard, help_heading = LONG_RUNS)]
+    pub shard: Option<Share>,
+    #[arg(long, value_name = "NAME", help = method_help(), help_heading = LONG_RUNS)]
+    pub method: Option<Method>,
+    /// Print the method, rows, time and memory, and do no work
+    #[arg(long, help_heading = LONG_RUNS)]
+    pub dry_run: bool,
 }
 
 #[derive(Args)]
@@ -195,7 +208,7 @@ pub struct CompareArgs {
 
 #[derive(Args)]
 pub struct HandArgs {
-    /// Numbers, or A, J, Q and K, with spaces or commas between
+    /// Numbers such as 8, -4 and 8/3, or A, J, Q and K, with spaces or commas between
     #[arg(value_name = "CARD", required = true, allow_negative_numbers = true)]
     pub hand: Vec<String>,
     #[command(flatten)]
@@ -219,22 +232,22 @@ pub struct TableArgs {
     #[arg(long)]
     pub force: bool,
     /// The column of hands, by name, position or a path such as a.b.0; or one column for each card, with commas between
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
     pub hand_column: Option<String>,
     /// The column of targets
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
     pub target_column: Option<String>,
     /// The last number of each hand is its target
-    #[arg(long)]
+    #[arg(long, help_heading = READING)]
     pub target_last: bool,
     /// The encoding of a text file, such as gbk or big5 [default: detected]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
     pub encoding: Option<String>,
     /// The sheet of a workbook, by name or position [default: the first]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
     pub sheet: Option<String>,
     /// Add a column of this name that says which file each row is from
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
     pub file_column: Option<String>,
 }
 
@@ -258,13 +271,13 @@ pub struct GradeArgs {
     #[arg(value_name = "FILE", required_unless_present = "hand")]
     pub files: Vec<PathBuf>,
     /// The column of answers
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", help_heading = FINDING)]
     pub answer_column: Option<String>,
     /// marked takes what a marker such as "Answer:" points to; last takes the last formula or steps of free text [default: marked]
-    #[arg(long, value_name = "HOW")]
+    #[arg(long, value_name = "HOW", help_heading = FINDING)]
     pub extract: Option<String>,
     /// Your own marker: the answer is the first group of the last match
-    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = FINDING)]
     pub pattern: Option<String>,
     /// More columns: extracted, the text that was judged; detail, what is wrong with it
     #[arg(long, value_name = "LIST")]
@@ -276,10 +289,10 @@ pub struct GradeArgs {
     #[arg(long, value_name = "NAME")]
     pub by: Option<String>,
     /// Each row has a list of answers: judge each, and give pass@k
-    #[arg(long)]
+    #[arg(long, help_heading = FINDING)]
     pub each_answer: bool,
     /// One hand to judge an answer for, in place of a file
-    #[arg(long, value_name = "CARDS", requires = "answer")]
+    #[arg(long, value_name = "CARDS", requires = "answer", allow_hyphen_values = true, help_heading = ONE_ANSWER)]
     #[arg(conflicts_with_all = ["files", "out", "force", "hand_column", "target_column", "answer_column"])]
     #[arg(conflicts_with_all = ["target_last", "encoding", "sheet", "file_column", "by", "each_answer"])]
     pub hand: Option<String>,
@@ -289,6 +302,7 @@ pub struct GradeArgs {
         value_name = "TEXT",
         requires = "hand",
         conflicts_with = "files",
+        help_heading = ONE_ANSWER,
         allow_hyphen_values = true
     )]
     pub answer: Option<String>,

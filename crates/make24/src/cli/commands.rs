@@ -16,7 +16,7 @@ use super::render;
 use super::sample_args::{ExclusionArgs, SampleArgs};
 use crate::operations::census::{self, Order, Output};
 use crate::operations::compare::Comparer;
-use crate::operations::grader::{Grader, extract_from};
+use crate::operations::grader::{Grader, NEEDS_NEG, extract_from};
 use crate::operations::rates::RateTable;
 use crate::operations::reach::{self, Filter};
 use crate::operations::sample::Sampler;
@@ -228,7 +228,7 @@ impl Invocation<'_> {
         let style = render::hands::Style {
             rules: &game.rules,
             explain,
-            is_only_target: game.targets.len() == 1,
+            is_only_target: game.given_targets().len() == 1,
             can_count: check_size(&game.rules, Wanted::ALL, cards.len()).is_ok(),
         };
         if style.is_only_target {
@@ -309,6 +309,9 @@ impl Invocation<'_> {
         if columns.extracted || columns.detail {
             self.print(&traced, render::user_files::traced)?;
         } else {
+            if traced.needs_neg {
+                self.job.progress.note(NEEDS_NEG);
+            }
             self.print(&traced.verdict, render::user_files::verdict)?;
         }
         Ok(Answer::yes_if(traced.verdict.valid))

@@ -3,6 +3,10 @@
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use make24_census::{GameOption, GameOptions, OptionError, Spelling};
 
+/// These come later in `--help`.
+const RARE: [GameOption; 4] =
+    [GameOption::Deck, GameOption::UnaryDepth, GameOption::MaxBits, GameOption::Holding];
+
 pub struct GameArgs(pub Spelling);
 
 /// The values of an option that may be repeated, with commas between.
@@ -22,7 +26,7 @@ impl Args for GameArgs {
             let (value_name, help) = option.help();
             let arg = Arg::new(option.name()).long(option.name()).value_name(value_name).help(help);
             // A list may start with a minus, as in `-5..5`.
-            arg.help_heading("Game")
+            arg.help_heading(if RARE.contains(&option) { "Game, less often" } else { "Game" })
                 .action(if option.repeats() { ArgAction::Append } else { ArgAction::Set })
                 .allow_hyphen_values(option.is_list())
                 .allow_negative_numbers(true)

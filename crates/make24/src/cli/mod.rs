@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod examples;
 mod game_args;
 mod interrupts;
 mod printer;
@@ -39,7 +40,7 @@ const INTERRUPTED: u8 = 130;
 /// assert_eq!(make24::run(["make24", "solve", "1", "1", "1", "1"]), 1);
 /// ```
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    match Cli::try_parse_from(args) {
+    match Cli::try_parse_from(with_negative_cards(args.into_iter().map(Into::into))) {
         Ok(cli) => run_parsed(&cli),
         Err(help)
             if !help.use_stderr()
@@ -50,6 +51,22 @@ pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
         }
         Err(error) => fail(&one_line(&error), REFUSED),
     }
+}
+
+/// The parser takes `-4` for a value, but `-8/3` and `-4,6` for options. A space before them settles
+/// it, in the commands whose operands are cards.
+fn with_negative_cards(args: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
+    let is_cards = |arg: &str| {
+        let size = arg.strip_prefix('-').unwrap_or_default();
+        size.starts_with(|c: char| c.is_ascii_digit()) && size.contains(['/', ',', ' '])
+    };
+    args.scan(false, move |takes_cards, arg| {
+        *takes_cards |= arg == "solve" || arg == "reach";
+        Some(match arg.to_str() {
+            Some(cards) if *takes_cards && is_cards(cards) => format!(" {cards}").into(),
+            _ => arg,
+        })
+    })
 }
 
 fn run_parsed(cli: &Cli) -> u8 {

@@ -7,13 +7,7 @@ use make24_census::{OptionError, Recipe, SampleOption};
 
 use super::game_args::GameArgs;
 
-const EXAMPLES: &str = "Examples:
-  make24 sample 30 --values 1..10 --steps natural --levels 3 --out worksheet.xlsx
-  make24 sample 20000 --cards 3..6 --values 1..100 --copies unlimited --target 1..999 \\
-      --split train=90,test=10 --levels 4 --seed 7 --out puzzles.parquet";
-
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
 pub struct SampleArgs {
     /// How many different puzzles
     #[arg(value_name = "N", allow_negative_numbers = true)]

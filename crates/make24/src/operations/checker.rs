@@ -6,7 +6,7 @@ use make24_core::{Holding, Op, Rules, Steps};
 /// The same rules in the checker's terms.
 pub(crate) fn plain_rules(rules: &Rules) -> make24_check::Rules {
     // Every field is named, so that a new rule has to be passed on.
-    let Rules { ops, steps, use_all, unary_depth, max_bits: _ } = *rules;
+    let Rules { ops, steps, use_all, order, unary_depth, max_bits: _ } = *rules;
     let operators = make24_check::Rules::with_operators(ops.iter().map(Op::name));
     make24_check::Rules {
         steps: match steps {
@@ -16,6 +16,7 @@ pub(crate) fn plain_rules(rules: &Rules) -> make24_check::Rules {
             Steps::Positive => make24_check::Steps::Positive,
         },
         use_all,
+        fixed_order: order.is_fixed(),
         unary_depth: unary_depth.into(),
         max_bits: rules.bit_limit().map(u64::from),
         ..operators.expect("the checker has its own copy of every operator")

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use make24_census::{Game, GivenHands, Limits, Resources};
 use make24_check::Reason;
-use make24_core::{Cancel, Rules, Solver, Wanted, check_size};
+use make24_core::{Cancel, Fraction, Rules, Solver, Unary, Wanted, check_size};
 pub use make24_grade::Extract;
 use make24_grade::{Judge, Reply};
 use serde::Serialize;
@@ -13,6 +13,8 @@ use super::checker::plain_rules;
 
 /// The reason for "no solution" to a hand that has one.
 const HAS_SOLUTION: &str = "has_solution";
+/// The detail of an answer whose only fault is unary minus.
+pub const NEEDS_NEG: &str = "the game does not allow unary minus, and with --ops +neg it is valid";
 
 /// The verdict on one answer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -20,8 +22,8 @@ const HAS_SOLUTION: &str = "has_solution";
 pub struct Verdict {
     /// Whether it solves the hand, or rightly says that nothing does.
     pub valid: bool,
-    /// `ok`, `no_answer`, `syntax`, `operator`, `wrong_cards`, `division_by_zero`,
-    /// `step_not_allowed`, `wrong_value`, `too_large` or `has_solution`.
+    /// `ok`, `no_answer`, `syntax`, `operator`, `wrong_cards`, `wrong_order`,
+    /// `division_by_zero`, `step_not_allowed`, `wrong_value`, `too_large` or `has_solution`.
     pub reason: &'static str,
     /// Its exact value, such as `49/2`, if it has one.
     pub value: Option<String>,
@@ -37,6 +39,9 @@ pub struct Traced {
     pub extracted: String,
     /// What is wrong with it, if anything is and details were asked for.
     pub detail: Option<String>,
+    /// Unary minus is its only fault.
+    #[serde(skip)]
+    pub needs_neg: bool,
 }
 
 /// Why "no solution" can be called neither right nor wrong.
@@ -70,6 +75,8 @@ pub fn extract_from(name: Option<&str>, pattern: Option<&str>) -> Result<Extract
 /// Judges answers under one game's rules.
 pub struct Grader {
     judge: Judge,
+    /// With `neg` too, unless the game has it.
+    lenient: Option<Judge>,
     rules: Rules,
     /// Most answers never need it, and sizing it asks the system for its memory.
     solver: LazyLock<Solver, Box<dyn FnOnce() -> Solver + Send>>,
@@ -91,18 +98,21 @@ impl Grader {
         extract: Extract,
         solver: impl FnOnce() -> Solver + Send + 'static,
     ) -> Self {
+        let judge = |rules: &Rules| Judge::new(plain_rules(rules), game.letters, extract.clone());
+        let mut with_neg = game.rules;
         Self {
-            judge: Judge::new(plain_rules(&game.rules), game.letters, extract),
+            judge: judge(&game.rules),
+            lenient: with_neg.ops.unary.insert(Unary::Neg).then(|| judge(&with_neg)),
             rules: game.rules,
             solver: LazyLock::new(Box::new(solver)),
         }
     }
 
-    /// Judges one answer.
+    /// Judges one answer. `cards` are sorted, unless the order is fixed.
     pub fn grade(
         &self,
-        cards: &[u64],
-        target: i64,
+        cards: &[Fraction],
+        target: Fraction,
         answer: &str,
         with_detail: bool,
     ) -> Result<Traced, Undecided> {
@@ -110,8 +120,19 @@ impl Grader {
             Reply::Answer(grade) => grade,
             Reply::NoSolution(words) => return self.judge_claim(words, cards, target),
         };
+        let is_valid_to = |judge: &Judge| matches!(judge.read(answer, cards, target), Reply::Answer(grade) if grade.reason == Reason::Ok);
+        let needs_neg =
+            grade.reason == Reason::Operator && self.lenient.as_ref().is_some_and(is_valid_to);
+        let detail = || {
+            if needs_neg {
+                Some(NEEDS_NEG.into())
+            } else {
+                self.judge.detail(&grade, cards, target)
+            }
+        };
         Ok(Traced {
-            detail: with_detail.then(|| self.judge.detail(&grade, cards, target)).flatten(),
+            needs_neg,
+            detail: with_detail.then(detail).flatten(),
             verdict: Verdict {
                 valid: grade.reason == Reason::Ok,
                 reason: grade.reason.name(),
@@ -121,9 +142,12 @@ impl Grader {
         })
     }
 
-    fn judge_claim(&self, words: String, cards: &[u64], target: i64) -> Result<Traced, Undecided> {
-        let cards =
-            &make24_tables::sorted(cards.to_vec()).map_err(|cause| Undecided(cause.to_string()))?;
+    fn judge_claim(
+        &self,
+        words: String,
+        cards: &[Fraction],
+        target: Fraction,
+    ) -> Result<Traced, Undecided> {
         check_size(&self.rules, Wanted::WITNESS, cards.len())
             .map_err(|cause| Undecided(cause.to_string()))?;
         let solved = self.solver.solve(cards, &[target]);
@@ -132,6 +156,7 @@ impl Grader {
         Ok(Traced {
             verdict: Verdict { valid: !outcome.solvable, reason, value: None },
             extracted: words,
+            needs_neg: false,
             detail: outcome.witness.map(|witness| format!("{witness} is a solution")),
         })
     }

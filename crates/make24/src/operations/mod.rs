@@ -23,6 +23,7 @@ pub mod verify;
 use std::hash::{BuildHasher, RandomState};
 
 use make24_census::{Game, GameOptions, Progress, Resources};
+use make24_core::Fraction;
 use make24_tables::HandStyle;
 
 pub use self::failure::{Failure, Result};
@@ -40,9 +41,9 @@ fn fresh_seed() -> u64 {
     RandomState::new().hash_one(()) >> (u64::BITS - f64::MANTISSA_DIGITS)
 }
 
-/// The game and one sorted hand, which must fit whatever the options say of hands.
-pub fn game_and_hand(options: &GameOptions, hand: &str) -> Result<(Game, Vec<u64>)> {
-    let game = options.resolve()?;
+/// The game and one hand, which must fit whatever the options say of hands.
+pub fn game_and_hand(options: &GameOptions, hand: &str) -> Result<(Game, Vec<Fraction>)> {
+    let game = options.resolve_for_given_hands()?;
     let cards = hand_style(&game).typed_hand(hand)?;
     options.check_hand(&game, &cards)?;
     Ok((game, cards))
@@ -56,5 +57,6 @@ pub fn hand_style(game: &Game) -> HandStyle {
         lowest_card: values[0],
         highest_card: values[values.len() - 1],
         cards: game.cards,
+        keeps_order: game.rules.order.is_fixed(),
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use make24_census::{Game, OneHand};
-use make24_core::{Exact, Reach, Wanted, check_size};
+use make24_core::{Exact, Fraction, Reach, Wanted, check_size};
 use num_rational::BigRational;
 use serde::Serialize;
 
@@ -39,13 +39,16 @@ impl Filter {
         }
         let value = value.to_rational();
         let end = |end: &i64| BigRational::from_integer((*end).into());
-        let is_target = |whole| game.targets.binary_search(&whole).is_ok();
-        (value.is_integer() || !(self.whole || self.targets))
+        let is_target = || match (value.numer().try_into(), value.denom().try_into()) {
+            (Ok(top), Ok(bottom)) => game.has_target(Fraction::new_raw(top, bottom)),
+            _ => false,
+        };
+        (value.is_integer() || !self.whole)
             && self
                 .range
                 .as_ref()
                 .is_none_or(|range| (end(range.start())..=end(range.end())).contains(&value))
-            && (!self.targets || value.numer().try_into().is_ok_and(is_target))
+            && (!self.targets || is_target())
     }
 }
 
@@ -67,10 +70,10 @@ impl Values<'_> {
     }
 }
 
-/// Lets `read` have the values of the sorted `cards`.
+/// Lets `read` have the values of `cards`.
 pub fn reach<T>(
     game: &Game,
-    cards: &[u64],
+    cards: &[Fraction],
     filter: &Filter,
     job: Job<'_>,
     read: impl FnOnce(&Values<'_>) -> Result<T>,

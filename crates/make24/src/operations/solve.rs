@@ -1,8 +1,10 @@
 //! `solve`: one hand's solutions and scores.
 
 use make24_census::{Game, HandSolver, NearestPlan, OneHand, PlanError};
-use make24_core::{Error, Expression, Outcome, Rules, SizeError, Wanted, hand_text};
-use serde::Serialize;
+use make24_core::{
+    Error, Expression, Fraction, Outcome, Rules, SizeError, Wanted, hand_text, whole,
+};
+use serde::{Serialize, Serializer};
 
 use super::{Failure, Job, Result};
 
@@ -17,10 +19,14 @@ const MOST_LISTED_BY_DEFAULT: i64 = 20_000;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Solved {
-    /// The sorted cards, as in `3 3 8 8`.
+    /// The cards, as in `3 3 8 8`. They are sorted, unless the order is fixed.
     pub hand: String,
     /// The target.
+    #[serde(skip)]
     pub target: i64,
+    /// In its place, since only commands take a fraction.
+    #[serde(flatten, serialize_with = "target_keys")]
+    pub(crate) exact_target: Fraction,
     /// Whether the hand makes the target.
     pub solvable: bool,
     /// One solution: the easiest, when the hand was counted.
@@ -40,6 +46,18 @@ pub struct Solved {
     /// Why an unsolvable hand has no `nearest`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nearest_omitted: Option<&'static str>,
+}
+
+/// `target` keeps its type, so for a fraction it is null, and `exact_target` has the text.
+fn target_keys<S: Serializer>(target: &Fraction, out: S) -> std::result::Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Keys {
+        target: Option<i64>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        exact_target: Option<String>,
+    }
+    let exact_target = (!target.is_integer()).then(|| target.to_string());
+    Keys { target: whole(*target), exact_target }.serialize(out)
 }
 
 /// One solution.
@@ -92,7 +110,7 @@ fn solution(expression: &Expression, rules: &Rules) -> Solution {
 /// Yields the result for each of the game's targets in turn.
 pub struct Solving<'a> {
     game: &'a Game,
-    cards: &'a [u64],
+    cards: &'a [Fraction],
     job: Job<'a>,
     plan: OneHand<'a>,
     wanted: Wanted,
@@ -102,13 +120,13 @@ pub struct Solving<'a> {
     lists_by_default: bool,
     /// The position of the next target, and the outcomes that are ready from there on.
     next: usize,
-    ready: std::vec::IntoIter<Outcome>,
+    ready: std::vec::IntoIter<(Fraction, Outcome)>,
 }
 
-/// Plans the solving of the sorted `cards`.
+/// Plans the solving of `cards`.
 pub fn solve<'a>(
     game: &'a Game,
-    cards: &'a [u64],
+    cards: &'a [Fraction],
     listing: Listing,
     job: Job<'a>,
 ) -> Result<Solving<'a>> {
@@ -117,7 +135,8 @@ pub fn solve<'a>(
         SizeError::Counts { .. } => Failure::TooLargeToCount(error),
         SizeError::Cards(_) => PlanError::Size(error).into(),
     })?;
-    let limit = listing.limit.unwrap_or(if game.targets.len() > 1 { 1 } else { usize::MAX });
+    let limit =
+        listing.limit.unwrap_or(if game.given_targets().len() > 1 { 1 } else { usize::MAX });
     let methods = plan.solver(wanted).ok_or_else(|| plan.solve_shortage(wanted, limit > 1))?;
     let seconds = plan.solve_seconds(
         wanted,
@@ -141,14 +160,15 @@ pub fn solve<'a>(
 
 impl Solving<'_> {
     fn solve_next(&mut self) -> Result<Solved> {
-        let targets = &self.game.targets[self.next..];
+        let count = self.game.given_targets().len();
         if self.ready.len() == 0 {
-            self.job.progress.advance(self.next as f64 / self.game.targets.len() as f64);
-            let some = &targets[..targets.len().min(TARGETS_AT_ONCE)];
-            self.ready = self.methods.solve(self.cards, some)?.into_iter();
+            self.job.progress.advance(self.next as f64 / count as f64);
+            let some =
+                Vec::from_iter(self.game.given_targets().skip(self.next).take(TARGETS_AT_ONCE));
+            let outcomes = self.methods.solve(self.cards, &some)?;
+            self.ready = Vec::from_iter(some.into_iter().zip(outcomes)).into_iter();
         }
-        let (target, outcome) =
-            (targets[0], self.ready.next().expect("each target has an outcome"));
+        let (target, outcome) = self.ready.next().expect("each target has an outcome");
         let counted = self.wanted.counts();
         let is_too_long = self.lists_by_default
             && self.limit > 1
@@ -166,13 +186,14 @@ impl Solving<'_> {
             }
             witness => witness.iter().take(self.limit).cloned().collect(),
         };
-        let seeks_nearest = !outcome.solvable && self.game.targets.len() == 1;
+        let seeks_nearest = !outcome.solvable && count == 1;
         let (nearest, nearest_omitted) =
             if seeks_nearest { self.nearest(target)? } else { (None, None) };
         nearest_omitted.into_iter().for_each(|why| self.job.progress.note(why));
         Ok(Solved {
             hand: hand_text(self.cards),
-            target,
+            target: target.to_integer(),
+            exact_target: target,
             solvable: outcome.solvable,
             witness: outcome.witness.as_ref().map(Expression::to_string),
             expressions: counted.then_some(outcome.expressions),
@@ -189,7 +210,7 @@ impl Solving<'_> {
     }
 
     /// The nearest value, or why it is not given. A hand with no value at all has neither.
-    fn nearest(&self, target: i64) -> Result<(Option<Nearest>, Option<&'static str>)> {
+    fn nearest(&self, target: Fraction) -> Result<(Option<Nearest>, Option<&'static str>)> {
         const TOO_LARGE: &str = "the hand has too many values to find the nearest";
         const NO_MEMORY: &str =
             "the nearest value is left out for lack of memory; raise --memory to get it";
@@ -215,9 +236,10 @@ impl Iterator for Solving<'_> {
     type Item = Result<Solved>;
 
     fn next(&mut self) -> Option<Result<Solved>> {
-        self.game.targets.get(self.next)?;
+        let count = self.game.given_targets().len();
+        (self.next < count).then_some(())?;
         let solved = self.solve_next();
-        self.next = if solved.is_ok() { self.next + 1 } else { self.game.targets.len() };
+        self.next = if solved.is_ok() { self.next + 1 } else { count };
         Some(solved.map_err(|failure| {
             failure.or_advise(|| self.plan.solve_shortage(self.wanted, self.limit > 1))
         }))

@@ -269,6 +269,8 @@ pub fn find(
     listed: usize,
     job: Job<'_>,
 ) -> Result<Vec<Threshold>> {
+    game.refuse_fixed_order("threshold")?;
+    game.refuse_fractions()?;
     let max_cards = max_cards.map(|cards| cards.min(MAX_CARDS));
     let largest = max_cards.unwrap_or(DEFAULT_MAX_CARDS);
     let mut earlier_bytes = game.bytes() + Hands::bytes(&game.deck, largest);

@@ -53,7 +53,7 @@ fn solve_lists_counts_and_explains() {
     assert_eq!(here.json("solve K Q 4 --deck faces-ten", 0)["hand"], "4 10 10");
     assert_eq!(here.json("solve 1 1 1 2 --ops add,sub,mul,div,factorial", 0)["solvable"], true);
     here.fails("solve 1 2 three", 2, "not a card");
-    here.fails("solve 1 -2", 2, "not a card");
+    here.fails("solve 1 2.5", 2, "not a card");
     here.fails("solve 1 2 12 --deck ten", 2, "cannot deal");
 }
 
@@ -113,4 +113,20 @@ fn construct_points_to_solve_for_other_hands() {
     assert!(steps.contains("1 1 1 1 1 4 by a case that the paper leaves open"), "{steps}");
     here.fails("construct 1 2 3 4", 2, "solve");
     here.fails("construct 1 2 3 4 5 6 7 8 K", 2, "solve");
+}
+
+#[test]
+fn each_help_ends_in_examples_that_run() {
+    let (overall, _) = Scratch::new().run("--help", 0);
+    let listed = overall.split("Commands:\n").nth(1).unwrap().lines();
+    let listed = listed.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   "));
+    let commands = listed.filter_map(|line| line.split_whitespace().next());
+    for command in commands.filter(|&command| command != "help").chain([""]) {
+        let here = Scratch::new();
+        let (help, _) = here.run(&format!("{command} --help"), 0);
+        let examples = help.split_once("\nExample").unwrap().1.lines();
+        let examples = Vec::from_iter(examples.filter_map(|line| line.strip_prefix("  make24 ")));
+        assert!(examples.iter().any(|example| example.starts_with(command)), "{help}");
+        examples.iter().for_each(|example| _ = here.run(&example.replace('"', "'"), 0));
+    }
 }

@@ -1,5 +1,5 @@
-//! Format version 3, which adds the columns `novice_difficulty` and `game`. The files in
-//! `tests/format-3` were written when it was new.
+//! Format version 3, which adds `--order fixed`, `neg`, and the columns `novice_difficulty` and
+//! `game`. The files in `tests/format-3` were written when it was new.
 
 use std::path::Path;
 
@@ -19,5 +19,8 @@ fn stored_censuses_and_shards_equal_fresh_ones() {
         here.assert_same_rows(name, "fresh.parquet");
         assert_eq!(here.json(&format!("verify {name}"), 0)["complete"], true);
     }
+    let ordered = "census --cards 3 --values 0..3x2 --target=-2,6 --order fixed --ops +neg,+concat";
+    here.run(&format!("{ordered} --out ordered.parquet"), 0);
+    here.assert_same_rows("stored/ordered.parquet", "ordered.parquet");
     assert!(here.read("stored/run/manifest.json").contains(r#""format_version": 3"#));
 }

@@ -11,6 +11,7 @@ mod grading;
 mod lists;
 mod long_jobs;
 mod questions;
+mod relatives;
 mod released;
 mod runs;
 mod sample;

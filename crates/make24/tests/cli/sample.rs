@@ -31,7 +31,7 @@ fn counts<K: Ord>(rows: &[Value], key: impl Fn(&Value) -> K) -> Vec<usize> {
 fn a_seed_gives_the_rows_that_it_always_has() {
     let here = Scratch::new();
     here.copy_from(&std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples"), ".");
-    assert_eq!(here.names(".").len(), 7);
+    assert_eq!(here.names(".").len(), 8);
     for name in here.names(".") {
         let pinned = here.read(&name);
         let (line, rows) = pinned.split_once('\n').unwrap();

@@ -22,7 +22,7 @@ pub struct Style<'r> {
 }
 
 pub fn solved(out: &mut dyn Write, solved: &Solved, style: &Style<'_>) -> io::Result<()> {
-    let Solved { hand, target, listed, .. } = solved;
+    let Solved { hand, exact_target: target, listed, .. } = solved;
     if !solved.solvable {
         write!(out, "{hand} cannot make {target}")?;
         if let Some(bits) = style.rules.bit_limit() {

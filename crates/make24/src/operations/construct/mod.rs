@@ -4,7 +4,7 @@
 mod cases;
 
 use make24_census::check_budget;
-use make24_core::{Binary, Expression, Ops, Rules, Token};
+use make24_core::{Binary, Card, Expression, Fraction, Ops, Rules, Token};
 use make24_tables::{CardError, Letters, parse_cards};
 use serde::Serialize;
 
@@ -30,6 +30,8 @@ pub enum ConstructError {
         "the construction takes cards of 1..10, not {0}; `make24 solve` takes any hand, and --deck faces-one reads J, Q and K as 1"
     )]
     OutOfRange(u64),
+    #[error("the construction takes cards of 1..10, not {0}; `make24 solve` takes any hand")]
+    NotNatural(Fraction),
 }
 
 /// The result of `construct`.
@@ -57,6 +59,8 @@ pub fn from_text(
 ) -> super::Result<Constructed> {
     check_length(text.len(), explain, job)?;
     let cards = parse_cards(text, letters).map_err(ConstructError::Unreadable)?;
+    let natural = |card: Fraction| card.natural().ok_or(ConstructError::NotNatural(card));
+    let cards = cards.into_iter().map(natural).collect::<Result<Vec<_>, _>>()?;
     let made = construct(&cards, explain)?;
     let steps = explain.then_some(made.explanation);
     Ok(Constructed { cards: cards.len(), expression: made.expression.to_string(), steps })

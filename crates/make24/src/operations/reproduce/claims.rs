@@ -123,7 +123,7 @@ impl Claims {
             }
         })?;
         for worked in std::mem::take(&mut claims.worked) {
-            let target = worked.game.resolve()?.single_target()?;
+            let target = worked.game.resolve()?.single_target()?.to_integer();
             claims.claim.extend(worked.expressions.into_iter().map(|(hand, expression)| Claim {
                 id: expression.clone(),
                 says: format!("the worked expression {expression} makes {target} from {hand}"),

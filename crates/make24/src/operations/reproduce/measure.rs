@@ -93,6 +93,7 @@ impl<'a> Measurer<'a> {
 
     pub fn measure(&mut self, claim: &Claim) -> Result<Value> {
         let game = &claim.game.resolve()?;
+        game.refuse_fixed_order("reproduce")?;
         let written = || written_expressions(&game.rules, game.cards);
         Ok(match claim.measure {
             Measure::SolvableOnlyHere | Measure::HasFewerUnsolvable => {

@@ -45,6 +45,8 @@ pub enum ClaimError {
     NotRanked(Vec<u64>),
     #[error("there are no deals with unlimited copies")]
     NoDeals,
+    #[error("a claim takes cards that a deck could hold, and {0} has a negative one or a fraction")]
+    NotOfADeck(String),
 }
 
 /// How a claim came out. docs/reproduce.md explains each.

@@ -5,15 +5,15 @@ use std::rc::Rc;
 
 use make24_census::{Column, Game, GivenHands, PlanError, Shortage, parse_range};
 use make24_check::{Enumerator, Reason, Tree, judge_witness};
-use make24_core::{Exact, Hands, Outcome, Solver, Wanted, check_size, hand_text};
-use make24_tables::{parse_cards, sorted};
+use make24_core::{Exact, Hands, Outcome, Solver, Wanted, check_size, hand_text, naturals};
+use make24_tables::parse_cards;
 use num_traits::Signed;
 
 use super::ClaimError;
 use super::claims::{Claim, Measure, Value};
 use super::measure::{Measurer, needed};
-use crate::operations::Result;
 use crate::operations::checker::plain_rules;
+use crate::operations::{Result, hand_style};
 
 /// The most hands that a claim may list or spell as ranges.
 const MOST_HANDS: usize = 100_000;
@@ -44,7 +44,11 @@ fn listed_hands(claim: &Claim, game: &Game) -> Result<Vec<Vec<u64>>> {
                 .flat_map(|hand| choices.iter().map(move |cards| [&hand[..], cards].concat()))
                 .collect();
         }
-        all.extend(hands.into_iter().map(sorted).collect::<std::result::Result<Vec<_>, _>>()?);
+        for hand in hands {
+            let hand = hand_style(game).arranged(hand)?;
+            let cards = naturals(&hand).ok_or_else(|| ClaimError::NotOfADeck(hand_text(&hand)))?;
+            all.push(cards.to_vec());
+        }
     }
     Ok(all)
 }

@@ -4,6 +4,7 @@ use std::ops::ControlFlow::Continue;
 use std::path::PathBuf;
 
 use make24_census::{Excluded, Game, Shortage, check_budget};
+use make24_core::naturals;
 use make24_tables::{Answers, ColumnChoices, FileChoices, HandStyle, Layout, Sought, Table};
 
 use crate::operations::{Failure, Job, Result, hand_style};
@@ -73,9 +74,11 @@ impl Exclusions {
                 let hand = hand.map_err(|cause| {
                     in_table(Failure::UnreadHand { place: batch.place_of(row), cause })
                 })?;
-                let bytes = HAND_BYTES + size_of_val(&hand[..]);
-                self.bytes += if self.hands.insert(hand.into()) { bytes } else { 0 };
                 rows += 1;
+                // No sample has a negative card or a fraction.
+                let Some(hand) = naturals(&hand) else { continue };
+                let bytes = HAND_BYTES + size_of_val(&hand[..]);
+                self.bytes += if self.hands.insert(hand[..].into()) { bytes } else { 0 };
             }
             check_budget("this sample", job.resources, reading_bytes + self.bytes)
                 .map_err(|_| Shortage::unknown("this sample", job.resources))?;

@@ -118,8 +118,10 @@ impl Sampler {
                 path: None,
             })
         });
-        sampled.map_err(|failure| {
-            failure.or_advise(|| Shortage::unknown("this sample", job.resources))
+        sampled.map_err(|failure| match failure {
+            // That has its own advice.
+            Failure::Plan(_) => failure,
+            _ => failure.or_advise(|| Shortage::unknown("this sample", job.resources)),
         })
     }
 

@@ -36,6 +36,7 @@ fn in_words(op: Op) -> &'static str {
         Op::Unary(Unary::Sqrt) => "square roots",
         Op::Unary(Unary::Factorial) => "factorials",
         Op::Unary(Unary::Primorial) => "primorials",
+        Op::Unary(Unary::Neg) => "negative signs",
         Op::Notation(Notation::Concat) => "digits side by side",
         Op::Notation(Notation::Decimal) => "decimal points",
         Op::Notation(Notation::Repeat) => "repeating decimals",
@@ -44,6 +45,7 @@ fn in_words(op: Op) -> &'static str {
 
 fn instructions(rules: &Rules, has_unsolvable: bool) -> String {
     let how_often = if rules.use_all { "exactly" } else { "at most" };
+    let order = if rules.order.is_fixed() { " and in the order given" } else { "" };
     let ops = rules.ops.iter().map(in_words).collect::<Vec<_>>().join(", ");
     let steps = match rules.steps {
         Steps::Any => "",
@@ -54,14 +56,17 @@ fn instructions(rules: &Rules, has_unsolvable: bool) -> String {
     let unsolvable =
         if has_unsolvable { " If it cannot be done, write “no solution”." } else { "" };
     format!(
-        "Make the target. Use each number {how_often} once, with {ops} and brackets.{steps}{unsolvable}"
+        "Make the target. Use each number {how_often} once{order}, with {ops} and brackets.{steps}{unsolvable}"
     )
 }
 
 /// With the signs that are taught in school.
 fn answer(witness: Option<&str>) -> String {
     witness.map_or("no solution".into(), |witness| {
-        witness.replace('+', " + ").replace('-', " − ").replace('*', " × ").replace('/', " ÷ ")
+        let spaced =
+            witness.replace('+', " + ").replace('-', " − ").replace('*', " × ").replace('/', " ÷ ");
+        // A unary minus stands at the start or after a bracket, and close to its operand.
+        format!("({spaced}").replace("( − ", "(−")[1..].to_owned()
     })
 }
 

@@ -7,7 +7,8 @@ use make24_census::{
     PuzzleSolver, Rows, Targets,
 };
 use make24_core::{
-    Cancel, Error, Hands, MAX_CARDS, Outcome, Solver, Wanted, check_size, hand_text,
+    Cancel, Error, Fraction, Hands, MAX_CARDS, Numbering, Outcome, Solver, Wanted, check_size,
+    hand_text, whole,
 };
 use make24_tables::DistinctLines;
 use rayon::prelude::*;
@@ -47,21 +48,21 @@ pub struct Annotator {
     /// What to do about a search that outgrows its share.
     advice: &'static str,
     /// Where `hand_id` is wanted.
-    hands: Option<Hands>,
+    numbering: Option<Numbering>,
     seen: DistinctLines,
     found: Annotated,
 }
 
 impl Annotator {
-    fn is_left_uncounted(&self, cards: &[u64], target: i64) -> bool {
+    fn is_left_uncounted(&self, cards: &[Fraction], target: Fraction) -> bool {
         self.witness_solver.is_some()
             && GivenHands::is_slow(&self.game.rules, Column::needs(self.columns), cards, target)
     }
 
     fn solve(
         &self,
-        cards: &[u64],
-        target: i64,
+        cards: &[Fraction],
+        target: Fraction,
         is_counted: bool,
     ) -> std::result::Result<(Outcome, Answers), BadRow> {
         let wanted = if is_counted { Column::needs(self.columns) } else { Wanted::WITNESS };
@@ -93,7 +94,7 @@ impl Appender for Annotator {
         let most_cards = first.iter().map(|(cards, _)| cards.len()).max().unwrap_or(0);
         let columns = request.for_given_hands(most_cards, job.progress)?;
         let may_skip_counts = request == ColumnRequest::Default;
-        let wanted = |cards: &[u64], target| {
+        let wanted = |cards: &[Fraction], target| {
             let all = Column::needs(columns);
             let is_skipped =
                 may_skip_counts && GivenHands::is_slow(&game.rules, all, cards, target);
@@ -127,7 +128,8 @@ impl Appender for Annotator {
                 1 => "; raise --memory, or ask for fewer --columns",
                 _ => "; raise --memory, lower --threads, or ask for fewer --columns",
             },
-            hands: has_ids.then(|| Hands::new(game.deck.clone(), MAX_CARDS)),
+            numbering: has_ids
+                .then(|| Numbering::new(game.deck.clone(), MAX_CARDS, game.rules.order)),
             seen: DistinctLines::new((budget.free_bytes() as f64 * (1.0 - SOLVER_SHARE)) as usize),
             found: Annotated::default(),
         })
@@ -161,13 +163,11 @@ impl Appender for Annotator {
             hands: puzzles()
                 .map(|puzzle| {
                     puzzle
-                        .map(|puzzle| Hand::given(&puzzle.cards, self.hands.as_ref()))
+                        .map(|puzzle| Hand::given(&puzzle.cards, self.numbering.as_ref()))
                         .unwrap_or_default()
                 })
                 .collect(),
-            targets: Targets::OneEach(
-                puzzles().map(|puzzle| puzzle.map_or(0, |puzzle| puzzle.target)).collect(),
-            ),
+            targets: Targets::OneEach(puzzles().map(|puzzle| whole(puzzle?.target)).collect()),
             solvable: outcomes.iter().map(|outcome| outcome.solvable).collect(),
             outcomes,
             answers,

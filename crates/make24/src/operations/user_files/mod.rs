@@ -12,7 +12,7 @@ use arrow_array::{ArrayRef, RecordBatch, StringArray};
 use arrow_schema::{Field, Schema};
 use make24_census::{Game, GameOptions, GivenHands, PlanError, Progress};
 use make24_tables::{
-    Answers, Batch, ColumnChoices, FileChoices, Layout, Puzzle, RowError, Sought, Table,
+    Answers, Batch, ColumnChoices, FileChoices, Fraction, Layout, Puzzle, RowError, Sought, Table,
     TableWriter, free_name, with_columns,
 };
 use rayon::prelude::*;
@@ -71,7 +71,7 @@ pub trait Appender: Send + Sized {
 pub struct Planning<'a> {
     game: &'a Game,
     /// The puzzles of the first rows.
-    first: Vec<(Vec<u64>, i64)>,
+    first: Vec<(Vec<Fraction>, Fraction)>,
     rows: u64,
     /// The columns that rows are grouped by.
     group_names: Vec<String>,
@@ -170,7 +170,7 @@ struct Pipeline<'a, A> {
     table: &'a Table,
     layout: Layout,
     /// For rows that have none of their own.
-    usual_target: i64,
+    usual_target: Fraction,
     appender: A,
     job: Job<'a>,
     rows: u64,
@@ -187,7 +187,7 @@ impl<'a, A: Appender> Pipeline<'a, A> {
         let answers = A::answers(&options);
         let layout = Layout::find(table, &reading.sought(answers))?;
         let usual_target =
-            if layout.has_targets() { game.targets[0] } else { game.single_target()? };
+            if layout.has_targets() { game.targets[0].into() } else { game.single_target()? };
         job.progress.note(&layout.describe(usual_target));
         if layout.seems_to_have_targets_last {
             job.progress.note(

@@ -93,15 +93,17 @@ fn judge(waiting: &mut Vec<Witness>, rules: &Rules) -> Result<(), Stop> {
 }
 
 impl Expected {
-    fn deal(&mut self, (id, cards): (i64, Vec<u64>), game: &Game, columns: Columns) {
+    fn deal(&mut self, (id, cards): (i64, Vec<u64>), game: &Game, rules: &Rules, columns: Columns) {
         (self.id, self.hand) = (id, hand_text(&cards));
         let count = |count: Option<BigUint>| {
             count.and_then(|count| count.try_into().ok()).map_or(Cell::Null, Cell::Whole)
         };
         let cell = |column| match column {
             Column::Cards => Some(Cell::Text(format!("[{}]", self.hand.replace(' ', ",")).into())),
-            Column::Orderings => Some(count(Some(Hands::orderings(&cards)))),
-            Column::Deals => Some(count(Hands::deals(&cards, |card| game.deck.copies_of(card)))),
+            Column::Orderings => Some(count(Some(Hands::orderings(&cards, rules)))),
+            Column::Deals => {
+                Some(count(Hands::deals(&cards, |card| game.deck.copies_of(card), rules)))
+            }
             Column::Game => Some(Cell::Text(self.game_label.clone().into())),
             _ => None,
         };
@@ -158,7 +160,7 @@ impl Check<'_> {
         // Moves on to the row with this number, if the game has one.
         let mut expect = |expected: &mut Expected, row: u64| {
             if row.is_multiple_of(targets) {
-                expected.deal(dealt.next()?, game, stored.columns);
+                expected.deal(dealt.next()?, game, &self.game.rules, stored.columns);
                 progress.advance((row / targets) as f64 / hands as f64);
             }
             expected.target = game.targets[(row % targets) as usize];

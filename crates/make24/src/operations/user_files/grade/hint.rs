@@ -4,7 +4,7 @@
 use make24_census::Game;
 use make24_check::{Reason, Rules};
 use make24_grade::{Extract, Judge, Reply};
-use make24_tables::Puzzle;
+use make24_tables::{Fraction, Puzzle};
 
 use super::{Grading, Score};
 use crate::operations::checker::plain_rules;
@@ -18,8 +18,8 @@ const SHOWN: usize = 80;
 const UNREAD: [Reason; 2] = [Reason::Syntax, Reason::WrongCards];
 
 struct Sample {
-    cards: Vec<u64>,
-    target: i64,
+    cards: Vec<Fraction>,
+    target: Fraction,
     answer: String,
 }
 
@@ -86,7 +86,7 @@ impl Hint {
         let concat = under(Rules { concat: true, ..self.rules.clone() });
         let count =
             |helps: &dyn Fn(&Sample) -> bool| self.samples.iter().filter(|s| helps(s)).count();
-        let reason = |judge: &Judge, answer: &str, cards: &[u64], target| match judge
+        let reason = |judge: &Judge, answer: &str, cards: &[Fraction], target| match judge
             .read(answer, cards, target)
         {
             Reply::Answer(grade) => grade.reason,
@@ -104,7 +104,7 @@ impl Hint {
         let has_target_in_hand = |Sample { cards, answer, .. }: &Sample| {
             (0..cards.len()).any(|at| {
                 let rest = [&cards[..at], &cards[at + 1..]].concat();
-                reason(&usual, answer, &rest, cards[at].cast_signed()) == Reason::Ok
+                reason(&usual, answer, &rest, cards[at]) == Reason::Ok
             })
         };
         // The items of a list stand on lines by now.

@@ -17,6 +17,7 @@ pub use self::tally::{Graded, Score};
 use super::{Appender, BadRow, Planning, Slot};
 use crate::operations::grader::{Extract, Grader, Traced};
 use crate::operations::{Job, Result};
+use crate::words::counted;
 
 /// How the user wants a table graded.
 #[derive(Default)]
@@ -36,6 +37,8 @@ pub struct Marker {
     each_answer: bool,
     tally: Tally,
     hint: Hint,
+    /// The answers whose only fault is unary minus.
+    needing_neg: usize,
     cancel: Cancel,
 }
 
@@ -55,6 +58,7 @@ impl Appender for Marker {
         Ok(Self {
             hint: Hint::new(plan.game, &grading),
             grader: Grader::new(plan.game, grading.extract, || solver),
+            needing_neg: 0,
             columns: grading.columns,
             each_answer: grading.each_answer,
             tally: Tally::new(plan.group_names, grading.each_answer),
@@ -79,6 +83,7 @@ impl Appender for Marker {
             if let (Ok(puzzle), Some(verdicts)) = (slot, verdicts) {
                 self.tally.add(&puzzle.group, verdicts);
                 self.hint.see(puzzle, verdicts);
+                self.needing_neg += verdicts.iter().filter(|traced| traced.needs_neg).count();
             }
         }
         Ok(self.columns.arrays(&rows, self.each_answer))
@@ -87,6 +92,11 @@ impl Appender for Marker {
     fn conclude(self, progress: &dyn Progress) -> Result<Graded> {
         let graded = self.tally.conclude(progress);
         self.hint.words(&graded.all).iter().for_each(|hint| progress.note(hint));
+        if self.needing_neg > 0 {
+            let answers = counted(self.needing_neg, "answer");
+            progress
+                .note(&format!("unary minus is the only fault of {answers}; --ops +neg allows it"));
+        }
         Ok(graded)
     }
 }
