@@ -42,7 +42,7 @@ pub use judge::{
     Judgement, forbidden_operator, forbidden_step, judge, judge_witness, step_values, value_of,
 };
 pub use parse::{Notation, parse};
-pub use played::{Misplayed, literals_at_start, misplayed_cards, with_cards};
+pub use played::{Misplayed, literals_at_start, may_keep_order, misplayed_cards, with_cards};
 pub use rules::{Reason, Rules, Steps};
 pub use scores::{Cost, Scorer, Scores, Weights};
 pub use syntax::{Binary, Expression, Numeral, Token, Unary};

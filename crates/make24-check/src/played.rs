@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use num_rational::BigRational;
@@ -138,6 +139,15 @@ pub fn misplayed_cards(tokens: &[Token], cards: &[impl Dealt], rules: &Rules) ->
 
 /// Whether the cards that it plays stand as they were dealt, or need not.
 pub(crate) fn keeps_order(tokens: &[Token], cards: &[impl Dealt], rules: &Rules) -> bool {
+    follows_on(0..1, tokens, cards, rules)
+}
+
+/// Likewise for a part of an expression, which may start at any card.
+pub fn may_keep_order(tokens: &[Token], cards: &[impl Dealt], rules: &Rules) -> bool {
+    follows_on(0..cards.len(), tokens, cards, rules)
+}
+
+fn follows_on(starts: Range<usize>, tokens: &[Token], cards: &[impl Dealt], rules: &Rules) -> bool {
     if !rules.fixed_order {
         return true;
     }
@@ -147,7 +157,7 @@ pub(crate) fn keeps_order(tokens: &[Token], cards: &[impl Dealt], rules: &Rules)
         (skipped == 0 || !rules.use_all).then_some(start + skipped + 1)
     };
     // How far into the hand the numbers so far may reach.
-    let mut ends = BTreeSet::from([0]);
+    let mut ends = BTreeSet::from_iter(starts);
     for spellings in tokens.iter().filter_map(|token| spellings(token, rules)) {
         let from = |&start: &usize| {
             spellings

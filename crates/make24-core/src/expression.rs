@@ -78,9 +78,14 @@ fn rank(token: &Token) -> Rank {
 impl Expression {
     /// From well-formed postfix tokens whose steps `rules` allow.
     pub fn new(tokens: Vec<Token>, rules: &Rules) -> Self {
-        // With whole steps, `3+(1/2+1/2)` of the cards 3, 1/2 and 1/2 needs its brackets.
-        let is_given = |token: &Token| matches!(token, Token::Given(_));
-        let regroup = rules.steps == Steps::Any || !tokens.iter().any(is_given);
+        // With whole steps, `3+(1/2+1/2)` needs its brackets. So does `0+(0+9)` with positive ones,
+        // unless it may be written `0+9+0`.
+        let needs_brackets = |token: &Token| match token {
+            Token::Given(_) => rules.steps != Steps::Any,
+            Token::Card(0) => rules.steps == Steps::Positive && rules.order.is_fixed(),
+            _ => false,
+        };
+        let regroup = !tokens.iter().any(needs_brackets);
         let mut expression = Self { tokens, regroup, reorder: !rules.order.is_fixed() };
         if let Some(limit) = rules.bit_limit().filter(|_| regroup) {
             // However the four operators group some values, their widths add up at worst.

@@ -36,7 +36,8 @@ impl Fractions {
     #[inline(always)]
     fn of_pair(a: u16, b: u16) -> Self {
         const MINUS: u16 = u16::MAX;
-        let (a, b, lanes) = (u16x8::splat(a), u16x8::splat(b), u16x8::new);
+        let lanes = |numbers: [u16; 8]| u16x8::from(numbers);
+        let (a, b) = (u16x8::splat(a), u16x8::splat(b));
         Self {
             top: a * lanes([1, 1, MINUS, 0, 1, 0, 1, 1])
                 + b * lanes([1, MINUS, 1, 0, 0, 1, 1, 1])

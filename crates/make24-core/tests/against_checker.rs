@@ -462,6 +462,12 @@ fn check_join(deck: Deck, size: usize, rules: Rules, targets: &[i64], wanted: Wa
 }
 
 #[test]
+fn a_witness_keeps_the_brackets_that_its_steps_need() {
+    let rules = Rules { steps: Steps::Positive, order: Order::Fixed, ..Rules::CLASSIC };
+    check_hand(rules, &[0u64, 0, 9, 5, 3], &[11]);
+}
+
+#[test]
 fn the_precheck_rules_out_most_misses() {
     let (rules, cards) = (Rules::CLASSIC, [7, 19, 44, 83]);
     let mut enumerator = check::Enumerator::new(plain(&rules));

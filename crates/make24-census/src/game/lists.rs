@@ -8,63 +8,11 @@ use std::str::FromStr;
 
 use make24_core::{Copies, Fraction, MAX_CARDS, MAX_VALUES, Op, Ops, Share};
 
+use super::OptionError;
+
 /// The most targets in one game.
 const MAX_TARGETS: usize = 1_000_000;
-const MAX_SHARDS: u32 = 100_000;
-
-/// Why the text of one option cannot be read.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum OptionError {
-    #[error("{option}: {text} is too large; the limit is {limit}", limit = i64::MAX)]
-    TooLarge { option: &'static str, text: String },
-    #[error(
-        "{option}: {text:?} is not a whole number; write a number such as 24, or a range such as 1..13"
-    )]
-    NotWhole { option: &'static str, text: String },
-    #[error("--target: {0:?} is not a fraction; write one such as 1/6 or -8/3")]
-    NotAFraction(String),
-    #[error("{option} takes a whole number from {low} to {high}, not {text:?}")]
-    OutOfBounds { option: &'static str, low: String, high: String, text: String },
-    #[error("{0} has an empty item; write a list such as 1..10,25")]
-    EmptyItem(&'static str),
-    #[error("{option}: the range {text:?} lacks an end; write both, as in 1..13")]
-    OpenRange { option: &'static str, text: String },
-    #[error("{option}: the range {low}..{high} is reversed; write {high}..{low}")]
-    ReversedRange { option: &'static str, low: i64, high: i64 },
-    #[error("{option} lists more than the limit of {limit} numbers; narrow {}..{}", range.start(), range.end())]
-    TooMany { option: &'static str, limit: usize, range: RangeInclusive<i64> },
-    #[error("{option} takes a number of copies from 1 to {limit}, or unlimited, not {text:?}", limit = u32::MAX)]
-    NotCopies { option: &'static str, text: String },
-    #[error("--values: a card is zero or more, and {0} is not")]
-    NegativeCard(i64),
-    #[error("{option} has no {text:?}; choose from {}", known.join(", "))]
-    UnknownName { option: &'static str, text: String, known: Vec<&'static str> },
-    #[error("--memory takes a size such as 500MB or 4GB, not {0:?}")]
-    NotASize(String),
-    #[error(
-        "--shard takes I/N with I from 0 to N-1 and N up to {MAX_SHARDS}, such as 0/8, not {0:?}"
-    )]
-    NotAShard(String),
-    #[error("--holding takes K:LIST, such as 2:25,50,75,100 or 1..2:11..13, not {0:?}")]
-    NotAHolding(String),
-    #[error("--unsolvable takes a share such as 10% or 0.1, not {0:?}")]
-    NotAShare(String),
-    #[error(
-        "--split takes different names, each with a proportion above 0, such as train=90,test=10, not {0:?}"
-    )]
-    NotASplit(String),
-    #[error(
-        "--keep takes a test such as difficulty=2.5..4, solutions=3.., level=1,4 or needs!=fraction, not {0:?}"
-    )]
-    NotATest(String),
-    #[error(
-        "--prompt has no {{nums}}, so it would not show the cards; write one such as \"Make {{target}} from {{nums}}\""
-    )]
-    PromptLacksNums,
-    #[error("{what} has no column `{column}`; choose from {}", known.join(", "))]
-    NoSuchColumn { what: String, column: &'static str, known: Vec<&'static str> },
-}
+pub(super) const MAX_SHARDS: u32 = 100_000;
 
 type Result<T> = std::result::Result<T, OptionError>;
 

@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 
 use super::holdings;
-use super::lists::{self, OpList, OptionError, TargetList, ValueRun};
+use super::lists::{self, OpList, TargetList, ValueRun};
 use super::presets::{CLASSIC, DECKS, NamedDeck, PRESETS, Preset};
-use super::{Game, GameError};
+use super::{Game, GameError, OptionError};
 
 const MAX_UNARY_DEPTH: u8 = 4;
 /// A value that takes the faces stands for this many ranks: its own, J, Q and K.

@@ -86,7 +86,15 @@ pub(super) fn among(formulas: &[Formula], text: &str, puzzle: Puzzle<'_>) -> Off
         if parsed.iter().all(|other| other.as_ref().is_some_and(belongs)) {
             return equation::grade(&formulas[at].text, puzzle).into();
         }
-        if parsed.iter().flatten().filter(|equation| is_whole(equation)).count() > 1 {
+        // Of the cards 5 and 2, `5^2 = 25, sqrt(25) = 5` seems to play both twice.
+        let goes_on = |pair: &[Option<Equation>]| match pair {
+            [Some(step), Some(next)] => {
+                next.numbers().any(|number| step.result(puzzle) == Some(number))
+            }
+            _ => false,
+        };
+        let is_chain = puzzle.rules.concat && parsed.windows(2).all(goes_on);
+        if !is_chain && parsed.iter().flatten().filter(|equation| is_whole(equation)).count() > 1 {
             return rivals(text);
         }
     }

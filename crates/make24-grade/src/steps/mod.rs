@@ -6,7 +6,7 @@ pub(crate) mod flow;
 pub(crate) mod literals;
 
 use make24_check::{
-    Judgement, Reason, Token, judge, literals_at_start, misplayed_cards, with_cards,
+    Judgement, Reason, Token, judge, literals_at_start, may_keep_order, misplayed_cards, with_cards,
 };
 use num_rational::BigRational;
 
@@ -16,6 +16,8 @@ use crate::grade::{Evidence, Grade};
 
 /// The most ways of telling cards from results that are tried for one chain.
 const MAX_READINGS: usize = 256;
+/// With a fixed order there are more, but most end at their first step that is out of order.
+const MAX_READINGS_IN_ORDER: usize = 8_192;
 
 /// The result of a step, which no later step has used yet.
 struct Unused {
@@ -66,12 +68,18 @@ pub(crate) fn grade(steps: &[&str], puzzle: Puzzle<'_>) -> Grade {
         Err(reason) => return Grade::unread(reason, &extracted),
     };
     let mut choices = Choices::default();
-    let (mut judged, mut played) = judge_reading(&equations, &mut choices, puzzle);
-    for _ in 1..MAX_READINGS {
+    let first = read(&equations, &mut choices, puzzle, |_| true).expect("every step passes");
+    let (mut judged, mut played) = judge_reading(&first, puzzle);
+    let Puzzle { cards, rules, .. } = puzzle;
+    let is_in_order = |work: &[Token]| {
+        !rules.fixed_order || may_keep_order(&with_cards(work, cards, rules), cards, rules)
+    };
+    for _ in 1..if rules.fixed_order { MAX_READINGS_IN_ORDER } else { MAX_READINGS } {
         if !is_misread(judged.reason) || !choices.advance() {
             break;
         }
-        let other = judge_reading(&equations, &mut choices, puzzle);
+        let Some(other) = read(&equations, &mut choices, puzzle, is_in_order) else { continue };
+        let other = judge_reading(&other, puzzle);
         if !is_misread(other.0.reason) {
             (judged, played) = other;
         }
@@ -105,18 +113,24 @@ fn parse(steps: &[&str], puzzle: Puzzle<'_>) -> Result<Vec<Equation>, Reason> {
     Ok(equations)
 }
 
-/// The verdict on one reading, and all that it plays.
-fn judge_reading(
+/// The results that one reading leaves, unless the work of some step fails `is_possible`.
+fn read(
     steps: &[Equation],
     choices: &mut Choices,
     puzzle: Puzzle<'_>,
-) -> (Judgement, Vec<Token>) {
-    let Puzzle { cards, target, rules, .. } = puzzle;
+    is_possible: impl Fn(&[Token]) -> bool,
+) -> Option<Vec<Unused>> {
     let mut unused: Vec<Unused> = Vec::new();
     for step in steps {
         let work = written_out(step.work.tokens(), &mut unused, choices, puzzle);
-        unused.push(Unused { value: step.result(puzzle), work });
+        is_possible(&work).then(|| unused.push(Unused { value: step.result(puzzle), work }))?;
     }
+    Some(unused)
+}
+
+/// The verdict on one reading, and all that it plays.
+fn judge_reading(unused: &[Unused], puzzle: Puzzle<'_>) -> (Judgement, Vec<Token>) {
+    let Puzzle { cards, target, rules, .. } = puzzle;
     let played: Vec<Token> = unused.iter().flat_map(|result| result.work.clone()).collect();
     let Some((last, idle)) = unused.split_last() else { return (Reason::NoAnswer.into(), played) };
     let mut judged = judge(&last.work, cards, target, rules);

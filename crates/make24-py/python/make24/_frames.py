@@ -102,7 +102,9 @@ def _from_polars(frame: Any) -> Any:
     def column(series: Any) -> Any:
         # Arrow has no type for these two.
         if series.dtype == polars.Object:
-            return polars.Series(series.name, [None if c is None else _text(c) for c in series], str)
+            return polars.Series(
+                series.name, [None if c is None else _text(c) for c in series], str
+            )
         if str(series.dtype).endswith("Int128"):
             return series.cast(polars.String)
         return series.cast(readable(series.dtype))

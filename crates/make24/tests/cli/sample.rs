@@ -121,6 +121,7 @@ fn witnesses_and_steps_are_valid_answers_under_every_rule() {
         "--cards 1..6 --values 0..13 --target=-30..30",
         "--cards 3..5 --values 1..9 --target 1..30 --steps positive --use any",
         "--cards 2..3 --values 0..9 --target=-9..99 --ops add,sub,mul,div,pow,sqrt,factorial,primorial",
+        "--cards 1..4 --values 0..9 --target=-30..30 --ops +neg",
         "--cards 1..3 --values 0..9 --target 0..99 --ops add,sub,mul,div,concat,decimal,repeat",
     ];
     let here = Scratch::new();
