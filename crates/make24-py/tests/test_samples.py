@@ -51,7 +51,7 @@ def test_the_recipe_for_datasets_runs_as_written(tmp_path):
 assert (len(data["train"]), len(data["test"])) == (900, 100)
 assert not set(data["train"]["hand"]) & set(data["test"]["hand"])
 row = data["test"][0]
-assert make24.grade(row["nums"], row["witness"], row["target"])["valid"]
+assert make24.grade(row["nums"], row["witness"], row["target"]).valid
 assert str(row["target"]) in row["prompt"]
 """
     offline = {"HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
@@ -70,7 +70,7 @@ def test_a_worksheet_has_the_easiest_first_and_its_answers_apart(tmp_path):
     assert [row[:3] for row in puzzles] == [row[:3] for row in answers]
     assert {cell for row in puzzles for cell in row[3:]} == {None}
     _, hands, targets, texts, scores = zip(*answers, strict=True)
-    assert all(verdict["valid"] for verdict in make24.grade(hands, texts, targets))
+    assert all(verdict.valid for verdict in make24.grade(hands, texts, targets))
     scores = [round(score, 6) for score in scores if score is not None]
     assert (len(scores), scores) == (27, sorted(scores))
 
