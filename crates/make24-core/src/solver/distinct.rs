@@ -143,6 +143,9 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
             return self.space.kept_at(slot).unwrap_or_else(|| self.gather(operand, Some(slot)));
         }
         let question = (operand.node, operand.value.clone());
+        if operand.entry.is_none() && self.search.was_weighed_in_vain(&question) {
+            return List::EMPTY;
+        }
         self.lists.get(&question).copied().unwrap_or_else(|| {
             let list = self.gather(operand, None);
             self.account.hold(hashed_bytes::<((Node, N), List)>() + operand.value.heap_bytes());

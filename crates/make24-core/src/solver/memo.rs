@@ -46,8 +46,8 @@ impl<N: Number> ValueTable<N> {
         values.shrink_to_fit();
         let mut filter = vec![0; values.len().div_ceil(4).next_power_of_two()].into_boxed_slice();
         for value in values.keys() {
-            let (word, bit) = Self::filter_bit(&filter, value);
-            filter[word] |= 1 << bit;
+            let (word, bits) = Self::filter_bits(&filter, value);
+            filter[word] |= bits;
         }
         let sole_chains = match *cards {
             [low, high] => sole_chains([low, high], &values),
@@ -58,17 +58,19 @@ impl<N: Number> ValueTable<N> {
         Self { id: TABLES_MADE.fetch_add(1, Relaxed), values, sole_chains, filter, bytes }
     }
 
+    /// A word of the filter, and two bits of it. With one, most lookups would be false alarms.
     #[inline(always)]
-    fn filter_bit(filter: &[u64], value: &N) -> (usize, u64) {
+    fn filter_bits(filter: &[u64], value: &N) -> (usize, u64) {
         let hash = FxBuildHasher.hash_one(value);
-        ((hash >> 6) as usize & filter.len().wrapping_sub(1), hash % 64)
+        let bits = 1 << (hash % 64) | 1 << (hash / 64 % 64);
+        ((hash >> 12) as usize & filter.len().wrapping_sub(1), bits)
     }
 
     /// Never false for a value that is there.
     #[inline(always)]
     pub fn may_have(&self, value: &N) -> bool {
-        let (word, bit) = Self::filter_bit(&self.filter, value);
-        self.filter[word] >> bit & 1 == 1
+        let (word, bits) = Self::filter_bits(&self.filter, value);
+        self.filter[word] & bits == bits
     }
 }
 

@@ -203,10 +203,17 @@ impl<N: Memoised> Search<'_, N> {
         let x = known.x;
         let ys =
             [value.sub(x), x.sub(value), value.add(x), value.div(x), value.mul(x), x.div(value)];
-        // Most values of x lead nowhere, so all six pass the table's filter before any branch.
+        // Most values of x lead nowhere, so all pass the table's filter before any is tried.
         let bit =
             |at: usize| u8::from(known.y_table.is_none_or(|table| table.may_have(&ys[at]))) << at;
-        let mut open = (bit(0) | bit(1) | bit(2) | bit(3) | bit(4) | bit(5)) & !skipped;
+        let mut open = bit(0) | bit(3);
+        if known.x_stance.left {
+            open |= bit(1) | bit(5);
+        }
+        if known.x_stance.right {
+            open |= bit(2) | bit(4);
+        }
+        open &= !skipped;
         while open != 0 {
             let at = open.trailing_zeros() as usize;
             self.offer(known, EQUATIONS[at], &ys[at], visit)?;

@@ -96,6 +96,12 @@ impl<N: Memoised> Search<'_, N> {
         }
     }
 
+    /// Whether these cards have been asked for this value, and do not make it.
+    #[inline]
+    pub fn was_weighed_in_vain(&self, question: &(Node, N)) -> bool {
+        self.tallies.borrow().get(question).is_some_and(|tally| tally.count == 0)
+    }
+
     fn tally_by_search(&self, node: Node, value: &N) -> Tally {
         let question = (node, value.clone());
         if let Some(&known) = self.tallies.borrow().get(&question) {

@@ -15,6 +15,8 @@ pub(super) struct List {
 }
 
 impl List {
+    pub const EMPTY: Self = Self { kept: false, start: 0, end: 0 };
+
     pub fn is_empty(self) -> bool {
         self.start == self.end
     }
