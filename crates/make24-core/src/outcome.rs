@@ -1,6 +1,8 @@
 //! What is asked about a hand and a target, and the answer.
 
-use crate::cost::{self, Key};
+use std::cell::OnceCell;
+
+use crate::cost::{HandTerms, Key};
 use crate::{Card, Expression};
 
 /// Which results to compute. Solvability always is.
@@ -78,19 +80,32 @@ pub struct Outcome {
     pub difficulty: Option<f64>,
 }
 
-impl Outcome {
-    /// From the weight of all solutions of `cards`, equal cards counted apart.
-    pub(crate) fn of(cards: &[impl Card], tally: Tally, wanted: Wanted) -> Self {
-        let solvable = tally.count > 0;
+/// Makes the outcomes of one hand, for any number of targets.
+pub(crate) struct Reporter<'h, C> {
+    cards: &'h [C],
+    wanted: Wanted,
+    terms: OnceCell<HandTerms>,
+}
+
+impl<'h, C: Card> Reporter<'h, C> {
+    pub fn new(cards: &'h [C], wanted: Wanted) -> Self {
+        Self { cards, wanted, terms: OnceCell::new() }
+    }
+
+    /// From the weight of all solutions for one target, equal cards counted apart.
+    #[inline]
+    pub fn outcome(&self, tally: Tally) -> Outcome {
+        let (wanted, solvable) = (self.wanted, tally.count > 0);
+        let terms = || self.terms.get_or_init(|| HandTerms::of(self.cards));
         let count =
             || i64::try_from(tally.count).expect("counts past i64 are refused at the start");
-        Self {
+        Outcome {
             solvable,
             expressions: if wanted.expressions { count() } else { 0 },
             complexity: (solvable && wanted.complexity).then(|| Key(tally.best).cost()),
             difficulty: (solvable && wanted.difficulty)
-                .then(|| cost::difficulty(cards, tally.ease, Key(tally.best))),
-            ..Self::default()
+                .then(|| terms().difficulty(tally.ease, Key(tally.best))),
+            ..Outcome::default()
         }
     }
 }

@@ -8,6 +8,7 @@ use super::block::Results;
 use super::expressions::Expressions;
 use super::forms::Forms;
 use super::index::Index;
+use super::kept_witnesses::KeptWitnesses;
 use super::lanes::BLOCK;
 use super::layer::Layer;
 use super::link::{Direction, Formula, Fraction};
@@ -303,8 +304,13 @@ impl JoinGame<'_> {
         let kept =
             if is_filtered { 1.0 / (1.0 / all.sqrt() + 1.0 / near.sqrt()).powi(2) } else { all };
         let values = |size: usize| if size == largest { kept } else { sizes.values(size) };
-        let tables: f64 =
-            (1..=largest).map(|size| level_bytes::<W>(&layer, size, values(size))).sum();
+        let witness_bytes =
+            usize::from(self.keeps_witnesses()) * W::SCORES * KeptWitnesses::BYTES_PER_SIGN;
+        let level = |size: usize| {
+            level_bytes::<W>(&layer, size, values(size))
+                + count(&layer, size) * values(size) * witness_bytes as f64
+        };
+        let tables: f64 = (1..=largest).map(level).sum();
 
         let slowness = 1.0 + SLOWNESS_PER_SIGN * W::SCORES as f64;
         let pairs = sizes.pairs(self.cards) - self.cards as f64 * sizes.values(1) * (all - kept);

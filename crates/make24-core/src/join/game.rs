@@ -126,4 +126,9 @@ impl<'g> JoinGame<'g> {
     pub(super) fn filters_largest_tables(&self) -> bool {
         self.cards > LEAST_FILTERED_CARDS
     }
+
+    /// Whether a sweep keeps the witnesses of sub-hands, which are of use only if cards may be left out.
+    pub(super) fn keeps_witnesses(&self) -> bool {
+        self.wanted.easiest() && !self.rules.use_all
+    }
 }

@@ -18,6 +18,7 @@ mod expressions;
 mod forms;
 mod game;
 mod index;
+mod kept_witnesses;
 mod kernel;
 mod lanes;
 mod layer;

@@ -2,17 +2,24 @@
 
 use super::engine::{Course, Engine};
 use super::layer::{Layer, Part};
-use super::selections::{Solved, selections};
+use super::selections::{Selections, Solved, selections};
 use super::tables::Tables;
 use super::totals::{Cells, Cut};
 use super::trace::Tracer;
 use super::weight::Weight;
 use crate::hands::Cards;
-use crate::outcome::Tally;
+use crate::outcome::{Reporter, Tally};
 use crate::{Expression, Outcome, Result, Wanted};
 
 /// Hands that are read together, one target at a time.
 const NEIGHBOURS: usize = 64;
+
+/// A sorted hand, with what all its targets share.
+struct ReadHand<'h> {
+    cards: &'h [u64],
+    selections: Selections,
+    reporter: Reporter<'h, u64>,
+}
 
 /// An [`Engine`] of expressions, whichever signs it scores.
 pub(super) trait Weighing: Send + Sync {
@@ -42,11 +49,14 @@ impl<W: Weight> Weighing for Engine<'_, W> {
         for (hands, outcomes) in
             hands.chunks(NEIGHBOURS).zip(outcomes.chunks_mut(NEIGHBOURS * targets))
         {
-            let selected: Vec<_> = hands.iter().map(|hand| selections(layer, hand)).collect();
+            let hands = Vec::from_iter(hands.iter().map(|&cards| ReadHand {
+                cards,
+                selections: selections(layer, cards),
+                reporter: Reporter::new(cards, wanted),
+            }));
             for target in 0..targets {
-                for (at, (hand, selections)) in hands.iter().zip(&selected).enumerate() {
-                    outcomes[at * targets + target] =
-                        self.outcome(cells, hand, selections, target, wanted);
+                for (at, hand) in hands.iter().enumerate() {
+                    outcomes[at * targets + target] = self.outcome(cells, hand, target);
                 }
             }
         }
@@ -55,24 +65,18 @@ impl<W: Weight> Weighing for Engine<'_, W> {
 
 impl<W: Weight> Engine<'_, W> {
     /// For the target at this position.
-    fn outcome(
-        &self,
-        cells: &Cells,
-        hand: &[u64],
-        selections: &[(Part, u64)],
-        target: usize,
-        wanted: Wanted,
-    ) -> Outcome {
+    fn outcome(&self, cells: &Cells, hand: &ReadHand<'_>, target: usize) -> Outcome {
         let (layer, mut solved) = (&self.layer, Solved::NONE);
-        for &(part, labellings) in selections {
+        for &(part, labellings) in &hand.selections {
             let cell = layer.first_cell(target, part.size as usize) + part.id as usize;
             let (scores, cut) = cells.scores(cell);
             let count = cells.count(cell, W::root_scale(layer));
             solved.include(Tally { count, ..scores }.repeated(labellings), part, cut);
         }
-        let mut outcome = Outcome::of(hand, solved.tally, wanted);
+        let mut outcome = hand.reporter.outcome(solved.tally);
         if let Some((part, cut)) = solved.easiest.filter(|_| layer.traced) {
-            let used = if part.size as usize == hand.len() { hand } else { &layer.cards_of(part) };
+            let uses_all = part.size as usize == hand.cards.len();
+            let used = if uses_all { hand.cards } else { &layer.cards_of(part) };
             outcome.witness = Some(self.easiest(used, target, cut, solved.tally.best));
         }
         outcome

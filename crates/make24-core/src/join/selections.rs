@@ -8,9 +8,12 @@ use crate::cost::ease_rank;
 use crate::hands::Split;
 use crate::outcome::Tally;
 
-/// Each selection of the sorted `hand` that a solution may use, with its labellings: the join takes
-/// equal cards for the same card, and the columns tell them apart.
-pub(super) fn selections(layer: &Layer<'_>, hand: &[u64]) -> SmallVec<[(Part, u64); 1]> {
+/// Each with its labellings: the join takes equal cards for the same card, and the columns tell
+/// them apart.
+pub(super) type Selections = SmallVec<[(Part, u64); 1]>;
+
+/// Those of the sorted `hand` that a solution may use.
+pub(super) fn selections(layer: &Layer<'_>, hand: &[u64]) -> Selections {
     let mut selections = SmallVec::new();
     if *layer.sizes.start() == hand.len() {
         let swaps = hand.chunk_by(u64::eq).flat_map(|run| 1..=run.len() as u64).product();

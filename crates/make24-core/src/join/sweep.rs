@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 use super::JoinGame;
 use super::builder::{self, Builder};
 use super::expressions::Expressions;
+use super::kept_witnesses::KeptWitnesses;
 use super::layer::{Layer, Part};
 use super::link::{Direction, Formula, Fraction};
 use super::selections::{Solved, selections};
@@ -23,6 +24,7 @@ use super::tables::{Levels, Tables, spread_bits};
 use super::trace::{Reached, Tracer};
 use super::weight::Weight;
 use crate::cost::is_whole;
+use crate::outcome::Reporter;
 use crate::{Cancel, Outcome, Result, Steps, Wanted};
 
 /// The tables of one game, ready to solve any of its hands for all its targets.
@@ -69,6 +71,7 @@ struct Swept<'g, W> {
     positions: Vec<[Option<u32>; 2]>,
     /// The context with no cards, for each target.
     roots: Vec<W>,
+    witnesses: KeptWitnesses,
 }
 
 /// Where a solution was found: the number of its selection, and its entry in that one's table.
@@ -123,7 +126,12 @@ impl<'g, W: Weight> Swept<'g, W> {
         let roots = game.targets.iter().map(|&target| W::root(target, &layer)).collect();
         let all = || game.targets.iter().map(magnitude);
         let extremes = [all().fold(f64::INFINITY, f64::min), all().fold(0.0, f64::max)];
-        Ok(Self { layer, wanted: game.wanted, reach, targets, extremes, positions, roots })
+        let witnesses = match game.keeps_witnesses() {
+            true => KeptWitnesses::for_tables(&reach),
+            false => KeptWitnesses::default(),
+        };
+        let wanted = game.wanted;
+        Ok(Self { layer, wanted, reach, targets, extremes, positions, roots, witnesses })
     }
 
     fn solve(&self, hand: &[u64], builder: &mut Builder<'_, W>) -> Vec<Outcome> {
@@ -165,24 +173,29 @@ impl<'g, W: Weight> Swept<'g, W> {
         let cards: Vec<OnceCell<_>> = vec![OnceCell::new(); selections.len()];
         let witness = |target: i64, best: u64, (part, place): (Part, Place)| {
             let entry = place.entry as usize;
-            let (mut tracer, sign) =
-                (Tracer::new(tables), if target < 0 { NEGATIVE } else { POSITIVE });
+            let sign = if target < 0 { NEGATIVE } else { POSITIVE };
+            let signed_entry = entry * W::SCORES + sign;
             if part.size as usize == hand.len() {
+                let mut tracer = Tracer::new(tables);
                 let reached =
                     Reached { part, fraction: whole.fractions[entry], sign, best: best as f64 };
-                tracer.origin(Direction::Up, whole.origins[entry * W::SCORES + sign], reached);
+                tracer.origin(Direction::Up, whole.origins[signed_entry], reached);
                 return tracer.expression(hand, target);
             }
-            tracer.entry(Direction::Up, part, entry, sign);
             let cards = cards[place.selection as usize].get_or_init(|| layer.cards_of(part));
-            tracer.expression(cards, target)
+            self.witnesses.get_or_trace((part, signed_entry), cards, &layer.rules, || {
+                let mut tracer = Tracer::new(tables);
+                tracer.entry(Direction::Up, part, entry, sign);
+                tracer.expression(cards, target)
+            })
         };
+        let reporter = Reporter::new(hand, self.wanted);
         let outcome = |(solved, &target): (&Solved<Place>, &i64)| Outcome {
             witness: solved
                 .easiest
                 .filter(|_| layer.traced)
                 .map(|place| witness(target, solved.tally.best, place)),
-            ..Outcome::of(hand, solved.tally, self.wanted)
+            ..reporter.outcome(solved.tally)
         };
         solved.iter().zip(&*layer.targets).map(outcome).collect()
     }

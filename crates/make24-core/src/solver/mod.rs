@@ -34,6 +34,7 @@ use self::shape::{Repeats, Shape};
 use self::workspace::Workspace;
 use crate::card::{Fractions, fractions};
 use crate::number::{EXACT_BITS, Exact, Fast, Number, is_under_bound, leaf_magnitude};
+use crate::outcome::Reporter;
 use crate::outcome::Tally;
 use crate::{Cancel, Card, Expression, Fraction, Outcome, Result, Rules, Wanted, hand_text, whole};
 
@@ -213,6 +214,7 @@ impl Solver {
             None => None,
         };
 
+        let reporter = Reporter::new(cards, wanted);
         let solve_one = |(at, &target): (usize, &Fraction)| {
             self.cancel.check()?;
             searches.iter().filter_map(OnceCell::get).flatten().for_each(Search::forget_if_large);
@@ -224,7 +226,7 @@ impl Solver {
             if weighs {
                 let search = weighing()?;
                 let weighed = swept.as_ref().map_or_else(|| search.weigh(&value), |all| all[at]);
-                outcome = Outcome::of(cards, search.checked(weighed.tally)?, wanted);
+                outcome = reporter.outcome(search.checked(weighed.tally)?);
                 if outcome.solvable && wanted.easiest() {
                     outcome.witness = Some(search.easiest(weighed, &value)?);
                 }
