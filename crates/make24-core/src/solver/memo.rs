@@ -20,6 +20,8 @@ use crate::{Card, Fraction};
 pub(super) const TABLE_BYTES: usize = 400;
 /// While a table doubles, it holds up to this many times its entries' bytes.
 pub(super) const GROWING: usize = 3;
+/// Even a read writes to the lock of its shard, so threads should seldom meet in one.
+const SHARDS: usize = 128;
 
 /// In the order found, which depends on nothing but the cards and the rules.
 pub(super) type Values<N> = IndexMap<N, Tally, FxBuildHasher>;
@@ -98,7 +100,8 @@ pub(super) struct Memo<N> {
 
 impl<N: Number> Memo<N> {
     pub fn new() -> Self {
-        Self { tables: Default::default(), bytes: AtomicUsize::new(0) }
+        let sharded = |_| DashMap::with_hasher_and_shard_amount(FxBuildHasher, SHARDS);
+        Self { tables: std::array::from_fn(sharded), bytes: AtomicUsize::new(0) }
     }
 
     /// Clones the table out: a guard held while building another would deadlock.

@@ -19,9 +19,10 @@ mod workspace;
 use std::cell::OnceCell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::thread::ThreadId;
 
 use dashmap::DashMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use cost::{HandJob, SolverCost, SolverJob};
 pub use first::FOLDED_CARDS;
@@ -105,7 +106,8 @@ pub struct Solver {
     exact: Memo<Exact>,
     shapes: DashMap<Repeats, Arc<Shape>, FxBuildHasher>,
     shape_bytes: AtomicUsize,
-    workspaces: Mutex<Vec<Workspace<()>>>,
+    /// Each stays with one thread, in whose processor's cache it is.
+    workspaces: Mutex<FxHashMap<ThreadId, Box<Workspace<()>>>>,
     /// For the four operators alone, which settle most hands of a richer game at far less cost.
     basic: Option<Box<Self>>,
 }
@@ -264,10 +266,11 @@ impl Solver {
 
     fn count_distinct<N: Memoised>(&self, search: &Search<'_, N>, target: &N) -> Result<i64> {
         let idle = || self.workspaces.lock().expect("no holder of this lock panics");
-        let mut space = idle().pop().unwrap_or_default();
+        let thread = std::thread::current().id();
+        let mut space = idle().remove(&thread).unwrap_or_default();
         let count = search.count_distinct(target, &mut space)?;
         space.trim(KEPT_FORM_BYTES.min(self.tuning.search_bytes / 4));
-        idle().push(space);
+        idle().insert(thread, space);
         Ok(count)
     }
 
