@@ -12,6 +12,11 @@ use crate::{Column, Columns, Game, HandSolver, PuzzleSolver, Questions, Resource
 
 /// The program, before any table.
 const PROGRAM_BYTES: f64 = 13e6;
+/// The system may map this much more of its code. Only one hand runs on a budget so small that the
+/// quarter over it does not cover that.
+const MAPPED_CODE_BYTES: f64 = 4e6;
+/// That leaves the search of one hand at least this, if the budget has it beside the program.
+const SMALL_SEARCH_BYTES: f64 = 3e6;
 /// No search is started with less.
 const LEAST_SEARCH_BYTES: f64 = 1e6;
 /// One search holds every table that it uses, so it may have most of what a shared memo would.
@@ -91,7 +96,8 @@ impl<'a> OneHand<'a> {
     }
 
     fn free_bytes(&self) -> f64 {
-        self.resources.memory as f64 - self.base_bytes()
+        let free = self.resources.memory as f64 - self.base_bytes();
+        (free - MAPPED_CODE_BYTES).max(free.min(SMALL_SEARCH_BYTES))
     }
 
     fn depth(&self) -> usize {
@@ -116,7 +122,7 @@ impl<'a> OneHand<'a> {
         Shortage::bounded(
             "this hand",
             self.resources,
-            self.base_bytes() + search_bytes / SEARCH_SHARE,
+            self.base_bytes() + MAPPED_CODE_BYTES + search_bytes / SEARCH_SHARE,
         )
     }
 
