@@ -80,8 +80,8 @@ impl<N: Number> ValueTable<N> {
 /// bit set.
 type Name = SmallVec<[u64; 8]>;
 
-#[inline]
-fn name_of(cards: &[Fraction]) -> Name {
+#[inline(always)]
+fn name_of<'c>(cards: impl IntoIterator<Item = &'c Fraction>) -> Name {
     let mut name = Name::new();
     for card in cards {
         match card.natural() {
@@ -105,7 +105,12 @@ impl<N: Number> Memo<N> {
     }
 
     /// Clones the table out: a guard held while building another would deadlock.
-    pub fn get(&self, negatives: Negatives, cards: &[Fraction]) -> Option<Arc<ValueTable<N>>> {
+    #[inline]
+    pub fn get<'c>(
+        &self,
+        negatives: Negatives,
+        cards: impl Iterator<Item = &'c Fraction>,
+    ) -> Option<Arc<ValueTable<N>>> {
         self.tables[negatives as usize].get(&name_of(cards)).map(|table| table.clone())
     }
 

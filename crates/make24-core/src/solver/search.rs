@@ -192,9 +192,10 @@ impl<'s, N: Memoised> Search<'s, N> {
     }
 
     fn fetch(&self, part: Part) -> Arc<ValueTable<N>> {
-        let (memo, cards) = (N::memo(self.solver), self.cards(part));
-        let table = memo.get(self.negatives, &cards).unwrap_or_else(|| {
-            let values = self.build(part);
+        let (memo, hand) = (N::memo(self.solver), &self.hand[..]);
+        let known = memo.get(self.negatives, self.shape.positions(part).map(|at| &hand[at]));
+        let table = known.unwrap_or_else(|| {
+            let (cards, values) = (self.cards(part), self.build(part));
             if self.allowance.is_stopped() {
                 return Arc::new(ValueTable::new(&cards, Values::default()));
             }
