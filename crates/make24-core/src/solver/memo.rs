@@ -34,7 +34,7 @@ pub(super) struct ValueTable<N> {
     pub values: Values<N>,
     /// Empty but for two cards: see [`sole_chains`].
     pub sole_chains: Vec<Equations>,
-    /// One bit for each value, among 16 or more times as many. Most lookups end here.
+    /// Two bits for each value, among 16 or more for each. Most lookups end here.
     filter: Box<[u64]>,
     pub bytes: usize,
 }

@@ -35,8 +35,7 @@ use self::shape::{Repeats, Shape};
 use self::workspace::Workspace;
 use crate::card::{Fractions, fractions};
 use crate::number::{EXACT_BITS, Exact, Fast, Number, is_under_bound, leaf_magnitude};
-use crate::outcome::Reporter;
-use crate::outcome::Tally;
+use crate::outcome::{Reporter, Tally};
 use crate::{Cancel, Card, Expression, Fraction, Outcome, Result, Rules, Wanted, hand_text, whole};
 
 /// The most that one thread keeps of the forms of small sub-hands.
