@@ -5,21 +5,42 @@
 //! its parent's.
 #![cfg(target_os = "linux")]
 
-use std::io::Read;
-use std::path::Path;
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
+use tempfile::NamedTempFile;
 use wait4::Wait4;
 
 const REFUSED: i32 = 2;
 const MEGABYTE: u64 = 1_000_000;
+const PAGE_BYTES: usize = 4096;
+
+/// A copy of the program, written a page at a time. Linux caches a file in blocks whose size
+/// depends on how it was last written or read, and counts a whole block in the peak for one page of
+/// code that runs. So the linker's own file gives peaks that differ by many megabytes from one
+/// build to the next.
+static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| {
+    let mut built = File::open(env!("CARGO_BIN_EXE_make24")).unwrap();
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("make24-in-pages");
+    let mut copy = NamedTempFile::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let mut page = [0; PAGE_BYTES];
+    while let length @ 1.. = built.read(&mut page).unwrap() {
+        copy.write_all(&page[..length]).unwrap();
+    }
+    fs::set_permissions(&copy, built.metadata().unwrap().permissions()).unwrap();
+    copy.persist(&path).unwrap();
+    path
+});
 
 /// Runs one command, holds it to its budget, and returns its refusal if it has one.
 fn refusal(folder: &Path, line: &str, budget: u64) -> Option<String> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_make24"));
+    let mut command = Command::new(&*PROGRAM);
     command.args(line.split_whitespace()).arg(format!("--memory={budget}")).current_dir(folder);
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     let mut stderr = String::new();
@@ -119,7 +140,7 @@ fn random_commands(random: &mut ChaCha8Rng, folder: &Path) -> Vec<String> {
         "annotate" => {
             let rows = 4usize.pow(if extra.is_empty() { 9 } else { 6 } - cards as u32);
             let lines: String = (0..rows).map(|_| hand(random, cards) + "\n").collect();
-            std::fs::write(folder.join("hands.txt"), lines).unwrap();
+            fs::write(folder.join("hands.txt"), lines).unwrap();
             let out = pick(random, &["out.csv", "out.parquet"]);
             vec![format!("annotate hands.txt {rules} --out {out}")]
         }

@@ -12,8 +12,7 @@ use crate::{Column, Columns, Game, HandSolver, PuzzleSolver, Questions, Resource
 
 /// The program, before any table.
 const PROGRAM_BYTES: f64 = 13e6;
-/// The system may map this much more of its code. Only one hand runs on a budget so small that the
-/// quarter over it does not cover that.
+/// The code of a search, which the system maps as it runs. It matters on the smallest budgets.
 const MAPPED_CODE_BYTES: f64 = 4e6;
 /// That leaves the search of one hand at least this, if the budget has it beside the program.
 const SMALL_SEARCH_BYTES: f64 = 3e6;
