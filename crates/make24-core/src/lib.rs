@@ -21,6 +21,7 @@ mod expression;
 mod hands;
 mod holding;
 mod join;
+mod kept_witness;
 mod novice;
 mod number;
 mod numbering;

@@ -327,6 +327,21 @@ proptest! {
         check_hand(Rules { unary_depth: 1, ..rules }, &cards, &targets);
     }
 
+    /// Each hand is the same four cards and one more, so that they share their sub-hands.
+    #[test]
+    fn kept_witnesses_are_those_found_afresh(rules in rules(0.0), order in order(), common in prop::collection::vec(0..=6i64, 4), others in prop::collection::vec(given_card(), 6)) {
+        let (rules, targets) = (Rules { order, ..rules }, Vec::from_iter(-2..=12i64));
+        let keeping = solver(rules, WITNESS, Tuning { depth: 4, ..tuning() });
+        let afresh = solver(rules, WITNESS, Tuning { depth: 2, shared_bytes: 0, ..tuning() });
+        for other in others {
+            let mut cards = Vec::from_iter(common.iter().map(|&card| card.into()).chain([other]));
+            if !order.is_fixed() {
+                cards.sort_unstable();
+            }
+            prop_assert_eq!(keeping.solve(&cards, &targets).unwrap(), afresh.solve(&cards, &targets).unwrap(), "{:?}", cards);
+        }
+    }
+
     #[test]
     fn five_cards(rules in rules(0.0), cards in hand(5..=5), targets in targets()) {
         check_hand(rules, &cards, &targets);
@@ -433,9 +448,12 @@ fn check_join(deck: Deck, size: usize, rules: Rules, targets: &[i64], wanted: Wa
     let outcomes = |totals: &Totals| -> Vec<Vec<Outcome>> {
         hands.iter(size).map(|hand| join.outcomes(totals, &[&hand])).collect()
     };
-    let mut whole = join.totals();
-    join.run(&mut whole, Share::WHOLE, Instructions::best(), &Watch::NONE).unwrap();
-    let found = outcomes(&whole);
+    let unsaved = |instructions| {
+        let mut totals = join.totals();
+        join.run(&mut totals, Share::WHOLE, instructions, &Watch::NONE).unwrap();
+        outcomes(&totals)
+    };
+    let found = unsaved(Instructions::best());
     let solver = solver(rules, wanted, Tuning { depth: 4, ..tuning() });
     let sweep = (!wanted.solutions).then(|| Sweep::new(game, &Cancel::default()).unwrap());
     for (hand, found) in hands.iter(size).zip(&found) {
@@ -458,6 +476,8 @@ fn check_join(deck: Deck, size: usize, rules: Rules, targets: &[i64], wanted: Wa
             assert!(merged.add_saved(&mut &saved[..], JOIN_LAYOUT).unwrap());
         }
         assert_eq!(outcomes(&merged), found);
+        // Saved totals have no clues, so their witnesses are traced another way.
+        assert!(!wanted.easiest() || unsaved(instructions) == found);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Builds the tables of one size from those of the smaller sizes.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -9,7 +10,6 @@ use super::Instructions;
 use super::layer::Layer;
 use super::link::{Direction, Fraction};
 use super::probe::{Hits, Meeting, Prober, Sink};
-use super::ranking::Ranking;
 use super::slots::{Places, Slots};
 use super::tables::{
     Entry, GROUP, Group, Levels, Magnitudes, Origin, Pairing, Tables, spread_bits,
@@ -109,7 +109,7 @@ impl<W: Weight> Gathered<'_, W> {
         Magnitudes {
             groups: order.chunks(GROUP).map(group).collect(),
             origins,
-            ranking: Ranking::default(),
+            ranking: OnceLock::new(),
             entries,
         }
     }

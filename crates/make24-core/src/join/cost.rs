@@ -5,10 +5,10 @@
 
 use super::absorbed::TABLES_AT_ONCE;
 use super::block::Results;
+use super::clue::Clue;
 use super::expressions::Expressions;
 use super::forms::Forms;
 use super::index::Index;
-use super::kept_witnesses::KeptWitnesses;
 use super::lanes::BLOCK;
 use super::layer::Layer;
 use super::link::{Direction, Formula, Fraction};
@@ -20,6 +20,7 @@ use super::totals::Cells;
 use super::weight::{Scores, Weight};
 use super::{JoinGame, SEARCH_DEPTH, solutions};
 use crate::estimate::binomial;
+use crate::kept_witness::KeptWitness;
 use crate::{Cost, Estimate, HandJob, Wanted};
 
 /// Five candidates from one pair of entries, and their hits.
@@ -43,6 +44,8 @@ const SELECTION_NANOSECONDS: f64 = 20.0;
 const WITNESS_NANOSECONDS: f64 = 1_200.0;
 /// Finding its cut, for each root of the pairs of entries that it could lie between.
 const CUT_NANOSECONDS: f64 = 150.0;
+/// Or following its clue.
+const CLUE_NANOSECONDS: f64 = 700.0;
 /// The searches of one set of spare cards.
 const SPARE_NANOSECONDS: f64 = 5_000.0;
 /// One pair of values beneath the x of `0*x`, and one value of the solver's search for its zeros.
@@ -160,13 +163,16 @@ fn layer_cost<W: Weight>(layer: &Layer<'_>, slowness: f64, keeps_tables: bool) -
         count(layer, size) * (weight_bytes + steps + size_of::<(u32, u32)>() as f64)
     };
     let parts: f64 = part_sizes.clone().map(part_bytes).sum();
-    let totals = layer.cells() as f64 * Cells::bytes_each(W::SCORES > 0) as f64;
+    let totals =
+        layer.cells() as f64 * Cells::bytes_each(W::SCORES > 0, layer.keeps_clues()) as f64;
 
     let most_parts = part_sizes.map(|size| count(layer, size)).fold(0.0, f64::max);
-    let results = most_parts * (Results::row_bytes(W::SCORES > 0) + 2 * size_of::<u32>()) as f64;
+    let results = most_parts
+        * (Results::row_bytes(W::SCORES > 0, layer.keeps_clues()) + 2 * size_of::<u32>()) as f64;
+    let clue_bytes = usize::from(layer.keeps_clues()) * W::SCORES * size_of::<Clue>();
     let hits = most_postings
         * VALUES_PER_POSTING
-        * (PLACE_BYTES + HIT_SHARE * BLOCK as f64 * weight_bytes);
+        * (PLACE_BYTES + HIT_SHARE * BLOCK as f64 * (weight_bytes + clue_bytes as f64));
 
     let work: f64 = passes.iter().map(|pass| pass_nanoseconds(layer, pass)).sum();
     let each_target = need * TABLE_NANOSECONDS_PER_BYTE + work * (1.0 + slowness);
@@ -253,8 +259,9 @@ impl JoinGame<'_> {
             .iter()
             .map(|pass| combined_pairs(pass, &estimate(&layer)))
             .fold(0.0, f64::max);
-        let witness =
-            if layer.traced { WITNESS_NANOSECONDS + CUT_NANOSECONDS * pairs.sqrt() } else { 0.0 };
+        let cut =
+            if layer.keeps_clues() { CLUE_NANOSECONDS } else { CUT_NANOSECONDS * pairs.sqrt() };
+        let witness = if layer.traced { WITNESS_NANOSECONDS + cut } else { 0.0 };
         self.targets.len() as f64 * (reads * SELECTION_NANOSECONDS + witness)
     }
 
@@ -305,7 +312,7 @@ impl JoinGame<'_> {
             if is_filtered { 1.0 / (1.0 / all.sqrt() + 1.0 / near.sqrt()).powi(2) } else { all };
         let values = |size: usize| if size == largest { kept } else { sizes.values(size) };
         let witness_bytes =
-            usize::from(self.keeps_witnesses()) * W::SCORES * KeptWitnesses::BYTES_PER_SIGN;
+            usize::from(self.keeps_witnesses()) * W::SCORES * size_of::<KeptWitness>();
         let level = |size: usize| {
             level_bytes::<W>(&layer, size, values(size))
                 + count(&layer, size) * values(size) * witness_bytes as f64

@@ -25,7 +25,6 @@ use super::index::Index;
 use super::layer::Layer;
 use super::link::Direction;
 use super::passes::{Finding, Pass};
-use super::ranking::Ranking;
 use super::stage::Stage;
 use super::tables::{Levels, Magnitudes, Tables};
 use super::totals::{Position, Totals};
@@ -62,10 +61,6 @@ pub(super) struct Engine<'g, W> {
     cancel: Cancel,
 }
 
-fn rank_by_ease<W: Weight>(levels: &mut Levels<W>) {
-    levels.par_iter_mut().flatten().for_each(|table| table.ranking = Ranking::of(table));
-}
-
 impl<'g, W: Weight> Engine<'g, W> {
     /// `counter` is for a layer whose absorbed expressions are counted by formula.
     pub fn new(layer: Layer<'g>, counter: Option<&Solver>, cancel: &Cancel) -> Result<Self> {
@@ -78,7 +73,6 @@ impl<'g, W: Weight> Engine<'g, W> {
         if layer.traced {
             let need = |&target| builder::need(&layer, &reach, target, cancel);
             kept_needs = layer.targets.par_iter().map(need).collect::<Result<_>>()?;
-            kept_needs.iter_mut().chain([&mut reach]).for_each(rank_by_ease);
         }
         let passes = Pass::all::<W>(&layer);
         Ok(Self { layer, passes, reach, kept_needs, absorbed, cancel: cancel.clone() })

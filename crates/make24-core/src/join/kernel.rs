@@ -16,20 +16,22 @@
 //! **Memory**, for each thread, is a word for each slot of the index, a block of weights for each
 //! value hit, and a row of results for each indexed sub-hand.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::Instructions;
 use super::absorbed::Absorbed;
 use super::block::{BlockWeight, Results};
+use super::clue::Clue;
 use super::dispatch::prefetch_at;
 use super::index::Index;
 use super::lanes::{BLOCK, Vectors};
+use super::layer::Layer;
 use super::link::Direction;
 use super::probe::{Hits, Meeting, Prober, Sink};
 use super::slots::{Places, Slots};
 use super::tables::Pairing;
 use super::weight::{Scores, Weight};
-use crate::Rules;
 
 /// How many values ahead the postings are fetched into the cache.
 const LOOKAHEAD: usize = 6;
@@ -39,37 +41,58 @@ const WORDS_PER_LINE: usize = 64 / size_of::<i32>();
 /// Places that are added at once when they run out.
 const SPARE_PLACES: usize = 1_024;
 
-/// The weight that one combined part puts on the values of the index.
+/// What one combined part puts on the values of the index, by place.
+struct Found<W> {
+    weights: Vec<W>,
+    /// For each sign that is scored, if the layer keeps clues.
+    clues: Option<Vec<Clue>>,
+}
+
+impl<W: Weight> Found<W> {
+    fn make_room(&mut self, places: &Places) {
+        if self.weights.len() < places.len() {
+            self.weights.resize(places.len() + SPARE_PLACES, W::NONE);
+            if let Some(clues) = &mut self.clues {
+                clues.resize(self.weights.len() * W::SCORES, Clue::NONE);
+            }
+        }
+    }
+}
+
+/// Takes in one pairing of one combined part.
 struct Lane<'k, W> {
     slots: &'k Slots,
     places: &'k mut Places,
-    /// By place.
-    weights: &'k mut Vec<W>,
-}
-
-fn make_room<W: Weight>(weights: &mut Vec<W>, places: &Places) {
-    if weights.len() < places.len() {
-        weights.resize(places.len() + SPARE_PLACES, W::NONE);
-    }
+    found: &'k mut Found<W>,
+    pairing_number: usize,
 }
 
 impl<W: Weight> Sink<W> for Lane<'_, W> {
     #[inline]
     fn place(&mut self, value: f64) -> Option<u32> {
         let place = self.places.place(self.slots.find(value)?);
-        make_room(self.weights, self.places);
+        self.found.make_room(self.places);
         Some(place)
     }
 
     fn place_all(&mut self, candidates: &[f64], hits: &mut Hits, instructions: Instructions) {
         instructions.find(hits, candidates, self.slots, self.places);
-        make_room(self.weights, self.places);
-        hits.places().iter().for_each(|&place| prefetch_at(self.weights, place as usize));
+        self.found.make_room(self.places);
+        hits.places().iter().for_each(|&place| prefetch_at(&self.found.weights, place as usize));
     }
 
     #[inline(always)]
-    fn add(&mut self, place: u32, weight: W, _: &Pairing<'_, W>, _: Meeting) {
-        self.weights[place as usize].include(weight);
+    fn add(&mut self, place: u32, weight: W, _: &Pairing<'_, W>, meeting: Meeting) {
+        let total = &mut self.found.weights[place as usize];
+        for sign in 0..W::SCORES {
+            if let Some(clues) = &mut self.found.clues {
+                let clue = &mut clues[(place as usize).wrapping_mul(W::SCORES) | sign];
+                let is_easier = weight.scores(sign).best < total.scores(sign).best;
+                *clue =
+                    select_unpredictable(is_easier, Clue::new(self.pairing_number, meeting), *clue);
+            }
+        }
+        total.include(weight);
     }
 }
 
@@ -80,8 +103,8 @@ pub(super) struct Kernel<'a, W> {
     absorbed: &'a [Absorbed<W>],
     prober: Prober,
     places: Places,
-    /// By lane, then place.
-    weights: [Vec<W>; BLOCK],
+    /// By lane.
+    found: [Found<W>; BLOCK],
     /// By lane, the weight of the contexts that take any value, as `0*x` does.
     on_any_value: [W; BLOCK],
     /// The postings of each value that was hit, by place.
@@ -92,26 +115,28 @@ pub(super) struct Kernel<'a, W> {
 impl<'a, W: Weight> Kernel<'a, W> {
     /// For a pass whose index has `parts` sub-hands.
     pub fn new(
-        rules: Rules,
+        layer: &Layer<'_>,
         instructions: Instructions,
         index: &'a Index<W>,
         absorbed: &'a [Absorbed<W>],
         parts: usize,
     ) -> Self {
+        let keeps_clues = layer.keeps_clues();
+        let nothing = |_| Found { weights: Vec::new(), clues: keeps_clues.then(Vec::new) };
         Self {
             index,
             absorbed,
-            prober: Prober::new(rules, instructions),
+            prober: Prober::new(layer.rules, instructions),
             places: Places::new(&index.slots),
-            weights: Default::default(),
+            found: std::array::from_fn(nothing),
             on_any_value: [W::NONE; BLOCK],
             spans: Vec::new(),
-            results: Results::new::<W>(parts),
+            results: Results::new::<W>(parts, keeps_clues),
         }
     }
 
-    /// Takes in one pairing of the combined part in this lane of the block.
-    pub fn probe(&mut self, lane: usize, pairing: &Pairing<'_, W>) {
+    /// Takes in the pairing with this number, of the combined part in this lane of the block.
+    pub fn probe(&mut self, lane: usize, pairing_number: usize, pairing: &Pairing<'_, W>) {
         // A context that needs zero, beside a child that is zero, takes any value of the other child.
         if !self.absorbed.is_empty()
             && pairing.direction == Direction::Down
@@ -120,21 +145,31 @@ impl<'a, W: Weight> Kernel<'a, W> {
             self.on_any_value[lane].include(context.beside_zero(zero, pairing.share()));
         }
         if !self.index.is_empty() {
-            let (slots, weights) = (&self.index.slots, &mut self.weights[lane]);
-            self.prober.probe(pairing, &mut Lane { slots, places: &mut self.places, weights });
+            let (slots, places, found) =
+                (&self.index.slots, &mut self.places, &mut self.found[lane]);
+            self.prober.probe(pairing, &mut Lane { slots, places, found, pairing_number });
         }
     }
 
     /// Fills `results` for the block.
     #[inline(always)]
     pub fn spread(&mut self, vectors: impl Vectors) {
-        let Self { places, weights, on_any_value, results, spans, index, absorbed, .. } = self;
+        if W::SCORES > 0 && !self.results.clues.is_empty() {
+            self.spread_with::<true>(vectors);
+        } else {
+            self.spread_with::<false>(vectors);
+        }
+    }
+
+    #[inline(always)]
+    fn spread_with<const CLUES: bool>(&mut self, vectors: impl Vectors) {
+        let Self { places, found, on_any_value, results, spans, index, absorbed, .. } = self;
         let mut rows = results.cleared();
 
         if !on_any_value.iter().all(W::is_none) {
             let block = BlockWeight::take(on_any_value.iter_mut());
             for (part, Absorbed { weight, .. }) in absorbed.iter().enumerate() {
-                rows.add::<W>(
+                rows.add::<W, CLUES>(
                     vectors,
                     &block,
                     part,
@@ -144,7 +179,7 @@ impl<'a, W: Weight> Kernel<'a, W> {
             }
         }
 
-        weights.iter_mut().for_each(|weights| make_room(weights, places));
+        found.iter_mut().for_each(|found| found.make_room(places));
         // Finding all the spans first lets their cache misses overlap.
         spans.clear();
         places.drain(|slot| spans.push(index.span(slot)));
@@ -158,14 +193,22 @@ impl<'a, W: Weight> Kernel<'a, W> {
                     prefetch_at(&index.scores, ahead.start as usize * W::SCORES);
                 }
             }
-            let block = BlockWeight::take(weights.iter_mut().map(|weights| &mut weights[place]));
+            let mut block =
+                BlockWeight::take(found.iter_mut().map(|found| &mut found.weights[place]));
+            for (lane, found) in found.iter().enumerate() {
+                if CLUES && let Some(clues) = &found.clues {
+                    for sign in 0..W::SCORES {
+                        block.set_clue(lane, sign, clues[place.wrapping_mul(W::SCORES) | sign]);
+                    }
+                }
+            }
             let (start, end) = (span.start as usize, span.end as usize);
             let postings = &index.postings[start * words..end * words];
             let scores = &index.scores[start * W::SCORES..end * W::SCORES];
             for (at, posting) in postings.chunks_exact(words).enumerate() {
                 let count = |lane: usize| posting[1 + lane].into();
                 let scores = |sign: usize| -> Scores { scores[at.wrapping_mul(W::SCORES) | sign] };
-                rows.add::<W>(vectors, &block, posting[0] as usize, count, scores);
+                rows.add::<W, CLUES>(vectors, &block, posting[0] as usize, count, scores);
             }
         }
     }

@@ -26,6 +26,8 @@ pub(super) trait Vectors: Copy {
     fn add_product(self, total: Lanes, ours: Lanes, theirs: f64) -> Lanes;
     /// The lesser of `best` and `ours + theirs`.
     fn keep_least_sum(self, best: Lanes, ours: Lanes, theirs: f64) -> Lanes;
+    /// In each lane, `new` if `after` is less than `before`, and otherwise `old`.
+    fn replace_where_less(self, before_after: [Lanes; 2], old_new: [Lanes; 2]) -> Lanes;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +47,12 @@ impl Vectors for Portable {
     #[inline(always)]
     fn keep_least_sum(self, best: Lanes, ours: Lanes, theirs: f64) -> Lanes {
         Lanes(std::array::from_fn(|lane| least(ours.0[lane] + theirs, best.0[lane])))
+    }
+
+    #[inline(always)]
+    fn replace_where_less(self, [before, after]: [Lanes; 2], [old, new]: [Lanes; 2]) -> Lanes {
+        let pick = |at: usize| if after.0[at] < before.0[at] { new.0[at] } else { old.0[at] };
+        Lanes(std::array::from_fn(pick))
     }
 }
 
@@ -109,6 +117,20 @@ pub(super) mod x86 {
         method!(keep_least_sum, [__m256d; 2], _mm256_set1_pd, |best, ours, theirs| {
             _mm256_min_pd(_mm256_add_pd(ours, theirs), best)
         });
+
+        #[inline(always)]
+        fn replace_where_less(self, before_after: [Lanes; 2], old_new: [Lanes; 2]) -> Lanes {
+            // SAFETY: as in `method`.
+            unsafe {
+                let [before, after] = transmute::<[Lanes; 2], [[__m256d; 2]; 2]>(before_after);
+                let [mut old, new] = transmute::<[Lanes; 2], [[__m256d; 2]; 2]>(old_new);
+                for (half, old) in old.iter_mut().enumerate() {
+                    let is_less = _mm256_cmp_pd::<_CMP_LT_OQ>(after[half], before[half]);
+                    *old = _mm256_blendv_pd(*old, new[half], is_less);
+                }
+                transmute::<[__m256d; 2], Lanes>(old)
+            }
+        }
     }
 
     impl Vectors for Avx512 {
@@ -121,5 +143,16 @@ pub(super) mod x86 {
         method!(keep_least_sum, [__m512d; 1], _mm512_set1_pd, |best, ours, theirs| {
             _mm512_min_pd(_mm512_add_pd(ours, theirs), best)
         });
+
+        #[inline(always)]
+        fn replace_where_less(self, before_after: [Lanes; 2], old_new: [Lanes; 2]) -> Lanes {
+            // SAFETY: as in `method`.
+            unsafe {
+                let [before, after] = transmute::<[Lanes; 2], [__m512d; 2]>(before_after);
+                let [old, new] = transmute::<[Lanes; 2], [__m512d; 2]>(old_new);
+                let is_less = _mm512_cmp_pd_mask::<_CMP_LT_OQ>(after, before);
+                transmute::<__m512d, Lanes>(_mm512_mask_blend_pd(is_less, old, new))
+            }
+        }
     }
 }

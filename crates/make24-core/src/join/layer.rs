@@ -6,6 +6,10 @@ use std::ops::RangeInclusive;
 use crate::hands::SubHand;
 use crate::{Hands, Rules};
 
+/// In a smaller hand, the step at a cut is found at once. In a larger one, carrying clues through the
+/// join costs more than the search that they spare.
+const CLUED_SIZES: RangeInclusive<usize> = 5..=7;
+
 /// A hand of a layer's deck, of any size.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Part {
@@ -30,6 +34,11 @@ pub(super) struct Layer<'g> {
 }
 
 impl Layer<'_> {
+    /// Whether its totals keep a [`Clue`](super::clue::Clue) for each easiest solution.
+    pub fn keeps_clues(&self) -> bool {
+        self.traced && CLUED_SIZES.contains(&self.cards())
+    }
+
     /// The size of its largest hands.
     pub fn cards(&self) -> usize {
         *self.sizes.end()

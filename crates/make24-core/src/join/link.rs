@@ -20,6 +20,13 @@ pub(super) enum Direction {
     Down,
 }
 
+impl Direction {
+    /// That of the tables which complete a pairing of this one.
+    pub fn opposite(self) -> Self {
+        if self == Self::Up { Self::Down } else { Self::Up }
+    }
+}
+
 /// Unreduced, and exact under the bound of [`fast`](crate::number).
 #[derive(Clone, Copy)]
 pub(super) struct Fraction {

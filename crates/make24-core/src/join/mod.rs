@@ -11,6 +11,7 @@ mod absorbed;
 mod batch;
 mod block;
 mod builder;
+mod clue;
 mod cost;
 mod dispatch;
 mod engine;
@@ -52,6 +53,7 @@ pub use totals::Totals;
 use self::engine::{Course, Engine};
 use self::expressions::Expressions;
 use self::forms::Forms;
+use self::layer::Layer;
 use self::outcomes::Weighing;
 use self::passes::Pass;
 use self::solutions::Solutions;
@@ -155,16 +157,17 @@ impl<'g> Join<'g> {
         Ok(Self { game, expressions, solutions, cancel })
     }
 
-    fn layers_of_forms(&self) -> &[layer::Layer<'g>] {
+    fn layers_of_forms(&self) -> &[Layer<'g>] {
         self.solutions.as_ref().map_or(&[], |solutions| &solutions.layers)
     }
 
     /// The state before any work.
     pub fn totals(&self) -> Totals {
         let scored = self.game.wanted.scores();
-        let expressions =
-            self.expressions.iter().map(|engine| Cells::new(engine.layer().cells(), scored));
-        let forms = self.layers_of_forms().iter().map(|layer| Cells::new(layer.cells(), false));
+        let cells =
+            |layer: &Layer<'_>, scored| Cells::new(layer.cells(), scored, layer.keeps_clues());
+        let expressions = self.expressions.iter().map(|engine| cells(engine.layer(), scored));
+        let forms = self.layers_of_forms().iter().map(|layer| cells(layer, false));
         Totals {
             position: Position::default(),
             layers: expressions.chain(forms).collect(),

@@ -1,5 +1,6 @@
 //! Reads a hand's count, scores and easiest solution out of a finished layer of expressions.
 
+use super::clue::Clue;
 use super::engine::{Course, Engine};
 use super::layer::{Layer, Part};
 use super::selections::{Selections, Solved, selections};
@@ -71,7 +72,11 @@ impl<W: Weight> Engine<'_, W> {
             let cell = layer.first_cell(target, part.size as usize) + part.id as usize;
             let (scores, cut) = cells.scores(cell);
             let count = cells.count(cell, W::root_scale(layer));
-            solved.include(Tally { count, ..scores }.repeated(labellings), part, cut);
+            solved.include(
+                Tally { count, ..scores }.repeated(labellings),
+                part,
+                (cut, cells.clue(cell)),
+            );
         }
         let mut outcome = hand.reporter.outcome(solved.tally);
         if let Some((part, cut)) = solved.easiest.filter(|_| layer.traced) {
@@ -83,7 +88,13 @@ impl<W: Weight> Engine<'_, W> {
     }
 
     /// The solution of all the sorted `cards` that has the key `best`.
-    fn easiest(&self, cards: &[u64], target: usize, cut: Cut, best: u64) -> Expression {
+    fn easiest(
+        &self,
+        cards: &[u64],
+        target: usize,
+        (cut, clue): (Cut, Clue),
+        best: u64,
+    ) -> Expression {
         let (layer, pass) = (&self.layer, &self.passes[cut.pass_number()]);
         let combined = layer.cards_of(Part { size: pass.combined() as u32, id: cut.combined_id() });
         let mut unmatched = combined.iter().peekable();
@@ -92,7 +103,7 @@ impl<W: Weight> Engine<'_, W> {
 
         let mut tracer =
             Tracer::new(Tables { layer, reach: &self.reach, need: &self.kept_needs[target] });
-        tracer.cut(pass, [&combined, &indexed], best as f64, &self.absorbed);
+        tracer.cut(pass, [&combined, &indexed], clue, best as f64, &self.absorbed);
         tracer.expression(cards, layer.targets[target])
     }
 }

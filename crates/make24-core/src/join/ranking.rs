@@ -18,7 +18,6 @@ pub(super) struct Ranked {
     pub entry: usize,
 }
 
-#[derive(Default)]
 pub(super) struct Ranking {
     easiest_first: Box<[Ranked]>,
     /// A bit for the hash of each value.

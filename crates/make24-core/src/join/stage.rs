@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::absorbed::Absorbed;
 use super::block::Results;
+use super::clue::Clue;
 use super::index::Index;
 use super::kernel::Kernel;
 use super::lanes::BLOCK;
@@ -48,7 +49,7 @@ impl<W: Weight> Stage<'_, W> {
         let next_block = AtomicU64::new(position.block);
         let new_kernel = || {
             let indexed_parts = layer.hands.count(self.pass.indexed) as usize;
-            Kernel::new(layer.rules, self.instructions, self.index, self.absorbed, indexed_parts)
+            Kernel::new(layer, self.instructions, self.index, self.absorbed, indexed_parts)
         };
         let work = |_| {
             let mut kernel = None;
@@ -95,8 +96,9 @@ impl<W: Weight> Stage<'_, W> {
     ) {
         let parts = || ids.clone().map(|id| self.combined(id)).enumerate();
         for (lane, part) in parts() {
-            for pairing in self.pass.pairings(self.tables, &self.tables.layer.cards_of(part)) {
-                kernel.probe(lane, &pairing);
+            let pairings = self.pass.pairings(self.tables, &self.tables.layer.cards_of(part));
+            for (number, pairing) in pairings.iter().enumerate() {
+                kernel.probe(lane, number, pairing);
             }
         }
         self.instructions.spread(kernel);
@@ -124,7 +126,14 @@ impl<W: Weight> Stage<'_, W> {
                 _ => Scores { ease: results.ease[part].0[lane], best: results.best[part].0[lane] },
             };
             if hand != undealt && (count != 0.0 || scores.best.is_finite()) {
-                writer.add(self.first_cell + hand as usize, count, self.score(combined, scores));
+                let clue =
+                    results.clues.get(part).map_or(Clue::NONE, |row| Clue::of_lane(row.0[lane]));
+                writer.add(
+                    self.first_cell + hand as usize,
+                    count,
+                    self.score(combined, scores),
+                    clue,
+                );
             }
         }
     }
@@ -140,6 +149,7 @@ impl<W: Weight> Stage<'_, W> {
                     self.first_cell + id as usize,
                     count,
                     self.score(context, scores),
+                    Clue::NONE,
                 );
             }
         });

@@ -2,6 +2,7 @@
 //! C turn into the target, for every small sub-hand of the deck.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::layer::{Layer, Part};
 use super::link::{Direction, Formula, Fraction, Kind, links};
@@ -85,8 +86,8 @@ pub(super) struct Magnitudes<W> {
     pub groups: Vec<Group>,
     /// In a traced layer: for each entry, one for each sign that is scored.
     pub origins: Vec<Origin>,
-    /// Where the cut of a solution is to be found; otherwise empty.
-    pub ranking: Ranking,
+    /// Made when the step at a cut is first searched for here.
+    pub ranking: OnceLock<Ranking>,
 }
 
 impl<W: Weight> Magnitudes<W> {
@@ -95,7 +96,7 @@ impl<W: Weight> Magnitudes<W> {
             entries: Vec::new(),
             groups: Vec::new(),
             origins: Vec::new(),
-            ranking: Ranking::default(),
+            ranking: OnceLock::new(),
         }
     }
 
@@ -105,6 +106,11 @@ impl<W: Weight> Magnitudes<W> {
             0.0 => Fraction::whole(0.0),
             _ => self.groups[at / GROUP].fraction(at % GROUP),
         }
+    }
+
+    #[inline]
+    pub fn ranked(&self) -> &Ranking {
+        self.ranking.get_or_init(|| Ranking::of(self))
     }
 
     #[inline]

@@ -1,12 +1,14 @@
 //! What the join has found so far for each hand and target. Every part of it adds up to the same
 //! bits in any order, so threads, checkpoints and shards cannot change a result.
 
+use std::hint::select_unpredictable;
 use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 
 use super::FIRST_LAYOUT;
+use super::clue::Clue;
 use super::weight::Scores;
 use crate::outcome::Tally;
 
@@ -108,13 +110,15 @@ impl Score {
         Self { best, cut: Cut(cut), ease: SteadySum { top, bins: [a, b, c] } }
     }
 
+    /// Says whether `other` has the easier solution.
     #[inline]
-    fn include(&mut self, other: Self) {
+    fn include(&mut self, other: Self) -> bool {
         // As one number, so that there is no branch to guess.
         let rank = |score: &Self| u128::from(score.best) << u64::BITS | u128::from(score.cut.0);
-        let least = rank(self).min(rank(&other));
+        let (least, is_easier) = (rank(self).min(rank(&other)), rank(&other) < rank(self));
         (self.best, self.cut) = ((least >> u64::BITS) as u64, Cut(least as u64));
         self.ease.include(other.ease);
+        is_easier
     }
 }
 
@@ -129,14 +133,19 @@ pub(super) struct Cells {
     counts: Vec<AtomicI64>,
     /// Empty without scores.
     scores: Vec<[AtomicU64; SCORE_WORDS]>,
+    /// Each score's [`Clue`]. Empty unless the layer keeps them.
+    clues: Vec<AtomicU64>,
 }
 
 impl Cells {
-    pub fn bytes_each(scored: bool) -> usize {
-        size_of::<i64>() + if scored { size_of::<Score>() } else { 0 }
+    pub fn bytes_each(scored: bool, keeps_clues: bool) -> usize {
+        size_of::<i64>()
+            + usize::from(scored) * size_of::<Score>()
+            + usize::from(keeps_clues) * size_of::<Clue>()
     }
 
-    pub fn new(cells: usize, scored: bool) -> Self {
+    pub fn new(cells: usize, scored: bool, keeps_clues: bool) -> Self {
+        let clues = (0..if keeps_clues { cells } else { 0 }).map(|_| AtomicU64::new(Clue::NONE.0));
         let length = cells.div_ceil(STRIPES).next_power_of_two();
         let scores =
             (0..if scored { cells } else { 0 }).map(|_| Score::NONE.words().map(AtomicU64::new));
@@ -145,6 +154,7 @@ impl Cells {
             locks: (0..cells.div_ceil(length)).map(|_| Mutex::new(())).collect(),
             counts: (0..cells).map(|_| AtomicI64::new(0)).collect(),
             scores: scores.collect(),
+            clues: clues.collect(),
         }
     }
 
@@ -175,6 +185,12 @@ impl Cells {
         }
     }
 
+    /// Likewise which step of that cut it was.
+    #[inline]
+    pub fn clue(&self, cell: usize) -> Clue {
+        self.clues.get(cell).map_or(Clue::NONE, |clue| Clue(clue.load(Relaxed)))
+    }
+
     #[inline(always)]
     fn score(&self, cell: usize) -> Score {
         Score::of_words(std::array::from_fn(|at| self.scores[cell][at].load(Relaxed)))
@@ -188,9 +204,12 @@ impl Cells {
     }
 
     #[inline(always)]
-    fn add_score(&self, cell: usize, more: Score) {
+    fn add_score(&self, cell: usize, more: Score, clue: Clue) {
         let mut score = self.score(cell);
-        score.include(more);
+        let is_easier = score.include(more);
+        if let Some(kept) = self.clues.get(cell) {
+            kept.store(select_unpredictable(is_easier, clue.0, kept.load(Relaxed)), Relaxed);
+        }
         self.scores[cell]
             .iter()
             .zip(score.words())
@@ -220,9 +239,9 @@ impl Cells {
             let counts = read_words(saved, counted.len())?;
             let scores = read_words(saved, SCORE_WORDS * scored.len())?;
             counted.zip(counts).for_each(|(cell, more)| self.add_count(cell, more.cast_signed()));
-            scored
-                .zip(scores.as_chunks().0)
-                .for_each(|(cell, &words)| self.add_score(cell, Score::of_words(words)));
+            scored.zip(scores.as_chunks().0).for_each(|(cell, &words)| {
+                self.add_score(cell, Score::of_words(words), Clue::NONE)
+            });
         }
         Ok(())
     }
@@ -237,7 +256,7 @@ pub(super) struct Writer<'c> {
 impl Writer<'_> {
     /// `count` is a whole number or a half.
     #[inline(always)]
-    pub fn add(&mut self, cell: usize, count: f64, score: Option<Score>) {
+    pub fn add(&mut self, cell: usize, count: f64, score: Option<Score>, clue: Clue) {
         let (cells, stripe) = (self.cells, cell >> self.cells.shift);
         // One lock goes before the next is taken, so that two threads never wait on each other.
         self.held.take_if(|(held, _)| *held != stripe);
@@ -245,7 +264,7 @@ impl Writer<'_> {
         self.held.get_or_insert_with(lock);
         cells.add_count(cell, (HALVES_SCALE as f64 * count) as i64);
         if let Some(score) = score {
-            cells.add_score(cell, score);
+            cells.add_score(cell, score, clue);
         }
     }
 }
@@ -334,7 +353,7 @@ mod tests {
     #[test]
     fn a_total_that_is_no_count_is_never_reported() {
         let expressions = |scaled_count| {
-            let cells = Cells::new(1, false);
+            let cells = Cells::new(1, false, false);
             cells.add_count(0, scaled_count);
             std::panic::catch_unwind(|| cells.count(0, 2)).ok()
         };

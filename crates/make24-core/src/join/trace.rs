@@ -1,10 +1,12 @@
 //! Recovers the steps of a hand's easiest solution from its key and the cut where it was met.
-//! Keys add, so any step whose key makes up the difference is the right one. Only the step at the
-//! cut is searched for, since each entry of a table remembers its [`Origin`].
+//! Keys add, so any step whose key makes up the difference is the right one. Each entry of a
+//! table remembers its [`Origin`], so only the step at the cut is searched for, and only if it has
+//! no [`Clue`].
 
 use std::ops::Range;
 
 use super::absorbed::AbsorbedLevels;
+use super::clue::{Clue, CutStep};
 use super::layer::Part;
 use super::link::{Direction, Formula, Fraction, Link};
 use super::passes::{Finding, Pass};
@@ -50,6 +52,7 @@ impl<'t, W: Weight> Tracer<'t, W> {
         &mut self,
         pass: &Pass,
         [combined, indexed]: [&[u64]; 2],
+        clue: Clue,
         best: f64,
         absorbed: &AbsorbedLevels<W>,
     ) {
@@ -59,6 +62,11 @@ impl<'t, W: Weight> Tracer<'t, W> {
             return;
         }
         let (pairings, indexed) = (pass.pairings(tables, combined), layer.part_of(indexed));
+        if let Some(CutStep { pairing, formula, entries }) = clue.step() {
+            let is_traced = self.link(&pairings[pairing], entries, formula, indexed, best);
+            assert!(is_traced, "the clue has this key");
+            return;
+        }
         let is_linked = |round: &[f64]| {
             pairings.iter().any(|pairing| self.by_value(pairing, indexed, best, round[0]..round[1]))
         };
@@ -84,7 +92,7 @@ impl<'t, W: Weight> Tracer<'t, W> {
         let table = self.tables.get(Direction::Down, context);
         // A card alone takes no step.
         let is_traced = best == 0.0
-            || table.ranking.easier_than(best).any(|&Ranked { fraction, entry: at, .. }| {
+            || table.ranked().easier_than(best).any(|&Ranked { fraction, entry: at, .. }| {
                 let left = best - table.entries[at].weight.scores(POSITIVE).best;
                 let is_there = self.numeral(cards, fraction, left);
                 if is_there {
@@ -111,28 +119,9 @@ impl<'t, W: Weight> Tracer<'t, W> {
         best: f64,
         share: Range<f64>,
     ) -> bool {
-        let side = if pairing.direction == Direction::Up { Direction::Down } else { Direction::Up };
-        let (table, rules) = (self.tables.get(side, indexed), self.tables.layer.rules);
-        let mut is_linked = |entries: [usize; 2], formula: Formula, room: f64| {
-            let mut is_traced = false;
-            pairing.steps(&rules, entries, &[formula], |Meeting { link, .. }, value| {
-                let Some(at) = table.position(value) else { return };
-                let beyond = &table.entries[at].weight;
-                for sign in (0..W::SCORES).filter(|&sign| beyond.scores(sign).best < room) {
-                    let sought = (sign, best - beyond.scores(sign).best);
-                    if !is_traced
-                        && self.step(pairing.direction, pairing.parts, entries, link, sought)
-                    {
-                        self.entry(side, indexed, at, sign);
-                        is_traced = true;
-                    }
-                }
-            });
-            is_traced
-        };
-
-        let (firsts, seconds) = (&pairing.first.ranking, &pairing.second.ranking);
-        let most = best - table.ranking.least_key;
+        let beyond = self.tables.get(pairing.direction.opposite(), indexed).ranked();
+        let (firsts, seconds) = (pairing.first.ranked(), pairing.second.ranked());
+        let most = best - beyond.least_key;
         // Whole, so that sums with them are exact and no pair falls between two rounds.
         let [floor, ceiling] = [share.start, share.end].map(|share| (share * most) as i64 as f64);
         for second in seconds.easier_than(ceiling - firsts.least_key) {
@@ -141,20 +130,50 @@ impl<'t, W: Weight> Tracer<'t, W> {
                 let mut may_link = [false; Formula::ALL.len()];
                 for (may, formula) in may_link.iter_mut().zip(Formula::ALL) {
                     let value = formula.apply(first.fraction, second.fraction).value();
-                    *may = table.ranking.may_have(value);
+                    *may = beyond.may_have(value);
                 }
                 if may_link == [false; Formula::ALL.len()] {
                     continue;
                 }
-                let (entries, room) =
-                    ([first.entry, second.entry], best - first.best - second.best);
+                let entries = [first.entry, second.entry];
                 let mut formulas = Formula::ALL.into_iter().zip(may_link);
-                if formulas.any(|(formula, may)| may && is_linked(entries, formula, room)) {
+                if formulas.any(|(formula, may)| {
+                    may && self.link(pairing, entries, formula, indexed, best)
+                }) {
                     return true;
                 }
             }
         }
         false
+    }
+
+    /// Takes a step of `formula` on these `entries`, and the entry of `indexed` that it meets, if
+    /// they have the key `best` in all.
+    fn link(
+        &mut self,
+        pairing: &Pairing<'_, W>,
+        entries: [usize; 2],
+        formula: Formula,
+        indexed: Part,
+        best: f64,
+    ) -> bool {
+        let (side, rules) = (pairing.direction.opposite(), self.tables.layer.rules);
+        let table = self.tables.get(side, indexed);
+        let [first, second] = pairing.entries(entries).map(|entry| entry.weight.best());
+        let (room, mut is_traced) = (best - first - second, false);
+        pairing.steps(&rules, entries, &[formula], |Meeting { link, .. }, value| {
+            let Some(at) = table.position(value) else { return };
+            let beyond = &table.entries[at].weight;
+            for sign in (0..W::SCORES).filter(|&sign| beyond.scores(sign).best < room) {
+                let sought = (sign, best - beyond.scores(sign).best);
+                if !is_traced && self.step(pairing.direction, pairing.parts, entries, link, sought)
+                {
+                    self.entry(side, indexed, at, sign);
+                    is_traced = true;
+                }
+            }
+        });
+        is_traced
     }
 
     /// The steps behind one sign of one entry of a table.

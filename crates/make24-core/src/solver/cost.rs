@@ -5,12 +5,14 @@
 //! Memory is never taken on trust: each search counts what it holds.
 
 use super::allowance::hashed_bytes;
+use super::first::keeps_witnesses;
 use super::forms::FORM_BYTES;
 use super::memo::{GROWING, TABLE_BYTES, ValueTable};
 use super::reach::REACHED_BYTES;
 use super::search::Node;
 use super::shape::Shape;
 use super::{FOLDED_CARDS, suits_machine_numbers};
+use crate::kept_witness::KeptWitness;
 use crate::number::{Exact, Fast};
 use crate::outcome::Tally;
 use crate::{Binary, Estimate, Hands, Ops, Rules, Wanted};
@@ -98,7 +100,12 @@ impl HandJob<'_> {
     /// One entry of a table, with as wide a value as is typical.
     fn entry_bytes(&self) -> f64 {
         let fast = ValueTable::<Fast>::ENTRY_BYTES as f64;
-        if self.in_doubles() { fast } else { 1.5 * fast }
+        self.kept_witness_bytes() + if self.in_doubles() { fast } else { 1.5 * fast }
+    }
+
+    /// For each entry of a table.
+    fn kept_witness_bytes(&self) -> f64 {
+        f64::from(keeps_witnesses(self.wanted)) * size_of::<KeptWitness>() as f64
     }
 
     /// One entry of a table, with as wide a value as the rules allow.
@@ -209,7 +216,7 @@ impl HandJob<'_> {
         SEARCH_BYTES
             + Shape::most_bytes(&Shape::repeats_of(self.searched(), self.rules), self.rules) as f64
             + tables * TABLE_BYTES as f64
-            + entries * self.widest_entry_bytes()
+            + entries * (self.widest_entry_bytes() + self.kept_witness_bytes())
     }
 
     /// An allowance that is enough for the search, with tables of up to `depth` cards. `listed`

@@ -1,6 +1,7 @@
 //! The early exit: any one solution, found by trying the most even splits first.
 
 use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::RangeInclusive;
 
 use super::Solver;
 use super::allowance::{Allowance, hashed_bytes};
@@ -9,23 +10,31 @@ use super::search::{Node, Search};
 use super::sieve::Absorb;
 use super::ways::{Operand, Way};
 use crate::card::fractions;
+use crate::kept_witness::KeptWitness;
 use crate::number::{Exact, Fast, Number, fast_is_exact};
-use crate::{Binary, Expression, Fraction, Result, Token, naturals, whole};
+use crate::{Binary, Expression, Fraction, Result, Token, Wanted, naturals, whole};
 
 /// A larger hand is first folded down to this many cards, which two shared tables then cover.
 pub const FOLDED_CARDS: usize = 8;
 /// Foldings to try before the full search.
 const FOLDINGS: u64 = 200;
 
+/// The sizes of the sub-hands whose first solutions are kept. With fewer cards they are as quick to
+/// find again.
+pub(super) const KEPT_SIZES: RangeInclusive<usize> = 3..=KeptWitness::MOST_CARDS;
+
+/// Whether the shared tables keep their first solutions.
+pub(super) fn keeps_witnesses(wanted: Wanted) -> bool {
+    wanted.witness && !wanted.easiest()
+}
+
 impl<N: Memoised> Search<'_, N> {
     /// The first solution in a fixed order. `spell` says whether its tokens are wanted.
     pub fn first(&self, target: &N, spell: bool) -> Result<Option<Vec<Token>>> {
         let mut tokens = Vec::with_capacity(if spell { 16 } else { 0 });
-        let found = self.selections().into_iter().any(|part| {
-            let node = self.node(part);
-            let root = self.operand(node, target);
-            root.is_some_and(|root| {
-                if spell { self.spell(node, target, &mut tokens) } else { self.reaches(&root) }
+        let found = self.selections().any(|part| {
+            self.operand(self.node(part), target).is_some_and(|root| {
+                if spell { self.spell(&root, &mut tokens) } else { self.reaches(&root) }
             })
         });
         self.checked(found.then_some(tokens))
@@ -76,7 +85,28 @@ impl<N: Memoised> Search<'_, N> {
         way.operands().iter().all(|operand| self.reaches(operand))
     }
 
-    fn spell(&self, node: Node, value: &N, tokens: &mut Vec<Token>) -> bool {
+    /// Appends the first solution of `operand`, if it has one.
+    fn spell(&self, operand: &Operand<'_, N>, tokens: &mut Vec<Token>) -> bool {
+        // A sub-hand's first solution is the same in every hand that a deck could deal.
+        let entry = operand.entry.filter(|_| self.has_natural_cards);
+        let Some(kept) = entry.and_then(|(table, at)| table.witnesses.get(at)) else {
+            return self.spell_afresh(operand, tokens);
+        };
+        let cards = &self.magnitudes(operand.node.part);
+        if let Some(known) = kept.tokens(cards) {
+            tokens.extend(known);
+            return true;
+        }
+        let start = tokens.len();
+        let is_spelled = self.spell_afresh(operand, tokens);
+        if is_spelled && !self.allowance.is_stopped() {
+            kept.keep(&tokens[start..], cards);
+        }
+        is_spelled
+    }
+
+    fn spell_afresh(&self, operand: &Operand<'_, N>, tokens: &mut Vec<Token>) -> bool {
+        let Operand { node, value, .. } = *operand;
         self.ways(node, value, Absorb::Some.into(), &mut |way| self.take(&way, tokens)).is_break()
     }
 
@@ -86,7 +116,7 @@ impl<N: Memoised> Search<'_, N> {
             return Continue(());
         }
         for operand in way.operands() {
-            self.spell(operand.node, operand.value, tokens);
+            self.spell(operand, tokens);
         }
         tokens.push(match way {
             Way::Card(card) => Token::card(*card),

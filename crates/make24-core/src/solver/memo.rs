@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use super::Solver;
 use super::search::Negatives;
 use super::sieve::{Equations, sole_chains};
+use crate::kept_witness::KeptWitness;
 use crate::number::{Exact, Fast, Number};
 use crate::outcome::Tally;
 use crate::{Card, Fraction};
@@ -36,6 +37,8 @@ pub(super) struct ValueTable<N> {
     pub sole_chains: Vec<Equations>,
     /// Two bits for each value, among 16 or more for each. Most lookups end here.
     filter: Box<[u64]>,
+    /// The first solution for each value, once it has been spelled. Empty if none are kept.
+    pub witnesses: Box<[KeptWitness]>,
     pub bytes: usize,
 }
 
@@ -57,7 +60,13 @@ impl<N: Number> ValueTable<N> {
         };
         let heap_bytes: usize = values.keys().map(N::heap_bytes).sum();
         let bytes = TABLE_BYTES + values.len() * Self::ENTRY_BYTES + heap_bytes;
-        Self { id: TABLES_MADE.fetch_add(1, Relaxed), values, sole_chains, filter, bytes }
+        let id = TABLES_MADE.fetch_add(1, Relaxed);
+        Self { id, values, sole_chains, filter, witnesses: Box::default(), bytes }
+    }
+
+    pub fn make_room_for_witnesses(&mut self) {
+        self.witnesses = self.values.keys().map(|_| KeptWitness::default()).collect();
+        self.bytes += size_of_val(&*self.witnesses);
     }
 
     /// A word of the filter, and two bits of it. With one, most lookups would be false alarms.

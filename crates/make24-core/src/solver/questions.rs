@@ -123,8 +123,7 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     fn fewest_cards(&self, targets: &[Fraction]) -> Result<Vec<usize>> {
-        let selections = self.selections();
-        let (&whole, smaller) = selections.split_last().expect("a hand has a card");
+        let (&whole, smaller) = self.shape.selections.split_last().expect("a hand has a card");
         let fewest = |&target: &Fraction| {
             self.forget_if_large();
             let value = N::given(target);

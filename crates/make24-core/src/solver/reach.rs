@@ -93,8 +93,7 @@ impl Solver {
         let (allowance, cards) = (&self.allowance(), &fractions(cards));
         let search = Search::<Exact>::new(self, allowance, cards, true, cards.len())?;
         let account = allowance.account();
-        let values =
-            search.selections().into_iter().flat_map(|part| search.table(part).values.keys());
+        let values = search.selections().flat_map(|part| search.table(part).values.keys());
         let kept = values.filter(|value| keep(value) && account.hold(hashed_bytes::<&Exact>()));
         search.checked(kept.collect::<FxHashSet<_>>().len())
     }
@@ -126,7 +125,7 @@ impl<N: Memoised> Search<'_, N> {
         keep: &dyn Fn(&Exact) -> bool,
         read: impl FnOnce(&Reach<'_>) -> T,
     ) -> Result<T> {
-        let selections = self.selections();
+        let selections = &self.shape.selections;
         let kept = || {
             let of_part = |&part| {
                 let values = self.table(part).values.iter();
@@ -161,7 +160,7 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     fn nearest(&self, target: Fraction) -> Result<Option<(Exact, Expression)>> {
-        let values = self.selections().into_iter().flat_map(|part| self.table(part).values.keys());
+        let values = self.selections().flat_map(|part| self.table(part).values.keys());
         let values = values.take_while(|_| self.allowance.has_room(0));
         let rank = |value: &&N| {
             let value = value.to_exact();

@@ -7,14 +7,15 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 
 use super::Solver;
 use super::allowance::{Account, Allowance};
+use super::first::{KEPT_SIZES, keeps_witnesses};
 use super::memo::{GROWING, Memoised, ValueTable, Values};
 use super::shape::{Part, Shape};
 use crate::card::Fractions;
 use crate::cost::{Key, Size};
+use crate::hands::Cards;
 use crate::outcome::Tally;
 use crate::{Binary, Card, Error, Fraction, Numeral, Result, Rules, Steps, Unary, hand_text};
 
@@ -123,16 +124,19 @@ impl<'s, N: Memoised> Search<'s, N> {
         self.shape.positions(part).map(|at| self.hand[at]).collect()
     }
 
+    /// The [magnitude](Card::magnitude) of each card of `part`, which for a deck's card is the card.
+    #[inline]
+    pub fn magnitudes(&self, part: Part) -> Cards {
+        self.shape.positions(part).map(|at| self.hand[at].magnitude()).collect()
+    }
+
     pub fn node(&self, part: Part) -> Node {
         Node { part, room: self.rules.unary_room() }
     }
 
     /// The parts that a solution may use, the smallest first.
-    pub fn selections(&self) -> SmallVec<[Part; 4]> {
-        let whole = self.shape.whole();
-        let mut parts: SmallVec<_> = (if self.rules.use_all { whole } else { 1 }..=whole).collect();
-        parts.sort_by_key(|&part| self.shape.size(part));
-        parts
+    pub fn selections(&self) -> impl Iterator<Item = Part> {
+        self.shape.selections.iter().copied()
     }
 
     /// Whether negative values are kept.
@@ -199,9 +203,15 @@ impl<'s, N: Memoised> Search<'s, N> {
             if self.allowance.is_stopped() {
                 return Arc::new(ValueTable::new(&cards, Values::default()));
             }
-            let table = Arc::new(ValueTable::new(&cards, values));
             // A table above the depth is a rare need, and would push out many useful ones.
-            if cards.len() <= self.depth {
+            let is_shared = cards.len() <= self.depth;
+            let mut table = ValueTable::new(&cards, values);
+            if is_shared && keeps_witnesses(self.solver.wanted) && KEPT_SIZES.contains(&cards.len())
+            {
+                table.make_room_for_witnesses();
+            }
+            let table = Arc::new(table);
+            if is_shared {
                 memo.insert(self.negatives, &cards, table.clone(), self.solver.tuning.shared_bytes);
             }
             table

@@ -15,8 +15,8 @@ pub(super) type Part = u32;
 /// How often each value of a hand repeats, from the lowest. With a fixed order, no two cards are alike.
 pub(super) type Repeats = SmallVec<[u8; 16]>;
 
-/// A part's size, positions, list of splits, and place in a search.
-const PART_BYTES: usize = 72;
+/// A part's size, positions and list of splits, and its places among the selections and in a search.
+const PART_BYTES: usize = 76;
 
 pub(super) struct Shape {
     copies: Vec<u8>,
@@ -25,6 +25,8 @@ pub(super) struct Shape {
     /// For each part, a bit for each of its cards in the hand.
     positions: Vec<u128>,
     splits: Vec<OnceLock<Vec<(Part, Part)>>>,
+    /// The parts that a solution may use, the smallest first.
+    pub selections: Vec<Part>,
 }
 
 impl Shape {
@@ -73,12 +75,16 @@ impl Shape {
         }
         let sizes: Vec<u8> = positions.iter().map(|bits| bits.count_ones() as u8).collect();
         let splits = sizes.iter().map(|_| OnceLock::new()).collect();
+        let whole = sizes.len() as Part - 1;
+        let mut selections = Vec::from_iter(if rules.use_all { whole } else { 1 }..=whole);
+        selections.sort_by_key(|&part| sizes[part as usize]);
         Self {
             copies: copies.to_vec(),
             is_in_order: rules.order.is_fixed(),
             sizes,
             positions,
             splits,
+            selections,
         }
     }
 

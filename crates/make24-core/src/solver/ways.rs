@@ -78,8 +78,13 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     /// `None` where it is already clear that the cards do not make the value.
+    #[inline]
     pub fn operand<'a>(&'a self, node: Node, value: &'a N) -> Option<Operand<'a, N>> {
-        self.operand_in(self.table_of(node), node, value)
+        let table = self.table_of(node);
+        if table.is_some_and(|table| !table.may_have(value)) {
+            return None;
+        }
+        self.operand_in(table, node, value)
     }
 
     #[inline(always)]
