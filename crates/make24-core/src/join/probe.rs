@@ -147,11 +147,17 @@ impl Prober {
             self.instructions.fill(&mut self.batch, &mut cursor, wanted);
             for formula in Formula::ALL.into_iter().filter(|&formula| wanted[formula as usize]) {
                 sink.place_all(self.batch.candidates(formula), &mut self.hits, self.instructions);
+                let count = self.hits.count;
+                if count == 0 {
+                    continue;
+                }
                 if formula == Formula::Gap {
                     self.add_gaps(pairing, sink);
                 } else {
                     let (hits, run) = (&*self.hits, &mut *self.run);
-                    (run.count, run.pairs, run.places) = (hits.count, hits.pairs, hits.places);
+                    run.count = count;
+                    run.pairs[..count].copy_from_slice(&hits.pairs[..count]);
+                    run.places[..count].copy_from_slice(&hits.places[..count]);
                     self.add_run(pairing, formula, false, sink);
                 }
             }
