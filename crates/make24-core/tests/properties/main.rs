@@ -1,0 +1,7 @@
+//! The engine against the independent enumerator: the solver directly, and the methods for whole decks
+//! through the solver.
+
+mod cases;
+mod dealing;
+mod one_hand;
+mod whole_decks;

@@ -1,0 +1,277 @@
+//! The solver of one hand, on every number type, against the enumerator.
+
+use make24_check as check;
+use make24_core::*;
+use num_traits::Signed;
+use proptest::prelude::*;
+
+use crate::cases::*;
+
+const ALL: Wanted = Wanted::ALL;
+const WITNESS: Wanted = Wanted::WITNESS;
+
+/// A card that both the engine and the checker take.
+trait Shared: Card + check::Dealt + std::fmt::Debug {}
+impl<C: Card + check::Dealt + std::fmt::Debug> Shared for C {}
+
+/// For 24, and for two of the hand's own values, so that most cases are solvable.
+fn check_own_values(rules: Rules, mut cards: Vec<impl Shared>, picks: [prop::sample::Index; 2]) {
+    if !rules.order.is_fixed() {
+        cards.sort_unstable();
+    }
+    let values = check::Enumerator::new(plain(&rules)).reach(&cards).into_iter();
+    let values = values.filter_map(|(value, _)| {
+        Some(Fraction::new(value.numer().try_into().ok()?, value.denom().try_into().ok()?))
+    });
+    let values = Vec::from_iter(values.chain([0.into()]));
+    let targets = picks.iter().map(|pick| *pick.get(&values)).chain([24.into()]);
+    check_hand(rules, &cards, &Vec::from_iter(std::collections::BTreeSet::from_iter(targets)));
+}
+
+fn assert_solves(
+    witness: &Expression,
+    cards: &[impl Shared],
+    target: impl Into<Fraction>,
+    rules: &Rules,
+) {
+    let target = target.into();
+    let verdict = check::judge_witness(&witness.to_string(), cards, target, &plain(rules));
+    assert_eq!(verdict.reason, check::Reason::Ok, "{witness} for {cards:?} and {target}");
+}
+
+/// The checker's scorer has its own reading of the scores, and its own way to the solutions.
+fn check_scores(rules: &Rules, cards: &[impl Shared], target: Fraction, outcome: &Outcome) {
+    let (weights, rules) = (check::Weights::read(&weights_text(rules.ops)), &plain(rules));
+    let mut scorer = check::Scorer::new(rules, &weights, *target.numer(), &|_| true);
+    let scores = scorer.scores(cards, target);
+    assert_eq!(
+        scores.map(|scores| f64::from(scores.least_cost) / 100.0),
+        outcome.complexity,
+        "{target}"
+    );
+    if let Some(scores) = scores.filter(|scores| scores.trees < 20_000.0) {
+        assert!((scores.difficulty - outcome.difficulty.unwrap()).abs() < 1e-9, "{target}");
+        assert_eq!(scorer.solutions(cards, target) as i64, outcome.solutions, "{target}");
+    }
+}
+
+fn check_hand(rules: Rules, cards: &[impl Shared], targets: &[impl Into<Fraction> + Copy]) {
+    let targets = &Vec::from_iter(targets.iter().map(|&target| target.into()));
+    let outcomes = solver(rules, ALL, tuning()).solve(cards, targets).unwrap();
+    let quick = solver(rules, WITNESS, tuning()).solve(cards, targets).unwrap();
+    let mut enumerator = check::Enumerator::new(plain(&rules));
+    for ((&target, outcome), quick) in targets.iter().zip(&outcomes).zip(&quick) {
+        assert_eq!(
+            outcome.expressions as u128,
+            enumerator.expressions(cards, target),
+            "target {target}"
+        );
+        for outcome in [outcome, quick] {
+            assert_eq!(outcome.solvable, outcome.witness.is_some());
+            outcome
+                .witness
+                .iter()
+                .for_each(|witness| assert_solves(witness, cards, target, &rules));
+        }
+        assert_eq!(quick.solvable, outcome.expressions > 0);
+        assert_eq!(outcome.difficulty.is_some_and(f64::is_finite), outcome.solvable);
+
+        check_scores(&rules, cards, target, outcome);
+
+        let listed = solver(rules, ALL, tuning()).list(cards, target, usize::MAX).unwrap();
+        assert_eq!(listed.len() as i64, outcome.solutions);
+        // The text of a fraction does not say whether it is a card or a step, whose forms differ.
+        if outcome.expressions < 150_000 && cards.iter().all(|card| card.value().is_integer()) {
+            let form = |line: &Expression| {
+                check::Solution::of_witness(&line.to_string(), cards, &plain(&rules))
+            };
+            let mut forms: Vec<_> = listed.iter().map(|line| form(line).unwrap()).collect();
+            forms.sort();
+            let expected = Vec::from_iter(enumerator.distinct(cards, target));
+            let lines: Vec<_> = listed.iter().map(ToString::to_string).collect();
+            assert!(forms == expected, "each line is its own solution for {target}: {lines:?}");
+        }
+        assert_eq!(listed.first(), outcome.witness.as_ref());
+        listed.iter().take(30).for_each(|solution| assert_solves(solution, cards, target, &rules));
+        let cost = |solution: &Expression| {
+            solution.explain(&rules).iter().map(|step| (step.cost * 100.0).round()).sum::<f64>()
+                / 100.0
+        };
+        assert_eq!(listed.first().map(cost), outcome.complexity);
+        assert!(listed.iter().map(cost).is_sorted());
+    }
+
+    let others = [
+        Tuning { machine_numbers: false, ..tuning() },
+        Tuning { depth: 4, shared_bytes: 20_000, ..tuning() },
+        Tuning { depth: 4, sweep: cards.len() <= 4 && rules.ops.unary.is_empty(), ..tuning() },
+    ];
+    for other in
+        others.into_iter().take(if rules.ops.has_extra() && cards.len() > 3 { 1 } else { 3 })
+    {
+        let again = solver(rules, ALL, other).solve(cards, targets).unwrap();
+        outcomes.iter().zip(&again).for_each(|(a, b)| assert_same(a, b));
+        assert_eq!(solver(rules, WITNESS, other).solve(cards, targets).unwrap(), quick);
+    }
+    // A column comes out the same whichever others are asked for.
+    let alone = |wanted| {
+        solver(rules, wanted, tuning())
+            .solve(cards, &targets[targets.len() - 1..])
+            .unwrap()
+            .remove(0)
+    };
+    let last = &outcomes[targets.len() - 1];
+    assert_eq!(alone(Wanted::default()).solvable, last.solvable);
+    assert_eq!(
+        alone(Wanted { expressions: true, ..Wanted::default() }).expressions,
+        last.expressions
+    );
+    assert_eq!(alone(Wanted { solutions: true, ..Wanted::default() }).solutions, last.solutions);
+    assert_eq!(alone(Wanted { complexity: true, ..WITNESS }).witness, last.witness);
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn small_hands_with_four_operators(rules in rules(0.0), cards in hand(1..=4), targets in targets()) {
+        check_hand(rules, &cards, &targets);
+    }
+
+    #[test]
+    fn the_precheck_rules_out_no_solution(rules in rules(0.0), cards in hand(1..=4)) {
+        let mut enumerator = check::Enumerator::new(plain(&rules));
+        let wide = cards.iter().flat_map(|&card| (-2..=2).filter_map(move |by| (card as i64).checked_add(by)));
+        for target in (-30..=130).chain(wide).filter(|&target| !may_make(&rules, &cards, target)) {
+            prop_assert_eq!(enumerator.expressions(&cards, target), 0, "target {}", target);
+        }
+    }
+
+    #[test]
+    fn small_hands_with_any_operators(rules in rules(0.3), cards in hand(1..=3), targets in targets()) {
+        check_hand(rules, &cards, &targets);
+    }
+
+    #[test]
+    fn hands_in_a_fixed_order(rules in rules(0.0), cards in prop::collection::vec(card(), 1..=6), picks: [prop::sample::Index; 2]) {
+        check_own_values(Rules { order: Order::Fixed, ..rules }, cards, picks);
+    }
+
+    #[test]
+    fn a_fixed_order_with_any_operators(rules in rules(0.25), cards in prop::collection::vec(card(), 1..=3), picks: [prop::sample::Index; 2]) {
+        check_own_values(Rules { order: Order::Fixed, ..rules }, cards, picks);
+    }
+
+    #[test]
+    fn unary_minus(mut rules in rules(0.03), order in order(), cards in hand(1..=3), picks: [prop::sample::Index; 2]) {
+        rules.ops.unary |= Unary::Neg;
+        check_own_values(Rules { order, ..rules }, cards, picks);
+    }
+
+    #[test]
+    fn negative_cards_and_fractions(rules in rules(0.0), order in order(), cards in prop::collection::vec(given_card(), 1..=4), picks: [prop::sample::Index; 2]) {
+        check_own_values(Rules { order, ..rules }, cards, picks);
+    }
+
+    #[test]
+    fn those_cards_with_any_operators(rules in rules(0.2), order in order(), cards in prop::collection::vec(given_card(), 1..=3), picks: [prop::sample::Index; 2]) {
+        check_own_values(Rules { order, ..rules }, cards, picks);
+    }
+
+    #[test]
+    fn reach_lists_every_value(rules in rules(0.1), cards in hand(1..=3), target in -40..=200i64) {
+        let solver = solver(rules, ALL, tuning());
+        let reached = solver.reach(&cards, &|_| true, |reach| reach.iter().map(Result::unwrap).collect::<Vec<_>>()).unwrap();
+        let expected = check::Enumerator::new(plain(&rules)).reach(&cards);
+        let found: Vec<_> = reached.iter().map(|r| (r.value.to_rational(), u128::from(r.expressions))).collect();
+        prop_assert_eq!(&found, &expected);
+        for r in &reached {
+            let value = check::judge_witness(&r.witness.to_string(), &cards, 0, &plain(&rules)).value;
+            prop_assert_eq!(value, Some(r.value.to_rational()));
+        }
+        let distance = |value: &&num_rational::BigRational| ((*value - num_bigint::BigInt::from(target)).abs(), value.abs(), value.is_negative());
+        let nearest = solver.nearest(&cards, target.into()).unwrap().map(|(value, _)| value.to_rational());
+        prop_assert_eq!(nearest.as_ref(), expected.iter().map(|(value, _)| value).min_by_key(distance));
+    }
+
+    #[test]
+    fn large_hands_get_a_witness(cards in prop::collection::vec(2..=13u64, 12..=60), steps in steps(), target in 1..=60i64) {
+        let (mut cards, rules) = (cards, Rules { steps, ..Rules::default() });
+        cards.sort_unstable();
+        let witness = solver(rules, WITNESS, tuning()).solve(&cards, &[target]).unwrap().remove(0).witness;
+        assert_solves(&witness.unwrap(), &cards, target, &rules);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn four_cards_with_more_operators(rules in rules(0.2), cards in hand(4..=4), targets in targets()) {
+        check_hand(Rules { unary_depth: 1, ..rules }, &cards, &targets);
+    }
+
+    /// Each hand is the same four cards and one more, so that they share their sub-hands.
+    #[test]
+    fn kept_witnesses_are_those_found_afresh(rules in rules(0.0), order in order(), common in prop::collection::vec(0..=6i64, 4), others in prop::collection::vec(given_card(), 6)) {
+        let (rules, targets) = (Rules { order, ..rules }, Vec::from_iter(-2..=12i64));
+        let keeping = solver(rules, WITNESS, Tuning { depth: 4, ..tuning() });
+        let afresh = solver(rules, WITNESS, Tuning { depth: 2, shared_bytes: 0, ..tuning() });
+        for other in others {
+            let mut cards = Vec::from_iter(common.iter().map(|&card| card.into()).chain([other]));
+            if !order.is_fixed() {
+                cards.sort_unstable();
+            }
+            prop_assert_eq!(keeping.solve(&cards, &targets).unwrap(), afresh.solve(&cards, &targets).unwrap(), "{:?}", cards);
+        }
+    }
+
+    #[test]
+    fn five_cards(rules in rules(0.0), cards in hand(5..=5), targets in targets()) {
+        check_hand(rules, &cards, &targets);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(5))]
+
+    #[test]
+    fn six_cards(cards in prop::collection::vec(1..=13u64, 6), target in 20..=60i64) {
+        let mut cards = cards;
+        cards.sort_unstable();
+        check_hand(Rules::default(), &cards, &[target]);
+    }
+}
+
+#[test]
+fn a_witness_keeps_the_brackets_that_its_steps_need() {
+    let rules = Rules { steps: Steps::Positive, order: Order::Fixed, ..Rules::CLASSIC };
+    check_hand(rules, &[0u64, 0, 9, 5, 3], &[11]);
+}
+
+#[test]
+fn the_precheck_rules_out_most_misses() {
+    let (rules, cards) = (Rules::CLASSIC, [7, 19, 44, 83]);
+    let mut enumerator = check::Enumerator::new(plain(&rules));
+    let misses = (1..=999).filter(|&target| enumerator.expressions(&cards, target) == 0);
+    assert!(misses.filter(|&target| may_make(&rules, &cards, target)).count() < 50);
+}
+
+#[test]
+fn a_search_past_its_budget_is_an_error_and_not_a_result() {
+    let tight = solver(Rules::default(), ALL, Tuning { search_bytes: 100_000, ..tuning() });
+    let cards = [2, 3, 5, 7, 11, 13];
+    assert_eq!(tight.solve(&cards, &[24]), Err(Error::Outgrew(hand_text(&cards))));
+    // The tables that it cut short were not kept.
+    assert_eq!(
+        tight.solve(&[2, 3, 5, 7], &[24]),
+        solver(Rules::default(), ALL, tuning()).solve(&[2, 3, 5, 7], &[24])
+    );
+}
+
+#[test]
+fn solutions_that_share_their_steps_are_each_listed() {
+    let listed = solver(Rules::default(), ALL, tuning()).list(&[1, 2, 3, 4], 24, 9).unwrap();
+    let lines: Vec<_> = listed.iter().map(ToString::to_string).collect();
+    assert_eq!(lines, ["4*2*3*1", "(4+2)*(3+1)", "(3+1+2)*4"]);
+}
