@@ -92,7 +92,7 @@ impl<N: Memoised> Search<'_, N> {
         let Some(kept) = entry.and_then(|(table, at)| table.witnesses.get(at)) else {
             return self.spell_afresh(operand, tokens);
         };
-        let cards = &self.magnitudes(operand.node.part);
+        let cards = &naturals(&self.cards(operand.node.part)).expect("a deck could hold them");
         if let Some(known) = kept.tokens(cards) {
             tokens.extend(known);
             return true;

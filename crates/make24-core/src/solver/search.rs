@@ -15,7 +15,6 @@ use super::memo::{GROWING, Memoised, ValueTable, Values};
 use super::shape::{Part, Shape};
 use crate::card::Fractions;
 use crate::cost::{Key, Size};
-use crate::hands::Cards;
 use crate::outcome::Tally;
 use crate::{Binary, Card, Error, Fraction, Numeral, Result, Rules, Steps, Unary, hand_text};
 
@@ -122,12 +121,6 @@ impl<'s, N: Memoised> Search<'s, N> {
     #[inline]
     pub fn cards(&self, part: Part) -> Fractions {
         self.shape.positions(part).map(|at| self.hand[at]).collect()
-    }
-
-    /// The [magnitude](Card::magnitude) of each card of `part`, which for a deck's card is the card.
-    #[inline]
-    pub fn magnitudes(&self, part: Part) -> Cards {
-        self.shape.positions(part).map(|at| self.hand[at].magnitude()).collect()
     }
 
     pub fn node(&self, part: Part) -> Node {
