@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use crate::hands::SubHand;
 use crate::{Hands, Rules};
 
-/// In a smaller hand, the step at a cut is found at once. In a larger one, carrying clues through the
-/// join costs more than the search that they spare.
+/// In a smaller hand, the step at a cut is found at once. At eight cards, carrying clues through the join
+/// costs as much as the search that they spare, and at nine it costs more.
 const CLUED_SIZES: RangeInclusive<usize> = 5..=7;
 
 /// A hand of a layer's deck, of any size.
