@@ -105,8 +105,8 @@ impl ResultRows<'_> {
                 let before = best;
                 best = vectors.keep_least_sum(best, block.best[sign], theirs.best);
                 if CLUES {
-                    let clues = [self.clues[part], block.clues[sign]];
-                    self.clues[part] = vectors.replace_where_less([before, best], clues);
+                    let kept = &mut self.clues[part];
+                    vectors.replace_where_less([before, best], kept, block.clues[sign]);
                 }
             }
             (self.ease[part], self.best[part]) = (ease, best);

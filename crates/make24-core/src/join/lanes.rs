@@ -26,8 +26,8 @@ pub(super) trait Vectors: Copy {
     fn add_product(self, total: Lanes, ours: Lanes, theirs: f64) -> Lanes;
     /// The lesser of `best` and `ours + theirs`.
     fn keep_least_sum(self, best: Lanes, ours: Lanes, theirs: f64) -> Lanes;
-    /// In each lane, `new` if `after` is less than `before`, and otherwise `old`.
-    fn replace_where_less(self, before_after: [Lanes; 2], old_new: [Lanes; 2]) -> Lanes;
+    /// Puts `new` in those lanes of `kept` where `after` is less than `before`.
+    fn replace_where_less(self, before_after: [Lanes; 2], kept: &mut Lanes, new: Lanes);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,9 +50,9 @@ impl Vectors for Portable {
     }
 
     #[inline(always)]
-    fn replace_where_less(self, [before, after]: [Lanes; 2], [old, new]: [Lanes; 2]) -> Lanes {
-        let pick = |at: usize| if after.0[at] < before.0[at] { new.0[at] } else { old.0[at] };
-        Lanes(std::array::from_fn(pick))
+    fn replace_where_less(self, [before, after]: [Lanes; 2], kept: &mut Lanes, new: Lanes) {
+        let pick = |at: usize| if after.0[at] < before.0[at] { new.0[at] } else { kept.0[at] };
+        *kept = Lanes(std::array::from_fn(pick));
     }
 }
 
@@ -119,16 +119,18 @@ pub(super) mod x86 {
         });
 
         #[inline(always)]
-        fn replace_where_less(self, before_after: [Lanes; 2], old_new: [Lanes; 2]) -> Lanes {
+        fn replace_where_less(self, before_after: [Lanes; 2], kept: &mut Lanes, new: Lanes) {
             // SAFETY: as in `method`.
             unsafe {
                 let [before, after] = transmute::<[Lanes; 2], [[__m256d; 2]; 2]>(before_after);
-                let [mut old, new] = transmute::<[Lanes; 2], [[__m256d; 2]; 2]>(old_new);
-                for (half, old) in old.iter_mut().enumerate() {
+                let new = transmute::<Lanes, [__m256d; 2]>(new);
+                let kept = transmute::<&mut Lanes, &mut [__m256d; 2]>(kept);
+                for (half, kept) in kept.iter_mut().enumerate() {
                     let is_less = _mm256_cmp_pd::<_CMP_LT_OQ>(after[half], before[half]);
-                    *old = _mm256_blendv_pd(*old, new[half], is_less);
+                    let blended = _mm256_blendv_pd(*kept, new[half], is_less);
+                    // A plain store is compiled to a masked one, which is slow on AMD's processors.
+                    std::ptr::write_volatile(kept, blended);
                 }
-                transmute::<[__m256d; 2], Lanes>(old)
             }
         }
     }
@@ -145,13 +147,13 @@ pub(super) mod x86 {
         });
 
         #[inline(always)]
-        fn replace_where_less(self, before_after: [Lanes; 2], old_new: [Lanes; 2]) -> Lanes {
+        fn replace_where_less(self, before_after: [Lanes; 2], kept: &mut Lanes, new: Lanes) {
             // SAFETY: as in `method`.
             unsafe {
                 let [before, after] = transmute::<[Lanes; 2], [__m512d; 2]>(before_after);
-                let [old, new] = transmute::<[Lanes; 2], [__m512d; 2]>(old_new);
+                let [old, new] = transmute::<[Lanes; 2], [__m512d; 2]>([*kept, new]);
                 let is_less = _mm512_cmp_pd_mask::<_CMP_LT_OQ>(after, before);
-                transmute::<__m512d, Lanes>(_mm512_mask_blend_pd(is_less, old, new))
+                *kept = transmute::<__m512d, Lanes>(_mm512_mask_blend_pd(is_less, old, new));
             }
         }
     }
