@@ -183,7 +183,7 @@ fn add_to_level<W: Weight>(
                 total.include(weight, x.value(), || (Origin::default(), x))
             });
         }
-        let pairings = tables.pairings(Direction::Up, &cards, |_| true);
+        let pairings = tables.pairings(Direction::Up, &cards);
         for pairing in pairings.iter().filter(|pairing| is_due(Some(pairing.parts[0]))) {
             prober.probe(pairing, &mut total);
         }

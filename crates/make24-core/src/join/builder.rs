@@ -195,7 +195,7 @@ impl<'s, W: Weight> Builder<'s, W> {
         if direction == Direction::Up {
             each_leaf(tables, cards, |fraction, weight| gathered.add_leaf(fraction, weight));
         }
-        for pairing in tables.pairings(direction, cards, |_| true) {
+        for pairing in tables.pairings(direction, cards) {
             self.prober.probe(&pairing, gathered);
         }
     }

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
-use crate::hands::SubHand;
+use super::link::Direction;
+use crate::hands::{Split, SubHand};
 use crate::{Hands, Rules};
 
 /// In a smaller hand, the step at a cut is found at once. At eight cards, carrying clues through the join
@@ -15,6 +16,13 @@ const CLUED_SIZES: RangeInclusive<usize> = 5..=7;
 pub(super) struct Part {
     pub size: u32,
     pub id: u32,
+}
+
+/// The cards of a [`Pairing`](super::tables::Pairing), which are the same for every target.
+#[derive(Clone, Copy)]
+pub(super) struct Pair {
+    pub parts: [Part; 2],
+    pub twice: bool,
 }
 
 #[derive(Clone)]
@@ -57,6 +65,29 @@ impl Layer<'_> {
 
     pub fn cards_of(&self, part: Part) -> Vec<u64> {
         self.hands.unrank(part.size as usize, part.id.into())
+    }
+
+    /// The ways to part the sorted `cards` in which the second part's size is wanted.
+    pub fn pairs(
+        &self,
+        direction: Direction,
+        cards: &[u64],
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> Vec<Pair> {
+        let up = direction == Direction::Up;
+        let mut pairs = Vec::with_capacity(4 * cards.len());
+        self.hands.each_split(cards, |Split { taken, rest, .. }| {
+            if taken.size == 0 || !is_wanted(taken.size) {
+                return;
+            }
+            // Two children are an unordered pair. Which comes first sets the excess of a zero, and
+            // that cancels only over a whole stage. So saved joins depend on this order.
+            let parts = [self.part(rest), self.part(taken)];
+            if !up || parts[1] <= parts[0] {
+                pairs.push(Pair { parts, twice: up && taken == rest });
+            }
+        });
+        pairs
     }
 
     /// Its hands of more than `size` cards.

@@ -1,16 +1,16 @@
 //! Reads a hand's count, scores and easiest solution out of a finished layer of expressions.
 
-use super::clue::Clue;
+use rustc_hash::FxHashMap;
+
 use super::engine::{Course, Engine};
-use super::layer::{Layer, Part};
+use super::layer::Layer;
 use super::selections::{Selections, Solved, selections};
 use super::tables::Tables;
 use super::totals::{Cells, Cut};
-use super::trace::Tracer;
+use super::trace::{ReadCut, Tracer};
 use super::weight::Weight;
-use crate::hands::Cards;
 use crate::outcome::{Reporter, Tally};
-use crate::{Expression, Outcome, Result, Wanted};
+use crate::{Outcome, Result, Wanted};
 
 /// Hands that are read together, one target at a time.
 const NEIGHBOURS: usize = 64;
@@ -55,9 +55,11 @@ impl<W: Weight> Weighing for Engine<'_, W> {
                 selections: selections(layer, cards),
                 reporter: Reporter::new(cards, wanted),
             }));
+            // They share most of their cuts too, whatever the target.
+            let mut cuts = FxHashMap::default();
             for target in 0..targets {
                 for (at, hand) in hands.iter().enumerate() {
-                    outcomes[at * targets + target] = self.outcome(cells, hand, target);
+                    outcomes[at * targets + target] = self.outcome(cells, hand, target, &mut cuts);
                 }
             }
         }
@@ -66,7 +68,13 @@ impl<W: Weight> Weighing for Engine<'_, W> {
 
 impl<W: Weight> Engine<'_, W> {
     /// For the target at this position.
-    fn outcome(&self, cells: &Cells, hand: &ReadHand<'_>, target: usize) -> Outcome {
+    fn outcome<'e>(
+        &'e self,
+        cells: &Cells,
+        hand: &ReadHand<'_>,
+        target: usize,
+        cuts: &mut FxHashMap<Cut, ReadCut<'e>>,
+    ) -> Outcome {
         let (layer, mut solved) = (&self.layer, Solved::NONE);
         for &(part, labellings) in &hand.selections {
             let cell = layer.first_cell(target, part.size as usize) + part.id as usize;
@@ -79,31 +87,15 @@ impl<W: Weight> Engine<'_, W> {
             );
         }
         let mut outcome = hand.reporter.outcome(solved.tally);
-        if let Some((part, cut)) = solved.easiest.filter(|_| layer.traced) {
+        if let Some((part, (cut, clue))) = solved.easiest.filter(|_| layer.traced) {
             let uses_all = part.size as usize == hand.cards.len();
             let used = if uses_all { hand.cards } else { &layer.cards_of(part) };
-            outcome.witness = Some(self.easiest(used, target, cut, solved.tally.best));
+            let cut = cuts.entry(cut).or_insert_with(|| ReadCut::new(cut, &self.passes, layer));
+            let mut tracer =
+                Tracer::new(Tables { layer, reach: &self.reach, need: &self.kept_needs[target] });
+            tracer.cut(used, cut, clue, solved.tally.best as f64, &self.absorbed);
+            outcome.witness = Some(tracer.expression(used, layer.targets[target]));
         }
         outcome
-    }
-
-    /// The solution of all the sorted `cards` that has the key `best`.
-    fn easiest(
-        &self,
-        cards: &[u64],
-        target: usize,
-        (cut, clue): (Cut, Clue),
-        best: u64,
-    ) -> Expression {
-        let (layer, pass) = (&self.layer, &self.passes[cut.pass_number()]);
-        let combined = layer.cards_of(Part { size: pass.combined() as u32, id: cut.combined_id() });
-        let mut unmatched = combined.iter().peekable();
-        let indexed: Cards =
-            cards.iter().copied().filter(|card| unmatched.next_if_eq(&card).is_none()).collect();
-
-        let mut tracer =
-            Tracer::new(Tables { layer, reach: &self.reach, need: &self.kept_needs[target] });
-        tracer.cut(pass, [&combined, &indexed], clue, best as f64, &self.absorbed);
-        tracer.expression(cards, layer.targets[target])
     }
 }

@@ -5,9 +5,8 @@
 //! two are combined and looked up in the index. A *pass* handles one index, for one size of hand.
 //! Where that node is a leaf, such as a long numeral, it is looked up in its context's own table.
 
-use super::layer::Layer;
+use super::layer::{Layer, Pair};
 use super::link::Direction;
-use super::tables::{Pairing, Tables};
 use super::weight::Weight;
 
 pub(super) struct Pass {
@@ -87,19 +86,14 @@ impl Pass {
         self.cards - self.indexed
     }
 
-    /// The pairs of tables that make up one combined part.
-    pub fn pairings<'t, W: Weight>(
-        &self,
-        tables: Tables<'t, W>,
-        combined: &[u64],
-    ) -> Vec<Pairing<'t, W>> {
-        let mut pairings =
-            tables.pairings(self.direction, combined, |size| self.smaller.contains(&size));
-        for pairing in &mut pairings {
+    /// The pairs that make up the combined part with these sorted cards.
+    pub fn pairs(&self, layer: &Layer<'_>, combined: &[u64]) -> Vec<Pair> {
+        let mut pairs = layer.pairs(self.direction, combined, |size| self.smaller.contains(&size));
+        for pair in &mut pairs {
             // Children of one size take each other's place in the index.
-            let size = pairing.parts[1].size as usize;
-            pairing.twice |= self.direction == Direction::Down && size == self.indexed;
+            let size = pair.parts[1].size as usize;
+            pair.twice |= self.direction == Direction::Down && size == self.indexed;
         }
-        pairings
+        pairs
     }
 }

@@ -94,11 +94,12 @@ impl<W: Weight> Stage<'_, W> {
         buffer: &mut UnionBuffer,
         cells: &Cells,
     ) {
+        let layer = self.tables.layer;
         let parts = || ids.clone().map(|id| self.combined(id)).enumerate();
         for (lane, part) in parts() {
-            let pairings = self.pass.pairings(self.tables, &self.tables.layer.cards_of(part));
-            for (number, pairing) in pairings.iter().enumerate() {
-                kernel.probe(lane, number, pairing);
+            let pairs = self.pass.pairs(layer, &layer.cards_of(part));
+            for (number, pair) in pairs.into_iter().enumerate() {
+                kernel.probe(lane, number, &self.tables.pairing(self.pass.direction, pair));
             }
         }
         self.instructions.spread(kernel);

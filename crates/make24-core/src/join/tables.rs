@@ -4,13 +4,12 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::layer::{Layer, Part};
+use super::layer::{Layer, Pair, Part};
 use super::link::{Direction, Formula, Fraction, Kind, links};
 use super::probe::Meeting;
 use super::ranking::Ranking;
 use super::weight::Weight;
 use crate::cost::is_whole;
-use crate::hands::Split;
 use crate::{Rules, Steps};
 
 /// Fractions are stored in groups of this many, so that they load as vectors.
@@ -204,32 +203,15 @@ impl<'t, W: Weight> Tables<'t, W> {
         &levels[part.size as usize][part.id as usize]
     }
 
-    /// The ways to combine the sorted `cards` in which the second table's size is wanted.
-    pub fn pairings(
-        self,
-        direction: Direction,
-        cards: &[u64],
-        is_wanted: impl Fn(usize) -> bool,
-    ) -> Vec<Pairing<'t, W>> {
-        let up = direction == Direction::Up;
-        let mut pairings = Vec::with_capacity(4 * cards.len());
-        self.layer.hands.each_split(cards, |Split { taken, rest, .. }| {
-            if taken.size == 0 || !is_wanted(taken.size) {
-                return;
-            }
-            // Two children are an unordered pair. Which comes first sets the excess of a zero, and
-            // that cancels only over a whole stage. So saved joins depend on this order.
-            let parts = [self.layer.part(rest), self.layer.part(taken)];
-            if !up || parts[1] <= parts[0] {
-                pairings.push(Pairing {
-                    direction,
-                    first: self.get(direction, parts[0]),
-                    second: self.get(Direction::Up, parts[1]),
-                    parts,
-                    twice: up && taken == rest,
-                });
-            }
-        });
-        pairings
+    #[inline]
+    pub fn pairing(self, direction: Direction, Pair { parts, twice }: Pair) -> Pairing<'t, W> {
+        let (first, second) = (self.get(direction, parts[0]), self.get(Direction::Up, parts[1]));
+        Pairing { direction, first, second, parts, twice }
+    }
+
+    /// Every way to combine the sorted `cards`.
+    pub fn pairings(self, direction: Direction, cards: &[u64]) -> Vec<Pairing<'t, W>> {
+        let pairs = self.layer.pairs(direction, cards, |_| true);
+        pairs.into_iter().map(|pair| self.pairing(direction, pair)).collect()
     }
 }

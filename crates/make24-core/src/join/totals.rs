@@ -65,7 +65,7 @@ impl SteadySum {
 }
 
 /// Where a solution was met: the number of the pass, above the id of the combined part.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Cut(u64);
 
 impl Cut {

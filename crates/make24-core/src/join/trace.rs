@@ -7,16 +7,18 @@ use std::ops::Range;
 
 use super::absorbed::AbsorbedLevels;
 use super::clue::{Clue, CutStep};
-use super::layer::Part;
+use super::layer::{Layer, Pair, Part};
 use super::link::{Direction, Formula, Fraction, Link};
 use super::passes::{Finding, Pass};
 use super::probe::Meeting;
 use super::ranking::Ranked;
 use super::signs::{POSITIVE, Signing};
 use super::tables::{Entry, Magnitudes, Origin, Pairing, Tables};
+use super::totals::Cut;
 use super::weight::Weight;
 use crate::assemble::{Step, assemble};
 use crate::cost::Key;
+use crate::hands::Cards;
 use crate::{Expression, Numeral};
 
 /// The pair at a cut is usually an easy one, so the pairs of all its pairings are tried in rounds.
@@ -30,6 +32,30 @@ pub(super) struct Reached {
     pub fraction: Fraction,
     pub sign: usize,
     pub best: f64,
+}
+
+/// A [`Cut`], with what tracing needs of it for any hand and target.
+pub(super) struct ReadCut<'p> {
+    pass: &'p Pass,
+    combined: Part,
+    /// Those of `combined`, sorted.
+    cards: Vec<u64>,
+    pairs: Vec<Pair>,
+}
+
+impl<'p> ReadCut<'p> {
+    pub fn new(cut: Cut, passes: &'p [Pass], layer: &Layer<'_>) -> Self {
+        let pass = &passes[cut.pass_number()];
+        let combined = Part { size: pass.combined() as u32, id: cut.combined_id() };
+        let cards = layer.cards_of(combined);
+        Self { pass, combined, pairs: pass.pairs(layer, &cards), cards }
+    }
+
+    /// The rest of the sorted `hand`.
+    fn indexed(&self, hand: &[u64]) -> Cards {
+        let mut unmatched = self.cards.iter().peekable();
+        hand.iter().copied().filter(|card| unmatched.next_if_eq(&card).is_none()).collect()
+    }
 }
 
 pub(super) struct Tracer<'t, W> {
@@ -47,26 +73,29 @@ impl<'t, W: Weight> Tracer<'t, W> {
         assemble(self.steps, cards, |card| card as f64, target as f64, &self.tables.layer.rules)
     }
 
-    /// Traces the solution whose key is `best`, and which `pass` cut into these cards.
+    /// Traces the solution of all the sorted `cards` whose key is `best`, and which has this `cut`.
     pub fn cut(
         &mut self,
-        pass: &Pass,
-        [combined, indexed]: [&[u64]; 2],
+        cards: &[u64],
+        cut: &ReadCut<'_>,
         clue: Clue,
         best: f64,
         absorbed: &AbsorbedLevels<W>,
     ) {
-        let (tables, layer) = (self.tables, self.tables.layer);
+        let (tables, pass, indexed) = (self.tables, cut.pass, cut.indexed(cards));
         if pass.finding() == Finding::Leaves {
-            self.leaf(layer.part_of(combined), indexed, best);
+            self.leaf(cut.combined, &indexed, best);
             return;
         }
-        let (pairings, indexed) = (pass.pairings(tables, combined), layer.part_of(indexed));
+        let indexed = tables.layer.part_of(&indexed);
         if let Some(CutStep { pairing, formula, entries }) = clue.step() {
-            let is_traced = self.link(&pairings[pairing], entries, formula, indexed, best);
+            let pairing = tables.pairing(pass.direction, cut.pairs[pairing]);
+            let is_traced = self.link(&pairing, entries, formula, indexed, best);
             assert!(is_traced, "the clue has this key");
             return;
         }
+        let pairings =
+            Vec::from_iter(cut.pairs.iter().map(|&pair| tables.pairing(pass.direction, pair)));
         let is_linked = |round: &[f64]| {
             pairings.iter().any(|pairing| self.by_value(pairing, indexed, best, round[0]..round[1]))
         };
