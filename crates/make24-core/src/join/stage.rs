@@ -23,6 +23,9 @@ use super::{Instructions, Share};
 use crate::Cancel;
 use crate::hands::Cards;
 
+/// How many hands ahead their totals are fetched into the cache.
+const LOOKAHEAD: usize = 6;
+
 pub(super) struct Stage<'a, W> {
     pub pass: &'a Pass,
     pub pass_number: usize,
@@ -121,6 +124,11 @@ impl<W: Weight> Stage<'_, W> {
         let undealt = self.tables.layer.hands.count(self.pass.cards) as u32;
         let mut writer = cells.writer();
         for (part, (&hand, counts)) in hands.iter().zip(&results.counts).enumerate() {
+            if W::SCORES > 0
+                && let Some(&ahead) = hands.get(part + LOOKAHEAD)
+            {
+                cells.prefetch(self.first_cell + ahead as usize);
+            }
             let count = counts.0[lane];
             let scores = match W::SCORES {
                 0 => Scores::NONE,

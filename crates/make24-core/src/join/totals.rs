@@ -9,6 +9,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use super::FIRST_LAYOUT;
 use super::clue::Clue;
+use super::dispatch::prefetch_at;
 use super::weight::Scores;
 use crate::outcome::Tally;
 
@@ -160,6 +161,14 @@ impl Cells {
 
     pub fn writer(&self) -> Writer<'_> {
         Writer { cells: self, held: None }
+    }
+
+    /// Asks for a cell to be fetched into the cache. It need not exist.
+    #[inline(always)]
+    pub fn prefetch(&self, cell: usize) {
+        prefetch_at(&self.counts, cell);
+        prefetch_at(&self.scores, cell);
+        prefetch_at(&self.clues, cell);
     }
 
     /// Once every share is in, with equal cards counting as the same card.
