@@ -70,7 +70,7 @@ struct Known<'a, N> {
 
 impl<N: Memoised> Search<'_, N> {
     /// The table that answers for `node`, if one does.
-    #[inline]
+    #[inline(always)]
     fn table_of(&self, node: Node) -> Option<&ValueTable<N>> {
         let tabled =
             self.shape.size(node.part) <= self.depth && node.room == self.rules.unary_room();
@@ -78,7 +78,7 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     /// `None` where it is already clear that the cards do not make the value.
-    #[inline]
+    #[inline(always)]
     pub fn operand<'a>(&'a self, node: Node, value: &'a N) -> Option<Operand<'a, N>> {
         let table = self.table_of(node);
         if table.is_some_and(|table| !table.may_have(value)) {
