@@ -120,7 +120,7 @@ pub(super) mod x86 {
 
         #[inline(always)]
         fn replace_where_less(self, before_after: [Lanes; 2], kept: &mut Lanes, new: Lanes) {
-            // SAFETY: as in `method`.
+            // SAFETY: as in `method`, and lanes are aligned as strictly as any vector.
             unsafe {
                 let [before, after] = transmute::<[Lanes; 2], [[__m256d; 2]; 2]>(before_after);
                 let new = transmute::<Lanes, [__m256d; 2]>(new);
@@ -128,7 +128,7 @@ pub(super) mod x86 {
                 for (half, kept) in kept.iter_mut().enumerate() {
                     let is_less = _mm256_cmp_pd::<_CMP_LT_OQ>(after[half], before[half]);
                     let blended = _mm256_blendv_pd(*kept, new[half], is_less);
-                    // A plain store is compiled to a masked one, which is slow on AMD's processors.
+                    // A plain store is compiled to a masked one, which is slow on AMD's Zen 3.
                     std::ptr::write_volatile(kept, blended);
                 }
             }

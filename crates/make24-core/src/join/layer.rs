@@ -20,8 +20,9 @@ pub(super) struct Part {
 
 /// The cards of a [`Pairing`](super::tables::Pairing), which are the same for every target.
 #[derive(Clone, Copy)]
-pub(super) struct Pair {
+pub(super) struct Parting {
     pub parts: [Part; 2],
+    /// As in the pairing.
     pub twice: bool,
 }
 
@@ -68,14 +69,14 @@ impl Layer<'_> {
     }
 
     /// The ways to part the sorted `cards` in which the second part's size is wanted.
-    pub fn pairs(
+    pub fn partings(
         &self,
         direction: Direction,
         cards: &[u64],
         is_wanted: impl Fn(usize) -> bool,
-    ) -> Vec<Pair> {
+    ) -> Vec<Parting> {
         let up = direction == Direction::Up;
-        let mut pairs = Vec::with_capacity(4 * cards.len());
+        let mut partings = Vec::with_capacity(4 * cards.len());
         self.hands.each_split(cards, |Split { taken, rest, .. }| {
             if taken.size == 0 || !is_wanted(taken.size) {
                 return;
@@ -84,10 +85,10 @@ impl Layer<'_> {
             // that cancels only over a whole stage. So saved joins depend on this order.
             let parts = [self.part(rest), self.part(taken)];
             if !up || parts[1] <= parts[0] {
-                pairs.push(Pair { parts, twice: up && taken == rest });
+                partings.push(Parting { parts, twice: up && taken == rest });
             }
         });
-        pairs
+        partings
     }
 
     /// Its hands of more than `size` cards.

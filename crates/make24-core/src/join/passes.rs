@@ -5,7 +5,7 @@
 //! two are combined and looked up in the index. A *pass* handles one index, for one size of hand.
 //! Where that node is a leaf, such as a long numeral, it is looked up in its context's own table.
 
-use super::layer::{Layer, Pair};
+use super::layer::{Layer, Parting};
 use super::link::Direction;
 use super::weight::Weight;
 
@@ -86,14 +86,15 @@ impl Pass {
         self.cards - self.indexed
     }
 
-    /// The pairs that make up the combined part with these sorted cards.
-    pub fn pairs(&self, layer: &Layer<'_>, combined: &[u64]) -> Vec<Pair> {
-        let mut pairs = layer.pairs(self.direction, combined, |size| self.smaller.contains(&size));
-        for pair in &mut pairs {
+    /// The partings of the combined part with these sorted cards.
+    pub fn partings(&self, layer: &Layer<'_>, combined: &[u64]) -> Vec<Parting> {
+        let mut partings =
+            layer.partings(self.direction, combined, |size| self.smaller.contains(&size));
+        for parting in &mut partings {
             // Children of one size take each other's place in the index.
-            let size = pair.parts[1].size as usize;
-            pair.twice |= self.direction == Direction::Down && size == self.indexed;
+            let size = parting.parts[1].size as usize;
+            parting.twice |= self.direction == Direction::Down && size == self.indexed;
         }
-        pairs
+        partings
     }
 }

@@ -100,9 +100,9 @@ impl<W: Weight> Stage<'_, W> {
         let layer = self.tables.layer;
         let parts = || ids.clone().map(|id| self.combined(id)).enumerate();
         for (lane, part) in parts() {
-            let pairs = self.pass.pairs(layer, &layer.cards_of(part));
-            for (number, pair) in pairs.into_iter().enumerate() {
-                kernel.probe(lane, number, &self.tables.pairing(self.pass.direction, pair));
+            let partings = self.pass.partings(layer, &layer.cards_of(part));
+            for (number, parting) in partings.into_iter().enumerate() {
+                kernel.probe(lane, number, &self.tables.pairing(self.pass.direction, parting));
             }
         }
         self.instructions.spread(kernel);

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::layer::{Layer, Pair, Part};
+use super::layer::{Layer, Part, Parting};
 use super::link::{Direction, Formula, Fraction, Kind, links};
 use super::probe::Meeting;
 use super::ranking::Ranking;
@@ -204,14 +204,18 @@ impl<'t, W: Weight> Tables<'t, W> {
     }
 
     #[inline]
-    pub fn pairing(self, direction: Direction, Pair { parts, twice }: Pair) -> Pairing<'t, W> {
+    pub fn pairing(
+        self,
+        direction: Direction,
+        Parting { parts, twice }: Parting,
+    ) -> Pairing<'t, W> {
         let (first, second) = (self.get(direction, parts[0]), self.get(Direction::Up, parts[1]));
         Pairing { direction, first, second, parts, twice }
     }
 
     /// Every way to combine the sorted `cards`.
     pub fn pairings(self, direction: Direction, cards: &[u64]) -> Vec<Pairing<'t, W>> {
-        let pairs = self.layer.pairs(direction, cards, |_| true);
-        pairs.into_iter().map(|pair| self.pairing(direction, pair)).collect()
+        let partings = self.layer.partings(direction, cards, |_| true);
+        partings.into_iter().map(|parting| self.pairing(direction, parting)).collect()
     }
 }

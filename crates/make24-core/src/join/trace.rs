@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::absorbed::AbsorbedLevels;
 use super::clue::{Clue, CutStep};
-use super::layer::{Layer, Pair, Part};
+use super::layer::{Layer, Part, Parting};
 use super::link::{Direction, Formula, Fraction, Link};
 use super::passes::{Finding, Pass};
 use super::probe::Meeting;
@@ -40,7 +40,7 @@ pub(super) struct ReadCut<'p> {
     combined: Part,
     /// Those of `combined`, sorted.
     cards: Vec<u64>,
-    pairs: Vec<Pair>,
+    partings: Vec<Parting>,
 }
 
 impl<'p> ReadCut<'p> {
@@ -48,7 +48,7 @@ impl<'p> ReadCut<'p> {
         let pass = &passes[cut.pass_number()];
         let combined = Part { size: pass.combined() as u32, id: cut.combined_id() };
         let cards = layer.cards_of(combined);
-        Self { pass, combined, pairs: pass.pairs(layer, &cards), cards }
+        Self { pass, combined, partings: pass.partings(layer, &cards), cards }
     }
 
     /// The rest of the sorted `hand`.
@@ -89,13 +89,14 @@ impl<'t, W: Weight> Tracer<'t, W> {
         }
         let indexed = tables.layer.part_of(&indexed);
         if let Some(CutStep { pairing, formula, entries }) = clue.step() {
-            let pairing = tables.pairing(pass.direction, cut.pairs[pairing]);
+            let pairing = tables.pairing(pass.direction, cut.partings[pairing]);
             let is_traced = self.link(&pairing, entries, formula, indexed, best);
             assert!(is_traced, "the clue has this key");
             return;
         }
-        let pairings =
-            Vec::from_iter(cut.pairs.iter().map(|&pair| tables.pairing(pass.direction, pair)));
+        let pairings = Vec::from_iter(
+            cut.partings.iter().map(|&parting| tables.pairing(pass.direction, parting)),
+        );
         let is_linked = |round: &[f64]| {
             pairings.iter().any(|pairing| self.by_value(pairing, indexed, best, round[0]..round[1]))
         };
