@@ -53,7 +53,7 @@ impl Derived {
     /// `batch`, with this in its schema.
     pub fn stamp(&self, batch: RecordBatch) -> RecordBatch {
         let json = serde_json::to_string(self).expect("it is plain data");
-        let schema = (**batch.schema_ref()).clone().with_metadata([(KEY, json)]);
+        let schema = (**batch.schema_ref()).clone().with_metadata([(KEY.into(), json)].into());
         batch.with_schema(schema.into()).expect("only the metadata differs")
     }
 

@@ -15,6 +15,7 @@ use parquet::arrow::arrow_writer::{
     PageStoreFactory, compute_leaves,
 };
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowSchemaConverter, encode_arrow_schema};
+use parquet::basic::ColumnOrder;
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::Result;
 use parquet::file::metadata::{KeyValue, ParquetMetaData};
@@ -78,7 +79,7 @@ impl ParquetCopy {
         let properties = Arc::new(properties.build());
 
         let added_alone = SerializedFileWriter::new(io::sink(), added_root, properties.clone())?;
-        let mut factory = ArrowRowGroupWriterFactory::try_new(&added_alone, added)?;
+        let mut factory = ArrowRowGroupWriterFactory::new(&added_alone, added);
         if metadata.row_groups().iter().any(|group| group.num_rows() > ROWS_IN_MEMORY) {
             factory = factory.with_page_store_factory(Arc::new(SpillToDisk));
         }
@@ -121,8 +122,12 @@ impl ParquetCopy {
             return Ok(());
         }
         let mut out = self.writer.next_row_group()?;
-        for column in group.columns() {
+        for (at, column) in group.columns().iter().enumerate() {
             let mut metadata = column.clone().into_builder();
+            // The copy declares the order of the column's type, which these need not follow.
+            if self.metadata.file_metadata().column_order(at) == ColumnOrder::UNKNOWN {
+                metadata = metadata.clear_statistics();
+            }
             // Some writers say 0 where there is no dictionary.
             if column.dictionary_page_offset() == Some(0) {
                 metadata = metadata.set_dictionary_page_offset(None);
