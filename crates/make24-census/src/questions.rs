@@ -45,9 +45,7 @@ pub struct Questions {
 
 /// The rules with each operator taken away, and with fractions taken away, as far as `columns` ask.
 fn narrower(rules: Rules, columns: Columns) -> impl Iterator<Item = (&'static str, Rules)> {
-    let without = move |op: Op| {
-        (op.name(), Rules { ops: rules.ops.iter().filter(|&other| other != op).collect(), ..rules })
-    };
+    let without = move |op: Op| (op.name(), rules.without(op));
     let whole =
         (rules.steps == Steps::Any).then_some((FRACTION, Rules { steps: Steps::Integer, ..rules }));
     rules.ops.iter().map(without).chain(whole).filter(move |&(name, _)| {

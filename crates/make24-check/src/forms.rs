@@ -35,15 +35,7 @@ pub struct Solution(Form);
 
 impl Solution {
     pub(crate) fn of(tree: &Tree) -> Self {
-        Self(match simplify(tree) {
-            // `2+3-5` and `5-2-3` are one solution.
-            Form::Chain(Chain::Sum, plain, inverse)
-                if tree.value().is_zero() && inverse < plain =>
-            {
-                Form::Chain(Chain::Sum, inverse, plain)
-            }
-            form => form,
-        })
+        Self(finished(tree))
     }
 
     /// The solution that a witness of `cards` spells, if it has a value.
@@ -83,12 +75,33 @@ fn is_unit(value: &BigRational) -> bool {
     value.abs().is_one()
 }
 
+/// `tree` without the unary steps at its top that change nothing but a sign.
+fn without_idle_steps(tree: &Tree) -> &Tree {
+    match tree {
+        Tree::Unary(value, op, operand) if *op == Unary::Negate || operand.value() == value => {
+            without_idle_steps(operand)
+        }
+        _ => tree,
+    }
+}
+
+/// The form of a tree that nothing flattens further. `2+3-5` and `5-2-3` are then one.
+fn finished(tree: &Tree) -> Form {
+    match simplify(tree) {
+        Form::Chain(Chain::Sum, plain, inverse) if tree.value().is_zero() && inverse < plain => {
+            Form::Chain(Chain::Sum, inverse, plain)
+        }
+        form => form,
+    }
+}
+
 fn simplify(tree: &Tree) -> Form {
+    let tree = without_idle_steps(tree);
     let value = tree.value();
     match tree {
         Tree::Binary(_, Binary::Add | Binary::Sub, ..) => simplify_chain(tree, Chain::Sum),
         Tree::Card(_) | Tree::Numeral(..) => number(value),
-        Tree::Unary(_, Unary::Negate, operand) => simplify(operand),
+        Tree::Unary(_, op, operand) => Form::Unary(*op, finished(operand).into()),
         _ if value.is_zero() => number(value),
         Tree::Binary(_, Binary::Mul | Binary::Div, ..) => simplify_chain(tree, Chain::Product),
         Tree::Binary(..) if is_unit(value) => number(value),
@@ -97,8 +110,6 @@ fn simplify(tree: &Tree) -> Form {
             let negative = exponent.value().is_negative();
             Form::Power(simplify(base).into(), simplify(exponent).into(), negative)
         }
-        Tree::Unary(_, _, operand) if operand.value() == value => simplify(operand),
-        Tree::Unary(_, op, operand) => Form::Unary(*op, simplify(operand).into()),
     }
 }
 
@@ -134,7 +145,7 @@ fn simplify_chain(tree: &Tree, chain: Chain) -> Form {
 }
 
 fn flatten<'a>(tree: &'a Tree, chain: Chain, inverted: bool, out: &mut Vec<(&'a Tree, bool)>) {
-    match (tree, chain) {
+    match (without_idle_steps(tree), chain) {
         (Tree::Binary(value, op @ (Binary::Add | Binary::Sub), a, b), Chain::Sum) => {
             // An operand is subtracted when it pulls against the sign of the result.
             let flipped = inverted ^ value.is_negative();
@@ -145,7 +156,6 @@ fn flatten<'a>(tree: &'a Tree, chain: Chain, inverted: bool, out: &mut Vec<(&'a 
             flatten(a, chain, inverted, out);
             flatten(b, chain, inverted ^ (*op == Binary::Div), out);
         }
-        (Tree::Unary(_, Unary::Negate, operand), _) => flatten(operand, chain, inverted, out),
         _ => out.push((tree, inverted)),
     }
 }

@@ -61,15 +61,24 @@ fn judge_within(
 ) -> Judgement {
     let (tokens, mut steps_allowed) = (&*with_cards(tokens, cards, rules), true);
     let value = evaluate(tokens, max_bits, |result| steps_allowed &= rules.allows_step(result));
-    let cards_match = || {
+    let card_fault = |rules: &Rules| {
         let Misplayed { surplus, unused } = misplayed_cards(tokens, cards, rules);
-        surplus.is_empty() && (!rules.use_all || unused.is_empty())
+        if !surplus.is_empty() || (rules.use_all && !unused.is_empty()) {
+            return Some(Reason::WrongCards);
+        }
+        (!keeps_order(tokens, cards, rules)).then_some(Reason::WrongOrder)
     };
+    let misplay = card_fault(rules);
+    // Joining digits is a step, so the limit binds a number that no card of its own accounts for.
+    let joins_too_much = misplay.is_some()
+        && rules.concat
+        && card_fault(&Rules { max_bits: None, ..rules.clone() }).is_none();
     let reason = match &value {
         Err(Reason::TooLarge) => Reason::TooLarge,
+        _ if joins_too_much => Reason::TooLarge,
         _ if forbidden_operator(tokens, rules).is_some() => Reason::Operator,
-        _ if !cards_match() => Reason::WrongCards,
-        _ if !keeps_order(tokens, cards, rules) => Reason::WrongOrder,
+        _ if misplay == Some(Reason::WrongCards) => Reason::WrongCards,
+        _ if misplay == Some(Reason::WrongOrder) => Reason::WrongOrder,
         Err(reason) => *reason,
         Ok(_) if !steps_allowed => Reason::StepNotAllowed,
         Ok(value) if *value == exactly(target) => Reason::Ok,

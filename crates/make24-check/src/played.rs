@@ -10,10 +10,12 @@ use std::sync::LazyLock;
 
 use num_rational::BigRational;
 
+use crate::arithmetic::within;
 use crate::card::{Card, Dealt, cards_of};
 use crate::judge::{forbidden_operator, forbidden_step, numeral_allowed, value_of};
 use crate::rules::Rules;
 use crate::syntax::Binary::Div;
+use crate::syntax::Numeral;
 use crate::syntax::Token::{self, Binary, Number, Unary};
 use crate::syntax::Unary::Negate;
 
@@ -102,6 +104,11 @@ pub struct Misplayed {
     pub unused: Vec<Card>,
 }
 
+/// Whether `numeral` may be written with its digits as cards.
+fn may_be_joined(numeral: &Numeral, rules: &Rules) -> bool {
+    numeral_allowed(numeral, rules) && within(numeral.value(), rules.bit_limit()).is_ok()
+}
+
 /// The cards that a token may stand for: itself, and then its digits.
 fn spellings(token: &Token, rules: &Rules) -> Option<[Option<Vec<Card>>; 2]> {
     match token {
@@ -109,7 +116,7 @@ fn spellings(token: &Token, rules: &Rules) -> Option<[Option<Vec<Card>>; 2]> {
         Number(numeral) if numeral.has_leading_zero() => Some([None, None]),
         Number(numeral) => Some([
             numeral.card().map(|card| vec![card]),
-            numeral_allowed(numeral, rules).then(|| numeral.digits().map(u64::card).collect()),
+            may_be_joined(numeral, rules).then(|| numeral.digits().map(u64::card).collect()),
         ]),
         Binary(_) | Unary(_) => None,
     }
@@ -127,7 +134,7 @@ pub fn misplayed_cards(tokens: &[Token], cards: &[impl Dealt], rules: &Rules) ->
         // Reading `12` as the card while one is left is safe: nothing else could use that card.
         Number(numeral) => (numeral.has_leading_zero()
             || !(numeral.card().is_some_and(&mut take)
-                || (numeral_allowed(numeral, rules)
+                || (may_be_joined(numeral, rules)
                     && numeral.digits().map(u64::card).all(&mut take))))
         .then(|| numeral.to_string()),
         Binary(_) | Unary(_) => None,

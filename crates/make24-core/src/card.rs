@@ -64,9 +64,11 @@ pub fn naturals(cards: &[impl Card]) -> Option<SmallVec<[u64; 8]>> {
     cards.iter().map(|card| card.natural()).collect()
 }
 
-/// The [magnitude](Card::magnitude) of each card, ascending.
+/// The [magnitude](Card::magnitude) of each card, ascending, for estimates. One that no card could
+/// equal is given as the largest card, which is as far past every bound.
 pub fn magnitudes(cards: &[impl Card]) -> SmallVec<[u64; 8]> {
-    let mut magnitudes: SmallVec<_> = cards.iter().map(|card| card.magnitude()).collect();
+    let as_card = |card: &_| Card::magnitude(*card).min(i64::MAX.cast_unsigned());
+    let mut magnitudes: SmallVec<_> = cards.iter().map(as_card).collect();
     magnitudes.sort_unstable();
     magnitudes
 }

@@ -3,7 +3,10 @@
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::number::Number;
-use crate::{Binary, Ops, Unary};
+use crate::{Binary, MAX_BITS, Op, Ops, Unary};
+
+/// The limit on values in a game with an operator beyond the four, unless it sets another.
+const DEFAULT_BITS: u32 = 128;
 
 /// What the result of each step may be. A card is not a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
@@ -56,9 +59,9 @@ pub struct Rules {
     pub order: Order,
     /// The most unary operators on one node.
     pub unary_depth: u8,
-    /// The most bits in the numerator or denominator of a step's result. It applies only when
-    /// there is an operator beyond the four.
-    pub max_bits: u32,
+    /// The most bits in the numerator or denominator of a step's result, if that has been set. See
+    /// [`bit_limit`](Self::bit_limit) for the limit that holds.
+    pub max_bits: Option<u32>,
 }
 
 impl Default for Rules {
@@ -75,12 +78,26 @@ impl Rules {
         use_all: true,
         order: Order::Any,
         unary_depth: 1,
-        max_bits: 128,
+        max_bits: None,
     };
 
     /// The limit on values, in games that have one.
+    #[inline]
     pub fn bit_limit(&self) -> Option<u32> {
-        self.ops.has_extra().then_some(self.max_bits)
+        self.max_bits.or(self.ops.has_extra().then_some(DEFAULT_BITS))
+    }
+
+    /// The width at which powers and running products stop being computed.
+    #[inline]
+    pub(crate) fn growth_limit(&self) -> u32 {
+        self.bit_limit().unwrap_or(MAX_BITS)
+    }
+
+    /// The same rules without one operator. The limit on values stays, even if `op` brought it.
+    #[must_use]
+    pub fn without(self, op: Op) -> Self {
+        let ops = self.ops.iter().filter(|&other| other != op).collect();
+        Self { ops, max_bits: self.bit_limit(), ..self }
     }
 
     /// Whether nothing but `steps` limits the values of the four operators, and there are no others,
@@ -88,8 +105,8 @@ impl Rules {
     /// so they ask this first.
     pub(crate) fn is_plain(&self) -> bool {
         // Every field is named, so that a new rule has to be considered here.
-        let Self { ops, steps: _, use_all: _, order, unary_depth: _, max_bits: _ } = self;
-        !ops.has_extra() && !order.is_fixed()
+        let Self { ops, steps: _, use_all: _, order, unary_depth: _, max_bits } = self;
+        !ops.has_extra() && max_bits.is_none() && !order.is_fixed()
     }
 
     /// `unary_depth`, or 0 when there is no unary operator.
@@ -120,18 +137,18 @@ impl Rules {
             Steps::Natural => result.is_whole() && !result.is_negative(),
             Steps::Positive => result.is_whole() && !result.is_negative() && !result.is_zero(),
         };
-        kind && (!self.ops.has_extra() || result.fits(self.max_bits))
+        kind && self.bit_limit().is_none_or(|bits| result.fits(bits))
     }
 
     /// The result of a step, if it has one that the rules allow.
     #[inline]
     pub(crate) fn binary<N: Number>(&self, op: Binary, a: &N, b: &N) -> Option<N> {
-        op.apply(a, b, self.max_bits).filter(|result| self.allows(result))
+        op.apply(a, b, self.growth_limit()).filter(|result| self.allows(result))
     }
 
     /// Likewise for one operand.
     pub(crate) fn unary<N: Number>(&self, op: Unary, operand: &N) -> Option<N> {
-        let result = op.apply(&operand.to_exact(), self.max_bits)?;
+        let result = op.apply(&operand.to_exact(), self.growth_limit())?;
         self.allows(&result).then(|| N::from_exact(result))
     }
 }

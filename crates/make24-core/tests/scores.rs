@@ -150,7 +150,7 @@ proptest! {
         let ops: Ops = Ops::ALL.iter().filter(|op| names.split(',').any(|name| name == op.name())).collect();
         cards.truncate(if ops.has_extra() { 3 } else { 4 });
         cards.sort_unstable();
-        let rules = Rules { ops, use_all, max_bits: 40, ..Rules::default() };
+        let rules = Rules { ops, use_all, max_bits: ops.has_extra().then_some(40), ..Rules::default() };
         let operators = check::Rules::with_operators(names.split(',')).unwrap();
         let mut enumerator = check::Enumerator::new(check::Rules { use_all, max_bits: rules.bit_limit().map(u64::from), ..operators });
         // Any whole value of the hand, below zero too, so that no case is unsolvable.

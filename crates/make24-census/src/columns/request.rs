@@ -27,8 +27,8 @@ pub enum ColumnRequest {
     /// None were named.
     #[default]
     Default,
-    /// `all`
-    All,
+    /// `all`, and these beside it.
+    All(Columns),
     /// These, beside those that are always there.
     Named(Columns),
 }
@@ -37,27 +37,34 @@ impl FromStr for ColumnRequest {
     type Err = OptionError;
 
     fn from_str(text: &str) -> Result<Self, OptionError> {
-        if text.trim() == "all" {
-            return Ok(Self::All);
-        }
+        let (alls, names): (Vec<_>, Vec<_>) =
+            text.split(',').partition(|name| name.trim().eq_ignore_ascii_case("all"));
         // The columns of `--by` are always there, so a mistake is offered only the others.
         let among = |name, known: Columns| named("--columns", name, known, Column::name);
         let column =
             |name| among(name, Columns::all()).or_else(|_| among(name, By::Puzzle.columns()));
-        text.split(',').map(column).collect::<Result<_, _>>().map(Self::Named)
+        let named = names.into_iter().map(column).collect::<Result<_, _>>()?;
+        Ok(if alls.is_empty() { Self::Named(named) } else { Self::All(named) })
     }
 }
 
 impl ColumnRequest {
+    /// The columns that were asked for by their own names.
+    fn named(self) -> Columns {
+        match self {
+            Self::Default => Columns::empty(),
+            Self::All(named) | Self::Named(named) => named,
+        }
+    }
+
     /// Refuses a named column that is not among those that `what` has.
     fn check(self, what: impl FnOnce() -> String, known: Columns) -> Result<(), OptionError> {
-        let Self::Named(named) = self else { return Ok(()) };
         let absent = |column: Column| OptionError::NoSuchColumn {
             what: what(),
             column: column.name(),
             known: Column::names(known),
         };
-        (named - known).iter().next().map(absent).map_or(Ok(()), Err)
+        (self.named() - known).iter().next().map(absent).map_or(Ok(()), Err)
     }
 
     /// The columns of a census of `game`, and a note on what the default leaves out.
@@ -74,7 +81,7 @@ impl ColumnRequest {
         Ok(match self {
             Self::Named(columns) if by == By::Target => (columns | all_sums, None),
             Self::Default if by == By::Hand => (by.least_columns(), None),
-            Self::Default | Self::All if by != By::Puzzle => (all_sums, None),
+            Self::Default | Self::All(_) if by != By::Puzzle => (all_sums | self.named(), None),
             Self::Named(columns) => (columns | by.least_columns(), None),
             Self::Default if game.lean => (
                 Column::LEAST,
@@ -86,7 +93,7 @@ impl ColumnRequest {
                 );
                 (all - Column::Solutions, Some(note))
             }
-            Self::Default | Self::All => (all, None),
+            Self::Default | Self::All(_) => (all | self.named(), None),
         })
     }
 
@@ -103,7 +110,7 @@ impl ColumnRequest {
         self.check(|| "annotate".into(), By::Puzzle.columns() - Column::Game)?;
         let asked = match self {
             Self::Named(columns) => columns,
-            Self::All => ALL,
+            Self::All(more) => ALL | more,
             Self::Default if most_cards > DEFAULT_SOLUTIONS_UP_TO => {
                 progress.note(&format!(
                     "`solutions` is left out, since some hands have over {DEFAULT_SOLUTIONS_UP_TO} cards; --columns can ask for it"

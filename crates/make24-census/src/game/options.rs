@@ -339,7 +339,7 @@ impl GameOptions {
             steps: self.steps.unwrap_or(preset.steps),
             use_all: self.use_all.unwrap_or(preset.use_all),
             unary_depth: self.unary_depth.unwrap_or(preset.unary_depth),
-            max_bits: self.max_bits.unwrap_or(preset.max_bits),
+            max_bits: self.max_bits.or(preset.max_bits),
         };
         if self.unary_depth.is_some() && rules.ops.unary.is_empty() {
             return Err(GameError::UnaryDepthHasNoEffect);

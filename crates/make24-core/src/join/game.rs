@@ -41,12 +41,11 @@ impl<'g> JoinGame<'g> {
         // over. That is under 2^53 through ten cards. For eleven it is when at least three cards
         // lie outside the indexed part, and they do unless a card or the target is zero.
         let has_zero = self.hands.deck().values()[0] == 0 || self.targets.contains(&0);
-        let numerals_fit = || {
-            max_bits >= EXACT_BITS
-                && written_expressions(&self.rules, self.cards) < MOST_WRITTEN_WITH_NUMERALS
-        };
+        let numerals_fit =
+            || written_expressions(&self.rules, self.cards) < MOST_WRITTEN_WITH_NUMERALS;
         (2..=if has_zero { 10 } else { 11 }).contains(&self.cards)
             && !order.is_fixed()
+            && max_bits.is_none_or(|bits| bits >= EXACT_BITS)
             && (Ops { notation: Default::default(), ..ops }) == ops.basic()
             && (ops.notation.is_empty() || numerals_fit())
             // A sum of magnitudes stands for `a+b` and for `a-(-b)`, so it needs both, or no signs.

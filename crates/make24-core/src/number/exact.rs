@@ -57,6 +57,14 @@ impl Exact {
         }
     }
 
+    /// The same value, if a given card could have it.
+    pub(crate) fn to_card(&self) -> Option<Fraction> {
+        match self.0 {
+            Repr::Small(n, d) if n != i64::MIN => Some(Fraction::new_raw(n, d)),
+            _ => None,
+        }
+    }
+
     /// The same value.
     pub fn to_rational(&self) -> BigRational {
         match &self.0 {

@@ -201,7 +201,8 @@ impl HandJob<'_> {
     fn largest_table(&self, depth: usize) -> usize {
         let cards = self.searched();
         let ops = self.rules.ops;
-        let lists_operands = self.wanted.counts() || ops.has_extra() || !ops.has(Binary::Add);
+        let lists_operands =
+            self.wanted.counts() || self.rules.bit_limit().is_some() || !ops.has(Binary::Add);
         // In `t + 0*y`, y has all the cards but those that make the target and the zero.
         let for_zero = if cards[0] == 0 { 1 } else { 2 };
         let for_target = usize::from(self.targets.binary_search(&0).is_err());
@@ -258,7 +259,7 @@ impl HandJob<'_> {
         if self.rules.ops.basic() != Ops::BASIC {
             return 0.0;
         }
-        let basic = Rules { ops: Ops::BASIC, ..*self.rules };
+        let basic = Rules { ops: Ops::BASIC, max_bits: None, ..*self.rules };
         let values = Estimate::typical(&basic, self.cards, false).values(self.cards.len());
         let swaps = self.cards.chunk_by(u64::eq).flat_map(|run| 1..=run.len()).map(|k| k as f64);
         values / swaps.product::<f64>() * LEAST_SHARE * self.entry_bytes()

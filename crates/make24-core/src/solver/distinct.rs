@@ -119,7 +119,7 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
             }
             self.each_form(search.node(part), target, &mut |forms, simplified, trail| {
                 let (new, before) = (Found { trail, part }, solutions.len());
-                let form = forms.solution(simplified, target.is_zero());
+                let form = forms.finished(simplified, target.is_zero());
                 let kept = solutions.entry(form).or_insert_with(|| new.clone());
                 if T::DETAILED && rank(&new) < rank(kept) {
                     *kept = new;
@@ -202,7 +202,12 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
                     let list = self.list(operand);
                     let (forms, [inners]) = self.space.open([list]);
                     inners.iter().try_for_each(|(inner, trail)| {
-                        let form = Forms::unary(*op, *inner, result, operand.value == value);
+                        let form = forms.unary(
+                            *op,
+                            *inner,
+                            operand.value.is_zero(),
+                            operand.value == value,
+                        );
                         emit(forms, form, T::extend(step, &[trail]))
                     })
                 }

@@ -198,9 +198,9 @@ pub(super) struct Forms {
 }
 
 impl Forms {
-    /// Whether [`store`](Self::store) could run out of handles.
+    /// Whether one more step, which stores up to two forms, could run out of handles.
     pub fn is_full(&self) -> bool {
-        self.kept.len().max(self.passing.len()) >= Handle::POSITIONS
+        self.kept.len().max(self.passing.len()) + 2 > Handle::POSITIONS
     }
 
     #[inline]
@@ -243,14 +243,15 @@ impl Forms {
         Handle((leaves as u32) << Handle::LEAVES_SHIFT | chain_bit | (position as u32) << 1)
     }
 
-    /// The form of a whole solution. For a target of zero, a sum and its negation are one.
-    pub fn solution(&self, simplified: Simplified, target_is_zero: bool) -> Form {
+    /// The form of a whole solution, or of an operand that is not flattened. A sum of value 0 and
+    /// its negation are then one form.
+    pub fn finished(&self, simplified: Simplified, is_zero: bool) -> Form {
         let mut form = match simplified.form {
             Found::Stored(handle) => self.get(handle).clone(),
             Found::New(form) => form,
         };
         if let Form::Chain(_, links) = &mut form
-            && target_is_zero
+            && is_zero
             && links[0].is_inverted()
         {
             links.iter_mut().for_each(|link| *link = link.inverted_if(true));
@@ -274,7 +275,7 @@ impl Forms {
                 }
                 Token::Unary(op) => {
                     let (operand, operand_value) = pop();
-                    Self::unary(op, operand, result, operand_value == value)
+                    self.unary(op, operand, operand_value.is_zero(), operand_value == value)
                 }
                 Token::Binary(op) => {
                     let ((right, b), (left, a)) = (pop(), pop());
@@ -284,23 +285,27 @@ impl Forms {
             stack.push((form, value));
         }
         let (root, value) = stack.pop().expect("an expression has a token");
-        self.solution(root, value.is_zero())
+        self.finished(root, value.is_zero())
     }
 
-    /// `unchanged` says that the result equals the operand, as in `2!`.
-    pub fn unary(op: Unary, operand: Handle, result: Traits, unchanged: bool) -> Simplified {
-        // A form has no sign.
-        if op == Unary::Neg {
-            return Simplified { form: Found::Stored(operand), seals: operand.is_sealed() };
+    /// `unchanged` says that the result equals the operand, as in `2!` and `sqrt(0)`.
+    pub fn unary(
+        &mut self,
+        op: Unary,
+        operand: Handle,
+        is_zero: bool,
+        unchanged: bool,
+    ) -> Simplified {
+        let as_it_is = Simplified { form: Found::Stored(operand), seals: operand.is_sealed() };
+        // A form has no sign, so a minus changes nothing either.
+        if unchanged || op == Unary::Neg {
+            return as_it_is;
         }
-        let form = if result.zero {
-            Found::number(0)
-        } else if unchanged {
-            Found::Stored(operand)
-        } else {
-            Found::New(Form::Unary(op, operand.unsealed()))
+        let operand = match is_zero {
+            true => self.insert(self.finished(as_it_is, true)),
+            false => operand.unsealed(),
         };
-        Simplified { form, seals: result.unit }
+        Simplified { form: Found::New(Form::Unary(op, operand)), seals: false }
     }
 
     /// `traits` are those of the two operands and of the result.

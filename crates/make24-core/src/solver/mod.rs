@@ -4,11 +4,13 @@ mod allowance;
 mod cost;
 mod distinct;
 mod first;
+mod fold;
 mod forms;
 mod listing;
 mod memo;
 mod questions;
 mod reach;
+mod residues;
 mod search;
 mod shape;
 mod sieve;
@@ -25,7 +27,7 @@ use dashmap::DashMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use cost::{HandJob, SolverCost, SolverJob};
-pub use first::FOLDED_CARDS;
+pub use fold::FOLDED_CARDS;
 pub use reach::{Reach, Reached};
 
 use self::allowance::Allowance;
@@ -107,15 +109,15 @@ pub struct Solver {
     shape_bytes: AtomicUsize,
     /// Each stays with one thread, in whose processor's cache it is.
     workspaces: Mutex<FxHashMap<ThreadId, Box<Workspace<()>>>>,
-    /// For the four operators alone, which settle most hands of a richer game at far less cost.
+    /// For the four operators alone and no limit, which settle most hands of a richer game at far less cost.
     basic: Option<Box<Self>>,
 }
 
 impl Solver {
     /// A solver that computes what is `wanted`, and no more.
     pub fn new(rules: Rules, wanted: Wanted, mut tuning: Tuning, cancel: Cancel) -> Self {
-        let basic = (rules.ops.has_extra() && !wanted.easiest()).then(|| {
-            let rules = Rules { ops: rules.ops.basic(), ..rules };
+        let basic = (rules.bit_limit().is_some() && !wanted.easiest()).then(|| {
+            let rules = Rules { ops: rules.ops.basic(), max_bits: None, ..rules };
             let own = Tuning { sweep: false, shared_bytes: tuning.shared_bytes / 4, ..tuning };
             tuning.shared_bytes -= own.shared_bytes;
             Box::new(Self::new(rules, Wanted::WITNESS, own, cancel.clone()))

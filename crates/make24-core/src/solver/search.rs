@@ -19,7 +19,7 @@ use crate::outcome::Tally;
 use crate::{Binary, Card, Error, Fraction, Numeral, Result, Rules, Steps, Unary, hand_text};
 
 /// The most sub-hands that one search keeps track of.
-const MAX_PARTS: usize = 1 << 18;
+pub(super) const MAX_PARTS: usize = 1 << 18;
 /// A growing table is held against the allowance once in this many values.
 const CHECK_EVERY: usize = 1_024;
 

@@ -264,7 +264,7 @@ impl<N: Memoised> Search<'_, N> {
         mut visit: impl FnMut(&N) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let can_always_add = self.rules.ops.has(Binary::Add)
-            && !self.rules.ops.has_extra()
+            && self.rules.bit_limit().is_none()
             && self.has_natural_cards;
         match absorb {
             Absorb::None => Continue(()),
@@ -288,7 +288,7 @@ impl<N: Memoised> Search<'_, N> {
         for known_first in [true, false] {
             let (solved, takes_any) = match known_first {
                 true => exponents(known.x, value),
-                false => bases(known.x, value, self.rules.max_bits),
+                false => bases(known.x, value, self.rules.growth_limit()),
             };
             let listed = takes_any.then(|| self.table(known.y_node.part).values.keys());
             for y in solved.iter().chain(listed.into_iter().flatten()) {

@@ -54,7 +54,9 @@ pub fn rules(extra: f64) -> impl Strategy<Value = Rules> {
     let ops: Vec<_> = Ops::ALL.iter().map(chance).collect();
     (ops, steps(), prop::bool::weighted(0.75), 1..=2u8, prop::sample::select(vec![7, 20, 70, 128]))
         .prop_map(|(has, steps, use_all, unary_depth, max_bits)| {
-            let ops = Ops::ALL.iter().zip(has).filter(|(_, has)| *has).map(|(op, _)| op).collect();
+            let ops: Ops =
+                Ops::ALL.iter().zip(has).filter(|(_, has)| *has).map(|(op, _)| op).collect();
+            let max_bits = ops.has_extra().then_some(max_bits);
             Rules { ops, steps, use_all, order: Order::Any, unary_depth, max_bits }
         })
 }

@@ -3,5 +3,6 @@
 
 mod cases;
 mod dealing;
+mod distinctness;
 mod one_hand;
 mod whole_decks;

@@ -179,6 +179,32 @@ proptest! {
     }
 
     #[test]
+    fn an_operator_taken_away_leaves_its_limit(rules in rules(0.0), bits in 2..=8u32, cards in hand(2..=4), picks: [prop::sample::Index; 2]) {
+        let mut with_root = Rules { max_bits: Some(bits), ..rules };
+        with_root.ops.unary |= Unary::Sqrt;
+        let narrower = with_root.without(Op::Unary(Unary::Sqrt));
+        prop_assert_eq!(narrower.bit_limit(), Some(bits));
+        check_own_values(narrower, cards, picks);
+    }
+
+    #[test]
+    fn the_judge_accepts_nothing_past_the_limit(mut rules in rules(0.2), order in order(), bits in 2..=8u32, mut cards in prop::collection::vec(0..=12u64, 1..=3)) {
+        rules.ops.notation |= Notation::Concat;
+        if !order.is_fixed() {
+            cards.sort_unstable();
+        }
+        let [wide, narrow] = [12, bits].map(|bits| Rules { max_bits: Some(bits), unary_depth: 1, order, ..rules });
+        let made = check::Enumerator::new(plain(&narrow)).reach(&cards);
+        let reached = solver(wide, ALL, tuning()).reach(&cards, &|_| true, |reach| reach.iter().map(Result::unwrap).collect::<Vec<_>>()).unwrap();
+        for Reached { value, witness, .. } in reached {
+            let verdict = check::judge_witness(&witness.to_string(), &cards, 0, &plain(&narrow));
+            if matches!(verdict.reason, check::Reason::Ok | check::Reason::WrongValue) {
+                prop_assert!(made.iter().any(|(made, _)| *made == value.to_rational()), "{}", witness);
+            }
+        }
+    }
+
+    #[test]
     fn reach_lists_every_value(rules in rules(0.1), cards in hand(1..=3), target in -40..=200i64) {
         let solver = solver(rules, ALL, tuning());
         let reached = solver.reach(&cards, &|_| true, |reach| reach.iter().map(Result::unwrap).collect::<Vec<_>>()).unwrap();
@@ -224,6 +250,15 @@ proptest! {
             }
             prop_assert_eq!(keeping.solve(&cards, &targets).unwrap(), afresh.solve(&cards, &targets).unwrap(), "{:?}", cards);
         }
+    }
+
+    #[test]
+    fn large_hands_of_any_cards_get_a_witness(cards in prop::collection::vec(-30_000..=30_000i64, 40..=100), steps in steps(), top in 1..=999i64, bottom in 1..=9i64) {
+        let (mut cards, rules) = (Vec::from_iter(cards.into_iter().map(Fraction::from)), Rules { steps, ..Rules::default() });
+        cards.sort_unstable();
+        let target = Fraction::new(top, if steps == Steps::Any { bottom } else { 1 });
+        let witness = solver(rules, WITNESS, tuning()).solve(&cards, &[target]).unwrap().remove(0).witness;
+        assert_solves(&witness.unwrap(), &cards, target, &rules);
     }
 
     #[test]

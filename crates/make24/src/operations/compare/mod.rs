@@ -129,7 +129,7 @@ impl<'p> Comparer<'p> {
         let shared = (censuses[0].columns & censuses[1].columns) - KEYS - NAMES;
         let deciding = match columns {
             ColumnRequest::Default => shared & USUAL,
-            ColumnRequest::All => shared,
+            ColumnRequest::All(named) => shared | named,
             ColumnRequest::Named(named) => named,
         };
         if let Some(column) = (deciding - shared).iter().next() {
