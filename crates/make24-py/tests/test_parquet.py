@@ -141,3 +141,50 @@ def test_added_columns_stay_beside_their_rows(tmp_path, rows):
     assert result["hand"].to_list() == [
         " ".join(map(str, sorted(nums))) for nums in result["nums"].to_list()
     ]
+
+
+def rows_of(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def test_nan_and_infinity_are_kept_in_json_lines(tmp_path):
+    floats = [float("nan"), float("-inf")]
+    columns = {"loss": floats, "steps": [floats, None], "fine": [0.1, None]}
+    pyarrow.parquet.write_table(pyarrow.table(PUZZLES | columns), source := tmp_path / "in.parquet")
+    out = tmp_path / "out.jsonl"
+    run = subprocess.run([COMMAND, "grade", source, "--out", out], capture_output=True, text=True)
+    assert 'NaN and Infinity in "loss", "steps" as' in run.stderr
+    assert repr({name: [row[name] for row in rows_of(out)] for name in columns}) == repr(columns)
+
+
+@pytest.mark.parametrize("binary", [pyarrow.binary(), pyarrow.large_binary(), pyarrow.binary(3)])
+def test_bytes_are_read_as_text_and_decimals_as_numbers(tmp_path, binary):
+    thousandths = pyarrow.decimal128(38, 3)
+    columns = {
+        "nums": pyarrow.array([[4, 6], [10, 100], [4, 6]], pyarrow.list_(thousandths)),
+        "target": pyarrow.array([24, 1000, decimal.Decimal("24.001")], thousandths),
+        "answer": pyarrow.array([b"4*6", b"\xff+1", b"4*6"], binary),
+    }
+    pyarrow.parquet.write_table(pyarrow.table(columns), source := tmp_path / "in.parquet")
+    rows = rows_of(extend(source, "out.jsonl", "grade"))
+    assert [row["reason"] for row in rows] == ["ok", "syntax", None]
+
+
+@pytest.mark.parametrize(
+    ("column", "change", "status", "said"),
+    [
+        ("solutions", lambda table: [999] * len(table), 0, "not checked in every row: solutions"),
+        ("witness", lambda table: table["witness"].fill_null(""), 1, "`witness` is empty text"),
+        ("expressions", lambda table: table["expressions"].to_numpy() + 0.5, 1, "no Int64"),
+    ],
+)
+def test_verify_sees_what_another_tool_changed(tmp_path, column, change, status, said):
+    path = tmp_path / "census.parquet"
+    census = [COMMAND, "census", "--cards", "2", "--columns", "witness,expressions", "--out", path]
+    subprocess.run(census, check=True, capture_output=True)
+    table = pyarrow.parquet.read_table(path)
+    columns = dict(zip(table.column_names, table.columns, strict=True)) | {column: change(table)}
+    pyarrow.parquet.write_table(pyarrow.table(columns, metadata=table.schema.metadata), path)
+    run = subprocess.run([COMMAND, "verify", path], capture_output=True, text=True)
+    assert said in run.stdout + run.stderr
+    assert run.returncode == status

@@ -4,26 +4,23 @@
 //! written here. Arrow's own formatters, which are built unoptimised, take all other types.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Int32Type, Int64Type};
 use arrow_array::{Array, GenericListArray, OffsetSizeTrait, RecordBatch, StringArray, make_array};
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
-use arrow_json::writer::{EncoderOptions, NullableEncoder, make_encoder};
+use arrow_json::writer::{NullableEncoder, make_encoder};
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
 
 use crate::literal::Literal;
+use crate::spelling::{Purpose, without_trailing_zeros};
 use crate::{Error, Result};
 
 /// Marks a string column whose cells are JSON as it was read. Null means that the key was absent.
 const RAW_JSON: &str = "make24.raw_json";
 
-static JSON_OPTIONS: LazyLock<EncoderOptions> =
-    LazyLock::new(|| EncoderOptions::default().with_explicit_nulls(true));
-
 pub(crate) fn raw_json_field(name: &str) -> Field {
-    Field::new(name, DataType::Utf8, true).with_metadata([(RAW_JSON, "")])
+    Field::new(name, DataType::Utf8, true).with_metadata([(RAW_JSON.into(), String::new())].into())
 }
 
 pub(crate) fn is_raw_json(field: &Field) -> bool {
@@ -37,7 +34,7 @@ enum Reader<'a> {
     Text(Box<dyn Fn(usize) -> &'a str + 'a>),
     RawJson(&'a StringArray),
     Plain(WritePlain<'a>),
-    /// Lists and structs read as JSON.
+    /// Lists and structs read as JSON, and so do the types that the purpose respells.
     Nested(NullableEncoder<'a>),
     Other(ArrayFormatter<'a>, Option<NullableEncoder<'a>>),
 }
@@ -74,6 +71,7 @@ fn plain(array: &dyn Array) -> Option<WritePlain<'_>> {
 pub struct Cells<'a> {
     field: &'a FieldRef,
     array: &'a dyn Array,
+    purpose: Purpose,
     reader: Reader<'a>,
 }
 
@@ -104,10 +102,10 @@ impl<'a> Cells<'a> {
     ///
     /// If its type has no text.
     pub fn new(batch: &'a RecordBatch, column: usize) -> Result<Self> {
-        Self::of(&batch.schema_ref().fields()[column], batch.column(column))
+        Self::of(&batch.schema_ref().fields()[column], batch.column(column), Purpose::Writing)
     }
 
-    pub(crate) fn of(field: &'a FieldRef, array: &'a dyn Array) -> Result<Self> {
+    pub(crate) fn of(field: &'a FieldRef, array: &'a dyn Array, purpose: Purpose) -> Result<Self> {
         let reader = if let Some(strings) = array.as_string_opt::<i32>() {
             match is_raw_json(field) {
                 true => Reader::RawJson(strings),
@@ -119,13 +117,14 @@ impl<'a> Cells<'a> {
             Reader::Text(Box::new(|row| strings.value(row)))
         } else if let Some(write) = plain(array) {
             Reader::Plain(write)
-        } else if field.data_type().is_nested() {
-            Reader::Nested(make_encoder(field, array, &JSON_OPTIONS).map_err(not_text(field))?)
+        } else if field.data_type().is_nested() || purpose.respells(field.data_type()) {
+            let encoder = make_encoder(field, array, purpose.json_options());
+            Reader::Nested(encoder.map_err(not_text(field))?)
         } else {
             let formatter = ArrayFormatter::try_new(array, &FormatOptions::default());
             Reader::Other(formatter.map_err(not_text(field))?, None)
         };
-        Ok(Self { field, array, reader })
+        Ok(Self { field, array, purpose, reader })
     }
 
     /// One cell; a null is empty.
@@ -133,7 +132,13 @@ impl<'a> Cells<'a> {
         match &mut self.reader {
             _ if self.array.is_null(row) => "".into(),
             Reader::Text(text) => text(row).into(),
-            Reader::RawJson(strings) => Literal::new(strings.value(row)).text(),
+            Reader::RawJson(strings) => match Literal::new(strings.value(row)) {
+                // Unlike the text `24.000`, a JSON number has no marks between its thousands.
+                number if self.purpose == Purpose::Reading && number.is_number() => {
+                    without_trailing_zeros(number.raw()).into()
+                }
+                value => value.text(),
+            },
             Reader::Plain(write) => {
                 let mut text = String::new();
                 write(row, &mut text);
@@ -142,9 +147,18 @@ impl<'a> Cells<'a> {
             Reader::Nested(encoder) => {
                 let mut json = Vec::new();
                 encoder.encode(row, &mut json);
-                String::from_utf8_lossy(&json).into_owned().into()
+                Literal::new(&String::from_utf8_lossy(&json)).text().into_owned().into()
             }
             Reader::Other(formatter, _) => formatter.value(row).to_string().into(),
+        }
+    }
+
+    /// Whether a cell is null, as opposed to empty text.
+    pub fn is_null(&self, row: usize) -> bool {
+        match self.reader {
+            _ if self.array.is_null(row) || self.array.data_type().is_null() => true,
+            Reader::RawJson(strings) => strings.value(row) == "null",
+            _ => false,
         }
     }
 
@@ -172,7 +186,7 @@ impl<'a> Cells<'a> {
         match &mut self.reader {
             Reader::Nested(encoder) | Reader::Other(_, Some(encoder)) => encode(encoder),
             Reader::Other(_, unmade) => {
-                let encoder = make_encoder(self.field, self.array, &JSON_OPTIONS);
+                let encoder = make_encoder(self.field, self.array, self.purpose.json_options());
                 encode(unmade.insert(encoder.map_err(not_text(self.field))?));
             }
             _ if self.array.is_null(row) => out.extend(b"null"),

@@ -14,6 +14,7 @@ mod hand_style;
 mod literal;
 mod pending;
 mod read;
+mod spelling;
 mod write;
 
 pub use cards::{CardError, Fraction, Letters, parse_cards, parse_target};

@@ -23,6 +23,10 @@ impl<'a> Literal<'a> {
         self.0.starts_with(['"', '\''])
     }
 
+    pub fn is_number(self) -> bool {
+        self.0.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit())
+    }
+
     /// A string's characters, nothing for a null, and any other value as it is written.
     pub fn text(self) -> Cow<'a, str> {
         match self.0 {

@@ -38,6 +38,25 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// What the names of the pending files for `path` start with.
+fn prefix_for(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default();
+    format!("{}{:08x}-", Pending::PREFIX, crc32fast::hash(name.as_encoded_bytes()))
+}
+
+/// Removes what killed runs to `path` left. A live run holds the lock on its pending file.
+fn remove_abandoned(path: &Path) {
+    let prefix = prefix_for(path);
+    for entry in fs::read_dir(folder_of(path)).into_iter().flatten().flatten() {
+        let is_unlocked = || {
+            File::options().write(true).open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())
+        };
+        if entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()) && is_unlocked() {
+            _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
 /// Puts a directory's list of names on the disk, so that a rename in it outlives a power cut.
 /// Windows and some network file systems cannot, and then nothing more can be done.
 pub fn sync_directory(directory: &Path) {
@@ -64,16 +83,20 @@ impl Pending {
         if path.is_dir() {
             return Err(Error::OutputIsDirectory(path.into()));
         }
+        remove_abandoned(path);
         if !replace && path.symlink_metadata().is_ok() {
             return Err(Error::Exists(path.into()));
         }
         let folder = folder_of(path);
         fs::create_dir_all(folder).writing(path)?;
         // Opened as any file is, so that it gets the usual permissions and not a private file's.
-        let open = |path: &Path| File::create_new(path);
+        // Where the file system has no locks, no run takes another's file for abandoned.
+        let open = |path: &Path| File::create_new(path).inspect(|file| _ = file.try_lock());
         let mut unfinished = unfinished();
-        let file =
-            tempfile::Builder::new().prefix(Self::PREFIX).make_in(folder, open).writing(path)?;
+        let file = tempfile::Builder::new()
+            .prefix(&prefix_for(path))
+            .make_in(folder, open)
+            .writing(path)?;
         unfinished.push(file.path().into());
         let _listed = Listed(file.path().into());
         Ok(Self { file, _listed, path: path.into(), replace, checksum: crc32fast::Hasher::new() })

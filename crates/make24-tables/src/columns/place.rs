@@ -6,6 +6,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, RecordBatch};
 
 use crate::literal::Literal;
+use crate::spelling::Purpose;
 use crate::{Cells, Result};
 
 /// Where each row keeps one value.
@@ -41,7 +42,11 @@ impl Place {
             parents.push(array);
             (field, array, path) = (child, parent.column(at).as_ref(), rest);
         }
-        Ok(Values { cells: Cells::of(field, array)?, parents, path: path.to_vec() })
+        Ok(Values {
+            cells: Cells::of(field, array, Purpose::Reading)?,
+            parents,
+            path: path.to_vec(),
+        })
     }
 }
 

@@ -9,6 +9,7 @@ mod header;
 mod json;
 mod open;
 mod parquet_file;
+mod partitions;
 mod quotes;
 mod several;
 mod signatures;
@@ -130,6 +131,11 @@ impl Table {
             Kind::Several(several) => several.parts.iter().map(|part| part.table.rows()).sum(),
             Kind::Memory(batches) => batches.iter().map(|batch| batch.num_rows() as u64).sum(),
         }
+    }
+
+    /// Whether a null and empty text are different cells, as they are in all but CSV and its kin.
+    pub fn has_nulls(&self) -> bool {
+        !matches!(self.kind, Kind::Delimited(..))
     }
 
     fn unit(&self) -> &'static str {

@@ -8,7 +8,8 @@ use super::arrow_file::ArrowFile;
 use super::delimited::Delimited;
 use super::json::{Form, Json};
 use super::parquet_file::ParquetFile;
-use super::several::{self, Several};
+use super::partitions::partitions;
+use super::several::{self, Part, Several};
 use super::signatures::Content;
 use super::source::Source;
 use super::{BATCH_BYTES, Clues, Kind, Table, workbook};
@@ -78,7 +79,7 @@ impl Table {
         let (mut files, mut passed_over, mut notes) = (Vec::new(), Vec::new(), Vec::new());
         for path in paths {
             if !path.is_dir() {
-                files.push(path.clone());
+                files.push((path.clone(), partitions(path, path, clues)));
                 continue;
             }
             let found = several::files_under(path, choices.output.as_deref(), &mut passed_over)?;
@@ -86,31 +87,35 @@ impl Table {
                 return Err(Error::NoTables(path.clone()));
             }
             notes.push(format!("read {}", listed(&found)));
-            files.extend(found);
+            files.extend(found.into_iter().map(|file| {
+                let partitions = partitions(&file, path, clues);
+                (file, partitions)
+            }));
         }
         if !passed_over.is_empty() {
             notes.push(format!("passed over {}", listed(&passed_over)));
         }
-        if let ([only], None) = (&files[..], &choices.file_column) {
-            let table = Self::open_file(only, choices, clues, memory)?;
-            return Ok(Self { notes: [notes, table.notes].concat(), ..table });
-        }
-        let mut tables = Vec::new();
-        for path in &files {
-            let table = match Self::open_file(path, choices, clues, memory) {
-                Err(Error::Empty(name) | Error::NoRows(name)) if files.len() > 1 => {
+        let paths = Vec::from_iter(files.iter().map(|(path, _)| path.clone()));
+        let mut parts = Vec::new();
+        for (path, partitions) in files {
+            let table = match Self::open_file(&path, choices, clues, memory) {
+                Err(Error::Empty(name) | Error::NoRows(name)) if paths.len() > 1 => {
                     notes.push(format!("passed over {name}, which has no rows"));
                     continue;
                 }
                 opened => opened?,
             };
-            notes.extend(table.notes.iter().map(|note| format!("{}: {note}", path.display())));
-            tables.push((path.display().to_string(), table));
+            let part = Part::new(path.display().to_string(), table, partitions);
+            if paths.len() == 1 && choices.file_column.is_none() && !part.has_partitions() {
+                return Ok(Self { notes: [notes, part.table.notes].concat(), ..part.table });
+            }
+            notes.extend(part.table.notes.iter().map(|note| format!("{}: {note}", part.name)));
+            parts.push(part);
         }
-        if tables.is_empty() {
-            return Err(Error::NoRows(listed(&files)));
+        if parts.is_empty() {
+            return Err(Error::NoRows(listed(&paths)));
         }
-        let several = Several::new(tables, choices.file_column.as_deref(), &mut notes);
+        let several = Several::new(parts, choices.file_column.as_deref(), &mut notes);
         Ok(Self { schema: several.schema.clone(), kind: Kind::Several(several), notes })
     }
 

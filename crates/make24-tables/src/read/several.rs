@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, RecordBatch, StringArray, new_null_array};
-use arrow_schema::{DataType, Field, FieldRef, Schema, SchemaRef};
+use arrow_schema::{ArrowError, DataType, Field, FieldRef, Schema, SchemaRef};
+use indexmap::IndexSet;
 
 use super::Table;
 use super::json::Shape;
+use super::partitions::Partition;
 use crate::cards::excerpt;
 use crate::cells::{is_raw_json, raw_json_field};
 use crate::format::{Packing, ending};
@@ -55,8 +57,51 @@ pub(super) fn files_under(
 pub(super) struct Part {
     pub name: String,
     pub table: Table,
+    /// The columns that its folders give it.
+    partitions: Vec<Partition>,
+    /// The table's own columns, and then those of the partitions.
+    schema: SchemaRef,
     /// Where it has each column of the whole, if it has it.
     columns: Vec<Option<usize>>,
+}
+
+impl Part {
+    /// Some writers keep a partition's column in the files too, and that copy is then the one read.
+    pub fn new(name: String, table: Table, mut partitions: Vec<Partition>) -> Self {
+        let schema = table.schema().clone();
+        partitions.retain(|partition| schema.index_of(&partition.key).is_err());
+        Self { name, table, partitions, schema, columns: Vec::new() }
+    }
+
+    pub fn has_partitions(&self) -> bool {
+        !self.partitions.is_empty()
+    }
+
+    /// A batch of its table, and the columns of its partitions.
+    fn with_partitions(&self, batch: &RecordBatch) -> std::result::Result<RecordBatch, ArrowError> {
+        let fields = &self.schema.fields()[batch.num_columns()..];
+        let added = self.partitions.iter().zip(fields).map(|(partition, field)| {
+            partition.column(batch.num_rows(), field.data_type().is_numeric())
+        });
+        let fields = [&batch.schema_ref().fields()[..], fields].concat();
+        let columns = batch.columns().iter().cloned().chain(added).collect();
+        RecordBatch::try_new(Schema::new(fields).into(), columns)
+    }
+}
+
+/// Adds each part's partitions to its schema. A key is a column of numbers if all its values are.
+fn add_partition_fields(parts: &mut [Part]) {
+    let all = parts.iter().flat_map(|part| &part.partitions);
+    let texts = all.filter(|partition| partition.value.is_some() && partition.whole().is_none());
+    let text_keys: IndexSet<String> = texts.map(|partition| partition.key.clone()).collect();
+    for part in parts {
+        let field = |Partition { key, .. }: &Partition| {
+            let data_type = if text_keys.contains(key) { DataType::Utf8 } else { DataType::Int64 };
+            Field::new(key, data_type, true).into()
+        };
+        let fields = part.schema.fields().iter().cloned().chain(part.partitions.iter().map(field));
+        part.schema = Schema::new(Vec::from_iter(fields)).into();
+    }
 }
 
 pub(super) struct Several {
@@ -79,25 +124,19 @@ fn keys(schema: &Schema) -> Vec<Key> {
 }
 
 impl Several {
-    pub fn new(
-        tables: Vec<(String, Table)>,
-        file_column: Option<&str>,
-        notes: &mut Vec<String>,
-    ) -> Self {
-        let all_keys: indexmap::IndexSet<Key> =
-            tables.iter().flat_map(|(_, table)| keys(table.schema())).collect();
-        let part = |(name, table): (String, Table)| {
-            let own = keys(table.schema());
-            let columns =
+    pub fn new(mut parts: Vec<Part>, file_column: Option<&str>, notes: &mut Vec<String>) -> Self {
+        add_partition_fields(&mut parts);
+        let all_keys: IndexSet<Key> = parts.iter().flat_map(|part| keys(&part.schema)).collect();
+        for part in &mut parts {
+            let own = keys(&part.schema);
+            part.columns =
                 all_keys.iter().map(|key| own.iter().position(|its| its == key)).collect();
-            Part { name, table, columns }
-        };
-        let parts: Vec<Part> = tables.into_iter().map(part).collect();
+        }
         let (mut fields, mut shapes) = (Vec::new(), Vec::new());
         let part_shapes: Vec<_> = parts.iter().map(|part| part.table.shapes()).collect();
         for (at, (name, _)) in all_keys.iter().enumerate() {
             let mut own =
-                parts.iter().filter_map(|part| Some(part.table.schema().field(part.columns[at]?)));
+                parts.iter().filter_map(|part| Some(part.schema.field(part.columns[at]?)));
             let first = own.next().expect("some file has each column");
             let is_alike = own.all(|other| {
                 other.data_type() == first.data_type() && is_raw_json(other) == is_raw_json(first)
@@ -138,6 +177,12 @@ impl Several {
 
     /// A batch of one part, with the columns of the whole.
     pub fn widened(&self, part: &Part, batch: &RecordBatch) -> Result<RecordBatch> {
+        let broken = |cause: ArrowError| Error::Broken {
+            file: part.name.clone(),
+            format: "table",
+            cause: cause.to_string(),
+        };
+        let batch = &part.with_partitions(batch).map_err(broken)?;
         let column = |(own, field): (&Option<usize>, &FieldRef)| match *own {
             None => Ok(new_null_array(field.data_type(), batch.num_rows())),
             Some(at) if is_raw_json(field) && !is_raw_json(batch.schema_ref().field(at)) => {
@@ -154,11 +199,6 @@ impl Several {
         if self.names_files {
             columns.push(Arc::new(StringArray::from(vec![part.name.as_str(); batch.num_rows()])));
         }
-        let broken = |cause: arrow_schema::ArrowError| Error::Broken {
-            file: part.name.clone(),
-            format: "table",
-            cause: cause.to_string(),
-        };
         RecordBatch::try_new(self.schema.clone(), columns).map_err(broken)
     }
 }

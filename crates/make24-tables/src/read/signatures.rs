@@ -78,6 +78,10 @@ pub(super) fn content(start: &[u8], path: &Path) -> Result<Content, &'static str
     if let Some((_, content)) = READ.iter().find(|(mark, _)| start.starts_with(mark)) {
         return Ok(*content);
     }
+    // `pzstd` starts with a skippable frame, which has any of sixteen marks.
+    if let [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] = start {
+        return Ok(Content::Packed(Packing::Zstd));
+    }
     let by_mark = REFUSED.iter().find(|(mark, _)| start.starts_with(mark)).map(|found| found.1);
     let by_name = REFUSED_ENDINGS.iter().find(|(known, _)| ending(path).as_deref() == Some(known));
     let is_tar = start.get(TAR_MARK) == Some(b"ustar");

@@ -2,6 +2,7 @@
 
 mod json_types;
 mod parquet_copy;
+mod spool;
 mod text;
 mod text_file;
 mod typed_file;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray;
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions, StringArray};
 use arrow_schema::Schema;
+use indexmap::IndexSet;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
 
@@ -23,9 +25,11 @@ use self::text_file::TextFile;
 use self::typed_file::TypedFile;
 use self::workbook::WorkbookFile;
 pub use self::worksheet::{Page, Worksheet};
+use crate::cards::excerpt;
 use crate::cells::check_text;
 use crate::format::{TableFormat, Typed};
 use crate::read::{ParquetFile, Shape};
+use crate::spelling::has_non_finite;
 use crate::{Context, Error, Format, Pending, Result, Table};
 
 /// How make24 compresses Parquet.
@@ -68,6 +72,8 @@ pub struct TableWriter<'t> {
     path: PathBuf,
     /// Absent only while a batch is being written.
     sink: Option<Sink>,
+    /// The columns in which JSON Lines has been given a value that JSON lacks.
+    non_finite: IndexSet<String>,
 }
 
 fn format_of(out: Option<&Path>) -> Result<TableFormat> {
@@ -109,7 +115,13 @@ impl<'t> TableWriter<'t> {
             (TableFormat::Workbook, Some(file)) => Sink::Workbook(WorkbookFile::new(file)?.into()),
             (_, None) => unreachable!("standard output takes text"),
         };
-        Ok(Self { copied: None, shapes: Vec::new(), path: path.into(), sink: Some(sink) })
+        Ok(Self {
+            copied: None,
+            shapes: Vec::new(),
+            path: path.into(),
+            sink: Some(sink),
+            non_finite: IndexSet::new(),
+        })
     }
 
     /// Whether the table's own columns are copied from its file, and so need not be read.
@@ -130,6 +142,9 @@ impl<'t> TableWriter<'t> {
         }
         match &mut sink {
             Sink::Text(file) if file.format == Format::JsonLines => {
+                let columns = own.schema_ref().fields().iter().zip(own.columns());
+                let non_finite = columns.filter(|(_, column)| has_non_finite(column));
+                self.non_finite.extend(non_finite.map(|(field, _)| excerpt(field.name())));
                 file.write(&distinctly_named(&with_columns(own, added)))?;
             }
             Sink::Text(file) => file.write(&with_columns(own, &defused(added)))?,
@@ -172,6 +187,14 @@ impl<'t> TableWriter<'t> {
             _ => unreachable!("the other sinks take text"),
         };
         file.write(&batch).map(|()| Sink::Typed(file))
+    }
+
+    /// What the user should know of the rows that were written.
+    pub fn note(&self) -> Option<String> {
+        let columns = Vec::from_iter(self.non_finite.iter().map(String::as_str)).join(", ");
+        (!columns.is_empty()).then(|| {
+            format!("wrote NaN and Infinity in {columns} as Python does; a strict reader of JSON refuses them")
+        })
     }
 
     /// Puts the file in its place.

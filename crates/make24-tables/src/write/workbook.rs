@@ -1,8 +1,11 @@
 //! Rows as one sheet of an Excel workbook. Text is written as text, so no cell can run.
 
+use std::io::{self, Write};
+
 use arrow_array::RecordBatch;
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
+use super::spool::spooling;
 use crate::cards::excerpt;
 use crate::{Cells, Context, Error, IoError, Pending, Result};
 
@@ -38,16 +41,43 @@ impl WorkbookFile {
         if u64::from(self.rows - 1) + batch.num_rows() as u64 > MAX_ROWS {
             return Err(too_long());
         }
-        write_rows(sheet, self.rows, batch, None)?;
+        spooling(self.out.path(), || write_rows(sheet, self.rows, batch, None))?;
         self.rows += batch.num_rows() as u32;
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<()> {
-        let path = self.out.path().to_owned();
-        self.workbook.save_to_writer(&mut self.out).writing(&path)?;
-        self.out.commit()
+    pub fn finish(self) -> Result<()> {
+        save(self.workbook, self.out)
     }
+}
+
+/// Takes every byte, and keeps the first failure for later. The zip writer would print a failure
+/// itself, and the workbook's own error would hide its kind.
+struct Patient<'f> {
+    file: &'f mut Pending,
+    written: io::Result<()>,
+}
+
+impl Write for Patient<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.written.is_ok() {
+            self.written = self.file.write_all(bytes);
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Puts a finished workbook in its place.
+pub(super) fn save(mut workbook: Workbook, mut out: Pending) -> Result<()> {
+    let path = out.path().to_owned();
+    let mut patient = Patient { file: &mut out, written: Ok(()) };
+    spooling(&path, || Ok(workbook.save_to_writer(&mut patient).writing(&path)?))?;
+    patient.written.writing(&path)?;
+    out.commit()
 }
 
 pub(super) fn unfit(cause: XlsxError) -> Error {

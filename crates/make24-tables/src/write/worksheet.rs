@@ -6,9 +6,10 @@ use arrow_array::RecordBatch;
 use arrow_schema::Schema;
 use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Workbook, Worksheet as Sheet, XlsxError};
 
-use super::workbook::{MAX_ROWS, unfit, write_rows};
+use super::spool::spooling;
+use super::workbook::{MAX_ROWS, save, unfit, write_rows};
 use crate::format::TableFormat;
-use crate::{Context, Error, IoError, Pending, Result};
+use crate::{Error, IoError, Pending, Result};
 
 /// The title and the header.
 const HEAD_ROWS: u32 = 2;
@@ -95,10 +96,13 @@ impl Worksheet {
             if self.workbook.worksheets().len() == at {
                 let sheet = self.workbook.add_worksheet_with_constant_memory();
                 let sheet = sheet.map_err(|cause| IoError::Temporary(cause.to_string()))?;
-                lay_out(sheet, page, batch.schema_ref()).map_err(unfit)?;
+                spooling(self.out.path(), || {
+                    lay_out(sheet, page, batch.schema_ref()).map_err(unfit)
+                })?;
             }
             let sheet = &mut self.workbook.worksheets_mut()[at];
-            write_rows(sheet, HEAD_ROWS + self.rows, batch, Some(&cell_format()))?;
+            let first = HEAD_ROWS + self.rows;
+            spooling(self.out.path(), || write_rows(sheet, first, batch, Some(&cell_format())))?;
         }
         self.rows += sheets[0].1.num_rows() as u32;
         Ok(())
@@ -109,9 +113,7 @@ impl Worksheet {
     /// # Errors
     ///
     /// If writing fails.
-    pub fn finish(mut self) -> Result<()> {
-        let path = self.out.path().to_owned();
-        self.workbook.save_to_writer(&mut self.out).writing(&path)?;
-        self.out.commit()
+    pub fn finish(self) -> Result<()> {
+        save(self.workbook, self.out)
     }
 }

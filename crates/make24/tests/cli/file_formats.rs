@@ -203,3 +203,18 @@ fn several_files_are_one_table() {
         assert_eq!(here.json("grade all --out all/graded.parquet --force", 0)["rows"], 3);
     }
 }
+
+#[test]
+fn zstd_may_start_with_a_skippable_frame() {
+    let here = with_file("3 8\n");
+    here.run("annotate in --out packed.csv.zst", 0);
+    let skippable = b"\x50\x2A\x4D\x18\x04\0\0\0size";
+    here.write("in", [skippable, &*std::fs::read(here.path("packed.csv.zst")).unwrap()].concat());
+    assert_eq!(column(&here, "annotate in", "make24_solvable").0, json!([true]));
+}
+
+#[test]
+fn a_json_number_has_no_thousands() {
+    let rows = "{\"nums\": [3, 8], \"target\": 24.000}\n{\"nums\": [3, 8], \"target\": \"24.000\"}";
+    assert_eq!(column(&with_file(rows), "annotate in", "solvable").0, json!([true, null]));
+}

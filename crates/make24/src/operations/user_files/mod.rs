@@ -144,6 +144,7 @@ impl Reading {
         let needed = writer.copies_columns().then(|| pipeline.layout.columns());
         pipeline.run(needed.as_deref(), |own, added| Ok(writer.write(own, added)?))?;
         let extended = pipeline.conclude(out)?;
+        writer.note().iter().for_each(|note| job.progress.note(note));
         writer.finish()?;
         Ok(extended)
     }
