@@ -26,6 +26,17 @@ fn earliest_format(game: &Game, columns: Columns) -> u32 {
     if is_of_the_first { 1 } else { 2 }
 }
 
+/// Goes up whenever a release corrects results, so that no run mixes wrong parts with right ones.
+const REVISION: u32 = 1;
+
+/// The earliest revision whose rows of this census are right. docs/upgrading.md says what changed.
+pub(crate) fn earliest_revision(game: &Game, columns: Columns) -> u32 {
+    let has_corrected_forms = !(game.rules.ops.unary - Unary::Neg).is_empty();
+    let is_corrected = (columns.contains(Column::Solutions) && has_corrected_forms)
+        || (columns.contains(Column::Needs) && game.rules.bit_limit().is_some());
+    u32::from(is_corrected)
+}
+
 /// The metadata key that holds a [`Header`] as JSON.
 pub(crate) const KEY: &str = "make24";
 
@@ -101,13 +112,13 @@ impl Header {
         let stamped = Stamped { header: self, stamp: Stamp::new(digest) };
         let json = serde_json::to_string(&stamped).expect("a header is plain data");
         Schema::new(columns.iter().map(Column::field).collect::<Vec<_>>())
-            .with_metadata([(KEY, json)])
+            .with_metadata([(KEY.into(), json)].into())
             .into()
     }
 }
 
 /// What stands beside a [`Header`], and may differ between the parts of one census. The first
-/// release wrote neither.
+/// release wrote none of it.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Stamp {
     /// Of make24.
@@ -116,11 +127,18 @@ pub(crate) struct Stamp {
     /// Of a whole census, so a part of a run has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub digest: Option<String>,
+    /// The [`REVISION`] of the make24 that wrote it.
+    #[serde(default)]
+    pub revision: u32,
 }
 
 impl Stamp {
     pub fn new(digest: Option<&str>) -> Self {
-        Self { version: Some(env!("CARGO_PKG_VERSION").into()), digest: digest.map(String::from) }
+        Self {
+            version: Some(env!("CARGO_PKG_VERSION").into()),
+            digest: digest.map(String::from),
+            revision: REVISION,
+        }
     }
 }
 

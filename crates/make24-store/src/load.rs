@@ -27,16 +27,16 @@ fn lists<T: DeserializeOwned>(
 }
 
 fn array(
-    batch: &RecordBatch,
+    &StoredBatch { batch, has_nulls, .. }: &StoredBatch<'_>,
     at: usize,
     column: Column,
 ) -> std::result::Result<ArrayRef, ArrowError> {
     let (field, stored) = (column.field(), batch.column(at));
-    // In a text file, an empty string is a null.
+    // Text may be JSON as it was read, or stand for a null.
     if stored.data_type() == field.data_type() && *field.data_type() != DataType::Utf8 {
         return Ok(stored.clone());
     }
-    Ok(match (Typed::of(batch, at, column)?, field.data_type()) {
+    Ok(match (Typed::of(batch, at, column, has_nulls)?, field.data_type()) {
         (Typed::Text(texts), DataType::List(item)) if item.data_type().is_numeric() => {
             let mut builder = ListBuilder::new(Int64Builder::new());
             builder.extend(lists::<i64>(&texts)?);
@@ -74,7 +74,7 @@ impl Stored {
         let schema = header.schema(columns, Some(&summary.digest));
         let mut batches = Vec::new();
         self.each_batch(columns, &resources.cancel, |stored: &StoredBatch<'_>| {
-            let arrays = stored.places.iter().map(|&(column, at)| array(stored.batch, at, column));
+            let arrays = stored.places.iter().map(|&(column, at)| array(stored, at, column));
             let batch = arrays
                 .collect::<std::result::Result<_, _>>()
                 .and_then(|arrays| RecordBatch::try_new(schema.clone(), arrays));

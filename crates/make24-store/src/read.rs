@@ -39,6 +39,8 @@ pub(crate) struct StoredBatch<'b> {
     pub batch: &'b RecordBatch,
     /// The columns that were read, each with its position in `batch`.
     pub places: &'b [(Column, usize)],
+    /// The file tells a null from empty text.
+    pub has_nulls: bool,
 }
 
 impl StoredBatch<'_> {
@@ -54,8 +56,8 @@ impl StoredBatch<'_> {
     pub fn typed(&self) -> Result<Vec<Typed>> {
         let mut columns: Vec<_> = Columns::all().iter().map(|_| Typed::Unread).collect();
         for &(column, at) in self.places {
-            columns[column as usize] =
-                Typed::of(self.batch, at, column).map_err(|cause| self.damage(&cause))?;
+            columns[column as usize] = Typed::of(self.batch, at, column, self.has_nulls)
+                .map_err(|cause| self.damage(&cause))?;
         }
         Ok(columns)
     }
@@ -137,6 +139,28 @@ impl Stored {
         self.weights.is_some() && self.weights != Header::of(&self.game, self.columns).weights
     }
 
+    /// The names of the columns that its files have beside the census's own. A second column of one
+    /// name is among them, with its position.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read.
+    pub fn other_columns(&self) -> Result<Vec<String>> {
+        let (own, mut others) = (Column::names(self.columns), Vec::new());
+        for path in &self.files {
+            let schema = open_table(path)?.schema().clone();
+            for (at, name) in schema.fields().iter().map(|field| field.name()).enumerate() {
+                let other = match schema.index_of(name).is_ok_and(|first| first == at) {
+                    true if own.contains(&name.as_str()) => continue,
+                    true => name.clone(),
+                    false => format!("{name} (column {})", at + 1),
+                };
+                others.extend((!others.contains(&other)).then_some(other));
+            }
+        }
+        Ok(others)
+    }
+
     /// What reading it takes. The parts of a run are alike, so the first stands for them all.
     ///
     /// # Errors
@@ -186,7 +210,12 @@ impl Stored {
 
             let mut visit_batch = |batch: &RecordBatch| {
                 cancel.check().map_err(Error::from)?;
-                visit(&StoredBatch { path, batch, places: &positions })
+                visit(&StoredBatch {
+                    path,
+                    batch,
+                    places: &positions,
+                    has_nulls: table.has_nulls(),
+                })
             };
             let mut visited = Ok(());
             let read = table.each_batch(Some(&needed), |batch| {

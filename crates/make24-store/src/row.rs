@@ -31,21 +31,31 @@ impl Typed {
         {
             typed[column as usize] = match batch.column(at).as_string_opt() {
                 Some(texts) => Self::Text(texts.clone()),
-                None => Self::of(batch, at, column).expect("it has make24's own types"),
+                None => Self::of(batch, at, column, true).expect("it has make24's own types"),
             };
         }
         typed
     }
 
-    /// The column at this position of `batch`, as `column`.
-    pub fn of(batch: &RecordBatch, at: usize, column: Column) -> Result<Self, ArrowError> {
+    /// The column at this position of `batch`, as `column`. Unless the file `has_nulls`, empty text
+    /// stands for a null.
+    pub fn of(
+        batch: &RecordBatch,
+        at: usize,
+        column: Column,
+        has_nulls: bool,
+    ) -> Result<Self, ArrowError> {
         let (field, array) = (column.field(), batch.column(at));
         let wanted = field.data_type();
-        if wanted.is_nested() || *wanted == DataType::Utf8 || *array.data_type() == DataType::Utf8 {
+        let is_text = wanted.is_nested() || *wanted == DataType::Utf8;
+        if is_text || *array.data_type() == DataType::Utf8 {
             let mut cells =
                 Cells::new(batch, at).map_err(|error| ArrowError::CastError(error.to_string()))?;
-            let texts = (0..batch.num_rows())
-                .map(|row| Some(cells.text(row)).filter(|text| !text.is_empty()));
+            let texts = (0..batch.num_rows()).map(|row| {
+                let text = cells.text(row);
+                let is_null = text.is_empty() && (!(is_text && has_nulls) || cells.is_null(row));
+                (!is_null).then_some(text)
+            });
             let parsed = match wanted {
                 DataType::Int64 => parsed(texts).map(Self::Whole),
                 DataType::Float64 => parsed(texts).map(Self::Real),
@@ -65,6 +75,15 @@ impl Typed {
         }
         let strict = CastOptions { safe: false, ..CastOptions::default() };
         let array = cast_with_options(&source, wanted, &strict)?;
+        // A cast would take 242.5 for 242, and 7 for true.
+        let given = source.data_type();
+        if given.is_numeric()
+            && given != wanted
+            && cast_with_options(&array, given, &strict)? != source
+        {
+            let name = column.name();
+            return Err(ArrowError::CastError(format!("`{name}` has a value that is no {wanted}")));
+        }
         Ok(match wanted {
             DataType::Int64 => Self::Whole(array.as_primitive::<Int64Type>().clone()),
             DataType::Float64 => Self::Real(array.as_primitive::<Float64Type>().clone()),
@@ -123,6 +142,7 @@ impl fmt::Display for Cell<'_> {
             Self::Whole(whole) => whole.fmt(f),
             Self::Real(real) => real.fmt(f),
             Self::Flag(flag) => flag.fmt(f),
+            Self::Text(text) if text.is_empty() => f.write_str("empty text"),
             Self::Text(text) => text.fmt(f),
         }
     }

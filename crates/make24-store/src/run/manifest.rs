@@ -159,7 +159,7 @@ pub(super) fn finish(
     sync_directory(&gathered);
     let rows = by.rows(summary.hands(), game.targets.len());
     let Header { format_version, game, columns, weights } = header.clone();
-    let Stamp { version, digest } = Stamp::new(Some(&summary.digest));
+    let Stamp { version, digest, .. } = Stamp::new(Some(&summary.digest));
     let manifest = Manifest {
         format_version,
         game,

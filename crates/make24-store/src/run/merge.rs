@@ -51,11 +51,14 @@ pub fn merge(path: &Path, resources: &Resources, progress: &dyn Progress) -> Res
     let own = ShareDir::open(dir.share("merge"), &agreed)?;
     own.lock.note_if_unsupported(progress);
     manifest::check_replaceable(dir)?;
-    let shards = examine_shards(dir, &agreed, resources)?;
+    let mut shards = examine_shards(dir, &agreed, resources)?;
+    let plan = || Run::for_settings(path, agreed.settings.clone(), None, resources.clone());
+    for (index, work) in (0..).zip(&mut shards).filter(|(_, work)| !work.unusable.is_empty()) {
+        *work = plan()?.redo_shard(index, progress)?;
+    }
 
     let summary = if agreed.settings.by_join {
-        let run = Run::for_settings(path, agreed.settings.clone(), None, resources.clone())?;
-        run.add_joins(&own, shards, progress)?
+        plan()?.add_joins(&own, &shards, progress)?
     } else {
         // The rows are all there, so no plan is needed, nor the memory of one.
         let mut parts: Vec<_> = shards.into_iter().flat_map(|work| work.parts).collect();
@@ -75,7 +78,7 @@ pub fn merge(path: &Path, resources: &Resources, progress: &dyn Progress) -> Res
     Ok(Merged { game, columns, summary })
 }
 
-/// The work of each shard. It is all done, but for joins that were saved in another layout.
+/// The work of each shard. It is all done, but for what an earlier release saved in vain.
 fn examine_shards(dir: RunDir<'_>, agreed: &Agreed, resources: &Resources) -> Result<Vec<Work>> {
     let count = agreed.settings.shards;
     let (mut shards, mut missing) = (Vec::new(), Vec::new());
@@ -88,8 +91,7 @@ fn examine_shards(dir: RunDir<'_>, agreed: &Agreed, resources: &Resources) -> Re
         {
             return Err(Damage::DamagedShard { path: path.clone(), index, count }.into());
         }
-        let is_to_be_redone = agreed.settings.by_join && !work.unusable.is_empty();
-        if !is_to_be_redone && !agreed.is_done(&work, Share { index, count })? {
+        if work.unusable.is_empty() && !agreed.is_done(&work, Share { index, count })? {
             missing.push(i64::from(index));
         }
         shards.push(work);
@@ -123,13 +125,9 @@ impl<'p> Run<'p> {
     fn add_joins(
         &self,
         own: &ShareDir<'_>,
-        mut shards: Vec<Work>,
+        shards: &[Work],
         progress: &dyn Progress,
     ) -> Result<Summary> {
-        for (index, work) in (0..).zip(&mut shards).filter(|(_, work)| work.join.is_none()) {
-            self.redo_shard(index, progress)?;
-            *work = ShareDir::open(self.dir.share(index), &self.agreed)?.work()?;
-        }
         let mut written = own.work()?;
         written.discard_unusable(progress)?;
         let (parts, summary) =
@@ -145,15 +143,13 @@ impl<'p> Run<'p> {
         self.finish(parts, summary, progress)
     }
 
-    fn redo_shard(&self, index: u32, progress: &dyn Progress) -> Result<()> {
+    /// Does again the work of one shard that cannot be used, and returns all its work.
+    fn redo_shard(&self, index: u32, progress: &dyn Progress) -> Result<Work> {
         let own = ShareDir::open(self.dir.share(index), &self.agreed)?;
         let mut work = own.work()?;
         work.discard_unusable(progress)?;
-        self.write_join_share(
-            &own,
-            &work,
-            Share { index, count: self.agreed.settings.shards },
-            progress,
-        )
+        let share = Share { index, count: self.agreed.settings.shards };
+        self.write_share(&own, work, share, progress)?;
+        own.work()
     }
 }

@@ -131,24 +131,25 @@ impl<'p> Run<'p> {
         }
         let share = Share { index, count: settings.shards };
         let (own, work) = self.open_share(share, force, progress)?;
-        if !settings.by_join {
-            return self.complete_parts(&own, work, share, progress).map(drop);
-        }
-        self.write_join_share(&own, &work, share, progress)
+        self.write_share(&own, work, share, progress)
     }
 
-    fn write_join_share(
+    /// Does what is left of one shard: its parts, or its share of the join.
+    fn write_share(
         &self,
         own: &ShareDir<'_>,
-        work: &Work,
+        work: Work,
         share: Share,
         progress: &dyn Progress,
     ) -> Result<()> {
+        if !self.agreed.settings.by_join {
+            return self.complete_parts(own, work, share, progress).map(drop);
+        }
         progress.announce(self.seconds());
         compute(&self.census, || {
             let mut source = Source::new(&self.census, progress)?;
             let (join, totals) = source.join().expect("these shards divide a join");
-            self.run_join(join, totals, own, work, share, progress)?;
+            self.run_join(join, totals, own, &work, share, progress)?;
             own.save_join(totals)
         })
     }

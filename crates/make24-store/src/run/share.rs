@@ -15,7 +15,7 @@ use super::layout::{JOIN, checksum, names_in, parse_saved_part_name, saved_part_
 use super::lock::Lock;
 use super::saved_join::{Owner, SavedJoin};
 use super::settings::Settings;
-use crate::header::{Header, KEY};
+use crate::header::{Header, KEY, Stamp, earliest_revision};
 use crate::{Refusal, Result};
 
 /// The state of a saved file.
@@ -25,6 +25,8 @@ pub(super) enum Saved<T> {
     Damaged,
     /// It is this run's, but from a version of make24 whose join is laid out otherwise.
     OtherLayout,
+    /// It is this run's, but a later release has corrected some of its columns.
+    Outdated,
     /// It is another run's, which differs so.
     Stranger(String),
 }
@@ -51,6 +53,7 @@ impl Work {
             Saved::Sound(sound) => return Some(sound),
             Saved::Damaged => Saved::Damaged,
             Saved::OtherLayout => Saved::OtherLayout,
+            Saved::Outdated => Saved::Outdated,
             Saved::Stranger(differences) => Saved::Stranger(differences),
         };
         self.unusable.push((path.into(), unusable));
@@ -63,7 +66,7 @@ impl Work {
                 Err(Refusal::Stranger { path: path.clone(), differences: differences.clone() }
                     .into())
             }
-            Saved::Sound(()) | Saved::Damaged | Saved::OtherLayout => Ok(()),
+            Saved::Sound(()) | Saved::Damaged | Saved::OtherLayout | Saved::Outdated => Ok(()),
         })
     }
 
@@ -73,6 +76,7 @@ impl Work {
             let why = match saved {
                 Saved::Sound(()) | Saved::Damaged => "is damaged",
                 Saved::OtherLayout => "was saved by another version of the join",
+                Saved::Outdated => "has columns that this release corrects",
                 Saved::Stranger(_) => "belongs to another run",
             };
             progress.note(&format!("{} {why}, so its work is done again", path.display()));
@@ -90,12 +94,14 @@ pub(super) struct Agreed {
     pub hands: u64,
     columns: Columns,
     dealer: Dealer,
+    earliest_revision: u32,
 }
 
 impl Agreed {
     pub fn new(settings: Settings, game: &Game, columns: Columns) -> Self {
         let (dealer, targets) = (game.dealer(), game.targets.len());
-        Self { settings, cards: game.cards, targets, hands: dealer.count(), columns, dealer }
+        let (hands, earliest_revision) = (dealer.count(), earliest_revision(game, columns));
+        Self { settings, cards: game.cards, targets, hands, columns, dealer, earliest_revision }
     }
 
     /// Whether `work` is all that `share` has to do.
@@ -145,6 +151,10 @@ impl Agreed {
             return Ok(Saved::Stranger(
                 "it has other hands, as with another number of shards".into(),
             ));
+        }
+        let stamp = json.and_then(|json| serde_json::from_str::<Stamp>(json).ok());
+        if stamp.map_or(0, |stamp| stamp.revision) < self.earliest_revision {
+            return Ok(Saved::Outdated);
         }
         Ok(Saved::Sound(Part { path: path.into(), checksum: stated }))
     }

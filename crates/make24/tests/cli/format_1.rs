@@ -16,7 +16,9 @@ fn fixture(name: &str) -> PathBuf {
 /// Less the keys that have been added since.
 fn as_released(json: &str) -> Value {
     let mut json: Value = serde_json::from_str(json).unwrap();
-    json.as_object_mut().unwrap().retain(|key, _| !["version", "digest"].contains(&key.as_str()));
+    json.as_object_mut()
+        .unwrap()
+        .retain(|key, _| !["version", "digest", "revision"].contains(&key.as_str()));
     json
 }
 
@@ -75,8 +77,19 @@ fn witnesses_and_scores_are_the_released_ones() {
     here.copy_from(&fixture(""), "released");
     for (name, game) in games {
         here.run(&format!("census {game} --out {name}"), 0);
-        here.assert_same_rows(name, &format!("released/{name}"));
+        if name != "every-op.parquet" {
+            here.assert_same_rows(name, &format!("released/{name}"));
+        }
     }
+    // The release counted some solutions with unary operators twice.
+    let differing = |columns: &str| {
+        let line =
+            format!("compare released/every-op.parquet every-op.parquet --columns {columns}");
+        here.table(&line)
+    };
+    assert!(differing("solvable,witness,expressions,complexity,difficulty").is_empty());
+    let is_fewer = |row: &Value| row["solutions_b"].as_i64() < row["solutions_a"].as_i64();
+    assert!(differing("solutions").iter().all(is_fewer));
 }
 
 #[test]

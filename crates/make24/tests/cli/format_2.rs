@@ -46,3 +46,22 @@ fn a_stored_shard_merges_with_a_new_one() {
         here.assert_same_rows(&format!("stored/{name}"), "whole.parquet");
     }
 }
+
+/// The release counted `sqrt(5-2-3)` apart from `5-2-3`.
+#[test]
+fn parts_with_results_that_were_since_corrected_are_done_again() {
+    let game = "--cards 3 --values 2,3,5 --ops add,sub,sqrt --target 0 --columns solutions,needs";
+    let here = with_fixtures();
+    assert!(
+        here.run("merge stored/shards-with-sqrt", 0)
+            .1
+            .contains("has columns that this release corrects")
+    );
+    here.run(&format!("census {game} --out whole.parquet"), 0);
+    here.assert_same_rows("stored/shards-with-sqrt", "whole.parquet");
+
+    for index in 0..2 {
+        here.run(&format!("census {game} --shard {index}/2 --out fresh"), 0);
+    }
+    assert_eq!(here.run("merge fresh", 0).1, "");
+}

@@ -223,3 +223,16 @@ fn rows_that_do_not_have_their_stated_digest_fail() {
     assert!(here.run("verify run", 1).0.contains("were written with 0"));
     assert!(here.run("summary run", 0).1.contains("whose digest is 0"));
 }
+
+#[test]
+fn columns_that_are_no_part_of_the_census_are_named() {
+    let here = Scratch::new();
+    here.run("census --cards 2 --columns witness --out rows.csv", 0);
+    let rows = here.read("rows.csv").replace('\n', ",9,9\n").replacen(",9,9", ",mine,witness", 1);
+    here.write("more.csv", rows);
+    let report = here.run("verify more.csv --cards 2", 0).0;
+    assert!(report.ends_with("not checked in every row: mine, witness (column 7)\n"), "{report}");
+    let checked = here.json("verify more.csv --cards 2", 0);
+    assert_eq!(checked["complete"], false);
+    assert_eq!(checked["columns"]["mine"]["status"], "not_checked");
+}

@@ -45,11 +45,9 @@ pub fn verified(out: &mut dyn Write, verified: &Verified) -> Result<()> {
         }
     };
     writeln!(out, "every row is there, once and in order: {}", grouped(checked.rows))?;
-    let line = |(column, standing): &(Column, Standing)| {
-        row![
-            column.name(),
-            if *column == Column::Witness { of_witnesses(checked) } else { describe(standing) }
-        ]
+    let line = |(name, standing): (&String, &Standing)| {
+        let is_witness = name == Column::Witness.name() && standing.is_complete();
+        row![name, if is_witness { of_witnesses(checked) } else { describe(standing) }]
     };
     write_grid(out, [Left, Left], checked.columns.iter().map(line))?;
     let stated = if checked.digest_is_stated {
@@ -63,9 +61,12 @@ pub fn verified(out: &mut dyn Write, verified: &Verified) -> Result<()> {
         return writeln!(out, "ok: every column of every row was checked");
     }
     let partial = checked.columns.iter().filter(|(_, standing)| !standing.is_complete());
-    let mut names: Vec<_> = partial.map(|(column, _)| column.name()).collect();
-    if names.is_empty() {
-        names.push(Column::Witness.name());
+    let mut names: Vec<_> = partial.map(|(name, _)| name.as_str()).collect();
+    let is_own = |name: &&str| checked.columns[*name] != Standing::OF_OTHER_COLUMNS;
+    let lacks_easiest = checked.easiest_confirmed.is_some_and(|rows| rows < checked.witnesses);
+    if lacks_easiest && !names.iter().any(is_own) {
+        names.insert(0, Column::Witness.name());
     }
-    writeln!(out, "ok so far, but not checked in every row: {}; see --full", names.join(", "))
+    let advice = if names.iter().any(is_own) { "; see --full" } else { "" };
+    writeln!(out, "ok so far, but not checked in every row: {}{advice}", names.join(", "))
 }

@@ -186,7 +186,8 @@ impl Check<'_> {
             return Err(Stop::Digest { found: read.digest, stated });
         }
 
-        Ok(self.report(&Evidence { read, is_proved, unsettled, recounted, method }))
+        let other_columns = self.stored.other_columns()?;
+        Ok(self.report(&Evidence { read, is_proved, unsettled, recounted, method, other_columns }))
     }
 }
 

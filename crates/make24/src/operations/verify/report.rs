@@ -1,8 +1,9 @@
 //! How far each column of a census was checked.
 
+use indexmap::IndexMap;
 use make24_census::{Column, Columns};
 use make24_check::chance_of_a_miss;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::recount::Recounted;
 use super::rows::Read;
@@ -32,6 +33,9 @@ pub enum Standing {
 }
 
 impl Standing {
+    /// The standing of a column that was added to a census after it was written.
+    pub const OF_OTHER_COLUMNS: Self = Self::NotChecked { why: "it is no part of the census" };
+
     /// Whether it covers every row.
     pub fn is_complete(&self) -> bool {
         match self {
@@ -55,17 +59,12 @@ pub struct Checked {
     /// The witnesses that were shown to be easiest solutions, where they should be.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub easiest_confirmed: Option<u64>,
-    #[serde(serialize_with = "by_name")]
-    pub columns: Vec<(Column, Standing)>,
+    pub columns: IndexMap<String, Standing>,
     /// Every column of every row was checked.
     pub complete: bool,
     pub digest: String,
     /// The census has its digest, which is then the same.
     pub digest_is_stated: bool,
-}
-
-fn by_name<S: Serializer>(columns: &[(Column, Standing)], out: S) -> Result<S::Ok, S::Error> {
-    out.collect_map(columns.iter().map(|(column, standing)| (column.name(), standing)))
 }
 
 /// A census that fails is an answer of "no", not an error.
@@ -102,6 +101,8 @@ pub(super) struct Evidence {
     pub recounted: Recounted,
     /// Or the engine's method that did it all.
     pub method: Option<&'static str>,
+    /// The file's columns that are no part of the census.
+    pub other_columns: Vec<String>,
 }
 
 impl Evidence {
@@ -150,8 +151,10 @@ impl Check<'_> {
 
     pub(super) fn report(&self, evidence: &Evidence) -> Checked {
         let (read, stored) = (&evidence.read, self.stored);
-        let standing = |column| (column, self.standing(column, evidence));
-        let columns: Vec<_> = stored.columns.iter().map(standing).collect();
+        let standing = |column: Column| (column.name().into(), self.standing(column, evidence));
+        let other = |name: &String| (name.clone(), Standing::OF_OTHER_COLUMNS);
+        let others = evidence.other_columns.iter().map(other);
+        let columns: IndexMap<_, _> = stored.columns.iter().map(standing).chain(others).collect();
         let are_easiest = evidence.unsettled[SOLVABLE].contains(Column::Witness);
         let easiest_confirmed = are_easiest.then(|| evidence.done(Column::Witness, SOLVABLE));
         let has_solutions = stored.columns.contains(Column::Solutions);
