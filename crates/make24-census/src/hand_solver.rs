@@ -39,6 +39,13 @@ fn joined_nanoseconds(job: HandJob<'_>, depth: usize, bytes: usize) -> Option<f6
     Some(cost.nanoseconds(1.0)).filter(|&time| fits && time < job.nanoseconds(depth))
 }
 
+/// The time to announce for one hand. With extra operators, a witness mostly turns up at once and
+/// sometimes only after a full search, so no time is given for it.
+pub(crate) fn announced_nanoseconds(job: HandJob<'_>, depth: usize, bytes: usize) -> f64 {
+    let is_unknown = job.rules.ops.has_extra() && !job.wanted.counts();
+    if is_unknown { 0.0 } else { nanoseconds(job, depth, bytes) }
+}
+
 /// The time of one hand by the faster method, where its search may take `bytes`.
 pub(crate) fn nanoseconds(job: HandJob<'_>, depth: usize, bytes: usize) -> f64 {
     joined_nanoseconds(job, depth, bytes).unwrap_or_else(|| job.nanoseconds(depth))

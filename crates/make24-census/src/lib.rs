@@ -36,7 +36,8 @@ pub use puzzle_solver::PuzzleSolver;
 pub use questions::{Answers, Questions};
 pub use resources::{Limits, Resources, ThreadError};
 pub use sample::{
-    Arrangement, End, Excluded, Recipe, Sample, SampleError, SampleOption, SampleRequest, Shortfall,
+    Arrangement, End, Excluded, Recipe, Sample, SampleError, SampleOption, SampleRequest,
+    Shortfall, Starved,
 };
 pub use source::Source;
 pub use summary::{Rate, Rates, Summary, Weighted};

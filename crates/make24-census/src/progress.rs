@@ -11,7 +11,7 @@ const LONG_SECONDS: f64 = 30.0;
 
 /// Follows long work. Calls may come from any thread, and often.
 pub trait Progress: Sync {
-    /// All the phases to come are expected to take this long.
+    /// All the phases to come are expected to take this long. With infinity, no time left is shown.
     fn expect(&self, _seconds: f64) {}
     /// A new phase begins, with its share of that. It is 0 where nothing is expected.
     fn phase(&self, _name: &str, _seconds: f64) {}
@@ -75,6 +75,8 @@ pub struct Tracker {
     /// A resumed phase starts part way, and threads report out of order.
     first_fraction: AtomicU64,
     fraction: AtomicU64,
+    /// When the fraction last grew, in milliseconds from `started`.
+    advanced_millis: AtomicU64,
 }
 
 impl Default for Tracker {
@@ -87,6 +89,7 @@ impl Default for Tracker {
             phase: Mutex::new(phase),
             first_fraction: AtomicU64::new(1f64.to_bits()),
             fraction: AtomicU64::new(0),
+            advanced_millis: AtomicU64::new(0),
         }
     }
 }
@@ -107,6 +110,11 @@ fn phase_left(expected: f64, spent: f64, first: f64, fraction: f64) -> Option<f6
     Some(whole * (1.0 - fraction))
 }
 
+/// Whether a phase has stood still for so much of its time that its pace so far says nothing.
+fn has_stalled(still_seconds: f64, spent_seconds: f64) -> bool {
+    still_seconds > spent_seconds / 2.0
+}
+
 impl Tracker {
     fn current(&self) -> MutexGuard<'_, Phase> {
         self.phase.lock().expect("no holder of this lock panics")
@@ -118,13 +126,19 @@ impl Tracker {
         let [first, fraction] =
             [&self.first_fraction, &self.fraction].map(|bits| f64::from_bits(bits.load(Relaxed)));
         let spent = phase.started.elapsed().as_secs_f64();
-        let here = phase_left(phase.expected_seconds, spent, first, fraction);
+        let advanced = self.advanced_millis.load(Relaxed) as f64 / 1e3;
+        let stalled = self.started.elapsed().as_secs_f64() - advanced;
+        let here = phase_left(phase.expected_seconds, spent, first, fraction)
+            .filter(|_| phase.expected_seconds > 0.0 || !has_stalled(stalled, spent));
         let later = Some(phase.later_seconds).filter(|&later| later > 0.0);
         Status {
             phase: phase.name.clone(),
             fraction,
             seconds_spent: self.started.elapsed().as_secs_f64(),
-            seconds_left: here.map(|here| here + phase.later_seconds).or(later),
+            seconds_left: here
+                .map(|here| here + phase.later_seconds)
+                .or(later)
+                .filter(|left| left.is_finite()),
         }
     }
 }
@@ -149,7 +163,9 @@ impl Progress for Tracker {
     fn advance(&self, fraction: f64) {
         let bits = fraction.clamp(0.0, 1.0).to_bits();
         self.first_fraction.fetch_min(bits, Relaxed);
-        self.fraction.fetch_max(bits, Relaxed);
+        if self.fraction.fetch_max(bits, Relaxed) < bits {
+            self.advanced_millis.store(self.started.elapsed().as_millis() as u64, Relaxed);
+        }
     }
 }
 

@@ -81,6 +81,24 @@ fn numerals_and_many_targets_keep_to_the_budget() {
 }
 
 #[test]
+fn a_file_of_long_rows_streams_within_the_least_budget() {
+    let (folder, random) = (tempfile::tempdir().unwrap(), &mut ChaCha8Rng::seed_from_u64(0));
+    let mut file = std::io::BufWriter::new(File::create(folder.path().join("in.jsonl")).unwrap());
+    for _ in 0..40_000 {
+        let noise: String = (0..60).map(|_| format!("{:x}", random.random::<u64>())).collect();
+        writeln!(file, r#"{{"nums": [1, 2, 3, 4], "answer": "1*2*3*4", "id": "{noise}"}}"#)
+            .unwrap();
+    }
+    file.flush().unwrap();
+    for command in ["annotate", "grade"] {
+        for threads in [1, 2] {
+            let line = format!("{command} in.jsonl --threads {threads} --out out.parquet --force");
+            assert_eq!(keeps_its_promise(folder.path(), &line, 60), Ending::Done, "{line}");
+        }
+    }
+}
+
+#[test]
 fn the_recommended_size_is_enough() {
     let folder = tempfile::tempdir().unwrap();
     let jobs = [

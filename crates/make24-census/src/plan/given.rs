@@ -163,7 +163,7 @@ impl<'a> OneHand<'a> {
         } else {
             0.0
         };
-        (hand_solver::nanoseconds(job, self.depth(), bytes) + listing) / 1e9
+        (hand_solver::announced_nanoseconds(job, self.depth(), bytes) + listing) / 1e9
     }
 
     /// What to advise when solving does not fit.
@@ -313,8 +313,9 @@ impl<'a> GivenHands<'a> {
             cards: &magnitudes(cards),
             targets: &[*target.numer()],
         };
-        let nanoseconds = check_size(&self.rules, wanted, cards.len())
-            .map_or(0.0, |()| hand_solver::nanoseconds(job, 0, self.tuning(1.0, 0).search_bytes));
+        let nanoseconds = check_size(&self.rules, wanted, cards.len()).map_or(0.0, |()| {
+            hand_solver::announced_nanoseconds(job, 0, self.tuning(1.0, 0).search_bytes)
+        });
         nanoseconds / 1e9 / self.resources.workers() as f64
     }
 }

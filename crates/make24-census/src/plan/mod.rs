@@ -6,6 +6,7 @@ mod given;
 mod methods;
 mod recount;
 mod shortage;
+mod trial;
 
 use std::ops::Range;
 
@@ -270,7 +271,7 @@ fn shortage(overhead: &Overhead, choices: &[Choice], resources: &Resources) -> S
 }
 
 impl Census {
-    /// Plans a census. That does none of its work.
+    /// Plans a census. That does none of its work, but may time some hands for half a second.
     ///
     /// # Errors
     ///
@@ -326,7 +327,7 @@ impl Census {
         };
         let solver_bytes =
             chosen.solver.shared_bytes + split.searches as f64 * chosen.solver.search_bytes;
-        Ok(Self {
+        let mut census = Self {
             game: request.game,
             columns: request.columns,
             method: chosen.method,
@@ -344,7 +345,12 @@ impl Census {
             overhead,
             choices,
             chosen,
-        })
+        };
+        if census.is_worth_a_trial(seconds(solving)) {
+            let tried = count as f64 * census.tried_hand_nanoseconds();
+            census.times.rows = seconds(solving.min(tried) + writing);
+        }
+        Ok(census)
     }
 
     /// What to advise once a search has outgrown its share.

@@ -8,6 +8,15 @@ use crate::columns::Solved;
 use crate::millionths::Millionths;
 use crate::{Column, Game, Hand, PuzzleSolver};
 
+/// Why a puzzle that was solved is not accepted.
+#[derive(Clone, Copy)]
+pub(super) enum Miss {
+    /// It is solvable where unsolvable ones are sought, or the reverse.
+    OtherKind,
+    /// It fails the test of `--keep` at this position.
+    Test(usize),
+}
+
 /// For the solvable puzzles of a sample, or for the unsolvable.
 pub(super) struct Examiner<'s> {
     pub solvable: bool,
@@ -29,23 +38,30 @@ impl Examiner<'_> {
     }
 
     /// How hard it is, if it is accepted. All are alike where no score ranks them.
-    pub fn accept(&self, game: &Game, puzzle: &Puzzle) -> Result<Option<Millionths>> {
+    pub fn accept(
+        &self,
+        game: &Game,
+        puzzle: &Puzzle,
+    ) -> Result<std::result::Result<Millionths, Miss>> {
         let (outcome, answers) = self.solver.solve(&puzzle.cards, puzzle.target.into())?;
         let hand = Hand::given(&puzzle.cards, self.numbering);
         let solved = Solved { game, hand, target: puzzle.target, outcome, answers };
-        if solved.outcome.solvable != self.solvable || !self.keep.keeps(&solved) {
-            return Ok(None);
+        if solved.outcome.solvable != self.solvable {
+            return Ok(Err(Miss::OtherKind));
         }
-        let Some(score) = self.score else { return Ok(Some(Millionths::default())) };
+        if let Some(test) = self.keep.first_failed(&solved) {
+            return Ok(Err(Miss::Test(test)));
+        }
+        let Some(score) = self.score else { return Ok(Ok(Millionths::default())) };
         let Millionths(number) = solved.number(score).expect("a solvable puzzle has every score");
         // The more solutions, the easier.
         let is_count = matches!(score, Column::Expressions | Column::Solutions);
-        Ok(Some(Millionths(if is_count { -number } else { number })))
+        Ok(Ok(Millionths(if is_count { -number } else { number })))
     }
 
     /// How many draws in a row may find nothing new before drawing ends. That is some seconds of
-    /// work, or at worst a minute or two. Rows can depend on these numbers, so they never change.
-    pub fn patience(&self, game: &Game) -> u64 {
+    /// work in most games. Rows can depend on these numbers, so they never change.
+    pub fn most_barren_draws(&self, game: &Game) -> u64 {
         // An extra operator costs a search about as much as two more cards.
         let has_extra = game.rules.ops.has_extra();
         let power_of_two = match game.cards + 2 * usize::from(has_extra) {

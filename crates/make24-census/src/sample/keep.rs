@@ -1,5 +1,6 @@
 //! `--keep`: which puzzles a sample may have.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
@@ -10,7 +11,7 @@ use crate::columns::Solved;
 use crate::game::named;
 use crate::millionths::Millionths;
 use crate::questions::FRACTION;
-use crate::{By, Column, Columns, OptionError};
+use crate::{By, Column, Columns, Game, OptionError};
 
 const LEVEL: &str = "level";
 /// These say the same of every unsolvable puzzle.
@@ -27,6 +28,8 @@ const OF_SOLUTIONS: Columns = enum_set!(
 /// A number must lie in one of `ranges`, or with `!=` in none.
 #[derive(Clone, Debug)]
 struct Ranges {
+    /// The whole test, as it was written.
+    text: String,
     ranges: Vec<RangeInclusive<Millionths>>,
     is_negated: bool,
 }
@@ -54,6 +57,44 @@ impl Test {
             Self::Needs { .. } => Column::Needs,
         }
     }
+
+    /// A null passes no test.
+    fn passes(&self, solved: &Solved<'_>) -> bool {
+        match self {
+            Self::Number(column, ranges) => {
+                solved.number(*column).is_some_and(|number| ranges.keep(number))
+            }
+            Self::Needs { name, is_needed } => {
+                let needs = solved.answers.needs.as_ref();
+                needs.is_some_and(|needs| needs.contains(name) == *is_needed)
+            }
+        }
+    }
+}
+
+impl fmt::Display for Test {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(_, ranges) => f.write_str(&ranges.text),
+            Self::Needs { name, is_needed: true } => write!(f, "needs={name}"),
+            Self::Needs { name, is_needed: false } => write!(f, "needs!={name}"),
+        }
+    }
+}
+
+/// Bounds on a column's numbers in the solvable or the unsolvable puzzles of a game. `None` where
+/// the column is null in them all.
+fn bounds(column: Column, game: &Game, solvable: bool) -> Option<RangeInclusive<i64>> {
+    let (cards, most) = (game.cards as i64, i64::MAX);
+    Some(match (column, solvable) {
+        (Column::Expressions | Column::Solutions, false) | (Column::Distance, true) => 0..=0,
+        (_, false) if OF_SOLUTIONS.contains(column) => return None,
+        (Column::CardsUsed, _) => (if game.rules.use_all { cards } else { 1 })..=cards,
+        (Column::Expressions | Column::Solutions | Column::Distance, _)
+        | (Column::Orderings | Column::Deals, _) => 1..=most,
+        (Column::HandId | Column::Complexity, _) => 0..=most,
+        _ => i64::MIN..=most,
+    })
 }
 
 /// The tests that a puzzle must all pass.
@@ -98,7 +139,8 @@ impl FromStr for Keep {
 
 impl Keep {
     fn add(&mut self, written: &str, items: &[&str]) -> Result<(), OptionError> {
-        let malformed = || OptionError::NotATest(format!("{written}={}", items.join(",")));
+        let text = format!("{written}={}", items.join(","));
+        let malformed = || OptionError::NotATest(text.clone());
         if written.contains(['<', '>']) {
             return Err(malformed());
         }
@@ -113,7 +155,9 @@ impl Keep {
         let is_negated = written.ends_with('!');
         let ranges = || {
             let ranges = items.iter().map(|item| parse_range(item)).collect::<Option<_>>();
-            ranges.map(|ranges| Ranges { ranges, is_negated }).ok_or_else(malformed)
+            ranges
+                .map(|ranges| Ranges { text: text.clone(), ranges, is_negated })
+                .ok_or_else(malformed)
         };
         match column {
             None => self.levels.push(ranges()?),
@@ -157,17 +201,48 @@ impl Keep {
         self.levels.iter().all(|ranges| ranges.keep(i64::from(level).into()))
     }
 
-    /// A null passes no test.
-    pub fn keeps(&self, solved: &Solved<'_>) -> bool {
-        self.tests.iter().all(|test| match test {
-            Test::Number(column, ranges) => {
-                solved.number(*column).is_some_and(|number| ranges.keep(number))
-            }
-            Test::Needs { name, is_needed } => solved
-                .answers
-                .needs
-                .as_ref()
-                .is_some_and(|needs| needs.contains(name) == *is_needed),
-        })
+    /// Each test of a puzzle, as it is written.
+    pub fn texts(&self) -> impl Iterator<Item = String> {
+        self.tests.iter().map(Test::to_string)
+    }
+
+    /// The position of the first test that the puzzle fails.
+    pub fn first_failed(&self, solved: &Solved<'_>) -> Option<usize> {
+        self.tests.iter().position(|test| !test.passes(solved))
+    }
+
+    /// The tests of one column that no solvable, or no unsolvable, puzzle of `game` could pass.
+    pub fn contradiction(&self, game: &Game, solvable: bool) -> Option<String> {
+        let column =
+            self.columns().iter().find(|&column| !self.may_pass(column, game, solvable))?;
+        let tests = self.tests.iter().filter(|test| test.column() == column);
+        Some(Vec::from_iter(tests.map(Test::to_string)).join(","))
+    }
+
+    fn may_pass(&self, column: Column, game: &Game, solvable: bool) -> bool {
+        let Some(bounds) = bounds(column, game, solvable) else { return false };
+        if column == Column::Needs {
+            let is_barred = |needed| {
+                let bars = |test: &Test| matches!(test, Test::Needs { name, is_needed: false } if *name == needed);
+                self.tests.iter().any(bars)
+            };
+            return !self.needed().any(is_barred);
+        }
+        let tests = Vec::from_iter(self.tests.iter().filter_map(|test| match test {
+            Test::Number(of, ranges) if *of == column => Some(ranges),
+            _ => None,
+        }));
+        let passes = |number: Millionths| tests.iter().all(|ranges| ranges.keep(number));
+        if column == Column::Target || (column == Column::NearestWhole && solvable) {
+            return game.targets.iter().any(|&target| passes(target.into()));
+        }
+        // The least number that passes is the column's own least, or lies at the end of a range.
+        let bounds = Millionths::from(*bounds.start())..=Millionths::from(*bounds.end());
+        let unit = if column.field().data_type().is_integer() { Millionths::ONE.0 } else { 1 };
+        let ranges = tests.iter().flat_map(|test| &test.ranges).chain([&bounds]);
+        let ends = ranges.flat_map(|range| [range.start(), range.end()]);
+        ends.filter(|end| bounds.contains(end))
+            .flat_map(|end| [0, 1].map(|above| Millionths((end.0.div_euclid(unit) + above) * unit)))
+            .any(|number| bounds.contains(&number) && passes(number))
     }
 }

@@ -5,6 +5,7 @@
 //! asking for more columns never changes which puzzles there are. A seed gives the same rows in every
 //! release, so any change to what those four do must be behind a new option.
 
+mod drought;
 mod examiner;
 mod keep;
 mod levels;
@@ -16,7 +17,7 @@ mod split;
 mod spread;
 mod stratum;
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::fmt;
 
 use make24_core::{Numbering, RandomDealer, SizeError};
 use rayon::prelude::*;
@@ -35,6 +36,30 @@ use crate::{Column, Columns, GivenHands, PlanError, Progress, Resources};
 /// The hands that a sample leaves out.
 pub type Excluded = FxHashSet<Box<[u64]>>;
 
+type Result<T> = std::result::Result<T, SampleError>;
+
+fn kind_name(solvable: bool) -> &'static str {
+    if solvable { "solvable" } else { "unsolvable" }
+}
+
+/// The puzzles that could not be found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Starved {
+    pub cards: usize,
+    pub solvable: bool,
+    /// The test of `--keep` that none passed, if any puzzle came so far.
+    pub test: Option<String>,
+}
+
+/// `solvable puzzle of 6 cards that passes --keep solutions=1`
+impl fmt::Display for Starved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} puzzle of {} cards", kind_name(self.solvable), self.cards)?;
+        self.test.iter().try_for_each(|test| write!(f, " that passes --keep {test}"))
+    }
+}
+
 /// Why there is no sample.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[allow(missing_docs)]
@@ -47,14 +72,20 @@ pub enum SampleError {
     NoLevelKept(u32),
     #[error("no puzzle needs `{0}`, since the game does not allow it; change --keep, or the game")]
     NeverNeeded(&'static str),
+    #[error("no {} puzzle of this game can pass --keep {tests}; change that{}", kind_name(*solvable), if *solvable { ", the game or --unsolvable" } else { ", or --unsolvable" })]
+    Contradiction { tests: String, solvable: bool },
+    #[error(
+        "gave up after {seconds} s found no new {starved}; leave out that size or that test, or wait longer with --patience"
+    )]
+    OutOfPatience { starved: Starved, seconds: u64 },
     #[error(
         "--weight deal has no meaning with unlimited copies; use --weight draw, or set --copies"
     )]
     DealUnlimited,
     #[error("{0}; use fewer --cards, or leave out counts, scores and levels")]
     Size(SizeError),
-    #[error("found only {found} of the {wanted} {} puzzles that were asked for{}", if *solvable { "solvable" } else { "unsolvable" }, why_no_more(*end))]
-    TooFew { found: usize, wanted: usize, solvable: bool, end: End },
+    #[error("found only {found} of the {wanted} {} puzzles that were asked for{}", kind_name(last.starved.solvable), why_no_more(last))]
+    TooFew { found: usize, wanted: usize, last: Shortfall },
     #[error(
         "the sample has {groups} different {by}(s), too few for the {sides} sides of --split; draw more, or change --split-by"
     )]
@@ -65,11 +96,11 @@ pub enum SampleError {
     Stopped(#[from] make24_core::Error),
 }
 
-fn why_no_more(end: End) -> String {
+fn why_no_more(Shortfall { starved, end, .. }: &Shortfall) -> String {
     match end {
         End::NoMore => ", and there are no more; ask for fewer, or widen the game".into(),
         End::GaveUp(draws) => format!(
-            ", and gave up after {draws} draws in a row found no more; ask for fewer, or choose a game in which they are less rare"
+            ", and gave up after {draws} draws in a row found no new {starved}; ask for fewer, or choose a game in which they are less rare"
         ),
     }
 }
@@ -126,7 +157,7 @@ impl<'r> Sample<'r> {
         resources: &'r Resources,
         caller_bytes: usize,
         progress: &dyn Progress,
-    ) -> Result<Self, SampleError> {
+    ) -> Result<Self> {
         request.check()?;
         let (levels, game, recipe) = (request.levels()?, request.largest_game(), &request.recipe);
         let budget = request.budget(resources, caller_bytes)?;
@@ -144,18 +175,13 @@ impl<'r> Sample<'r> {
         let unsolvable = request.unsolvable();
         let kinds =
             [(true, request.puzzles - unsolvable, levels), (false, unsolvable, Levels::none())];
-        let is_mixed = (1..request.puzzles).contains(&unsolvable);
-        let to_draw: f64 =
-            kinds.iter().map(|(_, wanted, levels)| levels.to_draw(*wanted) as f64).sum();
-        let found = AtomicUsize::new(0);
-        let on_found =
-            |more| progress.advance((found.fetch_add(more, Relaxed) + more) as f64 / to_draw);
-        progress.phase("drawing puzzles", 0.0);
-        progress.advance(0.0);
+        // How fast one size or kind is found says nothing of the next.
+        let is_one_stratum = request.games.len() == 1 && !request.is_mixed();
+        progress.expect(if is_one_stratum { 0.0 } else { f64::INFINITY });
 
         let (mut puzzles, mut shortfalls) = (Vec::new(), Vec::new());
         for (solvable, wanted, levels) in kinds.into_iter().filter(|&(_, wanted, _)| wanted > 0) {
-            let keep = if is_mixed { recipe.keep.for_kind(solvable) } else { recipe.keep.clone() };
+            let keep = request.keep_for(solvable);
             let score = request.score().filter(|_| solvable);
             let solver = budget.puzzle_solver(keep.columns() | Columns::from_iter(score), 1.0);
             let drawing = Drawing {
@@ -172,7 +198,8 @@ impl<'r> Sample<'r> {
                 seed: request.seed,
                 most: levels.to_draw(wanted),
                 cancel: &resources.cancel,
-                on_found: &on_found,
+                patience: recipe.patience(),
+                progress,
             };
             let mut strata: Vec<_> =
                 request.games.iter().map(|game| Stratum::new(game, &drawing)).collect();
@@ -182,24 +209,21 @@ impl<'r> Sample<'r> {
             }
             let (mut drawn, mut short) = spread::spread(strata, solvable, wanted, &levels)?;
             if drawn.len() < wanted {
-                let end = short.iter().map(|short| short.end).find(|&end| end != End::NoMore);
-                return Err(SampleError::TooFew {
-                    found: drawn.len(),
-                    wanted,
-                    solvable,
-                    end: end.unwrap_or(End::NoMore),
-                });
+                let at = short.iter().position(|short| short.end != End::NoMore).unwrap_or(0);
+                let last = short.swap_remove(at);
+                return Err(SampleError::TooFew { found: drawn.len(), wanted, last });
             }
             puzzles.append(&mut drawn);
             shortfalls.append(&mut short);
         }
+        progress.expect(0.0);
         let mut sample = Self { request, budget, numbering, puzzles, shortfalls };
         sample.arrange()?;
         Ok(sample)
     }
 
     /// Gives the puzzles their sides, and puts them in order.
-    fn arrange(&mut self) -> Result<(), SampleError> {
+    fn arrange(&mut self) -> Result<()> {
         let (puzzles, recipe) = (&mut self.puzzles, &self.request.recipe);
         puzzles.par_sort_unstable_by(|a, b| (a.lot, &a.puzzle).cmp(&(b.lot, &b.puzzle)));
         if !recipe.sides.is_empty() {

@@ -2,6 +2,7 @@
 
 use make24_core::{Chance, Hands, RandomDealer, Token, check_size};
 
+use super::keep::Keep;
 use super::levels::Levels;
 use super::rows::BATCH_ROWS;
 use super::stratum::listed_cards;
@@ -45,6 +46,29 @@ impl SampleRequest {
         self.recipe.unsolvable_among(self.puzzles)
     }
 
+    /// Whether it has both solvable and unsolvable puzzles.
+    pub(super) fn is_mixed(&self) -> bool {
+        (1..self.puzzles).contains(&self.unsolvable())
+    }
+
+    /// The tests that its solvable, or its unsolvable, puzzles must pass.
+    pub(super) fn keep_for(&self, solvable: bool) -> Keep {
+        if self.is_mixed() { self.recipe.keep.for_kind(solvable) } else { self.recipe.keep.clone() }
+    }
+
+    /// Refuses tests that no puzzle of a kind that is wanted could pass, at any hand size.
+    fn check_tests(&self) -> Result<(), SampleError> {
+        let kinds = [(true, self.puzzles - self.unsolvable()), (false, self.unsolvable())];
+        for (solvable, _) in kinds.into_iter().filter(|&(_, wanted)| wanted > 0) {
+            let keep = self.keep_for(solvable);
+            let by_size = self.games.iter().map(|game| keep.contradiction(game, solvable));
+            if let Some(mut tests) = by_size.collect::<Option<Vec<_>>>() {
+                return Err(SampleError::Contradiction { tests: tests.remove(0), solvable });
+            }
+        }
+        Ok(())
+    }
+
     /// The score that ranks its solvable puzzles, if any does.
     pub(super) fn score(&self) -> Option<Column> {
         let is_ranked =
@@ -54,7 +78,7 @@ impl SampleRequest {
 
     /// The census columns that it writes.
     pub(super) fn columns(&self) -> Columns {
-        let all = ColumnRequest::All.for_census(self.largest_game(), By::Puzzle);
+        let all = ColumnRequest::All(Columns::empty()).for_census(self.largest_game(), By::Puzzle);
         let (all, _) = all.expect("`all` suits every game");
         let more = if self.recipe.has_all_columns { all } else { Columns::empty() };
         (Column::LEAST - Column::HandId) | Column::Witness | self.recipe.columns | more
@@ -99,6 +123,7 @@ impl SampleRequest {
         if let Some(name) = recipe.keep.needed().find(is_impossible) {
             return Err(SampleError::NeverNeeded(name));
         }
+        self.check_tests()?;
         if game.deck.size().is_none() && recipe.chance == Chance::Deal {
             return Err(SampleError::DealUnlimited);
         }

@@ -2,6 +2,7 @@
 //! from [`SampleOption`], and turn text into types in [`Recipe::set`].
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use make24_core::Chance;
 use strum::{IntoStaticStr, VariantArray};
@@ -13,6 +14,7 @@ use crate::millionths::Millionths;
 use crate::{By, Column, Columns, OptionError};
 
 const MAX_LEVELS: u32 = 1_000;
+const PATIENCE_SECONDS: u64 = 30;
 /// The columns that can rank puzzles, the default first.
 const SCORES: [Column; 5] = [
     Column::Difficulty,
@@ -39,6 +41,7 @@ pub enum SampleOption {
     Unsolvable,
     Weight,
     Prompt,
+    Patience,
 }
 
 impl SampleOption {
@@ -89,6 +92,10 @@ impl SampleOption {
             Self::Prompt => {
                 ("TEMPLATE", "Add `prompt`: this text, with {nums} and {target} filled in")
             }
+            Self::Patience => (
+                "SECONDS",
+                "Give up when no new puzzle has turned up for this long; it changes no row [default: 30]",
+            ),
         }
     }
 }
@@ -111,6 +118,7 @@ pub struct Recipe {
     pub(super) unsolvable: Millionths,
     pub(super) chance: Chance,
     pub(super) prompt: Option<String>,
+    patience_seconds: Option<u64>,
 }
 
 /// `10%` or `0.1`
@@ -146,6 +154,9 @@ impl Recipe {
             }
             SampleOption::Prompt if text.contains(NUMS_PLACE) => self.prompt = Some(text.into()),
             SampleOption::Prompt => return Err(OptionError::PromptLacksNums),
+            SampleOption::Patience => {
+                self.patience_seconds = Some(bounded("--patience", text, 0..=u64::MAX)?);
+            }
         }
         self.texts.insert(option.name(), text.into());
         Ok(())
@@ -173,6 +184,11 @@ impl Recipe {
     /// How many of so many puzzles are unsolvable. A half rounds up.
     pub(super) fn unsolvable_among(&self, puzzles: usize) -> usize {
         ((puzzles as i128 * self.unsolvable.0 + Millionths::ONE.0 / 2) / Millionths::ONE.0) as usize
+    }
+
+    /// How long drawing may find nothing.
+    pub(super) fn patience(&self) -> Duration {
+        Duration::from_secs(self.patience_seconds.unwrap_or(PATIENCE_SECONDS))
     }
 
     /// The column that ranks puzzles, where any does.

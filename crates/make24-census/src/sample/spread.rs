@@ -1,18 +1,15 @@
 //! Gives each hand size an equal share of the puzzles of one kind.
 
-use make24_core::Result;
-
-use super::Drawn;
 use super::levels::{Levels, Pick};
 use super::random::Purpose;
 use super::stratum::{End, Stratum};
+use super::{Drawn, Result, Starved};
 
 /// A hand size that could not fill its share.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub struct Shortfall {
-    pub cards: usize,
-    pub solvable: bool,
+    pub starved: Starved,
     pub found: usize,
     pub end: End,
 }
@@ -39,8 +36,7 @@ pub(super) fn spread(
                 levels.pick(&Vec::from_iter(stratum.found.values().take(to_draw).copied()), share);
             match stratum.end.filter(|_| picks[at].len() < share) {
                 Some(end) => shortfalls.push(Shortfall {
-                    cards: stratum.game.cards,
-                    solvable,
+                    starved: stratum.starved(),
                     found: picks[at].len(),
                     end,
                 }),

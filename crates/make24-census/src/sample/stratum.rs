@@ -10,25 +10,27 @@
 //! rate in proportion to its chance (Efraimidis and Spirakis, 2006).
 
 use std::ops::Range;
+use std::time::Duration;
 
 use indexmap::IndexMap;
-use make24_core::{Cancel, Chance, RandomDealer, Result};
+use make24_core::{Cancel, Chance, RandomDealer};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use super::Puzzle;
+use super::drought::Drought;
 use super::examiner::Examiner;
 use super::random::{Purpose, Random};
-use crate::Game;
+use super::{Puzzle, Result, SampleError, Starved, kind_name};
 use crate::millionths::Millionths;
+use crate::{Game, Progress};
 
 /// The most puzzles that are examined at once, and the tasks that share them. Neither changes a row.
 const MOST_AT_ONCE: u64 = 1 << 18;
 const TASKS: u64 = 256;
 /// The first draws are few, so that there is soon some progress to report.
 const FIRST_DRAWS: u64 = 64;
-/// A game is small if it has no more puzzles than this many times the examiner's patience.
-const SMALL_GAME_PATIENCES: u64 = 4;
+/// A game is small if it has no more puzzles than this many times the most barren draws.
+const SMALL_GAME_FACTOR: u64 = 4;
 /// Where a game's hands are equally likely and have no more cards than this in all, they are listed,
 /// since picking one is several times quicker than dealing it. Rows depend on this number.
 const MOST_LISTED_CARDS: u64 = 1 << 20;
@@ -57,8 +59,9 @@ pub(super) struct Drawing<'s> {
     /// No stratum is asked for more puzzles.
     pub most: usize,
     pub cancel: &'s Cancel,
-    /// Takes the number of puzzles that have just been found.
-    pub on_found: &'s (dyn Fn(usize) + Sync),
+    /// How long a stratum may find nothing before the sample is refused.
+    pub patience: Duration,
+    pub progress: &'s dyn Progress,
 }
 
 pub(super) struct Stratum<'s> {
@@ -77,6 +80,7 @@ pub(super) struct Stratum<'s> {
     draws: u64,
     /// The draws up to and including the last find.
     fruitful_draws: u64,
+    drought: Drought,
 }
 
 impl<'s> Stratum<'s> {
@@ -94,22 +98,27 @@ impl<'s> Stratum<'s> {
             puzzles: dealer.count().saturating_mul(game.targets.len() as u64),
             draws: 0,
             fruitful_draws: 0,
+            drought: Drought::new(drawing.patience, drawing.examiner.keep.texts().count()),
         }
     }
 
     /// Goes on until it has found `wanted` or more, or can find no more.
     pub fn fill(&mut self, wanted: usize) -> Result<()> {
-        let patience = self.drawing.examiner.patience(self.game);
+        let most_barren = self.drawing.examiner.most_barren_draws(self.game);
+        let (progress, kind) = (self.drawing.progress, kind_name(self.drawing.examiner.solvable));
+        progress.phase(&format!("drawing {kind} hands of size {}", self.game.cards), 0.0);
+        self.drought.end();
         while self.found.len() < wanted && self.end.is_none() {
+            progress.advance(self.found.len() as f64 / wanted as f64);
             self.drawing.cancel.check()?;
-            let allowed = self.puzzles.min(self.fruitful_draws + patience) - self.draws;
+            let allowed = self.puzzles.min(self.fruitful_draws + most_barren) - self.draws;
             if allowed > 0 {
                 self.draw(self.draws_to_try(wanted).min(allowed))?;
-            } else if self.puzzles <= self.draws.max(SMALL_GAME_PATIENCES * patience) {
+            } else if self.puzzles <= self.draws.max(SMALL_GAME_FACTOR * most_barren) {
                 self.examine_the_rest()?;
                 self.end = Some(End::NoMore);
             } else {
-                self.end = Some(End::GaveUp(patience));
+                self.end = Some(End::GaveUp(most_barren));
             }
         }
         Ok(())
@@ -131,7 +140,24 @@ impl<'s> Stratum<'s> {
         if self.found.contains_key(&puzzle) {
             return Ok(None);
         }
-        Ok(examiner.accept(self.game, &puzzle)?.map(|hardness| (puzzle, hardness)))
+        match examiner.accept(self.game, &puzzle)? {
+            Ok(hardness) => {
+                self.drought.end();
+                Ok(Some((puzzle, hardness)))
+            }
+            Err(miss) if self.drought.outlasts_patience(miss) => {
+                let seconds = self.drawing.patience.as_secs();
+                Err(SampleError::OutOfPatience { starved: self.starved(), seconds })
+            }
+            Err(_) => Ok(None),
+        }
+    }
+
+    /// What it has sought in vain since its last find.
+    pub fn starved(&self) -> Starved {
+        let Examiner { solvable, keep, .. } = &self.drawing.examiner;
+        let test = self.drought.starved_test().and_then(|at| keep.texts().nth(at));
+        Starved { cards: self.game.cards, solvable: *solvable, test }
     }
 
     /// The hands of these draws, end to end, and their targets.
@@ -177,13 +203,11 @@ impl<'s> Stratum<'s> {
         };
         let starts = Vec::from_iter((first..end).step_by(per_task as usize));
         let finds = starts.into_par_iter().map(task).collect::<Result<Vec<_>>>()?;
-        let before = self.found.len();
         for (number, (puzzle, hardness)) in finds.into_iter().flatten() {
             if self.found.insert(puzzle, hardness).is_none() {
                 self.fruitful_draws = number + 1;
             }
         }
-        (self.drawing.on_found)(self.found.len() - before);
         self.draws = end;
         Ok(())
     }
@@ -214,7 +238,6 @@ impl<'s> Stratum<'s> {
             arrivals.sort_by(|a, b| a.0.total_cmp(&b.0));
             arrivals.truncate(room);
         }
-        (self.drawing.on_found)(arrivals.len());
         self.found.extend(arrivals.into_iter().map(|(_, find)| find));
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! The command line: parses into the operations, renders their results, and sets the exit status.
 
+mod allocator;
 mod args;
 mod commands;
 mod examples;
@@ -72,6 +73,7 @@ fn with_negative_cards(args: impl Iterator<Item = OsString>) -> impl Iterator<It
 fn run_parsed(cli: &Cli) -> u8 {
     let interrupts = Interrupts::default();
     let resources = Resources::new(cli.limits(), interrupts.cancel());
+    allocator::fit_to(resources.memory);
     let terminal = Terminal::new(cli.command.prints_as_it_goes());
     let job = Job { resources: &resources, progress: &terminal };
     let invocation =

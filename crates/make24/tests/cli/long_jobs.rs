@@ -87,3 +87,9 @@ fn ctrl_c_ends_annotate_and_leaves_no_file() {
     assert!(stderr.ends_with("interrupted; no file was written\n"), "{}", stderr.trim());
     assert_eq!(here.names("."), ["in.txt"]);
 }
+
+#[test]
+fn a_witness_with_extra_operators_is_announced_no_time() {
+    let (_, notes) = Scratch::new().run("solve 1 2 3 4 5 6 7 8 9 --ops all", 0);
+    assert!(!notes.contains("will take"), "{notes}");
+}

@@ -3,6 +3,8 @@
 mod census;
 mod commands;
 mod compare;
+mod definitions;
+mod failed_writes;
 mod file_formats;
 mod format_1;
 mod format_2;
@@ -10,6 +12,7 @@ mod format_3;
 mod grading;
 mod lists;
 mod long_jobs;
+mod partitions;
 mod questions;
 mod relatives;
 mod released;

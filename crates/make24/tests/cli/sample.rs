@@ -228,3 +228,40 @@ fn bad_samples_name_their_cause() {
     }
     assert_eq!(here.read("there.csv"), "mine");
 }
+
+#[test]
+fn a_contradiction_is_refused_with_no_draw() {
+    let here = Scratch::new();
+    let contradictions = [
+        ("target=25", ""),
+        ("solutions=0", ""),
+        ("solutions=1.2..1.8", ""),
+        ("solutions=1..3,solutions!=1,2,3", ""),
+        ("difficulty=..2,difficulty=3..", ""),
+        ("needs=div,needs!=div", ""),
+        ("distance=1..", ""),
+        ("cards_used=3", ""),
+        ("distance=0", "--unsolvable 50%"),
+        ("complexity=0..", "--unsolvable 100%"),
+    ];
+    for (tests, more) in contradictions {
+        let line = format!("sample 10 --cards 6 --values 1..100 --keep {tests} {more}");
+        here.fails(&line, 2, &format!("puzzle of this game can pass --keep {tests};"));
+    }
+    for possible in
+        ["cards_used=3 --cards 3..4", "solutions=0 --unsolvable 100%", "solutions!=1..2"]
+    {
+        assert_eq!(here.table(&format!("sample 2 --seed 1 --keep {possible}")).len(), 2);
+    }
+}
+
+#[test]
+fn giving_up_names_the_size_and_the_test() {
+    let here = Scratch::new();
+    let line = "sample 10 --values 1..100 --patience 0 --seed 1";
+    let keep = "--cards 5 --keep target=24,solutions=999999,complexity=1..";
+    let starved = "no new solvable puzzle of 5 cards that passes --keep solutions=999999;";
+    here.fails(&format!("{line} {keep}"), 2, starved);
+    let mixed = format!("{line} --cards 3..8 --unsolvable 100%");
+    here.fails(&mixed, 2, "no new unsolvable puzzle of 8 cards;");
+}

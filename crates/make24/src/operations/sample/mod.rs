@@ -57,15 +57,16 @@ pub struct Sampler {
     pub exclusions: Exclusions,
 }
 
-fn shortfall_note(Shortfall { cards, solvable, found, end }: Shortfall) -> String {
-    let puzzles = counted(found, if solvable { "solvable puzzle" } else { "unsolvable puzzle" });
+fn shortfall_note(Shortfall { starved, found, end }: &Shortfall) -> String {
+    let puzzles =
+        counted(*found, if starved.solvable { "solvable puzzle" } else { "unsolvable puzzle" });
     let why = match end {
         End::NoMore => "and there are no more".to_owned(),
         End::GaveUp(draws) => format!("and then none in {} draws", grouped(draws)),
     };
     format!(
         "hands of {} gave {puzzles}, {why}; the rest of their share went to the other sizes",
-        counted(cards, "card")
+        counted(starved.cards, "card")
     )
 }
 
@@ -106,7 +107,7 @@ impl Sampler {
         let sampled = job.resources.install(|| {
             let sample =
                 Sample::draw(request, self.exclusions.hands(), job.resources, held, job.progress)?;
-            sample.shortfalls.iter().for_each(|short| job.progress.note(&shortfall_note(*short)));
+            sample.shortfalls.iter().for_each(|short| job.progress.note(&shortfall_note(short)));
             sample.each_batch(job.progress, |batch| write(derived.stamp(batch)))?;
             Result::Ok(Sampled {
                 settings,
