@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use arrow_array::ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader};
+use arrow_array::ffi_stream::{ArrowArrayStreamReader, FFI_ArrowArrayStream};
 use arrow_array::{RecordBatch, RecordBatchIterator, RecordBatchReader};
 use arrow_schema::ArrowError;
 use arrow_schema::ffi::FFI_ArrowSchema;
@@ -65,7 +65,7 @@ pub fn import(table: &Bound<'_, PyAny>) -> PyResult<Table> {
     let stream = capsule.pointer_checked(Some(STREAM))?.cast::<FFI_ArrowArrayStream>();
     // SAFETY: by the interface, a capsule of this name holds a valid stream, and `capsule` keeps
     // it alive. `from_raw` moves it out and leaves a released one for the capsule to drop.
-    let reader = unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr()) }.map_err(invalid)?;
+    let reader = unsafe { ArrowArrayStreamReader::from_raw(stream.as_ptr()) }.map_err(invalid)?;
     let schema = reader.schema();
     Ok(Table::in_memory(schema, reader.collect::<Result<_, _>>().map_err(invalid)?))
 }
