@@ -44,14 +44,14 @@ impl Equation {
             !puzzle.target.is_integer()
                 && whole == Some((side.tokens().len(), exactly(puzzle.target)))
         };
-        let work = sides.iter().position(|side| !is_bare(side) && !is_the_target(side));
+        let work = sides.iter().position(|side| !is_bare(side.tokens()) && !is_the_target(side));
         let work = sides.remove(work.unwrap_or(0));
         Ok(Self { work, claims: sides })
     }
 
     /// Whether it is a number and no more.
     pub fn is_bare(&self) -> bool {
-        is_bare(&self.work)
+        is_bare(self.work.tokens())
     }
 
     /// Whether its numbers are the whole hand, whatever its value.
@@ -77,6 +77,26 @@ impl Equation {
         value_of(self.claims.last().unwrap_or(&self.work).tokens(), puzzle.rules).ok()
     }
 
+    /// The number that it is said to equal, if its last side is written as one.
+    pub fn claimed_number(&self) -> Option<BigRational> {
+        let tokens = self.claims.last()?.tokens();
+        literals_at_start(tokens)
+            .find(|(length, _)| *length == tokens.len())
+            .map(|(_, value)| value)
+    }
+
+    /// The first two sides that are not equal, where the second goes on from the value of the first.
+    pub fn running_chain(&self, puzzle: Puzzle<'_>) -> Option<Evidence> {
+        let value = |side: &Expression| value_of(side.tokens(), puzzle.rules).ok();
+        let mut pairs = [&self.work].into_iter().chain(&self.claims).zip(&self.claims);
+        let (side, next) = pairs.find(|(side, next)| {
+            !is_bare(next.tokens())
+                && value(side) != value(next)
+                && literals_at_start(next.tokens()).any(|(_, first)| Some(first) == value(side))
+        })?;
+        Some(Evidence::RunningChain { side: side.clone(), next: next.clone() })
+    }
+
     /// The first claim that is not exactly true.
     pub fn false_claim(&self, puzzle: Puzzle<'_>) -> Option<Evidence> {
         if self.claims.is_empty() {
@@ -92,10 +112,9 @@ impl Equation {
     pub fn grade(self, text: &str, puzzle: Puzzle<'_>) -> Grade {
         let judged = judge(self.work.tokens(), puzzle.cards, puzzle.target, puzzle.rules);
         let false_claim = (judged.reason == Reason::Ok).then(|| self.false_claim(puzzle)).flatten();
-        let (reason, evidence) = match false_claim {
-            Some(evidence) => (Reason::WrongValue, evidence),
-            None => (judged.reason, Evidence::Played(self.work.into_tokens())),
-        };
+        let reason = if false_claim.is_some() { Reason::WrongValue } else { judged.reason };
+        let evidence = self.running_chain(puzzle).or(false_claim);
+        let evidence = evidence.unwrap_or_else(|| Evidence::Played(self.work.into_tokens()));
         Grade { reason, value: judged.value, extracted: text.to_owned(), evidence }
     }
 }
@@ -115,6 +134,7 @@ pub(crate) fn grade(text: &str, puzzle: Puzzle<'_>) -> Grade {
     bracketed.filter(|grade| !is_misread(grade.reason)).unwrap_or(plain)
 }
 
-fn is_bare(side: &Expression) -> bool {
-    matches!(side.tokens(), [_] | [_, Token::Unary(Unary::Negate)])
+/// Whether `tokens` are one number, with a sign or without.
+pub(crate) fn is_bare(tokens: &[Token]) -> bool {
+    matches!(tokens, [_] | [_, Token::Unary(Unary::Negate)])
 }

@@ -7,7 +7,7 @@ use make24_check::{
 use num_rational::BigRational;
 
 use crate::Puzzle;
-use crate::equation::MAX_ANSWER;
+use crate::equation::{MAX_ANSWER, is_bare};
 
 /// The verdict on an answer.
 #[derive(Clone, Debug)]
@@ -34,6 +34,11 @@ pub(crate) enum Evidence {
         truth: BigRational,
         claim: Expression,
     },
+    /// One `=` joins a side to another that goes on from its value, as in `1+2=3+3=6`.
+    RunningChain {
+        side: Expression,
+        next: Expression,
+    },
 }
 
 impl Grade {
@@ -49,11 +54,28 @@ impl Grade {
         Self { evidence: Evidence::Said(words), ..self }
     }
 
+    /// Whether the text parsed, right or wrong.
+    pub(crate) fn was_parsed(&self) -> bool {
+        !matches!(self.evidence, Evidence::None | Evidence::Said(_))
+    }
+
+    /// Whether the answer is a number and no more.
+    pub(crate) fn is_bare(&self) -> bool {
+        matches!(&self.evidence, Evidence::Played(tokens) if is_bare(tokens))
+    }
+
     pub(crate) fn detail(&self, puzzle: Puzzle<'_>) -> Option<String> {
         let played = match &self.evidence {
             Evidence::Said(words) => return Some((*words).to_owned()),
             Evidence::FalseClaim { work, truth, claim } => {
                 return Some(format!("{} is {truth}, not {}", shown(work), shown(claim)));
+            }
+            Evidence::RunningChain { side, next } => {
+                return Some(format!(
+                    "it is a running chain: {} does not equal {}; write each step apart, or one formula",
+                    shown(side),
+                    shown(next)
+                ));
             }
             Evidence::Played(tokens) => tokens.as_slice(),
             Evidence::None => &[],

@@ -22,8 +22,23 @@ mod wording;
 use make24_check::{Card, Dealt, Rules};
 use num_rational::Rational64;
 
-pub use extract::Extract;
+pub use extract::{Extract, opens_thinking, user_pattern};
 pub use grade::Grade;
+
+/// A reply as it was written, with its thinking.
+#[derive(Clone, Copy, Debug)]
+pub struct RawReply<'t> {
+    /// All of its text.
+    pub text: &'t str,
+    /// The prompt opened a block of thinking, so nothing before a closing tag is an answer.
+    pub starts_in_thinking: bool,
+}
+
+impl<'t> From<&'t str> for RawReply<'t> {
+    fn from(text: &'t str) -> Self {
+        Self { text, starts_in_thinking: false }
+    }
+}
 
 /// What a reply says.
 #[derive(Clone, Debug)]
@@ -48,9 +63,19 @@ impl Judge {
         Self { rules, letters, extract }
     }
 
-    /// Finds the answer in `text`, and judges it.
-    pub fn read(&self, text: &str, cards: &[impl Dealt], target: impl Into<Rational64>) -> Reply {
-        self.extract.read(text, self.puzzle(&cards_of(cards), target.into()))
+    /// A judge of the same game that finds answers in another way.
+    pub fn with(&self, extract: Extract) -> Self {
+        Self { extract, ..self.clone() }
+    }
+
+    /// Finds the answer in `reply`, and judges it.
+    pub fn read<'t>(
+        &self,
+        reply: impl Into<RawReply<'t>>,
+        cards: &[impl Dealt],
+        target: impl Into<Rational64>,
+    ) -> Reply {
+        self.extract.read(reply.into(), self.puzzle(&cards_of(cards), target.into()))
     }
 
     /// What is wrong with an answer to this hand, in words. `None` if nothing is.

@@ -120,9 +120,13 @@ fn command(
         "frac" | "dfrac" | "tfrac" | "cfrac" => ("(", Some(Argument::Numerator)),
         "sqrt" => ("sqrt", Some(Argument::Group)),
         "overline" => ("", Some(Argument::Group)),
-        "boxed" | "fbox" | "text" | "textbf" | "mathrm" | "mathbf" => ("", Some(Argument::Styled)),
+        "boxed" | "fbox" | "text" | "textbf" | "texttt" | "mathrm" | "mathbf" => {
+            ("", Some(Argument::Styled))
+        }
         "left" | "right" | "big" | "Big" | "bigg" | "Bigg" | "bigl" | "bigr" | "Bigl" | "Bigr"
-        | "biggl" | "biggr" | "quad" | "qquad" | "displaystyle" => (" ", None),
+        | "biggl" | "biggr" | "quad" | "qquad" | "displaystyle" | "textstyle" | "scriptstyle" => {
+            (" ", None)
+        }
         _ => return Err(Reason::Syntax),
     };
     // A bar means repeating digits, and only after a decimal point.

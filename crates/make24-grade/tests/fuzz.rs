@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use make24_check::{Notation, Reason, Rules, Steps, judge_witness, parse, value_of};
-use make24_grade::{Extract, Grade, Judge, Reply};
+use make24_grade::{Extract, Grade, Judge, Reply, user_pattern};
 use rand::prelude::*;
 use rand::rngs::ChaCha8Rng;
 
@@ -49,7 +49,8 @@ fn grade(judge: &Judge, text: &str, cards: &[u64], target: i64) -> Option<Grade>
 /// A valid answer makes the target, and what was extracted is valid on its own.
 fn check_any_text(rng: &mut ChaCha8Rng, pieces: &[&str]) {
     let (text, rules, cards) = (soup(rng, pieces), some_rules(rng), [1, 2, 3, 4]);
-    static WHOLE: LazyLock<Extract> = LazyLock::new(|| Extract::pattern(r"(?s)\A.*").unwrap());
+    static WHOLE: LazyLock<Extract> =
+        LazyLock::new(|| Extract::Pattern(user_pattern(r"(?s)\A.*").unwrap()));
     let whole = judge(&rules, WHOLE.clone());
     for judge in [&judge(&rules, Extract::Marked), &judge(&rules, Extract::Last)] {
         let Some(found) = grade(judge, &text, &cards, TARGET) else { continue };

@@ -2,7 +2,7 @@
 //! model-labelled.
 
 use make24_check::Rules;
-use make24_grade::{Extract, Judge, Reply};
+use make24_grade::{Extract, Judge, RawReply, Reply, opens_thinking, user_pattern};
 
 const CARDS: [u64; 4] = [2, 3, 4, 5];
 
@@ -192,8 +192,75 @@ fn nothing_inside_think_is_an_answer() {
         "<think>Answer: 2*(3+4+5)</think>",
         "<THINK>\\boxed{2*(3+4+5)}</THINK>\n",
         "so <answer>2*(3+4+5)</answer></think>",
+        "<thinking>Answer: 2*(3+4+5)</thinking>",
+        "[THINK]Answer: 2*(3+4+5)",
+        "<think>so [/THINK] Answer: 2*(3+4+5)",
+        "<|channel|>analysis<|message|>Answer: 2*(3+4+5)<|end|>",
+        "analysisWe find it. Answer: 2*(3+4+5)",
     ];
     expect_of_both(&CARDS, "no_answer", &texts);
+}
+
+#[test]
+fn what_follows_the_thinking_is_read() {
+    let shapes = [
+        "[THINK]Answer: {a}[/THINK]{b}</s>",
+        "<thinking>\\boxed{{a}}</thinking>\n{b}<|im_end|>\n<|endoftext|>",
+        "<|channel|>analysis<|message|>Answer: {a}<|end|><|start|>assistant<|channel|>final<|message|>{b}<|return|>",
+        "<|channel|>final<|message|>{b}<|end|><|start|>assistant<|channel|>analysis<|message|>Answer: {a}",
+        "analysisAnswer: {a}assistantfinal{b}",
+        "Answer: {a}</think>{b}<｜end▁of▁sentence｜>",
+    ];
+    for shape in shapes {
+        let with = |a, b| shape.replace("{a}", a).replace("{b}", b);
+        expect_of_both(&CARDS, "ok", &[&with("2+3+4+5", "2*(3+4+5)")]);
+        expect_of_both(&CARDS, "wrong_value", &[&with("2*(3+4+5)", "2+3+4+5")]);
+    }
+}
+
+#[test]
+fn thinking_that_the_prompt_opened_must_end() {
+    let reason = |text| match marked().read(RawReply { text, starts_in_thinking: true }, &CARDS, 24)
+    {
+        Reply::Answer(grade) => grade.reason.name(),
+        Reply::NoSolution(_) => "no solution",
+    };
+    assert_eq!(reason("Maybe the answer is 2*(3+4+5)"), "no_answer");
+    assert_eq!(reason("<answer>2*(3+4+5)</answer><think>hm</think>"), "no_answer");
+    assert_eq!(reason("hm</think>2*(3+4+5)"), "ok");
+    assert_eq!(reason("<think>hm</think>2*(3+4+5)"), "ok");
+    assert!(opens_thinking("Assistant: <think>\n") && !opens_thinking("Use <think> tags."));
+}
+
+#[test]
+fn a_comment_on_the_answer_is_not_another() {
+    let texts = [
+        "\\boxed{2*(3+4+5)}\nLet us verify the answer:\n3+4=7",
+        "\\boxed{2*(3+4+5)}\n#### Check:\n3+4=7",
+        "\\boxed{2*(3+4+5)}\nThe answer is correct since 2*12=24.",
+        "Answer: 2*(3+4+5)\n- 3+4+5 = 12\n- 2*12 = 24",
+        "Answer: 2*(3+4+5) = 24, not 25",
+        "Answer: 2*(3+4+5). This is not the only solution.",
+        "Answer: 2*(3+4+5)\nThere is no solution without brackets.",
+        "\\boxed{\\textstyle 2*(3+4+5)}",
+        "<answer>2*(3+\n4+5)</answer>",
+        "<answer>2*(3+4\n+ 5)</answer>",
+    ];
+    expect_of_both(&CARDS, "ok", &texts);
+}
+
+#[test]
+fn a_reply_may_reject_its_own_formula() {
+    let texts = [
+        "2*(3+4+5) is wrong.",
+        "Try 2*(3+4+5) = 25. Close, but not 24.\nTry:",
+        "2*(3+4+5), which isn't 24",
+        "2*(3+4+5) gives 26, too high.",
+        "\\boxed{2*(3+4+5)}\nWait, that's incorrect.",
+        "It is not 2*(3+4+5)",
+    ];
+    expect(&last(), &CARDS, "no_answer", &texts);
+    expect(&last(), &CARDS, "ok", &["2+3+4+5 is wrong. 2*(3+4+5) works."]);
 }
 
 #[test]
@@ -256,6 +323,26 @@ fn a_formula_is_never_trimmed_into_a_right_one() {
         "Answer: 2*(3+4+5) = 25 it is",
         "We get 2*(3+4+5) = \\boxed{25}",
         "We get 2*(3+4+5) or 2*3*4+5 = \\boxed{24}",
+        "Answer: ½·2*(3+4+5)",
+        "Answer: ½ (3+4+5)*2",
+        "Answer: half of 2*(3+4+5)",
+        "Answer: 2*(3+4+5)·π",
+        "Answer: 2*(3+4+5)π",
+        "Answer: 2*(3+4+5)n",
+        "Answer: 2*(3+4+5) minus one",
+        "Answer: 2*(3+4+5) squared",
+        "Answer: 2*(3+4+5) ± 1",
+        "Answer: 2*(3+4+5) ≠ 24",
+        "Answer: 24 ≠ 2*(3+4+5)",
+        "Answer: 2*(3+4+5) < 24",
+        "Answer: ⌊2*(3+4+5)⌋",
+        "Answer: 2*(3+4+5) or no solution",
+        "Answer: 2*(3+4+5)\n× 2",
+        "<answer>2*(3+4+5)\n+ 5</answer>",
+        "<answer>2*(3+4+5) = 24\n\n- 5</answer>",
+        "\\boxed{2*(3+4+5)} + 5",
+        "2 \\cdot \\boxed{2*(3+4+5)}",
+        "\\boxed{2*(3+4+5)} \\neq 24",
     ];
     for judge in [marked(), last()] {
         let accepted: Vec<_> =
@@ -281,6 +368,10 @@ fn no_solution_has_many_wordings() {
         "{\"answer\": \"unsolvable\"}",
         "These numbers do not have a solution.",
         "NoSolution",
+        "Cannot obtain 24.",
+        "Answer: unable to reach 24 with these numbers",
+        "Can't get 24",
+        "No solution found.",
         "No valid answer",
         "There isn’t a solution.",
         "It doesn't have a solution.",
@@ -301,13 +392,25 @@ fn no_solution_has_many_wordings() {
         &["I tried 2*3*4+5 = 29. So there is no way to make 24."],
     );
     expect(&last(), &CARDS, "ok", &["It looks impossible, but 2*(3+4+5) = 24."]);
-    let no_claims = ["I cannot solve it", "I can't make 24", "None", "It is not impossible"];
+    let no_claims = [
+        "I cannot solve it",
+        "I can't make 24",
+        "I am unable to reach 24",
+        "None",
+        "It is not impossible",
+        "Answer: impossible to say",
+        "Answer: no solution found yet",
+        "Answer: no way to know",
+        "I wonder if it is impossible",
+        "You can't get 7",
+        "We cannot get a fraction",
+    ];
     expect(&marked(), &CARDS, "syntax", &no_claims);
 }
 
 #[test]
 fn a_pattern_is_the_users_own_marker() {
-    let by = |pattern| judge(Rules::default(), Extract::pattern(pattern).unwrap());
+    let by = |pattern| judge(Rules::default(), Extract::Pattern(user_pattern(pattern).unwrap()));
     expect(&by(r"^=> (.*)$"), &CARDS, "ok", &["=> 1\r\n=> 2*(3+4+5)\r\nAnswer: 2"]);
     let after_thinking = ["<think>2</think>3+4+5=12\n2*12=24", "</think>2*(3+\n4+5)"];
     expect(&by(r"(?s)</think>(.*)"), &CARDS, "ok", &after_thinking);
@@ -317,7 +420,7 @@ fn a_pattern_is_the_users_own_marker() {
         "no_answer",
         &["2*(3+4+5)", "<think>[[2*(3+4+5)]]</think>."],
     );
-    assert_eq!(Extract::pattern("(a").unwrap_err(), "unclosed group");
+    assert_eq!(user_pattern("(a").unwrap_err(), "unclosed group");
 }
 
 #[test]
@@ -327,6 +430,10 @@ fn a_detail_says_what_is_wrong() {
         ("2*12", "12 is not a card; 3 is not used; 4 is not used; 5 is not used"),
         ("2+3+4+5", "it makes 14, not 24"),
         ("3+4=8, 5+8=12, 2*12=24", "3+4 is 7, not 8"),
+        (
+            "3+4=7+5=12*2=24",
+            "it is a running chain: 3+4 does not equal 7+5; write each step apart, or one formula",
+        ),
         ("2^3+4+5", "the game does not allow ^"),
         ("Answer: 2*(3+4+5) or 2+3+4+5", "it gives more than one answer"),
     ];

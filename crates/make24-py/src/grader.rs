@@ -1,17 +1,20 @@
 //! Answers that come one or a batch at a time, as a reward function gets them.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
-use make24::operations::grader::{self, Traced, Undecided};
+use make24::operations::grader::{self, Traced};
+use make24::operations::user_files::{self, Reading, game_of_file};
 use make24::operations::{Result, hand_style};
-use make24_census::Game;
+use make24_census::{Game, Limits};
 use make24_tables::parse_target;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use rayon::prelude::*;
 
 use crate::keywords::Keywords;
-use crate::raised;
+use crate::waiting::watched;
+use crate::{Watcher, raised};
 
 /// Fewer answers than this are graded faster than threads can be woken.
 const PARALLEL_ANSWERS: usize = 2_048;
@@ -27,11 +30,8 @@ pub struct Grader {
     threads: Option<usize>,
 }
 
-/// `valid`, `reason`, `value`, `extracted` and `detail`.
-type Verdict = (bool, &'static str, Option<String>, String, Option<String>);
-
-/// An error would end a training run over a model's text, so Python warns of this reason instead.
-const UNDECIDED: &str = "undecided";
+/// `valid`, `reason`, `value`, `extracted`, `detail`, and a warning.
+type Verdict = (bool, &'static str, Option<String>, String, Option<String>, Option<String>);
 
 struct Answer<'a> {
     hand: &'a str,
@@ -48,18 +48,10 @@ impl Grader {
             Some(text) => (style.typed_hand(answer.hand)?, parse_target(text)?),
             None => (style.typed_hand(answer.hand)?, self.game.single_target()?),
         };
-        let undecided =
-            |cause: Undecided| (false, UNDECIDED, None, String::new(), Some(cause.to_string()));
-        let graded = self.grader.grade(&cards, target, &answer.text, trace);
-        Ok(graded.map_or_else(undecided, |Traced { verdict, extracted, detail, .. }| {
-            (
-                verdict.valid,
-                verdict.reason,
-                verdict.value,
-                if trace { extracted } else { String::new() },
-                detail,
-            )
-        }))
+        let Traced { verdict, extracted, detail, warning, .. } =
+            self.grader.grade_or_warn(&cards, target, &answer.text, false, trace);
+        let extracted = if trace { extracted } else { String::new() };
+        Ok((verdict.valid, verdict.reason, verdict.value, extracted, detail, warning))
     }
 }
 
@@ -68,7 +60,7 @@ impl Grader {
     #[new]
     fn new(mut keywords: Keywords) -> PyResult<Self> {
         let game = keywords.game()?.resolve_for_any_size().map_err(raised)?;
-        let (extract, target_last) = (keywords.extraction()?, keywords.flag("target-last")?);
+        let (finding, target_last) = (keywords.finding()?, keywords.flag("target-last")?);
         keywords.ignore(&[
             "out",
             "force",
@@ -78,7 +70,7 @@ impl Grader {
             "trace",
         ]);
         let limits = keywords.finish()?;
-        let grader = grader::Grader::within(&game, extract, limits);
+        let grader = grader::Grader::within(&game, finding, limits);
         Ok(Self { grader, game, target_last, threads: limits.threads })
     }
 
@@ -114,4 +106,59 @@ impl Grader {
         }
         Ok(verdicts)
     }
+}
+
+/// Finds the puzzle in a row of a data set, and judges a reply to it.
+#[pyclass(frozen, module = "make24._native")]
+pub struct Rewarder(user_files::Rewarder);
+
+#[pymethods]
+impl Rewarder {
+    #[new]
+    fn new(mut keywords: Keywords) -> PyResult<Self> {
+        let reading = Reading::new(keywords.game()?, keywords.column_choices()?).map_err(raised)?;
+        let (finding, stored) = (keywords.finding()?, keywords.text("stored-game")?);
+        let reads_prompts = keywords.flag("reads-prompts")?;
+        keywords.ignore(&["out", "force", "answer-column", "trace"]);
+        user_files::Rewarder::new(
+            reading,
+            stored.as_deref(),
+            finding,
+            reads_prompts,
+            keywords.finish()?,
+        )
+        .map(Self)
+        .map_err(raised)
+    }
+
+    /// `cells` has each column's name, and its cell as JSON. Gives the reason and a warning, or
+    /// `None` if the hand is null.
+    fn grade(
+        &self,
+        py: Python<'_>,
+        cells: Vec<(String, String)>,
+        reply: &Bound<'_, PyString>,
+    ) -> PyResult<Option<(&'static str, Option<String>)>> {
+        let reply = reply.to_string_lossy();
+        let traced = py.detach(|| self.0.grade(&cells, &reply)).map_err(raised)?;
+        Ok(traced.map(|traced| (traced.verdict.reason, traced.warning)))
+    }
+}
+
+/// The options of the game that a file names.
+#[pyfunction]
+pub fn game_of(path: PathBuf, watcher: Watcher<'_, '_>) -> PyResult<String> {
+    watched(watcher, Limits::default(), move |job| game_of_file(path, job))
+}
+
+/// Whether a list, as JSON, is a chat or the parts of one message, and so no batch.
+#[pyfunction]
+pub fn is_one_reply(cell: &str) -> bool {
+    make24_tables::is_one_reply(cell)
+}
+
+/// Every key that can lead to a reply.
+#[pyfunction]
+pub fn reply_keys() -> Vec<&'static str> {
+    make24_tables::reply_keys()
 }

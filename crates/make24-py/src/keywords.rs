@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use make24::operations::census::Order;
-use make24::operations::grader::{Extract, extract_from};
+use make24::operations::grader::{Finding, pattern_of};
 use make24_census::{GameOption, GameOptions, Limits, OptionError, Recipe, SampleOption, Spelling};
 use make24_tables::ColumnChoices;
 use pyo3::exceptions::PyValueError;
@@ -109,8 +109,9 @@ impl Keywords {
         Ok(recipe)
     }
 
-    pub fn extraction(&mut self) -> PyResult<Extract> {
-        extract_from(self.text("extract")?.as_deref(), self.text("pattern")?.as_deref())
+    pub fn finding(&mut self) -> PyResult<Finding> {
+        let (name, pattern) = (self.text("extract")?, self.text("pattern")?);
+        Finding::new(name.as_deref(), pattern.as_deref(), self.flag("expect-thinking")?)
             .map_err(raised)
     }
 
@@ -120,6 +121,10 @@ impl Keywords {
             hand: self.text("hand-column")?,
             target: self.text("target-column")?,
             target_last: self.flag("target-last")?,
+            hand_pattern: pattern_of("--hand-pattern", self.text("hand-pattern")?.as_deref())
+                .map_err(raised)?,
+            target_pattern: pattern_of("--target-pattern", self.text("target-pattern")?.as_deref())
+                .map_err(raised)?,
             ..ColumnChoices::default()
         })
     }

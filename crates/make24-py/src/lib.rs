@@ -20,7 +20,7 @@ use make24::operations::solve::Listing;
 use make24::operations::user_files::{Annotator, GradeColumns, Grading, Marker, Reading};
 use make24::operations::{self, Failure, game_and_hand};
 use make24_census::{parse_range, parse_shard};
-use make24_tables::ColumnChoices;
+use make24_tables::{ColumnChoices, FileChoices};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyValueError};
 use pyo3::prelude::*;
 
@@ -138,7 +138,7 @@ fn annotate(
     watcher: Watcher<'_, '_>,
 ) -> PyResult<Batches> {
     let choices = keywords.column_choices()?;
-    let reading = Reading::new(&keywords.game()?, choices).map_err(raised)?;
+    let reading = Reading::new(keywords.game()?, choices).map_err(raised)?;
     let columns = keywords.read("columns", str::parse)?.unwrap_or_default();
     keywords.ignore(&["out", "force"]);
     let (limits, table) = (keywords.finish()?, arrow::import(table)?);
@@ -147,19 +147,24 @@ fn annotate(
     })
 }
 
-/// Returns the table with the verdicts after its own columns, and their totals.
+/// Returns the table with the verdicts after its own columns, and their totals. `puzzles` is a path,
+/// a table or `None`.
 #[pyfunction]
 fn grade_table(
     table: &Bound<'_, PyAny>,
+    puzzles: Option<&Bound<'_, PyAny>>,
     mut keywords: Keywords,
     watcher: Watcher<'_, '_>,
 ) -> PyResult<(Batches, String)> {
     let (answer, by) = (keywords.text("answer-column")?, keywords.text("by")?);
-    let choices = ColumnChoices { answer, by, ..keywords.column_choices()? };
-    let reading = Reading::new(&keywords.game()?, choices).map_err(raised)?;
+    let (on, against) = (keywords.text("on")?, keywords.text("against")?);
+    let choices = ColumnChoices { answer, by, on, against, ..keywords.column_choices()? };
+    let mut reading = Reading::new(keywords.game()?, choices).map_err(raised)?;
+    let path = puzzles.and_then(|puzzles| puzzles.extract::<PathBuf>().ok());
+    reading.puzzles = puzzles.filter(|_| path.is_none()).map(arrow::import).transpose()?;
     let named = keywords.text("columns")?.map(|names| names.parse()).transpose().map_err(raised)?;
     let grading = Grading {
-        extract: keywords.extraction()?,
+        finding: keywords.finding()?,
         columns: if keywords.flag("trace")? {
             GradeColumns::ALL
         } else {
@@ -169,6 +174,9 @@ fn grade_table(
     };
     let (limits, table) = (keywords.finish()?, arrow::import(table)?);
     watched(watcher, limits, move |job| {
+        if let Some(path) = path {
+            reading.puzzles = Some(reading.open(&[path], &FileChoices::default(), job)?);
+        }
         reading.collect::<Marker>(&table, grading, job).map(with_totals)
     })
 }
@@ -178,7 +186,7 @@ mod _native {
     #[pymodule_export]
     use super::{Batches, annotate, collect_census, grade_table, reach, run, solve, write_census};
     #[pymodule_export]
-    use crate::grader::Grader;
+    use crate::grader::{Grader, Rewarder, game_of, is_one_reply, reply_keys};
     #[pymodule_export]
     use crate::sample::{collect_sample, write_sample};
     #[pymodule_export]

@@ -8,6 +8,7 @@ import pickle
 import re
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy
 import openpyxl
@@ -95,6 +96,84 @@ def test_verl_passes_the_ground_truth(truth, extra):
         assert score(solution_str="<answer>3*9</answer>", **row) == 1.0
         assert score(solution_str="We use 3*9", **row) == 0.0
         assert score(solution_str="We use 3*9", extract="last", **row) == 1.0
+
+
+@pytest.mark.parametrize("target", ["-10", "-10.0", -10, -10.0, numpy.int64(-10)])
+def test_a_reward_takes_the_target_in_any_form(target):
+    assert compute_score("", "3-13", target, {"numbers": [3, 13]}) == 1.0
+    for name in ("target", "targets", "Goal"):
+        assert trl_reward(completions=["3-13"], nums=[[3, 13]], **{name: [target]}) == [1.0]
+
+
+@pytest.mark.parametrize(
+    ("truth", "extra", "cause"),
+    [
+        ("24", None, "looks like hands"),
+        (None, None, "no hand"),
+        ("60.5", {"numbers": [3, 8]}, "is not a hand, a target, or an answer"),
+        ("3+8", {"numbers": [3, 8]}, "is not a hand, a target, or an answer"),
+        ({"numbers": [3, 8], "target": "many"}, None, "not a whole number"),
+        ("3 8", {"target": None}, "the target is empty"),
+        ({"nums": [3, 8], "numbers": [4, 6]}, None, "could hold the hand"),
+    ],
+)
+def test_a_reward_raises_where_it_would_have_to_guess(truth, extra, cause):
+    with pytest.raises(ValueError, match=cause):
+        compute_score("", "<answer>24</answer>", truth, extra)
+
+
+def test_a_ground_truth_may_be_a_reference_answer():
+    assert compute_score("", "3*8", "8*3", {"numbers": [3, 8]}) == 1.0
+
+
+def test_a_row_of_another_task_gets_no_reward():
+    columns = {"nums": [[3, 8], None], "target": [24, None], "ids": [[1, 2], [4, 6]]}
+    assert trl_reward(completions=["3*8", "4*6"], **columns) == [1.0, None]
+    reward = Reward(hand_column="puzzle.cards", name="puzzles")
+    assert reward(completions=["3*8", "4*6"], puzzle=[{"cards": [3, 8]}, None]) == [1.0, None]
+    assert reward.__name__ == "puzzles"
+
+
+def test_a_prompt_that_opens_the_thinking_makes_it_expected():
+    prompts = ["Go. <think>\n", [{"role": "user", "content": "Go. <think>"}], "Go."]
+    rows = {"prompts": prompts, "nums": [[3, 8]] * 3}
+    assert trl_reward(completions=["the answer is 3*8"] * 3, **rows) == [0.0, 0.0, 1.0]
+    assert trl_reward(completions=["hm</think>3*8"] * 3, **rows) == [1.0] * 3
+    assert Reward(expect_thinking=False)(completions=["3*8"] * 3, **rows) == [1.0] * 3
+    reward = Reward(hand_pattern=r"\[(.*)\]", target_pattern=r"make (\d+)")
+    assert reward(prompts=["Use [3, 9] to make 27"], completions=["3*9"]) == [1.0]
+
+
+@pytest.mark.parametrize("name", ["s.parquet", "s.csv"])
+def test_a_reward_takes_the_game_of_a_file_or_of_a_row(tmp_path, name):
+    path = tmp_path / name
+    make24.sample(20, game="countdown", seed=1, columns=["witness", "game"], out=path)
+    frame = pandas.read_csv(path) if name.endswith("csv") else pandas.read_parquet(path)
+    columns = {key: list(cells) for key, cells in frame.items()}
+    assert trl_reward(completions=columns["witness"], **columns) == [1.0] * 20
+    del columns["game"]
+    assert sum(trl_reward(completions=columns["witness"], **columns)) < 20
+    reward = pickle.loads(pickle.dumps(Reward.from_file(path)))
+    assert reward(completions=columns["witness"], **columns) == [1.0] * 20
+    assert sum(Reward.from_file(path, use="all")(completions=columns["witness"], **columns)) < 20
+
+
+def test_python_reads_replies_as_the_command_does():
+    blocks = [{"type": "thinking", "thinking": "Answer: 3*8"}, {"type": "text", "text": "3+8"}]
+    objects = SimpleNamespace(role="assistant", content=[SimpleNamespace(**b) for b in blocks])
+    for answer in (blocks, objects, {"choices": [{"text": "3+8"}]}, json.dumps(blocks)):
+        assert make24.grade([3, 8], answer).reason == "wrong_value"
+        assert trl_reward(completions=[answer], nums=[[3, 8]]) == [0.0]
+    with pytest.warns(UserWarning, match="no known shape"):
+        assert make24.grade([3, 8], {"scratch": "3*8"}).reason == "no_answer"
+    assert not make24.grade([3, 8], "3*8", expect_thinking=True)
+
+
+def test_a_frame_takes_its_puzzles_from_another():
+    replies = pandas.DataFrame({"key": [2, 1], "reply": ["3*9", "3*9"], "mine": [True, True]})
+    puzzles = pandas.DataFrame({"id": [1, 2], "nums": [[3, 8], [3, 9]], "target": [24, 27]})
+    graded, totals = make24.grade_frame(replies, puzzles=puzzles, on="key=id", against="mine")
+    assert list(graded["agrees"]) == [True, False] and totals["against"]["only_label"] == 1
 
 
 def test_a_workbook_is_read_as_people_lay_it_out(tmp_path):

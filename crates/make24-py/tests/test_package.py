@@ -213,7 +213,7 @@ def test_grade_reads_arrow_strings_and_chat_messages():
     assert all(make24.grade([hand, "4 6"], [said(right), said("4*6")]))
 
 
-@pytest.mark.parametrize("answer", [24, object(), {"text": "4*6"}, [24]])
+@pytest.mark.parametrize("answer", [24, object(), [24]])
 def test_grade_warns_of_a_type_that_it_cannot_read(answer):
     with pytest.warns(UserWarning, match="cannot read an answer of type"):
         verdict = make24.grade([4, 6], [answer])

@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use arrow_array::RecordBatch;
+use arrow_schema::Schema;
+use make24_census::{Game, Spelling};
 use make24_tables::Table;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::read::{open_table, unreadable};
-use crate::{Error, Result};
+use crate::{Error, Result, header};
 
 /// Not that of a census, so that no release takes one for the other.
 const KEY: &str = "make24_table";
@@ -85,6 +87,29 @@ impl Derived {
         )?;
         Ok(Some((batches, derived)))
     }
+}
+
+/// The game of a census, a sample or a list of solutions, from the metadata in its `schema`. Of a
+/// sample of several hand sizes, it is the game of the smallest.
+///
+/// # Errors
+///
+/// One line on why the metadata gives no game, as when a later release wrote it.
+pub fn stored_game(schema: &Schema) -> std::result::Result<Option<Game>, String> {
+    #[derive(Deserialize)]
+    struct Settings {
+        game: Option<Spelling>,
+    }
+    let Some(json) = [KEY, header::KEY].iter().find_map(|key| schema.metadata().get(*key)) else {
+        return Ok(None);
+    };
+    let settings: Settings = serde_json::from_str(json).map_err(|cause| cause.to_string())?;
+    let games = settings
+        .game
+        .map(|game| game.resolve_each_size())
+        .transpose()
+        .map_err(|cause| cause.to_string())?;
+    Ok(games.and_then(|games| games.into_iter().next()))
 }
 
 impl Derivation {

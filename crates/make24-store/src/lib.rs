@@ -17,7 +17,7 @@ mod row;
 mod run;
 mod totals;
 
-pub use derived::{Derivation, Derived};
+pub use derived::{Derivation, Derived, stored_game};
 pub use digest::Digester;
 pub use error::{Damage, Error, Refusal, Result};
 pub use file::{collect, write_file};

@@ -58,7 +58,7 @@ pub(crate) fn narrowed(text: &str) -> Cow<'_, str> {
 }
 
 /// The start of a user's text, for a message.
-pub(crate) fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     match text.char_indices().nth(40) {
         Some((end, _)) => format!("{:?}…", &text[..end]),
         None => format!("{text:?}"),

@@ -17,13 +17,18 @@ mod read;
 mod spelling;
 mod write;
 
-pub use cards::{CardError, Fraction, Letters, parse_cards, parse_target};
+pub use answers::{Answer, AnswerError, AnswerReader, is_one_reply, prompt_text, reply_keys};
+pub use cards::{CardError, Fraction, Letters, excerpt, parse_cards, parse_target};
 pub use cells::Cells;
-pub use columns::{Answers, ColumnChoices, ColumnError, Layout, Puzzle, RowError, Sought};
+pub use columns::{
+    ColumnChoices, ColumnError, Join, Layout, Puzzle, PuzzleColumns, Record, RowError, RowStyle,
+    Sought,
+};
 pub use distinct::DistinctLines;
 pub use error::{Context, Error, IoError, Result};
 pub use format::Format;
 pub use hand_style::HandStyle;
+pub use literal::list_items;
 pub use pending::{Pending, rename, sync_directory};
 pub use read::{Batch, Clues, FileChoices, Table};
 pub use write::{

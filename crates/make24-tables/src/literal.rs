@@ -79,6 +79,11 @@ impl<'a> Literal<'a> {
     }
 }
 
+/// The text of each item, if `cell` is a list.
+pub fn list_items(cell: &str) -> Option<Vec<Cow<'_, str>>> {
+    Some(Literal::new(cell).items()?.into_iter().map(Literal::text).collect())
+}
+
 fn is_separator(byte: u8) -> bool {
     byte.is_ascii_whitespace() || byte == b',' || byte == b':'
 }

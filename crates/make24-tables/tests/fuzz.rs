@@ -12,6 +12,18 @@ use rand::rngs::ChaCha8Rng;
 use serde_json::{Value, json};
 
 const QUICK_CASES: u64 = 400;
+fn sought(choices: &ColumnChoices, answers: Option<AnswerReader>) -> Sought<'_> {
+    Sought {
+        choices,
+        fixed_target: false,
+        answers,
+        style: STYLE,
+        is_game: |_| false,
+        is_record: false,
+    }
+}
+
+const ROW_STYLE: RowStyle = RowStyle { hand: STYLE, target: Some(Fraction::new_raw(24, 1)) };
 const STYLE: HandStyle = HandStyle {
     letters: [1, 11, 12, 13],
     lowest_card: 1,
@@ -67,16 +79,21 @@ fn each_case(mut check: impl FnMut(&mut ChaCha8Rng, &Path)) {
 }
 
 /// Reads every puzzle, and writes the table to `out`. Any error is fine, but no row may be lost.
-fn copy(input: &Path, out: &Path, choices: &ColumnChoices, answers: Answers) -> Result<()> {
-    let sought = Sought { choices, fixed_target: false, answers, style: STYLE };
-    let table = sought.open(&[input.into()], &FileChoices::default(), 0)?;
-    let layout = Layout::find(&table, &sought);
+fn copy(
+    input: &Path,
+    out: &Path,
+    choices: &ColumnChoices,
+    answers: Option<AnswerReader>,
+) -> Result<()> {
+    let sought = sought(choices, answers);
+    let table = choices.open(&[input.into()], &FileChoices::default(), 0)?;
+    let layout = Layout::find(&table, None, &sought);
     let (mut writer, mut rows) = (TableWriter::create(Some(out), true, &table)?, 0);
     table.each_batch::<Error>(None, |batch| {
         rows += batch.lines.len() as u64;
         if let Ok(layout) = &layout {
             assert_eq!(
-                layout.puzzles(&batch, 0..batch.lines.len(), 24.into())?.len(),
+                layout.read(&batch, &Vec::from_iter(0..batch.lines.len()), ROW_STYLE)?.len(),
                 batch.lines.len()
             );
         }
@@ -108,7 +125,8 @@ fn a_damaged_file_is_read_whole_or_refused() {
         std::fs::write(&input, &bytes).unwrap();
         let choices =
             ColumnChoices { target_last: rng.random_ratio(1, 4), ..ColumnChoices::default() };
-        let answers = *[Answers::None, Answers::One, Answers::Each].choose(rng).unwrap();
+        let answers =
+            rng.random_bool(0.7).then(|| AnswerReader { each: rng.random(), has_pattern: false });
         let copied = std::panic::catch_unwind(|| {
             copy(&input, &out, &choices, answers).map_err(|error| error.to_string())
         });
@@ -154,7 +172,7 @@ fn json_comes_out_as_a_json_library_reads_it() {
         };
         std::fs::write(&input, &text).unwrap();
         let choices = ColumnChoices { by: Some("in.text".into()), ..ColumnChoices::default() };
-        copy(&input, &out, &choices, Answers::None).unwrap();
+        copy(&input, &out, &choices, None).unwrap();
         let written = std::fs::read_to_string(&out).unwrap();
         let written: Vec<Value> = written
             .lines()
@@ -162,17 +180,18 @@ fn json_comes_out_as_a_json_library_reads_it() {
             .collect();
         assert_eq!(written, rows, "{text}");
 
-        let sought =
-            Sought { choices: &choices, fixed_target: false, answers: Answers::None, style: STYLE };
-        let table = sought.open(&[input], &FileChoices::default(), 0).unwrap();
-        let Ok(layout) = Layout::find(&table, &sought) else {
+        let sought = sought(&choices, None);
+        let table = choices.open(&[input], &FileChoices::default(), 0).unwrap();
+        let Ok(layout) = Layout::find(&table, None, &sought) else {
             return assert!(
                 rows.iter().all(|row| row["in"]["text"].as_str().unwrap().trim().is_empty())
             );
         };
         let compare = |batch: Batch| {
-            for (puzzle, row) in
-                layout.puzzles(&batch, 0..batch.lines.len(), 24.into())?.into_iter().zip(&rows)
+            for (puzzle, row) in layout
+                .read(&batch, &Vec::from_iter(0..batch.lines.len()), ROW_STYLE)?
+                .into_iter()
+                .zip(&rows)
             {
                 assert_eq!(puzzle.unwrap().group[0], row["in"]["text"].as_str().unwrap());
             }

@@ -64,6 +64,8 @@ pub enum OptionError {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum GameError {
+    #[error("{0:?} is no option of a game, or has no value")]
+    NoOption(String),
     #[error(transparent)]
     Option(#[from] OptionError),
     #[error(transparent)]

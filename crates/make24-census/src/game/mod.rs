@@ -2,6 +2,7 @@
 
 mod error;
 mod holdings;
+mod label;
 mod lists;
 mod options;
 mod presets;
@@ -77,36 +78,6 @@ impl Game {
     /// And the most deals.
     pub(crate) fn most_deals(&self) -> Option<Ways> {
         self.deck.most_deals(self.cards, self.rules.order)
-    }
-
-    /// Cards, values and targets, and whatever else differs from the 24 game.
-    pub fn distinctions(&self) -> Vec<(GameOption, String)> {
-        let always = [GameOption::Cards, GameOption::Values, GameOption::Target];
-        let spelt =
-            GameOption::ALL.iter().filter_map(|&option| Some((option, option.spell(self)?)));
-        let is_shown = |(option, text): &(GameOption, String)| {
-            always.contains(option) || option.usual().as_ref() != Some(text)
-        };
-        spelt.filter(is_shown).collect()
-    }
-
-    /// Those as options: `--cards 4 --values 1..13 --target 24`.
-    pub fn command_line(&self) -> String {
-        let words = self.distinctions().into_iter();
-        words
-            .map(|(option, text)| format!("--{} {text}", option.name()))
-            .collect::<Vec<_>>()
-            .join(" ")
-    }
-
-    /// The `game` column: its [command line](Self::command_line), unless that is too long for every
-    /// row. It is then cut, and told apart by a checksum.
-    pub fn label(&self) -> String {
-        const LONGEST: usize = 500;
-        match self.command_line() {
-            line if line.len() <= LONGEST => line,
-            line => format!("{}… {:08x}", &line[..LONGEST], crc32fast::hash(line.as_bytes())),
-        }
     }
 
     /// What its targets and its deck take, with the copies made while they were read.

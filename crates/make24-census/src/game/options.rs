@@ -226,6 +226,11 @@ impl GameOptions {
         *self == Self::default()
     }
 
+    /// Whether `--game` was given.
+    pub fn has_preset(&self) -> bool {
+        self.preset.is_some()
+    }
+
     /// Whether `--target` was given.
     pub fn has_target(&self) -> bool {
         self.targets.is_some()
@@ -274,12 +279,47 @@ impl GameOptions {
     ///
     /// Also if `--cards` or `--holding` was given.
     pub fn resolve_for_any_size(&self) -> Result<Game, GameError> {
-        self.refuse_holding()?;
-        if self.cards.is_some() {
-            Err(GameError::CardsHaveNoEffect)
-        } else {
-            self.resolve_for_given_hands()
+        self.refuse_sizes()?;
+        self.resolve_for_given_hands()
+    }
+
+    /// Likewise, where what is absent comes from `base`, unless `--game` was given.
+    ///
+    /// # Errors
+    ///
+    /// As for [`resolve_for_any_size`](Self::resolve_for_any_size).
+    pub fn resolve_over(&self, base: &Game) -> Result<Game, GameError> {
+        if self.has_preset() {
+            return self.resolve_for_any_size();
         }
+        let rules = self.resolve_rules(base.rules)?;
+        let own = Self { ops: None, unary_depth: None, max_bits: None, ..self.clone() }
+            .resolve_for_any_size()?;
+        let with_deck = if self.names_a_deck() { &own } else { base };
+        let with_targets = if self.has_target() { &own } else { base };
+        Ok(Game {
+            deck: with_deck.deck.clone(),
+            letters: with_deck.letters,
+            targets: with_targets.targets.clone(),
+            exact_targets: with_targets.exact_targets.clone(),
+            // A stored limit came with operators that may be gone now.
+            rules: Rules { max_bits: rules.max_bits.filter(|_| rules.ops.has_extra()), ..rules },
+            holdings: Vec::new(),
+            cards: base.cards,
+            lean: base.lean,
+        })
+    }
+
+    /// # Errors
+    ///
+    /// If `--cards` or `--holding` was given, to a command that takes hands of any size.
+    pub fn refuse_sizes(&self) -> Result<(), GameError> {
+        self.refuse_holding()?;
+        if self.cards.is_some() { Err(GameError::CardsHaveNoEffect) } else { Ok(()) }
+    }
+
+    fn names_a_deck(&self) -> bool {
+        self.deck.is_some() || self.values.is_some() || self.copies.is_some()
     }
 
     fn refuse_holding(&self) -> Result<(), GameError> {
@@ -294,14 +334,13 @@ impl GameOptions {
         if let Some(said) = self.cards.filter(|&said| said != hand.len()) {
             return Err(GameError::WrongSize { said, held: hand.len() });
         }
-        let names_a_deck = self.deck.is_some() || self.values.is_some() || self.copies.is_some();
         let is_dealt = |cards: &[u64]| {
             let held = |card: u64| cards.iter().filter(|&&other| other == card).count();
             cards
                 .iter()
                 .all(|&card| game.deck.copies_of(card).is_none_or(|n| held(card) <= n as usize))
         };
-        if names_a_deck && !naturals(hand).is_some_and(|cards| is_dealt(&cards)) {
+        if self.names_a_deck() && !naturals(hand).is_some_and(|cards| is_dealt(&cards)) {
             return Err(GameError::NotDealt(hand_text(hand)));
         }
         Ok(())

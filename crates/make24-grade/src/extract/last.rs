@@ -2,7 +2,8 @@
 
 use make24_check::{Reason, exactly};
 
-use crate::equation::{self, Equation};
+use super::offer;
+use crate::equation::Equation;
 use crate::grade::Grade;
 use crate::scan::{self, Formula};
 use crate::steps::{self, flow};
@@ -38,12 +39,9 @@ impl<I: Iterator<Item = Formula>> Ending<'_, I> {
     }
 
     /// Judges the formulas at these distances, which have been seen, as one answer.
-    fn grade(&self, distances: &[usize]) -> Grade {
-        let texts = distances.iter().rev().map(|&at| self.seen[at].formula.text.as_str());
-        match texts.collect::<Vec<_>>()[..] {
-            [only] => equation::grade(only, self.puzzle),
-            ref steps => steps::grade(steps, self.puzzle),
-        }
+    fn grade(&self, distances: &[usize], text: &str) -> Grade {
+        let answer: Vec<_> = distances.iter().rev().map(|&at| &self.seen[at].formula).collect();
+        offer::grade_in_context(&answer, text, self.puzzle)
     }
 }
 
@@ -63,8 +61,8 @@ pub(super) fn last_in(text: &str, puzzle: Puzzle<'_>) -> Option<Reply> {
     // "No solution: the nearest is 1+1+1+2 = 5" does not offer its formula.
     let target = exactly(puzzle.target);
     let admits_a_miss = |last: &Parsed| {
-        let claimed = last.equation.as_ref().filter(|equation| !equation.claims.is_empty());
-        claimed.is_some_and(|equation| equation.result(puzzle) != Some(target.clone()))
+        let claimed = last.equation.as_ref().and_then(Equation::claimed_number);
+        claimed.is_some_and(|number| number != target)
     };
     let claims_from = match last {
         None => 0,
@@ -73,25 +71,25 @@ pub(super) fn last_in(text: &str, puzzle: Puzzle<'_>) -> Option<Reply> {
         }
         Some(last) => last.formula.place.end,
     };
-    if let Some(claim) = wording::claims_of_no_solution(&text[claims_from..]).last() {
+    let claims = wording::claims_of_no_solution(&text[claims_from..], puzzle.target);
+    if let Some(claim) = claims.last() {
         return Some(Reply::NoSolution(text[claims_from..][claim].to_owned()));
     }
     let last = &last?.formula;
-    if wording::rejects(&text[last.place.end..]) {
-        let grade = Grade::unread(Reason::NoAnswer, &last.text);
-        return Some(Reply::Answer(grade.because("the reply rejects its own last formula")));
+    if wording::rejects("", &text[last.place.end..], puzzle.target) {
+        return Some(Reply::Answer(offer::rejected(&last.text)));
     }
     let chain = flow::trace(|distance| Some(ending.get(distance)?.equation.clone()), puzzle);
     let worked_out = (!chain.is_whole).then(|| worked_out(&mut ending, text)).flatten();
     let distances = worked_out.map_or(chain.distances, |distance| vec![distance]);
-    let traced = ending.grade(&distances);
+    let traced = ending.grade(&distances, text);
     // Following numbers can go astray where a fraction is written with cards. Then the last steps
     // are taken as they stand, one for each card after the first.
     let in_a_row = Vec::from_iter(0..puzzle.cards.len().saturating_sub(1));
     let is_step = |&at: &usize| ending.get(at).is_some_and(|parsed| parsed.formula.is_step());
     let may_be_astray = worked_out.is_none() && steps::is_misread(traced.reason);
     let untraced = (may_be_astray && in_a_row.len() > 1 && in_a_row.iter().all(is_step))
-        .then(|| ending.grade(&in_a_row))
+        .then(|| ending.grade(&in_a_row, text))
         .filter(|grade| !steps::is_misread(grade.reason) && grade.reason != Reason::Syntax);
     Some(Reply::Answer(untraced.unwrap_or(traced)))
 }
@@ -108,7 +106,7 @@ fn worked_out(ending: &mut Ending<'_, impl Iterator<Item = Formula>>, text: &str
     let equation = whole.equation.as_ref()?;
     let mut later_equations = later.iter().filter_map(|parsed| parsed.equation.as_ref());
     let after = &text[whole.formula.place.end..later.first()?.formula.place.start];
-    let is_kept = !wording::offers_another(after) && !wording::rejects(after);
+    let is_kept = !wording::offers_another(after) && !wording::rejects("", after, puzzle.target);
     (is_kept && later_equations.all(|part| flow::is_working(part, equation, puzzle)))
         .then_some(distance)
 }

@@ -1,11 +1,12 @@
 //! The markers that point to an answer, and the text that each points to.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::wording::pattern;
+use crate::wording::{self, pattern};
 
 /// How many markers of a kind are tried, from the last. It keeps the time linear.
 const MAX_MARKERS: usize = 16;
@@ -23,15 +24,33 @@ static OTHER: LazyLock<Regex> = pattern!(
     r"|(?:表达式|表達式|算式|解法)(?:[*_]*[ \t]*[:：]|是|为|為)|(?m:^解[:：])",
 );
 
+/// What the last `<answer>` element holds, closed or not.
+pub(super) fn tagged(text: &str) -> Option<&str> {
+    let last = |text: &str, tag: &str| {
+        memchr::memrchr_iter(b'<', text.as_bytes()).find(|&at| is_tag_at(text, at, tag))
+    };
+    let close = last(text, "</answer>").unwrap_or(text.len());
+    let open = last(&text[..close], "<answer>")? + "<answer>".len();
+    Some(&text[open..close])
+}
+
+/// Whether `tag`, in any letter case, stands at the offset `at`.
+pub(super) fn is_tag_at(text: &str, at: usize, tag: &str) -> bool {
+    let there = text.as_bytes().get(at..at + tag.len());
+    there.is_some_and(|there| there.eq_ignore_ascii_case(tag.as_bytes()))
+}
+
 /// What a marker points to.
 pub(super) struct Marked<'t> {
     pub text: Cow<'t, str>,
     pub reach: Reach,
-    /// Where the marker ends in the reply.
-    pub end: usize,
+    /// Where the marker stands in the reply.
+    pub place: Range<usize>,
     /// The marker is not also an everyday phrase, so whatever it holds is the answer.
     pub is_firm: bool,
-    /// It is a box after `=`, so a number in it ends the formula before.
+    /// The marker is a box, which may stand inside a longer formula.
+    pub is_box: bool,
+    /// The marker is a box after `=`, so a number in it ends the formula before.
     pub is_result: bool,
 }
 
@@ -47,18 +66,32 @@ pub(super) enum Reach {
 pub(super) fn markers(reply: &str) -> impl Iterator<Item = Marked<'_>> {
     [(&ANSWER, true), (&OTHER, false)].into_iter().flat_map(move |(pattern, names_answer)| {
         let found: Vec<_> = pattern.find_iter(reply).collect();
-        found.into_iter().rev().take(MAX_MARKERS).map(move |marker| {
-            let (before, marker, end) = (&reply[..marker.start()], marker.as_str(), marker.end());
-            let is_markup = |c: char| c.is_whitespace() || r"$*&\(".contains(c);
-            let is_result = marker.starts_with('\\')
-                && before.trim_end_matches(is_markup).ends_with(['=', '＝']);
-            let rest = &reply[end..];
+        found.into_iter().rev().take(MAX_MARKERS).filter_map(move |found| {
+            let (before, marker, rest) =
+                (&reply[..found.start()], found.as_str(), &reply[found.end()..]);
             let enclosed = enclosed(marker, rest);
-            let is_firm = names_answer && (enclosed.is_some() || marker.ends_with([':', '：']));
-            let reach = if enclosed.is_some() { Reach::All } else { Reach::Start };
-            Marked { text: enclosed.unwrap_or(rest.into()), reach, end, is_firm, is_result }
+            if enclosed.is_none() && (is_heading(marker, rest) || wording::is_comment(before, rest))
+            {
+                return None;
+            }
+            let is_markup = |c: char| c.is_whitespace() || r"$*&\(".contains(c);
+            let is_box = marker.starts_with('\\');
+            Some(Marked {
+                is_firm: names_answer && (enclosed.is_some() || marker.ends_with([':', '：'])),
+                reach: if enclosed.is_some() { Reach::All } else { Reach::Start },
+                text: enclosed.unwrap_or(rest.into()),
+                place: found.range(),
+                is_box,
+                is_result: is_box && before.trim_end_matches(is_markup).ends_with(['=', '＝']),
+            })
         })
     })
+}
+
+/// Whether `####` is Markdown's heading, as in `#### Check:`, and not the marker of an answer.
+fn is_heading(marker: &str, rest: &str) -> bool {
+    let ends_in_colon = |line: &str| line.trim_end_matches([' ', '*']).ends_with([':', '：']);
+    marker.starts_with('#') && rest.lines().next().is_some_and(ends_in_colon)
 }
 
 /// The start of `rest`, if `marker` is of a kind that says where its text ends.

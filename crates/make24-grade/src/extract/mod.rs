@@ -1,6 +1,8 @@
 //! Decides which part of a reply is its answer.
+//!
+//! The choice depends on markers, places and the cards that a formula uses. It never depends on
+//! whether a formula is right, or a reply could give two answers and have the better one judged.
 
-mod exact;
 mod last;
 mod markers;
 mod offer;
@@ -9,13 +11,13 @@ mod think;
 use make24_check::Reason;
 use regex::{Regex, RegexBuilder};
 
-use self::markers::Reach;
-use self::offer::{Offer, offer_in};
-use self::think::Visible;
-use crate::equation::{self, Equation};
+use self::markers::{Marked, Reach};
+use self::offer::{Offer, offer_in, undecorated};
+pub use self::think::opens_thinking;
+use self::think::{Markup, Visible, without_closing_tokens};
 use crate::grade::Grade;
 use crate::wording::{self, with_plain_spaces};
-use crate::{Puzzle, Reply, scan};
+use crate::{Puzzle, RawReply, Reply, equation, scan};
 
 /// The longest reply, in bytes, that can say "no solution" with no marker.
 const MAX_BARE_CLAIM: usize = 300;
@@ -32,61 +34,65 @@ pub enum Extract {
     Pattern(Regex),
 }
 
-impl Extract {
-    /// A user's pattern, in which `^` and `$` match at each line, and `.` matches a line break
-    /// only after `(?s)`.
-    ///
-    /// # Errors
-    ///
-    /// One line on what is wrong with it.
-    pub fn pattern(text: &str) -> Result<Self, String> {
-        let compiled = RegexBuilder::new(text).multi_line(true).crlf(true).build();
-        compiled.map(Self::Pattern).map_err(|error| {
-            let lines = error.to_string();
-            lines.lines().next_back().unwrap_or_default().trim_start_matches("error: ").to_owned()
-        })
-    }
+/// Compiles a user's pattern, in which `^` and `$` match at each line, and `.` matches a line break
+/// only after `(?s)`.
+///
+/// # Errors
+///
+/// One line on what is wrong with it.
+pub fn user_pattern(text: &str) -> Result<Regex, String> {
+    RegexBuilder::new(text).multi_line(true).crlf(true).build().map_err(|error| {
+        let lines = error.to_string();
+        lines.lines().next_back().unwrap_or_default().trim_start_matches("error: ").to_owned()
+    })
+}
 
-    pub(crate) fn read(&self, reply: &str, puzzle: Puzzle<'_>) -> Reply {
-        // A user's pattern may well start from the end of the thinking.
-        let filler = if matches!(self, Self::Pattern(_)) { "<think></think>" } else { "\n" };
-        let visible = think::visible(reply, filler);
+impl Extract {
+    pub(crate) fn read(&self, reply: RawReply<'_>, puzzle: Puzzle<'_>) -> Reply {
+        let markup = if matches!(self, Self::Pattern(_)) { Markup::Kept } else { Markup::Dropped };
+        let visible = think::visible(reply, markup);
         if visible.is_cut_short && visible.text.trim().is_empty() {
-            return unread(Reason::NoAnswer, "", "the reply ends inside <think>");
+            return no_answer("the reply ends inside its thinking");
         }
         match self {
             Self::Marked => read_marked(&visible, puzzle),
-            Self::Last => read_last(&with_plain_spaces(&visible.text), puzzle),
+            Self::Last => with_tidied(&visible.text, |text| read_last(text, puzzle)),
             Self::Pattern(pattern) => read_match(pattern, &visible.text, puzzle),
         }
     }
 }
 
-fn unread(reason: Reason, text: &str, because: &'static str) -> Reply {
-    Reply::Answer(Grade::unread(reason, text).because(because))
+fn no_answer(because: &'static str) -> Reply {
+    Reply::Answer(Grade::unread(Reason::NoAnswer, "").because(because))
+}
+
+/// Reads `text` with plain spaces, each formula on one line, and no closing token.
+fn with_tidied<T>(text: &str, read: impl FnOnce(&str) -> T) -> T {
+    read(&scan::unwrapped(&with_plain_spaces(without_closing_tokens(text))))
+}
+
+/// The verdict on a text that is one formula and nothing else.
+fn lone_formula(text: &str, puzzle: Puzzle<'_>) -> Option<Reply> {
+    let plain = undecorated(without_closing_tokens(text));
+    // A box parses too, but two boxes would be read as their product.
+    let is_lone = offer::reads_one_way(plain) && !plain.contains("box");
+    is_lone.then(|| equation::grade(plain, puzzle)).filter(Grade::was_parsed).map(Reply::Answer)
 }
 
 fn read_marked(visible: &Visible<'_>, puzzle: Puzzle<'_>) -> Reply {
     let text = visible.text.as_ref();
-    let answer = exact::answer_in(text);
-    let grade = equation::grade(answer, puzzle);
-    let tagged = exact::tagged(text);
-    let inner = tagged.unwrap_or(text);
-    let is_all = answer.len() == inner.trim().len() && offer::reads_one_way(answer);
-    if grade.reason == Reason::Ok || (is_all && grade.reason != Reason::Syntax) {
-        return Reply::Answer(grade);
+    let tagged = markers::tagged(text);
+    if let Some(reply) = lone_formula(tagged.unwrap_or(text), puzzle) {
+        return reply;
     }
+    let marked = with_tidied(tagged.unwrap_or(text), |text| marked_offer(text, puzzle));
     let after_thinking = visible.after_thinking.map(|start| &text[start..]);
-    let offer = match (marked_offer(&with_plain_spaces(inner), puzzle), tagged.or(after_thinking)) {
+    let offer = match (marked, tagged.or(after_thinking)) {
         (Some((offer, _)), _) => offer,
-        (None, Some(enclosed)) => offer_in(&with_plain_spaces(enclosed), Reach::All, puzzle),
-        (None, None) => unmarked_offer(&with_plain_spaces(text), puzzle),
+        (None, Some(enclosed)) => with_tidied(enclosed, |text| offer_in(text, Reach::All, puzzle)),
+        (None, None) => with_tidied(text, |text| unmarked_offer(text, puzzle)),
     };
-    match offer {
-        Offer::Reply(reply) => reply,
-        Offer::Rivals(grade) | Offer::Number(grade) => Reply::Answer(grade),
-        Offer::Nothing => Reply::Answer(grade),
-    }
+    offer.into_reply()
 }
 
 /// What the marker that counts offers, and where that marker ends.
@@ -96,40 +102,57 @@ fn marked_offer(text: &str, puzzle: Puzzle<'_>) -> Option<(Offer, usize)> {
         match offer_in(&marked.text, marked.reach, puzzle) {
             // `\boxed{24}` often follows the marker of the formula itself.
             offer @ Offer::Number(_) => number = number.or(Some((offer, marked))),
-            Offer::Nothing if !marked.is_firm || marked.text.contains(char::is_numeric) => {}
-            offer => return Some((offer, marked.end)),
+            Offer::Nothing(_) if !marked.is_firm || marked.text.contains(char::is_numeric) => {}
+            offer => {
+                let overruled = overruled_box(&marked, text, puzzle);
+                return Some((overruled.map_or(offer, Offer::from), marked.place.end));
+            }
         }
     }
     let (offer, marked) = number?;
-    let up_to_the_result = || last::last_in(&text[..marked.end + marked.text.len()], puzzle);
+    let up_to_the_result = || last::last_in(&text[..marked.place.end + marked.text.len()], puzzle);
     let worked_out = marked.is_result.then(up_to_the_result).flatten();
-    Some((worked_out.map_or(offer, Offer::Reply), marked.end))
+    Some((worked_out.map_or(offer, Offer::Reply), marked.place.end))
 }
 
-/// With no marker, a reply must be steps and nothing else, or a short claim of no solution.
+/// The verdict on a box that the rest of its line takes back or goes on with, as in `\boxed{…} + 5`.
+fn overruled_box(marked: &Marked<'_>, text: &str, puzzle: Puzzle<'_>) -> Option<Grade> {
+    if !marked.is_box {
+        return None;
+    }
+    let rest = text[marked.place.end + marked.text.len()..].strip_prefix('}')?;
+    let (before, after) = (&text[..marked.place.start], rest.lines().next().unwrap_or_default());
+    if wording::rejects(before, after, puzzle.target) {
+        return Some(offer::rejected(&marked.text));
+    }
+    let is_altered = wording::alters(before, after) || wording::has_operator_beside(before, after);
+    is_altered.then(|| offer::altered(&marked.text))
+}
+
+/// With no marker, a reply must be a formula, steps or a short claim of no solution, and no more.
 fn unmarked_offer(text: &str, puzzle: Puzzle<'_>) -> Offer {
     let formulas = scan::formulas(text, puzzle);
-    if formulas.is_empty() && text.len() <= MAX_BARE_CLAIM {
-        let claim = wording::claims_of_no_solution(text).next();
-        return claim.map_or(Offer::Nothing, |claim| {
-            Offer::Reply(Reply::NoSolution(text[claim].to_owned()))
-        });
+    if formulas.is_empty()
+        && text.len() <= MAX_BARE_CLAIM
+        && let Some(claim) = wording::claims_of_no_solution(text, puzzle.target).next()
+    {
+        return Offer::Reply(Reply::NoSolution(text[claim].to_owned()));
     }
     let starts = [0].into_iter().chain(formulas.iter().map(|formula| formula.place.end));
     let ends = formulas.iter().map(|formula| formula.place.start).chain([text.len()]);
     let only_steps = formulas.first().is_some_and(|first| first.is_step())
         && starts.zip(ends).all(|(start, end)| wording::is_furniture(&text[start..end]));
-    if only_steps { offer::among(&formulas, text, puzzle) } else { Offer::Nothing }
+    if only_steps {
+        return offer::among(&formulas, text, puzzle);
+    }
+    Offer::Nothing(equation::grade(undecorated(text), puzzle))
 }
 
 fn read_last(text: &str, puzzle: Puzzle<'_>) -> Reply {
-    let plain = exact::undecorated(text);
-    if offer::reads_one_way(plain)
-        && let Ok(equation) = Equation::parse(plain, puzzle)
-    {
-        return Reply::Answer(equation.grade(plain, puzzle));
+    if let Some(reply) = lone_formula(text, puzzle) {
+        return reply;
     }
-    let marked = match exact::tagged(text) {
+    let marked = match markers::tagged(text) {
         Some(tagged) => {
             let end = tagged.as_ptr().addr() - text.as_ptr().addr() + tagged.len();
             let inner = marked_offer(tagged, puzzle).map(|(offer, _)| offer);
@@ -138,34 +161,40 @@ fn read_last(text: &str, puzzle: Puzzle<'_>) -> Reply {
         None => marked_offer(text, puzzle),
     };
     let fallback = match marked {
-        Some((Offer::Reply(reply), end)) => {
-            let answer = match &reply {
-                Reply::Answer(grade) => grade.extracted.as_str(),
-                Reply::NoSolution(_) => "",
-            };
-            let rest = &text[end..];
-            let rest = rest.split_once(answer).map_or(rest, |(_, after)| after);
-            let is_replaced = last::has_another(rest, answer, puzzle);
-            return is_replaced.then(|| last::last_in(rest, puzzle)).flatten().unwrap_or(reply);
-        }
+        Some((Offer::Reply(reply), end)) => return unless_replaced(reply, &text[end..], puzzle),
         Some((Offer::Number(grade) | Offer::Rivals(grade), _)) => Reply::Answer(grade),
-        _ => unread(Reason::NoAnswer, "", "the reply has no formula"),
+        _ => no_answer("the reply has no formula"),
     };
     last::last_in(text, puzzle).unwrap_or(fallback)
 }
 
+/// The marked `reply`, unless the text from its marker on gives another or takes it back.
+fn unless_replaced(reply: Reply, from_marker: &str, puzzle: Puzzle<'_>) -> Reply {
+    let answer = match &reply {
+        Reply::Answer(grade) => grade.extracted.as_str(),
+        Reply::NoSolution(_) => "",
+    };
+    let rest = from_marker.split_once(answer).map_or(from_marker, |(_, after)| after);
+    if last::has_another(rest, answer, puzzle) {
+        return last::last_in(rest, puzzle).unwrap_or(reply);
+    }
+    if answer.is_empty() {
+        return reply;
+    }
+    if let Some(claim) = wording::flat_claim_of_no_solution(rest, puzzle.target) {
+        return Reply::NoSolution(rest[claim].to_owned());
+    }
+    if wording::rejects("", rest, puzzle.target) {
+        Reply::Answer(offer::rejected(answer))
+    } else {
+        reply
+    }
+}
+
 fn read_match(pattern: &Regex, text: &str, puzzle: Puzzle<'_>) -> Reply {
     let Some(groups) = pattern.captures_iter(text).last() else {
-        return unread(Reason::NoAnswer, "", "the pattern does not match");
+        return no_answer("the pattern does not match");
     };
     let matched = groups.iter().skip(1).flatten().next().map_or(&groups[0], |group| group.as_str());
-    let as_it_stands = equation::grade(exact::undecorated(matched), puzzle);
-    if as_it_stands.reason == Reason::Ok {
-        return Reply::Answer(as_it_stands);
-    }
-    match offer_in(&with_plain_spaces(matched), Reach::All, puzzle) {
-        Offer::Reply(reply) => reply,
-        Offer::Rivals(grade) | Offer::Number(grade) => Reply::Answer(grade),
-        Offer::Nothing => Reply::Answer(as_it_stands),
-    }
+    with_tidied(matched, |text| offer_in(text, Reach::All, puzzle)).into_reply()
 }

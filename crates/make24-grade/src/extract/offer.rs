@@ -1,8 +1,9 @@
 //! Reads the answer that a marker points to. Of two rival formulas, neither is chosen.
 
+use std::ops::Range;
+
 use make24_check::Reason;
 
-use super::exact::undecorated;
 use super::last::LOOK_BACK;
 use super::markers::Reach;
 use crate::equation::{self, Equation};
@@ -23,7 +24,19 @@ pub(super) enum Offer {
     Rivals(Grade),
     /// A number alone, such as the 24 of `\boxed{24}`.
     Number(Grade),
-    Nothing,
+    /// No formula at all, with the verdict on the text as it stands.
+    Nothing(Grade),
+}
+
+impl Offer {
+    pub fn into_reply(self) -> Reply {
+        match self {
+            Self::Reply(reply) => reply,
+            Self::Rivals(grade) | Self::Number(grade) | Self::Nothing(grade) => {
+                Reply::Answer(grade)
+            }
+        }
+    }
 }
 
 impl From<Grade> for Offer {
@@ -35,26 +48,47 @@ impl From<Grade> for Offer {
 pub(super) fn offer_in(text: &str, reach: Reach, puzzle: Puzzle<'_>) -> Offer {
     let text = if reach == Reach::Start { start_of(text, puzzle) } else { text };
     let plain = undecorated(text);
-    if reads_one_way(plain)
-        && let Ok(equation) = Equation::parse(plain, puzzle)
-    {
-        let is_number = equation.is_bare();
-        let grade = equation.grade(plain, puzzle);
-        return if is_number && grade.reason != Reason::Ok {
-            Offer::Number(grade)
-        } else {
-            grade.into()
-        };
+    let as_it_stands = equation::grade(plain, puzzle);
+    if reads_one_way(plain) && as_it_stands.was_parsed() {
+        // With the card 24, or 2 and 4 to join, a number alone can be an answer like any other.
+        let is_number = as_it_stands.is_bare() && steps::is_misread(as_it_stands.reason);
+        return if is_number { Offer::Number(as_it_stands) } else { as_it_stands.into() };
     }
     let formulas = scan::formulas(text, puzzle);
     let lead = formulas.first().map_or(text, |first| &text[..first.place.start]);
-    if let Some(claim) = wording::claims_of_no_solution(lead).next() {
-        return Offer::Reply(Reply::NoSolution(lead[claim].to_owned()));
+    if let Some(claim) = wording::claims_of_no_solution(lead, puzzle.target).next() {
+        let is_hedged = !formulas.is_empty() && wording::offers_another(&lead[claim.end..]);
+        return if is_hedged {
+            rivals(text)
+        } else {
+            Offer::Reply(Reply::NoSolution(lead[claim].to_owned()))
+        };
     }
     if wording::is_none(plain) {
         return Offer::Reply(Reply::NoSolution(plain.to_owned()));
     }
-    among(&formulas, text, puzzle)
+    match formulas.last().map(|last| &text[last.place.end..]) {
+        None => Offer::Nothing(as_it_stands),
+        Some(after) if wording::flat_claim_of_no_solution(after, puzzle.target).is_some() => {
+            rivals(text)
+        }
+        Some(_) => among(&formulas, text, puzzle),
+    }
+}
+
+/// Strips Markdown's bold and code marks, quotes, and the end of a sentence.
+pub(super) fn undecorated(text: &str) -> &str {
+    let mut text = text;
+    loop {
+        let trimmed = text.trim().trim_matches(['`', '"', '“', '”']).trim_end_matches(['.', '。']);
+        let trimmed = trimmed.strip_suffix('=').unwrap_or(trimmed);
+        let plain = trimmed.strip_prefix("**").and_then(|t| t.strip_suffix("**"));
+        let next = plain.unwrap_or(trimmed);
+        if next.len() == text.len() {
+            return text;
+        }
+        text = next;
+    }
 }
 
 /// Whether `text`, if it parses, means what the parser takes it to mean. A line break may part
@@ -63,14 +97,40 @@ pub(super) fn reads_one_way(text: &str) -> bool {
     !text.contains('\n') && !text.ends_with(['!', '！'])
 }
 
-/// The one answer that `formulas`, which are all those of `text`, make up.
+/// Judges `answer`, which is one formula of `text` or the steps of one answer, in their order.
+pub(super) fn grade_in_context(answer: &[&Formula], text: &str, puzzle: Puzzle<'_>) -> Grade {
+    let place = answer[0].place.start..answer[answer.len() - 1].place.end;
+    let steps: Vec<&str> = answer.iter().map(|step| step.text.as_str()).collect();
+    overruled(text, place, puzzle).unwrap_or_else(|| match steps[..] {
+        [only] => equation::grade(only, puzzle),
+        _ => steps::grade(&steps, puzzle),
+    })
+}
+
+/// The verdict on the answer at `place`, if the text beside it takes it back or changes it.
+pub(super) fn overruled(text: &str, place: Range<usize>, puzzle: Puzzle<'_>) -> Option<Grade> {
+    let (before, after) = (&text[..place.start], &text[place.end..]);
+    if wording::rejects(before, after, puzzle.target) {
+        return Some(rejected(&text[place]));
+    }
+    wording::alters(before, after).then(|| altered(&text[place]))
+}
+
+pub(super) fn rejected(formula: &str) -> Grade {
+    Grade::unread(Reason::NoAnswer, formula).because("the reply rejects its own formula")
+}
+
+pub(super) fn altered(formula: &str) -> Grade {
+    Grade::unread(Reason::Syntax, formula).because("the text beside the formula changes its value")
+}
+
+/// The one answer that `formulas`, which are all those of `text` and at least one, make up.
 pub(super) fn among(formulas: &[Formula], text: &str, puzzle: Puzzle<'_>) -> Offer {
-    let (last, earlier) = match formulas.split_last() {
-        None => return Offer::Nothing,
-        Some((only, [])) => return equation::grade(&only.text, puzzle).into(),
-        Some(_) if formulas.len() > LOOK_BACK => return rivals(text),
-        Some(split) => split,
-    };
+    match formulas {
+        [only] => return grade_in_context(&[only], text, puzzle).into(),
+        _ if formulas.len() > LOOK_BACK => return rivals(text),
+        _ => {}
+    }
     let between = |pair: &[Formula]| &text[pair[0].place.end..pair[1].place.start];
     if formulas.windows(2).map(between).any(wording::offers_another) {
         return rivals(text);
@@ -84,7 +144,7 @@ pub(super) fn among(formulas: &[Formula], text: &str, puzzle: Puzzle<'_>) -> Off
             other.work == whole.work || (!is_whole(other) && flow::is_working(other, whole, puzzle))
         };
         if parsed.iter().all(|other| other.as_ref().is_some_and(belongs)) {
-            return equation::grade(&formulas[at].text, puzzle).into();
+            return grade_in_context(&[&formulas[at]], text, puzzle).into();
         }
         // Of the cards 5 and 2, `5^2 = 25, sqrt(25) = 5` seems to play both twice.
         let goes_on = |pair: &[Option<Equation>]| match pair {
@@ -98,11 +158,10 @@ pub(super) fn among(formulas: &[Formula], text: &str, puzzle: Puzzle<'_>) -> Off
             return rivals(text);
         }
     }
-    if !earlier.iter().all(Formula::is_step) {
+    if !formulas.iter().rev().skip(1).all(Formula::is_step) {
         return rivals(text);
     }
-    let texts: Vec<&str> = earlier.iter().chain([last]).map(|step| step.text.as_str()).collect();
-    steps::grade(&texts, puzzle).into()
+    grade_in_context(&Vec::from_iter(formulas), text, puzzle).into()
 }
 
 fn rivals(text: &str) -> Offer {

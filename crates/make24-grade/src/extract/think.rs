@@ -1,48 +1,164 @@
-//! Leaves out what a model wrote between `<think>` and `</think>`.
+//! Leaves out a model's thinking, and the tokens that close its turn.
 
 use std::borrow::Cow;
 
-use memchr::memchr_iter;
+use memchr::{memchr2_iter, memmem};
 
-use super::exact::is_tag_at;
+use super::markers::is_tag_at;
+use crate::RawReply;
 
-const OPEN: &str = "<think>";
-const CLOSE: &str = "</think>";
+/// The tags around a block of thinking.
+struct Tags {
+    open: &'static str,
+    close: &'static str,
+}
+
+const TAGS: [Tags; 5] = [
+    Tags { open: "<think>", close: "</think>" },
+    Tags { open: "<thinking>", close: "</thinking>" },
+    Tags { open: "[THINK]", close: "[/THINK]" },
+    Tags { open: "<seed:think>", close: "</seed:think>" },
+    Tags { open: "<|begin_of_thought|>", close: "<|end_of_thought|>" },
+];
+
+/// OpenAI's harmony format starts each message with its channel. Only `final` is for the user.
+const CHANNEL: &str = "<|channel|>";
+const FINAL_CHANNEL: &str = "<|channel|>final";
+const MESSAGE: &str = "<|message|>";
+/// What is left of the start of the final message once a tokenizer has dropped its special tokens.
+const BARE_FINAL_CHANNEL: &str = "assistantfinal";
+
+/// The tokens that end a turn and are not of the form `<|name|>`.
+const CLOSING_TOKENS: [&str; 7] =
+    ["</s>", "<eos>", "<pad>", "<end_of_turn>", "<seed:eos>", "[EOS]", "[PAD]"];
+
+/// Whether the tags around the thinking stay in the visible text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Markup {
+    /// A user's pattern may well start from one of them.
+    Kept,
+    Dropped,
+}
 
 /// A reply without its thinking.
+#[derive(Default)]
 pub(super) struct Visible<'t> {
     pub text: Cow<'t, str>,
-    /// Where the text after the last `</think>` starts.
+    /// Where the text after the last block of thinking starts.
     pub after_thinking: Option<usize>,
-    /// The reply ends inside `<think>`.
+    /// The reply ends inside its thinking.
     pub is_cut_short: bool,
 }
 
-/// Puts `filler` in place of each block of thinking.
-pub(super) fn visible<'t>(reply: &'t str, filler: &str) -> Visible<'t> {
+/// Whether a reply to `prompt` starts inside its thinking, because the prompt ends in an open tag.
+pub fn opens_thinking(prompt: &str) -> bool {
+    let prompt = prompt.trim_end();
+    let ends_in = |tag: &str| {
+        prompt.len().checked_sub(tag.len()).is_some_and(|at| is_tag_at(prompt, at, tag))
+    };
+    TAGS.iter().any(|tags| ends_in(tags.open)) || ends_in("<|channel|>analysis<|message|>")
+}
+
+pub(super) fn visible(reply: RawReply<'_>, markup: Markup) -> Visible<'_> {
+    match final_message(reply.text, markup) {
+        Some(message) => {
+            let visible = outside_tags(message.into(), markup);
+            Visible { after_thinking: visible.after_thinking.or(Some(0)), ..visible }
+        }
+        None if has_channels(reply.text) => Visible { is_cut_short: true, ..Visible::default() },
+        None => outside_tags(reply, markup),
+    }
+}
+
+fn has_channels(reply: &str) -> bool {
+    // With the special tokens dropped, the channel's name runs into the first word.
+    let bare = reply.strip_prefix("analysis");
+    bare.is_some_and(|thinking| thinking.starts_with(char::is_alphanumeric))
+        || memmem::find(reply.as_bytes(), CHANNEL.as_bytes()).is_some()
+}
+
+/// The last message of harmony's final channel.
+fn final_message(reply: &str, markup: Markup) -> Option<&str> {
+    let last = |header: &str| {
+        let start = memmem::find_iter(reply.as_bytes(), header).last()?;
+        Some((start, start + header.len()))
+    };
+    let (start, name_end) = last(FINAL_CHANNEL).or_else(|| last(BARE_FINAL_CHANNEL))?;
+    let rest = &reply[name_end..];
+    let next = ["<|start|>", CHANNEL].iter().filter_map(|token| rest.find(token)).min();
+    let message = &rest[..next.unwrap_or(rest.len())];
+    Some(match markup {
+        Markup::Kept => &reply[start..name_end + message.len()],
+        Markup::Dropped => message.split_once(MESSAGE).map_or(message, |(_, text)| text),
+    })
+}
+
+/// Where a scan of a reply stands.
+#[derive(Clone, Copy)]
+enum Position {
+    /// The text from this offset on is visible, and not yet copied.
+    Outside(usize),
+    /// In a block that only this tag closes.
+    Inside(&'static str),
+    /// In a block that the prompt opened, which any closing tag ends.
+    InsideFromPrompt,
+}
+
+fn outside_tags(
+    RawReply { text: reply, starts_in_thinking }: RawReply<'_>,
+    markup: Markup,
+) -> Visible<'_> {
     let mut text = String::new();
     let mut after_thinking = None;
-    // Where the text that is not yet copied starts, or `None` inside a block.
-    let mut outside = Some(0);
-    for at in memchr_iter(b'<', reply.as_bytes()) {
-        if is_tag_at(reply, at, OPEN) {
-            text += outside.take().map_or("", |start| &reply[start..at]);
-        } else if is_tag_at(reply, at, CLOSE) {
+    let mut position =
+        if starts_in_thinking { Position::InsideFromPrompt } else { Position::Outside(0) };
+    for at in memchr2_iter(b'<', b'[', reply.as_bytes()) {
+        let opened = TAGS.iter().find(|tags| is_tag_at(reply, at, tags.open));
+        if let (Some(tags), Position::Outside(start)) = (opened, position) {
+            text += &reply[start..at];
+            position = Position::Inside(tags.close);
+        }
+        let Some(tags) = TAGS.iter().find(|tags| is_tag_at(reply, at, tags.close)) else {
+            continue;
+        };
+        match position {
+            Position::Inside(close) if close != tags.close => continue,
             // A first block that nothing opens was opened by the prompt. A later tag is a stray.
-            if let (Some(start), Some(_)) = (outside, after_thinking) {
-                text += &reply[start..at];
-                text.push('\n');
-            } else {
-                text += filler;
+            Position::Outside(start) if after_thinking.is_some() => {
+                text.extend([&reply[start..at], "\n"])
+            }
+            _ => {
+                text.extend(if markup == Markup::Kept {
+                    [tags.open, tags.close]
+                } else {
+                    ["\n", ""]
+                });
                 after_thinking = Some(text.len());
             }
-            outside = Some(at + CLOSE.len());
+        }
+        position = Position::Outside(at + tags.close.len());
+    }
+    let text = match position {
+        Position::Outside(0) => Cow::Borrowed(reply),
+        Position::Outside(start) => Cow::Owned(text + &reply[start..]),
+        _ => Cow::Owned(text),
+    };
+    Visible { text, after_thinking, is_cut_short: !matches!(position, Position::Outside(_)) }
+}
+
+/// `text` without the tokens at its end that close or pad a turn, such as `<|im_end|>`.
+pub(super) fn without_closing_tokens(mut text: &str) -> &str {
+    const BARS: [char; 2] = ['|', '｜'];
+    loop {
+        let trimmed = text.trim_end();
+        let barred = || {
+            let (before, name) =
+                trimmed.strip_suffix('>')?.strip_suffix(BARS)?.rsplit_once(BARS)?;
+            before.strip_suffix('<').filter(|_| !name.contains(char::is_whitespace))
+        };
+        match CLOSING_TOKENS.iter().find_map(|token| trimmed.strip_suffix(token)).or_else(barred) {
+            Some(rest) => text = rest,
+            None => return text,
         }
     }
-    let text = match outside {
-        Some(0) => Cow::Borrowed(reply),
-        Some(start) => Cow::Owned(text + &reply[start..]),
-        None => Cow::Owned(text),
-    };
-    Visible { text, after_thinking, is_cut_short: outside.is_none() }
 }

@@ -172,7 +172,7 @@ fn command(text: &str) -> (Kind, usize) {
             return (Kind::Styled, length + 1);
         }
         "left" | "right" | "big" | "Big" | "bigg" | "Bigg" | "bigl" | "bigr" | "Bigl" | "Bigr"
-        | "biggl" | "biggr" | "displaystyle" => Kind::Blank,
+        | "biggl" | "biggr" | "displaystyle" | "textstyle" | "scriptstyle" => Kind::Blank,
         "begin" | "end" | "quad" | "qquad" | "ne" | "neq" | "to" | "rightarrow" | "Rightarrow"
         | "longrightarrow" | "implies" | "therefore" | "checkmark" | "item" | "newline" | "n" => {
             Kind::Prose

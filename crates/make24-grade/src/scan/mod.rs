@@ -2,6 +2,7 @@
 
 mod context;
 mod lexer;
+mod wrap;
 
 use std::ops::Range;
 
@@ -9,6 +10,7 @@ use make24_check::{Rules, Unary};
 
 use self::context::{ends_operand, starts_operand};
 use self::lexer::{Kind, Piece};
+pub(crate) use self::wrap::unwrapped;
 use crate::Puzzle;
 
 /// A run of arithmetic with two numbers or an operator in it. It need not parse.

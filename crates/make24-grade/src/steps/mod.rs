@@ -87,10 +87,9 @@ pub(crate) fn grade(steps: &[&str], puzzle: Puzzle<'_>) -> Grade {
     let false_claim = matches!(judged.reason, Reason::Ok | Reason::WrongValue)
         .then(|| equations.iter().find_map(|step| step.false_claim(puzzle)))
         .flatten();
-    let (reason, evidence) = match false_claim {
-        Some(evidence) => (Reason::WrongValue, evidence),
-        None => (judged.reason, Evidence::Played(played)),
-    };
+    let reason = if false_claim.is_some() { Reason::WrongValue } else { judged.reason };
+    let running_chain = equations.iter().find_map(|step| step.running_chain(puzzle));
+    let evidence = running_chain.or(false_claim).unwrap_or(Evidence::Played(played));
     Grade { reason, value: judged.value, extracted, evidence }
 }
 

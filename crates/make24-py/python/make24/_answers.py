@@ -1,11 +1,14 @@
-"""The text of an answer, however a training loop or a data frame holds it."""
+"""Spells Python's values as JSON, for the native module to find hands and replies in."""
 
+import json
 import warnings
 from collections.abc import Iterable, Mapping
+from numbers import Number
 from typing import Any
 
-# Types that stand for a missing value, by name so that no library has to be imported.
-_MISSING = {"NoneType", "NAType", "NaTType"}
+from make24 import _native
+
+_REPLY_KEYS = _native.reply_keys()
 
 
 def plain(value: Any) -> Any:
@@ -13,54 +16,73 @@ def plain(value: Any) -> Any:
     return value.as_py() if hasattr(value, "as_py") else value
 
 
-def _field(message: Any, name: str) -> Any:
-    return message.get(name) if isinstance(message, Mapping) else getattr(message, name, None)
-
-
-def is_message(value: Any) -> bool:
-    if isinstance(value, Mapping):
-        return "role" in value or "content" in value
-    return hasattr(value, "role") and hasattr(value, "content")
+def _attributes(value: Any) -> dict[str, Any]:
+    """Those of an API's object, such as a message, that can lead to a reply."""
+    found = {key: getattr(value, key) for key in _REPLY_KEYS if hasattr(value, key)}
+    return {key: attribute for key, attribute in found.items() if not callable(attribute)}
 
 
 def is_collection(value: Any) -> bool:
-    return (
-        isinstance(value, Iterable) and not isinstance(value, str | bytes) and not is_message(value)
+    """Whether it is a list or the like. An API's objects can be iterated too, and are not."""
+    is_record = isinstance(value, Mapping) or hasattr(type(value), "model_fields")
+    is_message = (
+        hasattr(value, "role") and hasattr(value, "content") and not hasattr(value, "dtype")
+    )
+    return isinstance(value, Iterable) and not (
+        isinstance(value, str | bytes) or is_record or is_message
     )
 
 
-def _content(message: Any) -> Any:
-    """A message's content may be a list of parts, of which only some are text."""
-    content = _field(message, "content")
-    if not is_collection(content) or isinstance(content, Mapping):
-        return content
-    parts = (part if isinstance(part, str) else _field(part, "text") for part in content)
-    return "\n".join(part for part in parts if isinstance(part, str))
+def _data(value: Any) -> Any:
+    """What stands in JSON for a value that has no form there, or None if nothing can."""
+    for converter in ("as_py", "tolist"):
+        if hasattr(value, converter):
+            return getattr(value, converter)()
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, Number):
+        return str(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    return list(value) if is_collection(value) else _attributes(value) or None
 
 
-def answer_text(answer: Any) -> str:
-    """Empty for a missing answer, and with a warning for one of a type that cannot be read."""
-    if isinstance(answer, str):
-        return answer
+def as_json(value: Any) -> str:
+    text = json.dumps(value, default=_data, skipkeys=True)
+    return "null" if text == "NaN" else text
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Number) and value == value
+
+
+def answer_cell(answer: Any) -> str:
+    """Text as it is, a list or an object as JSON, and anything else as empty text."""
     answer = plain(answer)
-    if is_message(answer):
-        answer = [answer]
-    if is_collection(answer) and not isinstance(answer, Mapping):
-        messages = [plain(item) for item in answer]
-        if messages and all(isinstance(step, str) for step in messages):
-            return "\n".join(messages)
-        if all(map(is_message, messages)):
-            replies = [m for m in messages if _field(m, "role") in ("assistant", None)]
-            answer = _content(replies[-1]) if replies else None
     if isinstance(answer, bytes):
         return answer.decode(errors="replace")
     if isinstance(answer, str):
         return answer
-    is_nan = isinstance(answer, float) and answer != answer
-    if not is_nan and type(answer).__name__ not in _MISSING:
-        warnings.warn(
-            f"make24.grade cannot read an answer of type {type(answer).__name__}, and gives it"
-            " no_answer; pass text, or chat messages",
-            stacklevel=3,
-        )
+    if (
+        answer is None
+        or type(answer).__name__ in ("NAType", "NaTType")
+        or (isinstance(answer, float) and not _is_number(answer))
+    ):
+        return ""
+    items = list(answer) if is_collection(answer) else None
+    if not any(map(_is_number, [answer] if items is None else items)):
+        cell = as_json(answer if items is None else items)
+        if cell != "null":
+            return cell
+    warnings.warn(
+        f"make24.grade cannot read an answer of type {type(answer).__name__}, and gives it"
+        " no_answer; pass text, or chat messages",
+        stacklevel=3,
+    )
     return ""
+
+
+def is_one_reply(items: list[Any]) -> bool:
+    """Whether a list is a chat or the parts of one message, and so no batch."""
+    is_text = not items or (isinstance(items[0], str) and not items[0].startswith("{"))
+    return not is_text and _native.is_one_reply(as_json(items))

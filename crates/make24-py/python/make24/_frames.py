@@ -1,6 +1,7 @@
 """Census columns and verdicts for a user's own data frame."""
 
 import json
+import os
 from fractions import Fraction
 from typing import Any, TypeVar, cast
 
@@ -20,8 +21,8 @@ def annotate(frame: Frame, *, progress: bool = True, **options: Option) -> Frame
         frame: A pandas or polars data frame, which gives one of the same kind; or anything else
             with `__arrow_c_stream__`, which gives a pyarrow table.
         progress: Show notes, and the progress of long work, on standard error.
-        options: `columns`, `hand_column`, `target_column`, `target_last`, `threads`, `memory`, and
-            those of a game.
+        options: `columns`, `hand_column`, `target_column`, `target_last`, `hand_pattern`,
+            `target_pattern`, `threads`, `memory`, and those of a game.
     """
     source = as_arrow(frame, "annotate")
     with Watcher(progress) as watcher:
@@ -29,19 +30,23 @@ def annotate(frame: Frame, *, progress: bool = True, **options: Option) -> Frame
 
 
 def grade_frame(
-    frame: Frame, *, progress: bool = True, **options: Option
+    frame: Frame, *, puzzles: object = None, progress: bool = True, **options: Option
 ) -> tuple[Frame, dict[str, Any]]:
     """Returns `frame` with verdicts after its own columns, and what `grade --json` prints.
 
     Args:
         frame: As for `annotate`.
+        puzzles: A frame or a path from which hands and targets are taken, by the keys in `on`.
         progress: Show notes, and the progress of long work, on standard error.
         options: Those of `annotate`, and `answer_column`, `extract`, `pattern`, `each_answer`,
-            `by` and `trace`. `columns` may name `extracted` and `detail`.
+            `expect_thinking`, `on`, `against`, `by` and `trace`.
+            `columns` may name `extracted` and `detail`.
     """
     source = as_arrow(frame, "grade_frame")
+    if puzzles is not None and not isinstance(puzzles, str | os.PathLike):
+        puzzles = as_arrow(puzzles, "puzzles=")
     with Watcher(progress) as watcher:
-        table, totals = _native.grade_table(source, keywords(options), watcher)
+        table, totals = _native.grade_table(source, puzzles, keywords(options), watcher)
     return _like(frame, table), json.loads(totals)
 
 

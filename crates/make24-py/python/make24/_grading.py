@@ -9,7 +9,7 @@ from numbers import Number
 from typing import Any, NamedTuple, TypeAlias, overload
 
 from make24 import _native
-from make24._answers import answer_text, is_collection, is_message, plain
+from make24._answers import answer_cell, is_collection, is_one_reply, plain
 from make24._calls import Option, keywords
 from make24._hands import Hand, hand_text
 
@@ -58,13 +58,14 @@ def grade(hand: Any, answer: Any, target: Any = None, **options: Option) -> Verd
 
     Args:
         hand: One hand; for a batch, one for all or one for each answer.
-        answer: One answer, or an iterable of them. An answer is text, an Arrow string, a chat
-            message, or a list of those, which means its last assistant message. Inside a batch, a
+        answer: One answer, or an iterable of them. An answer is whatever `make24 grade` reads
+            in a cell: text, a chat message, a chat, or the response of an API. Inside a batch, a
             list of strings is the steps of one answer. None and NaN are no answer, and so is any
-            other type, with a warning.
+            other type or an object of no known shape, with a warning.
         target: One target; for a batch, one for all or one for each answer.
         options: The rules of a game; `extract="last"` or `pattern` for where the answer is;
-            `target_last`; `trace=True` for verdicts that have `extracted` and `detail`.
+            `expect_thinking`; `target_last`;
+            `trace=True` for verdicts that have `extracted` and `detail`.
 
     >>> grade([3, 3, 8, 8], "<answer>8 ÷ (3 − 8/3)</answer>")
     Verdict(valid=True, reason='ok', value='24')
@@ -77,9 +78,9 @@ def grade(hand: Any, answer: Any, target: Any = None, **options: Option) -> Verd
     is_one_hand = isinstance(hand, str) or any(isinstance(item, Number) for item in cards_or_hands)
     each_target = is_collection(target)
 
-    single = not is_collection(answer) or isinstance(answer, Mapping)
+    single = not is_collection(answer)
     answers = [answer] if single else [plain(item) for item in answer]
-    if is_one_hand and not each_target and not single and answers and all(map(is_message, answers)):
+    if is_one_hand and not each_target and not single and is_one_reply(answers):
         single, answers = True, [answers]
 
     if single or is_one_hand:
@@ -93,15 +94,15 @@ def grade(hand: Any, answer: Any, target: Any = None, **options: Option) -> Verd
         sizes = f"{len(hands)} hands, {len(answers)} answers and {len(targets)} targets"
         raise ValueError(f"there are {sizes}; give one hand and target for all, or one for each")
 
-    texts = map(answer_text, answers)
+    texts = map(answer_cell, answers)
     if options.get("target_last") and any(each is not None for each in targets):
         raise ValueError("target and target_last both give the target; leave one out")
     items = list(zip(hands, (None if t is None else str(t) for t in targets), texts, strict=True))
     trace = bool(options.get("trace"))
     verdicts: list[Verdict] = []
-    for valid, reason, value, extracted, detail in grader.grade(items, trace):
-        if reason == "undecided":
-            warnings.warn(f"{detail}; its reason is undecided", stacklevel=2)
+    for valid, reason, value, extracted, detail, warning in grader.grade(items, trace):
+        if warning:
+            warnings.warn(warning, stacklevel=2)
         verdict = (TracedVerdict if trace else Verdict)(valid, reason, value)
         if isinstance(verdict, TracedVerdict):
             verdict.extracted, verdict.detail = extracted, detail

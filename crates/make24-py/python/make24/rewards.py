@@ -1,7 +1,7 @@
 """Reward functions that TRL and verl take as they are. Neither package is needed.
 
-An answer gets 1.0 if it is valid and 0.0 if not. No text of a model raises an error; a hand that
-cannot be read does, since a whole run would otherwise learn from zeros.
+An answer gets 1.0 if it is valid and 0.0 if not. No text of a model raises an error; a hand or a
+target that cannot be read does, since a whole run would otherwise learn from zeros.
 
 >>> trl_reward(completions=["<answer>8/(3-8/3)</answer>", "8*3"], nums=[[3, 3, 8, 8]] * 2)
 [1.0, 0.0]
@@ -10,59 +10,91 @@ cannot be read does, since a whole run would otherwise learn from zeros.
 """
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from numbers import Number
+import re
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 # verl loads this file by its path, outside the package, so imports are absolute.
-from make24._answers import is_collection, plain
-from make24._calls import Option
-from make24._grading import grade
+from make24 import _native
+from make24._answers import answer_cell, as_json, is_collection, plain
+from make24._calls import Option, PathLike, Watcher, keywords
 
-HAND_NAMES = ("nums", "numbers", "cards", "hand", "puzzle", "tiles", "digits")
-TARGET_NAMES = ("target", "goal")
-# Where data sets made for verl keep a puzzle.
-RECORD_NAMES = ("reward_model", "ground_truth", "extra_info", "metadata")
+# TRL passes these lists beside the columns of the data set.
+_NOT_COLUMNS = ("completion_ids", "environments")
+
+
+@lru_cache(maxsize=64)
+def _rewarder(*options: tuple[str, str | bool]) -> _native.Rewarder:
+    return _native.Rewarder(dict(options))
+
+
+def _in_keywords(error: ValueError) -> ValueError:
+    """The command's advice, as `Reward` takes it: `--hand-column` is `hand_column=`."""
+    options = r"--((?:hand|target)(?:-column|-pattern|-last)?)\b(?! \d)"
+    return ValueError(
+        re.sub(options, lambda name: f"Reward({name[1].replace('-', '_')}=...)", str(error))
+    )
 
 
 class Reward:
     """A reward function with options of its own. It pickles.
 
-    Call it as TRL does, or give verl its method `compute_score`.
+    Call it as TRL does, or give verl its method `compute_score`. It finds a row's hand, target and
+    `game` by the names that `make24 grade` knows.
 
     Args:
         hand_column: The data set's column of hands, or a path such as `puzzle.numbers`.
         target_column: Likewise for targets. With no such column, the target is the game's.
-        options: Those of `make24.grade`, such as `extract="last"` or `use="any"`.
+        name: The name of its column in TRL's log.
+        options: Those of `make24.grade`, such as `extract="last"` or `use="any"`; `hand_pattern`
+            and `target_pattern`. Thinking is expected where a prompt ends in an open `<think>`,
+            unless `expect_thinking` says otherwise.
     """
 
     def __init__(
-        self, hand_column: str | None = None, target_column: str | None = None, **options: Option
+        self,
+        hand_column: str | None = None,
+        target_column: str | None = None,
+        *,
+        name: str = "make24_reward",
+        **options: Option,
     ) -> None:
         self.hand_column = hand_column
         self.target_column = target_column
         self.options: dict[str, Any] = {**options}
-        # TRL names the column of its log so.
-        self.__name__ = "make24_reward"
+        self.__name__ = name
         # A wrong option fails here, not in the first step of training.
-        grade([], [], **self.options)
+        self._rewarder()
+
+    @classmethod
+    def from_file(cls, path: PathLike, **options: Any) -> "Reward":
+        """A reward for the game of a file that make24 wrote. `options` override that game's."""
+        return cls(stored_game=_native.game_of(path, Watcher(enabled=False)), **options)
 
     def __call__(
         self, prompts: object = None, completions: Sequence[Any] | None = None, **columns: Any
-    ) -> list[float]:
-        """TRL's convention: a list of completions, and a list for each column of the data set."""
+    ) -> list[float | None]:
+        """TRL's convention: a list of completions, and a list for each column of the data set.
+
+        A row whose hand is None belongs to another task, and gets None.
+        """
         if completions is None:
             raise TypeError("a reward function needs completions=, a list of answers")
+        given = {"prompt": prompts, **columns}.items()
         lists = {
             name: list(cells)
-            for name, cells in columns.items()
-            if is_collection(cells) and not isinstance(cells, Mapping)
+            for name, cells in given
+            if is_collection(cells) and name not in _NOT_COLUMNS
         }
-        rows = (
-            {name: cells[at] for name, cells in lists.items() if len(cells) == len(completions)}
-            for at in range(len(completions))
-        )
-        return self._rewards(rows, completions)
+        lists = {name: cells for name, cells in lists.items() if len(cells) == len(completions)}
+        rewarder = self._rewarder()
+        return [
+            self._reward(rewarder, {name: cells[at] for name, cells in lists.items()}, completion)
+            for at, completion in enumerate(completions)
+        ]
 
     def compute_score(
         self,
@@ -73,74 +105,49 @@ class Reward:
         **_: object,
     ) -> float:
         """verl's convention: one answer, and the `ground_truth` of its row."""
-        truth = _decoded(ground_truth)
-        row = {"ground_truth": truth, "extra_info": extra_info}
-        return self._rewards(
-            [{**row, **truth} if isinstance(truth, Mapping) else row], [solution_str]
-        )[0]
-
-    def _rewards(self, rows: Iterable[Mapping[str, Any]], answers: Sequence[Any]) -> list[float]:
-        options = dict(self.options)
-        fixed_target = options.pop("target", None)
-        rewards = []
-        for row, answer in zip(rows, answers, strict=True):
-            hand, target = self._puzzle(row)
-            target = target if fixed_target is None else fixed_target
-            rewards.append(float(grade([hand], [answer], [target], **options)[0].valid))
-        return rewards
-
-    def _puzzle(self, row: Mapping[str, Any]) -> tuple[Any, Any]:
-        hand = _at(row, self.hand_column) if self.hand_column else _named(row, HAND_NAMES)
-        target = _at(row, self.target_column) if self.target_column else _named(row, TARGET_NAMES)
-        truth = _named(row, ("ground_truth",))
-        if hand is None and not isinstance(truth, Mapping | Number):
-            hand = truth
-        elif target is None and (isinstance(truth, Number) or str(truth).isdecimal()):
-            target = truth
-        if hand is None:
-            raise ValueError(
-                f"none of the columns {', '.join(row)} holds hands; name one with"
-                " make24.rewards.Reward(hand_column=...)"
+        row = {"ground_truth": ground_truth, "extra_info": extra_info}
+        # The keys of a ground truth are columns too, so `hand_column="numbers"` finds one.
+        with suppress(ValueError):
+            truth = (
+                json.loads(ground_truth) if isinstance(ground_truth, str) else plain(ground_truth)
             )
-        parts = list(hand) if is_collection(hand) else []
-        if len(parts) == 2 and is_collection(parts[0]):
-            return parts[0], parts[1]
-        return hand, target
+            row |= truth if isinstance(truth, Mapping) else {}
+        reward = self._reward(self._rewarder(), row, solution_str)
+        if reward is None:
+            raise ValueError("the row has no hand; put it in ground_truth or extra_info")
+        return reward
 
+    def _rewarder(self) -> _native.Rewarder:
+        # A target that is given holds for every row.
+        target_column = self.target_column if self.options.get("target") is None else None
+        reads_prompts = self.options.get("expect_thinking") is None
+        own = {
+            "hand_column": self.hand_column,
+            "target_column": target_column,
+            "reads_prompts": reads_prompts,
+        }
+        return _rewarder(*keywords({**self.options, **own}).items())
 
-def _decoded(value: Any) -> Any:
-    """A record or a list may be stored as JSON."""
-    value = plain(value)
-    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+    def _reward(
+        self, rewarder: _native.Rewarder, row: Mapping[str, Any], answer: Any
+    ) -> float | None:
+        cells = [(str(name), as_json(cell)) for name, cell in row.items()]
         try:
-            return json.loads(value)
-        except ValueError:
-            return value
-    return value
-
-
-def _named(record: Any, names: Sequence[str]) -> Any:
-    """The value of the first of `names`, in `record` or else in a record inside it."""
-    if not isinstance(record, Mapping):
-        return None
-    own = (_decoded(record.get(name)) for name in names)
-    inner = (_named(_decoded(record.get(name)), names) for name in RECORD_NAMES)
-    return next((value for value in (*own, *inner) if value is not None), None)
-
-
-def _at(row: Mapping[str, Any], path: str) -> Any:
-    value: Any = row
-    try:
-        for key in [path] if path in row else path.split("."):
-            value = _decoded(value[key] if isinstance(value, Mapping) else value[int(key)])
-    except (LookupError, TypeError, ValueError):
-        raise ValueError(f"there is no column {path!r}; the columns are {', '.join(row)}") from None
-    return value
+            graded = rewarder.grade(cells, answer_cell(answer))
+        except ValueError as error:
+            raise _in_keywords(error) from None
+        if graded is None:
+            return None
+        reason, warning = graded
+        # A model is free to write JSON of any shape, and simply gives no answer.
+        if warning and not (isinstance(answer, str) and reason == "no_answer"):
+            warnings.warn(warning, stacklevel=3)
+        return float(reason == "ok")
 
 
 def trl_reward(
     prompts: object = None, completions: Sequence[Any] | None = None, **columns: Any
-) -> list[float]:
+) -> list[float | None]:
     """For `reward_funcs` of a TRL trainer. Hands and targets are found by their usual names."""
     return Reward()(prompts, completions, **columns)
 
@@ -152,7 +159,7 @@ def compute_score(
     extra_info: Any = None,
     **options: Any,
 ) -> float:
-    """For verl's `custom_reward_function`. Its `reward_kwargs` are the options of `Reward`."""
+    """For verl's `reward.custom_reward_function`. Its `reward_kwargs` are the options of `Reward`."""
     # verl passes its own handles by keyword too.
     own = {name: value for name, value in options.items() if not name.startswith("reward_")}
     return Reward(**own).compute_score(data_source, solution_str, ground_truth, extra_info)

@@ -1,11 +1,14 @@
 //! Chooses columns by their names, and by what their first cells look like.
 
-use super::names::{ANSWERS, CARD_STEMS, HANDS, TARGETS, card_stem, is_known, plain};
+use super::names::{
+    ANSWERS, CARD_STEMS, ENVELOPES, FILTERED_RESPONSES, GAMES, HANDS, PROMPTS, RESPONSES, TARGETS,
+    TRUTHS, WITNESSES, card_stem, is_among, is_sought_inside, plain,
+};
 use super::place::Place;
 use super::sample::{self, Seen};
 use super::{ColumnError, Sought};
 use crate::cards::excerpt;
-use crate::{HandStyle, Result, Table};
+use crate::{Result, Table};
 
 pub(super) struct Chooser<'a> {
     table: &'a Table,
@@ -39,22 +42,33 @@ fn one_of(found: Vec<&Seen>, what: &'static str) -> Result<Option<Place>> {
     }
 }
 
-/// Likewise, but places that hold the same numbers count as one.
-fn one_of_those_that_differ(
-    mut found: Vec<&Seen>,
-    what: &'static str,
-    style: HandStyle,
-) -> Result<Option<Place>> {
-    found.dedup_by(|a, b| a.agrees_with(b, style));
-    one_of(found, what)
+/// Likewise, but places that hold the same targets count as one.
+fn one_target_of(mut found: Vec<&Seen>) -> Result<Option<Place>> {
+    found.dedup_by(|a, b| a.has_targets_of(b));
+    one_of(found, "target")
 }
 
 impl<'a> Chooser<'a> {
     pub fn new(table: &'a Table, sought: &'a Sought<'a>) -> Result<Self> {
-        let places = sample::places(table, is_known)?;
-        let mut columns = sample::look_at(table, places, sought.style, sought.choices.target_last)?;
+        let mut columns = sample::look_at(table, sample::places(table, is_sought_inside)?, sought)?;
         let nested = columns.split_off(table.schema().fields().len());
         Ok(Self { table, sought, columns, nested })
+    }
+
+    /// Places that hold the same hands count as one.
+    fn one_hand_of(&self, mut found: Vec<&Seen>) -> Result<Option<Vec<Place>>> {
+        found.dedup_by(|a, b| a.agrees_with(b, self.sought.style));
+        Ok(one_of(found, "hand")?.map(|place| vec![place]))
+    }
+
+    /// Those with one of `names` that pass `test`: the columns if there are any, or else the fields.
+    fn anywhere(&self, names: &[&[&str]], test: impl Fn(&Seen) -> bool) -> Vec<&Seen> {
+        let columns = by_names(&self.columns, names, |seen, _| test(seen));
+        if columns.is_empty() {
+            by_names(&self.nested, names, |seen, _| test(seen))
+        } else {
+            columns
+        }
     }
 
     fn matching(&self, test: impl Fn(&Seen) -> bool) -> Vec<&Seen> {
@@ -102,7 +116,8 @@ impl<'a> Chooser<'a> {
         let keys = path.split(['.', '[', ']']).map(|key| key.trim_matches(['"', '\'', ' ']));
         let keys = keys.filter(|key| !key.is_empty());
         let place = keys.fold(column.place.clone(), |place, key| place.inside(key));
-        if self.seen(&place)?.is_empty() {
+        let seen = self.seen(&place)?;
+        if seen.is_empty() && !(self.sought.is_record && seen.is_null()) {
             let column = column.place.name.clone();
             return Err(ColumnError::NoField { option, name: name.into(), column }.into());
         }
@@ -110,20 +125,67 @@ impl<'a> Chooser<'a> {
     }
 
     pub fn seen(&self, place: &Place) -> Result<Seen> {
-        Ok(sample::look_at(self.table, vec![place.clone()], self.sought.style, false)?.remove(0))
-    }
-
-    pub fn target(&self) -> Result<Option<Place>> {
-        let columns = by_names(&self.columns, TARGETS, |seen, rank| rank == 0 || seen.is_numeric());
-        let nested = || by_names(&self.nested, &TARGETS[..1], |seen, _| seen.is_numeric());
-        match one_of(columns, "target")? {
-            None => one_of_those_that_differ(nested(), "target", self.sought.style),
-            found => Ok(found),
+        match self.columns.iter().chain(&self.nested).find(|seen| seen.place == *place) {
+            Some(seen) => Ok(seen.clone()),
+            None => Ok(sample::look_at(self.table, vec![place.clone()], self.sought)?.remove(0)),
         }
     }
 
-    pub fn answer(&self, target: Option<&Place>) -> Result<Option<Place>> {
-        one_of(by_names(&self.columns, ANSWERS, |seen, _| Some(&seen.place) != target), "answer")
+    pub fn game(&self) -> Option<Place> {
+        // The first of several files may lack the column.
+        let found = self.anywhere(GAMES, |seen| seen.holds_games() || seen.is_null());
+        found.first().map(|seen| seen.place.clone())
+    }
+
+    pub fn target(&self) -> Result<Option<Place>> {
+        let is_record = self.sought.is_record;
+        // A record has no note to say what was taken, so an unreadable target must be its error.
+        let is_target =
+            |seen: &Seen| if is_record { !seen.is_null() } else { seen.holds_targets() };
+        let nested =
+            || one_target_of(by_names(&self.nested, &TARGETS[..1], |seen, _| is_target(seen)));
+        // In a log of lm-eval, the column `target` is the text that the task expects.
+        let is_log = [RESPONSES, "doc"].iter().all(|name| !self.called(name).is_empty());
+        if is_log && let Some(place) = nested()? {
+            return Ok(Some(place));
+        }
+        let columns = by_names(&self.columns, TARGETS, |seen, rank| match rank {
+            0 if !is_log => !is_record || is_target(seen),
+            _ => seen.is_numeric(),
+        });
+        one_target_of(columns)?.map_or_else(nested, |place| Ok(Some(place)))
+    }
+
+    /// For a table with no column of targets by name. `hand` is where it has its hands.
+    pub fn unnamed_target(&self, hand: &[Place]) -> Result<Option<Place>> {
+        let truths =
+            self.anywhere(TRUTHS, |seen| seen.holds_targets() && !hand.contains(&seen.place));
+        let nulls = || self.anywhere(&TARGETS[..1], |seen| self.sought.is_record && seen.is_null());
+        one_target_of(if truths.is_empty() { nulls() } else { truths })
+    }
+
+    /// A `ground_truth` that is neither a hand nor a target, nor an object that could hold them.
+    pub fn unread_truth(&self) -> Option<Place> {
+        let is_read = |seen: &Seen| seen.is_empty() || seen.holds_hands() || seen.holds_objects();
+        self.anywhere(TRUTHS, |seen| !is_read(seen)).first().map(|seen| seen.place.clone())
+    }
+
+    pub fn answer(&self, taken: &[&Place]) -> Result<Option<Place>> {
+        let is_free = |seen: &Seen| !taken.contains(&&seen.place);
+        let Some(named) =
+            one_of(by_names(&self.columns, ANSWERS, |seen, _| is_free(seen)), "answer")?
+        else {
+            return one_of(
+                by_names(&self.columns, ENVELOPES, |seen, _| is_free(seen) && seen.holds_objects()),
+                "answer",
+            );
+        };
+        // lm-eval's filters keep one of a request's replies, so each answer is among the unfiltered.
+        let seeks_each = self.sought.answers.is_some_and(|reader| reader.each);
+        Ok(Some(match self.called(RESPONSES)[..] {
+            [all] if seeks_each && plain(&named.name) == FILTERED_RESPONSES => all.place.clone(),
+            _ => named,
+        }))
     }
 
     /// For a table in which no column is named as answers are.
@@ -131,52 +193,99 @@ impl<'a> Chooser<'a> {
         let has_fields =
             |seen: &Seen| self.nested.iter().any(|f| f.place.column == seen.place.column);
         let is_free = |seen: &Seen| !taken.contains(&&seen.place) && !seen.is_numeric();
-        let unnamed = self.matching(|seen| is_free(seen) && !has_fields(seen));
-        let found = match unnamed[..] {
-            [only] if self.nested.is_empty() => Some(only.place.clone()),
-            _ => one_of(by_names(&self.nested, ANSWERS, |seen, _| is_free(seen)), "answer")?,
+        let nested = by_names(&self.nested, ANSWERS, |seen, _| is_free(seen));
+        let named = if nested.is_empty() { self.anywhere(WITNESSES, is_free) } else { nested };
+        let only = match self.matching(|seen| is_free(seen) && !has_fields(seen))[..] {
+            [only] => Some(only.place.clone()),
+            _ => None,
         };
-        let only = || (unnamed.len() == 1).then(|| unnamed[0].place.clone());
-        Ok(found.or_else(only).ok_or_else(|| ColumnError::NoAnswers(quoted(&self.columns)))?)
+        Ok(one_of(named, "answer")?
+            .or(only)
+            .ok_or_else(|| ColumnError::NoAnswers(quoted(&self.columns)))?)
+    }
+
+    /// The columns, quoted, that were passed over though they may hold the answers.
+    pub fn other_answers(&self, taken: &[&Place]) -> Option<String> {
+        let others = self.matching(|seen| {
+            let name = &seen.place.name;
+            let is_reference =
+                is_among(name, WITNESSES) || is_among(name, PROMPTS) || is_among(name, TRUTHS);
+            let is_of_make24 =
+                ["steps", "game", RESPONSES, FILTERED_RESPONSES, "arguments", "doc", "target"]
+                    .contains(&&*plain(name));
+            let is_taken = taken.iter().any(|place| place.column == seen.place.column);
+            !is_reference && !is_of_make24 && !is_taken && seen.holds_formulas()
+        });
+        (!others.is_empty()).then(|| quoted(others))
+    }
+
+    /// The column in which the user's pattern finds hands.
+    pub fn prompt(&self, taken: &[&Place]) -> Result<Vec<Place>> {
+        let matches = |seen: &Seen| seen.holds_hands() || seen.holds_one_card();
+        let likeliest = [
+            self.anywhere(PROMPTS, matches),
+            self.matching(|seen| matches(seen) && !taken.contains(&&seen.place)),
+            // A chat holds both the prompt and the reply.
+            self.matching(|seen| matches(seen) && seen.holds_objects()),
+            self.anywhere(PROMPTS, |seen| self.sought.is_record && seen.is_null()),
+        ];
+        let found = likeliest.into_iter().find(|found| !found.is_empty()).unwrap_or_default();
+        Ok(self.one_hand_of(found)?.ok_or_else(|| ColumnError::NoPrompts(quoted(&self.columns)))?)
     }
 
     pub fn hand(&self, taken: &[&Place]) -> Result<Vec<Place>> {
         let is_free = |seen: &Seen| !taken.contains(&&seen.place);
-        let places = |found: Vec<&Seen>| found.iter().map(|seen| seen.place.clone()).collect();
-        let holding_hands =
-            |among| by_names(among, HANDS, |seen, _| is_free(seen) && seen.holds_hands());
+        let holds_hands = |seen: &Seen| is_free(seen) && seen.holds_hands();
         if let Some(column) =
-            one_of_those_that_differ(holding_hands(&self.columns), "hand", self.sought.style)?
+            self.one_hand_of(by_names(&self.columns, HANDS, |seen, _| holds_hands(seen)))?
         {
-            return Ok(vec![column]);
+            return Ok(column);
         }
-        for stem in CARD_STEMS {
-            let cards =
-                self.matching(|seen| is_free(seen) && card_stem(&seen.place.name) == Some(stem));
-            if cards.iter().filter(|seen| seen.holds_one_card()).count() > 1 {
-                return Ok(places(cards));
-            }
+        let is_record = self.sought.is_record;
+        if !is_record && let Some(columns) = self.card_columns(is_free) {
+            return Ok(columns);
         }
-        // Rows of digits that lost their zeros look like single cards, and get a message each.
-        let is_digits = self.sought.style.highest_card <= 9;
-        let likeliest = [
-            holding_hands(&self.nested),
-            self.matching(|seen| is_free(seen) && seen.holds_hands()),
-            by_names(&self.columns, HANDS, |seen, _| {
+        let mut likeliest =
+            vec![self.anywhere(HANDS, holds_hands), self.anywhere(TRUTHS, holds_hands)];
+        if is_record {
+            // Any list of numbers looks like a hand, so only a name will do.
+            let is_text = |seen: &Seen| {
+                !seen.is_null()
+                    && !seen.holds_objects()
+                    && plain(seen.place.own_name()) != "choices"
+            };
+            let nulls =
+                [&HANDS[..1], TRUTHS].map(|names| self.anywhere(names, Seen::is_null)).concat();
+            likeliest.extend([self.anywhere(&HANDS[..1], is_text), nulls]);
+        } else {
+            // Rows of digits that lost their zeros look like single cards, and get a message each.
+            let is_digits = self.sought.style.highest_card <= 9;
+            let named = by_names(&self.columns, HANDS, |seen, _| {
                 is_free(seen) && (is_digits || !seen.holds_one_card())
-            }),
-        ];
+            });
+            likeliest.extend([self.matching(holds_hands), named]);
+        }
         let found = likeliest.into_iter().find(|found| !found.is_empty()).unwrap_or_default();
-        if let Some(place) = one_of_those_that_differ(found, "hand", self.sought.style)? {
-            return Ok(vec![place]);
+        if let Some(place) = self.one_hand_of(found)?.or_else(|| self.card_columns(is_free)) {
+            return Ok(place);
         }
         // With no header, a table of nothing but single cards has one column a card.
         let rest = self.matching(is_free);
         let is_unnamed =
             |seen: &Seen| seen.place.name == format!("column_{}", seen.place.column + 1);
         if rest.len() > 1 && rest.iter().all(|seen| is_unnamed(seen) && seen.holds_one_card()) {
-            return Ok(places(rest));
+            return Ok(rest.iter().map(|seen| seen.place.clone()).collect());
         }
         Err(ColumnError::NoHands(quoted(&self.columns)).into())
+    }
+
+    /// The columns such as `card 1` and `card 2`.
+    fn card_columns(&self, is_free: impl Fn(&Seen) -> bool) -> Option<Vec<Place>> {
+        CARD_STEMS.into_iter().find_map(|stem| {
+            let cards =
+                self.matching(|seen| is_free(seen) && card_stem(&seen.place.name) == Some(stem));
+            let are_cards = cards.iter().filter(|seen| seen.holds_one_card()).count() > 1;
+            are_cards.then(|| cards.iter().map(|seen| seen.place.clone()).collect())
+        })
     }
 }

@@ -1,117 +1,153 @@
-//! Where a table keeps its puzzles, and each row's puzzle.
+//! All that is read of each row: its puzzle, its answers, its group and its owner's label.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use super::chooser::Chooser;
-use super::place::{Place, Values};
-use super::{Answers, ColumnError, RowError, Sought};
-use crate::answers::{answer_text, each_answer};
+use super::names::{FILTERED_RESPONSES, RESPONSES, plain};
+use super::place::Place;
+use super::puzzle::{PuzzleColumns, RowStyle, named_target};
+use super::{ColumnError, RowResult, Sought};
 use crate::cards::excerpt;
-use crate::{Batch, CardError, Fraction, HandStyle, Result, Table, parse_cards, parse_target};
+use crate::{Answer, AnswerReader, Batch, Error, Fraction, Result, Table};
 
 /// One row, read.
 pub struct Puzzle<'a> {
+    /// Its position in its batch.
+    pub row: usize,
     /// Sorted, unless the game keeps their order.
     pub cards: Vec<Fraction>,
     /// The row's own, or the game's.
     pub target: Fraction,
     /// As many as are sought.
-    pub answers: Vec<Cow<'a, str>>,
+    pub answers: Vec<Answer<'a>>,
     /// Its value in each of the columns that rows are grouped by.
     pub group: Vec<Cow<'a, str>>,
+    /// Whether its owner holds it to be right, in their own words.
+    pub label: Cow<'a, str>,
 }
 
-/// Where a row's target is.
-enum Target {
-    /// It has none of its own.
-    Usual,
-    At(Place),
-    AfterTheHand,
-}
-
-/// Where a table keeps its puzzles.
+/// The columns that a command reads. With a second table of puzzles, they are those of a
+/// [joined](super::Join) batch, which has that table's columns first.
 pub struct Layout {
-    hand: Vec<Place>,
-    target: Target,
-    answer: Option<Place>,
-    answers: Answers,
+    /// Where the hands, targets and games are.
+    pub puzzles: PuzzleColumns,
+    answer: Option<(Place, AnswerReader)>,
     group: Vec<Place>,
-    style: HandStyle,
-    /// No target was found or given, and each hand seems to end in one.
-    pub seems_to_have_targets_last: bool,
+    label: Option<Place>,
+    /// The reply's key and the puzzle's, with a second table.
+    pub(super) keys: Option<[Place; 2]>,
+    /// How many columns come from the second table.
+    pub(super) joined_columns: usize,
+    /// What the user should know of the choice.
+    pub notes: Vec<String>,
 }
 
 impl Layout {
+    /// `second` is a table of puzzles, to which the rows of `table` refer by a key.
+    ///
     /// # Errors
     ///
     /// If a column is missing, or two fit equally.
-    pub fn find(table: &Table, sought: &Sought<'_>) -> Result<Self> {
-        let (chooser, choices) = (Chooser::new(table, sought)?, sought.choices);
-        let sources = [
-            ("--target", sought.fixed_target),
-            ("--target-column", choices.target.is_some()),
-            ("--target-last", choices.target_last),
-        ];
-        let given: Vec<_> =
-            sources.iter().filter(|source| source.1).map(|source| source.0).collect();
-        let target = match (&given[..], &choices.target) {
-            ([first, second, ..], _) => return Err(ColumnError::TwoTargets(first, second).into()),
-            (_, Some(name)) => Some(chooser.named("--target-column", name)?),
-            ([], None) => chooser.target()?,
-            ([_], None) => None,
+    pub fn find(table: &Table, second: Option<&Table>, sought: &Sought<'_>) -> Result<Self> {
+        let (choices, own) = (sought.choices, Chooser::new(table, sought)?);
+        let of_second = second.map(|second| Chooser::new(second, sought)).transpose()?;
+        let of_puzzles = of_second.as_ref().unwrap_or(&own);
+        let keys = match (&choices.on, &of_second) {
+            (Some(on), Some(second)) => {
+                let (reply, puzzle) = on.split_once('=').unwrap_or((on, on));
+                Some([own.named("--on", reply.trim())?, second.named("--on", puzzle.trim())?])
+            }
+            (None, None) => None,
+            _ => return Err(ColumnError::HalfAJoin.into()),
         };
+        let is_one_table = keys.is_none();
+
+        let target = named_target(of_puzzles, sought)?;
+        let own_key = keys.as_ref().map(|[reply, _]| reply);
+        let taken: Vec<_> =
+            if is_one_table { target.iter().collect() } else { own_key.into_iter().collect() };
         let mut answer = match &choices.answer {
-            Some(name) => Some(chooser.named("--answer-column", name)?),
-            None if sought.answers == Answers::None => None,
-            None => chooser.answer(target.as_ref())?,
+            Some(name) => Some(own.named("--answer-column", name)?),
+            None if sought.answers.is_none() => None,
+            None => own.answer(&taken)?,
         };
-        let mut hand = match &choices.hand {
-            Some(names) => chooser.all_named("--hand-column", names)?,
-            None => chooser.hand(&target.iter().chain(&answer).collect::<Vec<_>>())?,
-        };
-        if sought.answers != Answers::None && answer.is_none() {
-            answer = Some(chooser.unnamed_answer(&hand.iter().chain(&target).collect::<Vec<_>>())?);
-        }
-        let seems_to_have_targets_last = given.is_empty()
-            && target.is_none()
-            && sought.style.seem_to_end_in_targets(&first_hands(&chooser, &hand)?);
-        let target = match target {
-            Some(place) => Target::At(place),
-            None if !choices.target_last => Target::Usual,
-            None if hand.len() == 1 => Target::AfterTheHand,
-            None => Target::At(hand.remove(hand.len() - 1)),
-        };
-        let group =
-            choices.by.as_ref().map(|names| chooser.all_named("--by", names)).transpose()?;
-        Ok(Self {
-            hand,
+        let puzzles = PuzzleColumns::choose(
+            of_puzzles,
+            sought,
             target,
-            answer,
-            answers: sought.answers,
-            group: group.unwrap_or_default(),
-            style: sought.style,
-            seems_to_have_targets_last,
+            answer.as_ref().filter(|_| is_one_table),
+        )?;
+
+        let joined_columns = second.map_or(0, |second| second.schema().fields().len());
+        let in_either =
+            |find: &dyn Fn(&Chooser<'_>) -> Result<Vec<Place>>| match (find(&own), &of_second) {
+                (Err(absent @ Error::Columns(ColumnError::Absent { .. })), Some(second)) => {
+                    find(second).map_err(|_| absent)
+                }
+                (found, _) => {
+                    Ok(found?.into_iter().map(|place| place.shifted(joined_columns)).collect())
+                }
+            };
+        let group = match &choices.by {
+            Some(names) if is_one_table => own.all_named("--by", names)?,
+            Some(names) => {
+                let each = names
+                    .split(',')
+                    .map(|name| in_either(&|chooser| chooser.all_named("--by", name)));
+                each.collect::<Result<Vec<_>>>()?.concat()
+            }
+            None => Vec::new(),
+        };
+        let label =
+            choices.against.as_ref().map(|name| own.named("--against", name)).transpose()?;
+
+        let mut notes = Vec::new();
+        if sought.answers.is_some() && choices.answer.is_none() {
+            let mut taken: Vec<_> =
+                puzzles.places().filter(|_| is_one_table).chain(own_key).chain(&label).collect();
+            let found = answer.map_or_else(|| own.unnamed_answer(&taken), Ok)?;
+            taken.push(&found);
+            notes.extend(own.other_answers(&taken).map(|others| {
+                format!("if the answers are in {others} instead, choose with --answer-column")
+            }));
+            answer = Some(found);
+        }
+        if puzzles.seems_to_have_targets_last {
+            notes.push("no column has targets, and each hand seems to end in one; if so, give --target-last".into());
+        }
+        if puzzles.seems_to_be_prompts {
+            notes.push(format!(
+                "the first cells of {} are no hands; if they are prompts, give --hand-pattern and --target-pattern",
+                puzzles.hand_names()
+            ));
+        }
+        Ok(Self {
+            puzzles,
+            answer: answer
+                .map(|place| of_first_request(place).shifted(joined_columns))
+                .zip(sought.answers),
+            group,
+            label: label.map(|place| place.shifted(joined_columns)),
+            keys,
+            joined_columns,
+            notes,
         })
     }
 
-    /// Whether each row has its own target.
-    pub fn has_targets(&self) -> bool {
-        !matches!(self.target, Target::Usual)
+    /// The columns of a joined batch that it reads, ascending.
+    pub(super) fn joined(&self) -> Vec<usize> {
+        let answer = self.answer.iter().map(|(place, _)| place);
+        Place::columns(self.puzzles.places().chain(answer).chain(&self.group).chain(&self.label))
     }
 
-    fn target_place(&self) -> Option<&Place> {
-        if let Target::At(place) = &self.target { Some(place) } else { None }
-    }
-
-    /// The columns that it reads, ascending.
+    /// The columns of the table itself that it reads, ascending.
     pub fn columns(&self) -> Vec<usize> {
-        let places =
-            self.hand.iter().chain(self.target_place()).chain(&self.answer).chain(&self.group);
-        let mut all: Vec<_> = places.map(|place| place.column).collect();
-        all.sort_unstable();
-        all.dedup();
-        all
+        let own =
+            self.joined().into_iter().filter_map(|column| column.checked_sub(self.joined_columns));
+        let mut own: Vec<_> = own.chain(self.keys.iter().map(|[reply, _]| reply.column)).collect();
+        own.sort_unstable();
+        own.dedup();
+        own
     }
 
     /// The names of the columns that rows are grouped by.
@@ -119,133 +155,62 @@ impl Layout {
         self.group.iter().map(|place| place.name.clone()).collect()
     }
 
-    /// The columns that hands are taken from, quoted.
-    pub fn hand_names(&self) -> String {
-        self.hand.iter().map(|place| excerpt(&place.name)).collect::<Vec<_>>().join(", ")
+    /// The name of the column of the owner's labels.
+    pub fn label_name(&self) -> Option<String> {
+        self.label.as_ref().map(|place| place.name.clone())
     }
 
     /// Says which columns were taken. `target` is for rows that have none.
-    pub fn describe(&self, target: Fraction) -> String {
-        let quoted = |place: &Place| excerpt(&place.name);
-        let hands = self.hand_names();
+    pub fn describe(&self, target: Option<Fraction>) -> String {
+        let of_second = if self.keys.is_some() { " of the puzzles" } else { "" };
         let answers = self
             .answer
             .as_ref()
-            .map_or(String::new(), |at| format!(", answers from {}", quoted(at)));
-        let targets = match &self.target {
-            Target::At(place) => format!("targets from {}", quoted(place)),
-            Target::AfterTheHand => "the last number of each hand as its target".to_owned(),
-            Target::Usual => format!("the target {target} for every row"),
-        };
-        format!("took hands from {hands}{answers}, and {targets}")
+            .map(|(place, _)| format!("answers from {}, ", excerpt(&place.name)));
+        let (hands, targets) = (self.puzzles.hand_names(), self.puzzles.describe_targets(target));
+        format!("took hands from {hands}{of_second}, {}{targets}", answers.unwrap_or_default())
     }
 
-    /// Whether a row left one of its columns of cards empty.
-    pub fn is_short(&self, puzzle: &Puzzle<'_>) -> bool {
-        puzzle.cards.len() < self.hand.len()
-    }
-
-    /// The cards in these columns of hands, and the target if it follows them.
-    fn cards(
-        &self,
-        hand: &mut [Values<'_>],
-        batch: &Batch,
-        row: usize,
-    ) -> std::result::Result<(Vec<Fraction>, Option<Fraction>), RowError> {
-        batch.faults[row].clone().map_or(Ok(()), Err)?;
-        Ok(match (hand, &self.target) {
-            ([cells], Target::AfterTheHand) => {
-                let (cards, target) = self.style.hand_and_target(&cells.text(row))?;
-                (cards, Some(target))
-            }
-            ([cells], _) => (self.style.hand(&cells.text(row))?, None),
-            (columns, _) => (one_card_each(columns, row, self.style)?, None),
-        })
-    }
-
-    /// The hand of each row, or why it has none. Its target need not be readable.
+    /// The puzzle of each of `rows`, or why it has none.
     ///
     /// # Errors
     ///
     /// If one of the columns has no text.
-    pub fn hands(
-        &self,
-        batch: &Batch,
-    ) -> Result<Vec<std::result::Result<Vec<Fraction>, RowError>>> {
-        let mut hand = self
-            .hand
-            .iter()
-            .map(|place| place.values(&batch.columns))
-            .collect::<Result<Vec<_>>>()?;
-        Ok((0..batch.lines.len()).map(|row| Ok(self.cards(&mut hand, batch, row)?.0)).collect())
-    }
-
-    /// The puzzle of each of `rows`, or why it has none. `usual_target` is for rows that have no
-    /// target.
-    ///
-    /// # Errors
-    ///
-    /// If one of the columns has no text.
-    pub fn puzzles<'b>(
+    pub fn read<'b>(
         &self,
         batch: &'b Batch,
-        rows: Range<usize>,
-        usual_target: Fraction,
-    ) -> Result<Vec<std::result::Result<Puzzle<'b>, RowError>>> {
+        rows: &[usize],
+        style: RowStyle,
+    ) -> Result<Vec<RowResult<Puzzle<'b>>>> {
         let values = |place: &Place| place.values(&batch.columns);
-        let mut hand = self.hand.iter().map(values).collect::<Result<Vec<_>>>()?;
+        let mut puzzles = self.puzzles.cells(&batch.columns)?;
         let mut group = self.group.iter().map(values).collect::<Result<Vec<_>>>()?;
-        let mut targets = self.target_place().map(values).transpose()?;
-        let mut answers = self.answer.as_ref().map(values).transpose()?;
-        let puzzle = |row: usize| {
-            let (cards, target) = self.cards(&mut hand, batch, row)?;
-            let own_target = targets.as_mut().map(|cells| parse_target(&cells.text(row)));
+        let mut labels = self.label.as_ref().map(values).transpose()?;
+        let mut answers = self
+            .answer
+            .as_ref()
+            .map(|(place, reader)| values(place).map(|cells| (cells, *reader)))
+            .transpose()?;
+        let puzzle = |&row: &usize| {
+            batch.faults[row].clone().map_or(Ok(()), Err)?;
+            let (cards, target) = puzzles.read(row, style)?;
+            let answers = answers.as_mut().map(|(cells, reader)| reader.read(cells.text(row)));
             Ok(Puzzle {
+                row,
                 cards,
-                target: own_target.unwrap_or(Ok(target.unwrap_or(usual_target)))?,
-                answers: match (answers.as_mut(), self.answers) {
-                    (Some(cells), Answers::One) => vec![answer_text(cells.text(row))],
-                    (Some(cells), Answers::Each) => each_answer(cells.text(row)),
-                    _ => Vec::new(),
-                },
+                target,
+                answers: answers.transpose()?.unwrap_or_default(),
                 group: group.iter_mut().map(|cells| cells.text(row)).collect(),
+                label: labels.as_mut().map(|cells| cells.text(row)).unwrap_or_default(),
             })
         };
-        Ok(rows.map(puzzle).collect())
+        Ok(rows.iter().map(puzzle).collect())
     }
 }
 
-/// The cards of the first rows, in the order written.
-fn first_hands(chooser: &Chooser<'_>, hand: &[Place]) -> Result<Vec<Vec<Fraction>>> {
-    let columns =
-        hand.iter().map(|place| Ok(chooser.seen(place)?.hands)).collect::<Result<Vec<_>>>()?;
-    let cards = |row: usize| {
-        columns.iter().flat_map(|cells| cells.get(row)).flatten().flatten().copied().collect()
-    };
-    let rows = (0..columns[0].len()).map(cards);
-    Ok(rows.filter(|cards: &Vec<Fraction>| !cards.is_empty()).collect())
-}
-
-/// An empty cell is no card. `4,0` or `1 000` in a cell must not become two.
-fn one_card_each(
-    columns: &mut [Values<'_>],
-    row: usize,
-    style: HandStyle,
-) -> std::result::Result<Vec<Fraction>, RowError> {
-    let texts: Vec<_> = columns.iter_mut().map(|cells| cells.text(row)).collect();
-    // The commas of `1,000,24` would have made it three cells.
-    if texts.iter().any(|text| text.starts_with('0'))
-        && let Err(grouped @ CardError::Thousands(_)) = parse_cards(&texts.join(" "), style.letters)
-    {
-        return Err(grouped.into());
-    }
-    let mut hand = Vec::new();
-    for text in &texts {
-        match (&parse_cards(text, style.letters)?[..], parse_target(text)) {
-            (cards @ ([] | [_]), _) => hand.extend(cards),
-            (_, Ok(card)) => hand.push(card),
-            _ => return Err(RowError::NotOneCard(excerpt(text))),
-        }
-    }
-    Ok(style.arranged(hand)?)
+/// lm-eval logs a list with an item for each request, and a task that generates text makes one.
+fn of_first_request(place: Place) -> Place {
+    let is_log =
+        place.path.is_empty() && [RESPONSES, FILTERED_RESPONSES].contains(&&*plain(&place.name));
+    if is_log { place.inside("0") } else { place }
 }

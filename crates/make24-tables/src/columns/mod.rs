@@ -1,17 +1,29 @@
 //! Finds which columns hold the hand, the target and the answer, and reads each row's puzzle.
 
 mod chooser;
+mod join;
 mod layout;
 mod names;
+mod pattern;
 mod place;
+mod puzzle;
+mod record;
 mod sample;
 
 use std::path::PathBuf;
 
+use regex::Regex;
+
+pub use self::join::Join;
 pub use self::layout::{Layout, Puzzle};
-use self::names::{TARGETS, card_stem, is_known, plain};
+pub(crate) use self::names::plain;
+use self::names::{TARGETS, card_stem, is_known};
+pub use self::puzzle::{PuzzleColumns, RowStyle};
+pub use self::record::Record;
 use crate::cards::narrowed;
-use crate::{CardError, Clues, FileChoices, HandStyle, Result, Table, parse_cards};
+use crate::{
+    AnswerError, AnswerReader, CardError, Clues, FileChoices, HandStyle, Result, Table, parse_cards,
+};
 
 /// Why the columns cannot be chosen. `columns` are names, quoted.
 #[derive(Debug, thiserror::Error)]
@@ -28,9 +40,25 @@ pub enum ColumnError {
     #[error("each of {columns} could hold the {what}; choose one with --{what}-column")]
     Several { what: &'static str, columns: String },
     #[error(
-        "none of the columns {0} looks like hands such as \"3 3 8 8\"; name it with --hand-column, or name one column for each card with commas between"
+        "none of the columns {0} looks like hands such as \"3 3 8 8\"; name it with --hand-column, or name one column for each card with commas between; to read prompts, give --hand-pattern and --target-pattern"
     )]
     NoHands(String),
+    #[error(
+        "--hand-pattern finds hands in none of the columns {0}; check the pattern, or name the prompts with --hand-column"
+    )]
+    NoPrompts(String),
+    #[error("the hand in {0} is null")]
+    NullHand(String),
+    #[error("--target-last does not go with --hand-pattern; give --target-pattern instead")]
+    LastOfPattern,
+    #[error("--puzzles and --on go together; give both")]
+    HalfAJoin,
+    #[error("--puzzles: no row has a key in {0}")]
+    NoKeys(String),
+    #[error(
+        "--puzzles: the key {key} has one puzzle at {first} and another at {second}; give each puzzle a key of its own"
+    )]
+    RepeatedKey { key: String, first: String, second: String },
     #[error("none of the columns {0} is clearly the answers; name it with --answer-column")]
     NoAnswers(String),
     #[error("{0} and {1} both give the target; leave one out")]
@@ -49,7 +77,21 @@ pub enum RowError {
     Surplus { cells: usize, header: usize },
     #[error("the row is not JSON: {0}")]
     NotJson(String),
+    #[error(transparent)]
+    Answer(#[from] AnswerError),
+    #[error("{option} does not match {text}")]
+    NoMatch { option: &'static str, text: String },
+    #[error(
+        "{option} matches both {first} and {second}; make it match only one, as a leading (?s).* does the last"
+    )]
+    SeveralMatches { option: &'static str, first: String, second: String },
+    #[error("no puzzle has the key {0}")]
+    UnknownKey(String),
+    #[error("the row has no target, and its game has several; give --target or --target-column")]
+    NoTarget,
 }
+
+type RowResult<T> = std::result::Result<T, RowError>;
 
 /// The columns that the user has named, each by its name, its position from 1, or a path.
 #[derive(Clone, Debug, Default)]
@@ -64,17 +106,14 @@ pub struct ColumnChoices {
     pub by: Option<String>,
     /// The last number of each hand is its target.
     pub target_last: bool,
-}
-
-/// How many answers a row has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Answers {
-    /// None are sought.
-    None,
-    /// A list in its cell is the steps of one answer, or a chat.
-    One,
-    /// Each item of a list is an answer.
-    Each,
+    /// Takes the cards out of a prompt.
+    pub hand_pattern: Option<Regex>,
+    /// Takes the target out of a prompt.
+    pub target_pattern: Option<Regex>,
+    /// The keys that join replies to a second table of puzzles, as `REPLY=PUZZLE`.
+    pub on: Option<String>,
+    /// The owner's own labels of right and wrong.
+    pub against: Option<String>,
 }
 
 /// What is looked for in a table.
@@ -83,13 +122,17 @@ pub struct Sought<'a> {
     pub choices: &'a ColumnChoices,
     /// One target was given for every row, so no column of targets is.
     pub fixed_target: bool,
-    /// How many answers a row has.
-    pub answers: Answers,
+    /// How answers are read, if any are sought.
+    pub answers: Option<AnswerReader>,
     /// How hands are written.
     pub style: HandStyle,
+    /// Whether a cell of the column `game` is meant as a game's options.
+    pub is_game: fn(&str) -> bool,
+    /// The table is one [`Record`]. No note can say what was taken, so nothing is taken by its looks.
+    pub is_record: bool,
 }
 
-impl Sought<'_> {
+impl ColumnChoices {
     /// Opens files and directories as one table, whose header, if it has one, may name these columns.
     ///
     /// # Errors
@@ -106,8 +149,11 @@ impl Sought<'_> {
 
     fn is_heading(&self, cell: &str) -> bool {
         let name = plain(cell);
-        let ColumnChoices { hand, target, answer, .. } = self.choices;
-        let given = [hand, target, answer].into_iter().flatten().flat_map(|names| names.split(','));
+        let Self { hand, target, answer, on, against, .. } = self;
+        let given = [hand, target, answer, on, against]
+            .into_iter()
+            .flatten()
+            .flat_map(|names| names.split([',', '=']));
         // A path starts with the name of a column.
         let given = given.flat_map(|name| [name, name.split(['.', '[']).next().unwrap_or(name)]);
         is_known(cell)

@@ -15,7 +15,7 @@ pub(super) const TARGETS: &[&[&str]] =
     &[&["target", "targets", "goal", "targetnumber", "targetvalue", "目标", "目標"], &["output"]];
 pub(super) const ANSWERS: &[&[&str]] = &[
     &["answer", "answers", "response", "completion", "prediction", "modelanswer", "studentanswer"],
-    &["expression", "equation", "solution", "attempt", "output", "witness"],
+    &["expression", "equation", "solution", "attempt", "output"],
     &[
         "responses",
         "completions",
@@ -31,21 +31,48 @@ pub(super) const ANSWERS: &[&[&str]] = &[
         "回答",
         "算式",
     ],
+    &[FILTERED_RESPONSES],
+    &[RESPONSES],
     &["messages", "conversation", "conversations"],
 ];
+/// lm-eval logs a model's replies as they came, and after its filters.
+pub(super) const RESPONSES: &str = "resps";
+pub(super) const FILTERED_RESPONSES: &str = "filteredresps";
+/// These hold replies only if they hold objects, as the results of an API do.
+pub(super) const ENVELOPES: &[&[&str]] =
+    &[&["result", "message", "choices", "candidates", "content"]];
+/// make24's own solution, which is graded only where nothing else could be the answer.
+pub(super) const WITNESSES: &[&[&str]] = &[&["witness"]];
+/// verl's name for whatever a reward needs: a hand, a target, both, or an answer.
+pub(super) const TRUTHS: &[&[&str]] = &[&["groundtruth"]];
+pub(super) const GAMES: &[&[&str]] = &[&["game"]];
+pub(super) const PROMPTS: &[&[&str]] =
+    &[&["prompt", "prompts", "question", "problem", "input", "instruction", "query"]];
 /// A column of one card is named with one of these and a number or a letter, or a letter alone.
 pub(super) const CARD_STEMS: [&str; 9] =
     ["card", "number", "num", "tile", "digit", "n", "c", "x", ""];
 
 /// A name without its case, spacing and punctuation.
-pub(super) fn plain(name: &str) -> String {
+pub(crate) fn plain(name: &str) -> String {
     narrowed(name).to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
-/// Whether it is one of the names above.
+/// Whether `name` is one of `names`, at any rank.
+pub(super) fn is_among(name: &str, names: &[&[&str]]) -> bool {
+    let name = plain(name);
+    names.iter().any(|names| names.contains(&name.as_str()))
+}
+
+/// Whether a field of this name is sought inside structs and objects.
+pub(super) fn is_sought_inside(name: &str) -> bool {
+    is_known(name) || is_among(name, GAMES) || is_among(name, PROMPTS)
+}
+
+/// Whether a hand, a target or an answer goes by this name.
 pub(super) fn is_known(name: &str) -> bool {
     let name = plain(name);
-    [HANDS, TARGETS, ANSWERS].into_iter().flatten().any(|names| names.contains(&name.as_str()))
+    let all = [HANDS, TARGETS, ANSWERS, WITNESSES, TRUTHS];
+    all.into_iter().flatten().any(|names| names.contains(&name.as_str()))
 }
 
 /// The stem of a name such as `card 1`, `n2` or `b`.

@@ -25,6 +25,19 @@ impl Place {
         Self { column: self.column, path, name: format!("{}.{key}", self.name) }
     }
 
+    /// The same place in a table that has `more` columns before its own.
+    pub fn shifted(self, more: usize) -> Self {
+        Self { column: self.column + more, ..self }
+    }
+
+    /// The columns that `places` are in, ascending.
+    pub fn columns<'p>(places: impl Iterator<Item = &'p Self>) -> Vec<usize> {
+        let mut all: Vec<_> = places.map(|place| place.column).collect();
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+
     /// The name of the field itself.
     pub fn own_name(&self) -> &str {
         self.path.last().unwrap_or(&self.name)
@@ -64,9 +77,32 @@ impl<'b> Values<'b> {
         if self.parents.iter().any(|parent| parent.is_null(row)) {
             return "".into();
         }
-        let inner = |text: Cow<'b, str>, key: &String| {
-            Literal::new(&text).get(key).map_or(String::new(), |value| value.text().into()).into()
-        };
+        let inner = |text: Cow<'b, str>, key: &String| field(Literal::new(&text), key).into();
         self.path.iter().fold(self.cells.text(row), inner)
     }
+
+    /// Whether the row has a null here or on the way here, as opposed to empty text or no such key.
+    pub fn is_null(&mut self, row: usize) -> bool {
+        let mut text = self.cells.text(row);
+        for key in &self.path {
+            match Literal::new(&text).get(key) {
+                Some(value) if value.raw() == "null" => return true,
+                Some(value) => text = value.text().into_owned().into(),
+                None => break,
+            }
+        }
+        self.cells.is_null(row)
+    }
+}
+
+/// The text under `key`. Of a list of objects, it is the list of what each has there.
+fn field(value: Literal<'_>, key: &str) -> String {
+    let of_each = || {
+        let items = value.items()?.into_iter().map(|item| item.get(key).map(Literal::raw));
+        let items: Vec<_> = items.collect();
+        let listed = items.iter().map(|item| item.unwrap_or("null")).collect::<Vec<_>>().join(", ");
+        (key.parse::<isize>().is_err() && items.iter().any(Option::is_some))
+            .then(|| format!("[{listed}]"))
+    };
+    value.get(key).map(|value| value.text().into()).or_else(of_each).unwrap_or_default()
 }

@@ -4,7 +4,11 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use arrow_schema::DataType;
 
+use super::Sought;
+use super::names::{GAMES, is_among};
+use super::pattern::hand_in;
 use super::place::Place;
+use crate::answers::{holds_objects, prompt_text};
 use crate::literal::Literal;
 use crate::{Batch, Error, Fraction, HandStyle, Result, Table, parse_cards, parse_target};
 
@@ -17,38 +21,109 @@ const SEARCHED_ROWS: usize = 8;
 const SEARCHED_DEPTH: usize = 5;
 
 /// A place, and what its first cells look like.
+#[derive(Clone)]
 pub(super) struct Seen {
     pub place: Place,
     /// The cards that each cell spells, in its own order, if it spells any.
     pub hands: Vec<Option<Vec<Fraction>>>,
+    targets: Vec<Option<Fraction>>,
+    cells: Counts,
+}
+
+/// How many cells are of each kind.
+#[derive(Clone, Default)]
+struct Counts {
     filled: usize,
+    nulls: usize,
     whole_numbers: usize,
+    /// A hand and its target, as in `[[3, 9], 27]`.
+    pairs: usize,
+    formulas: usize,
+    objects: usize,
+    games: usize,
+}
+
+/// The hand of a cell such as `[[3, 9], 27]`.
+fn paired_hand(cell: &str) -> Option<&str> {
+    match Literal::new(cell).items()?[..] {
+        [hand, target] if hand.items().is_some() && parse_target(&target.text()).is_ok() => {
+            Some(hand.raw())
+        }
+        _ => None,
+    }
 }
 
 impl Seen {
-    fn look_at(&mut self, cell: &str, style: HandStyle, target_last: bool) {
-        self.filled += usize::from(!cell.trim().is_empty());
-        if cell.trim().len() > LONGEST_HAND {
+    fn look_at(&mut self, cell: &str, sought: &Sought<'_>) {
+        let (style, target_last, counts) =
+            (sought.style, sought.choices.target_last, &mut self.cells);
+        counts.filled += usize::from(!cell.trim().is_empty());
+        counts.objects += usize::from(holds_objects(Literal::new(cell)));
+        counts.formulas +=
+            usize::from(cell.contains(['+', '*', '×']) && cell.contains(char::is_numeric));
+        counts.games +=
+            usize::from(is_among(self.place.own_name(), GAMES) && (sought.is_game)(cell));
+        if let Some(pattern) = &sought.choices.hand_pattern {
+            self.hands.push(hand_in(&prompt_text(cell.into(), false), pattern, style).ok());
+        }
+        let is_short = cell.trim().len() <= LONGEST_HAND;
+        let target = is_short.then(|| parse_target(cell).ok()).flatten();
+        self.targets.push(target);
+        counts.whole_numbers += usize::from(target.is_some_and(|target| target.is_integer()));
+        if sought.choices.hand_pattern.is_some() {
+            return;
+        }
+        if !is_short {
             return self.hands.push(None);
         }
+        let paired = paired_hand(cell).filter(|_| !target_last);
+        counts.pairs += usize::from(paired.is_some());
+        let cell = paired.unwrap_or(cell);
         let with_target = || Some(style.hand_and_target(cell).ok().filter(|_| target_last)?.0);
         let cards = || parse_cards(cell, style.letters).ok().filter(|cards| !cards.is_empty());
         let digits = style.digits(cell).filter(|digits| digits.len() >= style.cards);
         self.hands.push(digits.or_else(cards).or_else(with_target));
-        self.whole_numbers +=
-            usize::from(parse_target(cell).is_ok_and(|target| target.is_integer()));
     }
 
     pub fn is_empty(&self) -> bool {
-        self.filled == 0 && !self.hands.is_empty()
+        self.cells.filled == 0 && !self.hands.is_empty()
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.is_empty() && self.cells.nulls == self.hands.len()
+    }
+
+    fn is_most(&self, cells: usize) -> bool {
+        2 * cells > self.cells.filled
     }
 
     pub fn is_numeric(&self) -> bool {
-        2 * self.whole_numbers > self.filled
+        self.is_most(self.cells.whole_numbers)
+    }
+
+    pub fn holds_targets(&self) -> bool {
+        self.is_most(self.targets.iter().flatten().count())
+    }
+
+    pub fn holds_pairs(&self) -> bool {
+        self.is_most(self.cells.pairs)
+    }
+
+    pub fn holds_formulas(&self) -> bool {
+        self.is_most(self.cells.formulas)
+    }
+
+    pub fn holds_objects(&self) -> bool {
+        self.is_most(self.cells.objects)
+    }
+
+    pub fn holds_games(&self) -> bool {
+        self.is_most(self.cells.games)
     }
 
     fn mostly(&self, test: impl Fn(&[Fraction]) -> bool) -> bool {
-        2 * self.hands.iter().flatten().filter(|hand| test(hand)).count() >= self.filled.max(1)
+        2 * self.hands.iter().flatten().filter(|hand| test(hand)).count()
+            >= self.cells.filled.max(1)
     }
 
     pub fn holds_hands(&self) -> bool {
@@ -64,23 +139,28 @@ impl Seen {
         let hand = |cards: &Option<Vec<Fraction>>| style.arranged(cards.clone()?).ok();
         self.hands.iter().map(hand).eq(other.hands.iter().map(hand))
     }
+
+    /// Whether two places hold the same targets.
+    pub fn has_targets_of(&self, other: &Self) -> bool {
+        self.targets == other.targets
+    }
 }
 
 /// Looks at the first rows, however they are cut into batches.
-pub(super) fn look_at(
-    table: &Table,
-    places: Vec<Place>,
-    style: HandStyle,
-    target_last: bool,
-) -> Result<Vec<Seen>> {
-    let unseen = |place| Seen { place, hands: Vec::new(), filled: 0, whole_numbers: 0 };
+pub(super) fn look_at(table: &Table, places: Vec<Place>, sought: &Sought<'_>) -> Result<Vec<Seen>> {
+    let unseen =
+        |place| Seen { place, hands: Vec::new(), targets: Vec::new(), cells: Counts::default() };
     let mut all: Vec<_> = places.into_iter().map(unseen).collect();
     let mut left = SAMPLE;
     table.each_batch::<Error>(None, |batch| {
         let rows = batch.lines.len().min(left);
         for seen in &mut all {
             if let Ok(mut values) = seen.place.values(&batch.columns) {
-                (0..rows).for_each(|row| seen.look_at(&values.text(row), style, target_last));
+                for row in 0..rows {
+                    let text = values.text(row);
+                    seen.cells.nulls += usize::from(text.is_empty() && values.is_null(row));
+                    seen.look_at(&text, sought);
+                }
             }
         }
         left -= rows;

@@ -53,6 +53,7 @@ impl<'a> Batcher<'a> {
         let columns = RecordBatch::try_new(self.schema.clone(), arrays.collect())
             .expect("one string column for each field");
         (self.visit)(Batch {
+            origin: self.schema.clone(),
             columns,
             file: None,
             unit: "line",

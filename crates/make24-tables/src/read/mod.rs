@@ -48,6 +48,7 @@ pub struct Clues<'a> {
 }
 
 /// Some rows of a table.
+#[derive(Clone)]
 pub struct Batch {
     /// Their cells.
     pub columns: RecordBatch,
@@ -56,9 +57,11 @@ pub struct Batch {
     /// For each, why it could not be read as a row, if it could not.
     pub faults: Vec<Option<RowError>>,
     /// What `lines` count: `line` or `row`.
-    unit: &'static str,
+    pub(crate) unit: &'static str,
     /// Which file they are from, where there are several.
-    file: Option<String>,
+    pub(crate) file: Option<String>,
+    /// The schema of that file, with its metadata.
+    pub origin: SchemaRef,
 }
 
 impl Batch {
@@ -120,6 +123,14 @@ impl Table {
     /// The columns.
     pub fn schema(&self) -> &SchemaRef {
         &self.schema
+    }
+
+    /// The schema of each of its files, with that file's metadata.
+    pub fn origins(&self) -> Vec<&SchemaRef> {
+        match &self.kind {
+            Kind::Several(several) => several.parts.iter().map(|part| &part.table.schema).collect(),
+            _ => vec![&self.schema],
+        }
     }
 
     /// How many rows there are.
@@ -219,7 +230,14 @@ impl Table {
             let rows = columns.num_rows();
             let lines = (before + 1..).take(rows).collect();
             before += rows as u64;
-            visit(Batch { columns, lines, faults: vec![None; rows], unit, file: None })
+            visit(Batch {
+                columns,
+                lines,
+                faults: vec![None; rows],
+                unit,
+                file: None,
+                origin: self.schema.clone(),
+            })
         };
         if self.rows() == 0 {
             return visit_numbered(RecordBatch::new_empty(self.schema.clone()));

@@ -156,7 +156,7 @@ pub enum Command {
     Annotate(AnnotateArgs),
     /// Judge a table of answers, or one answer
     #[command(after_help = examples::GRADE)]
-    Grade(GradeArgs),
+    Grade(Box<GradeArgs>),
 }
 
 #[derive(Args)]
@@ -237,6 +237,12 @@ pub struct TableArgs {
     /// The column of targets
     #[arg(long, value_name = "NAME", help_heading = READING)]
     pub target_column: Option<String>,
+    /// Take the cards out of a prompt: they are the pattern's groups, as in '\[(.*?)\]'
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = READING)]
+    pub hand_pattern: Option<String>,
+    /// Likewise the target, from the hand's column unless --target-column names another
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = READING)]
+    pub target_pattern: Option<String>,
     /// The last number of each hand is its target
     #[arg(long, help_heading = READING)]
     pub target_last: bool,
@@ -279,13 +285,24 @@ pub struct GradeArgs {
     /// Your own marker: the answer is the first group of the last match
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = FINDING)]
     pub pattern: Option<String>,
+    #[arg(long, help_heading = FINDING, help = "The prompt opened <think>, so a reply whose thinking never ends has no answer")]
+    pub expect_thinking: bool,
+    /// Take hands and targets from this table, by the keys in --on
+    #[arg(long, value_name = "FILE", requires = "on", help_heading = READING)]
+    pub puzzles: Option<PathBuf>,
+    /// The column of keys among the replies, and among the puzzles
+    #[arg(long, value_name = "NAME=NAME", requires = "puzzles", help_heading = READING)]
+    pub on: Option<String>,
+    /// Compare the verdicts with your own labels in this column, and add the column agrees
+    #[arg(long, value_name = "NAME")]
+    pub against: Option<String>,
     /// More columns: extracted, the text that was judged; detail, what is wrong with it
     #[arg(long, value_name = "LIST")]
     pub columns: Option<String>,
     /// Show the text that was judged, and what is wrong with it
     #[arg(long)]
     pub trace: bool,
-    /// Give accuracy for each value of this column; or of several, with commas between
+    /// Give accuracy for each value of this column, or each band of its numbers; or of several, with commas between
     #[arg(long, value_name = "NAME")]
     pub by: Option<String>,
     /// Each row has a list of answers: judge each, and give pass@k
@@ -295,6 +312,7 @@ pub struct GradeArgs {
     #[arg(long, value_name = "CARDS", requires = "answer", allow_hyphen_values = true, help_heading = ONE_ANSWER)]
     #[arg(conflicts_with_all = ["files", "out", "force", "hand_column", "target_column", "answer_column"])]
     #[arg(conflicts_with_all = ["target_last", "encoding", "sheet", "file_column", "by", "each_answer"])]
+    #[arg(conflicts_with_all = ["hand_pattern", "target_pattern", "puzzles", "on", "against"])]
     pub hand: Option<String>,
     /// That answer
     #[arg(

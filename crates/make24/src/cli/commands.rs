@@ -9,14 +9,13 @@ use make24_tables::{ColumnChoices, Context, FileChoices};
 use serde::Serialize;
 
 use super::args::{CensusArgs, Cli, Command, GradeArgs, HandArgs, TableArgs};
-use super::game_args::GameArgs;
 use super::interrupts::Interrupts;
 use super::printer::{Printer, Streamed};
 use super::render;
 use super::sample_args::{ExclusionArgs, SampleArgs};
 use crate::operations::census::{self, Order, Output};
 use crate::operations::compare::Comparer;
-use crate::operations::grader::{Grader, NEEDS_NEG, extract_from};
+use crate::operations::grader::{Finding, Grader, NEEDS_NEG, pattern_of};
 use crate::operations::rates::RateTable;
 use crate::operations::reach::{self, Filter};
 use crate::operations::sample::Sampler;
@@ -48,13 +47,15 @@ impl TableArgs {
         file_of(self.out.as_deref())
     }
 
-    fn column_choices(&self) -> ColumnChoices {
-        ColumnChoices {
+    fn column_choices(&self) -> Result<ColumnChoices> {
+        Ok(ColumnChoices {
+            hand_pattern: pattern_of("--hand-pattern", self.hand_pattern.as_deref())?,
+            target_pattern: pattern_of("--target-pattern", self.target_pattern.as_deref())?,
             hand: self.hand_column.clone(),
             target: self.target_column.clone(),
             target_last: self.target_last,
             ..ColumnChoices::default()
-        }
+        })
     }
 
     fn file_choices(&self) -> FileChoices {
@@ -163,8 +164,8 @@ impl Invocation<'_> {
             }
             Command::Annotate(args) => {
                 let columns = args.columns.unwrap_or_default();
-                let choices = args.table.column_choices();
-                self.extend::<Annotator>(&args.files, &args.table, &args.game, choices, columns)?;
+                let reading = Reading::new(args.game.read()?, args.table.column_choices()?)?;
+                self.extend::<Annotator>(&args.files, &args.table, &reading, columns)?;
             }
             Command::Grade(args) => return self.grade(args),
         }
@@ -291,29 +292,38 @@ impl Invocation<'_> {
     }
 
     fn grade(&self, args: &GradeArgs) -> Result<Answer> {
-        let extract = extract_from(args.extract.as_deref(), args.pattern.as_deref())?;
+        let finding =
+            Finding::new(args.extract.as_deref(), args.pattern.as_deref(), args.expect_thinking)?;
         let named = args.columns.as_deref().map(str::parse).transpose()?;
         let columns = if args.trace { GradeColumns::ALL } else { named.unwrap_or_default() };
         let (Some(hand), Some(answer)) = (&args.hand, &args.answer) else {
             let (answer, by) = (args.answer_column.clone(), args.by.clone());
-            let choices = ColumnChoices { answer, by, ..args.table.column_choices() };
-            let grading = Grading { extract, columns, each_answer: args.each_answer };
-            self.extend::<Marker>(&args.files, &args.table, &args.game, choices, grading)?;
+            let (on, against) = (args.on.clone(), args.against.clone());
+            let choices = ColumnChoices { answer, by, on, against, ..args.table.column_choices()? };
+            let mut reading = Reading::new(args.game.read()?, choices)?;
+            let open = |path: &PathBuf| {
+                reading.open(std::slice::from_ref(path), &FileChoices::default(), self.job)
+            };
+            reading.puzzles = args.puzzles.as_ref().map(open).transpose()?;
+            let grading = Grading { finding, columns, each_answer: args.each_answer };
+            self.extend::<Marker>(&args.files, &args.table, &reading, grading)?;
             return Ok(Answer::Yes);
         };
         let (game, cards) = game_and_hand(&args.game.read()?, hand)?;
         let target = game.single_target()?;
         check_budget("grading", self.job.resources, 0)?;
-        let traced = Grader::within(&game, extract, self.cli.limits())
-            .grade(&cards, target, answer, true)?;
-        if columns.extracted || columns.detail {
-            self.print(&traced, render::user_files::traced)?;
-        } else {
-            if traced.needs_neg {
-                self.job.progress.note(NEEDS_NEG);
-            }
-            self.print(&traced.verdict, render::user_files::verdict)?;
+        let answer = finding.reader(false).read(answer.into())?.remove(0);
+        let reply = finding.reply(&answer);
+        let traced =
+            Grader::within(&game, finding, self.cli.limits()).grade(&cards, target, reply, true)?;
+        let is_traced = columns.extracted || columns.detail;
+        if traced.needs_neg && !is_traced {
+            self.job.progress.note(NEEDS_NEG);
         }
+        self.print(
+            &render::user_files::OneAnswer::new(&traced, is_traced),
+            render::user_files::one_answer,
+        )?;
         Ok(Answer::yes_if(traced.verdict.valid))
     }
 
@@ -322,11 +332,9 @@ impl Invocation<'_> {
         &self,
         files: &[PathBuf],
         args: &TableArgs,
-        game: &GameArgs,
-        choices: ColumnChoices,
+        reading: &Reading,
         options: A::Options,
     ) -> Result<()> {
-        let reading = Reading::new(&game.read()?, choices)?;
         let table = reading.open(files, &args.file_choices(), self.job)?;
         match args.file() {
             Some(_) => self.interrupts.catch(false),

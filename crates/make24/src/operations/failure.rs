@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use make24_census::{GameError, OptionError, PlanError, SampleError, Shortage, ThreadError};
 use make24_core::SizeError;
-use make24_tables::{CardError, IoError, RowError};
+use make24_tables::{AnswerError, CardError, Fraction, IoError, RowError};
 
 use super::compare::CompareError;
 use super::construct::ConstructError;
 use super::grader::{ExtractError, Undecided};
 use super::reproduce::ClaimError;
-use super::user_files::UnknownColumn;
+use super::user_files::{BadGame, UnknownColumn};
 use crate::Error;
 
 /// Why an operation gave no result.
@@ -47,6 +47,30 @@ pub enum Failure {
     GradeColumn(#[from] UnknownColumn),
     #[error(transparent)]
     Undecided(#[from] Undecided),
+    #[error(transparent)]
+    Answer(#[from] AnswerError),
+    #[error(transparent)]
+    Row(#[from] RowError),
+    #[error(transparent)]
+    RowGame(#[from] BadGame),
+    #[error("cannot read the game that the file names: {0}; give --game")]
+    StoredGame(String),
+    #[error(
+        "--puzzles: its files are of different games; grade against one at a time, or give --game"
+    )]
+    PuzzlesOfSeveralGames,
+    #[error("{0} names no game; only Parquet and Arrow from make24 do, and a column `game`")]
+    NoGame(String),
+    #[error("{0} has rows of several games; keep its column `game`, which a reward obeys")]
+    SeveralGames(String),
+    #[error(
+        "the ground truth {truth} is not a hand, a target, or an answer for {target}; give the target with --target or --target-column"
+    )]
+    UnreadTruth { truth: String, target: Fraction },
+    #[error(
+        "--against: {column} holds {cell}, which is no label such as true or false, or 1 or 0; with --each-answer, a row needs a list of them"
+    )]
+    NoLabels { column: String, cell: String },
     #[error(transparent)]
     Sample(SampleError),
     #[error(transparent)]

@@ -6,13 +6,17 @@ use make24_census::{Game, GivenHands, Limits, Resources};
 use make24_check::Reason;
 use make24_core::{Cancel, Fraction, Rules, Solver, Unary, Wanted, check_size};
 pub use make24_grade::Extract;
-use make24_grade::{Judge, Reply};
+use make24_grade::{Judge, RawReply, Reply, user_pattern};
+use make24_tables::{Answer, AnswerReader};
+use regex::Regex;
 use serde::Serialize;
 
 use super::checker::plain_rules;
 
 /// The reason for "no solution" to a hand that has one.
 const HAS_SOLUTION: &str = "has_solution";
+/// The reason for "no solution" to a hand that is too large to decide, where that is no error.
+const UNDECIDED: &str = "undecided";
 /// The detail of an answer whose only fault is unary minus.
 pub const NEEDS_NEG: &str = "the game does not allow unary minus, and with --ops +neg it is valid";
 
@@ -42,6 +46,23 @@ pub struct Traced {
     /// Unary minus is its only fault.
     #[serde(skip)]
     pub needs_neg: bool,
+    /// Why it got no real verdict, for a caller that must not fail on an answer.
+    #[serde(skip)]
+    pub warning: Option<String>,
+}
+
+impl Traced {
+    /// For an answer that could not be judged, because of `cause`.
+    fn unjudged(reason: &'static str, cause: &impl ToString) -> Self {
+        let cause = cause.to_string();
+        Self {
+            verdict: Verdict { valid: false, reason, value: None },
+            extracted: String::new(),
+            needs_neg: false,
+            warning: Some(format!("{cause}; its reason is {reason}")),
+            detail: Some(cause),
+        }
+    }
 }
 
 /// Why "no solution" can be called neither right nor wrong.
@@ -55,25 +76,62 @@ pub struct Undecided(String);
 pub enum ExtractError {
     #[error("--extract: {0:?} is not known; choose marked or last")]
     Unknown(String),
-    #[error("--pattern is not a regular expression that make24 takes: {0}")]
-    Pattern(String),
+    #[error("{option} is not a regular expression that make24 takes: {cause}")]
+    Pattern { option: &'static str, cause: String },
     #[error("--extract and --pattern both say where the answer is; leave one out")]
     Both,
 }
 
-/// From the texts of `--extract` and `--pattern`.
-pub fn extract_from(name: Option<&str>, pattern: Option<&str>) -> Result<Extract, ExtractError> {
-    match (name, pattern) {
-        (Some(_), Some(_)) => Err(ExtractError::Both),
-        (None, Some(pattern)) => Extract::pattern(pattern).map_err(ExtractError::Pattern),
-        (None | Some("marked"), None) => Ok(Extract::Marked),
-        (Some("last"), None) => Ok(Extract::Last),
-        (Some(other), None) => Err(ExtractError::Unknown(other.into())),
+/// Compiles the pattern of `option`, if it was given.
+pub fn pattern_of(option: &'static str, text: Option<&str>) -> Result<Option<Regex>, ExtractError> {
+    text.map(|text| user_pattern(text).map_err(|cause| ExtractError::Pattern { option, cause }))
+        .transpose()
+}
+
+/// How the answer is found in a reply.
+#[derive(Clone, Debug, Default)]
+pub struct Finding {
+    /// What marks it.
+    pub extract: Extract,
+    /// The prompt opened the thinking, so a reply that never closes it has no answer.
+    pub expects_thinking: bool,
+}
+
+impl Finding {
+    /// From the values of `--extract`, `--pattern` and `--expect-thinking`.
+    pub fn new(
+        name: Option<&str>,
+        pattern: Option<&str>,
+        expects_thinking: bool,
+    ) -> Result<Self, ExtractError> {
+        let extract = match (name, pattern_of("--pattern", pattern)?) {
+            (Some(_), Some(_)) => return Err(ExtractError::Both),
+            (None, Some(pattern)) => Extract::Pattern(pattern),
+            (None | Some("marked"), None) => Extract::Marked,
+            (Some("last"), None) => Extract::Last,
+            (Some(other), None) => return Err(ExtractError::Unknown(other.into())),
+        };
+        Ok(Self { extract, expects_thinking })
+    }
+
+    /// Reads a cell's one answer, or with `each` all of them.
+    pub fn reader(&self, each: bool) -> AnswerReader {
+        AnswerReader { each, has_pattern: matches!(self.extract, Extract::Pattern(_)) }
+    }
+
+    /// `answer` as a judge takes it.
+    pub fn reply<'t>(&self, answer: &'t Answer<'_>) -> RawReply<'t> {
+        RawReply {
+            text: &answer.text,
+            starts_in_thinking: self.expects_thinking && !answer.follows_thinking,
+        }
     }
 }
 
 /// Judges answers under one game's rules.
 pub struct Grader {
+    /// How it finds an answer.
+    pub finding: Finding,
     judge: Judge,
     /// With `neg` too, unless the game has it.
     lenient: Option<Judge>,
@@ -84,9 +142,9 @@ pub struct Grader {
 
 impl Grader {
     /// For a caller that holds nothing else of its budget.
-    pub fn within(game: &Game, extract: Extract, limits: Limits) -> Self {
+    pub fn within(game: &Game, finding: Finding, limits: Limits) -> Self {
         let own = game.clone();
-        Self::new(game, extract, move || {
+        Self::new(game, finding, move || {
             let resources = Resources::new(limits, Cancel::default());
             GivenHands::new(&own, &resources, 0).solver(Wanted::WITNESS)
         })
@@ -95,14 +153,16 @@ impl Grader {
     /// `solver` makes one that finds witnesses.
     pub fn new(
         game: &Game,
-        extract: Extract,
+        finding: Finding,
         solver: impl FnOnce() -> Solver + Send + 'static,
     ) -> Self {
-        let judge = |rules: &Rules| Judge::new(plain_rules(rules), game.letters, extract.clone());
+        let judge =
+            |rules: &Rules| Judge::new(plain_rules(rules), game.letters, finding.extract.clone());
         let mut with_neg = game.rules;
         Self {
             judge: judge(&game.rules),
             lenient: with_neg.ops.unary.insert(Unary::Neg).then(|| judge(&with_neg)),
+            finding,
             rules: game.rules,
             solver: LazyLock::new(Box::new(solver)),
         }
@@ -113,7 +173,7 @@ impl Grader {
         &self,
         cards: &[Fraction],
         target: Fraction,
-        answer: &str,
+        answer: RawReply<'_>,
         with_detail: bool,
     ) -> Result<Traced, Undecided> {
         let grade = match self.judge.read(answer, cards, target) {
@@ -132,6 +192,7 @@ impl Grader {
         };
         Ok(Traced {
             needs_neg,
+            warning: None,
             detail: with_detail.then(detail).flatten(),
             verdict: Verdict {
                 valid: grade.reason == Reason::Ok,
@@ -140,6 +201,37 @@ impl Grader {
             },
             extracted: grade.extracted,
         })
+    }
+
+    /// Judges the one answer in `cell`, and never fails, since an error would end a training run
+    /// over a model's text. With `is_opened`, its prompt ended in an open tag of thinking.
+    pub fn grade_or_warn(
+        &self,
+        cards: &[Fraction],
+        target: Fraction,
+        cell: &str,
+        is_opened: bool,
+        with_detail: bool,
+    ) -> Traced {
+        let answer = match self.finding.reader(false).read(cell.into()) {
+            Ok(mut answers) => answers.remove(0),
+            Err(cause) => return Traced::unjudged(Reason::NoAnswer.name(), &cause),
+        };
+        let mut reply = self.finding.reply(&answer);
+        reply.starts_in_thinking |= is_opened && !answer.follows_thinking;
+        self.grade(cards, target, reply, with_detail)
+            .unwrap_or_else(|cause| Traced::unjudged(UNDECIDED, &cause))
+    }
+
+    /// Whether `text` could be a data set's own answer for `target`: it has that value, or says that
+    /// nothing has.
+    pub fn is_reference(&self, text: &str, cards: &[Fraction], target: Fraction) -> bool {
+        match self.judge.with(Extract::Marked).read(text, cards, target) {
+            Reply::Answer(grade) => {
+                grade.value.is_some_and(|value| value.to_string() == target.to_string())
+            }
+            Reply::NoSolution(_) => true,
+        }
     }
 
     fn judge_claim(
@@ -157,6 +249,7 @@ impl Grader {
             verdict: Verdict { valid: !outcome.solvable, reason, value: None },
             extracted: words,
             needs_neg: false,
+            warning: None,
             detail: outcome.witness.map(|witness| format!("{witness} is a solution")),
         })
     }

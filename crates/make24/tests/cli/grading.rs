@@ -11,7 +11,7 @@ pub fn column(here: &Scratch, line: &str, column: &str) -> (Value, String) {
     (here.read("out.jsonl").lines().map(cell).collect(), notes)
 }
 
-fn with_rows(rows: Value) -> Scratch {
+pub fn with_rows(rows: Value) -> Scratch {
     let here = Scratch::new();
     here.write(
         "in",

@@ -10,6 +10,7 @@ mod format_1;
 mod format_2;
 mod format_3;
 mod grading;
+mod grading_files;
 mod lists;
 mod long_jobs;
 mod partitions;

@@ -2,9 +2,12 @@
 
 use std::io::{Result, Write};
 
+use make24_tables::excerpt;
+use serde::Serialize;
+
 use crate::Verdict;
 use crate::operations::grader::Traced;
-use crate::operations::user_files::{Annotated, Extended, Graded, Score};
+use crate::operations::user_files::{Agreement, Annotated, Extended, Graded, Score};
 use crate::words::{counted, grouped};
 
 /// What a command found in a table.
@@ -36,7 +39,8 @@ impl Findings for Graded {
 
     fn lines(&self) -> Vec<String> {
         let overall = (!self.all.pass_at.is_empty()).then(|| accuracy(&self.all));
-        let groups = self.by.iter().map(|group| {
+        let groups = if self.bands.is_empty() { &self.by } else { &self.bands };
+        let groups = groups.iter().map(|group| {
             let name = |(column, value): (&String, &String)| match value.contains(char::is_control)
                 || value.is_empty()
             {
@@ -46,8 +50,52 @@ impl Findings for Graded {
             let names: Vec<_> = group.group.iter().map(name).collect();
             format!("{}: {}{}", names.join(", "), accuracy(&group.score), faults(&group.score))
         });
-        overall.into_iter().chain(groups).collect()
+        overall.into_iter().chain(groups).chain(self.against.iter().flat_map(agreement)).collect()
     }
+}
+
+fn agreement(against: &Agreement) -> Vec<String> {
+    let Agreement {
+        column,
+        both_valid,
+        both_invalid,
+        only_make24,
+        only_label,
+        unlabelled,
+        disagreements,
+    } = against;
+    let unlabelled = if *unlabelled > 0 {
+        format!(", {} with no label", grouped(unlabelled))
+    } else {
+        String::new()
+    };
+    let mut lines = vec![
+        format!(
+            "against {column}: {} of {} agree{unlabelled}",
+            grouped(both_valid + both_invalid),
+            grouped(against.compared())
+        ),
+        format!(
+            "  valid: {} labelled right, {} labelled wrong",
+            grouped(both_valid),
+            grouped(only_make24)
+        ),
+        format!(
+            "  invalid: {} labelled right, {} labelled wrong",
+            grouped(only_label),
+            grouped(both_invalid)
+        ),
+    ];
+    lines.extend(disagreements.iter().map(|answer| {
+        let label = if answer.label { "right" } else { "wrong" };
+        format!(
+            "  {} is labelled {label}, and is {}: {}",
+            answer.place,
+            answer.reason,
+            excerpt(&answer.extracted)
+        )
+    }));
+    lines
 }
 
 fn faults(score: &Score) -> String {
@@ -75,13 +123,32 @@ pub fn extended<F: Findings>(out: &mut dyn Write, extended: &Extended<F>) -> Res
     extended.path.iter().try_for_each(|path| writeln!(out, "written to {path}"))
 }
 
-pub fn traced(out: &mut dyn Write, traced: &Traced) -> Result<()> {
-    verdict(out, &traced.verdict)?;
-    writeln!(out, "extracted: {}", traced.extracted)?;
-    traced.detail.iter().try_for_each(|detail| writeln!(out, "detail: {detail}"))
+/// The verdict on one answer.
+#[derive(Serialize)]
+pub struct OneAnswer<'t> {
+    #[serde(flatten)]
+    verdict: &'t Verdict,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extracted: Option<&'t str>,
+    detail: Option<&'t str>,
 }
 
-pub fn verdict(out: &mut dyn Write, verdict: &Verdict) -> Result<()> {
+impl<'t> OneAnswer<'t> {
+    pub fn new(traced: &'t Traced, with_extracted: bool) -> Self {
+        let extracted = with_extracted.then_some(traced.extracted.as_str());
+        Self { verdict: &traced.verdict, extracted, detail: traced.detail.as_deref() }
+    }
+}
+
+pub fn one_answer(out: &mut dyn Write, answer: &OneAnswer<'_>) -> Result<()> {
+    let OneAnswer { verdict, extracted, detail } = answer;
     let value = verdict.value.as_ref().map_or(String::new(), |value| format!(", value {value}"));
-    writeln!(out, "{}: {}{value}", if verdict.valid { "valid" } else { "invalid" }, verdict.reason)
+    writeln!(
+        out,
+        "{}: {}{value}",
+        if verdict.valid { "valid" } else { "invalid" },
+        verdict.reason
+    )?;
+    extracted.iter().try_for_each(|text| writeln!(out, "extracted: {text}"))?;
+    detail.iter().try_for_each(|detail| writeln!(out, "detail: {detail}"))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use make24_census::{Excluded, Game, Shortage, check_budget};
 use make24_core::naturals;
-use make24_tables::{Answers, ColumnChoices, FileChoices, HandStyle, Layout, Sought, Table};
+use make24_tables::{ColumnChoices, FileChoices, HandStyle, PuzzleColumns, Sought, Table};
 
 use crate::operations::{Failure, Job, Result, hand_style};
 use crate::words::counted;
@@ -35,10 +35,6 @@ impl Exclusions {
         self.bytes
     }
 
-    fn sought<'c>(&self, choices: &'c ColumnChoices) -> Sought<'c> {
-        Sought { choices, fixed_target: false, answers: Answers::None, style: self.style }
-    }
-
     /// Adds those of a file or a directory.
     pub fn add_file(
         &mut self,
@@ -48,7 +44,7 @@ impl Exclusions {
         job: Job<'_>,
     ) -> Result<()> {
         let name = path.display().to_string();
-        let table = self.sought(choices).open(&[path], files, job.resources.memory)?;
+        let table = choices.open(&[path], files, job.resources.memory)?;
         table.notes.iter().for_each(|note| job.progress.note(note));
         self.add_table(&name, &table, choices, job)
     }
@@ -63,13 +59,20 @@ impl Exclusions {
     ) -> Result<()> {
         let in_table =
             |cause: Failure| Failure::InExcluded { name: name.into(), cause: cause.into() };
-        let layout =
-            Layout::find(table, &self.sought(choices)).map_err(|cause| in_table(cause.into()))?;
+        let sought = Sought {
+            choices,
+            fixed_target: false,
+            answers: None,
+            style: self.style,
+            is_game: Game::is_label,
+            is_record: false,
+        };
+        let layout = PuzzleColumns::find(table, &sought).map_err(|cause| in_table(cause.into()))?;
         let reading_bytes = BATCH_BYTES + table.reading_bytes()?;
         let mut rows = 0;
         table.each_batch::<Failure>(Some(&layout.columns()), |batch| {
             job.resources.cancel.check()?;
-            for (row, hand) in layout.hands(&batch)?.into_iter().enumerate() {
+            for (row, hand) in layout.hands(&batch, self.style)?.into_iter().enumerate() {
                 // To pass over a row would let its hand into the sample.
                 let hand = hand.map_err(|cause| {
                     in_table(Failure::UnreadHand { place: batch.place_of(row), cause })

@@ -10,11 +10,11 @@ use make24_core::{
     Cancel, Error, Fraction, Hands, MAX_CARDS, Numbering, Outcome, Solver, Wanted, check_size,
     hand_text, whole,
 };
-use make24_tables::DistinctLines;
+use make24_tables::{AnswerReader, Batch, DistinctLines};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Appender, BadRow, Planning, Slot};
+use super::{Appender, BadRow, NewColumns, Planning, Slot};
 use crate::operations::{Job, Result};
 use crate::words::counted;
 
@@ -38,25 +38,56 @@ pub struct Annotated {
 
 /// Adds census columns.
 pub struct Annotator {
-    game: Game,
+    solvers: Solvers,
     columns: Columns,
-    solver: PuzzleSolver,
-    /// For the hands that are slow to count, unless the user has named the columns.
-    witness_solver: Option<Solver>,
     uncounted_rows: u64,
     cancel: Cancel,
     /// What to do about a search that outgrows its share.
     advice: &'static str,
-    /// Where `hand_id` is wanted.
-    numbering: Option<Numbering>,
     seen: DistinctLines,
     found: Annotated,
 }
 
+/// What solves the hands of one game.
+struct Solvers {
+    game: Game,
+    solver: PuzzleSolver,
+    /// For the hands that are slow to count, unless the user has named the columns.
+    witness_solver: Option<Solver>,
+    /// Where `hand_id` is wanted.
+    numbering: Option<Numbering>,
+}
+
+/// What is left for solving beside the table, and beside the numbering that `hand_id` takes.
+fn budget<'r>(game: &Game, columns: Columns, table_bytes: usize, job: Job<'r>) -> GivenHands<'r> {
+    let numbering_bytes =
+        if columns.contains(Column::HandId) { Hands::bytes(&game.deck, MAX_CARDS) } else { 0 };
+    GivenHands::new(game, job.resources, table_bytes + numbering_bytes)
+}
+
+impl Solvers {
+    fn new(game: &Game, columns: Columns, may_skip_counts: bool, budget: &GivenHands<'_>) -> Self {
+        Self {
+            game: game.clone(),
+            solver: budget.puzzle_solver(columns, SOLVER_SHARE),
+            witness_solver: may_skip_counts
+                .then(|| budget.lone_solver(Wanted::WITNESS, SOLVER_SHARE)),
+            numbering: columns
+                .contains(Column::HandId)
+                .then(|| Numbering::new(game.deck.clone(), MAX_CARDS, game.rules.order)),
+        }
+    }
+}
+
 impl Annotator {
     fn is_left_uncounted(&self, cards: &[Fraction], target: Fraction) -> bool {
-        self.witness_solver.is_some()
-            && GivenHands::is_slow(&self.game.rules, Column::needs(self.columns), cards, target)
+        self.solvers.witness_solver.is_some()
+            && GivenHands::is_slow(
+                &self.solvers.game.rules,
+                Column::needs(self.columns),
+                cards,
+                target,
+            )
     }
 
     fn solve(
@@ -66,16 +97,16 @@ impl Annotator {
         is_counted: bool,
     ) -> std::result::Result<(Outcome, Answers), BadRow> {
         let wanted = if is_counted { Column::needs(self.columns) } else { Wanted::WITNESS };
-        check_size(&self.game.rules, wanted, cards.len()).map_err(PlanError::from)?;
+        check_size(&self.solvers.game.rules, wanted, cards.len()).map_err(PlanError::from)?;
         let stopped = |cause| {
             let advice = if matches!(cause, Error::Outgrew(_)) { self.advice } else { "" };
             BadRow::Stopped { cause, advice }
         };
-        let solved = match self.witness_solver.as_ref().filter(|_| !is_counted) {
+        let solved = match self.solvers.witness_solver.as_ref().filter(|_| !is_counted) {
             Some(solver) => {
                 solver.solve(cards, &[target]).map(|mut all| (all.remove(0), Answers::default()))
             }
-            None => self.solver.solve(cards, target),
+            None => self.solvers.solver.solve(cards, target),
         };
         solved.map_err(stopped)
     }
@@ -85,8 +116,8 @@ impl Appender for Annotator {
     type Options = ColumnRequest;
     type Findings = Annotated;
 
-    fn answers(_: &ColumnRequest) -> make24_tables::Answers {
-        make24_tables::Answers::None
+    fn answers(_: &ColumnRequest) -> Option<AnswerReader> {
+        None
     }
 
     fn plan(request: ColumnRequest, plan: Planning<'_>, job: Job<'_>) -> Result<Self> {
@@ -100,9 +131,7 @@ impl Appender for Annotator {
                 may_skip_counts && GivenHands::is_slow(&game.rules, all, cards, target);
             if is_skipped { Wanted::WITNESS } else { all }
         };
-        let has_ids = columns.contains(Column::HandId);
-        let budget =
-            plan.budget(if has_ids { Hands::bytes(&game.deck, MAX_CARDS) } else { 0 }, job);
+        let budget = budget(game, columns, plan.table_bytes, job);
         let searches = first.iter().map(|(cards, target)| {
             budget.ample_search_bytes(wanted(cards, *target), cards, *target)
         });
@@ -117,25 +146,26 @@ impl Appender for Annotator {
         job.progress.announce(seconds);
         job.progress.phase("solving rows", seconds);
         Ok(Self {
-            game: (*game).clone(),
+            solvers: Solvers::new(game, columns, may_skip_counts, &budget),
             columns,
-            solver: budget.puzzle_solver(columns, SOLVER_SHARE),
-            witness_solver: may_skip_counts
-                .then(|| budget.lone_solver(Wanted::WITNESS, SOLVER_SHARE)),
             uncounted_rows: 0,
             cancel: job.resources.cancel.clone(),
             advice: match job.resources.workers() {
                 1 => "; raise --memory, or ask for fewer --columns",
                 _ => "; raise --memory, lower --threads, or ask for fewer --columns",
             },
-            numbering: has_ids
-                .then(|| Numbering::new(game.deck.clone(), MAX_CARDS, game.rules.order)),
             seen: DistinctLines::new((budget.free_bytes() as f64 * (1.0 - SOLVER_SHARE)) as usize),
             found: Annotated::default(),
         })
     }
 
-    fn append(&mut self, slots: &mut [Slot<'_>]) -> Result<Vec<(&'static str, ArrayRef)>> {
+    fn switch_to(&mut self, game: &Game, table_bytes: usize, job: Job<'_>) {
+        let (budget, may_skip_counts) =
+            (budget(game, self.columns, table_bytes, job), self.solvers.witness_solver.is_some());
+        self.solvers = Solvers::new(game, self.columns, may_skip_counts, &budget);
+    }
+
+    fn append(&mut self, slots: &mut [Slot<'_>], _: &Batch) -> Result<NewColumns> {
         let is_counted = |slot: &Slot<'_>| {
             !slot.as_ref().is_ok_and(|puzzle| self.is_left_uncounted(&puzzle.cards, puzzle.target))
         };
@@ -159,11 +189,11 @@ impl Appender for Annotator {
         }
         let puzzles = || slots.iter().map(|slot| slot.as_ref().ok());
         let rows = Rows {
-            game: &self.game,
+            game: &self.solvers.game,
             hands: puzzles()
                 .map(|puzzle| {
                     puzzle
-                        .map(|puzzle| Hand::given(&puzzle.cards, self.numbering.as_ref()))
+                        .map(|puzzle| Hand::given(&puzzle.cards, self.solvers.numbering.as_ref()))
                         .unwrap_or_default()
                 })
                 .collect(),

@@ -8,6 +8,7 @@ use arrow_buffer::OffsetBuffer;
 use arrow_schema::Field;
 
 use crate::operations::grader::Traced;
+use crate::operations::user_files::NewColumns;
 
 /// The columns that are written only when named.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,12 +28,14 @@ impl GradeColumns {
     /// What `all` means, now and in every later release, and what `--trace` adds.
     pub const ALL: Self = Self { extracted: true, detail: true };
 
-    /// With `as_lists`, a cell has an item for each answer of its row.
+    /// With `as_lists`, a cell has an item for each answer of its row. With `--against`, `agrees`
+    /// has an item for each answer of the rows that were graded.
     pub(super) fn arrays(
         self,
         rows: &[Option<Vec<Traced>>],
+        agrees: Option<Vec<Option<bool>>>,
         as_lists: bool,
-    ) -> Vec<(&'static str, ArrayRef)> {
+    ) -> NewColumns {
         let cells: Vec<Option<&Traced>> = match as_lists {
             true => rows.iter().flatten().flatten().map(Some).collect(),
             false => rows.iter().map(|row| row.as_ref()?.first()).collect(),
@@ -49,6 +52,11 @@ impl GradeColumns {
         columns
             .extend(self.extracted.then(|| ("extracted", texts(|traced| Some(&traced.extracted)))));
         columns.extend(self.detail.then(|| ("detail", texts(|traced| traced.detail.as_deref()))));
+        if let Some(mut agrees) = agrees.map(Vec::into_iter) {
+            let flags: BooleanArray =
+                cells.iter().map(|cell| cell.and_then(|_| agrees.next()?)).collect();
+            columns.push(("agrees", Arc::new(flags)));
+        }
         for (_, column) in columns.iter_mut().filter(|_| as_lists) {
             let item = Field::new_list_field(column.data_type().clone(), true);
             let offsets =

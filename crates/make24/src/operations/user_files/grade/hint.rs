@@ -24,12 +24,15 @@ struct Sample {
 }
 
 pub(super) struct Hint {
+    game_rules: make24_core::Rules,
+    /// The same in the checker's terms.
     rules: Rules,
     letters: [u64; 4],
     extract: Extract,
     each_answer: bool,
     samples: Vec<Sample>,
     bytes: usize,
+    is_own_game: bool,
 }
 
 fn is_unread(reason: &str) -> bool {
@@ -39,21 +42,28 @@ fn is_unread(reason: &str) -> bool {
 impl Hint {
     pub fn new(game: &Game, grading: &Grading) -> Self {
         Self {
+            game_rules: game.rules,
             rules: plain_rules(&game.rules),
             letters: game.letters,
-            extract: grading.extract.clone(),
+            extract: grading.finding.extract.clone(),
             each_answer: grading.each_answer,
             samples: Vec::new(),
             bytes: 0,
+            is_own_game: true,
         }
+    }
+
+    /// Advice is tried under one game, so the answers to another are not sampled.
+    pub fn switch_to(&mut self, game: &Game) {
+        self.is_own_game = game.rules == self.game_rules;
     }
 
     pub fn see(&mut self, puzzle: &Puzzle<'_>, verdicts: &[Traced]) {
         for (answer, traced) in puzzle.answers.iter().zip(verdicts) {
             let has_room = self.samples.len() < MAX_SAMPLES && self.bytes < MAX_SAMPLE_BYTES;
-            if has_room && is_unread(traced.verdict.reason) {
-                self.bytes += answer.len();
-                let (cards, answer) = (puzzle.cards.clone(), answer.to_string());
+            if has_room && self.is_own_game && is_unread(traced.verdict.reason) {
+                self.bytes += answer.text.len();
+                let (cards, answer) = (puzzle.cards.clone(), answer.text.to_string());
                 self.samples.push(Sample { cards, target: puzzle.target, answer });
             }
         }
@@ -67,7 +77,7 @@ impl Hint {
         }
         let Sample { cards, target, answer } = self.samples.first()?;
         let judge = self.judge(self.rules.clone(), self.extract.clone());
-        let Reply::Answer(grade) = judge.read(answer, cards, *target) else { return None };
+        let Reply::Answer(grade) = judge.read(answer.as_str(), cards, *target) else { return None };
         let (reason, detail) = (grade.reason.name(), judge.detail(&grade, cards, *target)?);
         let cut = answer.char_indices().nth_back(SHOWN).map(|(at, _)| &answer[at..]);
         let shown = cut.map_or(format!("{answer:?}"), |end| format!("…{end:?}"));

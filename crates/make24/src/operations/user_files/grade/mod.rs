@@ -1,21 +1,25 @@
 //! The verdict columns for a table of answers.
 
+mod against;
+mod bands;
 mod columns;
 mod hint;
+mod score;
 mod tally;
 
-use arrow_array::ArrayRef;
-use make24_census::Progress;
+use make24_census::{Game, GivenHands, Progress};
 use make24_core::{Cancel, Wanted};
-use make24_tables::Answers;
+use make24_tables::{AnswerReader, Batch};
 use rayon::prelude::*;
 
+pub use self::against::Agreement;
 pub use self::columns::{GradeColumns, UnknownColumn};
 use self::hint::Hint;
+pub use self::score::Score;
+pub use self::tally::Graded;
 use self::tally::Tally;
-pub use self::tally::{Graded, Score};
-use super::{Appender, BadRow, Planning, Slot};
-use crate::operations::grader::{Extract, Grader, Traced};
+use super::{Appender, BadRow, NewColumns, Planning, Slot};
+use crate::operations::grader::{Finding, Grader, Traced};
 use crate::operations::{Job, Result};
 use crate::words::counted;
 
@@ -23,7 +27,7 @@ use crate::words::counted;
 #[derive(Default)]
 pub struct Grading {
     /// How an answer is found in its cell.
-    pub extract: Extract,
+    pub finding: Finding,
     /// The columns beyond the usual three.
     pub columns: GradeColumns,
     /// A row has a list of answers, each of which gets a verdict.
@@ -36,6 +40,7 @@ pub struct Marker {
     columns: GradeColumns,
     each_answer: bool,
     tally: Tally,
+    against: Option<Agreement>,
     hint: Hint,
     /// The answers whose only fault is unary minus.
     needing_neg: usize,
@@ -46,32 +51,45 @@ impl Appender for Marker {
     type Options = Grading;
     type Findings = Graded;
 
-    fn answers(grading: &Grading) -> Answers {
-        if grading.each_answer { Answers::Each } else { Answers::One }
+    fn answers(grading: &Grading) -> Option<AnswerReader> {
+        Some(grading.finding.reader(grading.each_answer))
     }
 
     fn plan(grading: Grading, plan: Planning<'_>, job: Job<'_>) -> Result<Self> {
-        let budget = plan.budget(0, job);
+        let budget = GivenHands::new(plan.game, job.resources, plan.table_bytes);
         budget.check("grading", || 0.0)?;
         job.progress.phase("grading rows", 0.0);
         let solver = budget.solver(Wanted::WITNESS);
         Ok(Self {
             hint: Hint::new(plan.game, &grading),
-            grader: Grader::new(plan.game, grading.extract, || solver),
+            grader: Grader::new(plan.game, grading.finding, || solver),
             needing_neg: 0,
             columns: grading.columns,
             each_answer: grading.each_answer,
-            tally: Tally::new(plan.group_names, grading.each_answer),
+            tally: Tally::new(plan.layout.group_names(), grading.each_answer),
+            against: plan.layout.label_name().map(Agreement::new),
             cancel: job.resources.cancel.clone(),
         })
     }
 
-    fn append(&mut self, slots: &mut [Slot<'_>]) -> Result<Vec<(&'static str, ArrayRef)>> {
+    fn switch_to(&mut self, game: &Game, table_bytes: usize, job: Job<'_>) {
+        let solver = GivenHands::new(game, job.resources, table_bytes).solver(Wanted::WITNESS);
+        self.grader = Grader::new(game, self.grader.finding.clone(), || solver);
+        self.hint.switch_to(game);
+    }
+
+    fn append(&mut self, slots: &mut [Slot<'_>], batch: &Batch) -> Result<NewColumns> {
+        self.against.iter().try_for_each(|against| against.check(slots.iter().flatten()))?;
         let grade = |slot: &mut Slot<'_>| {
             let puzzle = slot.as_ref().ok()?;
             let each = puzzle.answers.iter();
             let each = each.map(|answer| {
-                self.grader.grade(&puzzle.cards, puzzle.target, answer, self.columns.detail)
+                self.grader.grade(
+                    &puzzle.cards,
+                    puzzle.target,
+                    self.grader.finding.reply(answer),
+                    self.columns.detail,
+                )
             });
             each.collect::<std::result::Result<_, _>>()
                 .map_err(|undecided| *slot = Err(BadRow::from(undecided)))
@@ -79,18 +97,24 @@ impl Appender for Marker {
         };
         let rows: Vec<Option<Vec<Traced>>> = slots.par_iter_mut().map(grade).collect();
         self.cancel.check()?;
+        let mut agrees = Vec::new();
         for (slot, verdicts) in slots.iter().zip(&rows) {
             if let (Ok(puzzle), Some(verdicts)) = (slot, verdicts) {
                 self.tally.add(&puzzle.group, verdicts);
+                agrees.extend(
+                    self.against
+                        .iter_mut()
+                        .flat_map(|against| against.add(puzzle, verdicts, batch)),
+                );
                 self.hint.see(puzzle, verdicts);
                 self.needing_neg += verdicts.iter().filter(|traced| traced.needs_neg).count();
             }
         }
-        Ok(self.columns.arrays(&rows, self.each_answer))
+        Ok(self.columns.arrays(&rows, self.against.is_some().then_some(agrees), self.each_answer))
     }
 
     fn conclude(self, progress: &dyn Progress) -> Result<Graded> {
-        let graded = self.tally.conclude(progress);
+        let graded = self.tally.conclude(self.against, progress);
         self.hint.words(&graded.all).iter().for_each(|hint| progress.note(hint));
         if self.needing_neg > 0 {
             let answers = counted(self.needing_neg, "answer");

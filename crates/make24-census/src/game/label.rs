@@ -1,0 +1,85 @@
+//! A game as one line of options, which is what the column `game` holds.
+
+use super::presets::PRESETS;
+use super::{Game, GameError, GameOption, Spelling};
+
+/// A longer label is cut here, in bytes, and ends in [`CUT`] and a checksum.
+const LONGEST: usize = 500;
+const CUT: char = '…';
+
+impl Game {
+    /// Cards, values and targets, and whatever else differs from the 24 game.
+    pub fn distinctions(&self) -> Vec<(GameOption, String)> {
+        let always = [GameOption::Cards, GameOption::Values, GameOption::Target];
+        let spelt =
+            GameOption::ALL.iter().filter_map(|&option| Some((option, option.spell(self)?)));
+        let is_shown = |(option, text): &(GameOption, String)| {
+            always.contains(option) || option.usual().as_ref() != Some(text)
+        };
+        spelt.filter(is_shown).collect()
+    }
+
+    /// Those as options: `--cards 4 --values 1..13 --target 24`.
+    pub fn command_line(&self) -> String {
+        let words = self.distinctions().into_iter();
+        words
+            .map(|(option, text)| format!("--{} {text}", option.name()))
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
+    /// The `game` column: its [command line](Self::command_line), unless that is too long for every
+    /// row. It is then cut, and told apart by a checksum.
+    pub fn label(&self) -> String {
+        match self.command_line() {
+            line if line.len() <= LONGEST => line,
+            line => format!("{}{CUT} {:08x}", &line[..LONGEST], crc32fast::hash(line.as_bytes())),
+        }
+    }
+
+    /// Whether `text` is meant as a label, rightly spelt or not: options, or the name of a preset.
+    pub fn is_label(text: &str) -> bool {
+        let text = unguarded(text);
+        text.starts_with("--")
+            || PRESETS.iter().any(|preset| preset.name.eq_ignore_ascii_case(text))
+    }
+
+    /// Whether `label` lacks some of its game's options.
+    pub fn is_cut(label: &str) -> bool {
+        label.contains(CUT)
+    }
+
+    /// The game of a label that was not cut.
+    ///
+    /// # Errors
+    ///
+    /// Unless it gives a game.
+    pub fn from_label(label: &str) -> Result<Self, GameError> {
+        let (label, mut spelling) = (unguarded(label), Spelling::default());
+        if !label.starts_with("--") {
+            spelling.insert(GameOption::Game, label.into());
+            return spelling.resolve();
+        }
+        let mut words =
+            label.split(|c: char| c == '=' || c.is_whitespace()).filter(|word| !word.is_empty());
+        while let Some(word) = words.next() {
+            let option = GameOption::ALL
+                .iter()
+                .find(|option| word.strip_prefix("--") == Some(option.name()));
+            let (Some(&option), Some(value)) = (option, words.next()) else {
+                return Err(GameError::NoOption(word.into()));
+            };
+            let earlier = spelling.get(option).filter(|_| option.repeats());
+            spelling.insert(
+                option,
+                earlier.map_or(value.into(), |earlier| format!("{earlier},{value}")),
+            );
+        }
+        spelling.read()?.resolve_for_given_hands()
+    }
+}
+
+/// A CSV has an apostrophe before text that a spreadsheet would run as a formula.
+fn unguarded(label: &str) -> &str {
+    label.trim().trim_start_matches('\'')
+}

@@ -1,0 +1,255 @@
+//! The text of an answer or a prompt, however a cell holds it: as text, steps, a chat, or the
+//! response of an API. The thinking that an API gives apart from the reply is left out.
+
+mod object;
+
+use std::borrow::Cow;
+
+pub(crate) use self::object::holds_objects;
+pub use self::object::reply_keys;
+use self::object::{Object, is_missing, opens_object};
+use crate::cards::excerpt;
+use crate::literal::Literal;
+
+/// How many lists and objects may stand around a reply. It bounds the time and the stack.
+const MAX_DEPTH: usize = 16;
+
+/// The visible text of one reply.
+#[derive(Debug, Default)]
+pub struct Answer<'a> {
+    /// It may still have thinking between tags.
+    pub text: Cow<'a, str>,
+    /// Thinking was given apart from the text, which therefore does not start inside it.
+    pub follows_thinking: bool,
+}
+
+impl<'a> From<Cow<'a, str>> for Answer<'a> {
+    fn from(text: Cow<'a, str>) -> Self {
+        Self { text, follows_thinking: false }
+    }
+}
+
+/// Why a cell cannot be read as an answer.
+#[derive(Clone, Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum AnswerError {
+    #[error(
+        "the answer is a list of {0} replies; give --each-answer, or choose one with --answer-column"
+    )]
+    Several(usize),
+    #[error(
+        "the answer is a JSON object of no known shape, with the keys {0}; give the path to its text with --answer-column"
+    )]
+    UnknownObject(String),
+    #[error(
+        "the answer is a JSON object in which {0} and {1} could each be the reply; give the path to one with --answer-column"
+    )]
+    TwoKeys(String, String),
+    #[error("the answer is nested more than {MAX_DEPTH} deep")]
+    TooDeep,
+}
+
+type Result<T> = std::result::Result<T, AnswerError>;
+
+/// Reads the answers in cells.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct AnswerReader {
+    /// Each item of a list is an answer. Otherwise a list is the steps of one answer, or a chat.
+    pub each: bool,
+    /// The user's own pattern finds the answer, so an object that is no message is left to it.
+    pub has_pattern: bool,
+}
+
+/// The items of a cell that is a list of texts or objects, unlike the formula `[1+2]*8`.
+fn list_in(cell: &str) -> Option<Vec<Literal<'_>>> {
+    let is_item = |item: &Literal<'_>| {
+        let first = item.raw().trim_start_matches(|c: char| c == '[' || c.is_ascii_whitespace());
+        is_missing(*item) || opens_object(first) || first.starts_with(['"', '\'', ']'])
+    };
+    let items = cell.trim_ascii_start().starts_with('[').then(|| Literal::new(cell).items())??;
+    items.iter().all(is_item).then_some(items)
+}
+
+/// The text of each item. `datasets` stores an object in a list as JSON text, which this undoes.
+fn texts<'a>(items: &[Literal<'a>]) -> Vec<Cow<'a, str>> {
+    items.iter().map(|item| if is_missing(*item) { "".into() } else { item.text() }).collect()
+}
+
+fn objects<'t>(texts: &'t [Cow<'_, str>]) -> Option<Vec<Object<'t>>> {
+    texts
+        .iter()
+        .map(|text| Object::of(text))
+        .collect::<Option<Vec<_>>>()
+        .filter(|all| !all.is_empty())
+}
+
+/// Whether a cell is a list that makes up one reply: a chat, or the parts of a message.
+pub fn is_one_reply(cell: &str) -> bool {
+    let texts = texts(&list_in(cell).unwrap_or_default());
+    objects(&texts).is_some_and(|objects| match &objects[..] {
+        [only] if only.is_bare_message() => true,
+        all => all.iter().any(|object| object.is_message() || object.is_part()),
+    })
+}
+
+/// The text of a prompt. Of a chat it is every message but the assistant's, or with `to_the_end`
+/// the last message, whoever wrote it.
+pub fn prompt_text(cell: Cow<'_, str>, to_the_end: bool) -> Cow<'_, str> {
+    let texts = texts(&list_in(&cell).unwrap_or_default());
+    let chat =
+        objects(&texts).filter(|objects| objects.iter().all(Object::is_message)).map(|chat| {
+            let is_read = |&(at, message): &(usize, &Object<'_>)| {
+                if to_the_end { at + 1 == chat.len() } else { !message.is_from_assistant() }
+            };
+            let read = chat
+                .iter()
+                .enumerate()
+                .filter(is_read)
+                .map(|(_, message)| content_of(message).text);
+            read.collect::<Vec<_>>().join("\n")
+        });
+    drop(texts);
+    chat.map_or(cell, Cow::Owned)
+}
+
+/// What a message says. Its content may be a list of parts, of which only some are text.
+fn content_of(message: &Object<'_>) -> Answer<'static> {
+    let mut answer = match message.content().filter(|_| !message.is_thinking()) {
+        None => Answer::default(),
+        Some(content) if opens_object(content.raw()) => joined_parts(&texts(&[content])),
+        Some(content) => match content.items() {
+            Some(parts) => joined_parts(&texts(&parts)),
+            None => Cow::from(content.text().into_owned()).into(),
+        },
+    };
+    answer.follows_thinking |= message.has_thinking();
+    answer
+}
+
+fn joined_parts(parts: &[Cow<'_, str>]) -> Answer<'static> {
+    let (mut lines, mut follows_thinking) = (Vec::new(), false);
+    for part in parts {
+        match Object::of(part) {
+            Some(thinking) if thinking.is_thinking() => follows_thinking = true,
+            Some(object) => {
+                lines.extend(object.texts().first().map(|(_, text)| text.text().into_owned()))
+            }
+            None => lines.push(part.to_string()),
+        }
+    }
+    Answer { text: lines.join("\n").into(), follows_thinking }
+}
+
+impl AnswerReader {
+    /// The answers of a cell: exactly one, unless each item of a list is an answer.
+    ///
+    /// # Errors
+    ///
+    /// If the cell holds an object of no known shape, or more replies than are sought.
+    pub fn read(self, cell: Cow<'_, str>) -> Result<Vec<Answer<'_>>> {
+        let Some(mut answers) = self.replies(&cell, self.each, 0)? else {
+            return Ok(vec![cell.into()]);
+        };
+        match answers.len() {
+            0 if !self.each => answers.push(Answer::default()),
+            several @ 2.. if !self.each => return Err(AnswerError::Several(several)),
+            _ => {}
+        }
+        Ok(answers)
+    }
+
+    /// The rival replies in `text`, or `None` if it is neither a list nor an object.
+    fn replies(
+        self,
+        text: &str,
+        is_each: bool,
+        depth: usize,
+    ) -> Result<Option<Vec<Answer<'static>>>> {
+        if depth > MAX_DEPTH {
+            return Err(AnswerError::TooDeep);
+        }
+        if let Some(object) = Object::of(text) {
+            return self.in_object(&object, depth).map(Some);
+        }
+        list_in(text).map(|items| self.in_list(&items, is_each, depth)).transpose()
+    }
+
+    fn in_list(
+        self,
+        items: &[Literal<'_>],
+        is_each: bool,
+        depth: usize,
+    ) -> Result<Vec<Answer<'static>>> {
+        let texts = texts(items);
+        let objects = objects(&texts);
+        let all = objects.as_deref().unwrap_or_default();
+        let is_reply = |object: &Object<'_>| object.is_from_assistant() && !object.is_thinking();
+        if all.iter().any(Object::is_message) && !(is_each && all.iter().all(is_reply)) {
+            let last = all.iter().rposition(Object::is_from_assistant);
+            let mut answer = last.map(|at| content_of(&all[at])).unwrap_or_default();
+            answer.follows_thinking |= all.iter().any(Object::is_thinking);
+            return Ok(vec![answer]);
+        }
+        if all.iter().any(Object::is_part) {
+            return Ok(vec![joined_parts(&texts)]);
+        }
+        let are_steps =
+            objects.is_none() && items.iter().all(|item| item.is_string() || is_missing(*item));
+        if are_steps && !is_each && items.len() > 1 {
+            return Ok(vec![Cow::from(texts.join("\n")).into()]);
+        }
+        let mut answers = Vec::new();
+        for text in &texts {
+            let inner = self.replies(text, false, depth + 1)?;
+            answers.extend(
+                inner
+                    .filter(|inner| !inner.is_empty())
+                    .unwrap_or_else(|| vec![Cow::from(text.to_string()).into()]),
+            );
+        }
+        Ok(answers)
+    }
+
+    fn in_object(self, object: &Object<'_>, depth: usize) -> Result<Vec<Answer<'static>>> {
+        let inside = |value: Literal<'_>| {
+            Ok(self.replies(value.raw(), false, depth + 1)?.unwrap_or_default())
+        };
+        let one = |text: String| {
+            Ok(vec![Answer { text: text.into(), follows_thinking: object.has_thinking() }])
+        };
+        if object.is_message() && !object.is_from_assistant() {
+            return one(String::new());
+        }
+        if object.is_message() || object.is_part() {
+            return Ok(vec![content_of(object)]);
+        }
+        if let Some(wrapped) = object.wrapped() {
+            return inside(wrapped);
+        }
+        if object.is_bare_message() {
+            return Ok(vec![content_of(object)]);
+        }
+        let (texts, answers) = (object.texts(), object.answers());
+        let (nested, answers): (Vec<_>, Vec<_>) =
+            answers.into_iter().partition(|(_, value)| holds_objects(*value));
+        match (&texts[..], &answers[..], &nested[..]) {
+            ([(_, text)], [], _) => one(text.text().into_owned()),
+            _ if self.has_pattern => one(object.raw.to_owned()),
+            ([(first, _), (second, _), ..], ..) => {
+                Err(AnswerError::TwoKeys(excerpt(first), excerpt(second)))
+            }
+            ([(first, _)], [(second, _), ..], _) => {
+                Err(AnswerError::TwoKeys(excerpt(first), excerpt(second)))
+            }
+            // The keys are markers, which rank as they do in any reply.
+            ([], [_, ..], _) => {
+                let members =
+                    answers.iter().map(|(key, value)| format!("\"{key}\": {}", value.raw()));
+                one(format!("{{{}}}", members.collect::<Vec<_>>().join(", ")))
+            }
+            ([], [], [(_, value)]) => inside(*value),
+            _ if object.is_silent() => one(String::new()),
+            _ => Err(AnswerError::UnknownObject(object.keys())),
+        }
+    }
+}
