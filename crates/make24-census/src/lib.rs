@@ -22,8 +22,8 @@ mod units;
 
 pub use columns::{By, Column, ColumnRequest, Columns, Hand, Rows, Storage, Targets};
 pub use game::{
-    Game, GameError, GameOption, GameOptions, OptionError, Spelling, parse_range, parse_shard,
-    ranges_text,
+    Audience, Game, GameError, GameOption, GameOptions, OptionError, Spelling, parse_range,
+    parse_shard, ranges_text, rules_in_words,
 };
 pub use hand_solver::HandSolver;
 pub use listing::SolutionList;

@@ -96,17 +96,12 @@ impl Rules {
     }
 
     /// The result, if there is one and it is allowed.
-    pub(crate) fn binary_step(
-        &self,
-        op: Binary,
-        a: &BigRational,
-        b: &BigRational,
-    ) -> Option<BigRational> {
+    pub fn binary_step(&self, op: Binary, a: &BigRational, b: &BigRational) -> Option<BigRational> {
         arithmetic::binary(op, a, b, self.bit_limit()).ok().filter(|value| self.allows_step(value))
     }
 
-    /// Likewise.
-    pub(crate) fn unary_step(&self, op: Unary, a: &BigRational) -> Option<BigRational> {
+    /// Likewise for one operand.
+    pub fn unary_step(&self, op: Unary, a: &BigRational) -> Option<BigRational> {
         arithmetic::unary(op, a, self.bit_limit()).ok().filter(|value| self.allows_step(value))
     }
 

@@ -76,7 +76,8 @@ impl Numeral {
         self.whole.len() > 1 && self.whole.starts_with('0')
     }
 
-    pub(crate) fn digits(&self) -> impl Iterator<Item = u64> + '_ {
+    /// Its digits, as they are written.
+    pub fn digits(&self) -> impl Iterator<Item = u64> + '_ {
         let parts = [&self.whole, &self.fraction, &self.repeating];
         parts.into_iter().flat_map(|part| part.bytes()).map(|digit| u64::from(digit - b'0'))
     }

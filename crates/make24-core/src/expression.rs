@@ -190,32 +190,58 @@ impl Evaluated<'_> {
 
     /// Likewise its text. An operand is its value, or with `spells_numerals` a numeral's own digits.
     fn step(&self, at: usize, spells_numerals: bool) -> Option<String> {
-        let operand = |at: usize, may_be_bare: bool| match (&self.tokens[at], &self.values[at]) {
-            (Token::Numeral(numeral), _) if spells_numerals => numeral.to_string(),
-            (_, value) if may_be_bare || (value.is_whole() && !value.is_negative()) => {
-                value.to_string()
-            }
-            (_, value) => format!("({value})"),
+        let operand = |at: usize| match &self.tokens[at] {
+            Token::Numeral(numeral) if spells_numerals => Operand::Numeral(numeral),
+            _ => Operand::Value(&self.values[at]),
         };
-        let work = match self.tokens[at] {
-            Token::Card(_) | Token::Given(_) => return None,
-            Token::Numeral(ref numeral) => format!("write {numeral}"),
-            Token::Unary(op) => match op.spelling() {
-                Spelling::Function(name) => format!("{name}({})", operand(at - 1, true)),
-                Spelling::Prefix(sign) => format!("{sign}({})", operand(at - 1, true)),
-                Spelling::Postfix(sign) => format!("{}{sign}", operand(at - 1, false)),
-            },
-            Token::Binary(op) => {
-                format!(
-                    "{} {} {}",
-                    operand(self.left_of(at), false),
-                    op.sign(),
-                    operand(at - 1, false)
-                )
-            }
+        let operands = match self.tokens[at] {
+            Token::Unary(_) => vec![operand(at - 1)],
+            Token::Binary(_) => vec![operand(self.left_of(at)), operand(at - 1)],
+            Token::Card(_) | Token::Given(_) | Token::Numeral(_) => Vec::new(),
         };
-        Some(format!("{work} = {}", self.values[at]))
+        step_text(&self.tokens[at], &operands, &self.values[at])
     }
+}
+
+/// An operand in the text of a step.
+#[derive(Clone, Copy)]
+pub(crate) enum Operand<'e> {
+    Value(&'e Exact),
+    Numeral(&'e Numeral),
+}
+
+/// A fraction or a negative number is in brackets, unless `{:#}` says that it stands in some.
+impl fmt::Display for Operand<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Numeral(numeral) => write!(f, "{numeral}"),
+            Self::Value(value) if f.alternate() || (value.is_whole() && !value.is_negative()) => {
+                write!(f, "{value}")
+            }
+            Self::Value(value) => write!(f, "({value})"),
+        }
+    }
+}
+
+/// `3 - (8/3) = 1/3`. A card is no step.
+pub(crate) fn step_text(token: &Token, operands: &[Operand<'_>], result: &Exact) -> Option<String> {
+    /// Most steps fit in this many bytes, so their text never has to grow.
+    const USUAL_BYTES: usize = 24;
+    let mut text = String::with_capacity(USUAL_BYTES);
+    let written = match token {
+        Token::Card(_) | Token::Given(_) => return None,
+        Token::Numeral(numeral) => write!(text, "write {numeral} = {result}"),
+        Token::Unary(op) => match op.spelling() {
+            Spelling::Function(sign) | Spelling::Prefix(sign) => {
+                write!(text, "{sign}({:#}) = {result}", operands[0])
+            }
+            Spelling::Postfix(sign) => write!(text, "{}{sign} = {result}", operands[0]),
+        },
+        Token::Binary(op) => {
+            write!(text, "{} {} {} = {result}", operands[0], op.sign(), operands[1])
+        }
+    };
+    written.ok().map(|()| text)
 }
 
 impl fmt::Display for Expression {

@@ -27,6 +27,8 @@ impl Wanted {
     };
     /// Any one solution.
     pub const WITNESS: Self = Self { witness: true, ..Self::NONE };
+    /// The easiest solution, and its cost.
+    pub const EASIEST: Self = Self { complexity: true, ..Self::WITNESS };
     /// Every result.
     pub const ALL: Self = Self {
         witness: true,

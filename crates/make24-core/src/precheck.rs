@@ -11,7 +11,7 @@
 
 use wide::u16x8;
 
-use crate::Rules;
+use crate::{Fraction, Rules};
 
 /// The most cards that it serves.
 const MOST_CARDS: usize = 4;
@@ -67,10 +67,14 @@ impl Fractions {
 /// Whether any lane of `needed` may be a result of the cards `a` and `b`.
 #[inline(always)]
 fn pair_may_make(a: u16, b: u16, needed: &[Fractions]) -> bool {
-    let made = Fractions::whole(a).steps(Fractions::whole(b));
+    may_be_equal(&Fractions::whole(a).steps(Fractions::whole(b)), needed)
+}
+
+#[inline(always)]
+fn may_be_equal(made: &[Fractions; STEPS], needed: &[Fractions]) -> bool {
     let mut equal = u16x8::splat(0);
     for needed in needed {
-        for made in &made {
+        for made in made {
             equal |= (needed.top * made.bottom).simd_eq(needed.bottom * made.top);
         }
     }
@@ -100,6 +104,25 @@ fn all_may_make(cards: &[u16], target: u16) -> bool {
         }
         _ => unreachable!("a hand that is served has from one to four cards"),
     }
+}
+
+/// False only if `numbers` cannot make `target`. It serves the three that one step leaves of four
+/// cards, which may be fractions, and is true of any others.
+pub(crate) fn three_may_make(rules: &Rules, numbers: &[Fraction], target: Fraction) -> bool {
+    let (&[a, b, c], true) = (numbers, rules.use_all && !rules.ops.has_extra()) else {
+        return true;
+    };
+    // Each of the first three lanes has another pair, and the other lanes repeat the first.
+    let lanes = |[first, second, third]: [Fraction; 3]| {
+        let each = [first, second, third, first, first, first, first, first];
+        let part =
+            |part: fn(&Fraction) -> &i64| u16x8::from(each.map(|number| *part(&number) as u16));
+        Fractions { top: part(Fraction::numer), bottom: part(Fraction::denom) }
+    };
+    may_be_equal(
+        &lanes([a, a, b]).steps(lanes([b, c, c])),
+        &lanes([target; 3]).steps(lanes([c, b, a])),
+    )
 }
 
 /// False only if `cards` cannot make `target`. It is always true of more than four cards, or with

@@ -115,7 +115,7 @@ impl Equation {
         let reason = if false_claim.is_some() { Reason::WrongValue } else { judged.reason };
         let evidence = self.running_chain(puzzle).or(false_claim);
         let evidence = evidence.unwrap_or_else(|| Evidence::Played(self.work.into_tokens()));
-        Grade { reason, value: judged.value, extracted: text.to_owned(), evidence }
+        Grade { reason, value: judged.value, extracted: text.to_owned(), evidence, is_chain: false }
     }
 }
 

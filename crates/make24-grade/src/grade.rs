@@ -8,6 +8,7 @@ use num_rational::BigRational;
 
 use crate::Puzzle;
 use crate::equation::{MAX_ANSWER, is_bare};
+use crate::steps::STEP_SEPARATOR;
 
 /// The verdict on an answer.
 #[derive(Clone, Debug)]
@@ -19,6 +20,8 @@ pub struct Grade {
     /// The text that was judged. One past the limit of length is cut there, and ends in `…`.
     pub extracted: String,
     pub(crate) evidence: Evidence,
+    /// The text is several steps.
+    pub(crate) is_chain: bool,
 }
 
 /// What the detail is made from, if anyone asks for it.
@@ -47,7 +50,7 @@ impl Grade {
         let kept = crate::start_within(text, MAX_ANSWER);
         let extracted =
             if kept.len() < text.len() { format!("{kept}…") } else { kept.to_owned() };
-        Self { reason, value: None, extracted, evidence: Evidence::None }
+        Self { reason, value: None, extracted, evidence: Evidence::None, is_chain: false }
     }
 
     pub(crate) fn because(self, words: &'static str) -> Self {
@@ -57,6 +60,14 @@ impl Grade {
     /// Whether the text parsed, right or wrong.
     pub(crate) fn was_parsed(&self) -> bool {
         !matches!(self.evidence, Evidence::None | Evidence::Said(_))
+    }
+
+    /// The text of each step, or of the one formula. An answer that was not read has none.
+    pub(crate) fn steps(&self) -> Vec<&str> {
+        match self.is_chain {
+            true => self.extracted.split(STEP_SEPARATOR).collect(),
+            false => Vec::from_iter(self.was_parsed().then_some(self.extracted.as_str())),
+        }
     }
 
     /// Whether the answer is a number and no more.

@@ -24,6 +24,7 @@ use num_rational::Rational64;
 
 pub use extract::{Extract, opens_thinking, user_pattern};
 pub use grade::Grade;
+pub use steps::replay::{Held, Replay};
 
 /// A reply as it was written, with its thinking.
 #[derive(Clone, Copy, Debug)]
@@ -86,6 +87,17 @@ impl Judge {
         target: impl Into<Rational64>,
     ) -> Option<String> {
         grade.detail(self.puzzle(&cards_of(cards), target.into()))
+    }
+
+    /// Plays the steps of an answer on this hand, and gives the readings of it that go furthest.
+    /// There are none of an answer that does not parse, and `None` if they are too many to follow.
+    pub fn replay(
+        &self,
+        grade: &Grade,
+        cards: &[impl Dealt],
+        target: impl Into<Rational64>,
+    ) -> Option<Vec<Replay>> {
+        steps::replay::replay(&grade.steps(), self.puzzle(&cards_of(cards), target.into()))
     }
 
     fn puzzle<'p>(&'p self, cards: &'p [Card], target: Rational64) -> Puzzle<'p> {

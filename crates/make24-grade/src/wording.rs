@@ -48,6 +48,8 @@ static DOUBT_AFTER: LazyLock<Regex> = pattern!(
     r"^(?i-u: *\?| (?:for me )?to (?:say|tell|know|decide|be sure|be certain|verify|guess|determine)\b",
     r"| (?:[a-z0-9]+ ){0,4}(?:yet|so far)\b| (?:that I|I can|comes to mind)\b)",
 );
+static CONDITION_BEFORE: LazyLock<Regex> =
+    pattern!(r"(?i-u:\b(?:without|otherwise|only)\b[a-z0-9 ,']*)$");
 static SENTENCE_END: LazyLock<Regex> = pattern!(r"^(?: exists?)?[ \r*$}]*(?:[.!。\n<]|$)");
 static OTHER_SPACE: LazyLock<Regex> = pattern!(r"[\p{Zs}--[ ]]");
 static NONE: LazyLock<Regex> = pattern!(r"^(?:[\W_]|\\[a-z]+\{)*(?i:none|无|無)[\W_]*$");
@@ -91,8 +93,9 @@ static COMMENT_BEFORE: LazyLock<Regex> = pattern!(
     r"(?:(?i-u:\b(?:verify|check|confirm|explain|validate)(?:ing)?|\b(?:explanation|verification) of)",
     r"(?i-u: (?:the|our|my|this)(?: final)?)? |验证|驗證|检验)$",
 );
-static COMMENT_AFTER: LazyLock<Regex> =
-    pattern!(r"^(?i-u: (?:indeed )?(?:correct|valid|verified|unique)\b)");
+static COMMENT_AFTER: LazyLock<Regex> = pattern!(
+    r"^(?i-u: (?:indeed )?(?:correct|valid|verified|unique|not (?:obvious|unique|easy|simple))\b)"
+);
 /// The words that may stand among steps without making them prose.
 static FURNITURE: LazyLock<Regex> = pattern!(
     r"(?i)^(?:steps?\d*|left|remaining|remain|numbers|then|and|so|first|second|third|next|finally",
@@ -129,11 +132,13 @@ pub(crate) fn claims_of_no_solution(
     NO_SOLUTION.find_iter(text).filter(is_claim).map(|claim| claim.range())
 }
 
-/// The last such claim that ends its sentence, unlike "there is no solution without fractions".
+/// The last such claim that has no condition, unlike "there is no solution without fractions".
 pub(crate) fn flat_claim_of_no_solution(text: &str, target: Rational64) -> Option<Range<usize>> {
-    claims_of_no_solution(text, target)
-        .filter(|claim| SENTENCE_END.is_match(&text[claim.end..]))
-        .last()
+    let is_flat = |claim: &Range<usize>| {
+        SENTENCE_END.is_match(&text[claim.end..])
+            && !CONDITION_BEFORE.is_match(end_of(&text[..claim.start]))
+    };
+    claims_of_no_solution(text, target).filter(is_flat).last()
 }
 
 /// Whether `text` is only "none", which claims that there is no solution when a marker holds it.
@@ -167,8 +172,9 @@ pub(crate) fn has_operator_beside(before: &str, after: &str) -> bool {
 }
 
 /// Whether the text around a marker's words makes them a comment on an answer.
-pub(crate) fn is_comment(before: &str, after: &str) -> bool {
-    COMMENT_BEFORE.is_match(end_of(before)) || COMMENT_AFTER.is_match(after)
+pub(crate) fn is_comment(before: &str, marker: &str, after: &str) -> bool {
+    COMMENT_BEFORE.is_match(end_of(before))
+        || (marker.ends_with("is") && COMMENT_AFTER.is_match(after))
 }
 
 /// Whether `text` has no word but those that number and join steps.

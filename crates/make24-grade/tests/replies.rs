@@ -242,6 +242,8 @@ fn a_comment_on_the_answer_is_not_another() {
         "Answer: 2*(3+4+5) = 24, not 25",
         "Answer: 2*(3+4+5). This is not the only solution.",
         "Answer: 2*(3+4+5)\nThere is no solution without brackets.",
+        "Answer: 2*(3+4+5)\nWithout brackets it is impossible.",
+        "\\boxed{2*(3+4+5)}\nThe answer is not obvious, since it needs 3+4.",
         "\\boxed{\\textstyle 2*(3+4+5)}",
         "<answer>2*(3+\n4+5)</answer>",
         "<answer>2*(3+4\n+ 5)</answer>",

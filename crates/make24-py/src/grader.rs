@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use make24::operations::grader::{self, Traced};
-use make24::operations::user_files::{self, Reading, game_of_file};
+use make24::operations::grader::{self, Traced, Tracing};
+use make24::operations::user_files::{self, GradeColumns, Reading, game_of_file};
 use make24::operations::{Result, hand_style};
 use make24_census::{Game, Limits};
 use make24_tables::parse_target;
@@ -27,11 +27,14 @@ pub struct Grader {
     grader: grader::Grader,
     game: Game,
     target_last: bool,
+    columns: GradeColumns,
     threads: Option<usize>,
 }
 
-/// `valid`, `reason`, `value`, `extracted`, `detail`, and a warning.
-type Verdict = (bool, &'static str, Option<String>, String, Option<String>, Option<String>);
+/// `valid`, `reason` and `value`; the rest of a traced verdict; and a warning.
+type Verdict = ((bool, &'static str, Option<String>), Option<Trace>, Option<String>);
+/// `extracted`, `detail`, `bad_step`, `losing_step` and `left`.
+type Trace = (String, Option<String>, Option<usize>, Option<usize>, Option<String>);
 
 struct Answer<'a> {
     hand: &'a str,
@@ -41,17 +44,23 @@ struct Answer<'a> {
 }
 
 impl Grader {
-    fn judge(&self, answer: &Answer<'_>, trace: bool) -> Result<Verdict> {
+    fn judge(&self, answer: &Answer<'_>, tracing: Tracing) -> Result<Verdict> {
         let style = hand_style(&self.game);
         let (cards, target) = match answer.target {
             _ if self.target_last => style.hand_and_target(answer.hand)?,
             Some(text) => (style.typed_hand(answer.hand)?, parse_target(text)?),
             None => (style.typed_hand(answer.hand)?, self.game.single_target()?),
         };
-        let Traced { verdict, extracted, detail, warning, .. } =
-            self.grader.grade_or_warn(&cards, target, &answer.text, false, trace);
-        let extracted = if trace { extracted } else { String::new() };
-        Ok((verdict.valid, verdict.reason, verdict.value, extracted, detail, warning))
+        let Traced { verdict, extracted, detail, steps, warning, .. } =
+            self.grader.grade_or_warn(&cards, target, &answer.text, false, tracing);
+        let trace = tracing.detail.then_some((
+            extracted,
+            detail,
+            steps.bad_step,
+            steps.losing_step,
+            steps.left,
+        ));
+        Ok(((verdict.valid, verdict.reason, verdict.value), trace, warning))
     }
 }
 
@@ -61,17 +70,13 @@ impl Grader {
     fn new(mut keywords: Keywords) -> PyResult<Self> {
         let game = keywords.game()?.resolve_for_any_size().map_err(raised)?;
         let (finding, target_last) = (keywords.finding()?, keywords.flag("target-last")?);
-        keywords.ignore(&[
-            "out",
-            "force",
-            "hand-column",
-            "target-column",
-            "answer-column",
-            "trace",
-        ]);
+        keywords.ignore(&["out", "force", "hand-column", "target-column", "answer-column"]);
+        let columns =
+            GradeColumns::new(keywords.text("columns")?.as_deref(), keywords.flag("trace")?)
+                .map_err(raised)?;
         let limits = keywords.finish()?;
         let grader = grader::Grader::within(&game, finding, limits);
-        Ok(Self { grader, game, target_last, threads: limits.threads })
+        Ok(Self { grader, game, target_last, columns, threads: limits.threads })
     }
 
     /// Each item is a hand, a target unless it is the game's, and an answer.
@@ -79,8 +84,10 @@ impl Grader {
         &self,
         py: Python<'_>,
         items: Vec<(String, Option<String>, Bound<'_, PyString>)>,
-        trace: bool,
     ) -> PyResult<Vec<Verdict>> {
+        // One answer shows where it went wrong, as it does on the command line.
+        let steps = self.columns.tracing().steps || (self.columns.is_traced() && items.len() == 1);
+        let tracing = Tracing { detail: steps || self.columns.is_traced(), steps };
         // A model's output may hold half a surrogate pair, which is a wrong answer and no error.
         let answers: Vec<_> = items
             .iter()
@@ -97,9 +104,10 @@ impl Grader {
         let mut verdicts = Vec::with_capacity(answers.len());
         for some in answers.chunks(ANSWERS_AT_ONCE) {
             let graded: Result<Vec<_>> = py.detach(|| match &pool {
-                Some(pool) => pool
-                    .install(|| some.par_iter().map(|answer| self.judge(answer, trace)).collect()),
-                None => some.iter().map(|answer| self.judge(answer, trace)).collect(),
+                Some(pool) => pool.install(|| {
+                    some.par_iter().map(|answer| self.judge(answer, tracing)).collect()
+                }),
+                None => some.iter().map(|answer| self.judge(answer, tracing)).collect(),
             });
             verdicts.extend(graded.map_err(raised)?);
             py.check_signals()?;
@@ -155,6 +163,12 @@ pub fn game_of(path: PathBuf, watcher: Watcher<'_, '_>) -> PyResult<String> {
 #[pyfunction]
 pub fn is_one_reply(cell: &str) -> bool {
     make24_tables::is_one_reply(cell)
+}
+
+/// Every reason but `ok`.
+#[pyfunction]
+pub fn faults() -> Vec<&'static str> {
+    grader::faults()
 }
 
 /// Every key that can lead to a reply.

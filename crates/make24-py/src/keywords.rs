@@ -102,7 +102,12 @@ impl Keywords {
     pub fn recipe(&mut self) -> PyResult<Recipe> {
         let mut recipe = Recipe::default();
         for &option in SampleOption::ALL {
-            if let Some(text) = self.text(option.name())? {
+            let given = if option.is_flag() {
+                self.flag(option.name())?.then(|| "true".into())
+            } else {
+                self.text(option.name())?
+            };
+            if let Some(text) = given {
                 recipe.set(option, &text).map_err(raised)?;
             }
         }

@@ -4,6 +4,7 @@
 mod arrow;
 mod grader;
 mod keywords;
+mod moves;
 mod sample;
 mod shards;
 mod stored;
@@ -162,14 +163,10 @@ fn grade_table(
     let mut reading = Reading::new(keywords.game()?, choices).map_err(raised)?;
     let path = puzzles.and_then(|puzzles| puzzles.extract::<PathBuf>().ok());
     reading.puzzles = puzzles.filter(|_| path.is_none()).map(arrow::import).transpose()?;
-    let named = keywords.text("columns")?.map(|names| names.parse()).transpose().map_err(raised)?;
+    let columns = GradeColumns::new(keywords.text("columns")?.as_deref(), keywords.flag("trace")?);
     let grading = Grading {
         finding: keywords.finding()?,
-        columns: if keywords.flag("trace")? {
-            GradeColumns::ALL
-        } else {
-            named.unwrap_or_default()
-        },
+        columns: columns.map_err(raised)?,
         each_answer: keywords.flag("each-answer")?,
     };
     let (limits, table) = (keywords.finish()?, arrow::import(table)?);
@@ -186,7 +183,9 @@ mod _native {
     #[pymodule_export]
     use super::{Batches, annotate, collect_census, grade_table, reach, run, solve, write_census};
     #[pymodule_export]
-    use crate::grader::{Grader, Rewarder, game_of, is_one_reply, reply_keys};
+    use crate::grader::{Grader, Rewarder, faults, game_of, is_one_reply, reply_keys};
+    #[pymodule_export]
+    use crate::moves::moves;
     #[pymodule_export]
     use crate::sample::{collect_sample, write_sample};
     #[pymodule_export]

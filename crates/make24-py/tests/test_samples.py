@@ -4,7 +4,6 @@ import io
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import openpyxl
 import pandas
@@ -16,7 +15,6 @@ from scipy.stats import chisquare
 import make24
 
 COMMAND = Path(sys.executable).with_name("make24")
-DOCS = Path(__file__).parents[3] / "docs"
 
 
 def test_a_sample_is_that_of_the_command():
@@ -44,18 +42,18 @@ def test_every_value_of_a_deck_with_countless_hands_is_as_likely():
     assert chisquare(rows["nums"].explode().value_counts()["count"]).pvalue > 0.001
 
 
-def test_the_recipe_for_datasets_runs_as_written(tmp_path):
-    page = (DOCS / "sample.md").read_text().split("## Hugging Face")[1]
-    recipe = page.split("```python\n")[1].split("```")[0]
-    checks = """
-assert (len(data["train"]), len(data["test"])) == (900, 100)
-assert not set(data["train"]["hand"]) & set(data["test"]["hand"])
-row = data["test"][0]
-assert make24.grade(row["nums"], row["witness"], row["target"]).valid
-assert str(row["target"]) in row["prompt"]
+@pytest.mark.parametrize("sides", [("train", "test"), ("easy", "val")])
+def test_a_folder_loads_as_its_splits(tmp_path, sides):
+    split = dict(zip(sides, (90, 10), strict=True))
+    make24.sample(100, layout="trl", split=split, out=f"{tmp_path}/data/")
+    script = f"""
+import datasets
+data = datasets.load_dataset("data")
+assert data.num_rows == {split}, data
+assert data["{sides[1]}"][0]["prompt"][0]["role"] == "user"
 """
     offline = {"HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
-    command = [sys.executable, "-c", recipe + checks]
+    command = [sys.executable, "-c", script]
     subprocess.run(command, cwd=tmp_path, env=os.environ | offline, check=True)
 
 

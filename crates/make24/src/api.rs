@@ -10,7 +10,7 @@ use make24_core::{Cancel, Fraction};
 use make24_tables::CardError;
 
 use crate::operations::census::{Order, Output, Written};
-use crate::operations::grader::{Finding, Grader};
+use crate::operations::grader::{Finding, Grader, Tracing};
 use crate::operations::reach::{self, Filter};
 use crate::operations::solve::{self, Listing};
 use crate::operations::{self, Job, hand_style};
@@ -177,7 +177,9 @@ impl Game {
         let graded = || -> operations::Result<Verdict> {
             let game = self.options.resolve()?;
             let grader = Grader::within(&game, Finding::default(), self.limits()?);
-            Ok(grader.grade(&hand_of(cards, &game)?, target.into(), answer.into(), false)?.verdict)
+            Ok(grader
+                .grade(&hand_of(cards, &game)?, target.into(), answer.into(), Tracing::default())?
+                .verdict)
         };
         Ok(graded()?)
     }

@@ -12,6 +12,7 @@ use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field};
 use make24_core::{Card, Numbering, Outcome, novice_difficulty, whole, write_hand};
 use num_bigint::BigUint;
+use rayon::prelude::*;
 
 use super::{Cells, Column, HandNumber, Weighting};
 use crate::{Answers, Game, Rate, Summary};
@@ -95,6 +96,12 @@ impl<'g, C: Card> Rows<'g, C> {
             outcomes: Vec::new(),
             answers: Vec::new(),
         }
+    }
+
+    /// The steps of each row's witness, as a chain that `grade` accepts.
+    pub fn steps(&self) -> StringArray {
+        let chain = |outcome: &Outcome| Some(outcome.witness.as_ref()?.chain(&self.game.rules));
+        self.outcomes.par_iter().map(chain).collect::<Vec<_>>().into()
     }
 
     fn rows_per_hand(&self) -> usize {

@@ -56,6 +56,10 @@ pub enum OptionError {
         "--prompt has no {{nums}}, so it would not show the cards; write one such as \"Make {{target}} from {{nums}}\""
     )]
     PromptLacksNums,
+    #[error(
+        "--completion has neither {{steps}} nor {{witness}}, so it would give no answer; write one such as \"{{steps}}. Answer: {{witness}}\""
+    )]
+    CompletionLacksAnswer,
     #[error("{what} has no column `{column}`; choose from {}", known.join(", "))]
     NoSuchColumn { what: String, column: &'static str, known: Vec<&'static str> },
 }

@@ -21,11 +21,19 @@ impl Game {
 
     /// Those as options: `--cards 4 --values 1..13 --target 24`.
     pub fn command_line(&self) -> String {
-        let words = self.distinctions().into_iter();
-        words
-            .map(|(option, text)| format!("--{} {text}", option.name()))
-            .collect::<Vec<_>>()
-            .join(" ")
+        as_options(self.distinctions())
+    }
+
+    /// A label that is never cut. Where it would be, it leaves out which puzzles the game has.
+    pub fn label_of_rules(&self) -> String {
+        let is_long = self.command_line().len() > LONGEST;
+        let lists =
+            [GameOption::Values, GameOption::Copies, GameOption::Target, GameOption::Holding];
+        as_options(
+            self.distinctions()
+                .into_iter()
+                .filter(|(option, _)| !is_long || !lists.contains(option)),
+        )
     }
 
     /// The `game` column: its [command line](Self::command_line), unless that is too long for every
@@ -77,6 +85,11 @@ impl Game {
         }
         spelling.read()?.resolve_for_given_hands()
     }
+}
+
+fn as_options(options: impl IntoIterator<Item = (GameOption, String)>) -> String {
+    let words = options.into_iter().map(|(option, text)| format!("--{} {text}", option.name()));
+    words.collect::<Vec<_>>().join(" ")
 }
 
 /// A CSV has an apostrophe before text that a spreadsheet would run as a formula.

@@ -8,6 +8,7 @@ mod options;
 mod presets;
 mod spelling;
 mod targets;
+mod words;
 
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ pub(crate) use self::lists::{bounded, named};
 pub use self::lists::{parse_range, parse_shard, ranges_text};
 pub use self::options::{GameOption, GameOptions};
 pub use self::spelling::Spelling;
+pub use self::words::{Audience, rules_in_words};
 
 /// A game whose options have been checked.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -39,6 +39,9 @@ const USUAL_SEARCH_BYTES: usize = 2_000_000_000;
 /// With the four operators, no hand of up to this many cards is slow.
 const NEVER_SLOW_CARDS: usize = 6;
 
+/// A search fills this much in about a second.
+const QUICK_SEARCH_BYTES: usize = 100_000_000;
+
 /// Writing out the solutions of eight unlike cards, against counting those of an average hand.
 const LISTED_SLOWNESS: f64 = 30.0;
 
@@ -277,6 +280,19 @@ impl<'a> GivenHands<'a> {
     /// A solver for hands that have little in common.
     pub fn solver(&self, wanted: Wanted) -> Solver {
         Solver::new(self.rules, wanted, self.tuning(1.0, 0), self.resources.cancel.clone())
+    }
+
+    /// A solver that decides small hands, and soon gives up on the others. Its limit is the same on
+    /// every machine that has the memory.
+    pub fn quick_solver(&self) -> Solver {
+        let tuning = self.tuning(1.0, 0);
+        let search_bytes = tuning.search_bytes.min(QUICK_SEARCH_BYTES);
+        Solver::new(
+            self.rules,
+            Wanted::NONE,
+            Tuning { search_bytes, shared_bytes: 0, ..tuning },
+            self.resources.cancel.clone(),
+        )
     }
 
     /// A solver that shares no tables between hands, and so can stand beside a

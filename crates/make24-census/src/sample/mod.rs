@@ -8,7 +8,9 @@
 mod drought;
 mod examiner;
 mod keep;
+mod layout;
 mod levels;
+mod matched;
 mod plan;
 mod random;
 mod recipe;
@@ -68,6 +70,8 @@ pub enum SampleError {
     Empty,
     #[error("{option} has no effect without {lacking}; add that, or leave it out")]
     Lacks { option: &'static str, lacking: &'static str },
+    #[error("--layout is for a trainer, and a worksheet has none; end --out in .parquet or .jsonl")]
+    LayoutOfWorksheet,
     #[error("--keep leaves none of the levels, which are 1..{0}")]
     NoLevelKept(u32),
     #[error("no puzzle needs `{0}`, since the game does not allow it; change --keep, or the game")]
@@ -143,6 +147,8 @@ pub struct Sample<'r> {
     puzzles: Vec<Drawn>,
     /// The hand sizes whose shares went in part to the others.
     pub shortfalls: Vec<Shortfall>,
+    /// With `--match-targets`, the unsolvable puzzles that stand in for a target that had no more.
+    pub unmatched: usize,
 }
 
 impl<'r> Sample<'r> {
@@ -179,7 +185,7 @@ impl<'r> Sample<'r> {
         let is_one_stratum = request.games.len() == 1 && !request.is_mixed();
         progress.expect(if is_one_stratum { 0.0 } else { f64::INFINITY });
 
-        let (mut puzzles, mut shortfalls) = (Vec::new(), Vec::new());
+        let (mut puzzles, mut shortfalls, mut unmatched) = (Vec::new(), Vec::new(), 0);
         for (solvable, wanted, levels) in kinds.into_iter().filter(|&(_, wanted, _)| wanted > 0) {
             let keep = request.keep_for(solvable);
             let score = request.score().filter(|_| solvable);
@@ -201,6 +207,12 @@ impl<'r> Sample<'r> {
                 patience: recipe.patience(),
                 progress,
             };
+            if !solvable && recipe.matches_targets && game.targets.len() > 1 {
+                let drawn;
+                (drawn, unmatched) = matched::matched(&puzzles, wanted, &request.games, &drawing)?;
+                puzzles.extend(drawn);
+                continue;
+            }
             let mut strata: Vec<_> =
                 request.games.iter().map(|game| Stratum::new(game, &drawing)).collect();
             // The two kinds give what does not divide to opposite ends, so that the sizes stay even.
@@ -217,7 +229,7 @@ impl<'r> Sample<'r> {
             shortfalls.append(&mut short);
         }
         progress.expect(0.0);
-        let mut sample = Self { request, budget, numbering, puzzles, shortfalls };
+        let mut sample = Self { request, budget, numbering, puzzles, shortfalls, unmatched };
         sample.arrange()?;
         Ok(sample)
     }

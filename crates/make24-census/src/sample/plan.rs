@@ -4,11 +4,13 @@ use make24_core::{Chance, Hands, RandomDealer, Token, check_size};
 
 use super::keep::Keep;
 use super::levels::Levels;
+use super::recipe::{NUMS_PLACE, TARGET_PLACE};
 use super::rows::BATCH_ROWS;
 use super::stratum::listed_cards;
 use super::{Arrangement, Recipe, SampleError};
 use crate::{
-    By, Column, ColumnRequest, Columns, Game, GivenHands, PlanError, Questions, Resources,
+    Audience, By, Column, ColumnRequest, Columns, Game, GivenHands, PlanError, Questions,
+    Resources, rules_in_words,
 };
 
 /// A drawn puzzle beside its cards: in a set that grows by doubling, then in a list, then in a group.
@@ -81,7 +83,20 @@ impl SampleRequest {
         let all = ColumnRequest::All(Columns::empty()).for_census(self.largest_game(), By::Puzzle);
         let (all, _) = all.expect("`all` suits every game");
         let more = if self.recipe.has_all_columns { all } else { Columns::empty() };
-        (Column::LEAST - Column::HandId) | Column::Witness | self.recipe.columns | more
+        let game = Columns::from_iter(self.recipe.layout.map(|_| Column::Game));
+        (Column::LEAST - Column::HandId) | Column::Witness | self.recipe.columns | more | game
+    }
+
+    /// The template of `prompt`, if it has that column. A layout's own states the rules.
+    pub(super) fn prompt(&self) -> Option<String> {
+        let usual = |_| {
+            let rules =
+                rules_in_words(&self.largest_game().rules, self.unsolvable() > 0, Audience::Model);
+            format!(
+                "Make {TARGET_PLACE} from the numbers {NUMS_PLACE}. {rules} Give your final answer between <answer> and </answer>."
+            )
+        };
+        self.recipe.prompt.clone().or_else(|| self.recipe.layout.map(usual))
     }
 
     /// Those that it writes, tests or ranks by.
@@ -119,6 +134,15 @@ impl SampleRequest {
         if recipe.score.is_some() && self.score().is_none() {
             return Err(SampleError::Lacks { option: "--score", lacking: "--levels" });
         }
+        if recipe.matches_targets && !self.is_mixed() {
+            return Err(SampleError::Lacks {
+                option: "--match-targets",
+                lacking: "an --unsolvable share between 0 and 100%",
+            });
+        }
+        if recipe.layout.is_some() && self.arrangement == Arrangement::EasiestFirst {
+            return Err(SampleError::LayoutOfWorksheet);
+        }
         let is_impossible = |name: &&str| !Questions::may_need(game.rules, name);
         if let Some(name) = recipe.keep.needed().find(is_impossible) {
             return Err(SampleError::NeverNeeded(name));
@@ -140,8 +164,15 @@ impl SampleRequest {
     /// About the most that one row takes in Arrow.
     pub fn row_bytes(&self) -> usize {
         let game = self.largest_game();
-        let prompt = self.recipe.prompt.as_ref().map_or(0, String::len);
-        Column::row_bytes(self.columns(), game) + TEXT_BYTES_PER_CARD * game.cards + prompt
+        let of_cards = TEXT_BYTES_PER_CARD * game.cards;
+        let completion =
+            self.recipe.completion.as_ref().map_or(0, |template| template.len() + 2 * of_cards);
+        let bytes = Column::row_bytes(self.columns(), game)
+            + of_cards
+            + self.prompt().map_or(0, |template| template.len())
+            + completion;
+        // A layout repeats the texts, the cards and the game.
+        if self.recipe.layout.is_some() { 2 * bytes } else { bytes }
     }
 
     /// The most puzzles that it can hold at once.

@@ -10,6 +10,7 @@ pub(super) enum Purpose {
     Draws = 1,
     Race = 2,
     RowOrder = 3,
+    MatchedDraws = 4,
 }
 
 /// A sequence, which branches into others. Each draw has a branch of its own, so any thread can

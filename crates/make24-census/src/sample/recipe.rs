@@ -8,6 +8,7 @@ use make24_core::Chance;
 use strum::{IntoStaticStr, VariantArray};
 
 use super::keep::Keep;
+use super::layout::Layout;
 use super::split::{Side, SplitBy};
 use crate::game::{bounded, named};
 use crate::millionths::Millionths;
@@ -25,6 +26,8 @@ const SCORES: [Column; 5] = [
 ];
 pub(super) const NUMS_PLACE: &str = "{nums}";
 pub(super) const TARGET_PLACE: &str = "{target}";
+pub(super) const STEPS_PLACE: &str = "{steps}";
+pub(super) const WITNESS_PLACE: &str = "{witness}";
 
 /// One option of a sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
@@ -42,6 +45,9 @@ pub enum SampleOption {
     Weight,
     Prompt,
     Patience,
+    Completion,
+    Layout,
+    MatchTargets,
 }
 
 impl SampleOption {
@@ -56,6 +62,16 @@ impl SampleOption {
     /// Whether it may be given again. Its values are then joined with commas.
     pub fn repeats(self) -> bool {
         self == Self::Keep
+    }
+
+    /// Whether it is given with no value.
+    pub fn is_flag(self) -> bool {
+        self == Self::MatchTargets
+    }
+
+    /// Whether its value is free text, which may start with a minus.
+    pub fn is_template(self) -> bool {
+        matches!(self, Self::Prompt | Self::Completion)
     }
 
     /// What its value is called, and what it does.
@@ -92,6 +108,17 @@ impl SampleOption {
             Self::Prompt => {
                 ("TEMPLATE", "Add `prompt`: this text, with {nums} and {target} filled in")
             }
+            Self::Completion => (
+                "TEMPLATE",
+                "Add `completion`, a worked answer: this text, with {steps} and {witness} filled in",
+            ),
+            Self::Layout => (
+                "NAME",
+                "The columns that a trainer reads, with a prompt and the game: trl or verl",
+            ),
+            Self::MatchTargets => {
+                ("", "Give the unsolvable puzzles the same targets as the solvable ones")
+            }
             Self::Patience => (
                 "SECONDS",
                 "Give up when no new puzzle has turned up for this long; it changes no row [default: 30]",
@@ -118,6 +145,9 @@ pub struct Recipe {
     pub(super) unsolvable: Millionths,
     pub(super) chance: Chance,
     pub(super) prompt: Option<String>,
+    pub(super) completion: Option<String>,
+    pub(super) layout: Option<Layout>,
+    pub(super) matches_targets: bool,
     patience_seconds: Option<u64>,
 }
 
@@ -154,6 +184,16 @@ impl Recipe {
             }
             SampleOption::Prompt if text.contains(NUMS_PLACE) => self.prompt = Some(text.into()),
             SampleOption::Prompt => return Err(OptionError::PromptLacksNums),
+            SampleOption::Completion
+                if text.contains(STEPS_PLACE) || text.contains(WITNESS_PLACE) =>
+            {
+                self.completion = Some(text.into())
+            }
+            SampleOption::Completion => return Err(OptionError::CompletionLacksAnswer),
+            SampleOption::Layout => {
+                self.layout = Some(*named("--layout", text, Layout::VARIANTS, Into::into)?)
+            }
+            SampleOption::MatchTargets => self.matches_targets = true,
             SampleOption::Patience => {
                 self.patience_seconds = Some(bounded("--patience", text, 0..=u64::MAX)?);
             }
@@ -174,6 +214,11 @@ impl Recipe {
     /// The seed, if one was given.
     pub fn seed(&self) -> Option<u64> {
         self.seed
+    }
+
+    /// The names of the sides of `--split`.
+    pub fn side_names(&self) -> Vec<&str> {
+        self.sides.iter().map(|side| side.name.as_str()).collect()
     }
 
     /// Each option that was given, with its text.

@@ -7,12 +7,15 @@ use arrow_array::{ArrayRef, Int64Array, ListArray, RecordBatch, StringArray};
 use make24_core::{Error, Order, Outcome};
 use rayon::prelude::*;
 
+use super::layout::Texts;
 use super::random::Random;
-use super::recipe::{NUMS_PLACE, TARGET_PLACE};
+use super::recipe::{NUMS_PLACE, STEPS_PLACE, TARGET_PLACE, WITNESS_PLACE};
 use super::{Drawn, Sample};
-use crate::{Answers, Column, Hand, Progress, PuzzleSolver, Rows, Targets};
+use crate::{Answers, Column, Game, Hand, Progress, PuzzleSolver, Rows, Targets};
 
 pub(super) const BATCH_ROWS: usize = 8_192;
+/// What stands in a worked answer for the steps and the witness of an unsolvable puzzle.
+const NO_SOLUTION: &str = "no solution";
 /// The census columns that come before `nums`.
 const FIRST: [Column; 4] = [Column::Hand, Column::Target, Column::Solvable, Column::Witness];
 
@@ -26,7 +29,8 @@ impl Drawn {
         nums
     }
 
-    fn prompt(&self, template: &str, order: Order) -> String {
+    /// `template` with its cards and its target.
+    fn filled(&self, template: &str, order: Order) -> String {
         let nums: Vec<_> = self.nums(order).iter().map(i64::to_string).collect();
         template
             .replace(NUMS_PLACE, &nums.join(", "))
@@ -50,15 +54,22 @@ impl Sample<'_> {
         let mut ready = None;
         for (done, puzzles) in self.puzzles.chunks(BATCH_ROWS).enumerate() {
             progress.advance((done * BATCH_ROWS) as f64 / self.puzzles.len() as f64);
-            let (written, next) =
-                rayon::join(|| ready.map_or(Ok(()), &mut write), || self.batch(puzzles, &solver));
+            let (written, next) = rayon::join(
+                || ready.map_or(Ok(()), &mut write),
+                || self.batch(puzzles, done * BATCH_ROWS, &solver),
+            );
             written?;
             ready = Some(next?);
         }
         ready.map_or(Ok(()), write)
     }
 
-    fn batch(&self, puzzles: &[Drawn], solver: &PuzzleSolver) -> Result<RecordBatch, Error> {
+    fn batch(
+        &self,
+        puzzles: &[Drawn],
+        first_row: usize,
+        solver: &PuzzleSolver,
+    ) -> Result<RecordBatch, Error> {
         let solve = |Drawn { puzzle, solvable, .. }: &Drawn| {
             let (outcome, answers) = solver.solve(&puzzle.cards, puzzle.target.into())?;
             assert!(
@@ -90,9 +101,10 @@ impl Sample<'_> {
             .map(|drawn| Some(drawn.nums(rows.game.rules.order).into_iter().map(Some)));
         let nums: ArrayRef = Arc::new(ListArray::from_iter_primitive::<Int64Type, _, _>(nums));
         let later = self.request.columns().iter().filter(|column| !FIRST.contains(column));
-        let columns = (FIRST.map(of_census).into_iter().chain([("nums", nums)]))
+        let columns = (FIRST.map(of_census).into_iter().chain([("nums", nums.clone())]))
             .chain(later.map(of_census))
-            .chain(self.own_columns(puzzles, &rows));
+            .chain(self.own_columns(puzzles, &rows))
+            .chain(self.texts(puzzles, &rows, nums, first_row));
         let nullable = columns.map(|(name, array)| (name, array, true));
         Ok(RecordBatch::try_from_iter_with_nullable(nullable)
             .expect("each has a cell for each row"))
@@ -101,21 +113,26 @@ impl Sample<'_> {
     /// Each row is of the game of its own hand size.
     fn game_labels(&self, puzzles: &[Drawn]) -> ArrayRef {
         let games = &self.request.games;
-        let labels: Vec<_> = games.iter().map(|game| game.label()).collect();
+        let labels: Vec<_> = games
+            .iter()
+            .map(if self.request.recipe.layout.is_some() {
+                Game::label_of_rules
+            } else {
+                Game::label
+            })
+            .collect();
         let label = |drawn: &Drawn| {
             &labels[games.partition_point(|game| game.cards < drawn.puzzle.cards.len())]
         };
         Arc::new(StringArray::from_iter_values(puzzles.iter().map(label)))
     }
 
-    /// `steps`, `level`, `split` and `prompt`, as far as they were asked for.
+    /// `steps`, `level` and `split`, as far as they were asked for.
     fn own_columns(&self, puzzles: &[Drawn], rows: &Rows<'_>) -> Vec<(&'static str, ArrayRef)> {
         let recipe = &self.request.recipe;
         let mut columns: Vec<(_, ArrayRef)> = Vec::new();
         if recipe.has_steps {
-            let chain = |outcome: &Outcome| Some(outcome.witness.as_ref()?.chain(&rows.game.rules));
-            let chains: Vec<_> = rows.outcomes.par_iter().map(chain).collect();
-            columns.push(("steps", Arc::new(StringArray::from(chains))));
+            columns.push(("steps", Arc::new(rows.steps())));
         }
         if recipe.levels.is_some() {
             let levels =
@@ -126,10 +143,49 @@ impl Sample<'_> {
             let names = puzzles.iter().map(|drawn| &recipe.sides[drawn.side].name);
             columns.push(("split", Arc::new(StringArray::from_iter_values(names))));
         }
-        if let Some(template) = &recipe.prompt {
-            let prompts = puzzles.iter().map(|drawn| drawn.prompt(template, rows.game.rules.order));
-            columns.push(("prompt", Arc::new(StringArray::from_iter_values(prompts))));
-        }
         columns
+    }
+
+    /// `prompt` and `completion`, as far as they were asked for, as text or in a trainer's layout.
+    fn texts(
+        &self,
+        puzzles: &[Drawn],
+        rows: &Rows<'_>,
+        nums: ArrayRef,
+        first_row: usize,
+    ) -> Vec<(&'static str, ArrayRef)> {
+        let (recipe, rules) = (&self.request.recipe, &rows.game.rules);
+        let prompts = self.request.prompt().map(|template| {
+            StringArray::from_iter_values(
+                puzzles.iter().map(|drawn| drawn.filled(&template, rules.order)),
+            )
+        });
+        let completions = recipe.completion.as_ref().map(|template| {
+            let worked = |(drawn, outcome): (&Drawn, &Outcome)| {
+                let [steps, witness] = match &outcome.witness {
+                    Some(witness) => [witness.chain(rules), witness.to_string()],
+                    None => [NO_SOLUTION; 2].map(String::from),
+                };
+                drawn
+                    .filled(template, rules.order)
+                    .replace(STEPS_PLACE, &steps)
+                    .replace(WITNESS_PLACE, &witness)
+            };
+            StringArray::from(
+                puzzles.par_iter().zip(&rows.outcomes).map(worked).collect::<Vec<_>>(),
+            )
+        });
+        match (recipe.layout, prompts) {
+            (Some(layout), Some(prompts)) => {
+                let (targets, games) = (rows.array(Column::Target), self.game_labels(puzzles));
+                layout.columns(Texts { prompts, completions, nums, targets, games, first_row })
+            }
+            (_, prompts) => {
+                let named = [("prompt", prompts), ("completion", completions)].into_iter();
+                named
+                    .filter_map(|(name, texts)| Some((name, Arc::new(texts?) as ArrayRef)))
+                    .collect()
+            }
+        }
     }
 }

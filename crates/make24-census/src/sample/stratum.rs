@@ -64,6 +64,17 @@ pub(super) struct Drawing<'s> {
     pub progress: &'s dyn Progress,
 }
 
+impl Drawing<'_> {
+    /// Deals one hand of `game` into `cards`.
+    #[inline]
+    pub fn deal(&self, game: &Game, random: &mut Random, cards: &mut Vec<u64>) {
+        self.dealer.deal(game.cards, || random.uniform(), cards);
+        if game.rules.order.is_fixed() {
+            random.shuffle(cards);
+        }
+    }
+}
+
 pub(super) struct Stratum<'s> {
     pub game: &'s Game,
     drawing: &'s Drawing<'s>,
@@ -162,7 +173,7 @@ impl<'s> Stratum<'s> {
 
     /// The hands of these draws, end to end, and their targets.
     fn pick(&self, numbers: Range<u64>) -> (Vec<u64>, Vec<i64>) {
-        let Game { cards, targets, rules, .. } = self.game;
+        let Game { cards, targets, .. } = self.game;
         let (draws, listed_hands) =
             (self.random.for_purpose(Purpose::Draws), self.listed.len() / cards);
         let (mut hands, mut dealt, mut starts) = (Vec::new(), Vec::new(), Vec::new());
@@ -171,10 +182,7 @@ impl<'s> Stratum<'s> {
             if listed_hands > 0 {
                 starts.push(cards * random.below(listed_hands));
             } else {
-                self.drawing.dealer.deal(*cards, || random.uniform(), &mut dealt);
-                if rules.order.is_fixed() {
-                    random.shuffle(&mut dealt);
-                }
+                self.drawing.deal(self.game, &mut random, &mut dealt);
                 hands.extend(&dealt);
             }
             targets[random.below(targets.len())]

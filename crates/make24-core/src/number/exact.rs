@@ -24,6 +24,13 @@ enum Repr {
     Big(Arc<(BigInt, BigInt)>),
 }
 
+impl From<BigRational> for Exact {
+    fn from(value: BigRational) -> Self {
+        let (numerator, denominator) = value.into_raw();
+        Self::reduced(numerator, denominator)
+    }
+}
+
 impl Exact {
     /// `denominator` is not zero.
     pub(crate) fn new(numerator: i128, denominator: i128) -> Self {

@@ -53,7 +53,7 @@ impl Solver {
     ) -> Result<Option<Expression>> {
         let rules = &self.rules;
         if let Some(basic) = &self.basic {
-            let plain = basic.solve_within(allowance, cards, &[target])?.remove(0).witness;
+            let plain = basic.solve_within(allowance, cards, &[], &[target])?.remove(0).witness;
             let within_limit = plain.filter(|plain| plain.values(rules).is_some());
             return Ok(within_limit.map(|plain| Expression::new(plain.tokens, rules)));
         }

@@ -38,7 +38,11 @@ use self::workspace::Workspace;
 use crate::card::{Fractions, fractions};
 use crate::number::{EXACT_BITS, Exact, Fast, Number, is_under_bound, leaf_magnitude};
 use crate::outcome::{Reporter, Tally};
-use crate::{Cancel, Card, Expression, Fraction, Outcome, Result, Rules, Wanted, hand_text, whole};
+use crate::precheck::three_may_make;
+use crate::{
+    Cancel, Card, Expression, Fraction, Origin, Outcome, Position, Result, Rules, Wanted,
+    check_size, hand_text, whole,
+};
 
 /// The most that one thread keeps of the forms of small sub-hands.
 const KEPT_FORM_BYTES: usize = 250_000_000;
@@ -172,11 +176,42 @@ impl Solver {
         targets: &[impl Into<Fraction> + Copy],
     ) -> Result<Vec<Outcome>> {
         let targets: Fractions = targets.iter().map(|&target| target.into()).collect();
-        self.solve_fractions(&fractions(cards), &targets)
+        self.solve_fractions(&fractions(cards), &[], &targets)
     }
 
-    fn solve_fractions(&self, cards: &[Fraction], targets: &[Fraction]) -> Result<Vec<Outcome>> {
-        self.solve_within(&self.allowance(), cards, targets).map_err(|error| match error {
+    /// The outcome of the numbers that are left, or `None` if they are too large to decide.
+    ///
+    /// # Errors
+    ///
+    /// If the search is cancelled.
+    pub fn finish(&self, position: &Position, target: Fraction) -> Result<Option<Outcome>> {
+        let Some(cards) = position.cards() else {
+            // One number that no step can change is too large to be the target.
+            return Ok(
+                (position.size() == 1 && self.rules.unary_room() == 0).then(Outcome::default)
+            );
+        };
+        if !three_may_make(&self.rules, &cards, target) {
+            return Ok(Some(Outcome::default()));
+        }
+        if check_size(&self.rules, self.wanted, cards.len()).is_err() {
+            return Ok(None);
+        }
+        match self.solve_fractions(&cards, &position.origins(), &[target]) {
+            Ok(mut outcomes) => Ok(outcomes.pop()),
+            Err(crate::Error::Cancelled) => Err(crate::Error::Cancelled),
+            Err(_) => Ok(None),
+        }
+    }
+
+    /// `origins` is empty, or has one for each card.
+    fn solve_fractions(
+        &self,
+        cards: &[Fraction],
+        origins: &[Origin],
+        targets: &[Fraction],
+    ) -> Result<Vec<Outcome>> {
+        self.solve_within(&self.allowance(), cards, origins, targets).map_err(|error| match error {
             // It may have been a folded hand that outgrew the allowance.
             crate::Error::Outgrew(_) => crate::Error::Outgrew(hand_text(cards)),
             other => other,
@@ -187,12 +222,13 @@ impl Solver {
         &self,
         allowance: &Allowance<'_>,
         cards: &[Fraction],
+        origins: &[Origin],
         targets: &[Fraction],
     ) -> Result<Vec<Outcome>> {
         if self.machine_numbers(cards, targets) {
-            self.solve_in::<Fast>(allowance, cards, targets)
+            self.solve_in::<Fast>(allowance, cards, origins, targets)
         } else {
-            self.solve_in::<Exact>(allowance, cards, targets)
+            self.solve_in::<Exact>(allowance, cards, origins, targets)
         }
     }
 
@@ -200,12 +236,14 @@ impl Solver {
         &self,
         allowance: &Allowance<'_>,
         cards: &[Fraction],
+        origins: &[Origin],
         targets: &[Fraction],
     ) -> Result<Vec<Outcome>> {
         let (wanted, rules) = (self.wanted, &self.rules);
         let searches = [OnceCell::new(), OnceCell::new()];
         let search = |signed: bool| -> Result<&Search<'_, N>> {
-            let new = || Search::new(self, allowance, cards, signed, self.tuning.depth);
+            let new =
+                || Search::with_origins(self, allowance, cards, origins, signed, self.tuning.depth);
             searches[usize::from(signed)].get_or_init(new).as_ref().map_err(Clone::clone)
         };
         // Only the count of expressions needs the negative steps that could be avoided.

@@ -16,7 +16,9 @@ use super::shape::{Part, Shape};
 use crate::card::Fractions;
 use crate::cost::{Key, Size};
 use crate::outcome::Tally;
-use crate::{Binary, Card, Error, Fraction, Numeral, Result, Rules, Steps, Unary, hand_text};
+use crate::{
+    Binary, Card, Error, Fraction, Numeral, Origin, Result, Rules, Steps, Unary, hand_text,
+};
 
 /// The most sub-hands that one search keeps track of.
 pub(super) const MAX_PARTS: usize = 1 << 18;
@@ -53,6 +55,8 @@ pub(super) struct Search<'s, N> {
     /// Parts of up to this many cards are looked up; larger ones are searched.
     pub depth: usize,
     hand: Fractions,
+    /// For each card of the hand, or empty if all were dealt.
+    origins: &'s [Origin],
     tables: Vec<OnceCell<Arc<ValueTable<N>>>>,
     pub tallies: RefCell<FxHashMap<(Node, N), Tally>>,
     pub dead_ends: RefCell<FxHashSet<(Node, N)>>,
@@ -73,8 +77,23 @@ impl<'s, N: Memoised> Search<'s, N> {
         signed: bool,
         depth: usize,
     ) -> Result<Self> {
+        Self::with_origins(solver, allowance, cards, &[], signed, depth)
+    }
+
+    /// Likewise where some of the cards may be the results of earlier steps.
+    pub fn with_origins(
+        solver: &'s Solver,
+        allowance: &'s Allowance<'s>,
+        cards: &[Fraction],
+        origins: &'s [Origin],
+        signed: bool,
+        depth: usize,
+    ) -> Result<Self> {
         let rules = &solver.rules;
-        let repeats = Shape::repeats_of(cards, rules);
+        let repeats = match origins {
+            [] => Shape::repeats_of(cards, rules),
+            _ => Shape::repeats_of(&Vec::from_iter(cards.iter().zip(origins)), rules),
+        };
         let parts = Shape::parts_of(&repeats, rules);
         if parts > MAX_PARTS {
             return Err(Error::TooManySubHands(hand_text(cards)));
@@ -99,6 +118,7 @@ impl<'s, N: Memoised> Search<'s, N> {
             has_only_wholes: rules.steps != Steps::Any && cards.iter().all(Fraction::is_integer),
             depth: depth.min(cards.len() - 1).max(cards.len() / 2),
             hand: Fractions::from_slice(cards),
+            origins,
             tables: vec![OnceCell::new(); parts],
             tallies: RefCell::default(),
             dead_ends: RefCell::default(),
@@ -123,8 +143,24 @@ impl<'s, N: Memoised> Search<'s, N> {
         self.shape.positions(part).map(|at| self.hand[at]).collect()
     }
 
+    #[inline]
     pub fn node(&self, part: Part) -> Node {
-        Node { part, room: self.rules.unary_room() }
+        let used = if self.origins.is_empty() { 0 } else { self.unary_run(part) };
+        Node { part, room: self.rules.unary_room() - used }
+    }
+
+    /// The unary operators that already stand on `part`, if it is one result.
+    #[cold]
+    fn unary_run(&self, part: Part) -> u8 {
+        let first = self.shape.positions(part).next().filter(|_| self.shape.size(part) == 1);
+        first.map_or(0, |at| self.origins[at].unary_run())
+    }
+
+    /// Whether every card of `part` was dealt. Only those make numerals, and have shared tables.
+    #[inline]
+    pub fn was_dealt(&self, part: Part) -> bool {
+        self.origins.is_empty()
+            || self.shape.positions(part).all(|at| self.origins[at] == Origin::Card)
     }
 
     /// The parts that a solution may use, the smallest first.
@@ -191,13 +227,13 @@ impl<'s, N: Memoised> Search<'s, N> {
     fn fetch(&self, part: Part) -> Arc<ValueTable<N>> {
         let (memo, hand) = (N::memo(self.solver), &self.hand[..]);
         let known = memo.get(self.negatives, self.shape.positions(part).map(|at| &hand[at]));
-        let table = known.unwrap_or_else(|| {
+        let table = known.filter(|_| self.was_dealt(part)).unwrap_or_else(|| {
             let (cards, values) = (self.cards(part), self.build(part));
             if self.allowance.is_stopped() {
                 return Arc::new(ValueTable::new(&cards, Values::default()));
             }
             // A table above the depth is a rare need, and would push out many useful ones.
-            let is_shared = cards.len() <= self.depth;
+            let is_shared = cards.len() <= self.depth && self.was_dealt(part);
             let mut table = ValueTable::new(&cards, values);
             if is_shared && keeps_witnesses(self.solver.wanted) && KEPT_SIZES.contains(&cards.len())
             {
@@ -229,7 +265,7 @@ impl<'s, N: Memoised> Search<'s, N> {
 
         // Each layer has one more unary operator on the results of the last.
         let mut layer: Vec<(N, Tally)> = Vec::new();
-        for depth in 0..self.rules.unary_room() {
+        for depth in 0..self.node(part).room {
             let bare = values.iter().filter(|_| depth == 0);
             let operands = bare.chain(layer.iter().map(|(value, tally)| (value, tally)));
             let mut next = Vec::new();
@@ -265,7 +301,7 @@ impl<'s, N: Memoised> Search<'s, N> {
         {
             emit(N::given(card), Tally::ONE)?;
         }
-        if !self.rules.ops.notation.is_empty() {
+        if !self.rules.ops.notation.is_empty() && self.was_dealt(part) {
             Numeral::each(&cards, self.rules, |allowed| {
                 if let Some((numeral, value)) = allowed
                     && let value = N::from_exact(value)

@@ -72,8 +72,7 @@ impl<N: Memoised> Search<'_, N> {
     /// The table that answers for `node`, if one does.
     #[inline(always)]
     fn table_of(&self, node: Node) -> Option<&ValueTable<N>> {
-        let tabled =
-            self.shape.size(node.part) <= self.depth && node.room == self.rules.unary_room();
+        let tabled = self.shape.size(node.part) <= self.depth && node == self.node(node.part);
         tabled.then(|| self.table(node.part))
     }
 
@@ -123,7 +122,7 @@ impl<N: Memoised> Search<'_, N> {
         if !self.permits(value) {
             return Continue(());
         }
-        if !self.rules.ops.notation.is_empty() {
+        if !self.rules.ops.notation.is_empty() && self.was_dealt(node.part) {
             let cards = self.cards(node.part);
             for numeral in Numeral::with_value(&cards, self.rules, &value.to_exact()) {
                 visit(Way::Numeral(&numeral))?;

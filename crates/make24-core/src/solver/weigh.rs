@@ -212,7 +212,8 @@ impl<N: Memoised> Search<'_, N> {
         let mut steps = Vec::new();
         self.trace(self.node(weighed.part), target, weighed.tally.best, &mut steps);
         self.checked(())?;
-        if self.rules.order.is_fixed() {
+        // Assembling goes by values alone, so it could put a step on a result in place of its card.
+        if self.rules.order.is_fixed() || !self.was_dealt(weighed.part) {
             return Ok(Expression::new(
                 steps.into_iter().map(|step| step.token).collect(),
                 self.rules,

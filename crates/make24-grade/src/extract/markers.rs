@@ -70,7 +70,8 @@ pub(super) fn markers(reply: &str) -> impl Iterator<Item = Marked<'_>> {
             let (before, marker, rest) =
                 (&reply[..found.start()], found.as_str(), &reply[found.end()..]);
             let enclosed = enclosed(marker, rest);
-            if enclosed.is_none() && (is_heading(marker, rest) || wording::is_comment(before, rest))
+            if enclosed.is_none()
+                && (is_heading(marker, rest) || wording::is_comment(before, marker, rest))
             {
                 return None;
             }

@@ -4,6 +4,7 @@
 
 pub(crate) mod flow;
 pub(crate) mod literals;
+pub(crate) mod replay;
 
 use make24_check::{
     Judgement, Reason, Token, judge, literals_at_start, may_keep_order, misplayed_cards, with_cards,
@@ -14,6 +15,8 @@ use crate::Puzzle;
 use crate::equation::{Equation, MAX_ANSWER};
 use crate::grade::{Evidence, Grade};
 
+/// What stands between the steps of a chain, once it is extracted. No step of one holds a comma.
+pub(crate) const STEP_SEPARATOR: &str = ", ";
 /// The most ways of telling cards from results that are tried for one chain.
 const MAX_READINGS: usize = 256;
 /// With a fixed order there are more, but most end at their first step that is out of order.
@@ -59,13 +62,13 @@ pub(crate) fn is_misread(reason: Reason) -> bool {
 
 /// Judges steps, each given as its text.
 pub(crate) fn grade(steps: &[&str], puzzle: Puzzle<'_>) -> Grade {
-    let extracted = steps.join(", ");
+    let extracted = steps.join(STEP_SEPARATOR);
     if extracted.len() > MAX_ANSWER {
         return Grade::unread(Reason::TooLarge, &extracted);
     }
     let equations = match parse(steps, puzzle) {
         Ok(equations) => equations,
-        Err(reason) => return Grade::unread(reason, &extracted),
+        Err(reason) => return Grade { is_chain: true, ..Grade::unread(reason, &extracted) },
     };
     let mut choices = Choices::default();
     let first = read(&equations, &mut choices, puzzle, |_| true).expect("every step passes");
@@ -90,7 +93,7 @@ pub(crate) fn grade(steps: &[&str], puzzle: Puzzle<'_>) -> Grade {
     let reason = if false_claim.is_some() { Reason::WrongValue } else { judged.reason };
     let running_chain = equations.iter().find_map(|step| step.running_chain(puzzle));
     let evidence = running_chain.or(false_claim).unwrap_or(Evidence::Played(played));
-    Grade { reason, value: judged.value, extracted, evidence }
+    Grade { reason, value: judged.value, extracted, evidence, is_chain: true }
 }
 
 fn parse(steps: &[&str], puzzle: Puzzle<'_>) -> Result<Vec<Equation>, Reason> {

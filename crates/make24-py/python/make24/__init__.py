@@ -16,12 +16,15 @@ from make24._census import Census, Comparison, census, compare, merge, read, sum
 from make24._frames import annotate, grade_frame
 from make24._grading import TracedVerdict, Verdict, grade
 from make24._hands import Reached, Solved, reach, solve
+from make24._moves import Move, Moves, moves
 from make24._native import VERSION as __version__
 from make24._sample import Sample, sample
 
 __all__ = [
     "Census",
     "Comparison",
+    "Move",
+    "Moves",
     "Reached",
     "Sample",
     "Solved",
@@ -34,6 +37,7 @@ __all__ = [
     "grade",
     "grade_frame",
     "merge",
+    "moves",
     "reach",
     "read",
     "rewards",

@@ -40,7 +40,7 @@ def grade_frame(
         progress: Show notes, and the progress of long work, on standard error.
         options: Those of `annotate`, and `answer_column`, `extract`, `pattern`, `each_answer`,
             `expect_thinking`, `on`, `against`, `by` and `trace`.
-            `columns` may name `extracted` and `detail`.
+            `columns` may name `extracted`, `detail`, `bad_step`, `losing_step` and `left`.
     """
     source = as_arrow(frame, "grade_frame")
     if puzzles is not None and not isinstance(puzzles, str | os.PathLike):

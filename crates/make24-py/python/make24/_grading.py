@@ -15,6 +15,8 @@ from make24._hands import Hand, hand_text
 
 Answer: TypeAlias = str | Mapping[str, Any] | None
 
+_TRACE = ("extracted", "detail", "bad_step", "losing_step", "left")
+
 
 class Verdict(NamedTuple):
     """The verdict on one answer. It is true when the answer is valid."""
@@ -28,13 +30,18 @@ class Verdict(NamedTuple):
 
 
 class TracedVerdict(Verdict):
-    """A verdict with the text that was judged, and what is wrong with it."""
+    """A verdict with the text that was judged, what is wrong with it, and where it went wrong."""
 
     extracted: str
     detail: str | None
+    bad_step: int | None = None
+    losing_step: int | None = None
+    left: str | None = None
 
     def __repr__(self) -> str:
-        return f"{super().__repr__()[:-1]}, extracted={self.extracted!r}, detail={self.detail!r})"
+        shown = _TRACE if self.left else _TRACE[:2]
+        more = "".join(f", {name}={getattr(self, name)!r}" for name in shown)
+        return f"{super().__repr__()[:-1]}{more})"
 
 
 @lru_cache(maxsize=64)
@@ -65,7 +72,8 @@ def grade(hand: Any, answer: Any, target: Any = None, **options: Option) -> Verd
         target: One target; for a batch, one for all or one for each answer.
         options: The rules of a game; `extract="last"` or `pattern` for where the answer is;
             `expect_thinking`; `target_last`;
-            `trace=True` for verdicts that have `extracted` and `detail`.
+            `trace=True` for verdicts that have `extracted` and `detail`. `columns` may name
+            `bad_step`, `losing_step` and `left`, which one traced answer always has.
 
     >>> grade([3, 3, 8, 8], "<answer>8 ÷ (3 − 8/3)</answer>")
     Verdict(valid=True, reason='ok', value='24')
@@ -98,13 +106,12 @@ def grade(hand: Any, answer: Any, target: Any = None, **options: Option) -> Verd
     if options.get("target_last") and any(each is not None for each in targets):
         raise ValueError("target and target_last both give the target; leave one out")
     items = list(zip(hands, (None if t is None else str(t) for t in targets), texts, strict=True))
-    trace = bool(options.get("trace"))
     verdicts: list[Verdict] = []
-    for valid, reason, value, extracted, detail, warning in grader.grade(items, trace):
+    for fields, trace, warning in grader.grade(items):
         if warning:
             warnings.warn(warning, stacklevel=2)
-        verdict = (TracedVerdict if trace else Verdict)(valid, reason, value)
-        if isinstance(verdict, TracedVerdict):
-            verdict.extracted, verdict.detail = extracted, detail
+        verdict = (TracedVerdict if trace else Verdict)(*fields)
+        if trace:
+            vars(verdict).update(zip(_TRACE, trace, strict=True))
         verdicts.append(verdict)
     return verdicts[0] if single else verdicts

@@ -57,12 +57,13 @@ def sample(
     Args:
         n: How many. If the game has fewer, `ValueError` says how many it found.
         out: Write the rows here and return the summary, in place of the rows. `x.xlsx` is a
-            worksheet.
+            worksheet, and `"folder/"` gets a file for each side of `split`.
         exclude: A path or a data frame, or a list of them, whose hands are left out.
         progress: Show notes, and the progress of long work, on standard error.
         options: Those of a game, where `cards` may be a range; `seed`, `columns`, `split`,
-            `split_by`, `levels`, `score`, `keep`, `unsolvable`, `weight`, `prompt`, `threads`,
-            `memory` and `force`. `split` and `keep` may be dicts, such as `{"level": "3..4"}`.
+            `split_by`, `levels`, `score`, `keep`, `unsolvable`, `match_targets`, `weight`,
+            `prompt`, `completion`, `layout`, `threads`, `memory` and `force`.
+            `split` and `keep` may be dicts, such as `{"level": "3..4"}`.
 
     >>> len(sample(100, cards=range(3, 6), split={"train": 90, "test": 10}, seed=7))
     100

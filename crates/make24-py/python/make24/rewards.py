@@ -15,6 +15,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from types import MappingProxyType
 from typing import Any
 
 # verl loads this file by its path, outside the package, so imports are absolute.
@@ -48,23 +49,34 @@ class Reward:
     Args:
         hand_column: The data set's column of hands, or a path such as `puzzle.numbers`.
         target_column: Likewise for targets. With no such column, the target is the game's.
+        partial: The reward for each of some reasons, such as `{"wrong_value": 0.1}`.
         name: The name of its column in TRL's log.
         options: Those of `make24.grade`, such as `extract="last"` or `use="any"`; `hand_pattern`
             and `target_pattern`. Thinking is expected where a prompt ends in an open `<think>`,
             unless `expect_thinking` says otherwise.
     """
 
+    # One that was pickled before it had this attribute gives no partial rewards.
+    partial: Mapping[str, float] = MappingProxyType({})
+
     def __init__(
         self,
         hand_column: str | None = None,
         target_column: str | None = None,
         *,
+        partial: Mapping[str, float] | None = None,
         name: str = "make24_reward",
         **options: Option,
     ) -> None:
         self.hand_column = hand_column
         self.target_column = target_column
         self.options: dict[str, Any] = {**options}
+        self.partial = {reason: float(reward) for reason, reward in (partial or {}).items()}
+        for reason in self.partial.keys() - _native.faults():
+            known = ", ".join(_native.faults())
+            raise ValueError(
+                f"partial: {reason!r} is no reason of a wrong answer; choose from {known}"
+            )
         self.__name__ = name
         # A wrong option fails here, not in the first step of training.
         self._rewarder()
@@ -106,7 +118,7 @@ class Reward:
     ) -> float:
         """verl's convention: one answer, and the `ground_truth` of its row."""
         row = {"ground_truth": ground_truth, "extra_info": extra_info}
-        # The keys of a ground truth are columns too, so `hand_column="numbers"` finds one.
+        # A ground truth's keys are columns too, which `hand_column` may name.
         with suppress(ValueError):
             truth = (
                 json.loads(ground_truth) if isinstance(ground_truth, str) else plain(ground_truth)
@@ -142,7 +154,7 @@ class Reward:
         # A model is free to write JSON of any shape, and simply gives no answer.
         if warning and not (isinstance(answer, str) and reason == "no_answer"):
             warnings.warn(warning, stacklevel=3)
-        return float(reason == "ok")
+        return 1.0 if reason == "ok" else self.partial.get(reason, 0.0)
 
 
 def trl_reward(
@@ -159,7 +171,7 @@ def compute_score(
     extra_info: Any = None,
     **options: Any,
 ) -> float:
-    """For verl's `reward.custom_reward_function`. Its `reward_kwargs` are the options of `Reward`."""
+    """For verl's `reward.custom_reward_function`. Its `reward_kwargs` are those of `Reward`."""
     # verl passes its own handles by keyword too.
     own = {name: value for name, value in options.items() if not name.startswith("reward_")}
     return Reward(**own).compute_score(data_source, solution_str, ground_truth, extra_info)

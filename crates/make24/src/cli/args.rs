@@ -11,6 +11,7 @@ use super::examples;
 use super::game_args::GameArgs;
 use super::sample_args::SampleArgs;
 use crate::operations::summary::DEFAULT_TOP;
+use crate::operations::user_files::AnnotateColumns;
 
 /// Headings of `--help`, for the options that fewer people need.
 const RUNNING: &str = "Any command";
@@ -67,6 +68,9 @@ pub enum Command {
         #[arg(long)]
         count: bool,
     },
+    /// List each next step from one hand, and whether the target can still be made after it
+    #[command(after_help = examples::MOVES)]
+    Moves(HandArgs),
     /// List every value that one hand reaches
     #[command(after_help = examples::REACH)]
     Reach {
@@ -262,9 +266,9 @@ pub struct AnnotateArgs {
     /// CSV, TSV, JSON, JSON Lines, Parquet, Arrow, .xlsx or plain text, with gzip or zstd or without; or a directory of them; - is standard input
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
-    /// The census columns to add [default: witness,expressions,solutions,complexity,difficulty]
+    /// The census columns to add, and steps [default: witness,expressions,solutions,complexity,difficulty]
     #[arg(long, value_name = "LIST")]
-    pub columns: Option<ColumnRequest>,
+    pub columns: Option<AnnotateColumns>,
     #[command(flatten)]
     pub table: TableArgs,
     #[command(flatten)]
@@ -296,7 +300,7 @@ pub struct GradeArgs {
     /// Compare the verdicts with your own labels in this column, and add the column agrees
     #[arg(long, value_name = "NAME")]
     pub against: Option<String>,
-    /// More columns: extracted, the text that was judged; detail, what is wrong with it
+    /// More columns: extracted, the text that was judged; detail, what is wrong with it; bad_step, losing_step and left, where it went wrong
     #[arg(long, value_name = "LIST")]
     pub columns: Option<String>,
     /// Show the text that was judged, and what is wrong with it

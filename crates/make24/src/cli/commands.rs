@@ -15,7 +15,8 @@ use super::render;
 use super::sample_args::{ExclusionArgs, SampleArgs};
 use crate::operations::census::{self, Order, Output};
 use crate::operations::compare::Comparer;
-use crate::operations::grader::{Finding, Grader, NEEDS_NEG, pattern_of};
+use crate::operations::grader::{Finding, Grader, NEEDS_NEG, Tracing, pattern_of};
+use crate::operations::moves::Mover;
 use crate::operations::rates::RateTable;
 use crate::operations::reach::{self, Filter};
 use crate::operations::sample::Sampler;
@@ -111,6 +112,13 @@ impl Invocation<'_> {
             }
             Command::Solve { hand, explain, limit, count } => {
                 return self.solve(hand, Listing { limit: *limit, always_count: *count }, *explain);
+            }
+            Command::Moves(args) => {
+                let (game, cards) = game_and_hand(&args.game.read()?, &args.hand.join(" "))?;
+                let moves =
+                    Mover::new(&game, job)?.moves(&[(cards, game.single_target()?)])?.remove(0);
+                self.print(&moves, render::hands::moves)?;
+                return Ok(Answer::yes_if(moves.solvable == Some(true)));
             }
             Command::Reach { hand, whole, range } => {
                 self.reach(hand, Filter { whole: *whole, range: range.clone(), targets: false })?;
@@ -294,8 +302,7 @@ impl Invocation<'_> {
     fn grade(&self, args: &GradeArgs) -> Result<Answer> {
         let finding =
             Finding::new(args.extract.as_deref(), args.pattern.as_deref(), args.expect_thinking)?;
-        let named = args.columns.as_deref().map(str::parse).transpose()?;
-        let columns = if args.trace { GradeColumns::ALL } else { named.unwrap_or_default() };
+        let columns = GradeColumns::new(args.columns.as_deref(), args.trace)?;
         let (Some(hand), Some(answer)) = (&args.hand, &args.answer) else {
             let (answer, by) = (args.answer_column.clone(), args.by.clone());
             let (on, against) = (args.on.clone(), args.against.clone());
@@ -314,9 +321,14 @@ impl Invocation<'_> {
         check_budget("grading", self.job.resources, 0)?;
         let answer = finding.reader(false).read(answer.into())?.remove(0);
         let reply = finding.reply(&answer);
-        let traced =
-            Grader::within(&game, finding, self.cli.limits()).grade(&cards, target, reply, true)?;
-        let is_traced = columns.extracted || columns.detail;
+        let traced = Grader::within(&game, finding, self.cli.limits()).grade(
+            &cards,
+            target,
+            reply,
+            Tracing { detail: true, steps: true },
+        )?;
+        let is_traced = columns.is_traced();
+        traced.warning.iter().for_each(|warning| self.job.progress.note(warning));
         if traced.needs_neg && !is_traced {
             self.job.progress.note(NEEDS_NEG);
         }

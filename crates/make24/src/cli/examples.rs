@@ -24,6 +24,10 @@ pub const SOLVE: &str = "Examples:
   make24 solve 1 2 3 4 5 6 --order fixed --ops +concat --target 100
   make24 solve 8/3 3 -8 --target -1/9";
 
+pub const MOVES: &str = "Examples:
+  make24 moves 4 9 10 13
+  make24 moves 8/3 3 8 --json";
+
 pub const REACH: &str = "Example:
   make24 reach 4 4 4 4 --ops +sqrt,+factorial,+concat --whole --range 1..30";
 

@@ -12,7 +12,7 @@ pub struct SampleArgs {
     /// How many different puzzles
     #[arg(value_name = "N", allow_negative_numbers = true)]
     pub puzzles: usize,
-    /// A .parquet, .csv, .tsv, .jsonl or .arrow file; x.xlsx is a worksheet to print [default: CSV on standard output]
+    /// A .parquet, .csv, .tsv, .jsonl or .arrow file; DIR/ has a file for each side; x.xlsx is a worksheet to print [default: CSV on standard output]
     #[arg(long, value_name = "PATH")]
     pub out: Option<PathBuf>,
     /// Replace a file that is already there
@@ -59,9 +59,13 @@ impl Args for RecipeArgs {
     fn augment_args(command: Command) -> Command {
         command.args(SampleOption::ALL.iter().map(|&option| {
             let (value_name, help) = option.help();
-            let arg = Arg::new(option.name()).long(option.name()).value_name(value_name).help(help);
-            arg.action(if option.repeats() { ArgAction::Append } else { ArgAction::Set })
-                .allow_hyphen_values(option == SampleOption::Prompt)
+            let arg = Arg::new(option.name()).long(option.name()).help(help);
+            if option.is_flag() {
+                return arg.action(ArgAction::Set).num_args(0).default_missing_value("true");
+            }
+            arg.value_name(value_name)
+                .action(if option.repeats() { ArgAction::Append } else { ArgAction::Set })
+                .allow_hyphen_values(option.is_template())
                 .allow_negative_numbers(true)
         }))
     }

@@ -9,6 +9,7 @@ use make24_tables::{AnswerError, CardError, Fraction, IoError, RowError};
 use super::compare::CompareError;
 use super::construct::ConstructError;
 use super::grader::{ExtractError, Undecided};
+use super::moves::MAX_MOVES;
 use super::reproduce::ClaimError;
 use super::user_files::{BadGame, UnknownColumn};
 use crate::Error;
@@ -88,6 +89,12 @@ pub enum Failure {
         "{0} cards have too many expressions to count; use fewer, or `make24 solve` for one target"
     )]
     TooLargeToReach(usize),
+    #[error(
+        "the hand has over {MAX_MOVES} moves; use fewer cards, or fewer ways to write numerals"
+    )]
+    TooManyMoves,
+    #[error("--split: {0} cannot name a file and a split; use letters, digits and _")]
+    SideName(String),
     #[error("a census goes to a file or a directory; give --out a path such as hands.csv")]
     NoPath,
     #[error("shards go to a run directory, not to {}; give --out a name with no extension", .0.display())]

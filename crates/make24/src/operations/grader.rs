@@ -12,11 +12,32 @@ use regex::Regex;
 use serde::Serialize;
 
 use super::checker::plain_rules;
+use super::turning_point::{TurningPoint, UNDECIDED_STEPS};
 
 /// The reason for "no solution" to a hand that has one.
 const HAS_SOLUTION: &str = "has_solution";
 /// The reason for "no solution" to a hand that is too large to decide, where that is no error.
 const UNDECIDED: &str = "undecided";
+/// Every reason that an answer which is not valid can have.
+pub fn faults() -> Vec<&'static str> {
+    use Reason::{
+        DivisionByZero, NoAnswer, Operator, StepNotAllowed, Syntax, TooLarge, WrongCards,
+        WrongOrder, WrongValue,
+    };
+    let of_formulas = [
+        NoAnswer,
+        Syntax,
+        TooLarge,
+        Operator,
+        WrongCards,
+        WrongOrder,
+        DivisionByZero,
+        StepNotAllowed,
+        WrongValue,
+    ];
+    of_formulas.map(Reason::name).into_iter().chain([HAS_SOLUTION, UNDECIDED]).collect()
+}
+
 /// The detail of an answer whose only fault is unary minus.
 pub const NEEDS_NEG: &str = "the game does not allow unary minus, and with --ops +neg it is valid";
 
@@ -34,20 +55,19 @@ pub struct Verdict {
 }
 
 /// A verdict, and how it came about.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Traced {
     /// The verdict.
-    #[serde(flatten)]
     pub verdict: Verdict,
     /// The text that was judged.
     pub extracted: String,
     /// What is wrong with it, if anything is and details were asked for.
     pub detail: Option<String>,
+    /// Where it went wrong, if that was asked for.
+    pub steps: TurningPoint,
     /// Unary minus is its only fault.
-    #[serde(skip)]
     pub needs_neg: bool,
-    /// Why it got no real verdict, for a caller that must not fail on an answer.
-    #[serde(skip)]
+    /// What could not be judged, for a caller that must not fail on an answer.
     pub warning: Option<String>,
 }
 
@@ -61,6 +81,7 @@ impl Traced {
             needs_neg: false,
             warning: Some(format!("{cause}; its reason is {reason}")),
             detail: Some(cause),
+            steps: TurningPoint::default(),
         }
     }
 }
@@ -136,25 +157,52 @@ pub struct Grader {
     /// With `neg` too, unless the game has it.
     lenient: Option<Judge>,
     rules: Rules,
-    /// Most answers never need it, and sizing it asks the system for its memory.
-    solver: LazyLock<Solver, Box<dyn FnOnce() -> Solver + Send>>,
+    /// Most answers never need them, and sizing them asks the system for its memory.
+    solvers: LazyLock<Solvers, Box<dyn FnOnce() -> Solvers + Send>>,
+}
+
+/// What decides the questions that an answer raises.
+struct Solvers {
+    /// Of "no solution".
+    of_claims: Solver,
+    /// Of the numbers left after a step.
+    of_positions: Solver,
+}
+
+impl Solvers {
+    fn new(budget: &GivenHands<'_>) -> Self {
+        Self { of_claims: budget.solver(Wanted::WITNESS), of_positions: budget.quick_solver() }
+    }
+}
+
+/// What to find out beside the verdict.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tracing {
+    /// What is wrong, in words.
+    pub detail: bool,
+    /// Where the answer went wrong.
+    pub steps: bool,
 }
 
 impl Grader {
     /// For a caller that holds nothing else of its budget.
     pub fn within(game: &Game, finding: Finding, limits: Limits) -> Self {
         let own = game.clone();
-        Self::new(game, finding, move || {
-            let resources = Resources::new(limits, Cancel::default());
-            GivenHands::new(&own, &resources, 0).solver(Wanted::WITNESS)
+        Self::with_solvers(game, finding, move || {
+            Solvers::new(&GivenHands::new(&own, &Resources::new(limits, Cancel::default()), 0))
         })
     }
 
-    /// `solver` makes one that finds witnesses.
-    pub fn new(
+    /// For a caller that has planned its `budget`.
+    pub fn new(game: &Game, finding: Finding, budget: &GivenHands<'_>) -> Self {
+        let solvers = Solvers::new(budget);
+        Self::with_solvers(game, finding, || solvers)
+    }
+
+    fn with_solvers(
         game: &Game,
         finding: Finding,
-        solver: impl FnOnce() -> Solver + Send + 'static,
+        solvers: impl FnOnce() -> Solvers + Send + 'static,
     ) -> Self {
         let judge =
             |rules: &Rules| Judge::new(plain_rules(rules), game.letters, finding.extract.clone());
@@ -164,7 +212,7 @@ impl Grader {
             lenient: with_neg.ops.unary.insert(Unary::Neg).then(|| judge(&with_neg)),
             finding,
             rules: game.rules,
-            solver: LazyLock::new(Box::new(solver)),
+            solvers: LazyLock::new(Box::new(solvers)),
         }
     }
 
@@ -174,7 +222,7 @@ impl Grader {
         cards: &[Fraction],
         target: Fraction,
         answer: RawReply<'_>,
-        with_detail: bool,
+        tracing: Tracing,
     ) -> Result<Traced, Undecided> {
         let grade = match self.judge.read(answer, cards, target) {
             Reply::Answer(grade) => grade,
@@ -190,10 +238,20 @@ impl Grader {
                 self.judge.detail(&grade, cards, target)
             }
         };
+        let turning_point = || {
+            TurningPoint::of(
+                self.judge.replay(&grade, cards, target),
+                target,
+                &self.rules,
+                &self.solvers.of_positions,
+            )
+        };
+        let steps = tracing.steps.then(turning_point).unwrap_or_default();
         Ok(Traced {
             needs_neg,
-            warning: None,
-            detail: with_detail.then(detail).flatten(),
+            warning: steps.is_undecided.then(|| UNDECIDED_STEPS.into()),
+            steps,
+            detail: tracing.detail.then(detail).flatten(),
             verdict: Verdict {
                 valid: grade.reason == Reason::Ok,
                 reason: grade.reason.name(),
@@ -211,7 +269,7 @@ impl Grader {
         target: Fraction,
         cell: &str,
         is_opened: bool,
-        with_detail: bool,
+        tracing: Tracing,
     ) -> Traced {
         let answer = match self.finding.reader(false).read(cell.into()) {
             Ok(mut answers) => answers.remove(0),
@@ -219,7 +277,7 @@ impl Grader {
         };
         let mut reply = self.finding.reply(&answer);
         reply.starts_in_thinking |= is_opened && !answer.follows_thinking;
-        self.grade(cards, target, reply, with_detail)
+        self.grade(cards, target, reply, tracing)
             .unwrap_or_else(|cause| Traced::unjudged(UNDECIDED, &cause))
     }
 
@@ -242,7 +300,7 @@ impl Grader {
     ) -> Result<Traced, Undecided> {
         check_size(&self.rules, Wanted::WITNESS, cards.len())
             .map_err(|cause| Undecided(cause.to_string()))?;
-        let solved = self.solver.solve(cards, &[target]);
+        let solved = self.solvers.of_claims.solve(cards, &[target]);
         let outcome = solved.map_err(|cause| Undecided(cause.to_string()))?.remove(0);
         let reason = if outcome.solvable { HAS_SOLUTION } else { Reason::Ok.name() };
         Ok(Traced {
@@ -250,6 +308,7 @@ impl Grader {
             extracted: words,
             needs_neg: false,
             warning: None,
+            steps: TurningPoint::default(),
             detail: outcome.witness.map(|witness| format!("{witness} is a solution")),
         })
     }

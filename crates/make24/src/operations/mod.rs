@@ -8,6 +8,7 @@ pub mod construct;
 mod failure;
 pub mod grader;
 pub mod list;
+pub mod moves;
 pub mod rates;
 pub mod reach;
 pub mod read;
@@ -17,6 +18,7 @@ pub mod solve;
 pub mod summary;
 pub mod threshold;
 pub mod totals;
+pub mod turning_point;
 pub mod user_files;
 pub mod verify;
 

@@ -49,7 +49,10 @@ pub struct Solved {
 }
 
 /// `target` keeps its type, so for a fraction it is null, and `exact_target` has the text.
-fn target_keys<S: Serializer>(target: &Fraction, out: S) -> std::result::Result<S::Ok, S::Error> {
+pub(super) fn target_keys<S: Serializer>(
+    target: &Fraction,
+    out: S,
+) -> std::result::Result<S::Ok, S::Error> {
     #[derive(Serialize)]
     struct Keys {
         target: Option<i64>,

@@ -62,7 +62,12 @@ fn a_trace_shows_what_was_judged() {
     let (text, _) =
         Scratch::new().run("grade --hand '1 4 6 7' --answer 'Answer: 4*4+6+1, I think' --trace", 1);
     let detail = "detail: 4 is used twice; 7 is not used";
-    assert_eq!(text, format!("invalid: wrong_cards, value 23\nextracted: 4*4+6+1\n{detail}\n"));
+    assert_eq!(
+        text,
+        format!(
+            "invalid: wrong_cards, value 23\nextracted: 4*4+6+1\n{detail}\nbad_step: 1\nleft: 1 4 6 7\n"
+        )
+    );
     let here = with_rows(json!([{"nums": [3, 8], "answer": "=> 3*8"}]));
     assert_eq!(
         column(&here, "grade in --pattern '=> (.*)' --columns extracted", "extracted").0,

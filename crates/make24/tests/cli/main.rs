@@ -19,6 +19,8 @@ mod relatives;
 mod released;
 mod runs;
 mod sample;
+mod steps;
+mod training_sets;
 mod user_files;
 mod verify;
 

@@ -7,6 +7,7 @@ use make24_core::Rules;
 use super::Align::{Left, Right};
 use super::{Grid, row, write_grid};
 use crate::operations::construct::Constructed;
+use crate::operations::moves::{JudgedMove, Moves};
 use crate::operations::reach::Values;
 use crate::operations::{Failure, Result};
 use crate::words::{counted, grouped};
@@ -63,6 +64,25 @@ pub fn solved(out: &mut dyn Write, solved: &Solved, style: &Style<'_>) -> io::Re
         writeln!(out, "  and {} more", grouped(unlisted))?;
     }
     Ok(())
+}
+
+pub fn moves(out: &mut dyn Write, moves: &Moves) -> io::Result<()> {
+    let Moves { hand, target, .. } = moves;
+    let line = |next: &JudgedMove| {
+        let verdict = if next.solvable.is_some() { "loses" } else { "undecided" };
+        row![next.step, next.left, next.witness.as_deref().unwrap_or(verdict)]
+    };
+    let heading = (!moves.moves.is_empty()).then(|| row!["step", "left", "finish"]);
+    write_grid(out, [Left; 3], heading.into_iter().chain(moves.moves.iter().map(line)))?;
+    let (winning, all) = (moves.count(Some(true)), counted(moves.moves.len(), "move"));
+    write!(out, "{hand}: {} of {all} can still make {target}", grouped(winning))?;
+    match moves.count(None) {
+        0 if winning == 0 && moves.solvable == Some(true) => {
+            writeln!(out, ", which is one of the cards")
+        }
+        0 => writeln!(out),
+        undecided => writeln!(out, ", and {} undecided", grouped(undecided)),
+    }
 }
 
 pub fn reached(out: &mut dyn Write, hand: &str, values: &Values<'_>) -> Result<()> {

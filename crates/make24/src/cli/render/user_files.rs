@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::Verdict;
 use crate::operations::grader::Traced;
+use crate::operations::turning_point::TurningPoint;
 use crate::operations::user_files::{Agreement, Annotated, Extended, Graded, Score};
 use crate::words::{counted, grouped};
 
@@ -50,7 +51,16 @@ impl Findings for Graded {
             let names: Vec<_> = group.group.iter().map(name).collect();
             format!("{}: {}{}", names.join(", "), accuracy(&group.score), faults(&group.score))
         });
-        overall.into_iter().chain(groups).chain(self.against.iter().flat_map(agreement)).collect()
+        let losses = self.lost_at.iter().map(|(step, lost)| {
+            let (losing, bad) = (grouped(lost.losing), grouped(lost.bad));
+            format!("lost at step {step}: {losing} by a losing step, {bad} by a bad step")
+        });
+        overall
+            .into_iter()
+            .chain(losses)
+            .chain(groups)
+            .chain(self.against.iter().flat_map(agreement))
+            .collect()
     }
 }
 
@@ -131,17 +141,24 @@ pub struct OneAnswer<'t> {
     #[serde(skip_serializing_if = "Option::is_none")]
     extracted: Option<&'t str>,
     detail: Option<&'t str>,
+    #[serde(flatten)]
+    steps: &'t TurningPoint,
 }
 
 impl<'t> OneAnswer<'t> {
     pub fn new(traced: &'t Traced, with_extracted: bool) -> Self {
         let extracted = with_extracted.then_some(traced.extracted.as_str());
-        Self { verdict: &traced.verdict, extracted, detail: traced.detail.as_deref() }
+        Self {
+            verdict: &traced.verdict,
+            extracted,
+            detail: traced.detail.as_deref(),
+            steps: &traced.steps,
+        }
     }
 }
 
 pub fn one_answer(out: &mut dyn Write, answer: &OneAnswer<'_>) -> Result<()> {
-    let OneAnswer { verdict, extracted, detail } = answer;
+    let OneAnswer { verdict, extracted, detail, steps } = answer;
     let value = verdict.value.as_ref().map_or(String::new(), |value| format!(", value {value}"));
     writeln!(
         out,
@@ -150,5 +167,11 @@ pub fn one_answer(out: &mut dyn Write, answer: &OneAnswer<'_>) -> Result<()> {
         verdict.reason
     )?;
     extracted.iter().try_for_each(|text| writeln!(out, "extracted: {text}"))?;
-    detail.iter().try_for_each(|detail| writeln!(out, "detail: {detail}"))
+    detail.iter().try_for_each(|detail| writeln!(out, "detail: {detail}"))?;
+    if verdict.valid {
+        return Ok(());
+    }
+    steps.bad_step.iter().try_for_each(|step| writeln!(out, "bad_step: {step}"))?;
+    steps.losing_step.iter().try_for_each(|step| writeln!(out, "losing_step: {step}"))?;
+    steps.left.iter().try_for_each(|left| writeln!(out, "left: {left}"))
 }

@@ -1,6 +1,7 @@
 //! `sample`: a set of puzzles, as a table or a worksheet.
 
 mod exclusions;
+mod folder;
 mod worksheet;
 
 use std::collections::BTreeMap;
@@ -17,6 +18,7 @@ use make24_tables::{TableWriter, Worksheet};
 use serde::Serialize;
 
 pub use self::exclusions::Exclusions;
+use self::folder::Folder;
 use self::worksheet::Handout;
 use super::{Failure, Job, Result, fresh_seed};
 use crate::words::{counted, grouped};
@@ -108,6 +110,12 @@ impl Sampler {
             let sample =
                 Sample::draw(request, self.exclusions.hands(), job.resources, held, job.progress)?;
             sample.shortfalls.iter().for_each(|short| job.progress.note(&shortfall_note(short)));
+            if sample.unmatched > 0 {
+                job.progress.note(&format!(
+                    "some targets have too few unsolvable hands, so {} took another of the sample's targets",
+                    counted(sample.unmatched, "puzzle")
+                ));
+            }
             sample.each_batch(job.progress, |batch| write(derived.stamp(batch)))?;
             Result::Ok(Sampled {
                 settings,
@@ -128,8 +136,20 @@ impl Sampler {
 
     /// Writes it to `out`, or as CSV to standard output.
     pub fn write(mut self, out: Option<&Path>, force: bool, job: Job<'_>) -> Result<Sampled> {
-        let sampled = match out.filter(|path| Worksheet::is_named(path)) {
-            Some(path) => {
+        let sampled = match out {
+            Some(path) if Folder::is_named(path) => {
+                let mut folder = Folder::create(path, &self.request.recipe.side_names(), force)?;
+                for other in &folder.others {
+                    job.progress.note(&format!(
+                        "{} is not of this sample, and may be loaded with it",
+                        other.display()
+                    ));
+                }
+                let sampled = self.run(0, job, |batch| folder.write(&batch))?;
+                folder.finish()?;
+                sampled
+            }
+            Some(path) if Worksheet::is_named(path) => {
                 self.request.arrangement = Arrangement::EasiestFirst;
                 let mut worksheet = Worksheet::create(path, force, self.request.puzzles as u64)?;
                 let mut handout = Handout::new(&self.request);
@@ -138,7 +158,7 @@ impl Sampler {
                 worksheet.finish()?;
                 sampled
             }
-            None => {
+            _ => {
                 let mut writer = TableWriter::for_new_table(out, force)?;
                 let sampled = self.run(0, job, |batch| Ok(writer.write_new(&batch)?))?;
                 writer.finish()?;

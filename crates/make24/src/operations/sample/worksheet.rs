@@ -6,8 +6,8 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_array::{ArrayRef, Int64Array, RecordBatch, StringArray, new_null_array};
 use arrow_schema::DataType;
-use make24_census::{Column, SampleRequest};
-use make24_core::{Binary, Notation, Op, Rules, Steps, Unary, hand_text};
+use make24_census::{Audience, Column, SampleRequest, rules_in_words};
+use make24_core::hand_text;
 use make24_tables::Page;
 
 /// Widths, in characters.
@@ -24,40 +24,6 @@ pub(super) struct Handout<'r> {
     request: &'r SampleRequest,
     /// That have been handed out.
     puzzles: i64,
-}
-
-fn in_words(op: Op) -> &'static str {
-    match op {
-        Op::Binary(Binary::Add) => "+",
-        Op::Binary(Binary::Sub) => "−",
-        Op::Binary(Binary::Mul) => "×",
-        Op::Binary(Binary::Div) => "÷",
-        Op::Binary(Binary::Pow) => "powers",
-        Op::Unary(Unary::Sqrt) => "square roots",
-        Op::Unary(Unary::Factorial) => "factorials",
-        Op::Unary(Unary::Primorial) => "primorials",
-        Op::Unary(Unary::Neg) => "negative signs",
-        Op::Notation(Notation::Concat) => "digits side by side",
-        Op::Notation(Notation::Decimal) => "decimal points",
-        Op::Notation(Notation::Repeat) => "repeating decimals",
-    }
-}
-
-fn instructions(rules: &Rules, has_unsolvable: bool) -> String {
-    let how_often = if rules.use_all { "exactly" } else { "at most" };
-    let order = if rules.order.is_fixed() { " and in the order given" } else { "" };
-    let ops = rules.ops.iter().map(in_words).collect::<Vec<_>>().join(", ");
-    let steps = match rules.steps {
-        Steps::Any => "",
-        Steps::Integer => " No step may give a fraction.",
-        Steps::Natural => " No step may give a fraction or a negative number.",
-        Steps::Positive => " Every step must give a whole number above zero.",
-    };
-    let unsolvable =
-        if has_unsolvable { " If it cannot be done, write “no solution”." } else { "" };
-    format!(
-        "Make the target. Use each number {how_often} once{order}, with {ops} and brackets.{steps}{unsolvable}"
-    )
 }
 
 /// With the signs that are taught in school.
@@ -146,7 +112,14 @@ impl<'r> Handout<'r> {
             self.request.seed
         );
         [
-            sheet("Puzzles", instructions(&game.rules, has_unsolvable), for_pupils),
+            sheet(
+                "Puzzles",
+                format!(
+                    "Make the target. {}",
+                    rules_in_words(&game.rules, has_unsolvable, Audience::Pupil)
+                ),
+                for_pupils,
+            ),
             sheet("Answers", title, for_teacher),
         ]
     }

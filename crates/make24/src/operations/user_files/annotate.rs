@@ -1,10 +1,13 @@
 //! The census columns for hands that a user brings.
 
+use std::str::FromStr;
+use std::sync::Arc;
+
 use arrow_array::{Array, ArrayRef, make_array};
 use arrow_buffer::NullBuffer;
 use make24_census::{
-    Answers, Column, ColumnRequest, Columns, Game, GivenHands, Hand, PlanError, Progress,
-    PuzzleSolver, Rows, Targets,
+    Answers, Column, ColumnRequest, Columns, Game, GivenHands, Hand, OptionError, PlanError,
+    Progress, PuzzleSolver, Rows, Targets,
 };
 use make24_core::{
     Cancel, Error, Fraction, Hands, MAX_CARDS, Numbering, Outcome, Solver, Wanted, check_size,
@@ -22,9 +25,33 @@ use crate::words::counted;
 const SOLVER_SHARE: f64 = 0.75;
 /// The hands whose times stand for the whole table's.
 const TIMED_HANDS: usize = 64;
+/// The column of the witness's steps.
+const STEPS: &str = "steps";
 /// The default columns that a hand which is slow to count goes without.
 const COUNTED: [Column; 4] =
     [Column::Expressions, Column::Solutions, Column::Complexity, Column::Difficulty];
+
+/// The value of `--columns`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct AnnotateColumns {
+    of_census: ColumnRequest,
+    has_steps: bool,
+}
+
+impl FromStr for AnnotateColumns {
+    type Err = OptionError;
+
+    fn from_str(text: &str) -> std::result::Result<Self, OptionError> {
+        let (steps, others): (Vec<_>, Vec<_>) =
+            text.split(',').partition(|name| name.trim().eq_ignore_ascii_case(STEPS));
+        let of_census = if others.is_empty() {
+            ColumnRequest::Named(Columns::empty())
+        } else {
+            others.join(",").parse()?
+        };
+        Ok(Self { of_census, has_steps: !steps.is_empty() })
+    }
+}
 
 /// What `annotate` found.
 #[derive(Default, Serialize)]
@@ -39,7 +66,10 @@ pub struct Annotated {
 /// Adds census columns.
 pub struct Annotator {
     solvers: Solvers,
+    /// Those that are solved for, which with `steps` include the witness.
     columns: Columns,
+    written: Columns,
+    has_steps: bool,
     uncounted_rows: u64,
     cancel: Cancel,
     /// What to do about a search that outgrows its share.
@@ -113,17 +143,22 @@ impl Annotator {
 }
 
 impl Appender for Annotator {
-    type Options = ColumnRequest;
+    type Options = AnnotateColumns;
     type Findings = Annotated;
 
-    fn answers(_: &ColumnRequest) -> Option<AnswerReader> {
+    fn answers(_: &AnnotateColumns) -> Option<AnswerReader> {
         None
     }
 
-    fn plan(request: ColumnRequest, plan: Planning<'_>, job: Job<'_>) -> Result<Self> {
+    fn plan(
+        AnnotateColumns { of_census: request, has_steps }: AnnotateColumns,
+        plan: Planning<'_>,
+        job: Job<'_>,
+    ) -> Result<Self> {
         let Planning { game, first, rows, .. } = &plan;
         let most_cards = first.iter().map(|(cards, _)| cards.len()).max().unwrap_or(0);
-        let columns = request.for_given_hands(most_cards, job.progress)?;
+        let written = request.for_given_hands(most_cards, job.progress)?;
+        let columns = written | Columns::from_iter(has_steps.then_some(Column::Witness));
         let may_skip_counts = request == ColumnRequest::Default;
         let wanted = |cards: &[Fraction], target| {
             let all = Column::needs(columns);
@@ -148,6 +183,8 @@ impl Appender for Annotator {
         Ok(Self {
             solvers: Solvers::new(game, columns, may_skip_counts, &budget),
             columns,
+            written,
+            has_steps,
             uncounted_rows: 0,
             cancel: job.resources.cancel.clone(),
             advice: match job.resources.workers() {
@@ -202,7 +239,7 @@ impl Appender for Annotator {
             outcomes,
             answers,
         };
-        let columns = Vec::from_iter(self.columns).into_par_iter();
+        let columns = Vec::from_iter(self.written).into_par_iter();
         let counted = NullBuffer::from(counted);
         let array = |column: Column| match rows.array(column) {
             array if COUNTED.contains(&column) && counted.null_count() > 0 => {
@@ -210,7 +247,9 @@ impl Appender for Annotator {
             }
             array => array,
         };
-        Ok(columns.map(|column| (column.name(), array(column))).collect())
+        let mut added: NewColumns = columns.map(|column| (column.name(), array(column))).collect();
+        added.extend(self.has_steps.then(|| (STEPS, Arc::new(rows.steps()) as ArrayRef)));
+        Ok(added)
     }
 
     fn conclude(self, progress: &dyn Progress) -> Result<Annotated> {

@@ -16,7 +16,7 @@ use make24_tables::{
 };
 use serde::Serialize;
 
-pub use self::annotate::{Annotated, Annotator};
+pub use self::annotate::{AnnotateColumns, Annotated, Annotator};
 pub use self::games::BadGame;
 pub use self::grade::{Agreement, GradeColumns, Graded, Grading, Marker, Score, UnknownColumn};
 use self::pipeline::Pipeline;

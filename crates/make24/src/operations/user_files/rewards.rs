@@ -12,7 +12,7 @@ use make24_tables::{
 
 use super::Reading;
 use super::games::{Games, is_played_alike, row_style};
-use crate::operations::grader::{Finding, Grader, Traced};
+use crate::operations::grader::{Finding, Grader, Traced, Tracing};
 use crate::operations::{Failure, Job, Result};
 
 /// The column in which a row has its prompt.
@@ -76,7 +76,7 @@ impl Rewarder {
             let text = serde_json::from_str::<String>(json);
             opens_thinking(&prompt_text(text.as_deref().unwrap_or(json).into(), true))
         });
-        Ok(Some(played.grader.grade_or_warn(&cards, target, reply, is_opened, false)))
+        Ok(Some(played.grader.grade_or_warn(&cards, target, reply, is_opened, Tracing::default())))
     }
 }
 

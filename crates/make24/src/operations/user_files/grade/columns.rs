@@ -1,32 +1,74 @@
 //! Verdicts as columns.
 
-use std::str::FromStr;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, BooleanArray, ListArray, StringArray};
+use arrow_array::{ArrayRef, BooleanArray, Int64Array, ListArray, StringArray};
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::Field;
+use enumset::{EnumSet, EnumSetType, enum_set};
+use strum::IntoStaticStr;
 
-use crate::operations::grader::Traced;
+use crate::operations::grader::{Traced, Tracing};
 use crate::operations::user_files::NewColumns;
 
-/// The columns that are written only when named.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct GradeColumns {
-    /// The text that was judged.
-    pub extracted: bool,
-    /// What is wrong with it.
-    pub detail: bool,
+/// A column that is written only when named.
+#[derive(Debug, EnumSetType, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+enum GradeColumn {
+    Extracted,
+    Detail,
+    BadStep,
+    LosingStep,
+    Left,
 }
+
+impl GradeColumn {
+    fn name(self) -> &'static str {
+        self.into()
+    }
+}
+
+/// The columns that were named.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GradeColumns(EnumSet<GradeColumn>);
 
 /// A name that `--columns` of `grade` does not have.
 #[derive(Debug, thiserror::Error)]
-#[error("--columns: grade has no column {0:?}; choose from extracted and detail")]
+#[error(
+    "--columns: grade has no column {0:?}; choose from bad_step, losing_step, left, extracted and detail"
+)]
 pub struct UnknownColumn(String);
 
+/// What `all` means, now and in every later release, and what `--trace` adds.
+const ALL: EnumSet<GradeColumn> = enum_set!(GradeColumn::Extracted | GradeColumn::Detail);
+
 impl GradeColumns {
-    /// What `all` means, now and in every later release, and what `--trace` adds.
-    pub const ALL: Self = Self { extracted: true, detail: true };
+    /// From the values of `--columns` and `--trace`.
+    pub fn new(names: Option<&str>, trace: bool) -> Result<Self, UnknownColumn> {
+        let mut columns = if trace { ALL } else { EnumSet::empty() };
+        for name in names.iter().flat_map(|names| names.split(',')).map(str::trim) {
+            match name.to_ascii_lowercase().as_str() {
+                "all" => columns |= ALL,
+                "valid" | "reason" | "value" => {}
+                lower => {
+                    let found =
+                        EnumSet::<GradeColumn>::all().iter().find(|column| column.name() == lower);
+                    columns |= found.ok_or_else(|| UnknownColumn(name.into()))?;
+                }
+            }
+        }
+        Ok(Self(columns))
+    }
+
+    /// Whether they show the text that was judged, or what is wrong with it.
+    pub fn is_traced(self) -> bool {
+        !self.0.is_disjoint(ALL)
+    }
+
+    /// What they need to be found out.
+    pub fn tracing(self) -> Tracing {
+        Tracing { detail: self.0.contains(GradeColumn::Detail), steps: !self.0.is_subset(ALL) }
+    }
 
     /// With `as_lists`, a cell has an item for each answer of its row. With `--against`, `agrees`
     /// has an item for each answer of the rows that were graded.
@@ -49,9 +91,19 @@ impl GradeColumns {
             ("reason", texts(|traced| Some(traced.verdict.reason))),
             ("value", texts(|traced| traced.verdict.value.as_deref())),
         ];
-        columns
-            .extend(self.extracted.then(|| ("extracted", texts(|traced| Some(&traced.extracted)))));
-        columns.extend(self.detail.then(|| ("detail", texts(|traced| traced.detail.as_deref()))));
+        let numbers = |step: fn(&Traced) -> Option<usize>| -> ArrayRef {
+            Arc::new(cells.iter().map(|cell| Some(step((*cell)?)? as i64)).collect::<Int64Array>())
+        };
+        columns.extend(self.0.iter().map(|column| {
+            let array = match column {
+                GradeColumn::Extracted => texts(|traced| Some(&traced.extracted)),
+                GradeColumn::Detail => texts(|traced| traced.detail.as_deref()),
+                GradeColumn::BadStep => numbers(|traced| traced.steps.bad_step),
+                GradeColumn::LosingStep => numbers(|traced| traced.steps.losing_step),
+                GradeColumn::Left => texts(|traced| traced.steps.left.as_deref()),
+            };
+            (column.name(), array)
+        }));
         if let Some(mut agrees) = agrees.map(Vec::into_iter) {
             let flags: BooleanArray =
                 cells.iter().map(|cell| cell.and_then(|_| agrees.next()?)).collect();
@@ -66,23 +118,5 @@ impl GradeColumns {
                 Arc::new(ListArray::new(item.into(), offsets, column.clone(), Some(is_graded)));
         }
         columns
-    }
-}
-
-impl FromStr for GradeColumns {
-    type Err = UnknownColumn;
-
-    fn from_str(names: &str) -> Result<Self, UnknownColumn> {
-        let mut columns = Self::default();
-        for name in names.split(',').map(str::trim) {
-            match name.to_ascii_lowercase().as_str() {
-                "all" => columns = Self::ALL,
-                "extracted" => columns.extracted = true,
-                "detail" => columns.detail = true,
-                "valid" | "reason" | "value" => {}
-                _ => return Err(UnknownColumn(name.into())),
-            }
-        }
-        Ok(columns)
     }
 }

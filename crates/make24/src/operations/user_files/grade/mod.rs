@@ -8,7 +8,7 @@ mod score;
 mod tally;
 
 use make24_census::{Game, GivenHands, Progress};
-use make24_core::{Cancel, Wanted};
+use make24_core::Cancel;
 use make24_tables::{AnswerReader, Batch};
 use rayon::prelude::*;
 
@@ -59,10 +59,9 @@ impl Appender for Marker {
         let budget = GivenHands::new(plan.game, job.resources, plan.table_bytes);
         budget.check("grading", || 0.0)?;
         job.progress.phase("grading rows", 0.0);
-        let solver = budget.solver(Wanted::WITNESS);
         Ok(Self {
             hint: Hint::new(plan.game, &grading),
-            grader: Grader::new(plan.game, grading.finding, || solver),
+            grader: Grader::new(plan.game, grading.finding, &budget),
             needing_neg: 0,
             columns: grading.columns,
             each_answer: grading.each_answer,
@@ -73,8 +72,8 @@ impl Appender for Marker {
     }
 
     fn switch_to(&mut self, game: &Game, table_bytes: usize, job: Job<'_>) {
-        let solver = GivenHands::new(game, job.resources, table_bytes).solver(Wanted::WITNESS);
-        self.grader = Grader::new(game, self.grader.finding.clone(), || solver);
+        let budget = GivenHands::new(game, job.resources, table_bytes);
+        self.grader = Grader::new(game, self.grader.finding.clone(), &budget);
         self.hint.switch_to(game);
     }
 
@@ -88,7 +87,7 @@ impl Appender for Marker {
                     &puzzle.cards,
                     puzzle.target,
                     self.grader.finding.reply(answer),
-                    self.columns.detail,
+                    self.columns.tracing(),
                 )
             });
             each.collect::<std::result::Result<_, _>>()

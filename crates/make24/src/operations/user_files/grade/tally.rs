@@ -1,6 +1,7 @@
 //! Accuracy, over a whole table and by the user's own columns.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use make24_census::Progress;
@@ -10,7 +11,8 @@ use super::against::Agreement;
 use super::bands::{Bands, order_of};
 use super::score::{Group, MAX_GROUPS, Score};
 use crate::operations::grader::Traced;
-use crate::words::grouped;
+use crate::operations::turning_point::{TurningPoint, UNDECIDED_STEPS};
+use crate::words::{counted, grouped};
 
 /// The longest name of a group, in characters.
 const MAX_NAME: usize = 200;
@@ -28,12 +30,27 @@ pub struct Graded {
     /// The same rows in fewer groups, if a column has many numbers.
     #[serde(skip)]
     pub bands: Vec<Group>,
+    /// With the columns of steps: the answers that are lost at each step.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub lost_at: BTreeMap<usize, Losses>,
     /// With `--against`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<Agreement>,
 }
 
+/// The answers that are lost at one step.
+#[derive(Default, Serialize)]
+pub struct Losses {
+    /// The step is sound, and the target cannot be made after it.
+    pub losing: u64,
+    /// The step is unsound, and no earlier one lost the game.
+    pub bad: u64,
+}
+
 pub(super) struct Tally {
+    lost_at: BTreeMap<usize, Losses>,
+    /// The answers whose losing step is undecided.
+    undecided: usize,
     all: Score,
     group_names: Vec<String>,
     groups: IndexMap<Vec<String>, Score>,
@@ -44,6 +61,8 @@ pub(super) struct Tally {
 impl Tally {
     pub fn new(group_names: Vec<String>, has_lists: bool) -> Self {
         Self {
+            lost_at: BTreeMap::new(),
+            undecided: 0,
             all: Score::default(),
             group_names,
             groups: IndexMap::new(),
@@ -54,6 +73,16 @@ impl Tally {
 
     pub fn add(&mut self, group: &[Cow<'_, str>], verdicts: &[Traced]) {
         self.all.add(verdicts, self.has_lists);
+        for TurningPoint { bad_step, losing_step, is_undecided, .. } in
+            verdicts.iter().map(|traced| &traced.steps)
+        {
+            match (losing_step, bad_step) {
+                _ if *is_undecided => self.undecided += 1,
+                (Some(step), _) => self.lost_at.entry(*step).or_default().losing += 1,
+                (None, Some(step)) => self.lost_at.entry(*step).or_default().bad += 1,
+                (None, None) => {}
+            }
+        }
         if group.is_empty() {
             return;
         }
@@ -78,12 +107,21 @@ impl Tally {
             progress
                 .note(&format!("{which} counts {first} groups, and the rest as {LATER_GROUPS:?}"));
         }
+        if self.undecided > 0 {
+            progress.note(&format!("in {}, {UNDECIDED_STEPS}", counted(self.undecided, "answer")));
+        }
         // Level 2 comes before level 10.
         let order = |value: &String| (value.parse().map_or(i64::MAX, order_of), value.clone());
         self.groups.sort_by_cached_key(|key, _| key.iter().map(order).collect::<Vec<_>>());
         let by =
             self.groups.into_iter().map(|(key, score)| Group::new(&self.group_names, key, score));
-        Graded { all: self.all.concluded(), by: by.collect(), bands, against }
+        Graded {
+            all: self.all.concluded(),
+            by: by.collect(),
+            bands,
+            lost_at: self.lost_at,
+            against,
+        }
     }
 }
 

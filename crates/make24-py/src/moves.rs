@@ -1,0 +1,62 @@
+//! `make24.moves`. A batch has millions of moves, so its dicts are built here and not parsed from JSON.
+
+use make24::operations::moves::{JudgedMove, Mover, Moves};
+use make24::operations::{Result, hand_style};
+use make24_core::whole;
+use make24_tables::parse_target;
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList};
+
+use crate::keywords::Keywords;
+use crate::waiting::watched;
+use crate::{Watcher, raised};
+
+/// With the keys of `moves --json`.
+fn as_dict(py: Python<'_>, moves: Moves) -> PyResult<Bound<'_, PyDict>> {
+    let of_move = |JudgedMove { step, left, solvable, witness }| {
+        let dict = PyDict::new(py);
+        dict.set_item(intern!(py, "step"), step)?;
+        dict.set_item(intern!(py, "left"), left)?;
+        dict.set_item(intern!(py, "solvable"), solvable)?;
+        dict.set_item(intern!(py, "witness"), witness).map(|()| dict)
+    };
+    let Moves { hand, target, solvable, easiest, moves } = moves;
+    let dict = PyDict::new(py);
+    dict.set_item(intern!(py, "hand"), hand)?;
+    dict.set_item(intern!(py, "target"), whole(target))?;
+    if !target.is_integer() {
+        dict.set_item("exact_target", target.to_string())?;
+    }
+    dict.set_item(intern!(py, "solvable"), solvable)?;
+    dict.set_item(intern!(py, "easiest"), easiest)?;
+    let moves = PyList::new(py, moves.into_iter().map(of_move).collect::<PyResult<Vec<_>>>()?)?;
+    dict.set_item(intern!(py, "moves"), moves).map(|()| dict)
+}
+
+/// Each puzzle is a hand, and a target unless it is the game's.
+#[pyfunction]
+pub fn moves<'py>(
+    puzzles: Vec<(String, Option<String>)>,
+    mut keywords: Keywords,
+    watcher: Watcher<'_, 'py>,
+) -> PyResult<Vec<Bound<'py, PyDict>>> {
+    let options = keywords.game()?;
+    let game = options.resolve_for_given_hands().map_err(raised)?;
+    let style = hand_style(&game);
+    let read = |(hand, target): &(String, Option<String>)| {
+        let cards = style.typed_hand(hand)?;
+        options.check_hand(&game, &cards)?;
+        Ok((
+            cards,
+            match target {
+                Some(text) => parse_target(text)?,
+                None => game.single_target()?,
+            },
+        ))
+    };
+    let puzzles = puzzles.iter().map(read).collect::<Result<Vec<_>>>().map_err(raised)?;
+    let all =
+        watched(watcher, keywords.finish()?, move |job| Mover::new(&game, job)?.moves(&puzzles))?;
+    all.into_iter().map(|moves| as_dict(watcher.py(), moves)).collect()
+}
