@@ -58,7 +58,7 @@ impl HandSolver {
             first: Solver::new(
                 rules,
                 Wanted::WITNESS,
-                Tuning { shared_bytes: 0, ..tuning },
+                Tuning { shared_bytes: 0, deepens: false, ..tuning },
                 cancel.clone(),
             ),
             rules,

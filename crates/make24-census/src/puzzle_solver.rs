@@ -22,4 +22,21 @@ impl PuzzleSolver {
         };
         Ok((outcome, answers))
     }
+
+    /// Likewise for each of the sorted `targets`, which share their search.
+    ///
+    /// # Errors
+    ///
+    /// If a search is stopped.
+    pub fn solve_each(
+        &self,
+        cards: &[impl Card],
+        targets: &[Fraction],
+    ) -> Result<(Vec<Outcome>, Vec<Answers>)> {
+        let outcomes = self.solver.solve(cards, targets)?;
+        let solvable = Vec::from_iter(outcomes.iter().map(|outcome| outcome.solvable));
+        let answers =
+            self.questions.as_ref().map(|questions| questions.answer(cards, targets, &solvable));
+        Ok((outcomes, answers.transpose()?.unwrap_or_default()))
+    }
 }

@@ -23,7 +23,7 @@ enum Value {
 /// By the names of the command line's options, so that both give the same messages.
 pub struct Keywords {
     given: BTreeMap<String, Value>,
-    /// Every name that was asked for, given or not.
+    /// Every name that has an effect, given or not.
     known: Vec<&'static str>,
 }
 
@@ -83,7 +83,7 @@ impl Keywords {
 
     /// Accepts options that make no difference to this call.
     pub fn ignore(&mut self, names: &[&'static str]) {
-        names.iter().for_each(|name| _ = self.take(name));
+        names.iter().for_each(|name| _ = self.given.remove(*name));
     }
 
     pub fn game(&mut self) -> PyResult<GameOptions> {

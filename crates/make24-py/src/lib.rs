@@ -11,6 +11,7 @@ mod stored;
 mod waiting;
 
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use arrow_array::RecordBatch;
@@ -18,6 +19,7 @@ use make24::Error;
 use make24::operations::census::Output;
 use make24::operations::reach::Filter;
 use make24::operations::solve::Listing;
+use make24::operations::targets::TargetTable;
 use make24::operations::user_files::{Annotator, GradeColumns, Grading, Marker, Reading};
 use make24::operations::{self, Failure, game_and_hand};
 use make24_census::{parse_range, parse_shard};
@@ -101,18 +103,58 @@ fn write_census(
 #[pyfunction]
 fn solve(hand: &str, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<String> {
     let (game, cards) = game_and_hand(&keywords.game()?, hand).map_err(raised)?;
-    if game.given_targets().len() > 1 {
-        return Err(PyValueError::new_err("solve takes one target; give target= a single number"));
-    }
     let listing =
         Listing { limit: keywords.number("limit")?, always_count: keywords.flag("count")? };
     keywords.ignore(&["explain"]);
     watched(watcher, keywords.finish()?, move |job| {
         operations::solve::solve(&game, &cards, listing, job)?
-            .next()
-            .expect("there is one target")
+            .collect::<operations::Result<Vec<_>>>()
             .map(json)
     })
+}
+
+/// A row for each target: in the file `out` if it is given, and otherwise in memory.
+#[pyfunction]
+fn solve_table(
+    hand: &str,
+    mut keywords: Keywords,
+    watcher: Watcher<'_, '_>,
+) -> PyResult<(Option<Batches>, String)> {
+    let (game, cards) = game_and_hand(&keywords.game()?, hand).map_err(raised)?;
+    let (columns, always_count) =
+        (keywords.read("columns", str::parse)?.unwrap_or_default(), keywords.flag("count")?);
+    let (out, force) = (keywords.text("out")?, keywords.flag("force")?);
+    watched(watcher, keywords.finish()?, move |job| {
+        let table = TargetTable { game: &game, cards: &cards, columns, always_count };
+        match out {
+            Some(path) => {
+                table.write(Some(path.as_ref()), force, job).map(|tally| (None, json(tally)))
+            }
+            None => {
+                table.collect(job).map(with_totals).map(|(batches, tally)| (Some(batches), tally))
+            }
+        }
+    })
+}
+
+#[pyfunction]
+fn threshold(
+    _operand: &Bound<'_, PyAny>,
+    mut keywords: Keywords,
+    watcher: Watcher<'_, '_>,
+) -> PyResult<String> {
+    let game = keywords.game()?.resolve_for_any_size().map_err(raised)?;
+    let max_cards = keywords.number::<NonZeroUsize>("max-cards")?.map(usize::from);
+    let listed = keywords.number("limit")?.unwrap_or(operations::threshold::DEFAULT_LISTED);
+    watched(watcher, keywords.finish()?, move |job| {
+        operations::threshold::find(&game, max_cards, listed, job).map(json)
+    })
+}
+
+/// The name and the help of each option of a command.
+#[pyfunction]
+fn option_help(command: &str) -> Vec<(String, String)> {
+    make24::option_help(command)
 }
 
 #[pyfunction]
@@ -181,7 +223,10 @@ fn grade_table(
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Batches, annotate, collect_census, grade_table, reach, run, solve, write_census};
+    use super::{
+        Batches, annotate, collect_census, grade_table, option_help, reach, run, solve,
+        solve_table, threshold, write_census,
+    };
     #[pymodule_export]
     use crate::grader::{Grader, Rewarder, faults, game_of, is_one_reply, reply_keys};
     #[pymodule_export]

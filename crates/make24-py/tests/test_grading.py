@@ -110,7 +110,7 @@ def test_a_reward_takes_the_target_in_any_form(target):
     [
         ("24", None, "looks like hands"),
         (None, None, "no hand"),
-        ("60.5", {"numbers": [3, 8]}, "is not a hand, a target, or an answer"),
+        ("1.000", {"numbers": [3, 8]}, "is not a hand, a target, or an answer"),
         ("3+8", {"numbers": [3, 8]}, "is not a hand, a target, or an answer"),
         ({"numbers": [3, 8], "target": "many"}, None, "not a whole number"),
         ("3 8", {"target": None}, "the target is empty"),

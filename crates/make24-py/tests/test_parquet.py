@@ -167,7 +167,7 @@ def test_bytes_are_read_as_text_and_decimals_as_numbers(tmp_path, binary):
     }
     pyarrow.parquet.write_table(pyarrow.table(columns), source := tmp_path / "in.parquet")
     rows = rows_of(extend(source, "out.jsonl", "grade"))
-    assert [row["reason"] for row in rows] == ["ok", "syntax", None]
+    assert [row["reason"] for row in rows] == ["ok", "syntax", "wrong_value"]
 
 
 @pytest.mark.parametrize(

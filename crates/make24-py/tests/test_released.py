@@ -1,6 +1,7 @@
 """The names and signatures of the first release. More may be added; none may change."""
 
 import inspect
+import re
 
 import pytest
 
@@ -19,10 +20,14 @@ SIGNATURES = {
 }
 
 
-def signature(function):
-    full = inspect.signature(function)
-    bare = [parameter.replace(annotation=parameter.empty) for parameter in full.parameters.values()]
-    return str(inspect.Signature(bare))
+def assert_keeps(function, released):
+    """It takes what `released` did, and any more only by keyword, with a default."""
+    parameters = inspect.signature(function).parameters.values()
+    bare = [parameter.replace(annotation=parameter.empty) for parameter in parameters]
+    kept = [each for each in bare if re.search(rf"[( ]{each.name}[=,]", released)]
+    assert str(inspect.Signature(kept))[:-1] + ", **options)" == released
+    added = [each for each in bare if each not in kept]
+    assert all(each.kind == each.KEYWORD_ONLY and each.default is not each.empty for each in added)
 
 
 def test_names():
@@ -40,12 +45,12 @@ def test_names():
 
 @pytest.mark.parametrize("name", SIGNATURES)
 def test_signatures(name):
-    assert signature(getattr(make24, name)) == SIGNATURES[name]
+    assert_keeps(getattr(make24, name), SIGNATURES[name])
 
 
 def test_the_signature_for_dask():
     expected = "(client, out, *, shards=None, retries=3, force=False, progress=True, **options)"
-    assert signature(make24.dask.census) == expected
+    assert_keeps(make24.dask.census, expected)
 
 
 def test_every_keyword(tmp_path):

@@ -4,6 +4,7 @@ import io
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import openpyxl
 import pandas
@@ -71,6 +72,17 @@ def test_a_worksheet_has_the_easiest_first_and_its_answers_apart(tmp_path):
     assert all(verdict.valid for verdict in make24.grade(hands, texts, targets))
     scores = [round(score, 6) for score in scores if score is not None]
     assert (len(scores), scores) == (27, sorted(scores))
+
+
+def test_a_worksheet_has_a_page_for_each_level(tmp_path):
+    path = tmp_path / "sheet.xlsx"
+    make24.sample(30, levels=3, unsolvable=0.1, columns="steps", seed=2, out=path)
+    puzzles, answers = openpyxl.load_workbook(path).worksheets
+    levels = [row[3] for row in puzzles.values]
+    assert [levels[end.id - 1 : end.id + 1] for end in puzzles.row_breaks.brk] == [[1, 2], [2, 3]]
+    assert "Name" in puzzles["A1"].value and "Date" in puzzles["A1"].value
+    assert puzzles.print_title_rows == "$1:$3" and puzzles["B4"].font.size >= 14
+    assert not any("*" in str(cell) for row in answers.values for cell in row)
 
 
 @pytest.mark.parametrize("name", ["run", "one.parquet", "one.csv", "one.jsonl"])

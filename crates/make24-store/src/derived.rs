@@ -23,6 +23,7 @@ pub enum Derivation {
     Sample,
     Solutions,
     Comparison,
+    Targets,
 }
 
 /// What such a table says about itself.
@@ -118,6 +119,7 @@ impl Derivation {
             Self::Sample => "a sample",
             Self::Solutions => "a list of solutions",
             Self::Comparison => "a comparison",
+            Self::Targets => "the targets of one hand",
         }
     }
 }

@@ -22,6 +22,6 @@ pub use digest::Digester;
 pub use error::{Damage, Error, Refusal, Result};
 pub use file::{collect, write_file};
 pub use header::FORMAT_VERSION;
-pub use read::Stored;
+pub use read::{Location, Stored};
 pub use row::{Cell, Row};
 pub use run::{Merged, Run, ShardFile, is_run, merge, receive_shard, saved_shard_count};

@@ -17,7 +17,36 @@ use crate::{Damage, Derived, Error, Refusal, Result, Row, run};
 /// The program, and a batch of rows as it was read and as it is typed.
 const BASE_BYTES: usize = 22_000_000;
 
-/// A census on disk.
+/// Where a finished census is.
+#[derive(Clone)]
+pub enum Location {
+    /// A file or a run directory.
+    Path(PathBuf),
+    /// Its rows, in at least one batch.
+    Memory(Vec<RecordBatch>),
+}
+
+impl<P: AsRef<Path>> From<P> for Location {
+    fn from(path: P) -> Self {
+        Self::Path(path.as_ref().into())
+    }
+}
+
+impl Location {
+    /// What a message calls it.
+    pub fn name(&self) -> &Path {
+        if let Self::Path(path) = self { path } else { Path::new("the census in memory") }
+    }
+
+    fn table(&self) -> Result<Table> {
+        match self {
+            Self::Path(path) => open_table(path),
+            Self::Memory(batches) => Ok(Table::in_memory(batches[0].schema(), batches.clone())),
+        }
+    }
+}
+
+/// A finished census.
 pub struct Stored {
     /// The game.
     pub game: Game,
@@ -30,7 +59,7 @@ pub struct Stored {
     /// Those of its header.
     pub(crate) weights: Option<String>,
     /// The files, in order.
-    pub(crate) files: Vec<PathBuf>,
+    pub(crate) files: Vec<Location>,
 }
 
 /// Some rows, as their file has them.
@@ -84,27 +113,29 @@ impl Stored {
     /// # Errors
     ///
     /// If it is not there, not finished or not whole.
-    pub fn open(path: &Path, options: &GameOptions) -> Result<Self> {
-        let Finished { header, digest, files } = if path.is_dir() {
-            run::finished(path)?
+    pub fn open(location: &Location, options: &GameOptions) -> Result<Self> {
+        let path = location.name();
+        let (header, digest, files) = if matches!(location, Location::Path(path) if path.is_dir()) {
+            let Finished { header, digest, files } = run::finished(path)?;
+            (header, digest, files.into_iter().map(Location::Path).collect())
         } else {
-            let table = open_table(path)?;
+            let table = location.table()?;
             if let Some(derived) = Derived::of(&table) {
                 return Err(
                     Refusal::NoCensus { path: path.into(), kind: derived.kind.noun() }.into()
                 );
             }
-            let Some(json) = table.metadata(KEY) else {
+            let Some(json) = table.schema().metadata().get(KEY) else {
                 let is_there = |column: &Column| table.schema().index_of(column.name()).is_ok();
                 let found: Columns = Columns::all().iter().filter(is_there).collect();
                 let by = if found.contains(Column::Solvable) { By::Puzzle } else { By::of(found) };
                 let columns = (found & by.columns()) | by.least_columns();
-                let stored = Self::of_parts(options.resolve()?, columns, vec![path.into()]);
+                let stored = Self::of_parts(options.resolve()?, columns, vec![location.clone()]);
                 return Ok(Self { game_is_assumed: options.is_empty(), ..stored });
             };
             let (header, Stamp { digest, .. }) =
                 (parse_versioned(json.as_bytes(), path)?, parse_versioned(json.as_bytes(), path)?);
-            Finished { header, digest, files: vec![path.into()] }
+            (header, digest, vec![location.clone()])
         };
         if !options.is_empty() {
             return Err(Refusal::HasOwnGame(path.into()).into());
@@ -118,19 +149,20 @@ impl Stored {
     /// # Errors
     ///
     /// Those of [`open`](Self::open).
-    pub fn open_all(paths: &[impl AsRef<Path>], options: &GameOptions) -> Result<Vec<Self>> {
-        let open_bare = |path: &_| Self::open(AsRef::as_ref(path), &GameOptions::default());
-        let mut all = paths.iter().map(open_bare).collect::<Result<Vec<_>>>()?;
+    pub fn open_all(locations: &[Location], options: &GameOptions) -> Result<Vec<Self>> {
+        let open_bare = |location| Self::open(location, &GameOptions::default());
+        let mut all = locations.iter().map(open_bare).collect::<Result<Vec<_>>>()?;
         let has_use_for_options = all.iter().any(|stored| stored.game_is_assumed);
-        for (path, stored) in paths.iter().zip(&mut all).filter(|_| !options.is_empty()) {
+        for (location, stored) in locations.iter().zip(&mut all).filter(|_| !options.is_empty()) {
             if stored.game_is_assumed || !has_use_for_options {
-                *stored = Self::open(path.as_ref(), options)?;
+                *stored = Self::open(location, options)?;
             }
         }
         Ok(all)
     }
 
-    pub(crate) fn of_parts(game: Game, columns: Columns, files: Vec<PathBuf>) -> Self {
+    pub(crate) fn of_parts(game: Game, columns: Columns, files: Vec<impl Into<Location>>) -> Self {
+        let files = files.into_iter().map(Into::into).collect();
         Self { game, columns, game_is_assumed: false, digest: None, weights: None, files }
     }
 
@@ -147,8 +179,8 @@ impl Stored {
     /// If a file cannot be read.
     pub fn other_columns(&self) -> Result<Vec<String>> {
         let (own, mut others) = (Column::names(self.columns), Vec::new());
-        for path in &self.files {
-            let schema = open_table(path)?.schema().clone();
+        for file in &self.files {
+            let schema = file.table()?.schema().clone();
             for (at, name) in schema.fields().iter().map(|field| field.name()).enumerate() {
                 let other = match schema.index_of(name).is_ok_and(|first| first == at) {
                     true if own.contains(&name.as_str()) => continue,
@@ -168,7 +200,7 @@ impl Stored {
     /// If it cannot be read.
     pub fn reading_bytes(&self) -> Result<usize> {
         let first = &self.files[0];
-        let pages = open_table(first)?.reading_bytes().map_err(unreadable(first))?;
+        let pages = first.table()?.reading_bytes().map_err(unreadable(first.name()))?;
         Ok(BASE_BYTES + pages + self.game.bytes() + self.game.dealer_bytes())
     }
 
@@ -196,8 +228,8 @@ impl Stored {
         cancel: &Cancel,
         mut visit: impl FnMut(&StoredBatch<'_>) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
-        for path in &self.files {
-            let table = open_table(path)?;
+        for file in &self.files {
+            let (path, table) = (file.name(), file.table()?);
             let position = |column: Column| {
                 let missing =
                     |_| Damage::MissingColumn { path: path.into(), column: column.name() };

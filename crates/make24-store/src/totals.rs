@@ -36,7 +36,9 @@ impl Stored {
         summary.digest = digester.digest();
         let (found, expected) = (summary.hands(), game.dealer().count());
         if found != expected {
-            return Err(Damage::TooFewHands { path: self.files[0].clone(), found, expected }.into());
+            return Err(
+                Damage::TooFewHands { path: self.files[0].name().into(), found, expected }.into()
+            );
         }
         Ok(summary)
     }
@@ -44,7 +46,7 @@ impl Stored {
     fn misfit(&self, row: &Row<'_>, expected: impl Into<String>) -> Error {
         let target = || row.whole(Column::Target).map(|target| target.to_string());
         let hand = row.text(Column::Hand).map(String::from).or_else(target).unwrap_or_default();
-        Damage::Misfit { path: self.files[0].clone(), hand, expected: expected.into() }.into()
+        Damage::Misfit { path: self.files[0].name().into(), hand, expected: expected.into() }.into()
     }
 
     fn count(&self, row: &Row<'_>, column: Column) -> Result<u64> {
@@ -143,7 +145,7 @@ impl Stored {
         if at > 0 {
             let expected = format!("the target {}", targets[at]);
             return Err(Damage::Misfit {
-                path: self.files[0].clone(),
+                path: self.files[0].name().into(),
                 hand: "the end".into(),
                 expected,
             }

@@ -36,7 +36,7 @@ pub enum CardError {
     #[error("the target is empty; write a whole number")]
     EmptyTarget,
     #[error(
-        "the target {0} is not a whole number or a fraction such as 1/6, of up to 18 digits with no separators"
+        "the target {0} is not a whole number or a fraction such as 1/6 or 32.25, of up to 18 digits with no separators"
     )]
     NotATarget(String),
 }
@@ -183,7 +183,28 @@ fn any_cards(text: &str, letters: Letters) -> Result<Vec<Fraction>> {
     grouped_number(text).map_or(Ok(cards), |number| Err(CardError::Thousands(excerpt(&number))))
 }
 
-/// `24`, `24.0`, `24,00`, `2.4E+01` or `-1/6`.
+/// `32.25`, exactly. `1.250` may be a thousand and more, and many places are those of a rounded number.
+fn decimal(text: &str) -> Option<Fraction> {
+    const MOST_PLACES: usize = 9;
+    let (whole, places) = text.split_once('.')?;
+    let size = whole.strip_prefix('-').unwrap_or(whole);
+    let is_grouped = places.len() == 3 && (1..=3).contains(&size.len()) && !size.starts_with('0');
+    if is_grouped
+        || places.len() > MOST_PLACES
+        || !is_digits(places)
+        || !(size.is_empty() || is_digits(size))
+    {
+        return None;
+    }
+    Some(Fraction::new(format!("{whole}{places}").parse().ok()?, 10_i64.pow(places.len() as u32)))
+}
+
+/// The target in the text of a cell that is a number, whose point marks no thousands.
+pub(crate) fn parse_number_target(text: &str) -> Result<Fraction> {
+    parse_target(text).or_else(|cause| decimal(&format!("{text}0")).ok_or(cause))
+}
+
+/// `24`, `24.0`, `24,00`, `2.4E+01`, `32.25` or `-1/6`.
 ///
 /// # Errors
 ///
@@ -201,7 +222,7 @@ pub fn parse_target(text: &str) -> Result<Fraction> {
         Ok(&[fraction]) if text.contains('/') => Some(fraction),
         _ => undressed(text, &['.', ',']).parse::<i64>().ok().map(Fraction::from),
     };
-    target.ok_or_else(|| CardError::NotATarget(excerpt(text)))
+    target.or_else(|| decimal(text)).ok_or_else(|| CardError::NotATarget(excerpt(text)))
 }
 
 #[test]

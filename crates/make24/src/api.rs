@@ -210,7 +210,7 @@ impl Game {
 pub fn summary(path: impl AsRef<Path>) -> Result<Totals> {
     Game::new().with_game(|_, job| {
         let described =
-            operations::summary::describe(path.as_ref(), &GameOptions::default(), 0, job)?;
+            operations::summary::describe(&path.as_ref().into(), &GameOptions::default(), 0, job)?;
         Ok(Totals::of(&described.totals.summary))
     })
 }

@@ -24,6 +24,8 @@ pub mod operations;
 mod words;
 
 pub use api::{Game, Totals, summary};
+#[doc(hidden)]
+pub use cli::option_help;
 pub use cli::run;
 pub use error::{Error, Result};
 #[doc(inline)]

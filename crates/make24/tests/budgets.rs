@@ -103,7 +103,7 @@ fn the_recommended_size_is_enough() {
     let folder = tempfile::tempdir().unwrap();
     let jobs = [
         "census --cards 8 --values 1..8 --copies 1 --columns all",
-        "reach 1 2 3 4 5 6 7 --target 24",
+        "reach 1 2 3 4 5 6 7 --whole",
         "solve 2 3 5 7 11 13 17 --count",
         "sample 200000 --cards 3..4 --values 1..40 --target 1..99 --levels 3 --out puzzles.parquet",
         "census --cards 6 --values 1..7 --list --out solutions.parquet",

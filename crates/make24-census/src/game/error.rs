@@ -18,6 +18,10 @@ pub enum OptionError {
     NotWhole { option: &'static str, text: String },
     #[error("--target: {0:?} is not a fraction; write one such as 1/6 or -8/3")]
     NotAFraction(String),
+    #[error(
+        "--target: the point in {0} could mark decimals or thousands; leave it out, or write {0}0"
+    )]
+    AmbiguousPoint(String),
     #[error("{option} takes a whole number from {low} to {high}, not {text:?}")]
     OutOfBounds { option: &'static str, low: String, high: String, text: String },
     #[error("{0} has an empty item; write a list such as 1..10,25")]

@@ -39,10 +39,19 @@ impl Game {
     /// The `game` column: its [command line](Self::command_line), unless that is too long for every
     /// row. It is then cut, and told apart by a checksum.
     pub fn label(&self) -> String {
-        match self.command_line() {
-            line if line.len() <= LONGEST => line,
-            line => format!("{}{CUT} {:08x}", &line[..LONGEST], crc32fast::hash(line.as_bytes())),
-        }
+        shortened(self.command_line())
+    }
+
+    /// A label of just the options that `is_shown` picks, whether or not they are those of the 24 game.
+    pub fn label_with(&self, is_shown: impl Fn(GameOption) -> bool) -> String {
+        let shown = GameOption::ALL.iter().filter(|&&option| is_shown(option));
+        // The free order has no spelling, so that stored games stay as they were.
+        let text = |option: GameOption| {
+            option.spell(self).or_else(|| (option == GameOption::Order).then(|| "any".into()))
+        };
+        let label =
+            shortened(as_options(shown.filter_map(|&option| Some((option, text(option)?)))));
+        if label.is_empty() { "every hand".into() } else { label }
     }
 
     /// Whether `text` is meant as a label, rightly spelt or not: options, or the name of a preset.
@@ -84,6 +93,14 @@ impl Game {
             );
         }
         spelling.read()?.resolve_for_given_hands()
+    }
+}
+
+fn shortened(line: String) -> String {
+    if line.len() <= LONGEST {
+        line
+    } else {
+        format!("{}{CUT} {:08x}", &line[..LONGEST], crc32fast::hash(line.as_bytes()))
     }
 }
 

@@ -112,10 +112,25 @@ fn fraction(text: &str) -> Option<Fraction> {
     (bottom > 0 && top > i64::MIN).then(|| Fraction::new(top, bottom))
 }
 
+/// `32.25`. `1.250` may be a thousand and more, so it is refused.
+fn decimal(text: &str) -> Result<Option<Fraction>> {
+    let is_digits = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit());
+    let Some((whole, places)) = text.trim().split_once('.') else { return Ok(None) };
+    let size = whole.strip_prefix('-').unwrap_or(whole);
+    if places.is_empty() || !is_digits(places) || !is_digits(size) {
+        return Ok(None);
+    }
+    if places.len() == 3 && (1..=3).contains(&size.len()) && !size.starts_with('0') {
+        return Err(OptionError::AmbiguousPoint(text.trim().into()));
+    }
+    let exact = fraction(&format!("{whole}{places}/1{}", "0".repeat(places.len())));
+    exact.map(Some).ok_or_else(|| OptionError::TooLarge { option: "--target", text: text.into() })
+}
+
 pub(super) fn targets(text: &str) -> Result<TargetList> {
     let (mut list, mut length) = (TargetList::default(), 0);
     for item in text.split(',') {
-        let range = match fraction(item) {
+        let range = match decimal(item)?.or_else(|| fraction(item)) {
             Some(whole) if whole.is_integer() => whole.to_integer()..=whole.to_integer(),
             Some(fraction) => {
                 list.fractions.push(fraction);

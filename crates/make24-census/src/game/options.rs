@@ -94,7 +94,7 @@ impl GameOption {
                 "Card values, such as 1..10,25,50; 1x16 gives a value its own copies".into(),
             ),
             Self::Copies => ("N", "Copies of each value, or unlimited".into()),
-            Self::Target => ("LIST", "Targets, such as 18,28 or 100..999".into()),
+            Self::Target => ("LIST", "Targets, such as 18,28 or 100..999; for a given hand also 1/6 or 32.25".into()),
             Self::Ops => ("LIST", format!("Any of {ops}; or all. +pow,+sqrt adds to the game's own")),
             Self::Steps => ("KIND", format!("What each step may give: {steps}")),
             Self::Use => ("WHICH", "all of the cards, or any selection of them".into()),

@@ -113,6 +113,7 @@ impl<'a> OneHand<'a> {
     fn tuning(&self, bytes: f64) -> Tuning {
         Tuning {
             depth: self.depth(),
+            deepens: true,
             search_bytes: (bytes * SEARCH_SHARE) as usize,
             shared_bytes: (bytes * MEMO_SHARE) as usize,
             ..Tuning::within(0, 1)
@@ -174,11 +175,22 @@ impl<'a> OneHand<'a> {
         self.shortage(self.job(wanted).ample_bytes(self.depth(), listed))
     }
 
-    /// The solver that lists every value, unless that is all but sure not to fit.
-    pub fn reach_solver(&self, wanted: Wanted) -> Option<Solver> {
-        self.solver(wanted)
-            .map(|methods| methods.solver)
-            .filter(|_| self.job(wanted).least_whole_table_bytes() < self.free_bytes())
+    /// The solver of these columns, unless the budget leaves it nothing.
+    pub fn puzzle_solver(&self, columns: Columns) -> Option<PuzzleSolver> {
+        let questions = Questions::new(
+            self.game.rules,
+            columns,
+            self.tuning(self.free_bytes()),
+            &self.resources.cancel,
+        );
+        Some(PuzzleSolver { solver: self.solver(Column::needs(columns))?, questions })
+    }
+
+    /// The solver that lists values, unless all are wanted and that is all but sure not to fit.
+    pub fn reach_solver(&self, wanted: Wanted, lists_all: bool) -> Option<Solver> {
+        self.solver(wanted).map(|methods| methods.solver).filter(|_| {
+            !lists_all || self.job(wanted).least_whole_table_bytes() < self.free_bytes()
+        })
     }
 
     /// How long listing every value should take.

@@ -24,6 +24,12 @@ enum Repr {
     Big(Arc<(BigInt, BigInt)>),
 }
 
+impl From<i64> for Exact {
+    fn from(value: i64) -> Self {
+        Self::whole(value)
+    }
+}
+
 impl From<BigRational> for Exact {
     fn from(value: BigRational) -> Self {
         let (numerator, denominator) = value.into_raw();
@@ -65,11 +71,16 @@ impl Exact {
     }
 
     /// The same value, if a given card could have it.
-    pub(crate) fn to_card(&self) -> Option<Fraction> {
+    pub fn to_card(&self) -> Option<Fraction> {
         match self.0 {
             Repr::Small(n, d) if n != i64::MIN => Some(Fraction::new_raw(n, d)),
             _ => None,
         }
+    }
+
+    /// Whether its denominator is 1.
+    pub fn is_integer(&self) -> bool {
+        self.is_whole()
     }
 
     /// The same value.
@@ -238,6 +249,10 @@ impl PartialOrd for Exact {
 /// `24`, or `-8/3`.
 impl fmt::Display for Exact {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.to_rational().fmt(f)
+        match self.0 {
+            Repr::Small(whole, 1) => whole.fmt(f),
+            Repr::Small(top, bottom) if f.width().is_none() => write!(f, "{top}/{bottom}"),
+            _ => self.to_rational().fmt(f),
+        }
     }
 }

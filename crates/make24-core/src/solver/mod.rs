@@ -2,6 +2,7 @@
 
 mod allowance;
 mod cost;
+mod deepen;
 mod distinct;
 mod first;
 mod fold;
@@ -31,6 +32,7 @@ pub use fold::FOLDED_CARDS;
 pub use reach::{Reach, Reached};
 
 use self::allowance::Allowance;
+use self::deepen::Deepening;
 use self::memo::{Memo, Memoised};
 use self::search::Search;
 use self::shape::{Repeats, Shape};
@@ -54,6 +56,8 @@ const KEPT_SHAPE_BYTES: usize = 150_000;
 pub struct Tuning {
     /// Sub-hands of up to this many cards get tables; those of half a hand always do.
     pub depth: usize,
+    /// The solver is for one hand, whose larger sub-hands get tables as it is asked for more targets.
+    pub deepens: bool,
     /// Weigh all targets in one pass over a hand's values, not one by one.
     pub sweep: bool,
     /// Use doubles wherever their bound holds.
@@ -75,6 +79,7 @@ impl Tuning {
     pub fn within(bytes: usize, searches: usize) -> Self {
         Self {
             depth: 0,
+            deepens: false,
             sweep: false,
             machine_numbers: true,
             shared_bytes: (bytes as f64 * Self::SHARED) as usize,
@@ -111,6 +116,7 @@ pub struct Solver {
     exact: Memo<Exact>,
     shapes: DashMap<Repeats, Arc<Shape>, FxBuildHasher>,
     shape_bytes: AtomicUsize,
+    deepening: Deepening,
     /// Each stays with one thread, in whose processor's cache it is.
     workspaces: Mutex<FxHashMap<ThreadId, Box<Workspace<()>>>>,
     /// For the four operators alone and no limit, which settle most hands of a richer game at far less cost.
@@ -135,6 +141,7 @@ impl Solver {
             exact: Memo::new(),
             shapes: DashMap::default(),
             shape_bytes: AtomicUsize::new(0),
+            deepening: Deepening::default(),
             workspaces: Mutex::default(),
             basic,
         }
@@ -292,6 +299,11 @@ impl Solver {
         let mut outcomes = Vec::with_capacity(targets.len());
         for target in targets.iter().enumerate() {
             outcomes.push(solve_one(target)?);
+            searches
+                .iter()
+                .filter_map(OnceCell::get)
+                .flatten()
+                .for_each(Search::deepen_if_worthwhile);
         }
         Ok(outcomes)
     }

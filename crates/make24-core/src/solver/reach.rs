@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Solver;
 use super::allowance::hashed_bytes;
-use super::memo::Memoised;
+use super::memo::{GROWING, Memoised, ValueTable};
 use super::search::Search;
 use super::weigh::Weighed;
 use crate::card::fractions;
@@ -80,6 +80,26 @@ impl Solver {
         }
     }
 
+    /// Likewise for those of the ascending `values` that the hand makes. Each is sought from the top
+    /// down, which spares the largest tables.
+    ///
+    /// # Errors
+    ///
+    /// If the search is stopped.
+    pub fn reach_among<T>(
+        &self,
+        cards: &[impl Card],
+        values: &[Fraction],
+        read: impl FnOnce(&Reach<'_>) -> T,
+    ) -> Result<T> {
+        let (allowance, cards, depth) = (&self.allowance(), &fractions(cards), self.tuning.depth);
+        if self.machine_numbers(cards, values) {
+            Search::<Fast>::new(self, allowance, cards, true, depth)?.reach_among(values, read)
+        } else {
+            Search::<Exact>::new(self, allowance, cards, true, depth)?.reach_among(values, read)
+        }
+    }
+
     /// How many different values of `cards` pass `keep`.
     ///
     /// # Errors
@@ -125,10 +145,15 @@ impl<N: Memoised> Search<'_, N> {
         keep: &dyn Fn(&Exact) -> bool,
         read: impl FnOnce(&Reach<'_>) -> T,
     ) -> Result<T> {
-        let selections = &self.shape.selections;
+        let (selections, whole) = (&self.shape.selections, self.shape.whole());
+        // No larger part needs the whole hand's values, so those that are not kept are never held.
+        let (of_whole, account) =
+            (self.build(whole, |value| keep(&value.to_exact())), self.allowance.account());
+        account.hold(of_whole.len() * ValueTable::<N>::ENTRY_BYTES);
         let kept = || {
             let of_part = |&part| {
-                let values = self.table(part).values.iter();
+                let values =
+                    if part == whole { &of_whole } else { &self.table(part).values }.iter();
                 values.map(move |(value, &tally)| Entry {
                     value: value.to_exact(),
                     weighed: self.weighed(part, tally),
@@ -138,7 +163,7 @@ impl<N: Memoised> Search<'_, N> {
             all.take_while(|_| self.allowance.has_room(0)).filter(|entry| keep(&entry.value))
         };
         // Counting first spares a growing list, which would hold three times as much.
-        let (count, account) = (kept().count(), self.allowance.account());
+        let count = kept().count();
         account.hold(count * REACHED_BYTES);
         let mut entries = Vec::with_capacity(self.checked(count)?);
         entries.extend(kept());
@@ -152,6 +177,29 @@ impl<N: Memoised> Search<'_, N> {
             }
             same
         });
+        self.read_entries(entries, read)
+    }
+
+    fn reach_among<T>(&self, values: &[Fraction], read: impl FnOnce(&Reach<'_>) -> T) -> Result<T> {
+        let (mut entries, account) = (Vec::new(), self.allowance.account());
+        account.hold(GROWING * values.len() * REACHED_BYTES);
+        for &value in values {
+            self.forget_if_large();
+            self.deepen_if_worthwhile();
+            let weighed = self.checked(self.weigh(&N::given(value)))?;
+            entries.extend(
+                (weighed.tally.count > 0).then(|| Entry { value: Exact::given(value), weighed }),
+            );
+            self.solver.cancel.check()?;
+        }
+        self.read_entries(entries, read)
+    }
+
+    fn read_entries<T>(
+        &self,
+        entries: Vec<Entry>,
+        read: impl FnOnce(&Reach<'_>) -> T,
+    ) -> Result<T> {
         let witness = &|entry: &Entry| {
             self.forget_if_large();
             self.easiest(entry.weighed, &N::from_exact(entry.value.clone()))

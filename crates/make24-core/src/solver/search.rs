@@ -2,7 +2,7 @@
 //!
 //! reach(S) = ⊕ over splits S = A + B, a in reach(A), b in reach(B), and operators: a op b.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
@@ -44,7 +44,7 @@ pub(super) enum Negatives {
 }
 
 pub(super) struct Search<'s, N> {
-    solver: &'s Solver,
+    pub solver: &'s Solver,
     pub rules: &'s Rules,
     pub shape: Arc<Shape>,
     pub negatives: Negatives,
@@ -53,7 +53,9 @@ pub(super) struct Search<'s, N> {
     /// No card is a fraction, and no step may be.
     pub has_only_wholes: bool,
     /// Parts of up to this many cards are looked up; larger ones are searched.
-    pub depth: usize,
+    pub depth: Cell<usize>,
+    /// The values of smaller sides that have been tried since the last target.
+    pub work: Cell<u64>,
     hand: Fractions,
     /// For each card of the hand, or empty if all were dealt.
     origins: &'s [Origin],
@@ -116,7 +118,12 @@ impl<'s, N: Memoised> Search<'s, N> {
             negatives,
             has_natural_cards: cards.iter().all(|card| card.natural().is_some()),
             has_only_wholes: rules.steps != Steps::Any && cards.iter().all(Fraction::is_integer),
-            depth: depth.min(cards.len() - 1).max(cards.len() / 2),
+            depth: depth
+                .max(solver.deepening.depth())
+                .min(cards.len() - 1)
+                .max(cards.len() / 2)
+                .into(),
+            work: Cell::new(0),
             hand: Fractions::from_slice(cards),
             origins,
             tables: vec![OnceCell::new(); parts],
@@ -224,16 +231,21 @@ impl<'s, N: Memoised> Search<'s, N> {
         self.tables[part as usize].get_or_init(|| self.fetch(part))
     }
 
+    /// The table of `part`, if the search has needed it so far.
+    pub fn built_table(&self, part: Part) -> Option<&ValueTable<N>> {
+        self.tables[part as usize].get().map(Arc::as_ref)
+    }
+
     fn fetch(&self, part: Part) -> Arc<ValueTable<N>> {
         let (memo, hand) = (N::memo(self.solver), &self.hand[..]);
         let known = memo.get(self.negatives, self.shape.positions(part).map(|at| &hand[at]));
         let table = known.filter(|_| self.was_dealt(part)).unwrap_or_else(|| {
-            let (cards, values) = (self.cards(part), self.build(part));
+            let (cards, values) = (self.cards(part), self.build(part, |_| true));
             if self.allowance.is_stopped() {
                 return Arc::new(ValueTable::new(&cards, Values::default()));
             }
             // A table above the depth is a rare need, and would push out many useful ones.
-            let is_shared = cards.len() <= self.depth && self.was_dealt(part);
+            let is_shared = cards.len() <= self.depth.get() && self.was_dealt(part);
             let mut table = ValueTable::new(&cards, values);
             if is_shared && keeps_witnesses(self.solver.wanted) && KEPT_SIZES.contains(&cards.len())
             {
@@ -249,7 +261,8 @@ impl<'s, N: Memoised> Search<'s, N> {
         table
     }
 
-    fn build(&self, part: Part) -> Values<N> {
+    /// The values of `part` that are `wanted`, and those from which unary operators lead to one.
+    pub fn build(&self, part: Part, wanted: impl Fn(&N) -> bool) -> Values<N> {
         let growing = self.allowance.account();
         let include = |values: &mut Values<N>, value: N, tally| {
             let (before, heap_bytes) = (values.len(), value.heap_bytes());
@@ -261,11 +274,14 @@ impl<'s, N: Memoised> Search<'s, N> {
             if bytes == 0 || growing.hold(bytes) { Continue(()) } else { Break(()) }
         };
         let mut values = Values::default();
-        _ = self.forward(part, |_| true, |value, tally| include(&mut values, value, tally));
+        let room = self.node(part).room;
+        let is_needed =
+            |value: &N| wanted(value) || (room > 0 && self.leads_to(value, room, &wanted));
+        _ = self.forward(part, is_needed, |value, tally| include(&mut values, value, tally));
 
         // Each layer has one more unary operator on the results of the last.
         let mut layer: Vec<(N, Tally)> = Vec::new();
-        for depth in 0..self.node(part).room {
+        for depth in 0..room {
             let bare = values.iter().filter(|_| depth == 0);
             let operands = bare.chain(layer.iter().map(|(value, tally)| (value, tally)));
             let mut next = Vec::new();
@@ -284,6 +300,13 @@ impl<'s, N: Memoised> Search<'s, N> {
             layer = next;
         }
         values
+    }
+
+    /// Whether up to `room` unary operators, and at least one, take `value` to one that is `wanted`.
+    fn leads_to(&self, value: &N, room: u8, wanted: &dyn Fn(&N) -> bool) -> bool {
+        let mut results = self.rules.ops.unary.iter().filter_map(|op| self.rules.unary(op, value));
+        results
+            .any(|result| wanted(&result) || (room > 1 && self.leads_to(&result, room - 1, wanted)))
     }
 
     /// Emits the `wanted` values of the expressions of `part` that do not end in a unary operator,

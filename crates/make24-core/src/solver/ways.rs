@@ -72,7 +72,7 @@ impl<N: Memoised> Search<'_, N> {
     /// The table that answers for `node`, if one does.
     #[inline(always)]
     fn table_of(&self, node: Node) -> Option<&ValueTable<N>> {
-        let tabled = self.shape.size(node.part) <= self.depth && node == self.node(node.part);
+        let tabled = self.shape.size(node.part) <= self.depth.get() && node == self.node(node.part);
         tabled.then(|| self.table(node.part))
     }
 
@@ -156,6 +156,7 @@ impl<N: Memoised> Search<'_, N> {
         let y_node = self.node(large);
         let x_table = self.table(small);
         let y_table = self.table_of(y_node);
+        self.work.set(self.work.get().wrapping_add(x_table.values.len() as u64));
         for (at, x) in x_table.values.keys().enumerate() {
             let known = Known { x, x_node, x_stance, x_entry: (x_table, at), y_node, y_table };
             if x.is_zero() || value.is_zero() {
@@ -247,6 +248,9 @@ impl<N: Memoised> Search<'_, N> {
             offer(x_times_y, value)?;
             offer(y_over_x, value)?;
         } else if value.is_zero() && has_products {
+            let table = matches!(absorb, Absorb::Every).then(|| self.table(known.y_node.part));
+            let known = &Known { y_table: table.or(known.y_table), ..*known };
+            let mut offer = |equation, y: &N| self.offer(known, equation, y, visit);
             self.each_absorbable(known.y_node.part, absorb, |y| {
                 offer(x_times_y, y)?;
                 if y.is_zero() { Continue(()) } else { offer(x_over_y, y) }
@@ -289,7 +293,10 @@ impl<N: Memoised> Search<'_, N> {
                 true => exponents(known.x, value),
                 false => bases(known.x, value, self.rules.growth_limit()),
             };
-            let listed = takes_any.then(|| self.table(known.y_node.part).values.keys());
+            // With the table at hand, no value of it has to be searched for.
+            let table = takes_any.then(|| self.table(known.y_node.part));
+            let known = &Known { y_table: table.or(known.y_table), ..*known };
+            let listed = table.map(|table| table.values.keys());
             for y in solved.iter().chain(listed.into_iter().flatten()) {
                 let (base, exponent) = if known_first { (known.x, y) } else { (y, known.x) };
                 if self.rules.binary(Binary::Pow, base, exponent).as_ref() == Some(value) {

@@ -65,7 +65,7 @@ impl<N: Memoised> Search<'_, N> {
                     tallies[at].include(tally);
                 }
             };
-            if self.shape.size(part) <= self.depth || self.rules.unary_room() > 0 {
+            if self.shape.size(part) <= self.depth.get() || self.rules.unary_room() > 0 {
                 self.table(part).values.iter().for_each(|(value, &tally)| add(value, tally));
             } else {
                 _ = self.forward(
@@ -192,7 +192,7 @@ impl<N: Memoised> Search<'_, N> {
                 }
             }
         };
-        if self.shape.size(part) <= self.depth || self.rules.unary_room() > 0 {
+        if self.shape.size(part) <= self.depth.get() || self.rules.unary_room() > 0 {
             self.table(part).values.iter().for_each(|(y, &tally)| absorb(y, tally));
         } else {
             // The values are only added up, so they need no table.

@@ -209,6 +209,12 @@ proptest! {
         let solver = solver(rules, ALL, tuning());
         let reached = solver.reach(&cards, &|_| true, |reach| reach.iter().map(Result::unwrap).collect::<Vec<_>>()).unwrap();
         let expected = check::Enumerator::new(plain(&rules)).reach(&cards);
+        let small = Vec::from_iter((-3..=9).map(Fraction::from));
+        let is_small = |value: &Exact| value.to_card().is_some_and(|value| small.contains(&value));
+        let listed = |reach: &Reach<'_>| reach.iter().map(Result::unwrap).collect::<Vec<_>>();
+        let kept = solver.reach(&cards, &|_| true, listed).unwrap().into_iter().filter(|reached| is_small(&reached.value)).collect::<Vec<_>>();
+        assert_eq!(solver.reach(&cards, &is_small, listed).unwrap(), kept);
+        assert_eq!(solver.reach_among(&cards, &small, listed).unwrap(), kept);
         let found: Vec<_> = reached.iter().map(|r| (r.value.to_rational(), u128::from(r.expressions))).collect();
         prop_assert_eq!(&found, &expected);
         for r in &reached {
@@ -309,4 +315,22 @@ fn solutions_that_share_their_steps_are_each_listed() {
     let listed = solver(Rules::default(), ALL, tuning()).list(&[1, 2, 3, 4], 24, 9).unwrap();
     let lines: Vec<_> = listed.iter().map(ToString::to_string).collect();
     assert_eq!(lines, ["4*2*3*1", "(4+2)*(3+1)", "(3+1+2)*4"]);
+}
+
+#[test]
+fn deeper_tables_change_no_result() {
+    let ops = Ops::BASIC
+        .iter()
+        .chain([Op::Binary(Binary::Pow), Op::Notation(Notation::Concat)])
+        .collect();
+    let (rules, targets) =
+        (Rules { ops, order: Order::Fixed, ..Rules::default() }, Vec::from_iter(900..1_100));
+    for wanted in [Wanted::WITNESS, Wanted { solutions: false, ..Wanted::ALL }] {
+        let [plain, deep] = [false, true].map(|deepens| {
+            solver(rules, wanted, Tuning { deepens, ..tuning() })
+                .solve(&[1u64, 2, 3, 4, 5, 6, 7], &targets)
+                .unwrap()
+        });
+        plain.iter().zip(&deep).for_each(|(a, b)| assert_same(a, b));
+    }
 }

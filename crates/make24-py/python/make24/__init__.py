@@ -12,10 +12,20 @@ raises `OSError`, each with the command line's message.
 """
 
 from make24 import rewards
-from make24._census import Census, Comparison, census, compare, merge, read, summary, verify
+from make24._census import (
+    Census,
+    Comparison,
+    census,
+    compare,
+    merge,
+    read,
+    summary,
+    threshold,
+    verify,
+)
 from make24._frames import annotate, grade_frame
 from make24._grading import TracedVerdict, Verdict, grade
-from make24._hands import Reached, Solved, reach, solve
+from make24._hands import Reached, Solved, Targets, reach, solve
 from make24._moves import Move, Moves, moves
 from make24._native import VERSION as __version__
 from make24._sample import Sample, sample
@@ -28,6 +38,7 @@ __all__ = [
     "Reached",
     "Sample",
     "Solved",
+    "Targets",
     "TracedVerdict",
     "Verdict",
     "__version__",
@@ -44,5 +55,6 @@ __all__ = [
     "sample",
     "solve",
     "summary",
+    "threshold",
     "verify",
 ]

@@ -6,10 +6,9 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, TypeAlias
 
 PathLike: TypeAlias = str | os.PathLike[str]
-Option: TypeAlias = "PathLike | re.Pattern[str] | SupportsIndex | Iterable[Option] | None"
 Keywords: TypeAlias = dict[str, str | bool]
 
 # Work that ends sooner than this shows no progress.
@@ -24,6 +23,9 @@ def spelled(value: object) -> str:
         flags = {"i": re.IGNORECASE, "s": re.DOTALL, "x": re.VERBOSE}
         inline = "".join(f"(?{letter})" for letter, flag in flags.items() if value.flags & flag)
         return f"{inline}{value.pattern}"
+    if isinstance(value, float) and re.fullmatch(r"-?\d+\.\d{3}", str(value)):
+        # As text, three decimals could be thousands.
+        return f"{value}0"
     if isinstance(value, range) and value.step == 1 and value:
         return f"{value[0]}..{value[-1]}"
     if isinstance(value, Mapping):

@@ -3,24 +3,46 @@
 import json
 import os
 from collections.abc import Iterable
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, cast, overload
 
-from make24 import _native
-from make24._calls import Option, PathLike, Watcher, call, keywords
-from make24._rows import Rows, collect
+from make24 import _native, _options, _plot
+from make24._calls import PathLike, Watcher, call, keywords
+from make24._frames import as_arrow
+from make24._rows import Rows, collect, game_line
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 class Census(Rows):
-    """A census in memory, as Arrow data.
-
-    `pyarrow.table(census)`, `polars.DataFrame(census)` and DuckDB read it with no copy, any
-    number of times. `summary` holds what `make24 census --json` prints.
-    """
+    """A census in memory, as Arrow data. `summary` holds what `make24 census --json` prints."""
 
     @property
     def game(self) -> dict[str, Any]:
         """The keywords that give the same game, as in `census(**other.game)`."""
         return dict(self.summary["game"])
+
+    def plot(self) -> Any:
+        """Draws the rate by target, and returns the axes. This needs the extra `make24[plot]`.
+
+        With one target it draws the spread of each count and of `difficulty`, and returns an array
+        with the axes of each.
+        """
+        has_rates = "rate_by_hand" in self.summary and self.summary.get("by") != "hand"
+        targets = summary(self, top=0).get("targets") if has_rates else None
+        return _plot.rates_by_target(targets) if targets else _plot.spreads(self)
+
+    def _headlines(self) -> list[str]:
+        totals, lines = self.summary, [game_line(self.game)]
+        if "rate_by_hand" not in totals:
+            return [*lines, f"{len(self):,} distinct solutions"]
+        what = "hands" if totals["rows"] == totals["hands"] else "puzzles"
+        weights = [weight for weight in ("hand", "draw", "deal") if f"rate_by_{weight}" in totals]
+        rates = ", ".join(f"{totals[f'rate_by_{weight}']:.2%} by {weight}" for weight in weights)
+        return [
+            *lines,
+            f"{totals['solvable']:,} of {totals['rows']:,} {what} are solvable: {rates}",
+        ]
 
     def __repr__(self) -> str:
         columns = ", ".join(self.summary["columns"])
@@ -37,16 +59,32 @@ class Comparison(Rows):
     `summary` holds what `make24 compare --json` prints.
     """
 
+    def _headlines(self) -> list[str]:
+        return [f"{len(self):,} of {self.summary['shared_rows']:,} rows differ"]
+
     def __repr__(self) -> str:
         return f"<Comparison: {len(self):,} of {self.summary['shared_rows']:,} rows differ>"
 
 
+Stored: TypeAlias = PathLike | Census
+
+
+def _located(census: Stored) -> object:
+    """A path as it is, and rows as Arrow data."""
+    return census if isinstance(census, str | os.PathLike) else as_arrow(census, "this function")
+
+
 @overload
-def census(*, out: None = None, progress: bool = True, **options: Option) -> Census: ...
-@overload
-def census(*, out: PathLike, progress: bool = True, **options: Option) -> dict[str, Any]: ...
 def census(
-    *, out: PathLike | None = None, progress: bool = True, **options: Option
+    *, out: None = None, progress: bool = True, **options: "Unpack[_options.Census]"
+) -> Census: ...
+@overload
+def census(
+    *, out: PathLike, progress: bool = True, **options: "Unpack[_options.Census]"
+) -> dict[str, Any]: ...
+@_options.documented("census", _options.Census)
+def census(
+    *, out: PathLike | None = None, progress: bool = True, **options: "Unpack[_options.Census]"
 ) -> Census | dict[str, Any]:
     """Solves every hand of a game.
 
@@ -55,10 +93,6 @@ def census(
             `x.csv`, `x.tsv` or `x.jsonl` is one file, and a plain name a run directory that
             resumes if interrupted.
         progress: Show notes, and the progress of long work, on standard error.
-        options: `game`, `cards`, `deck`, `values`, `copies`, `target`, `ops`, `steps`, `use`,
-            `order`, `unary_depth`, `max_bits`, `holding`, `columns`, `by`, `method`, `threads` and
-            `memory`; with `out`, also `force` and `shard`. `dry_run=True` returns the plan, and
-            does no work. `list=True` gives one row for each distinct solution.
 
     >>> len(census(cards=5, values=range(1, 11), columns=["witness"]))
     1992
@@ -72,12 +106,16 @@ def census(
     return Census(table, json.loads(totals))
 
 
-def merge(path: PathLike, *, progress: bool = True, **options: Option) -> dict[str, Any]:
+@_options.documented("merge", _options.Limits)
+def merge(
+    path: PathLike, *, progress: bool = True, **options: "Unpack[_options.Limits]"
+) -> dict[str, Any]:
     """Puts the shards in a run directory together, and returns the summary."""
     return dict(call(_native.merge, path, options, progress=progress))
 
 
-def read(path: PathLike, *, progress: bool = True, **options: Option) -> Census:
+@_options.documented("summary", _options.Game)
+def read(path: PathLike, *, progress: bool = True, **options: "Unpack[_options.Game]") -> Census:
     """Opens a finished census, a file or a run directory, and checks that its rows are its game's.
 
     A text file does not name its game, so give that as `options`.
@@ -86,50 +124,92 @@ def read(path: PathLike, *, progress: bool = True, **options: Option) -> Census:
 
 
 @overload
-def summary(path: PathLike, **options: Option) -> dict[str, Any]: ...  # type: ignore[overload-overlap]
+def summary(  # type: ignore[overload-overlap]
+    path: Stored, *, out: None = None, **options: "Unpack[_options.Summary]"
+) -> dict[str, Any]: ...
 @overload
-def summary(path: Iterable[PathLike], **options: Option) -> list[dict[str, Any]]: ...
 def summary(
-    path: PathLike | Iterable[PathLike], **options: Option
+    path: Stored | Iterable[Stored],
+    *,
+    out: PathLike | None = None,
+    **options: "Unpack[_options.Summary]",
+) -> list[dict[str, Any]]: ...
+@_options.documented("summary", _options.Summary)
+def summary(
+    path: Stored | Iterable[Stored],
+    *,
+    out: PathLike | None = None,
+    **options: "Unpack[_options.Summary]",
 ) -> dict[str, Any] | list[dict[str, Any]]:
-    """The rates, histograms and hardest hands of a finished census.
+    """The rates, histograms and hardest hands of a finished census, on disk or in memory.
 
-    A list of paths gives a row of rates for each game and target, which a data frame takes.
+    A list of censuses gives a row of rates for each game and target, which a data frame takes. So
+    does `out`, which also writes that table to a `.csv`, `.md` or `.tex` file.
     """
-    if isinstance(path, str | os.PathLike):
-        return dict(call(_native.summary, path, options, progress=False))
-    return list(call(_native.rates, list(path), options, progress=False))
+    is_one = isinstance(path, str | os.PathLike) or hasattr(path, "__arrow_c_stream__")
+    censuses = [_located(each) for each in cast(Iterable[Stored], [path] if is_one else path)]
+    if is_one and out is None:
+        return dict(call(_native.summary, censuses[0], options, progress=False))
+    return list(call(_native.rates, censuses, {**options, "out": out}, progress=False))
 
 
 @overload
 def compare(
-    a: PathLike, b: PathLike, *, out: None = None, progress: bool = True, **options: Option
+    a: Stored,
+    b: Stored,
+    *,
+    out: None = None,
+    progress: bool = True,
+    **options: "Unpack[_options.Compare]",
 ) -> Comparison: ...
 @overload
 def compare(
-    a: PathLike, b: PathLike, *, out: PathLike, progress: bool = True, **options: Option
+    a: Stored,
+    b: Stored,
+    *,
+    out: PathLike,
+    progress: bool = True,
+    **options: "Unpack[_options.Compare]",
 ) -> dict[str, Any]: ...
+@_options.documented("compare", _options.Compare)
 def compare(
-    a: PathLike,
-    b: PathLike,
+    a: Stored,
+    b: Stored,
     *,
     out: PathLike | None = None,
     progress: bool = True,
-    **options: Option,
+    **options: "Unpack[_options.Compare]",
 ) -> Comparison | dict[str, Any]:
-    """The rows in which two stored censuses differ: in `solvable`, or in any of `columns`.
+    """The rows in which two censuses, on disk or in memory, differ.
 
     With `out`, it writes them there and returns the summary.
     """
+    both = (_located(a), _located(b))
     if out is not None:
-        return dict(call(_native.write_comparison, (a, b, out), options, progress=progress))
-    return collect(Comparison, _native.collect_comparison, (a, b), options, progress=progress)
+        return dict(call(_native.write_comparison, (*both, out), options, progress=progress))
+    return collect(Comparison, _native.collect_comparison, both, options, progress=progress)
 
 
-def verify(path: PathLike, *, progress: bool = True, **options: Option) -> dict[str, Any]:
-    """Checks a finished census with independent code.
+@_options.documented("verify", _options.Verify)
+def verify(
+    path: Stored, *, progress: bool = True, **options: "Unpack[_options.Verify]"
+) -> dict[str, Any]:
+    """Checks a finished census, on disk or in memory, with independent code.
 
     The result's `ok` says whether it passed, `complete` whether every column of every row was
-    checked, and `columns` how far each was. The options are `sample`, `seed` and `full`.
+    checked, and `columns` how far each was.
     """
-    return dict(call(_native.verify, path, options, progress=progress))
+    return dict(call(_native.verify, _located(path), options, progress=progress))
+
+
+@_options.documented("threshold", _options.Threshold)
+def threshold(*, progress: bool = True, **options: "Unpack[_options.Threshold]") -> Any:
+    """The least hand size at which every hand is solvable, as `make24 threshold --json` prints it.
+
+    Several targets give a list.
+
+    >>> threshold(values="1..10")["threshold"]
+    7
+    """
+    found = call(_native.threshold, None, options, progress=progress)
+    return found[0] if len(found) == 1 else found

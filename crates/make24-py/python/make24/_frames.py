@@ -3,15 +3,21 @@
 import json
 import os
 from fractions import Fraction
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from make24 import _native
-from make24._calls import Option, Watcher, keywords
+from make24 import _native, _options
+from make24._calls import Watcher, keywords
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Frame = TypeVar("Frame")
 
 
-def annotate(frame: Frame, *, progress: bool = True, **options: Option) -> Frame:
+@_options.documented("annotate", _options.Annotate)
+def annotate(
+    frame: Frame, *, progress: bool = True, **options: "Unpack[_options.Annotate]"
+) -> Frame:
     """Returns `frame` with census columns after its own, which stay as they are.
 
     A row that cannot be read is kept, with the cause in the column `error`. A new column whose
@@ -21,16 +27,19 @@ def annotate(frame: Frame, *, progress: bool = True, **options: Option) -> Frame
         frame: A pandas or polars data frame, which gives one of the same kind; or anything else
             with `__arrow_c_stream__`, which gives a pyarrow table.
         progress: Show notes, and the progress of long work, on standard error.
-        options: `columns`, `hand_column`, `target_column`, `target_last`, `hand_pattern`,
-            `target_pattern`, `threads`, `memory`, and those of a game.
     """
     source = as_arrow(frame, "annotate")
     with Watcher(progress) as watcher:
         return _like(frame, _native.annotate(source, keywords(options), watcher))
 
 
+@_options.documented("grade", _options.GradeFrame)
 def grade_frame(
-    frame: Frame, *, puzzles: object = None, progress: bool = True, **options: Option
+    frame: Frame,
+    *,
+    puzzles: object = None,
+    progress: bool = True,
+    **options: "Unpack[_options.GradeFrame]",
 ) -> tuple[Frame, dict[str, Any]]:
     """Returns `frame` with verdicts after its own columns, and what `grade --json` prints.
 
@@ -38,9 +47,6 @@ def grade_frame(
         frame: As for `annotate`.
         puzzles: A frame or a path from which hands and targets are taken, by the keys in `on`.
         progress: Show notes, and the progress of long work, on standard error.
-        options: Those of `annotate`, and `answer_column`, `extract`, `pattern`, `each_answer`,
-            `expect_thinking`, `on`, `against`, `by` and `trace`.
-            `columns` may name `extracted`, `detail`, `bad_step`, `losing_step` and `left`.
     """
     source = as_arrow(frame, "grade_frame")
     if puzzles is not None and not isinstance(puzzles, str | os.PathLike):

@@ -2,16 +2,18 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from fractions import Fraction
 from functools import lru_cache
 from itertools import repeat
 from numbers import Number
-from typing import Any, NamedTuple, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, overload
 
-from make24 import _native
+from make24 import _native, _options
 from make24._answers import answer_cell, is_collection, is_one_reply, plain
-from make24._calls import Option, keywords
+from make24._calls import keywords, spelled
 from make24._hands import Hand, hand_text
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Answer: TypeAlias = str | Mapping[str, Any] | None
 
@@ -51,16 +53,22 @@ def _grader(*options: tuple[str, str | bool]) -> _native.Grader:
 
 @overload
 def grade(  # type: ignore[overload-overlap]
-    hand: Hand, answer: Answer, target: int | Fraction | None = None, **options: Option
+    hand: Hand,
+    answer: Answer,
+    target: _options.Number | None = None,
+    **options: "Unpack[_options.Grade]",
 ) -> Verdict: ...
 @overload
 def grade(
     hand: Hand | Iterable[Hand],
     answer: Iterable[Answer | Iterable[Answer]],
-    target: int | Fraction | Iterable[int | Fraction] | None = None,
-    **options: Option,
+    target: _options.Number | Iterable[_options.Number] | None = None,
+    **options: "Unpack[_options.Grade]",
 ) -> list[Verdict]: ...
-def grade(hand: Any, answer: Any, target: Any = None, **options: Option) -> Verdict | list[Verdict]:
+@_options.documented("grade", _options.Grade)
+def grade(
+    hand: Any, answer: Any, target: Any = None, **options: "Unpack[_options.Grade]"
+) -> Verdict | list[Verdict]:
     """Judges one answer, or a batch of them. No answer raises an error; a bad hand does.
 
     Args:
@@ -70,10 +78,9 @@ def grade(hand: Any, answer: Any, target: Any = None, **options: Option) -> Verd
             list of strings is the steps of one answer. None and NaN are no answer, and so is any
             other type or an object of no known shape, with a warning.
         target: One target; for a batch, one for all or one for each answer.
-        options: The rules of a game; `extract="last"` or `pattern` for where the answer is;
-            `expect_thinking`; `target_last`;
-            `trace=True` for verdicts that have `extracted` and `detail`. `columns` may name
-            `bad_step`, `losing_step` and `left`, which one traced answer always has.
+
+    With `trace` or `columns`, a verdict is a `TracedVerdict`. One traced answer always says where
+    it went wrong.
 
     >>> grade([3, 3, 8, 8], "<answer>8 ÷ (3 − 8/3)</answer>")
     Verdict(valid=True, reason='ok', value='24')
@@ -105,7 +112,9 @@ def grade(hand: Any, answer: Any, target: Any = None, **options: Option) -> Verd
     texts = map(answer_cell, answers)
     if options.get("target_last") and any(each is not None for each in targets):
         raise ValueError("target and target_last both give the target; leave one out")
-    items = list(zip(hands, (None if t is None else str(t) for t in targets), texts, strict=True))
+    items = list(
+        zip(hands, (None if t is None else spelled(t) for t in targets), texts, strict=True)
+    )
     verdicts: list[Verdict] = []
     for fields, trace, warning in grader.grade(items):
         if warning:

@@ -1,15 +1,19 @@
 """Single hands."""
 
+import json
 import warnings
 from collections.abc import Iterable
-from fractions import Fraction
-from typing import Any, TypeAlias, TypedDict, cast
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, overload
 
-from make24 import _native
+from make24 import _native, _options
 from make24._answers import plain
-from make24._calls import Option, call
+from make24._calls import PathLike, Watcher, call, keywords
+from make24._options import Number
+from make24._rows import Rows
 
-Number: TypeAlias = int | Fraction | str
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 Hand: TypeAlias = str | Iterable[Number]
 
 
@@ -48,25 +52,75 @@ def hand_text(hand: Hand) -> str:
     return hand if isinstance(hand, str) else " ".join(map(str, hand))
 
 
-def solve(hand: Hand, target: Number | None = None, **options: Option) -> Solved:
+class Targets(Rows):
+    """One hand's row for each target, as Arrow data. `summary` has the tally and the misses."""
+
+    def _headlines(self) -> list[str]:
+        tally = self.summary
+        missed = [f"missed: {tally['missed'].replace(',', ', ')}"] * bool(tally["missed"])
+        return [f"{tally['hand']} makes {tally['made']:,} of {tally['targets']:,} targets", *missed]
+
+
+_Several: TypeAlias = range | list[Any] | tuple[Any, ...] | set[Any]
+
+
+@overload
+def solve(
+    hand: Hand, target: Number | None = None, **options: "Unpack[_options.Solve]"
+) -> Solved: ...
+@overload
+def solve(hand: Hand, target: _Several, **options: "Unpack[_options.Solve]") -> list[Solved]: ...
+@overload
+def solve(
+    hand: Hand,
+    target: Number | _Several | None = None,
+    *,
+    columns: _options.Names,
+    **options: "Unpack[_options.Solve]",
+) -> Targets: ...
+@overload
+def solve(
+    hand: Hand,
+    target: Number | _Several | None = None,
+    *,
+    out: PathLike,
+    columns: _options.Names | None = None,
+    **options: "Unpack[_options.Solve]",
+) -> dict[str, Any]: ...
+@_options.documented("solve", _options.Solve)
+def solve(
+    hand: Hand,
+    target: Number | _Several | None = None,
+    *,
+    out: PathLike | None = None,
+    columns: _options.Names | None = None,
+    **options: "Unpack[_options.Solve]",
+) -> Solved | list[Solved] | Targets | dict[str, Any]:
     """One hand's distinct solutions, the easiest first, with its counts and scores.
 
     Args:
         hand: `[3, 3, 8, 8]`, `"A J Q K"` or `[Fraction(8, 3), -4]`.
         target: 24, unless the game says otherwise. It may be a `Fraction`, or text such as `"1/6"`.
-        options: Those of a game; `limit` for the most solutions to list; `count=True` to count
-            a hand of eight or more cards, which otherwise gets one solution at once.
+            More than one, as in `range(1, 101)`, give a list.
+        columns: Return a table with a row for each target, and these columns of a census.
+        out: Write that table here, and return the tally.
+
+    >>> [each["witness"] for each in solve([2, 3], range(4, 7))]
+    [None, '3+2', '3*2']
     """
-    solved = call(_native.solve, hand_text(hand), {"target": target, **options}, progress=False)
-    if "--memory" in solved.get("nearest_omitted", ""):
-        warnings.warn(solved["nearest_omitted"], stacklevel=2)
-    return cast(Solved, solved)
+    settings = {"target": target, **options}
+    if out is not None or columns is not None:
+        with Watcher(enabled=True) as watcher:
+            settings |= {"out": out, "columns": columns}
+            table, tally = _native.solve_table(hand_text(hand), keywords(settings), watcher)
+        return json.loads(tally) if table is None else Targets(table, json.loads(tally))
+    solved: list[Solved] = call(_native.solve, hand_text(hand), settings, progress=False)
+    if "--memory" in solved[0].get("nearest_omitted", ""):
+        warnings.warn(solved[0]["nearest_omitted"], stacklevel=2)
+    return solved[0] if len(solved) == 1 else solved
 
 
-def reach(hand: Hand, **options: Option) -> list[Reached]:
-    """Every value that a hand reaches, ascending.
-
-    Args:
-        options: Those of a game; `whole=True` for whole numbers only; `range="1..100"`.
-    """
+@_options.documented("reach", _options.Reach)
+def reach(hand: Hand, **options: "Unpack[_options.Reach]") -> list[Reached]:
+    """Every value that a hand reaches, ascending."""
     return list(call(_native.reach, hand_text(hand), options, progress=False))

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any, TypedDict, overload
+from typing import TYPE_CHECKING, Any, TypedDict, overload
 
-from make24 import _native
+from make24 import _native, _options
 from make24._answers import is_collection, plain
-from make24._calls import Option, Watcher, keywords
-from make24._hands import Hand, Number, hand_text
+from make24._calls import Watcher, keywords, spelled
+from make24._hands import Hand, hand_text
+from make24._options import Number
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 class Move(TypedDict):
@@ -41,20 +45,24 @@ def _is_hand(item: object) -> bool:
 
 @overload
 def moves(  # type: ignore[overload-overlap]
-    hand: str | Iterable[int], target: Number | None = None, **options: Option
+    hand: str | Iterable[int], target: Number | None = None, **options: "Unpack[_options.OneHand]"
 ) -> Moves: ...
 @overload
 def moves(
-    hand: Iterable[Hand], target: Number | Iterable[Number] | None = None, **options: Option
+    hand: Iterable[Hand],
+    target: Number | Iterable[Number] | None = None,
+    **options: "Unpack[_options.OneHand]",
 ) -> list[Moves]: ...
-def moves(hand: Any, target: Any = None, **options: Option) -> Moves | list[Moves]:
+@_options.documented("moves", _options.OneHand)
+def moves(
+    hand: Any, target: Any = None, **options: "Unpack[_options.OneHand]"
+) -> Moves | list[Moves]:
     """Each different next step, the winning ones first and the easiest of those first.
 
     Args:
         hand: One hand, such as `[4, 9, 10, 13]` or `"8/3 3 8"`; or a batch of them, which runs on
             all cores and gives a list.
         target: One target; for a batch, one for all or one for each hand.
-        options: The rules of a game, `threads` and `memory`.
 
     >>> moves([4, 4, 10])["moves"][0]
     {'step': '10 - 4 = 6', 'left': '4 6', 'solvable': True, 'witness': '6*4'}
@@ -68,7 +76,7 @@ def moves(hand: Any, target: Any = None, **options: Option) -> Moves | list[Move
         sizes = f"{len(hands)} hands and {len(targets)} targets"
         raise ValueError(f"there are {sizes}; give one target for all, or one for each")
     puzzles = list(
-        zip(hands, (None if each is None else str(each) for each in targets), strict=True)
+        zip(hands, (None if each is None else spelled(each) for each in targets), strict=True)
     )
     with Watcher(enabled=True) as watcher:
         found: list[Moves] = _native.moves(puzzles, keywords(options), watcher)

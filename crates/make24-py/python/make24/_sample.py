@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
-from make24 import _native
-from make24._calls import Option, PathLike, call, spelled
+from make24 import _native, _options
+from make24._calls import PathLike, call, spelled
 from make24._frames import as_arrow
-from make24._rows import Rows, collect
+from make24._rows import Rows, collect, game_line
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 class Sample(Rows):
@@ -15,6 +18,13 @@ class Sample(Rows):
 
     `summary` holds what `make24 sample --json` prints, the seed included.
     """
+
+    def _headlines(self) -> list[str]:
+        totals = self.summary
+        solvable = totals["solvable"]
+        rate = f"{solvable:,} of {len(self):,} puzzles are solvable ({solvable / len(self):.2%})"
+        sides = "".join(f"; {rows:,} {side}" for side, rows in totals.get("split", {}).items())
+        return [game_line(totals["game"]), f"{rate}{sides}; seed {totals['seed']}"]
 
     def __repr__(self) -> str:
         return f"<Sample of {len(self):,} puzzles, seed {self.summary['seed']}>"
@@ -38,19 +48,30 @@ def _files_and_frames(exclude: object) -> tuple[list[object], list[object]]:
 
 @overload
 def sample(
-    n: int, *, out: None = None, exclude: object = None, progress: bool = True, **options: Option
+    n: int,
+    *,
+    out: None = None,
+    exclude: object = None,
+    progress: bool = True,
+    **options: "Unpack[_options.Sample]",
 ) -> Sample: ...
 @overload
 def sample(
-    n: int, *, out: PathLike, exclude: object = None, progress: bool = True, **options: Option
+    n: int,
+    *,
+    out: PathLike,
+    exclude: object = None,
+    progress: bool = True,
+    **options: "Unpack[_options.Sample]",
 ) -> dict[str, Any]: ...
+@_options.documented("sample", _options.Sample)
 def sample(
     n: int,
     *,
     out: PathLike | None = None,
     exclude: object = None,
     progress: bool = True,
-    **options: Option,
+    **options: "Unpack[_options.Sample]",
 ) -> Sample | dict[str, Any]:
     """Draws `n` different puzzles from a game, with no census.
 
@@ -60,10 +81,8 @@ def sample(
             worksheet, and `"folder/"` gets a file for each side of `split`.
         exclude: A path or a data frame, or a list of them, whose hands are left out.
         progress: Show notes, and the progress of long work, on standard error.
-        options: Those of a game, where `cards` may be a range; `seed`, `columns`, `split`,
-            `split_by`, `levels`, `score`, `keep`, `unsolvable`, `match_targets`, `weight`,
-            `prompt`, `completion`, `layout`, `threads`, `memory` and `force`.
-            `split` and `keep` may be dicts, such as `{"level": "3..4"}`.
+
+    `cards` may be a range, and `split` and `keep` may be dicts, such as `{"level": "3..4"}`.
 
     >>> len(sample(100, cards=range(3, 6), split={"train": 90, "test": 10}, seed=7))
     100

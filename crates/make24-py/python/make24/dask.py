@@ -5,11 +5,14 @@ Workers need make24 installed, and no disk in common: each sends its shard back 
 
 import tempfile
 from concurrent.futures import CancelledError
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import make24
-from make24 import _native
-from make24._calls import Keywords, Option, PathLike, Watcher, keywords
+from make24 import _native, _options
+from make24._calls import Keywords, PathLike, Watcher, keywords
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 try:
     from distributed import Client, as_completed, get_worker
@@ -51,6 +54,7 @@ def _run_shard(ticket: str, index: int, options: Keywords) -> list[tuple[str, by
         return _native.run_shard(ticket, index, scratch, options, stop_if_cancelled)
 
 
+@_options.documented("census", _options.Shard)
 def census(
     client: Client,
     out: PathLike,
@@ -59,7 +63,7 @@ def census(
     retries: int = 3,
     force: bool = False,
     progress: bool = True,
-    **options: Option,
+    **options: "Unpack[_options.Shard]",
 ) -> dict[str, Any]:
     """Runs the shards of a census on a cluster, merges them here, and returns the summary.
 
@@ -74,11 +78,12 @@ def census(
             a worker that dies.
         force: Replace a finished run, or discard an unfinished one with other settings.
         progress: Show notes and progress on standard error.
-        options: Those of `make24.census`. `threads` and `memory` are for each shard, and for the
-            merge. By default a shard has one thread, and its share of its worker's memory limit.
+
+    `threads` and `memory` are for each shard, and for the merge. By default a shard has one thread,
+    and its share of its worker's memory limit.
     """
     given = keywords(options)
-    limits: Keywords = {name: given[name] for name in ("threads", "memory") if name in given}
+    limits: dict[str, Any] = {name: given[name] for name in ("threads", "memory") if name in given}
     for_shard = {"threads": "1", **limits, **keywords({"method": given.get("method")})}
     usual_shards = 2 * max(1, sum(client.nthreads().values()))
 

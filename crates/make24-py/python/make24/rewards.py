@@ -16,12 +16,15 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 # verl loads this file by its path, outside the package, so imports are absolute.
-from make24 import _native
+from make24 import _native, _options
 from make24._answers import answer_cell, as_json, is_collection, plain
-from make24._calls import Option, PathLike, Watcher, keywords
+from make24._calls import PathLike, Watcher, keywords
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 # TRL passes these lists beside the columns of the data set.
 _NOT_COLUMNS = ("completion_ids", "environments")
@@ -51,14 +54,15 @@ class Reward:
         target_column: Likewise for targets. With no such column, the target is the game's.
         partial: The reward for each of some reasons, such as `{"wrong_value": 0.1}`.
         name: The name of its column in TRL's log.
-        options: Those of `make24.grade`, such as `extract="last"` or `use="any"`; `hand_pattern`
-            and `target_pattern`. Thinking is expected where a prompt ends in an open `<think>`,
-            unless `expect_thinking` says otherwise.
+
+    Thinking is expected where a prompt ends in an open `<think>`, unless `expect_thinking` says
+    otherwise.
     """
 
     # One that was pickled before it had this attribute gives no partial rewards.
     partial: Mapping[str, float] = MappingProxyType({})
 
+    @_options.documented("grade", _options.Reward)
     def __init__(
         self,
         hand_column: str | None = None,
@@ -66,8 +70,9 @@ class Reward:
         *,
         partial: Mapping[str, float] | None = None,
         name: str = "make24_reward",
-        **options: Option,
+        **options: "Unpack[_options.Reward]",
     ) -> None:
+        """See the class for the other arguments."""
         self.hand_column = hand_column
         self.target_column = target_column
         self.options: dict[str, Any] = {**options}
@@ -84,7 +89,8 @@ class Reward:
     @classmethod
     def from_file(cls, path: PathLike, **options: Any) -> "Reward":
         """A reward for the game of a file that make24 wrote. `options` override that game's."""
-        return cls(stored_game=_native.game_of(path, Watcher(enabled=False)), **options)
+        stored: dict[str, Any] = {"stored_game": _native.game_of(path, Watcher(enabled=False))}
+        return cls(**stored, **options)
 
     def __call__(
         self, prompts: object = None, completions: Sequence[Any] | None = None, **columns: Any

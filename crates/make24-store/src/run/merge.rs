@@ -42,7 +42,7 @@ pub fn merge(path: &Path, resources: &Resources, progress: &dyn Progress) -> Res
         if !dir.manifest().exists() {
             return Err(Refusal::NoShards(path.display().to_string()).into());
         }
-        let stored = Stored::open(path, &GameOptions::default())?;
+        let stored = Stored::open(&path.into(), &GameOptions::default())?;
         let summary = stored.summary(resources, 0, progress, |_| ())?;
         return Ok(Merged { game: stored.game, columns: stored.columns, summary });
     };
@@ -65,7 +65,7 @@ pub fn merge(path: &Path, resources: &Resources, progress: &dyn Progress) -> Res
         parts.sort_by_key(|&(number, _)| number);
         parts.dedup_by_key(|&mut (number, _)| number);
         let parts: Vec<_> = parts.into_iter().map(|(_, part)| part).collect();
-        let files = parts.iter().map(|part| part.path.clone()).collect();
+        let files: Vec<_> = parts.iter().map(|part| part.path.clone()).collect();
         let mut summary = Stored::of_parts(game.clone(), columns, files).summary(
             resources,
             0,

@@ -306,7 +306,7 @@ impl<'p> Run<'p> {
         let mut summary = match summary {
             Some(summary) => summary,
             None => {
-                let files = parts.iter().map(|part| part.path.clone()).collect();
+                let files: Vec<_> = parts.iter().map(|part| part.path.clone()).collect();
                 let stored = Stored::of_parts(census.game.clone(), census.columns, files);
                 stored.summary(&census.resources, 0, progress, |_| ())?
             }

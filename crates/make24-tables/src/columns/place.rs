@@ -5,9 +5,10 @@ use std::borrow::Cow;
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, RecordBatch};
 
+use crate::cards::parse_number_target;
 use crate::literal::Literal;
 use crate::spelling::Purpose;
-use crate::{Cells, Result};
+use crate::{CardError, Cells, Fraction, Result, parse_target};
 
 /// Where each row keeps one value.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,6 +80,12 @@ impl<'b> Values<'b> {
         }
         let inner = |text: Cow<'b, str>, key: &String| field(Literal::new(&text), key).into();
         self.path.iter().fold(self.cells.text(row), inner)
+    }
+
+    /// The row's cell as a target.
+    pub fn target(&mut self, row: usize) -> std::result::Result<Fraction, CardError> {
+        let is_number = self.path.is_empty() && !self.cells.is_text(row);
+        (if is_number { parse_number_target } else { parse_target })(&self.text(row))
     }
 
     /// Whether the row has a null here or on the way here, as opposed to empty text or no such key.

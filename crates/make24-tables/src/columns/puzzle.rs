@@ -257,7 +257,7 @@ impl PuzzleCells<'_, '_> {
             (Some(cells), Target::InPrompt(_, pattern)) => {
                 target_in(&prompt_text(cells.text(row), false), pattern)?
             }
-            (Some(cells), _) => parse_target(&cells.text(row))?,
+            (Some(cells), _) => cells.target(row)?,
             (None, _) => last.or(style.target).ok_or(RowError::NoTarget)?,
         };
         Ok((cards, target))

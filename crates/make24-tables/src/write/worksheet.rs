@@ -1,9 +1,9 @@
 //! A workbook to print: puzzles on one sheet, and their answers on another.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use arrow_array::RecordBatch;
-use arrow_schema::Schema;
 use rust_xlsxwriter::{Format, FormatAlign, FormatBorder, Workbook, Worksheet as Sheet, XlsxError};
 
 use super::spool::spooling;
@@ -11,24 +11,36 @@ use super::workbook::{MAX_ROWS, save, unfit, write_rows};
 use crate::format::TableFormat;
 use crate::{Error, IoError, Pending, Result};
 
-/// The title and the header.
-const HEAD_ROWS: u32 = 2;
-const FONT_POINTS: f64 = 13.0;
-/// A line of the title, which wraps.
-const LINE_POINTS: f64 = 19.0;
-/// Room to write by hand.
-const ROW_POINTS: f64 = 32.0;
-/// A character of that size is about this many of the standard ones, in which widths are given.
-const CHARACTER_WIDTH: f64 = 1.25;
+/// The lines above the rows, on each page: one to fill in, the title, and the header.
+const HEAD_ROWS: u32 = 3;
+/// The margins, in inches, and what they leave of both A4 and Letter.
+const MARGIN: f64 = 0.5;
+const FOOT_MARGIN: f64 = 0.75;
+const PAGE_POINTS: f64 = 690.0;
+/// In widths of a digit of the standard type, which has this size.
+const PAGE_WIDTH: f64 = 85.0;
+const STANDARD_POINTS: f64 = 11.0;
+/// The height of a line, over the size of its type.
+const LEADING: f64 = 1.4;
+/// The most page breaks that Excel takes.
+const MAX_BREAKS: usize = 1_023;
 
 /// What one sheet is like.
 pub struct Page {
     /// On its tab.
     pub name: &'static str,
+    /// The first line of each page, such as one for a name.
+    pub first_line: String,
     /// Above its header.
     pub title: String,
-    /// Of each column, in characters.
+    /// Of each column, in digits of its own type.
     pub widths: Vec<usize>,
+    /// The size of its type.
+    pub font_points: f64,
+    /// The least and the greatest height of a row. Between them, the longest section fills a page.
+    pub row_points: RangeInclusive<f64>,
+    /// The rows of this batch that start a section, and so a new page.
+    pub sections: Vec<usize>,
 }
 
 /// The workbook, as it is written.
@@ -37,34 +49,78 @@ pub struct Worksheet {
     workbook: Workbook,
     /// Of each sheet, below its header.
     rows: u32,
+    /// For each sheet, the rows that start a page.
+    breaks: Vec<Vec<u32>>,
 }
 
-fn cell_format() -> Format {
-    let centred =
-        Format::new().set_align(FormatAlign::Center).set_align(FormatAlign::VerticalCenter);
-    centred.set_font_size(FONT_POINTS).set_border(FormatBorder::Thin).set_text_wrap()
-}
+impl Page {
+    fn text_format(&self) -> Format {
+        Format::new()
+            .set_font_size(self.font_points)
+            .set_align(FormatAlign::VerticalCenter)
+            .set_text_wrap()
+    }
 
-fn lay_out(sheet: &mut Sheet, page: &Page, header: &Schema) -> std::result::Result<(), XlsxError> {
-    sheet.set_name(page.name)?.set_repeat_rows(0, HEAD_ROWS - 1)?.set_freeze_panes(HEAD_ROWS, 0)?;
-    sheet
-        .set_print_fit_to_pages(1, 0)
-        .set_footer("&CPage &P of &N")
-        .set_default_row_height(ROW_POINTS);
-    for (at, &width) in (0..).zip(&page.widths) {
-        sheet.set_column_width(at, CHARACTER_WIDTH * width as f64)?;
+    fn cell_format(&self) -> Format {
+        self.text_format().set_align(FormatAlign::Center).set_border(FormatBorder::Thin)
     }
-    let lines = page.title.chars().count().div_ceil(page.widths.iter().sum());
-    sheet.set_row_height(0, LINE_POINTS * (lines + 1) as f64)?;
-    let title = Format::new()
-        .set_font_size(FONT_POINTS)
-        .set_align(FormatAlign::VerticalCenter)
-        .set_text_wrap();
-    sheet.merge_range(0, 0, 0, page.widths.len() as u16 - 1, &page.title, &title)?;
-    for (at, field) in (0..).zip(header.fields()) {
-        sheet.write_with_format(1, at, field.name(), &cell_format().set_bold())?;
+
+    fn lay_out(
+        &self,
+        sheet: &mut Sheet,
+        first: &RecordBatch,
+    ) -> std::result::Result<(), XlsxError> {
+        let (digits, digit_width) =
+            (self.widths.iter().sum::<usize>(), self.font_points / STANDARD_POINTS);
+        // To fit a sheet to the page would make Excel pass over its page breaks.
+        let scale = (PAGE_WIDTH / (digit_width * digits as f64)).min(1.0);
+        sheet
+            .set_name(self.name)?
+            .set_repeat_rows(0, HEAD_ROWS - 1)?
+            .set_freeze_panes(HEAD_ROWS, 0)?;
+        sheet.set_print_scale(((100.0 * scale) as u16).max(10)).set_print_center_horizontally(true);
+        sheet
+            .set_margins(MARGIN, MARGIN, MARGIN, FOOT_MARGIN, MARGIN / 2.0, MARGIN / 2.0)
+            .set_footer("&CPage &P of &N");
+
+        let line = LEADING * self.font_points;
+        let heights = [
+            2.0 * line,
+            line * (self.title.chars().count().div_ceil(digits) as f64 + 0.5),
+            1.2 * line,
+        ];
+        let starts = [&[0], &self.sections[..], &[first.num_rows()]].concat();
+        let longest = starts.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0).max(1);
+        let row_points = (PAGE_POINTS / scale - heights.iter().sum::<f64>()) / longest as f64;
+        sheet.set_default_row_height(
+            row_points.clamp(*self.row_points.start(), *self.row_points.end()).floor(),
+        );
+        for (at, &width) in (0..).zip(&self.widths) {
+            sheet.set_column_width(at, digit_width * width as f64)?;
+        }
+        for (row, height) in (0..).zip(heights) {
+            sheet.set_row_height(row, height)?;
+        }
+        for (row, text) in (0..).zip([&self.first_line, &self.title]) {
+            sheet.merge_range(
+                row,
+                0,
+                row,
+                self.widths.len() as u16 - 1,
+                text,
+                &self.text_format(),
+            )?;
+        }
+        for (at, field) in (0..).zip(first.schema_ref().fields()) {
+            sheet.write_with_format(
+                HEAD_ROWS - 1,
+                at,
+                field.name(),
+                &self.cell_format().set_bold(),
+            )?;
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 impl Worksheet {
@@ -83,7 +139,12 @@ impl Worksheet {
         if rows > most {
             return Err(Error::NotForExcel(format!("it has over {most} rows")));
         }
-        Ok(Self { out: Pending::create(path, force)?, workbook: Workbook::new(), rows: 0 })
+        Ok(Self {
+            out: Pending::create(path, force)?,
+            workbook: Workbook::new(),
+            rows: 0,
+            breaks: Vec::new(),
+        })
     }
 
     /// Writes the next rows of each sheet, which have as many each. The first lay the sheets out.
@@ -94,15 +155,20 @@ impl Worksheet {
     pub fn write(&mut self, sheets: &[(Page, RecordBatch)]) -> Result<()> {
         for (at, (page, batch)) in sheets.iter().enumerate() {
             if self.workbook.worksheets().len() == at {
+                self.breaks.push(Vec::new());
                 let sheet = self.workbook.add_worksheet_with_constant_memory();
                 let sheet = sheet.map_err(|cause| IoError::Temporary(cause.to_string()))?;
-                spooling(self.out.path(), || {
-                    lay_out(sheet, page, batch.schema_ref()).map_err(unfit)
-                })?;
+                spooling(self.out.path(), || page.lay_out(sheet, batch).map_err(unfit))?;
             }
             let sheet = &mut self.workbook.worksheets_mut()[at];
             let first = HEAD_ROWS + self.rows;
-            spooling(self.out.path(), || write_rows(sheet, first, batch, Some(&cell_format())))?;
+            spooling(self.out.path(), || {
+                write_rows(sheet, first, batch, Some(&page.cell_format()))
+            })?;
+            let breaks = &mut self.breaks[at];
+            breaks.extend(page.sections.iter().map(|&row| first + row as u32));
+            breaks.truncate(MAX_BREAKS);
+            sheet.set_page_breaks(breaks).map_err(unfit)?;
         }
         self.rows += sheets[0].1.num_rows() as u32;
         Ok(())

@@ -11,6 +11,7 @@ use super::examples;
 use super::game_args::GameArgs;
 use super::sample_args::SampleArgs;
 use crate::operations::summary::DEFAULT_TOP;
+use crate::operations::threshold::DEFAULT_LISTED;
 use crate::operations::user_files::AnnotateColumns;
 
 /// Headings of `--help`, for the options that fewer people need.
@@ -55,19 +56,7 @@ pub enum Command {
     },
     /// List one hand's distinct solutions, the easiest first
     #[command(after_help = examples::SOLVE)]
-    Solve {
-        #[command(flatten)]
-        hand: HandArgs,
-        /// Show each step with its cost
-        #[arg(long)]
-        explain: bool,
-        /// List at most this many [default: all; one for each of many targets]
-        #[arg(long, value_name = "N")]
-        limit: Option<usize>,
-        /// Count and score a large hand too; with --limit 1, nine cards take seconds
-        #[arg(long)]
-        count: bool,
-    },
+    Solve(SolveArgs),
     /// List each next step from one hand, and whether the target can still be made after it
     #[command(after_help = examples::MOVES)]
     Moves(HandArgs),
@@ -86,19 +75,7 @@ pub enum Command {
     },
     /// Print the rates, histograms and hardest hands of a finished census, or the rates of several
     #[command(after_help = examples::SUMMARY)]
-    Summary {
-        /// Parquet files or run directories; or text files, with the options of their game
-        #[arg(value_name = "PATH", required = true)]
-        paths: Vec<PathBuf>,
-        /// One row of rates for each game and target, as several paths always give
-        #[arg(long, conflicts_with = "top")]
-        table: bool,
-        /// How many of the hardest hands and best targets to show
-        #[arg(long, value_name = "N", default_value_t = DEFAULT_TOP)]
-        top: usize,
-        #[command(flatten)]
-        game: GameArgs,
-    },
+    Summary(SummaryArgs),
     /// Count and write the rows in which two censuses differ
     #[command(after_help = examples::COMPARE)]
     Compare(CompareArgs),
@@ -137,7 +114,7 @@ pub enum Command {
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=100))]
         max_cards: Option<u8>,
         /// Show at most this many unsolvable hands of each size
-        #[arg(long, value_name = "N", default_value_t = 10)]
+        #[arg(long, value_name = "N", default_value_t = DEFAULT_LISTED)]
         limit: usize,
         #[command(flatten)]
         game: GameArgs,
@@ -189,6 +166,51 @@ pub struct CensusArgs {
     /// Print the method, rows, time and memory, and do no work
     #[arg(long, help_heading = LONG_RUNS)]
     pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct SolveArgs {
+    /// Show each step with its cost
+    #[arg(long)]
+    pub explain: bool,
+    /// List at most this many [default: all; one for each of many targets]
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
+    /// Count and score a large hand too; with --limit 1, nine cards take seconds
+    #[arg(long)]
+    pub count: bool,
+    /// Write a row for each target to a .csv, .tsv, .jsonl, .parquet, .arrow or .xlsx file
+    #[arg(long, value_name = "PATH", conflicts_with_all = ["explain", "limit"])]
+    pub out: Option<PathBuf>,
+    /// The columns of those rows, as in a census, and steps; without --out they are CSV on standard output
+    #[arg(long, value_name = "LIST", conflicts_with_all = ["explain", "limit"])]
+    pub columns: Option<AnnotateColumns>,
+    /// Replace a file that is already there
+    #[arg(long, requires = "out")]
+    pub force: bool,
+    #[command(flatten)]
+    pub hand: HandArgs,
+}
+
+#[derive(Args)]
+pub struct SummaryArgs {
+    /// Parquet files or run directories; or text files, with the options of their game
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// One row of rates for each game and target, as several paths always give
+    #[arg(long, conflicts_with = "top")]
+    pub table: bool,
+    /// Write that table to a .csv, .md or .tex file
+    #[arg(long, value_name = "PATH", conflicts_with = "top")]
+    pub out: Option<PathBuf>,
+    /// Replace a file that is already there
+    #[arg(long, requires = "out")]
+    pub force: bool,
+    /// How many of the hardest hands and best targets to show
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_TOP)]
+    pub top: usize,
+    #[command(flatten)]
+    pub game: GameArgs,
 }
 
 #[derive(Args)]

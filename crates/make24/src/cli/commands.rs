@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 
 use make24_census::{GameOption, GameOptions, check_budget};
 use make24_core::{Wanted, check_size, hand_text};
+use make24_store::Location;
 use make24_tables::{ColumnChoices, Context, FileChoices};
 use serde::Serialize;
 
-use super::args::{CensusArgs, Cli, Command, GradeArgs, HandArgs, TableArgs};
+use super::args::{
+    CensusArgs, Cli, Command, GradeArgs, HandArgs, SolveArgs, SummaryArgs, TableArgs,
+};
 use super::interrupts::Interrupts;
 use super::printer::{Printer, Streamed};
 use super::render;
@@ -17,10 +20,11 @@ use crate::operations::census::{self, Order, Output};
 use crate::operations::compare::Comparer;
 use crate::operations::grader::{Finding, Grader, NEEDS_NEG, Tracing, pattern_of};
 use crate::operations::moves::Mover;
-use crate::operations::rates::RateTable;
+use crate::operations::rates::{RateFile, RateTable};
 use crate::operations::reach::{self, Filter};
 use crate::operations::sample::Sampler;
 use crate::operations::solve::{self, Listing};
+use crate::operations::targets::{TargetTable, TargetTally};
 use crate::operations::user_files::{Annotator, Appender, GradeColumns, Grading, Marker, Reading};
 use crate::operations::{
     Failure, Job, Result, construct, game_and_hand, reproduce, summary, threshold, verify,
@@ -74,6 +78,7 @@ impl Command {
         match self {
             Self::Annotate(args) => args.table.file().is_none(),
             Self::Grade(args) => args.table.file().is_none(),
+            Self::Solve(args) => args.columns.is_some() && file_of(args.out.as_deref()).is_none(),
             Self::Sample(args) => file_of(args.out.as_deref()).is_none(),
             _ => false,
         }
@@ -110,9 +115,7 @@ impl Invocation<'_> {
                 self.interrupts.catch(true);
                 self.print(&census::merge(dir, job)?, render::census::written)?;
             }
-            Command::Solve { hand, explain, limit, count } => {
-                return self.solve(hand, Listing { limit: *limit, always_count: *count }, *explain);
-            }
+            Command::Solve(args) => return self.solve(args),
             Command::Moves(args) => {
                 let (game, cards) = game_and_hand(&args.game.read()?, &args.hand.join(" "))?;
                 let moves =
@@ -123,19 +126,14 @@ impl Invocation<'_> {
             Command::Reach { hand, whole, range } => {
                 self.reach(hand, Filter { whole: *whole, range: range.clone(), targets: false })?;
             }
-            Command::Summary { paths, table, top, game } => match (&paths[..], table) {
-                ([path], false) => {
-                    let described = summary::describe(path, &game.read()?, *top, job)?;
-                    self.print(&described, |out, described| {
-                        render::summary::described(out, described, *top)
-                    })?;
-                }
-                _ => self
-                    .print(&RateTable::read(paths, &game.read()?, job)?, render::summary::rates)?,
-            },
+            Command::Summary(args) => self.summary(args)?,
             Command::Compare(args) => {
                 let columns = args.columns.unwrap_or_default();
-                let comparer = Comparer::open([&args.a, &args.b], &args.game.read()?, columns)?;
+                let comparer = Comparer::open(
+                    [&args.a, &args.b].map(Location::from),
+                    &args.game.read()?,
+                    columns,
+                )?;
                 self.interrupts.catch(false);
                 self.print(
                     &comparer.write(args.out.as_deref(), args.force, job)?,
@@ -144,7 +142,12 @@ impl Invocation<'_> {
             }
             Command::Verify { stored, sample, seed, full } => {
                 let asked = verify::Thoroughness { sample: *sample, seed: *seed, full: *full };
-                let verified = verify::verify(&stored.path, &stored.game.read()?, asked, job)?;
+                let verified = verify::verify(
+                    &Location::from(&stored.path),
+                    &stored.game.read()?,
+                    asked,
+                    job,
+                )?;
                 self.print(&verified, render::verify::verified)?;
                 return Ok(Answer::yes_if(verified.ok));
             }
@@ -229,11 +232,57 @@ impl Invocation<'_> {
         self.print(&sampler.write(out, args.force, job)?, render::sample::sampled)
     }
 
-    fn solve(&self, args: &HandArgs, listing: Listing, explain: bool) -> Result<Answer> {
-        let (game, cards) = game_and_hand(&args.game.read()?, &args.hand.join(" "))?;
+    fn summary(&self, args: &SummaryArgs) -> Result<()> {
+        let (options, top) = (args.game.read()?, args.top);
+        let censuses: Vec<_> = args.paths.iter().map(Location::from).collect();
+        if let ([census], false, None) = (&censuses[..], args.table, &args.out) {
+            let described = summary::describe(census, &options, top, self.job)?;
+            return self.print(&described, |out, described| {
+                render::summary::described(out, described, top)
+            });
+        }
+        let file =
+            args.out.as_deref().map(|path| RateFile::create(path, args.force)).transpose()?;
+        let table = RateTable::read(&censuses, &options, self.job)?;
+        file.map(|file| file.write(&table)).transpose()?;
+        self.print(&table, |out, table| match &args.out {
+            Some(path) => writeln!(out, "written to {}", path.display()),
+            None => render::summary::rates(out, table),
+        })
+    }
+
+    /// `solve` with a row for each target.
+    fn tabulate(&self, table: &TargetTable<'_>, out: Option<&Path>, force: bool) -> Result<Answer> {
+        match out {
+            Some(_) => self.interrupts.catch(false),
+            None if self.cli.json => return Err(Failure::JsonOverTable),
+            None => {}
+        }
+        let tally = table.write(out, force, self.job)?;
+        match out {
+            Some(_) => self.print(&tally, render::hands::tally)?,
+            None => render::hands::tally_lines(&tally)
+                .iter()
+                .for_each(|line| self.job.progress.note(line)),
+        }
+        Ok(Answer::yes_if(tally.missed.is_empty()))
+    }
+
+    fn solve(&self, args: &SolveArgs) -> Result<Answer> {
+        let (game, cards) = game_and_hand(&args.hand.game.read()?, &args.hand.hand.join(" "))?;
+        if args.out.is_some() || args.columns.is_some() {
+            let table = TargetTable {
+                game: &game,
+                cards: &cards,
+                columns: args.columns.unwrap_or_default(),
+                always_count: args.count,
+            };
+            return self.tabulate(&table, file_of(args.out.as_deref()), args.force);
+        }
+        let (listing, explain) =
+            (Listing { limit: args.limit, always_count: args.count }, args.explain);
         let mut solving = solve::solve(&game, &cards, listing, self.job)?;
         let first = solving.next().expect("a game has a target")?;
-        let mut all_solvable = first.solvable;
         let style = render::hands::Style {
             rules: &game.rules,
             explain,
@@ -242,11 +291,12 @@ impl Invocation<'_> {
         };
         if style.is_only_target {
             self.print(&first, |out, solved| render::hands::solved(out, solved, &style))?;
-            return Ok(Answer::yes_if(all_solvable));
+            return Ok(Answer::yes_if(first.solvable));
         }
-        let rest = solving
-            .inspect(|solved| all_solvable &= solved.as_ref().is_ok_and(|solved| solved.solvable));
-        let mut all = [Ok(first)].into_iter().chain(rest);
+        let mut tally = TargetTally::new(&cards);
+        let mut all = [Ok(first)].into_iter().chain(solving).inspect(|solved| {
+            solved.iter().for_each(|solved| tally.add(solved.exact_target, solved.solvable));
+        });
         if self.cli.json {
             let all = Streamed::new(all);
             all.explain(self.printer.json(&all))?;
@@ -256,8 +306,9 @@ impl Invocation<'_> {
                     render::hands::solved(out, &solved?, &style).map_err(Failure::Stdout)
                 })
             })?;
+            self.print(&tally, render::hands::tally)?;
         }
-        Ok(Answer::yes_if(all_solvable))
+        Ok(Answer::yes_if(tally.missed.is_empty()))
     }
 
     fn reach(&self, args: &HandArgs, filter: Filter) -> Result<()> {

@@ -22,6 +22,7 @@ pub const MERGE: &str = "Example:
 pub const SOLVE: &str = "Examples:
   make24 solve 3 3 8 8 --explain
   make24 solve 1 2 3 4 5 6 --order fixed --ops +concat --target 100
+  make24 solve 4 4 4 4 --ops +sqrt,+factorial,+concat --target 1..30 --out fours.csv
   make24 solve 8/3 3 -8 --target -1/9";
 
 pub const MOVES: &str = "Examples:

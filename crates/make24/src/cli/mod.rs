@@ -15,8 +15,8 @@ use std::error::Error as _;
 use std::ffi::OsString;
 use std::io::{self, Write};
 
-use clap::Parser;
 use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
 use make24_census::{OptionError, Resources};
 
 use self::args::Cli;
@@ -62,12 +62,20 @@ fn with_negative_cards(args: impl Iterator<Item = OsString>) -> impl Iterator<It
         size.starts_with(|c: char| c.is_ascii_digit()) && size.contains(['/', ',', ' '])
     };
     args.scan(false, move |takes_cards, arg| {
-        *takes_cards |= arg == "solve" || arg == "reach";
+        *takes_cards |= ["solve", "moves", "reach"].iter().any(|command| arg == *command);
         Some(match arg.to_str() {
             Some(cards) if *takes_cards && is_cards(cards) => format!(" {cards}").into(),
             _ => arg,
         })
     })
+}
+
+/// The name and the help of each option of `command`, for the Python package's docstrings.
+pub fn option_help(command: &str) -> Vec<(String, String)> {
+    let cli = Cli::command();
+    let own = cli.find_subcommand(command).into_iter().flat_map(|command| command.get_arguments());
+    let help = |arg: &clap::Arg| Some((arg.get_long()?.to_owned(), arg.get_help()?.to_string()));
+    own.chain(cli.get_arguments()).filter_map(help).collect()
 }
 
 fn run_parsed(cli: &Cli) -> u8 {

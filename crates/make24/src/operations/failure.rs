@@ -95,6 +95,8 @@ pub enum Failure {
     TooManyMoves,
     #[error("--split: {0} cannot name a file and a split; use letters, digits and _")]
     SideName(String),
+    #[error("a table of rates cannot be written as {}; end --out in .csv, .md or .tex", .0.display())]
+    NoStyleOfRates(PathBuf),
     #[error("a census goes to a file or a directory; give --out a path such as hands.csv")]
     NoPath,
     #[error("shards go to a run directory, not to {}; give --out a name with no extension", .0.display())]

@@ -16,6 +16,7 @@ pub mod reproduce;
 pub mod sample;
 pub mod solve;
 pub mod summary;
+pub mod targets;
 pub mod threshold;
 pub mod totals;
 pub mod turning_point;

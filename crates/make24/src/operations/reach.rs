@@ -4,10 +4,13 @@ use std::ops::RangeInclusive;
 
 use make24_census::{Game, OneHand};
 use make24_core::{Exact, Fraction, Reach, Wanted, check_size};
-use num_rational::BigRational;
 use serde::Serialize;
 
 use super::{Failure, Job, Result};
+
+/// A hand of this many cards has millions of values, so up to this many are sought one by one.
+const LEAST_CARDS_FOR_CANDIDATES: usize = 7;
+const MOST_CANDIDATES: usize = 100_000;
 
 /// One value of a hand.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -34,21 +37,30 @@ pub struct Filter {
 
 impl Filter {
     fn keeps(&self, value: &Exact, game: &Game) -> bool {
-        if !self.whole && self.range.is_none() && !self.targets {
-            return true;
-        }
-        let value = value.to_rational();
-        let end = |end: &i64| BigRational::from_integer((*end).into());
-        let is_target = || match (value.numer().try_into(), value.denom().try_into()) {
-            (Ok(top), Ok(bottom)) => game.has_target(Fraction::new_raw(top, bottom)),
-            _ => false,
+        let is_within = |range: &RangeInclusive<i64>| {
+            (Exact::from(*range.start())..=Exact::from(*range.end())).contains(value)
         };
-        (value.is_integer() || !self.whole)
-            && self
-                .range
-                .as_ref()
-                .is_none_or(|range| (end(range.start())..=end(range.end())).contains(&value))
-            && (!self.targets || is_target())
+        (!self.whole || value.is_integer())
+            && self.range.as_ref().is_none_or(is_within)
+            && (!self.targets || value.to_card().is_some_and(|value| game.has_target(value)))
+    }
+
+    /// Every value that it could keep, if those are few.
+    fn candidates(&self, game: &Game) -> Option<Vec<Fraction>> {
+        let values: Vec<Fraction> = match &self.range {
+            _ if self.targets => game.given_targets().collect(),
+            Some(range) if self.whole || range.start() == range.end() => {
+                range.clone().take(MOST_CANDIDATES + 1).map(Fraction::from).collect()
+            }
+            _ => return None,
+        };
+        let is_kept = |value: &Fraction| {
+            let is_within = |range: &RangeInclusive<i64>| {
+                (Fraction::from(*range.start())..=Fraction::from(*range.end())).contains(value)
+            };
+            (!self.whole || value.is_integer()) && self.range.as_ref().is_none_or(is_within)
+        };
+        (values.len() <= MOST_CANDIDATES).then(|| values.into_iter().filter(is_kept).collect())
     }
 }
 
@@ -82,11 +94,18 @@ pub fn reach<T>(
     check_size(&game.rules, wanted, cards.len())
         .map_err(|_| Failure::TooLargeToReach(cards.len()))?;
     let plan = OneHand::new(game, cards, job.resources);
-    let solver = plan.reach_solver(wanted).ok_or_else(|| plan.reach_shortage())?;
-    job.progress.announce(plan.reach_seconds());
-    job.progress.phase("listing values", plan.reach_seconds());
-    let reached =
-        solver.reach(cards, &|value| filter.keeps(value, game), |reach| read(&Values(reach)));
+    let lists_all = filter.range.is_none() && !filter.targets;
+    let solver = plan.reach_solver(wanted, lists_all).ok_or_else(|| plan.reach_shortage())?;
+    let candidates =
+        (cards.len() >= LEAST_CARDS_FOR_CANDIDATES).then(|| filter.candidates(game)).flatten();
+    let seconds = if candidates.is_some() { 0.0 } else { plan.reach_seconds() };
+    job.progress.announce(seconds);
+    job.progress.phase("listing values", seconds);
+    let read = |reach: &Reach<'_>| read(&Values(reach));
+    let reached = match candidates {
+        Some(values) => solver.reach_among(cards, &values, read),
+        None => solver.reach(cards, &|value| filter.keeps(value, game), read),
+    };
     reached
         .map_err(Failure::from)
         .flatten()

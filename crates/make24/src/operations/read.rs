@@ -30,7 +30,7 @@ pub fn read(path: &Path, options: &GameOptions, job: Job<'_>) -> Result<(Vec<Rec
     if let Some((batches, derived)) = Derived::read_solutions(path, hold)? {
         return Ok((batches, Read::Solutions(derived)));
     }
-    let stored = Stored::open(path, options)?;
+    let stored = Stored::open(&path.into(), options)?;
     let (batches, summary) = stored.load(job.resources, job.progress)?;
     note_doubts(path, &stored, &summary, job);
     Ok((batches, Read::Census(CensusTotals::new(stored.game, stored.columns, summary).into())))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use make24_census::{By, Column, GameOptions, Summary};
-use make24_store::{Row, Stored};
+use make24_store::{Location, Row, Stored};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::Number;
@@ -152,8 +152,13 @@ pub(super) fn note_doubts(path: &Path, stored: &Stored, summary: &Summary, job: 
 }
 
 /// Reads a finished census. `options` give the game of a file that does not name it.
-pub fn describe(path: &Path, options: &GameOptions, top: usize, job: Job<'_>) -> Result<Described> {
-    let stored = Stored::open(path, options)?;
+pub fn describe(
+    census: &Location,
+    options: &GameOptions,
+    top: usize,
+    job: Job<'_>,
+) -> Result<Described> {
+    let stored = Stored::open(census, options)?;
     let (game, columns) = (&stored.game, stored.columns);
     let targets = game.targets.len();
     let counted = [Column::Solutions, Column::Expressions]
@@ -194,7 +199,7 @@ pub fn describe(path: &Path, options: &GameOptions, top: usize, job: Job<'_>) ->
             keep_among(&mut worst_hands, top, |other| other.targets_made <= targets_made, total);
         }
     })?;
-    note_doubts(path, &stored, &summary, job);
+    note_doubts(census.name(), &stored, &summary, job);
 
     let ranking = |compare| {
         (targets > 1 && By::of(columns) != By::Hand)

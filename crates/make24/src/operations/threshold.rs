@@ -18,6 +18,8 @@ use super::{Failure, Job, Result};
 
 /// Without `--max-cards`, a size that needs a census is tried only up to this many hands.
 const MOST_HANDS: u64 = 1_000_000;
+/// The unsolvable hands of each size that are listed, unless the user says.
+pub const DEFAULT_LISTED: usize = 10;
 const DEFAULT_MAX_CARDS: usize = 24;
 /// Unsolvable hands kept for each size. With more, later sizes take a census too.
 const MOST_KEPT: usize = 200_000;

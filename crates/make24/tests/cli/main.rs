@@ -20,6 +20,7 @@ mod released;
 mod runs;
 mod sample;
 mod steps;
+mod tables;
 mod training_sets;
 mod user_files;
 mod verify;
@@ -114,7 +115,8 @@ impl Scratch {
 
     /// Every row of a stored census, every bit of its scores included.
     fn rows(&self, name: &str) -> Vec<String> {
-        let stored = make24_store::Stored::open(&self.path(name), &Default::default()).unwrap();
+        let stored =
+            make24_store::Stored::open(&self.path(name).into(), &Default::default()).unwrap();
         let mut rows = Vec::new();
         let keep = |row: &make24_store::Row<'_>| {
             rows.push(format!("{row:?}"));

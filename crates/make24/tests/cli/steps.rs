@@ -243,6 +243,7 @@ fn moves_are_listed_with_the_easiest_win_first() {
         ["  step               left     finish", "  3 - (8/3) = 1/3    1/3 8    8/(1/3)"]
     );
     assert!(text.ends_with("8/3 3 8: 1 of 18 moves can still make 24\n"), "{text}");
+    here.run("moves -8/3 -9", 0);
     assert_eq!(here.json("moves 1 1", 1)["moves"][0]["witness"], json!(null));
     // The 4 that `3 + 1` makes is no digit to write beside the 2.
     let moves = here.json("moves 1 2 3 --ops add,concat", 0)["moves"].clone();

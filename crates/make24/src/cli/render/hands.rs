@@ -9,6 +9,7 @@ use super::{Grid, row, write_grid};
 use crate::operations::construct::Constructed;
 use crate::operations::moves::{JudgedMove, Moves};
 use crate::operations::reach::Values;
+use crate::operations::targets::{TargetTally, ranges};
 use crate::operations::{Failure, Result};
 use crate::words::{counted, grouped};
 use crate::{Reached, Solution, Solved};
@@ -42,6 +43,7 @@ pub fn solved(out: &mut dyn Write, solved: &Solved, style: &Style<'_>) -> io::Re
             counted(solutions, "distinct solution"),
             counted(expressions, "expression")
         )?,
+        _ if !style.is_only_target => writeln!(out)?,
         _ if style.can_count => {
             writeln!(out, "; this is the first solution found, and --count counts them all")?
         }
@@ -64,6 +66,23 @@ pub fn solved(out: &mut dyn Write, solved: &Solved, style: &Style<'_>) -> io::Re
         writeln!(out, "  and {} more", grouped(unlisted))?;
     }
     Ok(())
+}
+
+pub fn tally_lines(tally: &TargetTally) -> Vec<String> {
+    let made = format!(
+        "{} makes {} of {}",
+        tally.hand,
+        grouped(tally.made),
+        counted(tally.targets, "target")
+    );
+    let missed = (!tally.missed.is_empty())
+        .then(|| format!("missed: {}", ranges(&tally.missed).replace(',', ", ")));
+    [made].into_iter().chain(missed).collect()
+}
+
+pub fn tally(out: &mut dyn Write, tally: &TargetTally) -> io::Result<()> {
+    tally_lines(tally).iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    tally.path.iter().try_for_each(|path| writeln!(out, "written to {path}"))
 }
 
 pub fn moves(out: &mut dyn Write, moves: &Moves) -> io::Result<()> {

@@ -73,23 +73,10 @@ pub fn described(out: &mut dyn Write, described: &Described, top: usize) -> Resu
 }
 
 pub fn rates(out: &mut dyn Write, table: &RateTable) -> Result<()> {
-    let line = |RateRow { game, target, hands, rates, .. }: RateRow<'_>| {
-        row![
-            game,
-            target.map_or("all".into(), |target| target.to_string()),
-            grouped(hands),
-            grouped(&rates.by_hand.solvable),
-            rates.by_hand.percent(),
-            rates.by_draw.percent(),
-            rates.by_deal.map_or(String::new(), |rate| rate.percent())
-        ]
-    };
-    let heading = row!["game", "target", "hands", "solvable", "by hand", "by draw", "by deal"];
-    write_grid(
-        out,
-        [Left, Right, Right, Right, Right, Right, Right],
-        [heading].into_iter().chain(table.rows().map(line)),
-    )
+    let rows = [RateRow::HEADINGS.map(String::from)]
+        .into_iter()
+        .chain(table.rows().map(|row| row.cells()));
+    write_grid(out, [Left, Right, Right, Right, Right, Right, Right], rows)
 }
 
 fn targets(

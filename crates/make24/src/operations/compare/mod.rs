@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use make24_census::{
     By, Column, ColumnRequest, Columns, Game, GameOptions, Shortage, Spelling, check_budget,
 };
-use make24_store::{Derivation, Derived, Row, Stored};
+use make24_store::{Derivation, Derived, Location, Row, Stored};
 use make24_tables::TableWriter;
 use serde::Serialize;
 
@@ -105,23 +105,23 @@ fn difference(rows: [&Row<'_>; 2], differing: Columns, keys: Columns) -> Differe
 }
 
 /// Two censuses to compare.
-pub struct Comparer<'p> {
-    paths: [&'p Path; 2],
+pub struct Comparer {
+    locations: [Location; 2],
     censuses: [Stored; 2],
     /// The columns that both have, and those of them that decide.
     shared: Columns,
     deciding: Columns,
 }
 
-impl<'p> Comparer<'p> {
+impl Comparer {
     /// `options` give the game of any file that does not name its own.
     pub fn open(
-        paths: [&'p Path; 2],
+        locations: [Location; 2],
         options: &GameOptions,
         columns: ColumnRequest,
     ) -> Result<Self> {
         let censuses: [Stored; 2] =
-            Stored::open_all(&paths, options)?.try_into().ok().expect("there are two");
+            Stored::open_all(&locations, options)?.try_into().ok().expect("there are two");
         let [ours, theirs] = [0, 1].map(|side| By::of(censuses[side].columns));
         if ours != theirs {
             return Err(CompareError::OtherRows(ours.name(), theirs.name()).into());
@@ -139,7 +139,7 @@ impl<'p> Comparer<'p> {
             }
             .into());
         }
-        Ok(Self { paths, censuses, shared, deciding })
+        Ok(Self { locations, censuses, shared, deciding })
     }
 
     /// Compares them, and writes the rows that differ to `out`, if there is one.
@@ -180,7 +180,7 @@ impl<'p> Comparer<'p> {
         let rows = |side: usize| {
             let census = &self.censuses[side];
             let summary = census.summary(job.resources, 0, job.progress, |_| ())?;
-            super::summary::note_doubts(self.paths[side], census, &summary, job);
+            super::summary::note_doubts(self.locations[side].name(), census, &summary, job);
             Result::Ok(By::of(census.columns).rows(summary.hands(), census.game.targets.len()))
         };
         Ok([rows(0)?, rows(1)?])
@@ -236,7 +236,7 @@ impl<'p> Comparer<'p> {
         write(derived.stamp(waiting.take()))?;
 
         let [a, b] = [0, 1].map(|side| Compared {
-            path: self.paths[side].display().to_string(),
+            path: self.locations[side].name().display().to_string(),
             game: games[side].spelling(),
             label: games[side].label(),
             rows_of_its_own: rows[side] - shared_rows,

@@ -10,10 +10,17 @@ use make24_census::{Audience, Column, SampleRequest, rules_in_words};
 use make24_core::hand_text;
 use make24_tables::Page;
 
-/// Widths, in characters.
-const NARROW: usize = 8;
-const WIDE: usize = 44;
-const OTHER: usize = 18;
+/// Widths, in digits.
+const NARROW: usize = 6;
+const WIDE: usize = 34;
+const OTHER: usize = 14;
+/// What a pupil's page has in all, at [`PUPIL_POINTS`].
+const PUPIL_WIDTH: usize = 58;
+const LEAST_ROOM: usize = 24;
+/// Sizes of type.
+const PUPIL_POINTS: f64 = 16.0;
+const TEACHER_POINTS: f64 = 12.0;
+const NAME_LINE: &str = "Name: _________________________     Date: ____________";
 /// The sample's columns that the first columns of a sheet stand for.
 const SHOWN: [&str; 7] = ["hand", "target", "solvable", "witness", "nums", "level", "prompt"];
 
@@ -24,6 +31,8 @@ pub(super) struct Handout<'r> {
     request: &'r SampleRequest,
     /// That have been handed out.
     puzzles: i64,
+    /// The level of the page that is being filled.
+    level: Option<i64>,
 }
 
 /// With the signs that are taught in school.
@@ -36,22 +45,24 @@ fn answer(witness: Option<&str>) -> String {
     })
 }
 
-fn sheet<'b>(
-    name: &'static str,
-    title: String,
-    columns: impl Iterator<Item = Shown<'b>>,
-) -> (Page, RecordBatch) {
+/// Likewise a chain of steps, whose fractions stay as they are.
+fn steps(chain: &str) -> String {
+    chain.replace(" * ", " × ").replace(" / ", " ÷ ").replace('-', "−")
+}
+
+/// `page`, with the widths of `columns`, and their cells.
+fn sheet<'b>(page: Page, columns: impl Iterator<Item = Shown<'b>>) -> (Page, RecordBatch) {
     let (columns, widths): (Vec<_>, _) =
         columns.map(|(name, cells, width)| ((name, cells), width)).unzip();
     (
-        Page { name, title, widths },
+        Page { widths, ..page },
         RecordBatch::try_from_iter(columns).expect("each has a cell for each row"),
     )
 }
 
 impl<'r> Handout<'r> {
     pub fn new(request: &'r SampleRequest) -> Self {
-        Self { request, puzzles: 0 }
+        Self { request, puzzles: 0, level: None }
     }
 
     /// The next rows of the two sheets.
@@ -67,60 +78,99 @@ impl<'r> Handout<'r> {
         let longest_target = [game.targets[0], game.targets[game.targets.len() - 1]]
             .map(|end| end.to_string().len());
         let mut shared: Vec<Shown<'_>> = vec![
-            ("No.", Arc::new(numbers), NARROW),
+            ("No.", Arc::new(numbers), NARROW - 1),
             (
                 "Numbers",
                 Arc::new(StringArray::from_iter_values(nums)),
-                (longest_hand + 2).clamp(OTHER, WIDE),
+                longest_hand.clamp(OTHER - 2, WIDE),
             ),
             (
                 "Target",
                 batch[Column::Target.name()].clone(),
-                longest_target.into_iter().fold(NARROW, usize::max),
+                longest_target.into_iter().fold(NARROW, usize::max) + 1,
             ),
         ];
         let optional = |heading, name, width| {
             batch.column_by_name(name).map(|cells| (heading, cells.clone(), width))
         };
 
-        // An unsolvable puzzle has no level, which would give it away.
-        let has_unsolvable = self.request.unsolvable() > 0;
-        let level = optional("Level", "level", NARROW);
-        let (level_for_all, level_for_teacher) =
-            if has_unsolvable { (None, level) } else { (level, None) };
-        shared.extend(level_for_all);
+        let (levels, sections) = self.pages(batch);
+        shared.extend(levels.map(|levels| ("Level", levels, NARROW)));
 
-        let blank = ("Answer", new_null_array(&DataType::Utf8, rows), WIDE);
-        let for_pupils =
-            shared.clone().into_iter().chain(optional("Task", "prompt", WIDE)).chain([blank]);
+        let mut for_pupils =
+            Vec::from_iter(shared.iter().cloned().chain(optional("Task", "prompt", WIDE)));
+        let room = PUPIL_WIDTH.saturating_sub(for_pupils.iter().map(|column| column.2).sum());
+        for_pupils.push(("Answer", new_null_array(&DataType::Utf8, rows), room.max(LEAST_ROOM)));
+
         let answers = batch[Column::Witness.name()].as_string::<i32>().iter().map(answer);
         let answers: Shown<'_> = ("Answer", Arc::new(StringArray::from_iter_values(answers)), WIDE);
-        let others = batch.schema_ref().fields().iter().zip(batch.columns());
-        let others = others.filter(|(field, _)| !SHOWN.contains(&field.name().as_str())).map(
-            |(field, cells)| {
-                (
-                    field.name().as_str(),
-                    cells.clone(),
-                    if field.name() == "steps" { WIDE } else { OTHER },
-                )
-            },
-        );
-        let for_teacher =
-            shared.into_iter().chain(level_for_teacher).chain([answers]).chain(others);
-        let title = format!(
-            "The easiest answer to each. Others may be right too. (Seed {})",
-            self.request.seed
-        );
-        [
-            sheet(
-                "Puzzles",
-                format!(
-                    "Make the target. {}",
-                    rules_in_words(&game.rules, has_unsolvable, Audience::Pupil)
+        let others = batch
+            .schema_ref()
+            .fields()
+            .iter()
+            .map(|field| field.name().as_str())
+            .zip(batch.columns());
+        let others =
+            others.filter(|(name, _)| !SHOWN.contains(name)).map(|(name, cells)| match name {
+                "steps" => (
+                    name,
+                    Arc::new(
+                        cells
+                            .as_string::<i32>()
+                            .iter()
+                            .map(|chain| chain.map(steps))
+                            .collect::<StringArray>(),
+                    ) as ArrayRef,
+                    WIDE,
                 ),
-                for_pupils,
-            ),
-            sheet("Answers", title, for_teacher),
+                _ => (name, cells.clone(), OTHER),
+            });
+        let rules = rules_in_words(&game.rules, self.request.unsolvable() > 0, Audience::Pupil);
+        let puzzles = Page {
+            name: "Puzzles",
+            first_line: NAME_LINE.into(),
+            title: format!("Make the target. {rules} Show your working."),
+            widths: Vec::new(),
+            font_points: PUPIL_POINTS,
+            row_points: 44.0..=110.0,
+            sections,
+        };
+        let key = Page {
+            name: "Answers",
+            first_line: format!("Answers (seed {})", self.request.seed),
+            title: "The easiest answer to each. Others may be right too.".into(),
+            widths: Vec::new(),
+            font_points: TEACHER_POINTS,
+            row_points: if batch.column_by_name("steps").is_some() {
+                34.0..=34.0
+            } else {
+                20.0..=28.0
+            },
+            sections: Vec::new(),
+        };
+        [
+            sheet(puzzles, for_pupils.into_iter()),
+            sheet(key, shared.into_iter().chain([answers]).chain(others)),
         ]
+    }
+
+    /// The level of each row's page, if there are levels, and the rows that start a page. An
+    /// unsolvable puzzle has no level, which would give it away, so it takes that of its page.
+    fn pages(&mut self, batch: &RecordBatch) -> (Option<ArrayRef>, Vec<usize>) {
+        let Some(own) =
+            batch.column_by_name("level").map(|levels| levels.as_primitive::<Int64Type>())
+        else {
+            return (None, Vec::new());
+        };
+        let (mut levels, mut sections) = (Vec::new(), Vec::new());
+        self.level = self.level.or_else(|| own.iter().flatten().next());
+        for (row, level) in own.iter().enumerate() {
+            if level.is_some() && level != self.level {
+                sections.push(row);
+                self.level = level;
+            }
+            levels.push(self.level);
+        }
+        (Some(Arc::new(Int64Array::from(levels))), sections)
     }
 }

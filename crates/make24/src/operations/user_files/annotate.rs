@@ -34,8 +34,10 @@ const COUNTED: [Column; 4] =
 /// The value of `--columns`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct AnnotateColumns {
-    of_census: ColumnRequest,
-    has_steps: bool,
+    /// Those that a census has too.
+    pub of_census: ColumnRequest,
+    /// Whether `steps` is among them.
+    pub has_steps: bool,
 }
 
 impl FromStr for AnnotateColumns {

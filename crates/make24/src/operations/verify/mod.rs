@@ -9,13 +9,11 @@ mod recount;
 mod report;
 mod rows;
 
-use std::path::Path;
-
 use make24_census::{
     By, Census, Column, Columns, GameOptions, GivenHands, Recount, Resources, duration_text,
 };
 use make24_check::{PRIME, Point, Weights, has_checksum};
-use make24_store::Stored;
+use make24_store::{Location, Stored};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
@@ -222,12 +220,12 @@ fn check(stored: &Stored, asked: Thoroughness, job: Job<'_>) -> Result<Checked, 
 
 /// Checks a finished census. `options` give the game of a file that does not name it.
 pub fn verify(
-    path: &Path,
+    census: &Location,
     options: &GameOptions,
     asked: Thoroughness,
     job: Job<'_>,
 ) -> Result<Verified, Failure> {
-    let stored = Stored::open(path, options);
+    let stored = Stored::open(census, options);
     let game_is_assumed = stored.as_ref().is_ok_and(|stored| stored.game_is_assumed);
     match stored.map_err(Stop::from).and_then(|stored| check(&stored, asked, job)) {
         Ok(checked) => Ok(Verified { ok: true, finding: Finding::Passed(checked) }),
