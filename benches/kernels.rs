@@ -4,12 +4,12 @@ use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use make24_core::{
-    Cancel, Deck, Hands, Instructions, Join, JoinGame, Rules, Share, Solver, Steps, TargetBits,
+    Cancel, Deck, Multisets, Instructions, Join, DeckJob, Rules, Share, Solver, Steps, TargetBits,
     Tuning, Wanted, Watch,
 };
 
-fn standard(cards: usize) -> Hands {
-    Hands::new(Deck::new((1..=13).map(|value| (value, Some(4)))).expect("a deck"), cards)
+fn standard(cards: usize) -> Multisets {
+    Multisets::new(Deck::new((1..=13).map(|value| (value, Some(4)))).expect("a deck"), cards)
 }
 
 fn tuning() -> Tuning {
@@ -21,7 +21,7 @@ fn join(bench: &mut Criterion) {
     for (name, complexity) in [("counts", false), ("scores", true)] {
         let wanted = Wanted { expressions: true, complexity, ..Wanted::default() };
         let game =
-            JoinGame { hands: &hands, cards: 7, rules: Rules::default(), targets: &[24], wanted };
+            DeckJob { hands: &hands, cards: 7, dealt: hands.count(7), rules: Rules::default(), targets: &[24], wanted };
         let join = Join::new(game, tuning(), Cancel::default()).expect("tables");
         for instructions in Instructions::available() {
             let run = || join.run(&mut join.totals(), Share::WHOLE, instructions, &Watch::NONE);
@@ -58,12 +58,13 @@ fn solver(bench: &mut Criterion) {
 
 fn bitsets(bench: &mut Criterion) {
     let tiles = [3, 6, 25, 50, 75, 100];
-    let hands = Hands::new(Deck::new(tiles.map(|tile| (tile, Some(1)))).expect("a deck"), 6);
+    let hands = Multisets::new(Deck::new(tiles.map(|tile| (tile, Some(1)))).expect("a deck"), 6);
     let (rules, targets) = (
         Rules { steps: Steps::Positive, use_all: false, ..Rules::default() },
         Vec::from_iter(100..1000),
     );
-    let bits = TargetBits::new(&hands, 6, rules, &targets, 1 << 26, Instructions::best());
+    let job = DeckJob { hands: &hands, cards: 6, dealt: 1, rules, targets: &targets, wanted: Wanted::NONE };
+    let bits = TargetBits::new(job, 1 << 26, Instructions::best());
     bench.bench_function("900 targets of one Countdown set", |timer| {
         timer.iter(|| bits.decide(black_box(&tiles), &mut Vec::new()))
     });

@@ -6,8 +6,7 @@ use make24_core::Ways;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use crate::columns::count_made;
-use crate::{By, Game, Rows};
+use crate::Game;
 
 /// The unsolvable rows that a summary remembers.
 const LISTED: usize = 100;
@@ -48,14 +47,14 @@ impl Sums {
 }
 
 /// What one hand counts for, beside 1.
-struct HandWays {
+pub(crate) struct HandWays {
     draws: Ways,
     /// 0 when copies are unlimited.
     deals: Ways,
 }
 
 impl HandWays {
-    fn of(game: &Game, cards: &[u64]) -> Self {
+    pub fn of(game: &Game, cards: &[u64]) -> Self {
         Self { draws: game.orderings(cards), deals: game.deals(cards).unwrap_or(Ways::Small(0)) }
     }
 }
@@ -108,7 +107,7 @@ impl Weighted {
     }
 }
 
-/// So many solvable out of so many.
+/// How many are solvable, out of how many.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub struct Rate {
@@ -121,7 +120,7 @@ impl Rate {
         Self { solvable: &of - unsolvable, of }
     }
 
-    /// From 0 to 1.
+    /// The rate, from 0 to 1.
     pub fn fraction(&self) -> f64 {
         // Doubles stop at 2^1024.
         let excess = self.of.bits().saturating_sub(512);
@@ -166,12 +165,12 @@ pub struct Summary {
     pub solutions: u128,
     /// The first unsolvable rows, as hand and target.
     pub first_unsolvable: Vec<(Vec<u64>, i64)>,
-    /// Of the rows. Whoever stores them or reads them fills it in.
+    /// The digest of the rows. Whoever stores them or reads them fills it in.
     pub digest: String,
 }
 
 impl Summary {
-    /// Of no hands.
+    /// The summary of no hands.
     pub fn new(game: &Game) -> Self {
         Self {
             all: Totals::new(1),
@@ -196,28 +195,6 @@ impl Summary {
         game.targets.len() * (size_of::<u64>() + 2 * size_of::<u128>() + draws + deals)
     }
 
-    /// Does the slow part of adding `rows`, and returns the rest, to be done under a lock.
-    pub(crate) fn addition<'r>(
-        game: &'r Game,
-        by: By,
-        rows: &'r Rows<'_>,
-    ) -> impl FnOnce(&mut Self) + 'r {
-        let ways: Vec<_> = rows.hands.iter().map(|hand| HandWays::of(game, &hand.cards)).collect();
-        move |summary| {
-            for ((hand, solvable), ways) in rows.by_hand().zip(&ways) {
-                if by == By::Hand {
-                    summary.add_total(ways, solvable.len() - count_made(solvable));
-                } else {
-                    summary.add(game, &hand.cards, solvable, ways);
-                }
-            }
-            for outcome in &rows.outcomes {
-                summary.expressions += u128::from(outcome.expressions.unsigned_abs());
-                summary.solutions += u128::from(outcome.solutions.unsigned_abs());
-            }
-        }
-    }
-
     /// Adds one hand, with whether it makes each target. Hands may come in any order.
     pub fn add_hand(&mut self, game: &Game, cards: &[u64], solvable: &[bool]) {
         self.add(game, cards, solvable, &HandWays::of(game, cards));
@@ -229,7 +206,7 @@ impl Summary {
         self.add_total(&HandWays::of(game, cards), game.targets.len() - made);
     }
 
-    fn add_total(&mut self, ways: &HandWays, missed: usize) {
+    pub(crate) fn add_total(&mut self, ways: &HandWays, missed: usize) {
         self.all.add(0, ways, 1);
         self.unsolvable.add(0, ways, missed as u64);
         self.complete_hands += u64::from(missed == 0);
@@ -260,7 +237,7 @@ impl Summary {
         }
     }
 
-    fn add(&mut self, game: &Game, cards: &[u64], solvable: &[bool], ways: &HandWays) {
+    pub(crate) fn add(&mut self, game: &Game, cards: &[u64], solvable: &[bool], ways: &HandWays) {
         self.all.add(0, ways, 1);
         if !solvable.contains(&false) {
             self.complete_hands += 1;
@@ -307,7 +284,7 @@ impl Summary {
         self.unsolvable.hands[a].cmp(&self.unsolvable.hands[b])
     }
 
-    /// Likewise by deal.
+    /// Orders the targets at two positions by their rate by deal, the higher first.
     pub fn compare_by_deal(&self, a: usize, b: usize) -> Ordering {
         let deals = &self.unsolvable.deals;
         if deals.big.is_empty() {

@@ -1,14 +1,34 @@
 //! Options, the planner, and every method's rows.
 
-mod common;
-
 use std::sync::Mutex;
 
-use common::{game, request, resources};
 use make24_census::*;
 use make24_core::Outcome;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+
+/// From `cards=5 values=1..9`.
+fn game(words: &str) -> Game {
+    let mut options = GameOptions::default();
+    for (name, text) in words.split_whitespace().map(|word| word.split_once('=').unwrap()) {
+        let option = GameOption::ALL.iter().find(|option| option.name() == name).unwrap();
+        options.set(*option, text).unwrap();
+    }
+    options.resolve().unwrap()
+}
+
+fn request(words: &str, columns: &str) -> Request {
+    let game = game(words);
+    let (columns, _) =
+        columns.parse::<ColumnRequest>().unwrap().for_census(&game, By::Puzzle).unwrap();
+    Request { game, columns, method: None, destination: Destination::Run }
+}
+
+/// A machine of its own, so that no test depends on the one that runs it.
+fn resources(threads: usize, megabytes: usize) -> Resources {
+    let memory = megabytes * 1_000_000;
+    Resources { threads, memory, machine_memory: 1 << 40, cancel: Default::default() }
+}
 
 #[derive(Default)]
 struct Notes(Mutex<Vec<String>>);
@@ -88,8 +108,8 @@ fn questions_have_the_answers_of_the_plain_enumerator() {
         let census = Census::plan(request(&words, asked), resources(2, 500)).unwrap();
         prop_assume!(census.game.cards <= 4);
         let mut found = Vec::new();
-        let pick = |rows: &Rows<'_>| rows.answers.clone();
-        census.gather(&Silent, pick, |answers| found.extend(answers)).unwrap();
+        let pick = |rows: &Rows<'_>| rows.analyses.clone();
+        census.gather(&Silent, pick, |analyses| found.extend(analyses)).unwrap();
 
         let Game { deck, cards, targets, rules, .. } = &census.game;
         let names: Vec<_> = rules.ops.iter().map(|op| op.name()).collect();
@@ -121,7 +141,7 @@ fn questions_have_the_answers_of_the_plain_enumerator() {
                     (without.expressions(&hand, target) == 0).then_some(name)
                 });
                 let needed: Vec<_> = needed.collect();
-                let expected = Answers {
+                let expected = Analysis {
                     needs_division: is_solvable && needed.contains(&"div"),
                     nearest_whole,
                     distance: nearest_whole.map(|whole| (whole - target).abs()),
@@ -277,5 +297,5 @@ fn the_plan_for_eleven_cards_in_the_docs_is_accepted() {
     let resources = resources.with_memory(Limits::parse_memory(value("--memory")).unwrap());
     let request =
         Request { destination: Destination::Shards, ..request("cards=11", value("--columns")) };
-    assert!(Census::plan(request, resources).unwrap().division(4).by_join);
+    assert!(Census::plan(request, resources).unwrap().sharding(4).by_join);
 }

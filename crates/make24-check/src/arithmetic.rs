@@ -5,8 +5,8 @@ use num_integer::Integer;
 use num_rational::BigRational;
 use num_traits::{One, Pow, Signed, ToPrimitive, Zero};
 
-use crate::rules::Reason;
-use crate::syntax::{Binary, Unary};
+use crate::Reason;
+use crate::{Binary, Unary};
 
 /// `BigRational::new`, without the cost of a big gcd when both parts are small.
 pub(crate) fn ratio(numerator: BigInt, denominator: BigInt) -> BigRational {

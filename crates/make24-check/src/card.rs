@@ -4,7 +4,7 @@ use std::fmt;
 
 use num_rational::{BigRational, Rational64};
 
-/// In lowest terms. Cards sort in some fixed order, which is by size for those of a deck.
+/// A card in lowest terms. Cards sort in some fixed order, which is by size for those of a deck.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Card {
     numerator: i64,
@@ -45,13 +45,13 @@ pub fn exactly(number: impl Into<Rational64>) -> BigRational {
 }
 
 impl Card {
-    /// What it equals.
+    /// The card's exact value.
     pub fn value(self) -> BigRational {
         BigRational::new_raw(self.numerator.into(), self.denominator.into())
     }
 
-    /// The same, if it is written as one number with no sign.
-    pub(crate) fn natural(self) -> Option<u64> {
+    /// The card's value, if it is written as one number with no sign.
+    pub fn natural(self) -> Option<u64> {
         u64::try_from(self.numerator).ok().filter(|_| self.denominator == 1)
     }
 

@@ -7,38 +7,18 @@ use num_bigint::BigInt;
 use num_rational::{BigRational, Rational64};
 use num_traits::Zero;
 
-use crate::allowance::Allowance;
+use crate::Rules;
+use crate::Tree;
 use crate::card::{Card, Dealt, cards_of, exactly};
-use crate::judge::numeral_allowed;
-use crate::rules::Rules;
-use crate::syntax::{Binary, Numeral, Unary};
+use crate::quota::Quota;
+use crate::rules::numeral_allowed;
+use crate::{Binary, Numeral};
 use crate::{Solution, arithmetic};
 
 /// One value, answer, leaf or tree, with its place in a table that is growing.
 pub(crate) const ITEM_BYTES: usize = 360;
 /// One simplified solution, for each of its cards.
 pub(crate) const SOLUTION_BYTES_PER_CARD: usize = 400;
-
-/// A written expression, with the value of every node.
-#[derive(Debug)]
-pub enum Tree {
-    /// A card.
-    Card(BigRational),
-    /// A number written with the digits of one or more cards.
-    Numeral(BigRational, Numeral),
-    /// An operator on one operand.
-    Unary(BigRational, Unary, Rc<Tree>),
-    /// An operator on two.
-    Binary(BigRational, Binary, Rc<Tree>, Rc<Tree>),
-}
-
-impl Tree {
-    /// What the expression equals.
-    pub fn value(&self) -> &BigRational {
-        let (Self::Card(v) | Self::Numeral(v, _) | Self::Unary(v, ..) | Self::Binary(v, ..)) = self;
-        v
-    }
-}
 
 /// Numerator and denominator. `BigRational` hashes by continued fraction, which is slow.
 pub(crate) type Key = (BigInt, BigInt);
@@ -74,7 +54,7 @@ pub(crate) fn proper_splits(cards: &[Card], rules: &Rules) -> Vec<(Vec<Card>, Ve
 }
 
 /// The ways to write all of `cards` as one number.
-pub(crate) fn leaves(cards: &[Card], rules: &Rules, allowance: &Allowance<'_>) -> Vec<Tree> {
+pub(crate) fn leaves(cards: &[Card], rules: &Rules, quota: &Quota<'_>) -> Vec<Tree> {
     let mut leaves = Vec::new();
     if let [card] = cards {
         leaves.push(Tree::Card(card.value()));
@@ -88,10 +68,10 @@ pub(crate) fn leaves(cards: &[Card], rules: &Rules, allowance: &Allowance<'_>) -
     let cuts = if rules.decimal || rules.repeat { (cards.len() + 1).pow(2) } else { 1 };
     let rearranged = if rules.fixed_order { 1 } else { cards.len() };
     let bytes = (1..=rearranged).fold(cuts * ITEM_BYTES, usize::saturating_mul);
-    if !allowance.hold(bytes) {
+    if !quota.hold(bytes) {
         return leaves;
     }
-    allowance.release(bytes);
+    quota.release(bytes);
     let mut orders = vec![String::new()];
     for card in cards {
         let with_card = |s: &String, at| format!("{}{card}{}", &s[..at], &s[at..]);
@@ -101,7 +81,7 @@ pub(crate) fn leaves(cards: &[Card], rules: &Rules, allowance: &Allowance<'_>) -
     }
     let cuts = (0..=cards.len()).flat_map(|end| (0..=end).map(move |point| (point, end)));
     for (digits, (point, end)) in cuts.flat_map(|cut| orders.iter().map(move |s| (s, cut))) {
-        if !allowance.hold(0) {
+        if !quota.hold(0) {
             break;
         }
         let numeral = Numeral {
@@ -143,8 +123,8 @@ pub(crate) fn undone(
 /// The plain solver. It remembers the sub-hands that it has seen, so drop it to free them.
 pub struct Enumerator<'a> {
     rules: Rules,
-    allowance: Allowance<'a>,
-    /// By cards, and by the most unary operators that may end the expression.
+    quota: Quota<'a>,
+    /// The values made, by cards and by the most unary operators that may end the expression.
     values: HashMap<(Vec<Card>, u32), Rc<Counts>>,
     counts: HashMap<(Vec<Card>, Key), u128>,
     trees: HashMap<(Vec<Card>, Key, u32), Vec<Rc<Tree>>>,
@@ -156,27 +136,27 @@ impl<'a> Enumerator<'a> {
         Self::limited(rules, &|_| true)
     }
 
-    /// One that often asks whether it may go on, given the bytes that it holds.
+    /// An enumerator that often asks whether it may go on, given the bytes that it holds.
     pub fn limited(rules: Rules, may_hold: &'a dyn Fn(usize) -> bool) -> Self {
         Self {
             rules,
-            allowance: Allowance::new(may_hold),
+            quota: Quota::new(may_hold),
             values: HashMap::new(),
             counts: HashMap::new(),
             trees: HashMap::new(),
         }
     }
 
-    /// Whether it was ever told not to. No answer from then on means anything.
+    /// Whether the enumerator was ever told to stop. No answer from then on means anything.
     pub fn was_stopped(&self) -> bool {
-        self.allowance.was_stopped()
+        self.quota.was_stopped()
     }
 
     /// Adds expressions of one value to a table.
     fn add(&self, counts: &mut Counts, value: BigRational, count: u128) {
         let digits = (value.numer().bits() + value.denom().bits()) as usize / 2;
         *counts.entry(value.into_raw()).or_insert_with(|| {
-            self.allowance.hold(ITEM_BYTES + digits);
+            self.quota.hold(ITEM_BYTES + digits);
             0
         }) += count;
     }
@@ -206,7 +186,7 @@ impl<'a> Enumerator<'a> {
         self.selections(cards).iter().flat_map(|cards| self.trees(cards, &target, depth)).collect()
     }
 
-    /// Those of them that differ once simplified.
+    /// The expressions that equal the target and that differ once simplified.
     pub fn distinct(
         &mut self,
         cards: &[impl Dealt],
@@ -215,7 +195,7 @@ impl<'a> Enumerator<'a> {
         let mut distinct = BTreeSet::new();
         for tree in self.list(cards, target) {
             let is_new = distinct.insert(Solution::of(&tree));
-            if !self.allowance.hold(usize::from(is_new) * cards.len() * SOLUTION_BYTES_PER_CARD) {
+            if !self.quota.hold(usize::from(is_new) * cards.len() * SOLUTION_BYTES_PER_CARD) {
                 break;
             }
         }
@@ -244,15 +224,15 @@ impl<'a> Enumerator<'a> {
             return known.clone();
         }
         let mut counts = Counts::new();
-        if !self.allowance.hold(ITEM_BYTES) {
+        if !self.quota.hold(ITEM_BYTES) {
             return Rc::new(counts);
         }
         if depth > 0 {
             let (bare, inner) = (self.values(cards, 0), self.values(cards, depth - 1));
-            for (value, &count) in bare.iter().take_while(|_| self.allowance.hold(0)) {
+            for (value, &count) in bare.iter().take_while(|_| self.quota.hold(0)) {
                 self.add(&mut counts, value_of(value), count);
             }
-            for (operand, &count) in inner.iter().take_while(|_| self.allowance.hold(0)) {
+            for (operand, &count) in inner.iter().take_while(|_| self.quota.hold(0)) {
                 let operand = value_of(operand);
                 for value in
                     self.rules.unary.iter().filter_map(|&op| self.rules.unary_step(op, &operand))
@@ -261,13 +241,13 @@ impl<'a> Enumerator<'a> {
                 }
             }
         } else {
-            for leaf in leaves(cards, &self.rules, &self.allowance) {
+            for leaf in leaves(cards, &self.rules, &self.quota) {
                 self.add(&mut counts, leaf.value().clone(), 1);
             }
             for (left, right) in proper_splits(cards, &self.rules) {
                 let (left, right) = (self.listed(&left), self.listed(&right));
                 let pairs = left.iter().flat_map(|a| right.iter().map(move |b| (a, b)));
-                for ((a, m), (b, n)) in pairs.take_while(|_| self.allowance.hold(0)) {
+                for ((a, m), (b, n)) in pairs.take_while(|_| self.quota.hold(0)) {
                     for value in
                         self.rules.binary.iter().filter_map(|&op| self.rules.binary_step(op, a, b))
                     {
@@ -300,7 +280,7 @@ impl<'a> Enumerator<'a> {
         let (known, unknown) = if left_is_known { (left, right) } else { (right, left) };
         let mut pairs = Vec::new();
         for (x, _) in self.listed(known) {
-            if !self.allowance.hold(0) {
+            if !self.quota.hold(0) {
                 break;
             }
             let candidates = match undone(op, left_is_known, &x, value) {
@@ -326,13 +306,12 @@ impl<'a> Enumerator<'a> {
         if let Some(&known) = self.counts.get(&question) {
             return known;
         }
-        if !self.allowance.hold(ITEM_BYTES) {
+        if !self.quota.hold(ITEM_BYTES) {
             return 0;
         }
-        let mut total = leaves(cards, &self.rules, &self.allowance)
-            .iter()
-            .filter(|l| l.value() == value)
-            .count() as u128;
+        let mut total =
+            leaves(cards, &self.rules, &self.quota).iter().filter(|l| l.value() == value).count()
+                as u128;
         for (left, right) in proper_splits(cards, &self.rules) {
             for op in self.rules.binary.clone() {
                 for (a, b) in self.operands(op, (&left, &right), value) {
@@ -348,21 +327,21 @@ impl<'a> Enumerator<'a> {
     }
 
     fn trees(&mut self, cards: &[Card], value: &BigRational, depth: u32) -> Vec<Rc<Tree>> {
-        if self.count(cards, value) == 0 || !self.allowance.hold(0) {
+        if self.count(cards, value) == 0 || !self.quota.hold(0) {
             return Vec::new();
         }
         let question = (cards.to_vec(), key(value), depth);
         if let Some(known) = self.trees.get(&question) {
             return known.clone();
         }
-        let mut trees = leaves(cards, &self.rules, &self.allowance);
+        let mut trees = leaves(cards, &self.rules, &self.quota);
         trees.retain(|leaf| leaf.value() == value);
         for (left, right) in proper_splits(cards, &self.rules) {
             for op in self.rules.binary.clone() {
                 for (a, b) in self.operands(op, (&left, &right), value) {
                     let lefts = self.trees(&left, &a, self.rules.depth());
                     for y in self.trees(&right, &b, self.rules.depth()) {
-                        if !self.allowance.hold(lefts.len() * ITEM_BYTES) {
+                        if !self.quota.hold(lefts.len() * ITEM_BYTES) {
                             return Vec::new();
                         }
                         let join =
@@ -377,14 +356,14 @@ impl<'a> Enumerator<'a> {
                 for op in self.rules.unary.clone() {
                     if self.rules.unary_step(op, &operand).as_ref() == Some(value) {
                         let inner = self.trees(cards, &operand, depth - 1);
-                        self.allowance.hold(inner.len() * ITEM_BYTES);
+                        self.quota.hold(inner.len() * ITEM_BYTES);
                         trees.extend(inner.into_iter().map(|x| Tree::Unary(value.clone(), op, x)));
                     }
                 }
             }
         }
         let trees: Vec<_> = trees.into_iter().map(Rc::new).collect();
-        self.allowance.hold(ITEM_BYTES);
+        self.quota.hold(ITEM_BYTES);
         self.trees.insert(question, trees.clone());
         trees
     }

@@ -7,11 +7,10 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{One, Signed, Zero};
 
-use crate::enumerate::Tree;
-use crate::parse::{Notation, parse};
-use crate::rules::Rules;
-use crate::syntax::{Binary, Token, Unary};
-use crate::{Dealt, arithmetic, with_cards};
+use crate::Rules;
+use crate::Tree;
+use crate::arithmetic;
+use crate::{Binary, Token, Unary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Chain {
@@ -38,12 +37,11 @@ impl Solution {
         Self(finished(tree))
     }
 
-    /// The solution that a witness of `cards` spells, if it has a value.
-    pub fn of_witness(text: &str, cards: &[impl Dealt], rules: &Rules) -> Option<Self> {
-        let notation = Notation { repeating: rules.repeat, max_nesting: usize::MAX };
+    /// The solution that these tokens spell, if it has a value.
+    pub fn of_witness(tokens: &[Token], rules: &Rules) -> Option<Self> {
         let max_bits = rules.bit_limit();
         let mut stack: Vec<Rc<Tree>> = Vec::new();
-        for token in with_cards(parse(text, notation).ok()?.tokens(), cards, rules).iter() {
+        for token in tokens {
             let tree = match token {
                 Token::Number(numeral) => Tree::Numeral(numeral.value(), numeral.clone()),
                 Token::Card(card) => Tree::Card(card.value()),

@@ -46,7 +46,7 @@ impl Game {
         self.holdings.iter().all(|holding| holding.cards.contains(&held(&holding.values)))
     }
 
-    /// Its hands in order, each with its position among all that the deck deals.
+    /// The game's hands in order, each with its position among all that the deck deals.
     pub fn hands(&self) -> impl Iterator<Item = (i64, Vec<u64>)> {
         let all: Box<dyn Iterator<Item = _>> = match self.rules.fixed_order {
             true => Box::new(sequences(&self.deck, self.cards)),

@@ -2,12 +2,13 @@
 
 use num_rational::{BigRational, Rational64};
 
+use crate::Token;
 use crate::arithmetic;
 use crate::card::{Dealt, exactly};
-use crate::parse::{Notation, parse};
-use crate::played::{Misplayed, keeps_order, misplayed_cards, with_cards};
-use crate::rules::{Reason, Rules};
-use crate::syntax::{Numeral, Token};
+use crate::cards_used::{Misplayed, keeps_order, misplayed_cards};
+use crate::parse::parse_witness;
+use crate::rules::numeral_allowed;
+use crate::{Reason, Rules};
 
 /// The widest value in an answer, where the game sets no limit of its own.
 const MAX_BITS: u64 = 4_096;
@@ -28,21 +29,16 @@ impl From<Reason> for Judgement {
 }
 
 /// Judges an expression in the ASCII that make24 writes, of any length and depth.
-pub fn judge_witness(
-    text: &str,
-    cards: &[impl Dealt],
-    target: impl Into<Rational64>,
-    rules: &Rules,
-) -> Judgement {
+pub fn judge_witness(text: &str, cards: &[u64], target: i64, rules: &Rules) -> Judgement {
     // The four operators cannot make a value much longer than their text.
     let max_bits = rules.max_bits.unwrap_or(MAX_BITS + 8 * text.len() as u64);
-    match parse(text, Notation { repeating: rules.repeat, max_nesting: usize::MAX }) {
+    match parse_witness(text, rules) {
         Ok(expression) => judge_within(expression.tokens(), cards, target, rules, max_bits),
         Err(reason) => reason.into(),
     }
 }
 
-/// Judges the tokens of an expression that someone else wrote.
+/// Judges the tokens of any expression. A negative card or a fraction must be one [`Token::Card`].
 pub fn judge(
     tokens: &[Token],
     cards: &[impl Dealt],
@@ -59,14 +55,14 @@ fn judge_within(
     rules: &Rules,
     max_bits: u64,
 ) -> Judgement {
-    let (tokens, mut steps_allowed) = (&*with_cards(tokens, cards, rules), true);
+    let mut steps_allowed = true;
     let value = evaluate(tokens, max_bits, |result| steps_allowed &= rules.allows_step(result));
     let card_fault = |rules: &Rules| {
         let Misplayed { surplus, unused } = misplayed_cards(tokens, cards, rules);
         if !surplus.is_empty() || (rules.use_all && !unused.is_empty()) {
             return Some(Reason::WrongCards);
         }
-        (!keeps_order(tokens, cards, rules)).then_some(Reason::WrongOrder)
+        (!keeps_order(0..1, tokens, cards, rules)).then_some(Reason::WrongOrder)
     };
     let misplay = card_fault(rules);
     // Joining digits is a step, so the limit binds a number that no card of its own accounts for.
@@ -101,11 +97,6 @@ pub fn step_values(tokens: &[Token], rules: &Rules) -> Vec<BigRational> {
     let mut results = Vec::new();
     _ = evaluate(tokens, rules.max_bits.unwrap_or(MAX_BITS), |result| results.push(result.clone()));
     results
-}
-
-/// The first result of a step that the game does not allow.
-pub fn forbidden_step(tokens: &[Token], rules: &Rules) -> Option<BigRational> {
-    step_values(tokens, rules).into_iter().find(|result| !rules.allows_step(result))
 }
 
 fn evaluate(
@@ -151,11 +142,4 @@ pub fn forbidden_operator<'t>(tokens: &'t [Token], rules: &Rules) -> Option<&'t 
             Token::Unary(op) => !rules.unary.contains(op) || in_a_row > rules.unary_depth,
         }
     })
-}
-
-/// Whether the game has the operators to build `numeral` from one-digit cards.
-pub(crate) fn numeral_allowed(numeral: &Numeral, rules: &Rules) -> bool {
-    (rules.concat || numeral.digits().count() == 1)
-        && (rules.decimal || numeral.fraction.is_empty())
-        && (rules.repeat || numeral.repeating.is_empty())
 }

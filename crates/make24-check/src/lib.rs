@@ -14,35 +14,39 @@
 //! assert_eq!(Enumerator::new(rules).expressions(&[1, 2, 3, 4], 24), 242);
 //! ```
 
-mod allowance;
 mod arithmetic;
 mod card;
+mod cards_used;
 mod checksum;
 mod enumerate;
 mod forms;
 mod game;
 mod hands;
 mod judge;
+mod operator;
 mod parse;
-mod played;
+mod quota;
+mod reason;
 mod rules;
 mod scores;
 mod syntax;
+mod tree;
 
 pub use card::{Card, Dealt, exactly};
+pub use cards_used::{Misplayed, keeps_order, misplayed_cards};
 pub use checksum::{
     Culprit, PRIME, Point, Residue, Stopped, Watch, chance_of_a_miss, checksum, culprit,
     has_checksum,
 };
-pub use enumerate::{Enumerator, Tree};
+pub use enumerate::Enumerator;
 pub use forms::Solution;
 pub use game::{Game, Holding};
 pub use hands::Hands;
-pub use judge::{
-    Judgement, forbidden_operator, forbidden_step, judge, judge_witness, step_values, value_of,
-};
-pub use parse::{Notation, parse};
-pub use played::{Misplayed, literals_at_start, may_keep_order, misplayed_cards, with_cards};
-pub use rules::{Reason, Rules, Steps};
+pub use judge::{Judgement, forbidden_operator, judge, judge_witness, step_values, value_of};
+pub use operator::{Binary, Unary};
+pub use parse::{Notation, parse, parse_witness};
+pub use reason::Reason;
+pub use rules::{Rules, Steps};
 pub use scores::{Cost, Scorer, Scores, Weights};
-pub use syntax::{Binary, Expression, Numeral, Token, Unary};
+pub use syntax::{Expression, Numeral, Token};
+pub use tree::Tree;

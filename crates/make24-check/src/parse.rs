@@ -3,8 +3,8 @@
 //! From the tightest: `sqrt`, then `!` and `#`, `^` (to the right), a leading `-`, `*` and `/`,
 //! `+` and `-`. An implied multiplication ranks with `*`, so `8/2(1+3)` is 16.
 
-use crate::rules::Reason;
-use crate::syntax::{Binary, Expression, Numeral, Token, Unary};
+use crate::{Binary, Expression, Numeral, Token, Unary};
+use crate::{Reason, Rules};
 
 /// How to read what is ambiguous in an expression.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +57,11 @@ impl Yard {
         self.flush(next.rank() + u8::from(op == Binary::Pow));
         self.waiting.push(next);
     }
+}
+
+/// Parses an expression that make24 wrote, at any depth.
+pub fn parse_witness(text: &str, rules: &Rules) -> Result<Expression, Reason> {
+    parse(text, Notation { repeating: rules.repeat, max_nesting: usize::MAX })
 }
 
 /// Parses one expression. The only errors are [`Reason::Syntax`] and [`Reason::TooLarge`].

@@ -1,10 +1,11 @@
-//! What a game allows, and the reasons for rejecting an answer.
+//! What a game allows.
 
 use num_rational::BigRational;
 use num_traits::Signed;
 
+use crate::Numeral;
 use crate::arithmetic;
-use crate::syntax::{Binary, Unary};
+use crate::{Binary, Unary};
 
 /// What the result of each step may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,12 +101,13 @@ impl Rules {
         arithmetic::binary(op, a, b, self.bit_limit()).ok().filter(|value| self.allows_step(value))
     }
 
-    /// Likewise for one operand.
+    /// The result of a unary step, if there is one and it is allowed.
     pub fn unary_step(&self, op: Unary, a: &BigRational) -> Option<BigRational> {
         arithmetic::unary(op, a, self.bit_limit()).ok().filter(|value| self.allows_step(value))
     }
 
-    pub(crate) fn allows_step(&self, result: &BigRational) -> bool {
+    /// Whether a step may give this.
+    pub fn allows_step(&self, result: &BigRational) -> bool {
         match self.steps {
             Steps::Any => true,
             Steps::Integer => result.is_integer(),
@@ -115,45 +117,9 @@ impl Rules {
     }
 }
 
-/// Why an answer is right or wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reason {
-    /// It is a solution.
-    Ok,
-    /// There is nothing to judge.
-    NoAnswer,
-    /// It is not an expression.
-    Syntax,
-    /// It uses an operator that the game lacks.
-    Operator,
-    /// Its numbers are not the cards that were dealt.
-    WrongCards,
-    /// They are, but not in the order that the game fixes.
-    WrongOrder,
-    /// It divides by zero.
-    DivisionByZero,
-    /// A step has no rational result, or one that the game forbids.
-    StepNotAllowed,
-    /// It is not equal to the target, or to what it claims to equal.
-    WrongValue,
-    /// It is past a limit of length, nesting or size.
-    TooLarge,
-}
-
-impl Reason {
-    /// The name in a graded table.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::NoAnswer => "no_answer",
-            Self::Syntax => "syntax",
-            Self::Operator => "operator",
-            Self::WrongCards => "wrong_cards",
-            Self::WrongOrder => "wrong_order",
-            Self::DivisionByZero => "division_by_zero",
-            Self::StepNotAllowed => "step_not_allowed",
-            Self::WrongValue => "wrong_value",
-            Self::TooLarge => "too_large",
-        }
-    }
+/// Whether the game has the operators to build `numeral` from one-digit cards.
+pub(crate) fn numeral_allowed(numeral: &Numeral, rules: &Rules) -> bool {
+    (rules.concat || numeral.digits().count() == 1)
+        && (rules.decimal || numeral.fraction.is_empty())
+        && (rules.repeat || numeral.repeating.is_empty())
 }

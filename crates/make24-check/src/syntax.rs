@@ -8,42 +8,8 @@ use num_rational::BigRational;
 use num_traits::{One, Pow, Zero};
 
 use crate::arithmetic::ratio;
+use crate::operator::{Binary, Unary};
 use crate::{Card, Dealt};
-
-/// An operator with two operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Binary {
-    /// `+`
-    Add,
-    /// `-`
-    Sub,
-    /// `*`
-    Mul,
-    /// `/`
-    Div,
-    /// `^`
-    Pow,
-}
-
-impl Binary {
-    /// How it is written.
-    pub fn symbol(self) -> char {
-        ['+', '-', '*', '/', '^'][self as usize]
-    }
-}
-
-/// An operator with one operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Unary {
-    /// `sqrt(x)`
-    Sqrt,
-    /// `x!`
-    Factorial,
-    /// `x#`, the product of the primes up to x.
-    Primorial,
-    /// `-x`
-    Negate,
-}
 
 /// A number as it was written: `12.3(45)` has the parts `12`, `3` and `45`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -76,13 +42,13 @@ impl Numeral {
         self.whole.len() > 1 && self.whole.starts_with('0')
     }
 
-    /// Its digits, as they are written.
+    /// The numeral's digits, as they are written.
     pub fn digits(&self) -> impl Iterator<Item = u64> + '_ {
         let parts = [&self.whole, &self.fraction, &self.repeating];
         parts.into_iter().flat_map(|part| part.bytes()).map(|digit| u64::from(digit - b'0'))
     }
 
-    /// Its exact value.
+    /// The numeral's exact value.
     pub fn value(&self) -> BigRational {
         let read = |count| self.digits().take(count).fold(BigInt::zero(), |n, d| n * 10 + d);
         if !self.has_point() {
@@ -117,7 +83,7 @@ impl fmt::Display for Numeral {
 pub enum Token {
     /// Pushes a number.
     Number(Numeral),
-    /// Pushes a negative card or a fraction. Only [`with_cards`](crate::with_cards) writes it.
+    /// Pushes a negative card or a fraction. The parser never writes it.
     Card(Card),
     /// Replaces the last two values.
     Binary(Binary),
@@ -135,7 +101,7 @@ impl Expression {
         &self.0
     }
 
-    /// Likewise.
+    /// The tokens in postfix order.
     pub fn into_tokens(self) -> Vec<Token> {
         self.0
     }

@@ -131,7 +131,11 @@ fn targets_are_taken_fewer_at_a_time_in_less_memory() {
 fn a_witness_is_scored_with_the_brackets_that_it_dropped() {
     let (weights, rules) =
         (Weights::read(include_str!("../../make24-core/weights.toml")), Rules::default());
-    let cost = |text| weights.of_witness(text, &[1, 1, 11, 11], &rules).unwrap();
+    let cost = |text| {
+        weights
+            .of_witness(parse_witness(text, &rules).unwrap().tokens(), &[1u64, 1, 11, 11], &rules)
+            .unwrap()
+    };
     let least = Scorer::new(&rules, &weights, 24, &|_| true)
         .scores(&[1, 1, 11, 11], 24)
         .unwrap()

@@ -9,57 +9,41 @@
 //!
 //! This crate is a part of [make24](https://docs.rs/make24), which holds the stable API.
 
-mod assemble;
 mod bitsets;
-mod card;
-mod cost;
-mod dealer;
-mod deck;
+mod deal;
 mod error;
 mod estimate;
-mod expression;
-mod hands;
-mod holding;
 mod join;
-mod kept_witness;
-mod novice;
 mod number;
-mod numbering;
-mod numeral;
-mod operator;
-mod outcome;
-mod position;
-mod precheck;
-mod random_dealer;
+mod puzzle;
 mod rules;
-mod sequences;
+mod score;
 mod solver;
-mod weights;
+mod witness;
 
 pub use bitsets::TargetBits;
-pub use card::{Card, Fraction, hand_text, magnitudes, naturals, whole, write_hand};
-pub use dealer::Dealer;
-pub use deck::{Copies, Deck, DeckError, MAX_VALUES, Ways, orderings};
-pub use error::{Cancel, Error, Result};
-pub use estimate::{Cost, Estimate, SizeError, check_size, counts_fit, written_expressions};
-pub use expression::{Explained, Expression, Token};
-pub use hands::Hands;
-pub use holding::Holding;
-pub use join::{
-    FIRST_LAYOUT, Instructions, JOIN_LAYOUT, Join, JoinGame, Share, Sweep, Sweeper, Totals, Watch,
+pub use deal::{
+    Chance, Copies, Dealer, Deck, DeckError, HandIds, HandSpace, Holding, MAX_VALUES, Multisets,
+    Order, RandomDealer, Ways,
 };
-pub use novice::{novice_difficulty, novice_weights_text};
-pub use number::Exact;
-pub use numbering::Numbering;
-pub use numeral::Numeral;
-pub use operator::{Binary, Notation, Op, Ops, Unary};
-pub use outcome::{Outcome, Wanted};
-pub use position::{Move, Origin, Position};
-pub use precheck::may_make;
-pub use random_dealer::{Chance, RandomDealer};
-pub use rules::{Order, Rules, Steps};
-pub use solver::{FOLDED_CARDS, HandJob, Reach, Reached, Solver, SolverCost, SolverJob, Tuning};
-pub use weights::weights_text;
+pub use error::{Cancel, Error, Result};
+pub use estimate::{
+    Demand, Estimate, SizeError, Timings, check_size, counts_fit, written_expressions,
+};
+pub use join::{
+    FIRST_LAYOUT, Instructions, JOIN_LAYOUT, Join, Share, Sweep, Sweeper, Totals, Watch,
+};
+pub use number::{
+    Card, Exact, Fraction, Magnitude, Rational, hand_text, naturals, whole, write_hand,
+};
+pub use puzzle::{DeckJob, Outcome, Puzzle, Wanted};
+pub use rules::{Binary, Notation, Numeral, Op, Ops, Rules, Steps, Unary};
+pub use score::{novice_weights_text, weights_text};
+pub use solver::{
+    Move, Origin, Position, Reach, Reached, SearchDemand, SearchJob, Solver, Tuning, is_folded,
+    may_make,
+};
+pub use witness::{Explained, Expression, Token};
 
 /// The most cards in a hand.
 pub const MAX_CARDS: usize = 100;

@@ -1,18 +1,15 @@
 //! An expression, and what its writer says that it equals.
 
 use make24_check::{
-    Expression, Notation, Reason, Token, Unary, exactly, judge, literals_at_start, misplayed_cards,
-    parse, value_of, with_cards,
+    Expression, Notation, Reason, Token, exactly, misplayed_cards, parse, value_of,
 };
 use num_rational::BigRational;
 
-use crate::grade::{Evidence, Grade};
-use crate::steps::is_misread;
-use crate::steps::literals::{bracket_fractions, fraction_cards};
-use crate::{Puzzle, notation};
+use crate::grade::{Evidence, Grade, MAX_ANSWER, is_bare, is_misread};
+use crate::literals::{bracket_fractions, fraction_cards};
+use crate::played::{judge, literals_at_start, with_cards};
+use crate::{Question, notation};
 
-/// The longest answer, in bytes, once it is extracted.
-pub(crate) const MAX_ANSWER: usize = 2_000;
 const MAX_NESTING: usize = 100;
 
 /// In `24 = (10-4)*4 = 6*4` the work is `(10-4)*4`, and the other two sides are claims.
@@ -23,43 +20,43 @@ pub(crate) struct Equation {
 }
 
 impl Equation {
-    pub fn parse(text: &str, puzzle: Puzzle<'_>) -> Result<Self, Reason> {
-        let ascii = notation::to_ascii(text, puzzle.letters)?;
+    pub fn parse(text: &str, question: Question<'_>) -> Result<Self, Reason> {
+        let ascii = notation::to_ascii(text, question.letters)?;
         if text.len() > MAX_ANSWER {
             return Err(Reason::TooLarge);
         }
-        let notation = Notation { repeating: puzzle.rules.repeat, max_nesting: MAX_NESTING };
+        let notation = Notation { repeating: question.rules.repeat, max_nesting: MAX_NESTING };
         let written = ascii.split('=').filter(|side| !side.trim().is_empty());
         let mut sides = written.map(|side| parse(side, notation)).collect::<Result<Vec<_>, _>>()?;
         if sides.is_empty() {
             return Err(Reason::NoAnswer);
         }
         // Where no point can be played, `8.0` is only a way to write 8.
-        if !puzzle.rules.decimal {
+        if !question.rules.decimal {
             sides.iter_mut().for_each(Expression::drop_zero_fractions);
         }
         // Of `1/6 = 2/3/4` the work is the second side, where 1/6 is the target.
         let is_the_target = |side: &Expression| {
             let whole = literals_at_start(side.tokens()).next();
-            !puzzle.target.is_integer()
-                && whole == Some((side.tokens().len(), exactly(puzzle.target)))
+            !question.target.is_integer()
+                && whole == Some((side.tokens().len(), exactly(question.target)))
         };
         let work = sides.iter().position(|side| !is_bare(side.tokens()) && !is_the_target(side));
         let work = sides.remove(work.unwrap_or(0));
         Ok(Self { work, claims: sides })
     }
 
-    /// Whether it is a number and no more.
+    /// Whether the equation is a number and no more.
     pub fn is_bare(&self) -> bool {
         is_bare(self.work.tokens())
     }
 
     /// Whether its numbers are the whole hand, whatever its value.
-    pub fn plays_the_hand(&self, puzzle: Puzzle<'_>) -> bool {
+    pub fn plays_the_hand(&self, question: Question<'_>) -> bool {
         let misplayed = misplayed_cards(
-            &with_cards(self.work.tokens(), puzzle.cards, puzzle.rules),
-            puzzle.cards,
-            puzzle.rules,
+            &with_cards(self.work.tokens(), question.cards, question.rules),
+            question.cards,
+            question.rules,
         );
         misplayed.surplus.is_empty() && misplayed.unused.is_empty()
     }
@@ -73,8 +70,8 @@ impl Equation {
     }
 
     /// The value that its writer goes on with, true or not.
-    pub fn result(&self, puzzle: Puzzle<'_>) -> Option<BigRational> {
-        value_of(self.claims.last().unwrap_or(&self.work).tokens(), puzzle.rules).ok()
+    pub fn result(&self, question: Question<'_>) -> Option<BigRational> {
+        value_of(self.claims.last().unwrap_or(&self.work).tokens(), question.rules).ok()
     }
 
     /// The number that it is said to equal, if its last side is written as one.
@@ -86,8 +83,8 @@ impl Equation {
     }
 
     /// The first two sides that are not equal, where the second goes on from the value of the first.
-    pub fn running_chain(&self, puzzle: Puzzle<'_>) -> Option<Evidence> {
-        let value = |side: &Expression| value_of(side.tokens(), puzzle.rules).ok();
+    pub fn running_chain(&self, question: Question<'_>) -> Option<Evidence> {
+        let value = |side: &Expression| value_of(side.tokens(), question.rules).ok();
         let mut pairs = [&self.work].into_iter().chain(&self.claims).zip(&self.claims);
         let (side, next) = pairs.find(|(side, next)| {
             !is_bare(next.tokens())
@@ -98,31 +95,32 @@ impl Equation {
     }
 
     /// The first claim that is not exactly true.
-    pub fn false_claim(&self, puzzle: Puzzle<'_>) -> Option<Evidence> {
+    pub fn false_claim(&self, question: Question<'_>) -> Option<Evidence> {
         if self.claims.is_empty() {
             return None;
         }
-        let value = |side: &Expression| value_of(side.tokens(), puzzle.rules).ok();
+        let value = |side: &Expression| value_of(side.tokens(), question.rules).ok();
         let truth = value(&self.work)?;
         let claim = self.claims.iter().find(|claim| value(claim).as_ref() != Some(&truth))?;
         Some(Evidence::FalseClaim { work: self.work.clone(), truth, claim: claim.clone() })
     }
 
     /// Judges it as the whole answer, which was written as `text`.
-    pub fn grade(self, text: &str, puzzle: Puzzle<'_>) -> Grade {
-        let judged = judge(self.work.tokens(), puzzle.cards, puzzle.target, puzzle.rules);
-        let false_claim = (judged.reason == Reason::Ok).then(|| self.false_claim(puzzle)).flatten();
+    pub fn grade(self, text: &str, question: Question<'_>) -> Grade {
+        let judged = judge(self.work.tokens(), question.cards, question.target, question.rules);
+        let false_claim =
+            (judged.reason == Reason::Ok).then(|| self.false_claim(question)).flatten();
         let reason = if false_claim.is_some() { Reason::WrongValue } else { judged.reason };
-        let evidence = self.running_chain(puzzle).or(false_claim);
+        let evidence = self.running_chain(question).or(false_claim);
         let evidence = evidence.unwrap_or_else(|| Evidence::Played(self.work.into_tokens()));
         Grade { reason, value: judged.value, extracted: text.to_owned(), evidence, is_chain: false }
     }
 }
 
 /// Judges `text` as one equation.
-pub(crate) fn grade(text: &str, puzzle: Puzzle<'_>) -> Grade {
-    let read = |written: &str| match Equation::parse(written, puzzle) {
-        Ok(equation) => equation.grade(text, puzzle),
+pub(crate) fn grade(text: &str, question: Question<'_>) -> Grade {
+    let read = |written: &str| match Equation::parse(written, question) {
+        Ok(equation) => equation.grade(text, question),
         Err(reason) => Grade::unread(reason, text),
     };
     let plain = read(text);
@@ -130,11 +128,6 @@ pub(crate) fn grade(text: &str, puzzle: Puzzle<'_>) -> Grade {
         return plain;
     }
     // In `3 * 8/3`, a card 8/3 is one number.
-    let bracketed = bracket_fractions(text, &fraction_cards(puzzle)).map(|text| read(&text));
+    let bracketed = bracket_fractions(text, &fraction_cards(question)).map(|text| read(&text));
     bracketed.filter(|grade| !is_misread(grade.reason)).unwrap_or(plain)
-}
-
-/// Whether `tokens` are one number, with a sign or without.
-pub(crate) fn is_bare(tokens: &[Token]) -> bool {
-    matches!(tokens, [_] | [_, Token::Unary(Unary::Negate)])
 }

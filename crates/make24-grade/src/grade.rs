@@ -1,14 +1,15 @@
 //! The verdict on an answer, and the words that explain it.
 
-use make24_check::{
-    Expression, Reason, Token, Unary, forbidden_operator, forbidden_step, misplayed_cards,
-    with_cards,
-};
+use make24_check::{Expression, Reason, Token, Unary, forbidden_operator, misplayed_cards};
 use num_rational::BigRational;
 
-use crate::Puzzle;
-use crate::equation::{MAX_ANSWER, is_bare};
-use crate::steps::STEP_SEPARATOR;
+use crate::Question;
+use crate::played::{forbidden_step, with_cards};
+
+/// The longest answer, in bytes, once it is extracted.
+pub(crate) const MAX_ANSWER: usize = 2_000;
+/// What stands between the steps of a chain, once it is extracted. No step of one holds a comma.
+pub(crate) const STEP_SEPARATOR: &str = ", ";
 
 /// The verdict on an answer.
 #[derive(Clone, Debug)]
@@ -45,7 +46,7 @@ pub(crate) enum Evidence {
 }
 
 impl Grade {
-    /// For a text that was not read as far as its value.
+    /// The grade of a text that was not read as far as its value.
     pub(crate) fn unread(reason: Reason, text: &str) -> Self {
         let kept = crate::start_within(text, MAX_ANSWER);
         let extracted =
@@ -75,7 +76,7 @@ impl Grade {
         matches!(&self.evidence, Evidence::Played(tokens) if is_bare(tokens))
     }
 
-    pub(crate) fn detail(&self, puzzle: Puzzle<'_>) -> Option<String> {
+    pub(crate) fn detail(&self, question: Question<'_>) -> Option<String> {
         let played = match &self.evidence {
             Evidence::Said(words) => return Some((*words).to_owned()),
             Evidence::FalseClaim { work, truth, claim } => {
@@ -91,40 +92,52 @@ impl Grade {
             Evidence::Played(tokens) => tokens.as_slice(),
             Evidence::None => &[],
         };
-        let played = &*with_cards(played, puzzle.cards, puzzle.rules);
+        let played = &*with_cards(played, question.cards, question.rules);
         Some(match self.reason {
             Reason::Ok => return None,
             Reason::NoAnswer => "there is no answer".to_owned(),
             Reason::Syntax => "it is not an expression or a chain of steps".to_owned(),
             Reason::TooLarge => "it is past a limit of length, nesting or size".to_owned(),
             Reason::DivisionByZero => "it divides by zero".to_owned(),
-            Reason::Operator => operator_fault(forbidden_operator(played, puzzle.rules)?, puzzle),
-            Reason::WrongCards => card_faults(played, puzzle).join("; "),
+            Reason::Operator => {
+                operator_fault(forbidden_operator(played, question.rules)?, question)
+            }
+            Reason::WrongCards => card_faults(played, question).join("; "),
             Reason::WrongOrder => {
-                let cards: Vec<_> = puzzle.cards.iter().map(ToString::to_string).collect();
+                let cards: Vec<_> = question.cards.iter().map(ToString::to_string).collect();
                 format!("the cards must stand in the order {}", cards.join(" "))
             }
-            Reason::StepNotAllowed => match forbidden_step(played, puzzle.rules) {
+            Reason::StepNotAllowed => match forbidden_step(played, question.rules) {
                 Some(result) => format!("a step gives {result}, which the game does not allow"),
                 None => "a step has no rational result".to_owned(),
             },
             Reason::WrongValue => {
-                format!("it makes {}, not {}", self.value.as_ref()?, puzzle.target)
+                format!("it makes {}, not {}", self.value.as_ref()?, question.target)
             }
         })
     }
 }
 
-/// Without the brackets around the last step.
+/// Whether the fault could come of taking a result for a card, or a card for a result.
+pub(crate) fn is_misread(reason: Reason) -> bool {
+    matches!(reason, Reason::WrongCards | Reason::WrongOrder | Reason::Operator)
+}
+
+/// Whether `tokens` are one number, with a sign or without.
+pub(crate) fn is_bare(tokens: &[Token]) -> bool {
+    matches!(tokens, [_] | [_, Token::Unary(Unary::Negate)])
+}
+
+/// The expression without the brackets around its last step.
 fn shown(expression: &Expression) -> String {
     let text = expression.to_string();
     text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(&text).to_owned()
 }
 
-fn operator_fault(token: &Token, puzzle: Puzzle<'_>) -> String {
+fn operator_fault(token: &Token, question: Question<'_>) -> String {
     let operator = match token {
-        Token::Unary(op) if puzzle.rules.unary.contains(op) => {
-            return format!("it has more than {} unary in a row", puzzle.rules.unary_depth);
+        Token::Unary(op) if question.rules.unary.contains(op) => {
+            return format!("it has more than {} unary in a row", question.rules.unary_depth);
         }
         Token::Number(numeral) => format!("the point in {numeral}"),
         Token::Card(card) => card.to_string(),
@@ -137,9 +150,9 @@ fn operator_fault(token: &Token, puzzle: Puzzle<'_>) -> String {
     format!("the game does not allow {operator}")
 }
 
-fn card_faults(played: &[Token], puzzle: Puzzle<'_>) -> Vec<String> {
-    let misplayed = misplayed_cards(played, puzzle.cards, puzzle.rules);
-    let dealt = |number: &str| puzzle.cards.iter().filter(|c| c.to_string() == number).count();
+fn card_faults(played: &[Token], question: Question<'_>) -> Vec<String> {
+    let misplayed = misplayed_cards(played, question.cards, question.rules);
+    let dealt = |number: &str| question.cards.iter().filter(|c| c.to_string() == number).count();
     let mut faults = Vec::new();
     for (number, extra) in tally(&misplayed.surplus) {
         faults.push(match dealt(&number) {
@@ -150,7 +163,7 @@ fn card_faults(played: &[Token], puzzle: Puzzle<'_>) -> Vec<String> {
             }
         });
     }
-    let unused = if puzzle.rules.use_all { misplayed.unused.as_slice() } else { &[] };
+    let unused = if question.rules.use_all { misplayed.unused.as_slice() } else { &[] };
     for (card, left) in tally(unused) {
         faults.push(match dealt(&card) {
             dealt if dealt == left => format!("{card} is not used"),

@@ -14,7 +14,9 @@
 mod equation;
 mod extract;
 mod grade;
+mod literals;
 mod notation;
+mod played;
 mod scan;
 mod steps;
 mod wording;
@@ -24,12 +26,13 @@ use num_rational::Rational64;
 
 pub use extract::{Extract, opens_thinking, user_pattern};
 pub use grade::Grade;
+pub use played::with_cards;
 pub use steps::replay::{Held, Replay};
 
 /// A reply as it was written, with its thinking.
 #[derive(Clone, Copy, Debug)]
 pub struct RawReply<'t> {
-    /// All of its text.
+    /// The reply's whole text.
     pub text: &'t str,
     /// The prompt opened a block of thinking, so nothing before a closing tag is an answer.
     pub starts_in_thinking: bool,
@@ -44,9 +47,9 @@ impl<'t> From<&'t str> for RawReply<'t> {
 /// What a reply says.
 #[derive(Clone, Debug)]
 pub enum Reply {
-    /// It gives an answer, or fails to.
+    /// The reply gives an answer, or fails to.
     Answer(Grade),
-    /// It says, in these words, that the hand has no solution. Only a solver can judge that.
+    /// The reply says, in these words, that the hand has no solution. Only a solver can judge that.
     NoSolution(String),
 }
 
@@ -76,7 +79,7 @@ impl Judge {
         cards: &[impl Dealt],
         target: impl Into<Rational64>,
     ) -> Reply {
-        self.extract.read(reply.into(), self.puzzle(&cards_of(cards), target.into()))
+        self.extract.read(reply.into(), self.question(&cards_of(cards), target.into()))
     }
 
     /// What is wrong with an answer to this hand, in words. `None` if nothing is.
@@ -86,7 +89,7 @@ impl Judge {
         cards: &[impl Dealt],
         target: impl Into<Rational64>,
     ) -> Option<String> {
-        grade.detail(self.puzzle(&cards_of(cards), target.into()))
+        grade.detail(self.question(&cards_of(cards), target.into()))
     }
 
     /// Plays the steps of an answer on this hand, and gives the readings of it that go furthest.
@@ -97,11 +100,11 @@ impl Judge {
         cards: &[impl Dealt],
         target: impl Into<Rational64>,
     ) -> Option<Vec<Replay>> {
-        steps::replay::replay(&grade.steps(), self.puzzle(&cards_of(cards), target.into()))
+        steps::replay::replay(&grade.steps(), self.question(&cards_of(cards), target.into()))
     }
 
-    fn puzzle<'p>(&'p self, cards: &'p [Card], target: Rational64) -> Puzzle<'p> {
-        Puzzle { cards, target, rules: &self.rules, letters: self.letters }
+    fn question<'p>(&'p self, cards: &'p [Card], target: Rational64) -> Question<'p> {
+        Question { cards, target, rules: &self.rules, letters: self.letters }
     }
 }
 
@@ -111,7 +114,7 @@ fn cards_of(hand: &[impl Dealt]) -> Vec<Card> {
 
 /// What one reply is an answer to.
 #[derive(Clone, Copy)]
-struct Puzzle<'p> {
+struct Question<'p> {
     cards: &'p [Card],
     target: Rational64,
     rules: &'p Rules,

@@ -14,7 +14,7 @@ enum Argument {
     Numerator,
     Denominator,
     Group,
-    /// Of a command that only changes the font.
+    /// The argument of a command that only changes the font.
     Styled,
 }
 

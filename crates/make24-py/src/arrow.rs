@@ -59,7 +59,7 @@ impl Batches {
         self.batches.iter().map(RecordBatch::num_rows).sum()
     }
 
-    /// From an Arrow stream, which is how it pickles.
+    /// Reads batches from an Arrow stream, which is how they pickle.
     #[new]
     fn from_stream(stream: &[u8]) -> PyResult<Self> {
         StreamReader::try_new(stream, None).and_then(all_of).map(Self::new).map_err(invalid)
@@ -113,7 +113,7 @@ pub fn import(table: &Bound<'_, PyAny>) -> PyResult<Table> {
     batches_of(table).map(|batches| Table::in_memory(batches[0].schema(), batches))
 }
 
-/// Likewise as batches, of which there is at least one.
+/// The rows of any object with `__arrow_c_stream__`, in at least one batch.
 #[allow(unsafe_code)]
 pub fn batches_of(table: &Bound<'_, PyAny>) -> PyResult<Vec<RecordBatch>> {
     let capsule = table.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use make24::operations::grader::{self, Traced, Tracing};
 use make24::operations::user_files::{self, GradeColumns, Reading, game_of_file};
 use make24::operations::{Result, hand_style};
-use make24_census::{Game, Limits};
+use make24_census::{GivenGame, Limits};
 use make24_tables::parse_target;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -25,7 +25,7 @@ const ANSWERS_AT_ONCE: usize = 16 * PARALLEL_ANSWERS;
 #[pyclass(frozen, module = "make24._native")]
 pub struct Grader {
     grader: grader::Grader,
-    game: Game,
+    game: GivenGame,
     target_last: bool,
     columns: GradeColumns,
     threads: Option<usize>,
@@ -38,7 +38,7 @@ type Trace = (String, Option<String>, Option<usize>, Option<usize>, Option<Strin
 
 struct Answer<'a> {
     hand: &'a str,
-    /// Unless it is the game's.
+    /// The answer's target, unless it is the game's.
     target: Option<&'a str>,
     text: Cow<'a, str>,
 }

@@ -6,7 +6,8 @@ use std::str::FromStr;
 
 use make24::operations::census::Order;
 use make24::operations::grader::{Finding, pattern_of};
-use make24_census::{GameOption, GameOptions, Limits, OptionError, Recipe, SampleOption, Spelling};
+use make24_census::{GameOption, GameOptions, Limits, OptionError, Spelling};
+use make24_sample::{SampleOption, SampleOptions};
 use make24_tables::ColumnChoices;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -20,7 +21,8 @@ enum Value {
     Text(String),
 }
 
-/// By the names of the command line's options, so that both give the same messages.
+/// A function's keywords, by the names of the command line's options, so that both give the same
+/// messages.
 pub struct Keywords {
     given: BTreeMap<String, Value>,
     /// Every name that has an effect, given or not.
@@ -63,7 +65,7 @@ impl Keywords {
         }
     }
 
-    /// By one of make24's own readers, whose errors name the option.
+    /// Takes a keyword with one of make24's own readers, whose errors name the option.
     pub fn read<T>(
         &mut self,
         name: &'static str,
@@ -90,7 +92,7 @@ impl Keywords {
         self.spelling()?.read().map_err(raised)
     }
 
-    /// Those of a game, not yet read.
+    /// Takes the keywords of a game, and leaves them unparsed.
     pub fn spelling(&mut self) -> PyResult<Spelling> {
         let mut spelling = Spelling::default();
         for &option in GameOption::ALL {
@@ -99,8 +101,8 @@ impl Keywords {
         Ok(spelling)
     }
 
-    pub fn recipe(&mut self) -> PyResult<Recipe> {
-        let mut recipe = Recipe::default();
+    pub fn recipe(&mut self) -> PyResult<SampleOptions> {
+        let mut recipe = SampleOptions::default();
         for &option in SampleOption::ALL {
             let given = if option.is_flag() {
                 self.flag(option.name())?.then(|| "true".into())

@@ -17,9 +17,9 @@ use std::path::PathBuf;
 use arrow_array::RecordBatch;
 use make24::Error;
 use make24::operations::census::Output;
-use make24::operations::reach::Filter;
-use make24::operations::solve::Listing;
-use make24::operations::targets::TargetTable;
+use make24::operations::one_hand::reach::Filter;
+use make24::operations::one_hand::solve::Listing;
+use make24::operations::one_hand::targets::TargetTable;
 use make24::operations::user_files::{Annotator, GradeColumns, Grading, Marker, Reading};
 use make24::operations::{self, Failure, game_and_hand};
 use make24_census::{parse_range, parse_shard};
@@ -107,7 +107,7 @@ fn solve(hand: &str, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResu
         Listing { limit: keywords.number("limit")?, always_count: keywords.flag("count")? };
     keywords.ignore(&["explain"]);
     watched(watcher, keywords.finish()?, move |job| {
-        operations::solve::solve(&game, &cards, listing, job)?
+        operations::one_hand::solve::solve(&game, &cards, listing, job)?
             .collect::<operations::Result<Vec<_>>>()
             .map(json)
     })
@@ -167,7 +167,7 @@ fn reach(hand: &str, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResu
         targets: options.has_target(),
     };
     watched(watcher, keywords.finish()?, move |job| {
-        operations::reach::reach(&game, &cards, &filter, job, |values| {
+        operations::one_hand::reach::reach(&game, &cards, &filter, job, |values| {
             values.iter().collect::<operations::Result<Vec<_>>>().map(json)
         })
     })

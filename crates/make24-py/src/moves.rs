@@ -1,6 +1,6 @@
 //! `make24.moves`. A batch has millions of moves, so its dicts are built here and not parsed from JSON.
 
-use make24::operations::moves::{JudgedMove, Mover, Moves};
+use make24::operations::one_hand::moves::{JudgedMove, Mover, Moves};
 use make24::operations::{Result, hand_style};
 use make24_core::whole;
 use make24_tables::parse_target;
@@ -12,7 +12,7 @@ use crate::keywords::Keywords;
 use crate::waiting::watched;
 use crate::{Watcher, raised};
 
-/// With the keys of `moves --json`.
+/// The moves as a dict, with the keys of `moves --json`.
 fn as_dict(py: Python<'_>, moves: Moves) -> PyResult<Bound<'_, PyDict>> {
     let of_move = |JudgedMove { step, left, solvable, witness }| {
         let dict = PyDict::new(py);

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use make24::operations;
-use make24::operations::compare::Comparer;
-use make24::operations::rates::{RateFile, RateTable};
-use make24::operations::summary::DEFAULT_TOP;
+use make24::operations::stored::compare::Comparer;
+use make24::operations::stored::rates::{RateFile, RateTable};
+use make24::operations::stored::summary::DEFAULT_TOP;
 use make24::operations::verify::Thoroughness;
 use make24_store::Location;
 use pyo3::prelude::*;
@@ -40,7 +40,7 @@ pub fn summary(
 ) -> PyResult<String> {
     let (options, top) = (keywords.game()?, keywords.number("top")?.unwrap_or(DEFAULT_TOP));
     watched(watcher, keywords.finish()?, move |job| {
-        operations::summary::describe(&census.0, &options, top, job).map(json)
+        operations::stored::summary::describe(&census.0, &options, top, job).map(json)
     })
 }
 
@@ -85,7 +85,7 @@ pub fn read(
 ) -> PyResult<(Batches, String)> {
     let options = keywords.game()?;
     watched(watcher, keywords.finish()?, move |job| {
-        operations::read::read(&path, &options, job).map(with_totals)
+        operations::stored::read::read(&path, &options, job).map(with_totals)
     })
 }
 

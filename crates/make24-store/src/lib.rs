@@ -2,26 +2,20 @@
 //!
 //! This crate is a part of [make24](https://docs.rs/make24), which holds the stable API.
 
-mod batcher;
-mod beside;
-mod derived;
-mod digest;
 mod error;
-mod file;
-mod header;
-mod load;
-mod pairs;
-mod parquet_file;
+mod format;
+mod open;
 mod read;
-mod row;
 mod run;
-mod totals;
+mod write;
 
-pub use derived::{Derivation, Derived, stored_game};
-pub use digest::Digester;
 pub use error::{Damage, Error, Refusal, Result};
-pub use file::{collect, write_file};
-pub use header::FORMAT_VERSION;
+pub use format::derived::{Derivation, Derived, stored_game};
+pub use format::digest::Digester;
+pub use format::row::{Cell, Row};
 pub use read::{Location, Stored};
-pub use row::{Cell, Row};
 pub use run::{Merged, Run, ShardFile, is_run, merge, receive_shard, saved_shard_count};
+pub use write::{collect, write_file};
+
+/// The newest version of files and run directories. Every later release reads every earlier version.
+pub const FORMAT_VERSION: u32 = 3;

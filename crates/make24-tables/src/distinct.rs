@@ -18,7 +18,7 @@ pub struct DistinctLines {
     budget: usize,
     bytes: usize,
     held: HashSet<Box<str>>,
-    /// Its own seed, so that a bucket which is still too large splits again.
+    /// Each counter has its own seed, so that a bucket which is still too large splits again.
     hasher: RandomState,
     buckets: Vec<BufWriter<File>>,
 }
@@ -28,7 +28,7 @@ fn failed(error: io::Error) -> IoError {
 }
 
 impl DistinctLines {
-    /// One that holds about `budget` bytes at most.
+    /// A counter that holds about `budget` bytes at most.
     pub fn new(budget: usize) -> Self {
         Self {
             budget,

@@ -23,7 +23,7 @@ pub(crate) fn ending(path: &Path) -> Option<String> {
 }
 
 impl Format {
-    /// By the ending, in any letter case.
+    /// The format that the ending names, in any letter case.
     pub fn of(path: &Path) -> Option<Self> {
         match ending(path)?.as_str() {
             "parquet" => Some(Self::Parquet),

@@ -4,33 +4,29 @@
 //! This crate is a part of [make24](https://docs.rs/make24), which holds the stable API.
 
 mod answers;
-mod cards;
 mod cells;
 mod columns;
 mod distinct;
 mod error;
 mod format;
-mod hand_style;
-mod literal;
+mod hands;
 mod pending;
 mod read;
-mod spelling;
 mod write;
 
-pub use answers::{Answer, AnswerError, AnswerReader, is_one_reply, prompt_text, reply_keys};
-pub use cards::{CardError, Fraction, Letters, excerpt, parse_cards, parse_target};
-pub use cells::Cells;
+pub use answers::{Answer, AnswerReader, is_one_reply, prompt_text, reply_keys};
+pub use cells::literal::list_items;
+pub use cells::{Cells, free_name};
 pub use columns::{
-    ColumnChoices, ColumnError, Join, Layout, Puzzle, PuzzleColumns, Record, RowError, RowStyle,
-    Sought,
+    ColumnChoices, Join, Layout, PuzzleColumns, PuzzleRow, Record, RowStyle, Sought,
 };
 pub use distinct::DistinctLines;
-pub use error::{Context, Error, IoError, Result};
+pub use error::{AnswerError, ColumnError, Context, Error, IoError, Result, RowError};
 pub use format::Format;
-pub use hand_style::HandStyle;
-pub use literal::list_items;
+pub use hands::cards::{CardError, Letters, excerpt, parse_cards, parse_target};
+pub use hands::style::HandStyle;
 pub use pending::{Pending, rename, sync_directory};
 pub use read::{Batch, Clues, FileChoices, Table};
 pub use write::{
-    Page, TableWriter, Worksheet, free_name, text_header, text_rows, with_columns, zstd_properties,
+    Page, TableWriter, Worksheet, text_header, text_rows, with_columns, zstd_properties,
 };

@@ -129,7 +129,7 @@ impl Pending {
         self.commit_as(&path)
     }
 
-    /// Likewise, under another name in the same folder.
+    /// Puts the file on the disk, under another name in the same folder.
     ///
     /// # Errors
     ///

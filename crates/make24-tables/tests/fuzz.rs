@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use arrow_array::{RecordBatch, new_null_array};
 use arrow_schema::DataType;
+use make24_core::Fraction;
 use make24_tables::*;
 use rand::prelude::*;
 use rand::rngs::ChaCha8Rng;

@@ -4,15 +4,16 @@ use std::fmt::Display;
 use std::path::Path;
 
 use make24_census::{
-    By, ColumnRequest, GameOption, GameOptions, Limits, Resources, Silent, Spelling, Summary,
+    By, ColumnRequest, GameOption, GameOptions, GivenGame, Limits, Resources, Silent, Spelling,
+    Summary,
 };
 use make24_core::{Cancel, Fraction};
 use make24_tables::CardError;
 
 use crate::operations::census::{Order, Output, Written};
 use crate::operations::grader::{Finding, Grader, Tracing};
-use crate::operations::reach::{self, Filter};
-use crate::operations::solve::{self, Listing};
+use crate::operations::one_hand::reach::{self, Filter};
+use crate::operations::one_hand::solve::{self, Listing};
 use crate::operations::{self, Job, hand_style};
 use crate::{Reached, Result, Solved, Verdict};
 
@@ -55,10 +56,7 @@ impl Totals {
     }
 }
 
-fn hand_of(
-    cards: &[u64],
-    game: &make24_census::Game,
-) -> std::result::Result<Vec<Fraction>, CardError> {
+fn hand_of(cards: &[u64], game: &GivenGame) -> std::result::Result<Vec<Fraction>, CardError> {
     let card = |&card: &u64| i64::try_from(card).map_err(|_| CardError::TooLarge(card.to_string()));
     let cards = cards.iter().map(|dealt| card(dealt).map(Fraction::from));
     hand_style(game).arranged(cards.collect::<std::result::Result<_, _>>()?)
@@ -139,8 +137,8 @@ impl Game {
     /// # Ok::<(), make24::Error>(())
     /// ```
     pub fn solve(&self, cards: &[u64], target: i64) -> Result<Solved> {
-        self.with_game(|mut game, job| {
-            game.targets = [target].into();
+        self.with_game(|game, job| {
+            let game = game.with_targets([Fraction::from(target)]);
             let cards = hand_of(cards, &game)?;
             solve::solve(&game, &cards, Listing::default(), job)?
                 .next()
@@ -158,6 +156,7 @@ impl Game {
     /// ```
     pub fn reach(&self, cards: &[u64]) -> Result<Vec<Reached>> {
         self.with_game(|game, job| {
+            let game = game.for_given_hands();
             reach::reach(&game, &hand_of(cards, &game)?, &Filter::default(), job, |values| {
                 values.iter().collect()
             })
@@ -175,7 +174,7 @@ impl Game {
     /// ```
     pub fn grade(&self, cards: &[u64], target: i64, answer: &str) -> Result<Verdict> {
         let graded = || -> operations::Result<Verdict> {
-            let game = self.options.resolve()?;
+            let game = self.options.resolve()?.for_given_hands();
             let grader = Grader::within(&game, Finding::default(), self.limits()?);
             Ok(grader
                 .grade(&hand_of(cards, &game)?, target.into(), answer.into(), Tracing::default())?
@@ -209,8 +208,12 @@ impl Game {
 /// ```
 pub fn summary(path: impl AsRef<Path>) -> Result<Totals> {
     Game::new().with_game(|_, job| {
-        let described =
-            operations::summary::describe(&path.as_ref().into(), &GameOptions::default(), 0, job)?;
+        let described = operations::stored::summary::describe(
+            &path.as_ref().into(),
+            &GameOptions::default(),
+            0,
+            job,
+        )?;
         Ok(Totals::of(&described.totals.summary))
     })
 }

@@ -31,6 +31,6 @@ pub use error::{Error, Result};
 #[doc(inline)]
 pub use operations::{
     grader::Verdict,
-    reach::Reached,
-    solve::{Nearest, Solution, Solved, Step},
+    one_hand::reach::Reached,
+    one_hand::solve::{Nearest, Solution, Solved, Step},
 };

@@ -24,7 +24,7 @@ impl By {
     /// Every choice.
     pub const ALL: [Self; 3] = [Self::Puzzle, Self::Hand, Self::Target];
 
-    /// Its name for `--by`.
+    /// The name that `--by` takes.
     pub fn name(self) -> &'static str {
         match self {
             Self::Puzzle => "puzzle",
@@ -33,7 +33,7 @@ impl By {
         }
     }
 
-    /// That of a census with these columns.
+    /// What the rows of a census with these columns are by.
     pub fn of(columns: Columns) -> Self {
         match (columns.contains(Column::TargetsMade), columns.contains(Column::HandsSolvable)) {
             (true, _) => Self::Hand,

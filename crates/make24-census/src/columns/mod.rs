@@ -14,10 +14,9 @@ use strum::IntoStaticStr;
 
 pub use self::by::By;
 pub use self::request::ColumnRequest;
-pub(crate) use self::rows::count_made;
-pub use self::rows::{Hand, Rows, Targets};
-pub(crate) use self::solved::Solved;
-use crate::{Answers, Game, Rate, Rates};
+pub use self::rows::{Hand, RowTargets, Rows};
+pub use self::solved::SolvedPuzzle;
+use crate::{Game, Rate, Rates};
 
 /// A column, in the order of the file.
 #[derive(Debug, EnumSetType, IntoStaticStr)]
@@ -58,12 +57,30 @@ pub enum Column {
 /// A set of columns.
 pub type Columns = EnumSet<Column>;
 
+/// In `needs`, the name that stands beside those of the operators.
+pub const FRACTION: &str = "fraction";
+
+/// What the columns that take searches of their own say of one row. What was not asked is `None`, or false.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Analysis {
+    /// The whole value nearest the target that the hand makes.
+    pub nearest_whole: Option<i64>,
+    /// How far that is from the target, if that is whole.
+    pub distance: Option<i64>,
+    /// The fewest cards of a solution.
+    pub cards_used: Option<i64>,
+    /// What the hand has no solution without.
+    pub needs: Option<Vec<&'static str>>,
+    /// The puzzle has a solution, and none without `div`. `novice_difficulty` reads this.
+    pub needs_division: bool,
+}
+
 /// Where a column's cells come from, which also gives its Arrow type.
 #[derive(Clone, Copy)]
 enum Cells {
     /// The cards, as text.
     HandText,
-    /// And as a list.
+    /// The cards, as a list.
     HandList,
     /// The game's label, which every row shares.
     Game,
@@ -75,18 +92,18 @@ enum Cells {
     Count(fn(&Outcome) -> i64),
     /// A float64, null for an unsolvable row.
     Score(fn(&Outcome) -> Option<f64>),
-    /// Likewise, from the cards and the answers too.
+    /// A score that depends on the cards and the analysis too.
     NoviceDifficulty,
     /// A string, null for an unsolvable row.
     Text(fn(&Outcome) -> Option<&dyn Display>),
     /// An int64 that may be null, for a question of its own.
-    Answer(fn(&Answers) -> Option<i64>),
+    Analysed(fn(&Analysis) -> Option<i64>),
     /// A list of strings, null for an unsolvable row.
     Needs,
-    /// Of a hand, over all the targets.
+    /// How many of the targets a hand makes.
     TargetsMade,
     FirstMissed,
-    /// Of a target, over all the hands: a float64, or one of its two int64s.
+    /// A target's rate over all the hands: a float64, or one of its two int64s.
     Rate(Weighting),
     Solved(Weighting),
     OutOf(Weighting),
@@ -109,11 +126,11 @@ const BY_DEAL: Weighting = |rates| rates.by_deal.as_ref().expect("the plan check
 /// How a column's values run, which says how they are best stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
-    /// They rise in small steps.
+    /// The values rise in small steps.
     Rising,
-    /// They seldom repeat.
+    /// The values seldom repeat.
     Varied,
-    /// They often do.
+    /// The values often repeat.
     Repeating,
 }
 
@@ -128,13 +145,13 @@ impl Column {
     /// The four that a census always has.
     pub const LEAST: Columns =
         enumset::enum_set!(Self::HandId | Self::Hand | Self::Target | Self::Solvable);
-    /// Those that tell more of a hand, whatever its target.
-    pub(crate) const OF_HANDS: Columns =
-        enumset::enum_set!(Self::Cards | Self::Orderings | Self::Deals);
-    /// Those that have no meaning with unlimited copies.
-    pub(crate) const OF_DEALS: Columns =
+    /// The columns that tell more of a hand, whatever its target.
+    pub const OF_HANDS: Columns = enumset::enum_set!(Self::Cards | Self::Orderings | Self::Deals);
+    /// The columns that have no meaning with unlimited copies.
+    pub const OF_DEALS: Columns =
         enumset::enum_set!(Self::Deals | Self::RateByDeal | Self::DealsSolvable | Self::AllDeals);
-    /// Those that are stable only to 1e-9, since two methods add their terms in different orders.
+    /// These columns are stable only to 1e-9, since two methods add their terms in different
+    /// orders.
     pub const APPROXIMATE: Columns = enumset::enum_set!(Self::Difficulty | Self::NoviceDifficulty);
 
     fn definition(self) -> Definition {
@@ -173,9 +190,9 @@ impl Column {
                 cells: Cells::Score(|outcome| outcome.difficulty),
                 storage: Varied,
             },
-            Self::NearestWhole => free(Cells::Answer(|answers| answers.nearest_whole), Rising),
-            Self::Distance => free(Cells::Answer(|answers| answers.distance), Repeating),
-            Self::CardsUsed => free(Cells::Answer(|answers| answers.cards_used), Repeating),
+            Self::NearestWhole => free(Cells::Analysed(|analysis| analysis.nearest_whole), Rising),
+            Self::Distance => free(Cells::Analysed(|analysis| analysis.distance), Repeating),
+            Self::CardsUsed => free(Cells::Analysed(|analysis| analysis.cards_used), Repeating),
             Self::Needs => free(Cells::Needs, Repeating),
             Self::TargetsMade => free(Cells::TargetsMade, Repeating),
             Self::FirstMissed => free(Cells::FirstMissed, Repeating),
@@ -197,7 +214,7 @@ impl Column {
         }
     }
 
-    /// Its name in a file.
+    /// The column's name in a file.
     pub fn name(self) -> &'static str {
         self.into()
     }
@@ -207,7 +224,7 @@ impl Column {
         self.definition().storage
     }
 
-    /// Its name and type in a census.
+    /// The column's name and type in a census.
     pub fn field(self) -> Field {
         let (data_type, nullable) = match self.definition().cells {
             Cells::HandText | Cells::Game => (DataType::Utf8, false),
@@ -219,7 +236,7 @@ impl Column {
             | Cells::TargetsMade
             | Cells::Solved(_)
             | Cells::OutOf(_) => (DataType::Int64, false),
-            Cells::Answer(_) | Cells::FirstMissed => (DataType::Int64, true),
+            Cells::Analysed(_) | Cells::FirstMissed => (DataType::Int64, true),
             Cells::Needs => (DataType::new_list(DataType::Utf8, true), true),
             Cells::Rate(_) => (DataType::Float64, false),
             Cells::Score(_) | Cells::NoviceDifficulty => (DataType::Float64, true),
@@ -246,7 +263,7 @@ impl Column {
             | Cells::Count(_)
             | Cells::Score(_)
             | Cells::NoviceDifficulty
-            | Cells::Answer(_)
+            | Cells::Analysed(_)
             | Cells::TargetsMade
             | Cells::FirstMissed
             | Cells::Rate(_)
@@ -255,7 +272,7 @@ impl Column {
         }
     }
 
-    /// Likewise one row of these columns.
+    /// About the most that one row of these columns takes in Arrow.
     pub fn row_bytes(columns: Columns, game: &Game) -> usize {
         columns.iter().map(|column| column.cell_bytes(game)).sum()
     }
@@ -265,7 +282,7 @@ impl Column {
         columns.iter().map(|column| column.definition().needs).fold(Wanted::NONE, Wanted::or)
     }
 
-    /// Their names, in the order of the file.
+    /// The names of `columns`, in the order of the file.
     pub fn names(columns: Columns) -> Vec<&'static str> {
         columns.iter().map(Self::name).collect()
     }

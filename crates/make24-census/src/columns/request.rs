@@ -29,7 +29,7 @@ pub enum ColumnRequest {
     Default,
     /// `all`, and these beside it.
     All(Columns),
-    /// These, beside those that are always there.
+    /// The named columns, beside those that are always there.
     Named(Columns),
 }
 

@@ -10,17 +10,18 @@ use arrow_array::{
 };
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field};
-use make24_core::{Card, Numbering, Outcome, novice_difficulty, whole, write_hand};
+use make24_core::{Card, HandIds, Outcome, whole, write_hand};
 use num_bigint::BigUint;
 use rayon::prelude::*;
 
-use super::{Cells, Column, HandNumber, Weighting};
-use crate::{Answers, Game, Rate, Summary};
+use super::{By, Cells, Column, HandNumber, Weighting};
+use crate::summary::HandWays;
+use crate::{Analysis, Game, Rate, Summary};
 
 /// A hand of some rows.
 #[derive(Clone, Default)]
 pub struct Hand<C = u64> {
-    /// Its id, where the deck can deal it.
+    /// The hand's id, if the deck can deal it.
     pub id: Option<u64>,
     /// Sorted, unless the order is fixed. With none, it stands for a user's row that could not be
     /// solved, and is all null.
@@ -28,12 +29,12 @@ pub struct Hand<C = u64> {
 }
 
 impl<C: Card> Hand<C> {
-    /// One that was not dealt in order.
-    pub fn given(cards: &[C], numbering: Option<&Numbering>) -> Self {
-        Self { id: numbering.and_then(|numbering| numbering.id(cards)), cards: cards.to_vec() }
+    /// A hand that a user gave, which was not dealt in order.
+    pub fn given(cards: &[C], hand_ids: Option<&HandIds>) -> Self {
+        Self { id: hand_ids.and_then(|hand_ids| hand_ids.id(cards)), cards: cards.to_vec() }
     }
 
-    pub(super) fn number(&self, which: HandNumber, game: &Game) -> Option<i64> {
+    pub(super) fn number(&self, which: HandNumber, game: &Game<C::Target>) -> Option<i64> {
         match which {
             _ if self.cards.is_empty() => None,
             HandNumber::Id => self.id?.try_into().ok(),
@@ -42,59 +43,59 @@ impl<C: Card> Hand<C> {
         }
     }
 
-    /// Its cards, or none if any is a fraction.
+    /// The cards, or none if any is a fraction.
     fn whole_cards(&self) -> &[C] {
         if self.cards.iter().all(|card| card.value().is_integer()) { &self.cards } else { &[] }
     }
 }
 
 /// The targets of some hands.
-pub enum Targets<'t> {
-    /// Each hand has a row for each of these.
+pub enum RowTargets<'t> {
+    /// Each hand has a row for each of these targets.
     Shared(&'t [i64]),
-    /// Each hand has one row, with its own, or with a null for a fraction.
+    /// Each hand has one row, with its own target, or with a null for a fraction.
     OneEach(Int64Array),
-    /// Each hand has one row, which sums up these.
+    /// Each hand has one row, which sums up these targets.
     SummedByHand(&'t [i64]),
-    /// Each of these has one row, from these totals. There are no hands.
+    /// Each target has one row, from these totals. There are no hands.
     SummedByTarget(&'t [i64], &'t Summary),
 }
 
 /// Rows in order of hand, then target.
-pub struct Rows<'g, C = u64> {
+pub struct Rows<'g, C: Card = u64> {
     /// `hand_id` and `deals` refer to its deck.
-    pub game: &'g Game,
+    pub game: &'g Game<C::Target>,
     /// The hands.
     pub hands: Vec<Hand<C>>,
-    /// Their targets.
-    pub targets: Targets<'g>,
-    /// For each hand and each of its targets.
+    /// The targets of the hands.
+    pub targets: RowTargets<'g>,
+    /// Whether each hand makes each of its targets.
     pub solvable: Vec<bool>,
-    /// For each row, unless no column needs more than `solvable`.
+    /// Each row's outcome, unless no column needs more than `solvable`.
     pub outcomes: Vec<Outcome>,
-    /// For each row, if any column asks such a question.
-    pub answers: Vec<Answers>,
+    /// Each row's analysis, if any column needs one.
+    pub analyses: Vec<Analysis>,
 }
 
 const STRETCH: usize = 64;
 
 /// How many targets a hand makes.
-pub(crate) fn count_made(solvable: &[bool]) -> usize {
+fn count_made(solvable: &[bool]) -> usize {
     // In bytes, which are added many at a time.
     let count = |some: &[bool]| some.iter().fold(0u8, |sum, &made| sum.wrapping_add(made.into()));
     solvable.chunks(u8::MAX.into()).map(|some| usize::from(count(some))).sum()
 }
 
 impl<'g, C: Card> Rows<'g, C> {
-    /// With no hands yet.
-    pub fn new(game: &'g Game, targets: Targets<'g>) -> Self {
+    /// Rows that have no hands yet.
+    pub fn new(game: &'g Game<C::Target>, targets: RowTargets<'g>) -> Self {
         Self {
             game,
             targets,
             hands: Vec::new(),
             solvable: Vec::new(),
             outcomes: Vec::new(),
-            answers: Vec::new(),
+            analyses: Vec::new(),
         }
     }
 
@@ -106,17 +107,19 @@ impl<'g, C: Card> Rows<'g, C> {
 
     fn rows_per_hand(&self) -> usize {
         match &self.targets {
-            Targets::Shared(targets) => targets.len(),
-            Targets::OneEach(_) | Targets::SummedByHand(_) | Targets::SummedByTarget(..) => 1,
+            RowTargets::Shared(targets) => targets.len(),
+            RowTargets::OneEach(_)
+            | RowTargets::SummedByHand(_)
+            | RowTargets::SummedByTarget(..) => 1,
         }
     }
 
     fn targets(&self) -> &[i64] {
         match &self.targets {
-            Targets::Shared(targets)
-            | Targets::SummedByHand(targets)
-            | Targets::SummedByTarget(targets, _) => targets,
-            Targets::OneEach(targets) => targets.values(),
+            RowTargets::Shared(targets)
+            | RowTargets::SummedByHand(targets)
+            | RowTargets::SummedByTarget(targets, _) => targets,
+            RowTargets::OneEach(targets) => targets.values(),
         }
     }
 
@@ -128,7 +131,7 @@ impl<'g, C: Card> Rows<'g, C> {
 
     /// One cell for each target, from one of its rates.
     fn of_targets<T>(&self, weighting: Weighting, cell: impl Fn(&Rate) -> T) -> Vec<T> {
-        let Targets::SummedByTarget(targets, summary) = self.targets else {
+        let RowTargets::SummedByTarget(targets, summary) = self.targets else {
             unreachable!("only a census by target has such a column")
         };
         (0..targets.len()).map(|at| cell(weighting(&summary.target_rates(at)))).collect()
@@ -144,8 +147,8 @@ impl<'g, C: Card> Rows<'g, C> {
     pub fn array(&self, column: Column) -> ArrayRef {
         let repeats = self.rows_per_hand();
         let rows = match self.targets {
-            Targets::SummedByTarget(targets, _) => targets.len(),
-            Targets::Shared(_) | Targets::OneEach(_) | Targets::SummedByHand(_) => {
+            RowTargets::SummedByTarget(targets, _) => targets.len(),
+            RowTargets::Shared(_) | RowTargets::OneEach(_) | RowTargets::SummedByHand(_) => {
                 self.hands.len() * repeats
             }
         };
@@ -167,12 +170,12 @@ impl<'g, C: Card> Rows<'g, C> {
             }
             Cells::Game => Arc::new(StringArray::new_repeated(self.game.label(), rows)),
             Cells::Target => match &self.targets {
-                Targets::Shared(targets) => wholes(targets.repeat(self.hands.len()), nulls),
-                Targets::OneEach(targets) => wholes(
+                RowTargets::Shared(targets) => wholes(targets.repeat(self.hands.len()), nulls),
+                RowTargets::OneEach(targets) => wholes(
                     self.targets().into(),
                     NullBuffer::union(targets.nulls(), nulls.as_ref()),
                 ),
-                Targets::SummedByHand(_) | Targets::SummedByTarget(..) => {
+                RowTargets::SummedByHand(_) | RowTargets::SummedByTarget(..) => {
                     wholes(self.targets().into(), nulls)
                 }
             },
@@ -193,9 +196,9 @@ impl<'g, C: Card> Rows<'g, C> {
             }
             Cells::NoviceDifficulty => {
                 let hands = self.hands.iter().flat_map(|hand| repeat_n(&hand.cards, repeats));
-                let results = self.outcomes.iter().zip(&self.answers);
-                let cells = hands.zip(results).map(|(cards, (outcome, answers))| {
-                    novice_difficulty(cards, outcome, answers.needs_division)
+                let results = self.outcomes.iter().zip(&self.analyses);
+                let cells = hands.zip(results).map(|(cards, (outcome, analysis))| {
+                    outcome.novice_difficulty(cards, analysis.needs_division)
                 });
                 Arc::new(cells.collect::<Float64Array>())
             }
@@ -211,13 +214,15 @@ impl<'g, C: Card> Rows<'g, C> {
                 }
                 Arc::new(texts.finish())
             }
-            Cells::Answer(cell) => Arc::new(self.answers.iter().map(cell).collect::<Int64Array>()),
+            Cells::Analysed(cell) => {
+                Arc::new(self.analyses.iter().map(cell).collect::<Int64Array>())
+            }
             Cells::Needs => {
                 let mut lists = ListBuilder::new(StringBuilder::new());
                 lists.extend(
-                    self.answers
+                    self.analyses
                         .iter()
-                        .map(|answers| Some(answers.needs.as_ref()?.iter().map(Some))),
+                        .map(|analyses| Some(analyses.needs.as_ref()?.iter().map(Some))),
                 );
                 Arc::new(lists.finish())
             }
@@ -266,5 +271,26 @@ impl<'g, C: Card> Rows<'g, C> {
             );
         }
         StringArray::new(OffsetBuffer::new(ends.into()), all.into_bytes().into(), nulls)
+    }
+}
+
+impl Rows<'_> {
+    /// Does the slow part of adding these rows to a summary, and returns the rest, to be done under a lock.
+    pub(crate) fn addition(&self, by: By) -> impl FnOnce(&mut Summary) {
+        let ways: Vec<_> =
+            self.hands.iter().map(|hand| HandWays::of(self.game, &hand.cards)).collect();
+        move |summary| {
+            for ((hand, solvable), ways) in self.by_hand().zip(&ways) {
+                if by == By::Hand {
+                    summary.add_total(ways, solvable.len() - count_made(solvable));
+                } else {
+                    summary.add(self.game, &hand.cards, solvable, ways);
+                }
+            }
+            for outcome in &self.outcomes {
+                summary.expressions += u128::from(outcome.expressions.unsigned_abs());
+                summary.solutions += u128::from(outcome.solutions.unsigned_abs());
+            }
+        }
     }
 }

@@ -1,38 +1,40 @@
 //! One solved puzzle, whose cells are read as numbers.
 
-use make24_core::{Outcome, novice_difficulty};
+use make24_core::Outcome;
 
 use super::{Cells, Column, Hand};
-use crate::millionths::Millionths;
-use crate::{Answers, Game};
+use crate::{Analysis, Game};
 
-pub(crate) struct Solved<'g> {
+/// A puzzle of a deck, with all that was computed of it.
+#[allow(missing_docs)]
+pub struct SolvedPuzzle<'g> {
     pub game: &'g Game,
     pub hand: Hand,
     pub target: i64,
     pub outcome: Outcome,
-    pub answers: Answers,
+    pub analysis: Analysis,
 }
 
 impl Column {
-    pub(crate) fn is_number(self) -> bool {
+    /// Whether its cells are numbers.
+    pub fn is_number(self) -> bool {
         self.field().data_type().is_numeric()
     }
 }
 
-impl Solved<'_> {
+impl SolvedPuzzle<'_> {
     /// `None` for a null, and for a column that holds no number of a puzzle.
-    pub fn number(&self, column: Column) -> Option<Millionths> {
-        let Self { game, hand, target, outcome, answers } = self;
+    pub fn number<N: From<i64> + From<f64>>(&self, column: Column) -> Option<N> {
+        let Self { game, hand, target, outcome, analysis } = self;
         match column.definition().cells {
             Cells::Target => Some((*target).into()),
             Cells::OfHand(which) => hand.number(which, game).map(Into::into),
             Cells::Count(cell) => Some(cell(outcome).into()),
             Cells::Score(cell) => cell(outcome).map(Into::into),
             Cells::NoviceDifficulty => {
-                novice_difficulty(&hand.cards, outcome, answers.needs_division).map(Into::into)
+                outcome.novice_difficulty(&hand.cards, analysis.needs_division).map(Into::into)
             }
-            Cells::Answer(cell) => cell(answers).map(Into::into),
+            Cells::Analysed(cell) => cell(analysis).map(Into::into),
             Cells::HandText
             | Cells::HandList
             | Cells::Game

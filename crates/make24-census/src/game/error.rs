@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use make24_core::{DeckError, Fraction, Ops};
 
-use super::lists::MAX_SHARDS;
+pub(super) const MAX_SHARDS: u32 = 100_000;
 
 /// Why the text of one option cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

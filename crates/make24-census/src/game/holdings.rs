@@ -33,7 +33,7 @@ pub(super) fn parse(text: &str) -> Result<Vec<Written>, OptionError> {
     Ok(holdings)
 }
 
-/// In one order, and with only the deck's values, so that a game has one spelling.
+/// The holdings in one order and with only the deck's values, so that a game has one spelling.
 pub(super) fn resolve(
     written: &[Written],
     deck: &Deck,

@@ -1,13 +1,15 @@
 //! A game as one line of options, which is what the column `game` holds.
 
+use make24_core::Rational;
+
 use super::presets::PRESETS;
-use super::{Game, GameError, GameOption, Spelling};
+use super::{Game, GameError, GameOption, GivenGame, Spelling};
 
 /// A longer label is cut here, in bytes, and ends in [`CUT`] and a checksum.
 const LONGEST: usize = 500;
 const CUT: char = '…';
 
-impl Game {
+impl<T: Rational> Game<T> {
     /// Cards, values and targets, and whatever else differs from the 24 game.
     pub fn distinctions(&self) -> Vec<(GameOption, String)> {
         let always = [GameOption::Cards, GameOption::Values, GameOption::Target];
@@ -19,7 +21,7 @@ impl Game {
         spelt.filter(is_shown).collect()
     }
 
-    /// Those as options: `--cards 4 --values 1..13 --target 24`.
+    /// The game as options: `--cards 4 --values 1..13 --target 24`.
     pub fn command_line(&self) -> String {
         as_options(self.distinctions())
     }
@@ -53,7 +55,9 @@ impl Game {
             shortened(as_options(shown.filter_map(|&option| Some((option, text(option)?)))));
         if label.is_empty() { "every hand".into() } else { label }
     }
+}
 
+impl GivenGame {
     /// Whether `text` is meant as a label, rightly spelt or not: options, or the name of a preset.
     pub fn is_label(text: &str) -> bool {
         let text = unguarded(text);
@@ -75,7 +79,7 @@ impl Game {
         let (label, mut spelling) = (unguarded(label), Spelling::default());
         if !label.starts_with("--") {
             spelling.insert(GameOption::Game, label.into());
-            return spelling.resolve();
+            return spelling.read()?.resolve_for_given_hands();
         }
         let mut words =
             label.split(|c: char| c == '=' || c.is_whitespace()).filter(|word| !word.is_empty());

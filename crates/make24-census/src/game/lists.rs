@@ -6,13 +6,13 @@ use std::num::{IntErrorKind, ParseIntError};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use make24_core::{Copies, Fraction, MAX_CARDS, MAX_VALUES, Op, Ops, Share};
+use make24_core::{Copies, Fraction, MAX_CARDS, MAX_VALUES, Op, Ops, Rational, Share};
 
 use super::OptionError;
+use super::error::MAX_SHARDS;
 
 /// The most targets in one game.
 const MAX_TARGETS: usize = 1_000_000;
-pub(super) const MAX_SHARDS: u32 = 100_000;
 
 type Result<T> = std::result::Result<T, OptionError>;
 
@@ -26,7 +26,7 @@ fn whole(option: &'static str, text: &str) -> Result<i64> {
 }
 
 /// A number that must lie in `allowed`.
-pub(crate) fn bounded<T>(option: &'static str, text: &str, allowed: RangeInclusive<T>) -> Result<T>
+pub fn bounded<T>(option: &'static str, text: &str, allowed: RangeInclusive<T>) -> Result<T>
 where
     T: FromStr + PartialOrd + Display,
 {
@@ -149,7 +149,7 @@ pub(super) fn targets(text: &str) -> Result<TargetList> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct OpList {
     pub ops: Ops,
-    /// It starts with `+`, and so keeps the game's own.
+    /// The list starts with `+`, and so keeps the game's own operators.
     pub is_added: bool,
 }
 
@@ -177,7 +177,7 @@ pub(super) fn copies(option: &'static str, text: &str) -> Result<Copies> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct ValueRun {
     pub values: RangeInclusive<u64>,
-    /// Where it has an `x`.
+    /// The run's copies, if it has an `x`.
     pub own_copies: Option<Copies>,
 }
 
@@ -201,7 +201,7 @@ pub(super) fn values(text: &str) -> Result<Vec<ValueRun>> {
 }
 
 /// Looks one of `known` up by its name, in either case.
-pub(crate) fn named<T: Copy>(
+pub fn named<T: Copy>(
     option: &'static str,
     text: &str,
     known: impl IntoIterator<Item = T>,
@@ -216,11 +216,14 @@ pub(crate) fn named<T: Copy>(
     })
 }
 
-/// Ascending numbers as a list of ranges: `1..10,25`.
-pub fn ranges_text(numbers: &[i64]) -> String {
-    let runs = numbers.chunk_by(|a, b| a.checked_add(1) == Some(*b)).map(|run| match run {
-        [first, .., last] => format!("{first}..{last}"),
-        _ => run[0].to_string(),
+/// Ascending numbers as a list of ranges: `1..10,21/2,25`.
+pub fn ranges_text(numbers: &[impl Rational]) -> String {
+    let follows = |a: Fraction, b: Fraction| {
+        a.is_integer() && b.is_integer() && a.numer().checked_add(1) == Some(*b.numer())
+    };
+    let runs = numbers.chunk_by(|a, b| follows(a.value(), b.value())).map(|run| match run {
+        [first, .., last] => format!("{}..{}", first.value(), last.value()),
+        _ => run[0].value().to_string(),
     });
     runs.collect::<Vec<_>>().join(",")
 }

@@ -12,27 +12,25 @@ mod words;
 
 use std::sync::Arc;
 
-use make24_core::{Card, Dealer, Deck, Fraction, Holding, Rules, Ways, naturals, orderings};
+use make24_core::{
+    Card, Dealer, Deck, DeckJob, Fraction, Holding, Rational, Rules, Wanted, Ways, naturals,
+};
 
 pub use self::error::{GameError, OptionError};
-pub(crate) use self::lists::{bounded, named};
-pub use self::lists::{parse_range, parse_shard, ranges_text};
+pub use self::lists::{bounded, named, parse_range, parse_shard, ranges_text};
 pub use self::options::{GameOption, GameOptions};
 pub use self::spelling::Spelling;
 pub use self::words::{Audience, rules_in_words};
 
-/// A game whose options have been checked.
+/// A game whose options have been checked. The targets of a census are whole numbers.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Game {
+pub struct Game<T = i64> {
     /// The deck.
     pub deck: Deck,
     /// The size of a hand.
     pub cards: usize,
     /// Ascending, and not empty. There may be a million, so clones share them.
-    pub targets: Arc<[i64]>,
-    /// All the targets, ascending, if any is a fraction. `targets` then has their numerators, which
-    /// serve only for estimates.
-    pub(crate) exact_targets: Option<Arc<[Fraction]>>,
+    pub targets: Arc<[T]>,
     /// The rules.
     pub rules: Rules,
     /// A census has only the hands that all of these keep.
@@ -42,7 +40,18 @@ pub struct Game {
     pub(crate) lean: bool,
 }
 
+/// The game of a command that is given its hands, and so takes any fraction as a target.
+pub type GivenGame = Game<Fraction>;
+
 impl Game {
+    /// What the methods are to do for the hands of `dealer`.
+    pub(crate) fn deck_job<'g>(&'g self, dealer: &'g Dealer, wanted: Wanted) -> DeckJob<'g> {
+        let Self { cards, rules, ref targets, .. } = *self;
+        DeckJob { hands: dealer.hands(), cards, dealt: dealer.count(), rules, targets, wanted }
+    }
+}
+
+impl<T: Rational> Game<T> {
     /// The one spelling of this game, with no preset in it.
     pub fn spelling(&self) -> Spelling {
         let mut spelling = Spelling::default();
@@ -57,19 +66,20 @@ impl Game {
         Dealer::new(self.deck.clone(), self.cards, &self.holdings, self.rules.order)
     }
 
-    /// What that takes.
+    /// The memory that the dealer takes.
     pub fn dealer_bytes(&self) -> usize {
         Dealer::bytes(&self.deck, self.cards, &self.holdings, self.rules.order)
     }
 
     /// The ordered draws that give `hand`.
     pub fn orderings(&self, hand: &[impl Card]) -> Ways {
-        orderings(hand, self.rules.order)
+        let space = self.rules.space();
+        space.orderings(&space.repeats(hand))
     }
 
     /// The ways to deal `hand`, unless one of its values is unlimited or could be in no deck.
     pub fn deals(&self, hand: &[impl Card]) -> Option<Ways> {
-        self.deck.deals(&naturals(hand)?, self.rules.order)
+        self.rules.space().deals(&self.deck, &naturals(hand)?)
     }
 
     /// The most orderings of any hand.
@@ -77,16 +87,15 @@ impl Game {
         self.orderings(&self.deck.most_varied(self.cards))
     }
 
-    /// And the most deals.
+    /// The most deals of any hand.
     pub(crate) fn most_deals(&self) -> Option<Ways> {
-        self.deck.most_deals(self.cards, self.rules.order)
+        self.rules.space().most_deals(&self.deck, self.cards)
     }
 
     /// What its targets and its deck take, with the copies made while they were read.
     pub fn bytes(&self) -> usize {
         const BYTES_PER_VALUE: usize = 80;
-        2 * (size_of_val(&*self.targets) + self.exact_targets.as_deref().map_or(0, size_of_val))
-            + BYTES_PER_VALUE * self.deck.values().len()
+        2 * size_of_val(&*self.targets) + BYTES_PER_VALUE * self.deck.values().len()
     }
 
     /// # Errors

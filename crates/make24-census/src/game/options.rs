@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use make24_core::{
-    Card, Copies, Deck, Fraction, MAX_BITS, MAX_CARDS, Op, Ops, Order, Rules, Steps, hand_text,
-    naturals,
+    Card, Copies, Deck, Fraction, MAX_BITS, MAX_CARDS, Op, Ops, Order, Rational, Rules, Steps,
+    hand_text, naturals,
 };
 use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
@@ -13,7 +13,7 @@ use strum::{IntoStaticStr, VariantArray};
 use super::holdings;
 use super::lists::{self, OpList, TargetList, ValueRun};
 use super::presets::{CLASSIC, DECKS, NamedDeck, PRESETS, Preset};
-use super::{Game, GameError, OptionError};
+use super::{Game, GameError, GivenGame, OptionError};
 
 const MAX_UNARY_DEPTH: u8 = 4;
 /// A value that takes the faces stands for this many ranks: its own, J, Q and K.
@@ -64,7 +64,7 @@ impl GameOption {
     /// Every option.
     pub const ALL: &[Self] = Self::VARIANTS;
 
-    /// On the command line, after `--`.
+    /// The option's name on the command line, after `--`.
     pub fn name(self) -> &'static str {
         self.into()
     }
@@ -74,7 +74,7 @@ impl GameOption {
         matches!(self, Self::Values | Self::Target)
     }
 
-    /// Whether it may be given again. Its values are then joined with commas.
+    /// Whether the option may be given again. Its values are then joined with commas.
     pub fn repeats(self) -> bool {
         self == Self::Holding
     }
@@ -107,7 +107,7 @@ impl GameOption {
         (value, what + &default)
     }
 
-    /// Its value in the 24 game, or once an operator gives it an effect there.
+    /// The option's value in the 24 game, or once an operator gives it an effect there.
     pub(super) fn usual(self) -> Option<String> {
         let mut classic = GameOptions::default().resolve().expect("the 24 game is a game");
         self.spell(&classic).or_else(|| {
@@ -117,7 +117,7 @@ impl GameOption {
     }
 
     /// The text that gives this part of `game` with no preset, if the game needs any.
-    pub(super) fn spell(self, game: &Game) -> Option<String> {
+    pub(super) fn spell<T: Rational>(self, game: &Game<T>) -> Option<String> {
         let rules = &game.rules;
         match self {
             Self::Game | Self::Deck => None,
@@ -133,7 +133,9 @@ impl GameOption {
             }
             Self::MaxBits => rules.bit_limit().map(|bits| bits.to_string()),
             Self::Holding => (!game.holdings.is_empty()).then(|| holdings::text(&game.holdings)),
-            Self::Order => rules.order.is_fixed().then(|| <&str>::from(rules.order).into()),
+            Self::Order => {
+                (rules.order != Rules::CLASSIC.order).then(|| <&str>::from(rules.order).into())
+            }
         }
     }
 }
@@ -151,8 +153,7 @@ fn values_text(deck: &Deck) -> String {
     let is_uniform = uniform_copies(deck).is_some();
     let continues = |&a: &u64, &b: &u64| a + 1 == b && deck.copies_of(a) == deck.copies_of(b);
     let runs = deck.values().chunk_by(continues).map(|run| {
-        let range =
-            lists::ranges_text(&Vec::from_iter(run.iter().map(|value| value.cast_signed())));
+        let range = lists::ranges_text(run);
         if is_uniform { range } else { format!("{range}x{}", copies_text(deck.copies_of(run[0]))) }
     });
     runs.collect::<Vec<_>>().join(",")
@@ -242,22 +243,37 @@ impl GameOptions {
     ///
     /// If they give no deck, one of them has no effect, or a target is a fraction.
     pub fn resolve(&self) -> Result<Game, GameError> {
-        let game = self.resolve_for_given_hands()?;
-        game.refuse_fractions().map(|()| game)
+        let TargetList { ranges, fractions } = self.target_list();
+        let game = self.resolve_with(ascending(ranges.into_iter().flatten()))?;
+        fractions
+            .into_iter()
+            .min()
+            .map_or(Ok(game), |target| Err(GameError::FractionTarget(target)))
     }
 
-    /// Likewise for a command that is given its hands, and so takes fractions as targets.
+    /// The game of a command that is given its hands, and so takes fractions as targets.
     ///
     /// # Errors
     ///
-    /// If they give no deck, or one of them has no effect.
-    pub fn resolve_for_given_hands(&self) -> Result<Game, GameError> {
+    /// If the options give no deck, or one of them has no effect.
+    pub fn resolve_for_given_hands(&self) -> Result<GivenGame, GameError> {
+        let TargetList { ranges, fractions } = self.target_list();
+        self.resolve_with(ascending(
+            ranges.into_iter().flatten().map(Fraction::from).chain(fractions),
+        ))
+    }
+
+    fn target_list(&self) -> TargetList {
+        let usual = || TargetList {
+            ranges: vec![self.preset.unwrap_or(&CLASSIC).targets.clone()],
+            fractions: Vec::new(),
+        };
+        self.targets.clone().unwrap_or_else(usual)
+    }
+
+    fn resolve_with<T>(&self, targets: Arc<[T]>) -> Result<Game<T>, GameError> {
         let preset = self.preset.unwrap_or(&CLASSIC);
         let named = self.deck.unwrap_or(&preset.deck);
-        let usual = TargetList { ranges: vec![preset.targets.clone()], fractions: Vec::new() };
-        let TargetList { ranges, fractions } = self.targets.as_ref().unwrap_or(&usual);
-        let wholes = || ranges.iter().cloned().flatten();
-        let exact = || ascending(wholes().map(Fraction::from).chain(fractions.iter().copied()));
         let face = |usual| named.faces.unwrap_or(usual);
         let (deck, cards) = (self.resolve_deck(named)?, self.cards.unwrap_or(preset.cards));
         let rules = self.resolve_rules(preset.rules)?;
@@ -265,8 +281,7 @@ impl GameOptions {
             holdings: holdings::resolve(&self.holdings, &deck, cards, rules.order)?,
             deck,
             cards,
-            targets: ascending(wholes().chain(fractions.iter().map(|target| *target.numer()))),
-            exact_targets: (!fractions.is_empty()).then(exact),
+            targets,
             rules,
             letters: [1, face(11), face(12), face(13)],
             lean: preset.lean,
@@ -278,17 +293,18 @@ impl GameOptions {
     /// # Errors
     ///
     /// Also if `--cards` or `--holding` was given.
-    pub fn resolve_for_any_size(&self) -> Result<Game, GameError> {
+    pub fn resolve_for_any_size(&self) -> Result<GivenGame, GameError> {
         self.refuse_sizes()?;
         self.resolve_for_given_hands()
     }
 
-    /// Likewise, where what is absent comes from `base`, unless `--game` was given.
+    /// The game for hands of any size, with absent options taken from `base` unless `--game` was
+    /// given.
     ///
     /// # Errors
     ///
     /// As for [`resolve_for_any_size`](Self::resolve_for_any_size).
-    pub fn resolve_over(&self, base: &Game) -> Result<Game, GameError> {
+    pub fn resolve_over(&self, base: &GivenGame) -> Result<GivenGame, GameError> {
         if self.has_preset() {
             return self.resolve_for_any_size();
         }
@@ -301,7 +317,6 @@ impl GameOptions {
             deck: with_deck.deck.clone(),
             letters: with_deck.letters,
             targets: with_targets.targets.clone(),
-            exact_targets: with_targets.exact_targets.clone(),
             // A stored limit came with operators that may be gone now.
             rules: Rules { max_bits: rules.max_bits.filter(|_| rules.ops.has_extra()), ..rules },
             holdings: Vec::new(),
@@ -329,7 +344,7 @@ impl GameOptions {
     /// # Errors
     ///
     /// Unless `hand` fits whatever these options say of the hands of their `game`.
-    pub fn check_hand(&self, game: &Game, hand: &[impl Card]) -> Result<(), GameError> {
+    pub fn check_hand(&self, game: &GivenGame, hand: &[impl Card]) -> Result<(), GameError> {
         self.refuse_holding()?;
         if let Some(said) = self.cards.filter(|&said| said != hand.len()) {
             return Err(GameError::WrongSize { said, held: hand.len() });

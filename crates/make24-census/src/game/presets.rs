@@ -10,7 +10,7 @@ use super::lists::ValueRun;
 pub(super) struct NamedDeck {
     pub name: &'static str,
     pub values: &'static [ValueRun],
-    /// Of each value that has none of its own.
+    /// The copies of each value that has no count of its own.
     pub copies: Copies,
     /// What J, Q and K count as, where it is not 11, 12 and 13.
     pub faces: Option<u64>,
@@ -46,7 +46,7 @@ pub(super) struct Preset {
     pub cards: usize,
     pub targets: RangeInclusive<i64>,
     pub rules: Rules,
-    /// It has millions of rows, so by default it writes only `solvable`.
+    /// The census has millions of rows, so by default it writes only `solvable`.
     pub lean: bool,
 }
 

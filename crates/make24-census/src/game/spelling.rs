@@ -55,6 +55,18 @@ impl Spelling {
         self.read()?.resolve()
     }
 
+    /// Where `cards` is a list, keeps only the first size.
+    ///
+    /// # Errors
+    ///
+    /// If `cards` is no list of sizes.
+    pub fn keep_smallest_size(&mut self) -> Result<(), OptionError> {
+        if let Some(sizes) = self.get(GameOption::Cards) {
+            self.insert(GameOption::Cards, lists::sizes(&sizes)?[0].to_string());
+        }
+        Ok(())
+    }
+
     /// One game for each hand size, ascending, where `cards` may be a list.
     ///
     /// # Errors

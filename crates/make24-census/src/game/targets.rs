@@ -1,34 +1,32 @@
-//! A game's targets for the commands that are given their hands, and so take fractions.
+//! A game's targets, whole or not.
 
-use make24_core::{Fraction, hand_text};
+use std::sync::Arc;
 
-use super::{Game, GameError, ranges_text};
+use make24_core::{Rational, whole};
 
-impl Game {
-    /// Its targets, whole or not, ascending.
-    pub fn given_targets(&self) -> impl ExactSizeIterator<Item = Fraction> + Clone {
-        let exact = self.exact_targets.as_deref();
-        let target =
-            move |at| exact.map_or_else(|| Fraction::from(self.targets[at]), |all| all[at]);
-        (0..exact.map_or(self.targets.len(), <[_]>::len)).map(target)
+use super::{Game, GameError, GivenGame, ranges_text};
+
+impl<T: Rational> Game<T> {
+    /// The same game with other targets, which ascend.
+    pub fn with_targets<U>(&self, targets: impl Into<Arc<[U]>>) -> Game<U> {
+        let Self { deck, cards, targets: _, rules, holdings, letters, lean } = self.clone();
+        Game { deck, cards, targets: targets.into(), rules, holdings, letters, lean }
     }
 
-    /// Whether this is one of them.
-    pub fn has_target(&self, value: Fraction) -> bool {
-        match &self.exact_targets {
-            Some(exact) => exact.binary_search(&value).is_ok(),
-            None => value.is_integer() && self.targets.binary_search(value.numer()).is_ok(),
-        }
+    /// The same game, for hands that a user gives.
+    pub fn for_given_hands(&self) -> GivenGame {
+        self.with_targets(Arc::from_iter(self.targets.iter().map(|target| target.value())))
     }
 
+    /// The same game, for the hands of its deck.
+    ///
     /// # Errors
     ///
     /// If a target is a fraction.
-    pub fn refuse_fractions(&self) -> Result<(), GameError> {
-        let mut exact = self.exact_targets.iter().flat_map(|all| all.iter());
-        exact
-            .find(|target| !target.is_integer())
-            .map_or(Ok(()), |&one| Err(GameError::FractionTarget(one)))
+    pub fn for_dealt_hands(&self) -> Result<Game, GameError> {
+        let values = self.targets.iter().map(|target| target.value());
+        let wholes = values.map(|target| whole(target).ok_or(GameError::FractionTarget(target)));
+        Ok(self.with_targets(wholes.collect::<Result<Arc<_>, _>>()?))
     }
 
     /// The one target of a command that takes only one.
@@ -36,12 +34,10 @@ impl Game {
     /// # Errors
     ///
     /// If there are more.
-    pub fn single_target(&self) -> Result<Fraction, GameError> {
-        match (self.exact_targets.as_deref(), &self.targets[..]) {
-            (Some(&[target]), _) => Ok(target),
-            (None, &[target]) => Ok(target.into()),
-            (Some(exact), _) => Err(GameError::SeveralTargets(hand_text(exact).replace(' ', ","))),
-            (None, all) => Err(GameError::SeveralTargets(ranges_text(all))),
+    pub fn single_target(&self) -> Result<T, GameError> {
+        match self.targets[..] {
+            [target] => Ok(target),
+            _ => Err(GameError::SeveralTargets(ranges_text(&self.targets))),
         }
     }
 }

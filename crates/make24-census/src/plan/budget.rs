@@ -5,17 +5,14 @@ use std::ops::Range;
 
 use make24_core::{Outcome, Token, Wanted};
 
-use super::methods::Choice;
 use super::{Destination, Request};
-use crate::stream::SLICES_PER_THREAD;
-use crate::units::rounded_up;
-use crate::{Answers, By, Column, Hand, Questions, Resources, Summary};
+use crate::methods::Choice;
+use crate::resources::{THREAD_BYTES, rounded_up};
+use crate::{Analyser, Analysis, By, Column, Hand, Resources, Summary};
 
 // Fitted to the peak memory of censuses that do little else.
 /// The program and its Parquet writer.
 const BASE_BYTES: f64 = 19e6;
-/// A thread's stack, its compressors and its allocator's pages.
-pub(super) const THREAD_BYTES: f64 = 6e6;
 /// What the footer of a Parquet file keeps of each column of each row group.
 const CHUNK_BYTES: f64 = 1_200.0;
 /// A row is held as an array, as a page being encoded, and as an encoded page.
@@ -23,6 +20,8 @@ const COPIES_OF_A_ROW: f64 = 3.0;
 /// A sweep's two tallies for each target.
 const SWEPT_BYTES: f64 = 56.0;
 
+/// Hands differ in time, so a group has this many slices for each thread to even that out.
+pub(crate) const SLICES_PER_THREAD: u64 = 32;
 const GROUP_ROWS: Range<f64> = 1_024.0..131_072.0;
 const MAX_SLICE_HANDS: f64 = 512.0;
 /// A slice has about this many pairs of hand and target at most, where a row sums many.
@@ -36,18 +35,18 @@ pub(super) struct Overhead {
     targets: f64,
     /// The rows that are made for each hand.
     rows_per_hand: f64,
-    /// Held from start to end.
+    /// Memory that is held from start to end.
     fixed_bytes: f64,
-    /// For each row of a group in flight.
+    /// Memory for each row of a group in flight.
     row_bytes: f64,
-    /// For each hand and target of a slice that is being solved.
+    /// Memory for each hand and target of a slice that is being solved.
     solving_bytes: f64,
-    /// For each row group that has been written.
+    /// Memory for each row group that has been written.
     footer_bytes: f64,
 }
 
 /// One budget, divided.
-pub(super) struct Split {
+pub(super) struct Allotment {
     pub threads: usize,
     /// Hands that are searched at once.
     pub searches: usize,
@@ -57,14 +56,14 @@ pub(super) struct Split {
     pub free: f64,
 }
 
-impl Split {
+impl Allotment {
     pub fn typical_bytes(&self, choice: &Choice) -> f64 {
         choice.own_bytes(self.threads)
-            + choice.solver_bytes(self.searches, choice.solver.search_bytes)
+            + choice.solver_bytes(self.searches, choice.search.search_bytes)
     }
 
     pub fn ample_bytes(&self, choice: &Choice) -> f64 {
-        let solver = choice.solver_bytes(self.searches, choice.solver.ample_search_bytes);
+        let solver = choice.solver_bytes(self.searches, choice.search.ample_search_bytes);
         choice.own_bytes(self.threads) + solver
     }
 
@@ -97,10 +96,10 @@ impl Overhead {
         let tokens = if wanted.witness { 2 * game.cards.max(8) * size_of::<Token>() } else { 0 };
         // Where the solver completes another method's outcomes, each is there twice.
         let outcomes = if wanted == Wanted::NONE { 1 } else { 2 } * size_of::<Outcome>();
-        let answers = if columns.is_disjoint(Questions::COLUMNS) {
+        let analyses = if columns.is_disjoint(Analyser::COLUMNS) {
             0
         } else {
-            2 * (size_of::<Answers>() + size_of::<Outcome>())
+            2 * (size_of::<Analysis>() + size_of::<Outcome>())
         };
         // By target, the rows of some hands are made at once, from totals of their own.
         let summed = if by == By::Target {
@@ -117,12 +116,12 @@ impl Overhead {
             rows_per_hand: if by == By::Puzzle { targets } else { 1.0 },
             fixed_bytes: BASE_BYTES + tables as f64 + kept_bytes + summed,
             row_bytes: COPIES_OF_A_ROW * arrow_bytes,
-            solving_bytes: (tokens + outcomes + answers) as f64 + SWEPT_BYTES + hand_bytes,
+            solving_bytes: (tokens + outcomes + analyses) as f64 + SWEPT_BYTES + hand_bytes,
             footer_bytes: if has_footer { CHUNK_BYTES * columns.len() as f64 } else { 0.0 },
         }
     }
 
-    pub fn split(&self, resources: &Resources) -> Split {
+    pub fn allot(&self, resources: &Resources) -> Allotment {
         let (memory, threads) = (resources.memory as f64, resources.workers());
         let groups_in_flight = 2.0 * threads as f64;
         let affordable = memory * SHARE_FOR_ROWS / (groups_in_flight * self.row_bytes);
@@ -140,7 +139,7 @@ impl Overhead {
             + at_most(groups_in_flight * group_hands) * self.rows_per_hand * self.row_bytes
             + at_most(threads as f64 * slice_hands) * self.targets * self.solving_bytes
             + (self.hands / group_hands).ceil() * self.footer_bytes;
-        Split {
+        Allotment {
             threads,
             searches: threads.min(self.hands as usize),
             group_hands: group_hands as u64,
@@ -149,13 +148,13 @@ impl Overhead {
         }
     }
 
-    /// About the least budget, from that of `resources` up, whose split has nothing `lacking`.
-    pub fn least_budget(&self, resources: &Resources, lacking: impl Fn(&Split) -> f64) -> f64 {
+    /// About the least budget, from that of `resources` up, whose allotment has nothing `lacking`.
+    pub fn least_budget(&self, resources: &Resources, lacking: impl Fn(&Allotment) -> f64) -> f64 {
         // Small steps, since a larger budget also has larger groups and so a smaller footer.
         const STEP: f64 = 1.03;
         let mut budget = rounded_up(resources.memory as f64);
         while budget < usize::MAX as f64
-            && lacking(&self.split(&resources.with_memory(budget as usize))) > 0.0
+            && lacking(&self.allot(&resources.with_memory(budget as usize))) > 0.0
         {
             budget = rounded_up(budget * STEP);
         }

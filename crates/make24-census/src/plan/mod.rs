@@ -2,37 +2,29 @@
 //! or refuses it. Nothing that it chooses changes a result.
 
 mod budget;
-mod given;
-mod methods;
 mod recount;
-mod shortage;
 mod trial;
 
 use std::ops::Range;
 
-use make24_core::{Dealer, SizeError, SolverCost, Tuning, Wanted, check_size};
+use make24_core::{Dealer, SearchDemand, SizeError, Timings, Tuning, Wanted, check_size};
 
-use self::budget::{Overhead, Split};
-pub(crate) use self::given::DEPTH;
-pub use self::given::{GivenHands, NearestPlan, OneHand, check_budget};
-use self::methods::Choice;
-pub use self::methods::Method;
-pub(crate) use self::methods::{Labour, join_game};
+pub(crate) use self::budget::SLICES_PER_THREAD;
+use self::budget::{Allotment, Overhead};
 pub use self::recount::Recount;
-pub use self::shortage::Shortage;
-use crate::{By, Column, Columns, Game, Progress, Questions, Resources, bytes_text};
+use crate::methods::{self, Assignment, Choice};
+use crate::{
+    Analyser, By, Column, Columns, Game, Method, Progress, Resources, Shortage, bytes_text,
+};
 
 /// The most rows in a census.
 pub(crate) const MAX_ROWS: u64 = 10_000_000_000;
-/// One row's way into Arrow and Parquet, and one hand's from its id, by Countdown and 1..100.
-const ROW_NANOSECONDS: f64 = 60.0;
-const HAND_NANOSECONDS: f64 = 600.0;
 
 /// A method that fits is taken over a faster one that does not, unless it would take both longer
 /// than `PATIENCE_NANOSECONDS` and `PATIENCE_FACTOR` times as long as the faster one.
 const PATIENCE_NANOSECONDS: f64 = 120e9;
 const PATIENCE_FACTOR: f64 = 20.0;
-/// The user is told if that costs both this factor and this time.
+/// The user is told if the slower method takes both this factor and this time.
 const NOTABLE_FACTOR: f64 = 2.0;
 const NOTABLE_NANOSECONDS: f64 = 2e9;
 
@@ -104,11 +96,11 @@ pub enum Destination {
     File,
     /// A run directory.
     Run,
-    /// A new run directory of several shards, for which the planner chooses the [`Division`].
+    /// A new run directory of several shards, for which the planner chooses the [`Sharding`].
     Shards,
     /// Arrow batches that are all kept.
     Memory,
-    /// To code that keeps this much of them.
+    /// Code that keeps this much of the rows.
     #[allow(missing_docs)]
     Caller { kept_bytes: f64 },
 }
@@ -129,7 +121,7 @@ pub struct Request {
 /// How a run directory's work is cut up. It depends on neither threads nor memory, so that shards
 /// on unlike machines agree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Division {
+pub struct Sharding {
     /// Shards divide the join, not the hands.
     pub by_join: bool,
     /// Hands in each part.
@@ -146,7 +138,7 @@ pub struct Times {
 }
 
 impl Times {
-    /// Of all three.
+    /// The seconds of all three phases.
     pub fn total(&self) -> f64 {
         self.tables + self.join + self.rows
     }
@@ -158,7 +150,7 @@ pub struct Census {
     pub game: Game,
     /// The columns.
     pub columns: Columns,
-    /// What it may use.
+    /// The threads and memory that the census may use.
     pub resources: Resources,
     /// The method.
     pub method: Method,
@@ -168,17 +160,17 @@ pub struct Census {
     pub bytes: f64,
     pub(crate) dealer: Dealer,
     pub(crate) tuning: Tuning,
-    pub(crate) question_tuning: Tuning,
+    pub(crate) analysis_tuning: Tuning,
     /// What each thread may keep of the bitsets' tables.
     pub(crate) cache_bytes: usize,
     /// Hands in one row group.
     pub(crate) group_hands: u64,
-    /// And the most in one slice of it.
+    /// The most hands in one slice of a row group.
     pub(crate) slice_hands: u64,
     wanted: Wanted,
     by_join: bool,
     overhead: Overhead,
-    /// Those that are not too slow, the fastest first.
+    /// The choices that are not too slow, the fastest first.
     choices: Vec<Choice>,
     chosen: Choice,
 }
@@ -212,7 +204,7 @@ impl Request {
             let draws = (deck.values().len() as u128).checked_pow(*cards as u32);
             let deals = |size: u64| {
                 (0..*cards as u64).try_fold(1u128, |ways, k| {
-                    let orders = if rules.order.is_fixed() { 1 } else { u128::from(k + 1) };
+                    let orders = u128::from(rules.space().orders_merged(k + 1));
                     Some(ways.checked_mul((size - k).into())? / orders)
                 })
             };
@@ -235,39 +227,43 @@ impl Request {
     /// The choices worth waiting for, the fastest first, and whether shards divide the join.
     fn choices(&self, dealer: &Dealer) -> Result<(Vec<Choice>, bool), PlanError> {
         let wanted = Column::needs(self.columns);
-        let mut choices = methods::choices(&self.game, dealer.hands(), dealer.count(), wanted);
-        let serves = |method: &Method| choices.iter().any(|choice| choice.method == *method);
+        let mut choices = methods::choices(self.game.deck_job(dealer, wanted).into());
+        let serves = |method: &Method| choices.iter().any(|choice| choice.method() == *method);
         if let Some(method) = self.method.filter(|method| !serves(method)) {
             let serving = Method::ALL.iter().copied().filter(serves).map(Method::name).collect();
             return Err(PlanError::MethodDoesNotServe { method, serving });
         }
-        choices.retain(|choice| self.method.is_none_or(|method| choice.method == method));
+        choices.retain(|choice| self.method.is_none_or(|method| choice.method() == method));
         let fastest = choices[0];
-        // Listing solutions and answering questions cost more than the join, and are done by hand.
+        // Listing solutions and analysing rows take longer than the join, and are done by hand.
         let by_join = self.destination == Destination::Shards
-            && fastest.method == Method::Join
-            && !fastest.labour.solver.solutions
-            && self.columns.is_disjoint(Questions::COLUMNS);
+            && fastest.method() == Method::Join
+            && !lists_solutions(&fastest)
+            && self.columns.is_disjoint(Analyser::COLUMNS);
         let patience = PATIENCE_NANOSECONDS.max(PATIENCE_FACTOR * fastest.nanoseconds);
         choices.retain(|choice| {
-            choice.nanoseconds <= patience && (!by_join || choice.method == Method::Join)
+            choice.nanoseconds <= patience && (!by_join || choice.method() == Method::Join)
         });
         Ok((choices, by_join))
     }
 }
 
+fn lists_solutions(choice: &Choice) -> bool {
+    choice.assignment.of(Method::Search).is_some_and(|wanted| wanted.solutions)
+}
+
 /// A budget in which whatever is chosen has room for the largest search that it could meet.
 fn shortage(overhead: &Overhead, choices: &[Choice], resources: &Resources) -> Shortage {
-    let lacking_for = |need: fn(&Split, &Choice) -> f64| {
-        move |split: &Split| {
-            split.choose(choices).map_or(1.0, |choice| need(split, choice) - split.free)
+    let lacking_for = |need: fn(&Allotment, &Choice) -> f64| {
+        move |allotment: &Allotment| {
+            allotment.choose(choices).map_or(1.0, |choice| need(allotment, choice) - allotment.free)
         }
     };
-    let ample = overhead.least_budget(resources, lacking_for(Split::ample_bytes));
+    let ample = overhead.least_budget(resources, lacking_for(Allotment::ample_bytes));
     let least = overhead.least_budget(resources, lacking_for(|_, _| 0.0));
     let is_past_machine = least > resources.machine_memory as f64;
     let shortage = if is_past_machine { Shortage::known } else { Shortage::bounded };
-    shortage("this census", resources, ample).or_fewer_threads(overhead.split(resources).searches)
+    shortage("this census", resources, ample).or_fewer_threads(overhead.allot(resources).searches)
 }
 
 impl Census {
@@ -285,8 +281,8 @@ impl Census {
 
         let (choices, by_join) = request.choices(&dealer)?;
         let overhead = Overhead::of(&request, count);
-        let split = overhead.split(&resources);
-        let Some(&chosen) = split.choose(&choices) else {
+        let allotment = overhead.allot(&resources);
+        let Some(&chosen) = allotment.choose(&choices) else {
             let shortage = shortage(&overhead, &choices, &resources);
             let in_memory = request.destination == Destination::Memory;
             return Err(if in_memory {
@@ -298,48 +294,49 @@ impl Census {
 
         // One search runs on each thread, whoever it is for. The shared tables are divided.
         let wanted = Column::needs(request.columns);
-        let searches = Questions::searches(game.rules, request.columns);
-        let is_alone = chosen.labour.join.is_none()
-            && chosen.labour.sweep.is_none()
-            && chosen.method != Method::Bits;
-        let has_solver = is_alone || chosen.labour.solver != Wanted::NONE;
-        let sharers =
-            [has_solver, chosen.labour.join.is_some(), searches > 0, chosen.method == Method::Bits];
-        let for_solver = split.free - chosen.own_bytes(split.threads);
-        let mut tuning = Tuning::within(for_solver as usize, split.searches);
-        tuning.shared_bytes /= sharers.iter().filter(|&&shares| shares).count().max(1);
-        let tuned = |cost: &SolverCost| Tuning { depth: cost.depth, sweep: cost.sweep, ..tuning };
-        let costs = methods::question_costs(game, dealer.hands(), count);
-        let fits =
-            |cost: &&SolverCost| searches as f64 * cost.shared_bytes <= tuning.shared_bytes as f64;
-        let questions = costs.iter().find(fits).expect("some tuning shares no tables");
+        let searches = Analyser::searches(game.rules, request.columns);
+        let with_shared_tables =
+            chosen.assignment.iter().filter(|&(method, _)| method != Method::Sweep);
+        let sharers = with_shared_tables.count() + usize::from(searches > 0);
+        let for_solver = allotment.free - chosen.own_bytes(allotment.threads);
+        let mut tuning = Tuning::within(for_solver as usize, allotment.searches);
+        tuning.shared_bytes /= sharers.max(1);
+        let tuned =
+            |demand: &SearchDemand| Tuning { depth: demand.depth, sweep: demand.sweep, ..tuning };
+        let mut demands = game.deck_job(&dealer, Wanted::NONE).search_demands(true);
+        demands.sort_by(|a, b| a.nanoseconds.total_cmp(&b.nanoseconds));
+        let fits = |demand: &&SearchDemand| {
+            searches as f64 * demand.shared_bytes <= tuning.shared_bytes as f64
+        };
+        let analysing = demands.iter().find(fits).expect("some tuning shares no tables");
 
-        let seconds = |nanoseconds: f64| nanoseconds / 1e9 / split.searches as f64;
+        let seconds = |nanoseconds: f64| nanoseconds / 1e9 / allotment.searches as f64;
         let rows = By::of(request.columns).rows(count, game.targets.len());
-        let writing = count as f64 * HAND_NANOSECONDS + rows as f64 * ROW_NANOSECONDS;
+        let writing =
+            count as f64 * Timings::get().rows.hand + rows as f64 * Timings::get().rows.row;
         let solving = count as f64 * chosen.own.hand_nanoseconds
-            + chosen.solver.nanoseconds
-            + searches as f64 * questions.nanoseconds;
+            + chosen.search.nanoseconds
+            + searches as f64 * analysing.nanoseconds;
         let times = Times {
             tables: seconds(chosen.own.setup_nanoseconds),
             join: seconds(chosen.own.join_nanoseconds),
             rows: seconds(solving + writing),
         };
         let solver_bytes =
-            chosen.solver.shared_bytes + split.searches as f64 * chosen.solver.search_bytes;
+            chosen.search.shared_bytes + allotment.searches as f64 * chosen.search.search_bytes;
         let mut census = Self {
             game: request.game,
             columns: request.columns,
-            method: chosen.method,
+            method: chosen.method(),
             times,
             bytes: resources.memory as f64 - (for_solver - solver_bytes).max(0.0),
             resources,
             dealer,
-            tuning: tuned(&chosen.solver),
-            question_tuning: tuned(questions),
-            cache_bytes: chosen.own.cache_bytes as usize + tuning.shared_bytes / split.threads,
-            slice_hands: split.slice_hands,
-            group_hands: split.group_hands,
+            tuning: tuned(&chosen.search),
+            analysis_tuning: tuned(analysing),
+            cache_bytes: chosen.own.cache_bytes as usize + tuning.shared_bytes / allotment.threads,
+            slice_hands: allotment.slice_hands,
+            group_hands: allotment.group_hands,
             wanted,
             by_join,
             overhead,
@@ -363,7 +360,7 @@ impl Census {
         let (fastest, taken) = (&self.choices[0], self.chosen.nanoseconds);
         let factor = taken / fastest.nanoseconds;
         if factor >= NOTABLE_FACTOR && taken - fastest.nanoseconds >= NOTABLE_NANOSECONDS {
-            let lacking = |split: &Split| split.typical_bytes(fastest) - split.free;
+            let lacking = |allotment: &Allotment| allotment.typical_bytes(fastest) - allotment.free;
             let budget = bytes_text(self.overhead.least_budget(&self.resources, lacking));
             progress.note(&format!(
                 "the memory allows only a method about {factor:.0} times slower; the fastest needs about {budget}"
@@ -386,8 +383,8 @@ impl Census {
         [Range { start: 0, end: self.hand_count() }]
     }
 
-    /// For a new run directory that this many shards write.
-    pub fn division(&self, shards: u32) -> Division {
+    /// The sharding of a new run directory that this many shards write.
+    pub fn sharding(&self, shards: u32) -> Sharding {
         let targets = self.game.targets.len() as u64;
         let for_checkpoints = if self.game.rules.ops.has_extra() {
             PARTS_OF_SLOW_ROWS
@@ -403,19 +400,19 @@ impl Census {
             By::Target => even,
         };
         let hands_per_part = even.min(most).max(1);
-        Division { by_join: self.by_join, hands_per_part }
+        Sharding { by_join: self.by_join, hands_per_part }
     }
 
     pub(crate) fn wanted(&self) -> Wanted {
         self.wanted
     }
 
-    pub(crate) fn labour(&self) -> Labour {
-        self.chosen.labour
+    pub(crate) fn assignment(&self) -> Assignment {
+        self.chosen.assignment
     }
 
     /// Whether `solutions` is wanted, and must be found by listing each one.
     pub fn lists_solutions(&self) -> bool {
-        self.chosen.labour.solver.solutions
+        lists_solutions(&self.chosen)
     }
 }

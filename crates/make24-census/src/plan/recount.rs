@@ -2,21 +2,22 @@
 //!
 //! Times are on one thread, so that the same rows are checked on any machine.
 
-use make24_core::Estimate;
+use make24_core::{Estimate, Timings};
 
-use super::{Census, Destination, Method, PlanError, Request};
-use crate::{Column, Columns, Game, Resources};
+use super::{Census, Destination, PlanError, Request};
+use crate::{Column, Columns, Game, Method, Resources};
 
 /// Every row is recomputed if that takes no longer than this.
 const ALL_SECONDS: f64 = 30.0;
 const SAMPLE_SECONDS: f64 = 3.0;
-/// With `--full`, the checker does all the rows up to this, and beyond it the engine does.
+/// With `--full`, the checker does all the rows if that takes up to this long, and otherwise the
+/// engine does.
 const FULL_SECONDS: f64 = 1_200.0;
 /// The engine supplies counts unasked if that takes no longer than this.
 const CERTIFICATE_SECONDS: f64 = 20.0;
 
-// In the checker's steps, each one operator on two `BigRational`s. Fitted to four to eight cards.
-const STEP_SECONDS: f64 = 150e-9;
+// The rest are in the checker's steps, each one operator on two `BigRational`s. Fitted to four to eight cards.
+
 /// Up to this many cards, and with extra operators, the enumerator lists every value of a hand.
 const TABLED_CARDS: usize = 4;
 const STEPS_PER_PAIR: f64 = 12.0;
@@ -26,24 +27,22 @@ const STEPS_PER_ABSORBED_VALUE: f64 = 200.0;
 /// The scorer tries fewer steps, with tables of fewer cards.
 const SCORED_TABLED_CARDS: usize = 3;
 const SCORED_SHARE_OF_STEPS: f64 = 1.0 / 25.0;
-/// Listing and simplifying the trees of a row, against scoring them.
-const LISTING_SLOWNESS: f64 = 2.0;
-/// In a sample, a row with more takes seconds to list.
+/// In a sample, a row with more trees takes seconds to list.
 const MOST_TREES: f64 = 1e5;
 /// Larger hands are hopeless anyway.
 const MAX_CARDS: usize = 12;
 
-/// For a census of one game. Pairs are for its unsolvable rows, and its solvable ones.
+/// Plans the recount of a census of one game. In a pair, unsolvable rows come before solvable ones.
 pub struct Recount<'g> {
     game: &'g Game,
-    /// For one row: to count it, to list every value of its hand, and to score it.
+    /// The steps for one row: to count it, to list every value of its hand, and to score it.
     counting_steps: f64,
     reaching_steps: f64,
     scoring_steps: f64,
 }
 
 impl<'g> Recount<'g> {
-    /// It does no work.
+    /// Prepares to plan the recount of `game`, and does no work.
     pub fn new(game: &'g Game) -> Self {
         let cards = game.deck.most_varied(game.cards.min(MAX_CARDS));
         let (sizes, size) = (Estimate::typical(&game.rules, &cards, true), cards.len());
@@ -69,15 +68,18 @@ impl<'g> Recount<'g> {
         let scored = !(columns - Column::Expressions).is_empty();
         let steps = f64::from(scored) * self.scoring_steps
             + with(Column::Expressions, self.counting_steps)
-            + with(Column::Solutions, LISTING_SLOWNESS * self.scoring_steps)
+            + with(
+                Column::Solutions,
+                Timings::get().checker.slowness_of_listing * self.scoring_steps,
+            )
             + with(Column::Needs, 3.0 * self.reaching_steps.min(self.counting_steps))
             + with(Column::NoviceDifficulty, self.counting_steps + self.scoring_steps)
             + with(Column::NearestWhole, self.reaching_steps)
             + with(Column::Distance, self.reaching_steps);
-        steps * STEP_SECONDS
+        steps * Timings::get().checker.step / 1e9
     }
 
-    /// To recompute these columns in so many rows.
+    /// The time to recompute these columns in so many rows.
     pub fn seconds(&self, columns: [Columns; 2], rows: [u64; 2]) -> f64 {
         columns
             .iter()
@@ -130,8 +132,8 @@ impl<'g> Recount<'g> {
         (must || seconds <= CERTIFICATE_SECONDS).then_some(census)
     }
 
-    /// For these `columns`, by a method that shares no tables with the one that the planner chooses
-    /// for those that were `written`, where there is one.
+    /// A census of these `columns`, by a method that shares no tables with the one that the planner
+    /// chooses for those that were `written`, where there is one.
     ///
     /// # Errors
     ///

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use make24_core::{Cancel, Solver};
 
-use super::{Census, Method};
-use crate::Questions;
+use super::Census;
+use crate::Analyser;
 
 /// A shorter estimate is not worth a trial.
 const LEAST_TRIED_SECONDS: f64 = 10.0;
@@ -20,8 +20,7 @@ const STRIDE: u128 = 11_400_714_819_323_198_549;
 impl Census {
     /// Whether `seconds` of solving, by the planner's estimate, may be far too long.
     pub(super) fn is_worth_a_trial(&self, seconds: f64) -> bool {
-        matches!(self.method, Method::Search | Method::Sweep)
-            && self.chosen.labour.sweep.is_none()
+        self.chosen.assignment.is_search_alone()
             && self.game.rules.ops.has_extra()
             && !self.wanted.counts()
             && seconds >= LEAST_TRIED_SECONDS
@@ -31,16 +30,16 @@ impl Census {
     pub(super) fn tried_hand_nanoseconds(&self) -> f64 {
         let (game, hands, deadline) = (&self.game, self.hand_count(), Cancel::default());
         let solver = Solver::new(game.rules, self.wanted, self.tuning, deadline.clone());
-        let questions = Questions::new(game.rules, self.columns, self.question_tuning, &deadline);
-        let targets = Vec::from_iter(game.given_targets());
+        let analyser = Analyser::new(game.rules, self.columns, self.analysis_tuning, &deadline);
+        let targets = &game.targets;
         let solve = |nth: u64| {
             let number = ((u128::from(nth) + 1) * STRIDE % u128::from(hands)) as u64;
             let (_, cards) = self.dealer.deal(number..number + 1).next()?;
-            let outcomes = solver.solve(&cards, &targets).ok()?;
+            let outcomes = solver.solve(&cards, targets).ok()?;
             let solvable = Vec::from_iter(outcomes.iter().map(|outcome| outcome.solvable));
-            questions
+            analyser
                 .iter()
-                .try_for_each(|asked| asked.answer(&cards, &targets, &solvable).ok().map(drop))
+                .try_for_each(|asked| asked.analyse(&cards, targets, &solvable).ok().map(drop))
         };
         let (started, (finished, waiting)) = (Instant::now(), channel::<()>());
         let solved = std::thread::scope(|scope| {

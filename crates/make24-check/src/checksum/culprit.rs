@@ -6,9 +6,9 @@ use crate::Game;
 /// A row whose count is wrong.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Culprit {
-    /// Its hand.
+    /// The hand of the wrong row.
     pub cards: Vec<u64>,
-    /// Its target.
+    /// The target of the wrong row.
     pub target: i64,
     /// The right count.
     pub expressions: u64,
@@ -25,8 +25,8 @@ fn least<E>(most: usize, mut fails: impl FnMut(usize) -> Result<bool, E>) -> Res
     Ok(low)
 }
 
-/// For a game whose checksum is not what its rows claim. `claimed` adds up the rows that a smaller
-/// game has.
+/// Finds a wrong row in a game whose checksum is not what its rows claim. `claimed` adds up the
+/// rows that a smaller game has.
 ///
 /// # Errors
 ///

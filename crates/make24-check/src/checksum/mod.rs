@@ -35,7 +35,7 @@ const MOST_CARDS: usize = 11;
 /// Tables grow with the targets, so they are taken this many at a time, or fewer if need be.
 const TARGETS_AT_ONCE: usize = 1_000;
 
-/// It was told not to go on.
+/// The checksum was told not to go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stopped;
 
@@ -48,7 +48,7 @@ pub struct Watch<'a> {
 }
 
 impl Watch<'_> {
-    /// It never stops.
+    /// A watch that never stops the work.
     pub const NONE: Watch<'static> = Watch { may_hold: &|_| true, progress: &|_| () };
 
     fn check(&self, bytes: usize) -> Result<(), Stopped> {
@@ -86,7 +86,7 @@ impl Point {
         self.targets[&target]
     }
 
-    /// For a sorted hand of the game.
+    /// The weight of a sorted hand of the game.
     pub fn of_hand(&self, cards: &[u64]) -> Residue {
         cards
             .chunk_by(u64::eq)

@@ -21,7 +21,7 @@ const COST_OF_WILD: f64 = 0.45;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Card {
     Named(u64),
-    /// Of the class with this number.
+    /// A wild card of the class with this number.
     Wild(usize),
 }
 
@@ -56,13 +56,14 @@ pub(super) struct Patterns<'g> {
     classes: Vec<Vec<u64>>,
     /// The values that may be named, each with its copies.
     nameable: Vec<(u64, usize)>,
-    /// With their coefficients.
+    /// The patterns with their coefficients.
     list: Vec<(Pattern, Residue)>,
     cost: f64,
 }
 
 impl<'g> Patterns<'g> {
-    /// With wild cards, unless the deck has so few copies that its own hands cost less.
+    /// The patterns have wild cards, unless the deck has so few copies that its own hands are less
+    /// work.
     pub fn new(game: &'g Game, watch: &'g Watch<'g>) -> Option<Self> {
         let mut classes: BTreeMap<Vec<bool>, Vec<u64>> = BTreeMap::new();
         for &(value, _) in &game.deck {
@@ -148,7 +149,7 @@ impl<'g> Patterns<'g> {
         self.list.len() * PATTERN_BYTES
     }
 
-    /// Those that a card can have.
+    /// The values that a card can have.
     pub fn values<'a>(&'a self, card: &'a Card) -> &'a [u64] {
         match card {
             Card::Named(value) => std::slice::from_ref(value),

@@ -18,13 +18,13 @@ impl Residue {
         self.0
     }
 
-    /// For a number below twice the prime.
+    /// The residue of a number below twice the prime.
     #[inline]
     fn reduced(number: u64) -> Self {
         Self(number.min(number.wrapping_sub(PRIME)))
     }
 
-    /// By Fermat's little theorem. Zero gives zero.
+    /// The inverse, by Fermat's little theorem. Zero gives zero.
     pub(super) fn inverse(self) -> Self {
         let has_bit = |bit: u32| (PRIME - 2) >> bit & 1 == 1;
         let raise =

@@ -25,7 +25,7 @@ pub(super) struct Table<V> {
 }
 
 impl<V: Value> Table<V> {
-    /// For each slot of its map, as that grows or once the entries are listed beside it.
+    /// The bytes of each slot of the map, as that grows or once the entries are listed beside it.
     const SLOT_BYTES: usize =
         size_of::<(V, Residue)>() * 5 / 4 + size_of::<Entry<V>>() + V::HEAP_BYTES;
 

@@ -14,7 +14,7 @@ use super::Residue;
 use crate::Steps;
 
 pub(super) trait Value: Clone + Eq + Hash + Send + Sync {
-    /// What it takes outside its own bytes.
+    /// The memory that a value takes outside its own bytes.
     const HEAP_BYTES: usize = 0;
 
     fn whole(number: i64) -> Self;
@@ -27,11 +27,11 @@ pub(super) trait Value: Clone + Eq + Hash + Send + Sync {
     }
     /// `None` if the quotient is none of these values.
     fn over(&self, divisor: &Self) -> Option<Self>;
-    /// As the result of a step.
+    /// Whether a step may have this result.
     fn is_allowed(&self, steps: Steps) -> bool;
 }
 
-/// For games with fractions, under the bound.
+/// Residues serve games with fractions, under the bound.
 impl Value for Residue {
     fn whole(number: i64) -> Self {
         number.into()
@@ -70,7 +70,7 @@ fn has_allowed_sign(value: &impl Signed, steps: Steps) -> bool {
     }
 }
 
-/// For games with whole steps, under the bound.
+/// Integers serve games with whole steps, under the bound.
 impl Value for i64 {
     fn whole(number: i64) -> Self {
         number
@@ -97,7 +97,7 @@ impl Value for i64 {
     }
 }
 
-/// For any game.
+/// Rationals serve any game.
 impl Value for BigRational {
     const HEAP_BYTES: usize = 400;
 

@@ -142,7 +142,7 @@ impl<'a, V: Value> Weigher<'a, V> {
         firsts.entries.par_chunks(at_once).map(of_some).sum()
     }
 
-    /// Of all the expressions of a pattern, whatever their values.
+    /// The totals of all the expressions of a pattern, whatever their values.
     fn totals(&mut self, pattern: &[Card]) -> Result<Totals, Stopped> {
         if let Some(&known) = self.totals.get(pattern) {
             return Ok(known);
@@ -181,7 +181,7 @@ impl<'a, V: Value> Weigher<'a, V> {
         Ok(table)
     }
 
-    /// From each split of the pattern into a smaller table of its role, and a child.
+    /// The table from each split of the pattern into a smaller table of its role, and a child.
     fn combined(&mut self, role: Role, pattern: &[Card]) -> Result<FxHashMap<V, Residue>, Stopped> {
         let mut sources = Vec::new();
         for (child, rest) in splits(pattern).into_iter().skip(1) {

@@ -52,7 +52,7 @@ fn hundredths(cost: f64) -> Cost {
 }
 
 impl Weights {
-    /// From the text of `weights.toml`, whose lines that matter are `name = number`.
+    /// Reads the text of `weights.toml`, whose lines that matter are `name = number`.
     pub fn read(text: &str) -> Self {
         let weight = |line: &str| {
             let (name, number) = line.split_once('=')?;
@@ -76,7 +76,7 @@ impl Weights {
             + self.when(!values.iter().all(|value| value.is_integer()), "fraction")
     }
 
-    /// Of `a op b = result`.
+    /// The cost of `a op b = result`.
     pub fn binary(&self, op: Binary, values: [&BigRational; 3]) -> Cost {
         let negative = if values.iter().any(|value| value.is_negative()) { NEGATIVE } else { 0.0 };
         let [a, b, result] = values.map(size);
@@ -120,7 +120,7 @@ impl Weights {
             + self.when(a.max(b) > HIGH, if divides { "high_dividend" } else { "high_factor" })
     }
 
-    /// Of `op` on `operand`.
+    /// The cost of `op` on `operand`.
     pub fn unary(&self, op: Unary, operand: &BigRational, result: &BigRational) -> Cost {
         let base = match op {
             Unary::Sqrt => SQRT,
@@ -131,7 +131,7 @@ impl Weights {
         hundredths(base + self.of_sizes(&[operand, result]))
     }
 
-    /// Of writing it with one-digit cards.
+    /// The cost of writing a numeral with one-digit cards.
     pub fn numeral(&self, numeral: &Numeral) -> Cost {
         let joins = JOIN * (numeral.digits().count() - 1) as f64;
         let decimals = if numeral.fraction.is_empty() { 0.0 } else { DECIMALS };

@@ -15,18 +15,18 @@ use num_traits::{Signed, Zero};
 use rustc_hash::FxHashMap;
 
 pub use self::costs::{Cost, Weights};
-use crate::allowance::Allowance;
 use crate::card::{Card, Dealt, cards_of, exactly};
 use crate::enumerate::{
     ITEM_BYTES, Key, SOLUTION_BYTES_PER_CARD, key, leaves, proper_splits, splits, undone, value_of,
 };
+use crate::quota::Quota;
 use crate::{Binary, Rules, Solution, Tree, Unary};
 
 /// Sub-hands get tables up to this size, or up to half a hand. Larger ones are searched from the
 /// top, unless some step takes any of their values.
 const ALWAYS_TABLED_CARDS: usize = 3;
 
-/// Of some scored expressions.
+/// The count and the scores of some expressions.
 #[derive(Clone, Copy)]
 struct Tally {
     least: Cost,
@@ -90,16 +90,16 @@ struct Table {
     values: Vec<(BigRational, Tally)>,
 }
 
-/// It remembers the sub-hands that it has seen, so drop it to free them.
+/// Scores hands. A scorer remembers the sub-hands that it has seen, so drop it to free them.
 pub struct Scorer<'a> {
     rules: &'a Rules,
     weights: &'a Weights,
     /// Whether any scored step has a negative value.
     signed: bool,
-    /// And whether every such step is scored.
+    /// Whether every step with a negative value is scored.
     scores_all: bool,
     most_tabled: usize,
-    allowance: Allowance<'a>,
+    quota: Quota<'a>,
     joinings: FxHashMap<Rc<[Card]>, Rc<[Joining]>>,
     tables: FxHashMap<(Rc<[Card]>, u32), Rc<Table>>,
     tallies: FxHashMap<Goal, Option<Tally>>,
@@ -111,7 +111,7 @@ fn is_scored([a, b, result]: [&BigRational; 3]) -> bool {
     result.is_negative() || !(a.is_negative() || b.is_negative())
 }
 
-/// Whether it may be.
+/// Whether a solution may need a negative value.
 fn needs_negatives(rules: &Rules, cards: &[Card]) -> bool {
     let has = |op| rules.binary.contains(&op);
     has(Binary::Pow)
@@ -122,7 +122,8 @@ fn needs_negatives(rules: &Rules, cards: &[Card]) -> bool {
 }
 
 impl<'a> Scorer<'a> {
-    /// For targets from `least_target` up. It often asks whether it `may_hold` the bytes that it does.
+    /// A scorer for targets from `least_target` up. It often asks whether it `may_hold` the bytes
+    /// that it does.
     pub fn new(
         rules: &'a Rules,
         weights: &'a Weights,
@@ -135,7 +136,7 @@ impl<'a> Scorer<'a> {
             signed: least_target < 0,
             scores_all: false,
             most_tabled: ALWAYS_TABLED_CARDS,
-            allowance: Allowance::new(may_hold),
+            quota: Quota::new(may_hold),
             joinings: FxHashMap::default(),
             tables: FxHashMap::default(),
             tallies: FxHashMap::default(),
@@ -143,9 +144,9 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    /// Whether it was ever told not to. No answer from then on means anything.
+    /// Whether the scorer was ever told to stop. No answer from then on means anything.
     pub fn was_stopped(&self) -> bool {
-        self.allowance.was_stopped()
+        self.quota.was_stopped()
     }
 
     /// `None` if the cards do not make the target.
@@ -173,13 +174,12 @@ impl<'a> Scorer<'a> {
         for (goal, _) in self.goals(&cards_of(cards), exactly(target)) {
             for tree in self.trees(&goal).iter() {
                 let is_new = distinct.insert(Solution::of(tree));
-                if !self.allowance.hold(usize::from(is_new) * cards.len() * SOLUTION_BYTES_PER_CARD)
-                {
+                if !self.quota.hold(usize::from(is_new) * cards.len() * SOLUTION_BYTES_PER_CARD) {
                     return 0;
                 }
             }
         }
-        self.allowance.release(distinct.len() * cards.len() * SOLUTION_BYTES_PER_CARD);
+        self.quota.release(distinct.len() * cards.len() * SOLUTION_BYTES_PER_CARD);
         distinct.len()
     }
 
@@ -217,7 +217,7 @@ impl<'a> Scorer<'a> {
                 }
             }
         }
-        self.allowance.hold(joinings.len() * ITEM_BYTES);
+        self.quota.hold(joinings.len() * ITEM_BYTES);
         self.joinings.entry(cards.clone()).or_insert(joinings.into()).clone()
     }
 
@@ -243,14 +243,14 @@ impl<'a> Scorer<'a> {
             let digits = (value.numer().bits() + value.denom().bits()) as usize;
             let known = tallies.entry(value.into_raw()).and_modify(|sum| *sum = sum.or(tally));
             known.or_insert_with(|| {
-                scorer.allowance.hold(2 * ITEM_BYTES + digits);
+                scorer.quota.hold(2 * ITEM_BYTES + digits);
                 tally
             });
         };
         if depth > 0 {
             let (bare, inner) = (self.table(cards, 0), self.table(cards, depth - 1));
             bare.values.iter().for_each(|(value, tally)| add(self, value.clone(), *tally));
-            for (operand, tally) in inner.values.iter().take_while(|_| self.allowance.hold(0)) {
+            for (operand, tally) in inner.values.iter().take_while(|_| self.quota.hold(0)) {
                 for &op in &self.rules.unary {
                     if let Some(value) = self.rules.unary_step(op, operand) {
                         let step = Tally::of_step(self.weights.unary(op, operand, &value), 1.0);
@@ -259,7 +259,7 @@ impl<'a> Scorer<'a> {
                 }
             }
         } else {
-            for leaf in leaves(cards, self.rules, &self.allowance) {
+            for leaf in leaves(cards, self.rules, &self.quota) {
                 add(self, leaf.value().clone(), self.leaf(&leaf));
             }
             for Joining { op, sides, written } in self.joinings(cards).iter() {
@@ -267,7 +267,7 @@ impl<'a> Scorer<'a> {
                     sides.each_ref().map(|side| self.table(side, self.rules.depth()));
                 let pairs =
                     left.values.iter().flat_map(|a| right.values.iter().map(move |b| (a, b)));
-                for ((a, of_a), (b, of_b)) in pairs.take_while(|_| self.allowance.hold(0)) {
+                for ((a, of_a), (b, of_b)) in pairs.take_while(|_| self.quota.hold(0)) {
                     if let Some(value) = self.step(*op, a, b) {
                         let step =
                             Tally::of_step(self.weights.binary(*op, [a, b, &value]), *written);
@@ -297,10 +297,10 @@ impl<'a> Scorer<'a> {
     /// Each last step to the goal, with the tally of the expressions that end in it.
     fn ways(&mut self, goal: &Goal) -> Vec<(Way, Tally)> {
         let (value, mut ways) = (value_of(&goal.value), Vec::new());
-        if !self.allowance.hold(ITEM_BYTES) {
+        if !self.quota.hold(ITEM_BYTES) {
             return ways;
         }
-        for leaf in leaves(&goal.cards, self.rules, &self.allowance) {
+        for leaf in leaves(&goal.cards, self.rules, &self.quota) {
             if *leaf.value() == value {
                 let tally = self.leaf(&leaf);
                 ways.push((Way::Leaf(leaf), tally));
@@ -368,7 +368,7 @@ impl<'a> Scorer<'a> {
         }
         let (value, mut trees) = (value_of(&goal.value), Vec::new());
         for (way, tally) in self.ways(goal) {
-            if !self.allowance.hold(tally.trees as usize * ITEM_BYTES) {
+            if !self.quota.hold(tally.trees as usize * ITEM_BYTES) {
                 break;
             }
             match way {

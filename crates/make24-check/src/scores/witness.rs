@@ -5,8 +5,7 @@ use num_rational::BigRational;
 
 use super::{Cost, Weights, is_scored, needs_negatives};
 use crate::card::cards_of;
-use crate::parse::{Notation, parse};
-use crate::{Binary, Dealt, Rules, Token, with_cards};
+use crate::{Binary, Dealt, Rules, Token};
 
 /// A value with the least cost of making it; `None` if no grouping is allowed and scored.
 type Costed = Option<(BigRational, Cost)>;
@@ -23,14 +22,18 @@ fn is_of_one_rank(a: Binary, b: Binary) -> bool {
 }
 
 impl Weights {
-    /// The least cost of the steps that the valid witness `text` of `cards` may stand for. With
+    /// The least cost of the steps that the valid witness `tokens` of `cards` may stand for. With
     /// `concat`, `12` may be a card or two cards, and this takes it for a card while there is one.
-    pub fn of_witness(&self, text: &str, cards: &[impl Dealt], rules: &Rules) -> Option<Cost> {
-        let notation = Notation { repeating: rules.repeat, max_nesting: usize::MAX };
+    pub fn of_witness(
+        &self,
+        tokens: &[Token],
+        cards: &[impl Dealt],
+        rules: &Rules,
+    ) -> Option<Cost> {
         let (mut stack, mut unused): (Vec<Chain>, _) = (Vec::new(), cards_of(cards));
         let scores_all = needs_negatives(rules, &unused);
         let alone = |first| Chain { first, later: Vec::new() };
-        for token in with_cards(parse(text, notation).ok()?.tokens(), cards, rules).iter() {
+        for token in tokens {
             let chain = match token {
                 Token::Number(numeral) => {
                     let card = unused.iter().position(|&card| Some(card) == numeral.card());

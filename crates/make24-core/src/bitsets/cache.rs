@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::hands::SubHand;
+use crate::deal::SubHand;
 
-/// With more, a lookup costs as much in the processor's caches as it saves.
+/// With more slots, a lookup loses as much in the processor's caches as it saves.
 pub(super) const MOST_SLOTS: u64 = 1 << 18;
 /// An item's counts of references, and its allocator's share.
 pub(super) const ITEM_BYTES: usize = 192;
@@ -16,7 +16,7 @@ const REPRIEVES: u8 = 3;
 /// Each sub-hand has one slot that it may take from another. Hands come in order, so those in use
 /// have nearby ids and seldom collide.
 pub(super) struct Cache<T> {
-    /// As many as a power of two.
+    /// The number of slots is a power of two.
     slots: Vec<Option<Kept<T>>>,
     free_bytes: usize,
 }
@@ -29,7 +29,7 @@ struct Kept<T> {
 }
 
 impl<T> Cache<T> {
-    /// For this many sub-hands.
+    /// A cache for this many sub-hands.
     pub fn new(count: u64, bytes: usize) -> Self {
         let affordable = (bytes / (8 * size_of::<Kept<T>>())) as u64;
         let slots = count.min(MOST_SLOTS).min(affordable).next_power_of_two() as usize;

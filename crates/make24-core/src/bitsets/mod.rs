@@ -12,37 +12,25 @@
 //! Tables are built when first needed, so a deck may have more sub-hands than could be kept.
 
 mod cache;
+mod demand;
 mod table;
 mod window;
 mod words;
 
 use std::sync::{Arc, Mutex};
 
-use self::cache::{Cache, ITEM_BYTES};
+use self::cache::Cache;
 use self::table::{Found, Table};
 use self::window::Window;
-use crate::hands::SubHand;
-use crate::number::fast_is_exact;
-use crate::{Cost, Estimate, Hands, Instructions, Ops, Rules, Steps};
+use crate::deal::SubHand;
+use crate::{DeckJob, Instructions, Multisets, Rules, Steps};
 
-/// The largest target, and the largest card.
-const MAX_NUMBER: u64 = 1 << 14;
 /// Beyond this, the tables of one hand are too large to build for each.
 const MAX_CARDS: usize = 8;
 
-// Fitted to Countdown and Krypto, by CPU time and peak memory.
-/// Tiles such as 75 and 100 make this many times the values that 1..13 do, at most.
-const AMPLE_VALUES: f64 = 4.0;
-const BUILD_NANOSECONDS_PER_PAIR: f64 = 20.0;
-/// Most pairs are met 64 at a time, or skipped.
-const PAIR_NANOSECONDS: f64 = 1.0;
-/// Fetching the table of one sub-hand of a hand, and shifting each word of it.
-const PART_NANOSECONDS: f64 = 100.0;
-const WORD_NANOSECONDS: f64 = 2.0;
-
 /// Decides the targets of one game. Threads share it, and each has tables of its own.
 pub struct TargetBits<'g> {
-    hands: &'g Hands,
+    hands: &'g Multisets,
     cards: usize,
     rules: Rules,
     targets: &'g [i64],
@@ -52,7 +40,7 @@ pub struct TargetBits<'g> {
 }
 
 struct Workspace {
-    /// By size, for up to two cards fewer than a hand, and at least for one card.
+    /// The tables by size, for up to two cards fewer than a hand, and at least for one card.
     tables: Vec<Cache<Table>>,
     /// The bits of the sub-hands with one card fewer.
     largest: Cache<Box<[u64]>>,
@@ -96,7 +84,7 @@ impl Parts {
 }
 
 /// The highest card above the highest target.
-fn top(hands: &Hands, targets: &[i64]) -> u64 {
+fn top(hands: &Multisets, targets: &[i64]) -> u64 {
     targets[targets.len() - 1].unsigned_abs() + hands.deck().highest(1)[0]
 }
 
@@ -106,72 +94,9 @@ fn most_tabled(cards: usize) -> usize {
 }
 
 impl<'g> TargetBits<'g> {
-    /// What this method takes to solve `dealt` hands, if it serves the game: whether the sorted
-    /// `targets` are made, with the four operators, whole steps, up to eight cards, and cards and
-    /// targets up to 16,384. `cached` says whether each thread has room for the tables that it needs.
-    pub fn cost(
-        hands: &Hands,
-        dealt: u64,
-        cards: usize,
-        rules: &Rules,
-        targets: &[i64],
-        cached: bool,
-    ) -> Option<Cost> {
-        let (highest, last) = (hands.deck().highest(cards), targets[targets.len() - 1]);
-        let serves = rules.is_plain()
-            && rules.ops == Ops::BASIC
-            && rules.steps != Steps::Any
-            && (2..=MAX_CARDS).contains(&cards)
-            && targets[0] > 0
-            && last.unsigned_abs().max(highest[cards - 1]) <= MAX_NUMBER
-            && fast_is_exact(&highest, last.unsigned_abs())
-            && (0..=cards).all(|size| hands.count(size) < u64::MAX);
-        if !serves {
-            return None;
-        }
-        let (top, sizes) = (top(hands, targets), Estimate::typical(rules, &highest, false));
-        let varied = Estimate::typical(rules, &hands.deck().most_varied(cards), false);
-        let table =
-            |size: usize| (ITEM_BYTES + Table::bytes(top, sizes.values(size) as usize)) as f64;
-        // Some of a hand's parts are always new, unless the deck has few.
-        let built = |size: usize| match cached {
-            true => (hands.count(size) as f64).min(dealt as f64),
-            false => dealt as f64 * varied.parts(size),
-        };
-        let tabled = || 1..=most_tabled(cards);
-        let of_one_hand: f64 = tabled().map(|size| varied.parts(size) * table(size)).sum();
-        let kept = |size: usize| built(size).min(cache::MOST_SLOTS as f64) * table(size);
-        let shifting = |size: usize| {
-            sizes.pairs(size) * PAIR_NANOSECONDS
-                + WORD_NANOSECONDS * (top / 64) as f64 * sizes.pairs(size).sqrt()
-        };
-        let building = tabled()
-            .map(|size| built(size) * sizes.pairs(size) * BUILD_NANOSECONDS_PER_PAIR)
-            .sum::<f64>()
-            + built(cards - 1) * shifting(cards - 1);
-        Some(Cost {
-            shared_bytes: 0.0,
-            // Before they are sorted, a table's values are there once for each way.
-            thread_bytes: AMPLE_VALUES
-                * (of_one_hand + size_of::<u64>() as f64 * 4.0 * sizes.pairs(most_tabled(cards))),
-            cache_bytes: if cached { 2.0 * kept(most_tabled(cards)) } else { 0.0 },
-            setup_nanoseconds: 0.0,
-            join_nanoseconds: 0.0,
-            hand_nanoseconds: building / dealt as f64
-                + shifting(cards)
-                + PART_NANOSECONDS * f64::from(1 << cards),
-        })
-    }
-
-    /// For a game that [`cost`](Self::cost) accepts. Each thread may keep `cache_bytes` of tables.
-    pub fn new(
-        hands: &'g Hands,
-        cards: usize,
-        rules: Rules,
-        targets: &'g [i64],
-        cache_bytes: usize,
-        instructions: Instructions,
-    ) -> Self {
+    /// `job` must have a [`bits_demand`](DeckJob::bits_demand). Each thread may keep `cache_bytes` of tables.
+    pub fn new(job: DeckJob<'g>, cache_bytes: usize, instructions: Instructions) -> Self {
+        let DeckJob { hands, cards, rules, targets, .. } = job;
         Self { hands, cards, rules, targets, cache_bytes, instructions, idle: Mutex::default() }
     }
 

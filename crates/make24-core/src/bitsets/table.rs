@@ -22,14 +22,14 @@ fn band(value: u64) -> usize {
 /// The values of a sub-hand as they are found, in any order and some of them repeated.
 #[derive(Default)]
 pub(super) struct Found {
-    /// Those that end in a sum or a difference.
+    /// The values whose last step is a sum or a difference.
     pub sums: Vec<u64>,
-    /// And in a product or a quotient. A card is in both.
+    /// The values whose last step is a product or a quotient. A card is in both lists.
     pub products: Vec<u64>,
 }
 
 impl Found {
-    /// Its terms, and its factors.
+    /// The values that can be terms, and those that can be factors.
     pub fn operands(&self) -> [Box<[u64]>; 2] {
         [&self.products, &self.sums].map(|values| {
             let mut values = values.clone();
@@ -50,7 +50,8 @@ pub(super) struct Table {
     words: Box<[u64]>,
     /// The low half of each value, with room to sift from the last.
     halves: Box<[u32]>,
-    /// For each [`band`] up to one past its last, the values in lower ones. Empty if it is read whole.
+    /// For each [`band`] up to one past the last, how many values are in lower ones. Empty if the
+    /// table is read whole.
     below: Box<[u32]>,
     /// The highest card above the highest target. Nothing larger is one sum away from a target.
     top: u64,
@@ -72,7 +73,7 @@ impl Table {
             + usize::from(values > SIFTED) * size_of::<u32>() * (band(1 << 52) + 2)
     }
 
-    /// It empties `found`.
+    /// Makes a table of the values in `found`, and empties it.
     pub fn new(found: &mut Found, [terms, factors]: [Box<[u64]>; 2], top: u64) -> Self {
         let values = &mut found.sums;
         values.append(&mut found.products);
@@ -130,7 +131,7 @@ impl Table {
         start_of(band(low))..start_of(band(high) + 1)
     }
 
-    /// Those values.
+    /// The values from `low` to `high`, and a few on either side.
     #[inline(always)]
     pub fn around(&self, low: u64, high: u64) -> &[u64] {
         self.values().get(self.span(low, high)).unwrap_or_default()
@@ -166,7 +167,7 @@ impl Table {
         &self.words[..Self::bit_words(self.top)]
     }
 
-    /// The same from the top down: bit i stands for the top minus i.
+    /// The bits from the top down: bit i stands for the top minus i.
     #[inline(always)]
     pub fn reversed(&self) -> &[u64] {
         &self.words[Self::bit_words(self.top)..][..Self::reversed_words(self.top)]

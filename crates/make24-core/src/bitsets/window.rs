@@ -12,10 +12,10 @@ use super::words::{
 /// The values from `low` to `high` that have been made. Some others may be marked too, if they were.
 pub(super) struct Window {
     first: u64,
-    /// Those from `first` to below this one are known to be marked.
+    /// The values from `first` to below this one are known to be marked.
     low: u64,
     high: u64,
-    /// With a spare word at the end.
+    /// The marks, with a spare word at the end.
     bits: Vec<u64>,
     /// Products and quotients land in bytes, which do not wait on each other as bits of one word
     /// do. The last byte takes those that miss.
@@ -51,7 +51,7 @@ impl Window {
         &mut self.bits
     }
 
-    /// The same as a byte of 0 or 1 for each value.
+    /// The marks, as a byte of 0 or 1 for each value.
     #[inline(always)]
     pub fn flags(&mut self) -> &[u8] {
         let bytes = self.bits.iter().flat_map(|word| word.to_le_bytes());

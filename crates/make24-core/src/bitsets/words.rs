@@ -1,6 +1,6 @@
 //! Sets of small numbers as bits, and division without a divide.
 
-use crate::cost::nearest_whole;
+use crate::score::nearest_whole;
 
 #[inline(always)]
 pub(super) fn set(bits: &mut [u64], at: u64) {

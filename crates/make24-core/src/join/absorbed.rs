@@ -14,8 +14,8 @@ use super::signs::{POSITIVE, size_of_value};
 use super::tables::{Levels, Magnitudes, Origin, Pairing, Tables};
 use super::trace::{Reached, Tracer};
 use super::weight::{Scores, Weight};
-use crate::assemble::Step;
-use crate::cost::{Key, is_whole};
+use crate::score::{Key, is_whole};
+use crate::witness::Step;
 use crate::{Binary, Cancel, Result, Rules, Solver, Steps};
 
 /// The tables with one card fewer than x that are held at once.
@@ -25,7 +25,7 @@ pub(super) const TABLES_AT_ONCE: usize = 256;
 #[derive(Clone)]
 pub(super) struct Absorbed<W> {
     pub weight: W,
-    /// Of the easiest, in a traced layer.
+    /// The steps of the easiest expression, in a traced layer.
     pub steps: Box<[Step<f64>]>,
 }
 

@@ -5,8 +5,8 @@ use super::link::{Formula, Fraction};
 use super::signs::size_of_value;
 use super::tables::{GROUP, Group};
 use crate::Binary;
-use crate::cost::Key;
-use crate::weights::FITTED;
+use crate::score::Key;
+use crate::score::weights::FITTED;
 
 /// Pairs whose candidates are computed together.
 pub(super) const BATCH: usize = 256;
@@ -18,7 +18,7 @@ pub(super) struct Cursor<'t> {
     longer: &'t [Group],
     /// The shorter is the second of the pairing.
     swapped: bool,
-    /// Those of the shorter that are still to come.
+    /// The entries of the shorter table that are still to come.
     entries: std::ops::Range<usize>,
     group: usize,
 }

@@ -15,7 +15,7 @@ use super::tables::{
     Entry, GROUP, Group, Levels, Magnitudes, Origin, Pairing, Tables, spread_bits,
 };
 use super::weight::Weight;
-use crate::cost::is_whole;
+use crate::score::is_whole;
 use crate::{Cancel, Result, Steps};
 
 /// Which values a table keeps, and the place of each that has turned up.
@@ -31,7 +31,7 @@ pub(super) struct Gathered<'s, W> {
     pub weights: Vec<W>,
     /// With a denominator of zero until a step has led there.
     pub fractions: Vec<Fraction>,
-    /// As in a table.
+    /// In a traced layer: an origin for each value and each sign that is scored.
     pub origins: Vec<Origin>,
 }
 
@@ -212,7 +212,7 @@ pub(super) fn level<W: Weight>(
     some(tables, direction, size, 0..tables.layer.hands.count(size) as usize, wanted, cancel)
 }
 
-/// Likewise for those with these ids.
+/// The tables of the sub-hands with these ids.
 pub(super) fn some<W: Weight>(
     tables: Tables<'_, W>,
     direction: Direction,

@@ -17,7 +17,7 @@ pub(super) struct Clue(pub u64);
 
 /// A clue, read.
 pub(super) struct CutStep {
-    /// Its position among those of the combined part.
+    /// The pairing's position among those of the combined part.
     pub pairing: usize,
     pub formula: Formula,
     pub entries: [usize; 2],
@@ -41,7 +41,7 @@ impl Clue {
         })
     }
 
-    /// Its bits, as they travel in a vector lane. No arithmetic is done on them.
+    /// The clue's bits, as they travel in a vector lane. No arithmetic is done on them.
     #[inline(always)]
     pub fn to_lane(self) -> f64 {
         f64::from_bits(self.0)

@@ -15,7 +15,7 @@ use super::link::Formula;
 use super::probe::Hits;
 use super::slots::{Places, Slots};
 use super::weight::Weight;
-use crate::cost::Key;
+use crate::score::Key;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Set {

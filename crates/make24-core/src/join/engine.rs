@@ -20,7 +20,7 @@ use rayon::prelude::*;
 
 use super::absorbed::{self, AbsorbedLevels};
 use super::builder;
-use super::cost::pass_nanoseconds;
+use super::demand::pass_nanoseconds;
 use super::index::Index;
 use super::layer::Layer;
 use super::link::Direction;

@@ -32,7 +32,7 @@ use super::link::{Direction, Fraction, Link};
 use super::signs::{NEGATIVE, POSITIVE, Signing};
 use super::tables::{Magnitudes, Tables};
 use super::weight::{Crossing, Scores, Weight};
-use crate::cost::Key;
+use crate::score::Key;
 use crate::{Binary, Numeral, Rules};
 
 /// The empty context counts each expression this many times, since sum + excess is 2p.

@@ -24,8 +24,8 @@ use super::link::{Direction, Fraction};
 use super::tables::{Magnitudes, Tables};
 use super::weight::{Crossing, Scores, Weight};
 use crate::Binary;
-use crate::cost::{Key, is_whole};
-use crate::hands::Cards;
+use crate::deal::Cards;
+use crate::score::{Key, is_whole};
 
 /// In a deck of leaves, the dropped 1 of a product such as `1/2/3`. No reduced form has the number 0.
 pub(super) const OVER: u64 = 0;
@@ -35,17 +35,18 @@ pub(super) const MOST_LEAVES: usize = 10;
 /// What the leaves of a table give to the node above them.
 #[derive(Clone, Copy, Default)]
 struct Operand {
-    /// As one term, m times over, weighed by the leaves of one.
+    /// The weight as one term, m times over, weighed by the leaves of one.
     term: f64,
-    /// As a chain of one term or more.
+    /// The weight as a chain of one term or more.
     terms: f64,
-    /// As one factor, likewise. No factor is 1, so at that value it is what [`repeats`] takes back.
+    /// The weight as one factor, m times over. No factor is 1, so at that value it is what
+    /// [`repeats`] takes back.
     factor: f64,
-    /// As a chain of one factor or more, which are not all divisors.
+    /// The weight as a chain of one factor or more, which are not all divisors.
     factors: f64,
-    /// As a chain that has no divisor.
+    /// The weight as a chain that has no divisor.
     multipliers: f64,
-    /// As the leaf [`OVER`].
+    /// The weight as the leaf [`OVER`].
     over: f64,
 }
 
@@ -359,7 +360,7 @@ impl Weight for Forms {
 /// every sum.
 #[test]
 fn the_counts_of_the_most_leaves_are_exact() {
-    use crate::estimate::binomial;
+    use crate::deal::binomial;
 
     // By leaves, over labelled ones: chains of terms with any signs, and of factors likewise.
     let (mut forms, mut terms, mut factors) = (vec![0.0, 1.0], vec![0.0, 1.0], vec![0.0, 1.0]);

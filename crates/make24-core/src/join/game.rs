@@ -5,8 +5,10 @@ use std::borrow::Cow;
 use super::forms::MOST_LEAVES;
 use super::layer::Layer;
 use super::solutions;
-use crate::number::{EXACT_BITS, fast_is_exact, leaf_magnitude};
-use crate::{Binary, Hands, Ops, Rules, Steps, Wanted, written_expressions};
+use crate::number::{EXACT_BITS, fast_is_exact};
+use crate::{
+    Binary, DeckJob, Magnitude, Multisets, Ops, Rational, Rules, Steps, written_expressions,
+};
 
 /// Ids are counted in 32 bits.
 const MAX_HANDS: u64 = 1 << 31;
@@ -15,23 +17,7 @@ const MOST_WRITTEN_WITH_NUMERALS: u128 = 1 << 50;
 /// The tables of fewer cards are too small to be worth filtering.
 const LEAST_FILTERED_CARDS: usize = 4;
 
-/// The hands and targets to be weighed.
-#[derive(Clone, Copy)]
-pub struct JoinGame<'g> {
-    /// The deck's hands.
-    pub hands: &'g Hands,
-    /// The size of a hand.
-    pub cards: usize,
-    /// The rules.
-    pub rules: Rules,
-    /// Sorted, and not empty.
-    pub targets: &'g [i64],
-    /// The join gives the count, the scores and the easiest witness, and where
-    /// [`counts_solutions`](Self::counts_solutions) says so the distinct solutions.
-    pub wanted: Wanted,
-}
-
-impl<'g> JoinGame<'g> {
+impl<'g> DeckJob<'g> {
     /// Whether the join gives exact results for this game: any of the four operators, but `sub`
     /// only beside `add`, any numerals, 2 to 11 cards in any order, and values under the bound of doubles.
     pub(super) fn is_served(&self) -> bool {
@@ -54,11 +40,12 @@ impl<'g> JoinGame<'g> {
     }
 
     /// Whether the ids and the values of these hands are exact.
-    fn fits_words(&self, hands: &Hands, cards: usize) -> bool {
-        let leaf = |&card: &u64| leaf_magnitude(card, self.rules.ops).max(1);
-        let highest: Vec<u64> = hands.deck().highest(cards).iter().map(leaf).collect();
-        let ends = [self.targets[0], self.targets[self.targets.len() - 1]].map(i64::unsigned_abs);
-        fast_is_exact(&highest, ends[0].max(ends[1]))
+    fn fits_words(&self, hands: &Multisets, cards: usize) -> bool {
+        let leaf = |card: u64| self.rules.ops.leaf_magnitude(card).max(Magnitude(1));
+        let highest = hands.deck().highest(cards).into_iter().map(leaf);
+        let target =
+            self.targets[0].magnitude().max(self.targets[self.targets.len() - 1].magnitude());
+        fast_is_exact(highest.chain([target]))
             && (0..=cards).all(|size| hands.count(size) < MAX_HANDS)
     }
 

@@ -16,7 +16,7 @@ pub(super) struct Index<W> {
     /// A *posting* is one sub-hand's entry for a value: its id, and then its counts. A table has at
     /// most six leaves, so those fit.
     pub postings: Vec<i32>,
-    /// Those of each posting.
+    /// The scores of each posting.
     pub scores: Vec<Scores>,
     weight: PhantomData<W>,
 }

@@ -4,7 +4,7 @@
 use super::layer::Part;
 use super::tables::Levels;
 use super::weight::Weight;
-use crate::kept_witness::KeptWitness;
+use crate::witness::KeptWitness;
 use crate::{Expression, Rules};
 
 /// By size and id of the sub-hand: one for each sign of each entry of its table.

@@ -3,7 +3,7 @@
 //! Left to itself the compiler keeps the lanes of the kernel's inner loop in separate registers, so
 //! here the vector instructions are named. All sets give the same bits.
 
-use crate::cost::least;
+use crate::score::least;
 
 /// Combined parts that are spread together, one to each vector lane. Neighbours in hand order
 /// hit much the same values, so they share the reading of the postings.
@@ -22,7 +22,7 @@ impl Lanes {
 pub(super) trait Vectors: Copy {
     /// `total + ours * theirs`, where that is exact, so that it may be fused.
     fn add_exact_product(self, total: Lanes, ours: Lanes, theirs: f64) -> Lanes;
-    /// The same, rounded after each operation.
+    /// `total + ours * theirs`, rounded after each operation.
     fn add_product(self, total: Lanes, ours: Lanes, theirs: f64) -> Lanes;
     /// The lesser of `best` and `ours + theirs`.
     fn keep_least_sum(self, best: Lanes, ours: Lanes, theirs: f64) -> Lanes;
@@ -74,7 +74,7 @@ pub(super) mod x86 {
         }
     }
 
-    /// Its F, DQ and VL, with all of [`Avx2`].
+    /// AVX-512's F, DQ and VL, with all of [`Avx2`].
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Avx512(());
 

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use super::link::Direction;
-use crate::hands::{Split, SubHand};
-use crate::{Hands, Rules};
+use crate::deal::{Split, SubHand};
+use crate::{Multisets, Rules};
 
 /// In a smaller hand, the step at a cut is found at once. At eight cards, carrying clues through the join
 /// costs as much as the search that they spare, and at nine it costs more.
@@ -22,16 +22,16 @@ pub(super) struct Part {
 #[derive(Clone, Copy)]
 pub(super) struct Parting {
     pub parts: [Part; 2],
-    /// As in the pairing.
+    /// Each pair of children is met twice, because the two can change places.
     pub twice: bool,
 }
 
 #[derive(Clone)]
 pub(super) struct Layer<'g> {
-    pub hands: Cow<'g, Hands>,
+    pub hands: Cow<'g, Multisets>,
     /// The sizes of the hands that are weighed.
     pub sizes: RangeInclusive<usize>,
-    /// Those that each step keeps.
+    /// The rules that each step keeps.
     pub rules: Rules,
     pub targets: Cow<'g, [i64]>,
     /// The most cards that can stand as the x of `0*x`.
@@ -91,7 +91,7 @@ impl Layer<'_> {
         partings
     }
 
-    /// Its hands of more than `size` cards.
+    /// How many of the layer's hands have more than `size` cards.
     #[inline]
     fn hands_above(&self, size: usize) -> usize {
         (size + 1..=self.cards()).map(|larger| self.hands.count(larger) as usize).sum()

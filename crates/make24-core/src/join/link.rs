@@ -1,6 +1,6 @@
 //! One step on magnitudes, seen from two of its three values.
 //!
-//! Given the magnitudes a and b, the third is one of five [`Formula`]s, whichever way the step is
+//! Rational the magnitudes a and b, the third is one of five [`Formula`]s, whichever way the step is
 //! read. Going up, a and b are the operands. Going down, a is the result and b one operand.
 //!
 //! | formula | going up | going down, for the unknown x |
@@ -21,7 +21,7 @@ pub(super) enum Direction {
 }
 
 impl Direction {
-    /// That of the tables which complete a pairing of this one.
+    /// The direction of the tables that complete a pairing of this one.
     pub fn opposite(self) -> Self {
         if self == Self::Up { Self::Down } else { Self::Up }
     }

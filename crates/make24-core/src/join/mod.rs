@@ -12,7 +12,7 @@ mod batch;
 mod block;
 mod builder;
 mod clue;
-mod cost;
+mod demand;
 mod dispatch;
 mod engine;
 mod expressions;
@@ -46,7 +46,6 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 pub use dispatch::Instructions;
-pub use game::JoinGame;
 pub use sweep::{Sweep, Sweeper};
 pub use totals::Totals;
 
@@ -58,7 +57,7 @@ use self::outcomes::Weighing;
 use self::passes::Pass;
 use self::solutions::Solutions;
 use self::totals::{Cells, Position};
-use crate::{Cancel, Outcome, Result, Solver, Tuning, Wanted};
+use crate::{Cancel, DeckJob, Outcome, Result, Solver, Tuning, Wanted};
 
 /// Names what saved [`Totals`] mean: the layers, the passes and their order, the blocks, who owns
 /// them and what each adds, the scale of the counts, and the words that are saved. It goes up with any change to those.
@@ -73,7 +72,7 @@ const SEARCH_DEPTH: usize = 4;
 /// One of several shares of some work. The shares are disjoint, and together cover it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Share {
-    /// From 0.
+    /// Which share this is, from 0.
     pub index: u32,
     /// How many shares there are.
     pub count: u32,
@@ -113,9 +112,9 @@ impl Watch<'_> {
 ///
 /// ```
 /// # use make24_core::*;
-/// let hands = Hands::new(Deck::new((1..=13).map(|value| (value, Some(4))))?, 4);
+/// let hands = Multisets::new(Deck::new((1..=13).map(|value| (value, Some(4))))?, 4);
 /// let wanted = Wanted { expressions: true, ..Wanted::default() };
-/// let game = JoinGame { hands: &hands, cards: 4, rules: Rules::default(), targets: &[24], wanted };
+/// let game = DeckJob { hands: &hands, cards: 4, dealt: hands.count(4), rules: Rules::default(), targets: &[24], wanted };
 /// let join = Join::new(game, Tuning::within(1 << 28, 1), Cancel::default())?;
 /// let mut totals = join.totals();
 /// join.run(&mut totals, Share::WHOLE, Instructions::best(), &Watch::NONE)?;
@@ -123,20 +122,20 @@ impl Watch<'_> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Join<'g> {
-    game: JoinGame<'g>,
+    game: DeckJob<'g>,
     expressions: Option<Box<dyn Weighing + 'g>>,
     solutions: Option<Solutions<'g>>,
     cancel: Cancel,
 }
 
 impl<'g> Join<'g> {
-    /// Builds the tables, for a game that [`JoinGame::cost`] accepts. `tuning` is for the searches
+    /// Builds the tables, for a game that [`DeckJob::join_demand`] accepts. `tuning` is for the searches
     /// of what a zero absorbs, and of the cards that a form leaves spare.
     ///
     /// # Errors
     ///
     /// If it is cancelled, or one of those searches outgrows its share.
-    pub fn new(game: JoinGame<'g>, tuning: Tuning, cancel: Cancel) -> Result<Self> {
+    pub fn new(game: DeckJob<'g>, tuning: Tuning, cancel: Cancel) -> Result<Self> {
         assert!(game.is_served(), "the join would not be exact for this game");
         let tuning = Tuning { depth: SEARCH_DEPTH, sweep: false, ..tuning };
         let solutions =

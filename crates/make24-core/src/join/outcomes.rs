@@ -9,7 +9,8 @@ use super::tables::Tables;
 use super::totals::{Cells, Cut};
 use super::trace::{ReadCut, Tracer};
 use super::weight::Weight;
-use crate::outcome::{Reporter, Tally};
+use crate::puzzle::OutcomeBuilder;
+use crate::score::Tally;
 use crate::{Outcome, Result, Wanted};
 
 /// Hands that are read together, one target at a time.
@@ -19,7 +20,7 @@ const NEIGHBOURS: usize = 64;
 struct ReadHand<'h> {
     cards: &'h [u64],
     selections: Selections,
-    reporter: Reporter<'h, u64>,
+    builder: OutcomeBuilder<'h, u64>,
 }
 
 /// An [`Engine`] of expressions, whichever signs it scores.
@@ -53,7 +54,7 @@ impl<W: Weight> Weighing for Engine<'_, W> {
             let hands = Vec::from_iter(hands.iter().map(|&cards| ReadHand {
                 cards,
                 selections: selections(layer, cards),
-                reporter: Reporter::new(cards, wanted),
+                builder: OutcomeBuilder::new(cards, wanted),
             }));
             // They share most of their cuts too, whatever the target.
             let mut cuts = FxHashMap::default();
@@ -86,7 +87,7 @@ impl<W: Weight> Engine<'_, W> {
                 (cut, cells.clue(cell)),
             );
         }
-        let mut outcome = hand.reporter.outcome(solved.tally);
+        let mut outcome = hand.builder.outcome(solved.tally);
         if let Some((part, (cut, clue))) = solved.easiest.filter(|_| layer.traced) {
             let uses_all = part.size as usize == hand.cards.len();
             let used = if uses_all { hand.cards } else { &layer.cards_of(part) };

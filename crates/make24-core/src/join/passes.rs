@@ -26,12 +26,12 @@ pub(super) enum Finding {
     ByValue,
     /// Above half a hand there are no tables, and the pass serves only `0*x` and `0/x`.
     Absorbed,
-    /// Its combined parts are contexts.
+    /// The pass's combined parts are contexts.
     Leaves,
 }
 
 impl Pass {
-    /// Those of a layer, its largest hands first.
+    /// The passes of a layer, its largest hands first.
     pub fn all<W: Weight>(layer: &Layer<'_>) -> Vec<Self> {
         let of_size = |cards: usize| {
             let leaves = (cards / 2 + 1..=cards).filter(move |&size| W::has_uncut(layer, size));
@@ -46,7 +46,7 @@ impl Pass {
         layer.sizes.clone().rev().flat_map(of_size).collect()
     }
 
-    /// Those whose node has two children.
+    /// The passes whose node has two children.
     pub fn with_cuts(cards: usize) -> Vec<Self> {
         let half = cards / 2;
         let mut passes = Vec::new();

@@ -20,7 +20,7 @@ use super::signs::{MOST_SIGNINGS, Signing, signed};
 use super::slots::{Marks, Places, Slots, each_mark, mark};
 use super::tables::Pairing;
 use super::weight::{Crossing, Weight};
-use crate::cost::Key;
+use crate::score::Key;
 use crate::{Binary, Rules};
 
 /// Fewer pairs than this do not repay the setting up of a batch.
@@ -29,7 +29,7 @@ const LEAST_BATCHED_PAIRS: usize = 8;
 /// One step between two entries.
 #[derive(Clone, Copy)]
 pub(super) struct Meeting {
-    /// Of the first table, and of the second.
+    /// The entry of the first table, and that of the second.
     pub entries: [usize; 2],
     pub formula: Formula,
     pub link: Link,
@@ -38,7 +38,7 @@ pub(super) struct Meeting {
 /// Candidates of a batch that are wanted.
 pub(super) struct Hits {
     count: usize,
-    /// Their positions in the batch.
+    /// The position of each hit in the batch.
     pairs: [u8; BATCH],
     /// Where the sink adds each.
     places: [u32; BATCH],
@@ -82,7 +82,7 @@ impl Hits {
 pub(super) trait Sink<W> {
     /// Where the weight of this value goes, if it is wanted.
     fn place(&mut self, value: f64) -> Option<u32>;
-    /// The same for the candidates of a batch, of which some are NaN.
+    /// Places the candidates of a batch, of which some are NaN.
     fn place_all(&mut self, candidates: &[f64], hits: &mut Hits, instructions: Instructions);
     fn add(&mut self, place: u32, weight: W, pairing: &Pairing<'_, W>, meeting: Meeting);
 }
@@ -101,7 +101,7 @@ struct Run {
     count: usize,
     pairs: [u8; BATCH],
     places: [u32; BATCH],
-    /// Of the left operands, the right ones and the results.
+    /// The magnitudes of the left operands, the right ones and the results.
     magnitudes: [[f64; BATCH]; 3],
     /// By signing.
     keys: [[Key; BATCH]; MOST_SIGNINGS],

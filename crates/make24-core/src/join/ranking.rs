@@ -11,10 +11,10 @@ const FILTER_BITS_PER_VALUE: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Ranked {
-    /// Its least key, whatever the sign.
+    /// The value's least key, whatever the sign.
     pub best: f64,
     pub fraction: Fraction,
-    /// Its position in the table.
+    /// The value's position in the table.
     pub entry: usize,
 }
 

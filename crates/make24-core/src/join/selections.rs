@@ -4,15 +4,15 @@
 use smallvec::SmallVec;
 
 use super::layer::{Layer, Part};
-use crate::cost::ease_rank;
-use crate::hands::Split;
-use crate::outcome::Tally;
+use crate::deal::Split;
+use crate::score::Tally;
+use crate::score::ease_rank;
 
 /// Each with its labellings: the join takes equal cards for the same card, and the columns tell
 /// them apart.
 pub(super) type Selections = SmallVec<[(Part, u64); 1]>;
 
-/// Those of the sorted `hand` that a solution may use.
+/// The selections of the sorted `hand` that a solution may use.
 pub(super) fn selections(layer: &Layer<'_>, hand: &[u64]) -> Selections {
     let mut selections = SmallVec::new();
     if *layer.sizes.start() == hand.len() {

@@ -6,12 +6,12 @@
 
 use super::link::{Direction, Link};
 use crate::Binary::{self, Add, Div, Mul, Sub};
-use crate::cost::{Key, Size, is_whole};
+use crate::score::{Key, Size, is_whole};
 
 /// Positions among the scores of a weight. Zero counts as positive.
 pub(super) const POSITIVE: usize = 0;
 pub(super) const NEGATIVE: usize = 1;
-/// Of any one step.
+/// The most signings of any one step.
 pub(super) const MOST_SIGNINGS: usize = 4;
 
 /// One way to put signs on the magnitudes of a step.
@@ -20,7 +20,7 @@ pub(super) struct Signing {
     pub op: Binary,
     /// The operands change places.
     pub swapped: bool,
-    /// Of the step's left magnitude, its right one and its result.
+    /// The signs of the step's left magnitude, its right one and its result.
     pub signs: [usize; 3],
 }
 
@@ -68,7 +68,7 @@ pub(super) fn size_of_value(value: f64) -> Size {
 }
 
 impl Signing {
-    /// Those of a step with `op`, for a weight that scores this many signs.
+    /// The signings of a step with `op`, for a weight that scores this many signs.
     #[inline(always)]
     pub fn all(op: Binary, signs: usize) -> &'static [Self] {
         let all = match op {

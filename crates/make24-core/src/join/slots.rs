@@ -5,7 +5,7 @@
 //! values to slots that no other has.
 
 use super::batch::BATCH;
-use crate::cost::is_whole;
+use crate::score::is_whole;
 
 /// A NaN that no division gives.
 const EMPTY: u64 = u64::MAX;

@@ -12,19 +12,19 @@
 
 use std::borrow::Cow;
 
-use super::JoinGame;
 use super::forms::{Forms, OVER};
 use super::layer::Layer;
 use super::spare::{EXTRA_BITS, Extras, PER_ONE, Spares, Supply};
 use super::totals::Cells;
 use super::weight::Weight;
-use crate::hands::{Split, SubHand};
+use crate::DeckJob;
+use crate::deal::{Split, SubHand};
 use crate::number::Number;
-use crate::{Binary, Cancel, Deck, Exact, Hands, Result, Rules, Steps, Tuning};
+use crate::{Binary, Cancel, Deck, Exact, Multisets, Result, Rules, Steps, Tuning};
 
 /// The bags of this many leaves that a hand could leave. Beyond the 1s that were dealt, an extra
 /// takes two cards, so the larger bags have fewer.
-fn bags(game: &JoinGame<'_>, leaves: usize) -> Option<Hands> {
+fn bags(game: &DeckJob<'_>, leaves: usize) -> Option<Multisets> {
     let deck = game.hands.deck();
     let dealt = deck.copies_of(1).map_or(leaves, |copies| copies as usize);
     let most = leaves.min(dealt + game.cards - leaves) as u32;
@@ -32,7 +32,7 @@ fn bags(game: &JoinGame<'_>, leaves: usize) -> Option<Hands> {
     let extras = if game.rules.steps == Steps::Any { &[OVER, 1][..] } else { &[1] };
     let extras = extras.iter().filter(|_| most > 0).map(|&extra| (extra, Some(most)));
     let deck = Deck::new(extras.chain(deck.iter().filter(|&(card, _)| card > 1))).ok()?;
-    Some(Hands::new(deck, leaves)).filter(|bags| bags.count(leaves) > 0)
+    Some(Multisets::new(deck, leaves)).filter(|bags| bags.count(leaves) > 0)
 }
 
 /// Whether some step may give `target`.
@@ -41,7 +41,7 @@ fn may_be_made(rules: &Rules, target: i64) -> bool {
 }
 
 /// The layers that weigh the reduced forms, in the order in which they are run.
-pub(super) fn layers<'g>(game: &JoinGame<'g>) -> Vec<Layer<'g>> {
+pub(super) fn layers<'g>(game: &DeckJob<'g>) -> Vec<Layer<'g>> {
     let mut layers = Vec::new();
     for subtracts in [true, false] {
         let targets = game.targets.iter().filter(|&&target| subtracts || target < 0);
@@ -87,7 +87,7 @@ struct Shelves {
 }
 
 impl Shelves {
-    fn new(game: &JoinGame<'_>, layers: &[Layer<'_>], subtracts: bool) -> Self {
+    fn new(game: &DeckJob<'_>, layers: &[Layer<'_>], subtracts: bool) -> Self {
         let mut shelves = vec![[None; EXTRA_BITS]; game.cards + 1];
         let mut magnitudes: &[i64] = &[];
         let is_ours =
@@ -124,7 +124,7 @@ impl Shelves {
 }
 
 pub(super) struct Solutions<'g> {
-    game: JoinGame<'g>,
+    game: DeckJob<'g>,
     pub layers: Vec<Layer<'g>>,
     /// For each layer, its number of bags and the scale of its counts.
     measures: Vec<(usize, i64)>,
@@ -135,7 +135,7 @@ pub(super) struct Solutions<'g> {
 
 impl<'g> Solutions<'g> {
     /// `tuning` is for the searches of spare cards.
-    pub fn new(game: JoinGame<'g>, tuning: Tuning, cancel: &Cancel) -> Result<Self> {
+    pub fn new(game: DeckJob<'g>, tuning: Tuning, cancel: &Cancel) -> Result<Self> {
         let layers = layers(&game);
         let signed = game.rules.needs_negatives(game.targets[0]);
         let measure = |layer: &Layer<'_>| {
@@ -153,7 +153,7 @@ impl<'g> Solutions<'g> {
 
     /// The count for each target, once `cells` hold the whole of each layer.
     pub fn count(&self, cells: &[Cells], hand: &[u64]) -> Vec<i64> {
-        let JoinGame { hands, targets, .. } = self.game;
+        let DeckJob { hands, targets, .. } = self.game;
         let mut counts = vec![0; targets.len()];
         let mut add = |numbers: SubHand, Supply { extras, with_either_sign }: Supply| {
             self.each_count(&self.all, cells, numbers, extras, |at, forms| counts[at] += forms);

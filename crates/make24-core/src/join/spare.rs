@@ -16,8 +16,8 @@
 use rayon::prelude::*;
 
 use super::forms::MOST_LEAVES;
-use crate::hands::{Split, SubHand};
-use crate::{Cancel, Hands, Result, Rules, Solver, Steps, Tuning, Wanted};
+use crate::deal::{Split, SubHand};
+use crate::{Cancel, Multisets, Result, Rules, Solver, Steps, Tuning, Wanted};
 
 /// A bit for each pair of numbers: of leaves 1, and of leaves OVER.
 pub(super) type Extras = u128;
@@ -31,7 +31,7 @@ enum Plays {
     #[default]
     No,
     Yes,
-    /// It can also turn the sign of the whole expression, as `0-x` and `x*(2-3)` do.
+    /// The spare cards can also turn the sign of the whole expression, as `0-x` and `x*(2-3)` do.
     WithEitherSign,
 }
 
@@ -43,12 +43,12 @@ fn plays(condition: bool, how: Plays) -> Plays {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Supply {
     pub extras: Extras,
-    /// Those with which they can turn the sign.
+    /// The extras with which the spare cards can turn the sign.
     pub with_either_sign: Extras,
 }
 
 impl Supply {
-    /// Of no cards.
+    /// The supply of no cards.
     const NOTHING: Self = Self { extras: 1, with_either_sign: 0 };
 
     /// Takes in the supply of `rest`, with `group` in each role that it can play.
@@ -72,7 +72,8 @@ impl Supply {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Spare {
     pub supply: Supply,
-    /// They have a solution for 0 whose form is the number 0: a product, or a sum that cancels.
+    /// The cards have a solution for 0 whose form is the number 0: a product, or a sum that
+    /// cancels.
     pub simplifies_to_zero: bool,
     makes_zero: bool,
     is_dropped: Plays,
@@ -83,7 +84,7 @@ pub(super) struct Spare {
 
 /// For every sub-hand with fewer cards than a hand.
 pub(super) struct Spares<'g> {
-    hands: &'g Hands,
+    hands: &'g Multisets,
     rules: Rules,
     /// By size, then id.
     levels: Vec<Vec<Spare>>,
@@ -92,7 +93,7 @@ pub(super) struct Spares<'g> {
 impl<'g> Spares<'g> {
     /// `signed` says whether it matters which groups can turn a sign.
     pub fn new(
-        hands: &'g Hands,
+        hands: &'g Multisets,
         cards: usize,
         rules: Rules,
         signed: bool,

@@ -21,7 +21,7 @@ use super::unions::{UnionBuffer, Unions};
 use super::weight::{Scores, Weight};
 use super::{Instructions, Share};
 use crate::Cancel;
-use crate::hands::Cards;
+use crate::deal::Cards;
 
 /// How many hands ahead their totals are fetched into the cache.
 const LOOKAHEAD: usize = 6;
@@ -29,7 +29,7 @@ const LOOKAHEAD: usize = 6;
 pub(super) struct Stage<'a, W> {
     pub pass: &'a Pass,
     pub pass_number: usize,
-    /// That of the first hand of the pass's size, for this target.
+    /// Where this pass's hands start in the totals, for this target.
     pub first_cell: usize,
     pub tables: Tables<'a, W>,
     pub index: &'a Index<W>,

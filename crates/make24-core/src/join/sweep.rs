@@ -11,7 +11,6 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
-use super::JoinGame;
 use super::builder::{self, Builder};
 use super::expressions::Expressions;
 use super::kept_witnesses::KeptWitnesses;
@@ -23,8 +22,9 @@ use super::slots::Slots;
 use super::tables::{Levels, Tables, spread_bits};
 use super::trace::{Reached, Tracer};
 use super::weight::Weight;
-use crate::cost::is_whole;
-use crate::outcome::Reporter;
+use crate::DeckJob;
+use crate::puzzle::OutcomeBuilder;
+use crate::score::is_whole;
 use crate::{Cancel, Outcome, Result, Steps, Wanted};
 
 /// The tables of one game, ready to solve any of its hands for all its targets.
@@ -38,13 +38,13 @@ trait Sweeping: Send + Sync {
 }
 
 impl<'g> Sweep<'g> {
-    /// Builds the tables, for a game that [`JoinGame::sweep_cost`] accepts. It gives all that the
+    /// Builds the tables, for a game that [`DeckJob::sweep_demand`] accepts. It gives all that the
     /// join does but `solutions`.
     ///
     /// # Errors
     ///
     /// Only if it is cancelled.
-    pub fn new(game: JoinGame<'g>, cancel: &Cancel) -> Result<Self> {
+    pub fn new(game: DeckJob<'g>, cancel: &Cancel) -> Result<Self> {
         assert!(game.is_served(), "the sweep would not be exact for this game");
         Ok(Self(match game.scored_signs() {
             0 => Box::new(Swept::<Expressions<0>>::new(game, cancel)?),
@@ -103,7 +103,7 @@ fn near_targets<W: Weight>(layer: &Layer<'_>, cards: &Levels<W>) -> Option<Slots
 }
 
 impl<'g, W: Weight> Swept<'g, W> {
-    fn new(game: JoinGame<'g>, cancel: &Cancel) -> Result<Self> {
+    fn new(game: DeckJob<'g>, cancel: &Cancel) -> Result<Self> {
         let layer = game.layer_of_expressions();
         let largest = game.cards - 1;
         let is_filtered = game.filters_largest_tables();
@@ -189,13 +189,13 @@ impl<'g, W: Weight> Swept<'g, W> {
                 tracer.expression(cards, target)
             })
         };
-        let reporter = Reporter::new(hand, self.wanted);
+        let builder = OutcomeBuilder::new(hand, self.wanted);
         let outcome = |(solved, &target): (&Solved<Place>, &i64)| Outcome {
             witness: solved
                 .easiest
                 .filter(|_| layer.traced)
                 .map(|place| witness(target, solved.tally.best, place)),
-            ..reporter.outcome(solved.tally)
+            ..builder.outcome(solved.tally)
         };
         solved.iter().zip(&*layer.targets).map(outcome).collect()
     }

@@ -9,7 +9,7 @@ use super::link::{Direction, Formula, Fraction, Kind, links};
 use super::probe::Meeting;
 use super::ranking::Ranking;
 use super::weight::Weight;
-use crate::cost::is_whole;
+use crate::score::is_whole;
 use crate::{Rules, Steps};
 
 /// Fractions are stored in groups of this many, so that they load as vectors.
@@ -122,7 +122,7 @@ impl<W: Weight> Magnitudes<W> {
         self.zero().is_some().into()..self.entries.len()
     }
 
-    /// Of the entry for `value`.
+    /// The position of the entry for `value`.
     #[inline]
     pub fn position(&self, value: f64) -> Option<usize> {
         // Doubles from zero up sort as their bits do.

@@ -11,7 +11,7 @@ use super::FIRST_LAYOUT;
 use super::clue::Clue;
 use super::dispatch::prefetch_at;
 use super::weight::Scores;
-use crate::outcome::Tally;
+use crate::score::Tally;
 
 /// A pass that meets each pair twice gives halves, which this makes whole.
 const HALVES_SCALE: i64 = 2;
@@ -86,7 +86,7 @@ impl Cut {
 #[derive(Clone, Copy)]
 pub(super) struct Score {
     best: u64,
-    /// Of the easiest solution.
+    /// The cut of the easiest solution.
     cut: Cut,
     ease: SteadySum,
 }
@@ -184,7 +184,7 @@ impl Cells {
         }
     }
 
-    /// Likewise its scores, with no count, and where its easiest solution was met.
+    /// A cell's scores, with no count, and where its easiest solution was met.
     #[inline]
     pub fn scores(&self, cell: usize) -> (Tally, Cut) {
         match self.scores.get(cell).map(|_| self.score(cell)).filter(|score| score.best != u64::MAX)
@@ -194,7 +194,7 @@ impl Cells {
         }
     }
 
-    /// Likewise which step of that cut it was.
+    /// Which step of its cut a cell's easiest solution takes.
     #[inline]
     pub fn clue(&self, cell: usize) -> Clue {
         self.clues.get(cell).map_or(Clue::NONE, |clue| Clue(clue.load(Relaxed)))
@@ -308,7 +308,7 @@ fn write_words(out: &mut dyn Write, words: impl IntoIterator<Item = u64>) -> io:
 /// The state of a join, finished or not. It can be saved, and saved shares can be added up.
 pub struct Totals {
     pub(super) position: Position,
-    /// That of expressions, if there is one, and then those of forms.
+    /// The layer of expressions, if there is one, and then the layers of forms.
     pub(super) layers: Vec<Cells>,
     pub(super) has_expressions: bool,
 }

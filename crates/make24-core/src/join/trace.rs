@@ -16,9 +16,9 @@ use super::signs::{POSITIVE, Signing};
 use super::tables::{Entry, Magnitudes, Origin, Pairing, Tables};
 use super::totals::Cut;
 use super::weight::Weight;
-use crate::assemble::{Step, assemble};
-use crate::cost::Key;
-use crate::hands::Cards;
+use crate::deal::Cards;
+use crate::score::Key;
+use crate::witness::{Step, assemble};
 use crate::{Expression, Numeral};
 
 /// The pair at a cut is usually an easy one, so the pairs of all its pairings are tried in rounds.
@@ -38,7 +38,7 @@ pub(super) struct Reached {
 pub(super) struct ReadCut<'p> {
     pass: &'p Pass,
     combined: Part,
-    /// Those of `combined`, sorted.
+    /// The cards of `combined`, sorted.
     cards: Vec<u64>,
     partings: Vec<Parting>,
 }

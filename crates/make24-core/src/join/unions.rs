@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::layer::Part;
-use crate::Hands;
+use crate::Multisets;
 
 /// Room for [`Unions::complete`] to work in.
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub(super) struct Unions {
 
 impl Unions {
     /// For unions of up to `cards` cards whose second part has at most `most`.
-    pub fn new(hands: &Hands, cards: usize, most: usize) -> Self {
+    pub fn new(hands: &Multisets, cards: usize, most: usize) -> Self {
         let values = hands.deck().values();
         let with_card = |size: usize| {
             let count = hands.count(size) as usize;

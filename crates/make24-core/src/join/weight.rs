@@ -12,8 +12,8 @@ use super::layer::Layer;
 use super::link::{Direction, Fraction, Link};
 use super::tables::{Magnitudes, Tables};
 use crate::Rules;
-use crate::cost::{Key, least};
-use crate::outcome::Tally;
+use crate::score::Tally;
+use crate::score::{Key, least};
 
 /// The most that any weight has.
 pub(super) const MOST_COUNTS: usize = 5;
@@ -30,12 +30,12 @@ pub(super) struct Scores {
 }
 
 impl Scores {
-    /// Of no expressions.
+    /// The scores of no expressions.
     pub const NONE: Self = Self { ease: 0.0, best: f64::INFINITY };
-    /// Of one with no steps.
+    /// The scores of an expression that has no steps.
     pub const FREE: Self = Self { ease: 1.0, best: 0.0 };
 
-    /// Of one step.
+    /// The scores of one step.
     #[inline(always)]
     pub fn of_step(key: Key) -> Self {
         // A signed word converts in one instruction, and keys are far below 2^63.
@@ -54,7 +54,7 @@ impl Scores {
         *self = Self { ease: self.ease + other.ease, best: least(self.best, other.best) };
     }
 
-    /// One of these together with one of those.
+    /// The scores of each of these expressions together with each of the others.
     #[inline(always)]
     pub fn times(self, other: Self) -> Self {
         Self { ease: self.ease * other.ease, best: self.best + other.best }

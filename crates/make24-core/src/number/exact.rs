@@ -53,7 +53,7 @@ impl Exact {
         Self::reduced((n / common).into(), (d / common).into())
     }
 
-    /// From parts that share no factor, the denominator above zero.
+    /// A value from parts that share no factor, the denominator above zero.
     pub(super) fn reduced(numerator: BigInt, denominator: BigInt) -> Self {
         Self(match (numerator.to_i64(), denominator.to_i64()) {
             (Some(n), Some(d)) => Repr::Small(n, d),
@@ -70,7 +70,7 @@ impl Exact {
         }
     }
 
-    /// The same value, if a given card could have it.
+    /// The value as a card, if a given card could have it.
     pub fn to_card(&self) -> Option<Fraction> {
         match self.0 {
             Repr::Small(n, d) if n != i64::MIN => Some(Fraction::new_raw(n, d)),
@@ -83,7 +83,7 @@ impl Exact {
         self.is_whole()
     }
 
-    /// The same value.
+    /// The value as a rational of any size.
     pub fn to_rational(&self) -> BigRational {
         match &self.0 {
             Repr::Small(n, d) => BigRational::new_raw((*n).into(), (*d).into()),

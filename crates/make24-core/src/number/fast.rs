@@ -15,34 +15,15 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::{Exact, Number};
-use crate::{Card, Fraction, Notation, Ops, whole};
+use super::{Exact, Fraction, Magnitude, Number, whole};
 
 /// No numerator or denominator under the bound has more.
 pub(crate) const EXACT_BITS: u32 = 52;
 
-/// A numeral of k digits is below 10^k, so in the bound a digit counts as this card.
-const DIGIT_OF_WHOLE_NUMERAL: u64 = 9;
-/// With a point its denominator is at most 10^k too.
-const DIGIT_OF_ANY_NUMERAL: u64 = 19;
-
-/// Whether the bound holds for these cards and any target of up to this magnitude.
-pub(crate) fn fast_is_exact(cards: &[u64], target: u64) -> bool {
-    is_under_bound(cards.iter().copied().chain([target]))
-}
-
-/// Whether it holds for leaves of these [magnitudes](Card::magnitude).
-pub(crate) fn is_under_bound(leaves: impl Iterator<Item = u64>) -> bool {
-    leaves.fold(1u64, |bound, leaf| bound.saturating_mul(leaf.saturating_add(1))) < 1 << EXACT_BITS
-}
-
-/// What a card counts as in the bound, where `ops` may write numerals with it.
-pub(crate) fn leaf_magnitude(card: impl Card, ops: Ops) -> u64 {
-    card.magnitude().max(match ops.notation {
-        notation if notation.is_empty() => 0,
-        notation if notation == Notation::Concat => DIGIT_OF_WHOLE_NUMERAL,
-        _ => DIGIT_OF_ANY_NUMERAL,
-    })
+/// Whether the bound holds for these leaves, of which the target is one.
+#[inline]
+pub(crate) fn fast_is_exact(leaves: impl IntoIterator<Item = Magnitude>) -> bool {
+    Magnitude::bound(leaves) < 1 << EXACT_BITS
 }
 
 #[derive(Clone, Copy, Debug)]

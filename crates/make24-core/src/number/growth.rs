@@ -13,14 +13,14 @@ use crate::MAX_BITS;
 /// The product of some of the whole numbers up to n.
 #[derive(Clone, Copy)]
 pub(crate) enum RunningProduct {
-    /// Of all of them.
+    /// The product of all the numbers up to n.
     Factorial,
-    /// Of the primes.
+    /// The product of the primes up to n.
     Primorial,
 }
 
 impl RunningProduct {
-    /// Its value for every n at which that is within the widest limit. They ascend.
+    /// The product for every n at which it is within the widest limit, in ascending order.
     fn values(self) -> &'static [Exact] {
         fn table(is_factor: fn(i64) -> bool) -> Vec<Exact> {
             let products = (0..).scan(Exact::whole(1), |product, n| {
@@ -40,7 +40,7 @@ impl RunningProduct {
         }
     }
 
-    /// For a whole number from 0, and within the limit.
+    /// The product up to `n`, if that is a whole number from 0 and the product is within the limit.
     pub fn of(self, n: &Exact, max_bits: u32) -> Option<Exact> {
         let product = self.values().get(n.to_i64()?.to_usize()?)?;
         product.fits(max_bits).then(|| product.clone())

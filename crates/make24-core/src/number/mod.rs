@@ -1,16 +1,20 @@
-//! Two exact number types: one for speed under a bound, and one for every size.
+//! Cards and targets, and the two exact types of the values that they make: one for speed under a
+//! bound, and one for every size.
 
+mod card;
 mod exact;
 mod fast;
 mod growth;
+mod magnitude;
 
 use std::hash::Hash;
 
-use crate::Fraction;
-
+pub use card::{Card, Fraction, Rational, hand_text, naturals, whole, write_hand};
+pub(crate) use card::{Fractions, by_magnitude, fractions};
 pub use exact::Exact;
-pub(crate) use fast::{EXACT_BITS, Fast, fast_is_exact, is_under_bound, leaf_magnitude};
+pub(crate) use fast::{EXACT_BITS, Fast, fast_is_exact};
 pub(crate) use growth::RunningProduct;
+pub use magnitude::Magnitude;
 
 /// A rational number. Equality and hashing are by value.
 pub(crate) trait Number: Clone + Eq + Hash + Send + Sync + 'static {

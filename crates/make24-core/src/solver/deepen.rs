@@ -27,13 +27,13 @@ impl Deepening {
 }
 
 impl<N: Memoised> Search<'_, N> {
-    /// After each target. No result depends on the depth.
+    /// Runs after each target. No result depends on the depth.
     pub fn deepen_if_worthwhile(&self) {
         let (Deepening { depth: learnt, work }, tuning) =
             (&self.solver.deepening, &self.solver.tuning);
         let (depth, recent) = (self.depth.get(), self.work.take());
         if !tuning.deepens
-            || depth + 2 > self.shape.size(self.shape.whole())
+            || depth + 2 > self.sub_hands.size(self.sub_hands.whole())
             || work.fetch_add(recent, Relaxed) + recent < LEAST_WORK
         {
             return;
@@ -49,10 +49,11 @@ impl<N: Memoised> Search<'_, N> {
         }
     }
 
-    /// If tables go on growing as they did from the last size to this.
+    /// The values in the next tables, if tables go on growing as they did from the last size to
+    /// this.
     fn values_at_the_next_depth(&self) -> Option<f64> {
         let parts_of = |size: usize| {
-            (1..=self.shape.whole()).filter(move |&part| self.shape.size(part) == size)
+            (1..=self.sub_hands.whole()).filter(move |&part| self.sub_hands.size(part) == size)
         };
         let mean = |size: usize| {
             let lengths: Vec<_> = parts_of(size)

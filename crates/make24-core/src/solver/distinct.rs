@@ -18,32 +18,32 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::allowance::{Account, hashed_bytes};
 use super::forms::{Chain, FORM_BYTES, Form, Forms, KEPT_LEAVES, Simplified, Traits};
 use super::memo::Memoised;
+use super::quota::{Account, hashed_bytes};
 use super::search::{Node, Search};
-use super::shape::Part;
 use super::sieve::{Absorb, Equations, Sieve};
 use super::ways::{Operand, Way};
 use super::workspace::{List, Slot, Workspace};
-use crate::assemble::Step;
-use crate::cost::ease_rank;
+use crate::deal::Part;
+use crate::score::ease_rank;
+use crate::witness::Step;
 use crate::{Binary, Ops, Result, Steps};
 
 /// A hand of six cards has about this many solutions, so their set starts with room for them.
 const SOLUTIONS_OF_SIX: usize = 400;
-/// A growing collection is held against the allowance once in this many items.
+/// A growing collection is held against the quota once in this many items.
 const CHECK_EVERY: usize = 1_024;
 
 /// What is remembered of the expressions that share a form.
 pub(super) trait Trail<N>: Clone {
-    /// Whether it matters which of them is found.
+    /// Whether it matters which trail is found.
     const DETAILED: bool;
     /// The bytes that one step of it holds.
     const BYTES: usize;
     /// One more step, on operands with these trails.
     fn extend(step: impl FnOnce() -> Step<N>, operands: &[&Self]) -> Self;
-    /// Of two trails to one form, that with the lesser key is kept.
+    /// Where two trails lead to one form, the one with the lesser key is kept.
     fn key(&self) -> u64;
 }
 
@@ -80,7 +80,7 @@ pub(super) struct FormLister<'a, N, T> {
     lists: FxHashMap<(Node, N), List>,
     /// Whether every grouping of a sum is allowed, so that one may stand for them all.
     regroups_sums: bool,
-    /// Likewise for products.
+    /// Whether every grouping of a product is allowed.
     regroups_products: bool,
     pub account: Account<'a>,
 }
@@ -96,7 +96,7 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
             lists: FxHashMap::default(),
             regroups_sums: any_grouping && search.rules.steps != Steps::Positive,
             regroups_products: any_grouping && search.rules.steps == Steps::Any,
-            account: search.allowance.account(),
+            account: search.quota.account(),
         }
     }
 
@@ -107,12 +107,13 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
     /// Each distinct solution, with its least trail.
     pub fn solutions(&mut self, target: &N) -> FxHashMap<Form, Found<T>> {
         let search = self.search;
-        let is_large = search.shape.size(search.shape.whole()) > 5;
+        let is_large = search.sub_hands.size(search.sub_hands.whole()) > 5;
         let room = if is_large { SOLUTIONS_OF_SIX } else { 0 };
         let mut solutions = FxHashMap::with_capacity_and_hasher(room, FxBuildHasher);
         let bytes_each = hashed_bytes::<(Form, Found<T>)>() + T::BYTES;
-        let rank = |found: &Found<T>| ease_rank(found.trail.key(), search.shape.size(found.part));
-        let account = search.allowance.account();
+        let rank =
+            |found: &Found<T>| ease_rank(found.trail.key(), search.sub_hands.size(found.part));
+        let account = search.quota.account();
         for part in search.selections() {
             if search.operand(search.node(part), target).is_none() {
                 continue;
@@ -137,7 +138,7 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
     /// The forms of an operand, made when first asked for.
     #[inline]
     fn list(&mut self, operand: &Operand<'_, N>) -> List {
-        let is_small = self.search.shape.size(operand.node.part) <= KEPT_LEAVES;
+        let is_small = self.search.sub_hands.size(operand.node.part) <= KEPT_LEAVES;
         if let Some((table, entry)) = operand.entry.filter(|_| is_small) {
             let slot = self.space.slot(table, entry);
             return self.space.kept_at(slot).unwrap_or_else(|| self.gather(operand, Some(slot)));
@@ -156,16 +157,16 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
 
     #[inline(never)]
     fn gather(&mut self, operand: &Operand<'_, N>, slot: Option<Slot>) -> List {
-        let allowance = self.search.allowance;
+        let quota = self.search.quota;
         let bytes_each = FORM_BYTES + T::BYTES;
         let mut listed = Vec::new();
         self.each_form(operand.node, operand.value, &mut |forms, simplified, trail| {
             if forms.is_full() {
-                return go_on_if(allowance.has_room(usize::MAX));
+                return go_on_if(quota.has_room(usize::MAX));
             }
             listed.push((forms.store(simplified), trail));
             let due = listed.len().is_multiple_of(CHECK_EVERY);
-            go_on_if(!due || allowance.has_room(listed.len() * bytes_each))
+            go_on_if(!due || quota.has_room(listed.len() * bytes_each))
         });
         listed.sort_unstable_by_key(|(handle, trail)| (*handle, trail.key()));
         listed.dedup_by_key(|(handle, _)| *handle);
@@ -178,7 +179,7 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
     /// Emits the form of every expression of `node` that makes `value`, some more than once.
     fn each_form(&mut self, node: Node, value: &N, emit: &mut impl Emit<T>) {
         let search = self.search;
-        if !search.allowance.has_room(0) {
+        if !search.quota.has_room(0) {
             return;
         }
         let kinds = |equations: Equations, allowed: bool| if allowed { equations.0 } else { 0 };
@@ -240,8 +241,8 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
             Chain::Sum => self.regroups_sums,
             Chain::Product => self.regroups_products && !result.zero,
         });
-        let left_cards = self.search.shape.size(left.node.part);
-        let right_cards = self.search.shape.size(right.node.part);
+        let left_cards = self.search.sub_hands.size(left.node.part);
+        let right_cards = self.search.sub_hands.size(right.node.part);
         let traits = [Traits::of(left.value), Traits::of(right.value), result];
         let (forms, [lefts, rights]) =
             self.space.open(if left_first { [first, second] } else { [second, first] });

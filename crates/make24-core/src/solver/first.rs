@@ -1,25 +1,14 @@
 //! The early exit: any one solution, found by trying the most even splits first.
 
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::ops::RangeInclusive;
 
 use super::FOLDED_CARDS;
-use super::allowance::hashed_bytes;
 use super::memo::Memoised;
+use super::quota::hashed_bytes;
 use super::search::{Node, Search};
 use super::sieve::Absorb;
 use super::ways::{Operand, Way};
-use crate::kept_witness::KeptWitness;
-use crate::{Binary, Result, Token, Wanted, naturals};
-
-/// The sizes of the sub-hands whose first solutions are kept. With fewer cards they are as quick to
-/// find again.
-pub(super) const KEPT_SIZES: RangeInclusive<usize> = 3..=KeptWitness::MOST_CARDS;
-
-/// Whether the shared tables keep their first solutions.
-pub(super) fn keeps_witnesses(wanted: Wanted) -> bool {
-    wanted.witness && !wanted.easiest()
-}
+use crate::{Binary, Result, Token, naturals};
 
 impl<N: Memoised> Search<'_, N> {
     /// The first solution in a fixed order. `spell` says whether its tokens are wanted.
@@ -33,11 +22,11 @@ impl<N: Memoised> Search<'_, N> {
         self.checked(found.then_some(tokens))
     }
 
-    /// As `first`, but gives up unless the two halves of the hand meet.
+    /// The first solution in which the two halves of the hand meet, if there is one.
     pub fn first_even(&self, target: &N) -> Result<Option<Vec<Token>>> {
         let mut tokens = Vec::with_capacity(32);
-        let splits = self.splits(self.shape.whole()).iter();
-        let mut even = splits.take_while(|split| self.shape.size(split.1) == FOLDED_CARDS / 2);
+        let splits = self.splits(self.sub_hands.whole()).iter();
+        let mut even = splits.take_while(|split| self.sub_hands.size(split.1) == FOLDED_CARDS / 2);
         let found = self.permits(target)
             && even.any(|&split| {
                 let mut take = |way: Way<'_, N>| self.take(&way, &mut tokens);
@@ -52,7 +41,7 @@ impl<N: Memoised> Search<'_, N> {
             Way::Binary { op: Binary::Add | Binary::Sub, .. } if self.is_open(&way) => Break(()),
             _ => Continue(()),
         };
-        let whole = self.node(self.shape.whole());
+        let whole = self.node(self.sub_hands.whole());
         self.checked(self.ways(whole, value, Absorb::Some.into(), &mut visit).is_break())
     }
 
@@ -92,7 +81,7 @@ impl<N: Memoised> Search<'_, N> {
         }
         let start = tokens.len();
         let is_spelled = self.spell_afresh(operand, tokens);
-        if is_spelled && !self.allowance.is_stopped() {
+        if is_spelled && !self.quota.is_stopped() {
             kept.keep(&tokens[start..], cards);
         }
         is_spelled

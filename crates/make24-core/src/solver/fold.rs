@@ -4,20 +4,27 @@
 use std::cmp::Reverse;
 
 use super::Solver;
-use super::allowance::Allowance;
+use super::quota::Quota;
 use super::residues::halves_may_meet;
 use super::search::{MAX_PARTS, Search};
-use super::shape::Shape;
-use crate::card::Fractions;
+use crate::number::Fractions;
 use crate::number::{Exact, Fast, Number};
-use crate::{Binary, Card, Expression, Fraction, Result, Rules, Token, naturals, whole};
+use crate::{
+    Binary, Card, Expression, Fraction, Rational, Result, Rules, Token, Wanted, naturals, whole,
+};
 
 /// A larger hand is first folded down to this many cards, which two shared tables then cover.
-pub const FOLDED_CARDS: usize = 8;
+pub(super) const FOLDED_CARDS: usize = 8;
 /// The folds of each kind that are tried before the full search.
 const FOLDS: u64 = 200;
 /// Eight numbers of up to this size make nearly every small target.
 const SMALL: u64 = 16;
+
+/// Whether a hand of this size is folded, and so needs no full search. With extra operators, the four
+/// alone are tried first.
+pub fn is_folded(rules: &Rules, wanted: Wanted, cards: usize) -> bool {
+    cards > FOLDED_CARDS && !wanted.counts() && rules.basic().is_plain()
+}
 
 /// One number of a folded hand, and the cards and steps that make it.
 #[derive(Clone)]
@@ -47,21 +54,21 @@ impl Solver {
     /// A solution by a cheap route that may miss: with the four operators alone, or by folding.
     pub(super) fn shortcut(
         &self,
-        allowance: &Allowance<'_>,
+        quota: &Quota<'_>,
         cards: &[Fraction],
         target: Fraction,
     ) -> Result<Option<Expression>> {
         let rules = &self.rules;
         if let Some(basic) = &self.basic {
-            let plain = basic.solve_within(allowance, cards, &[], &[target])?.remove(0).witness;
+            let plain = basic.solve_within(quota, cards, &[], &[target])?.remove(0).witness;
             let within_limit = plain.filter(|plain| plain.values(rules).is_some());
             return Ok(within_limit.map(|plain| Expression::new(plain.tokens, rules)));
         }
-        if cards.len() <= FOLDED_CARDS || !rules.is_plain() {
+        if !is_folded(rules, Wanted::WITNESS, cards.len()) {
             return Ok(None);
         }
         let of_deck = naturals(cards).zip(whole(target));
-        let sub_hands = Shape::parts_of(&Shape::repeats_of(cards, rules), rules);
+        let sub_hands = rules.space().sub_hand_count(&rules.space().repeats(cards), rules.use_all);
         // Stored witnesses of a deck's hands are those of `fold_into_one`, or else of the full
         // search wherever there can be one.
         let shrinks = of_deck.is_none() || sub_hands > MAX_PARTS;
@@ -72,7 +79,7 @@ impl Solver {
             .map(|attempt| fold_by_differences(rules, cards, target, attempt));
         for terms in into_one.chain(shrunk).flatten() {
             self.cancel.check()?;
-            if let Some(tokens) = self.solve_folded(allowance, terms, target)? {
+            if let Some(tokens) = self.solve_folded(quota, terms, target)? {
                 return Ok(Some(Expression::new(tokens, rules)));
             }
         }
@@ -82,17 +89,17 @@ impl Solver {
     /// A solution in which two halves of `terms` meet, with each term written out.
     fn solve_folded(
         &self,
-        allowance: &Allowance<'_>,
+        quota: &Quota<'_>,
         mut terms: Vec<Term>,
         target: Fraction,
     ) -> Result<Option<Vec<Token>>> {
         terms.sort_by_key(|term| (term.value, Reverse(term.tokens.len())));
         let hand: Fractions = terms.iter().map(|term| term.value).collect();
-        let (signed, depth) = (self.rules.needs_negatives(*target.numer()), FOLDED_CARDS / 2);
+        let (signed, depth) = (self.rules.needs_negatives(target), FOLDED_CARDS / 2);
         let found = if self.machine_numbers(&hand, &[target]) {
-            Search::new(self, allowance, &hand, signed, depth)?.first_even(&Fast::given(target))?
+            Search::new(self, quota, &hand, signed, depth)?.first_even(&Fast::given(target))?
         } else if halves_may_meet(&hand, target) {
-            Search::new(self, allowance, &hand, signed, depth)?.first_even(&Exact::given(target))?
+            Search::new(self, quota, &hand, signed, depth)?.first_even(&Exact::given(target))?
         } else {
             None
         };
@@ -193,7 +200,7 @@ fn fold_by_differences(
 ) -> Option<Vec<Term>> {
     let mut choices = Choices(attempt);
     // Four of the numbers must be able to reach about the square root of the target.
-    let small = SMALL.max(target.magnitude().isqrt().isqrt() << choices.below(3));
+    let small = SMALL.max(target.magnitude().0.isqrt().isqrt() << choices.below(3));
     let mut terms: Vec<Term> = cards.iter().map(|&card| Term::card(card)).collect();
     // The terms that no other is near are gathered in one, which a zero can then absorb.
     let mut outliers: Vec<Term> = Vec::new();
@@ -204,7 +211,7 @@ fn fold_by_differences(
         let term = terms.swap_remove(if strays { choices.below(terms.len()) } else { largest });
         let mut best_among = |partners: &[Term]| {
             let rank = |step: &Step| {
-                let size = step.value.magnitude();
+                let size = step.value.magnitude().0;
                 (
                     size == 0,
                     !step.value.is_integer(),
@@ -218,8 +225,8 @@ fn fold_by_differences(
             steps.retain(|step| rank(step) == least);
             Some(steps.swap_remove(choices.below(steps.len())))
         };
-        let size = term.value.magnitude();
-        let is_progress = |step: &Step| step.value.magnitude() <= small.max(size - size / 8);
+        let size = term.value.magnitude().0;
+        let is_progress = |step: &Step| step.value.magnitude().0 <= small.max(size - size / 8);
         match best_among(&terms) {
             Some(step) if strays || is_progress(&step) => step.take(term, &mut terms),
             _ if outliers.is_empty() => outliers.push(term),

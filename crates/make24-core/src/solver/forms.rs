@@ -28,7 +28,7 @@ pub(super) const FORM_BYTES: usize = 200;
 /// Forms of up to this many leaves are kept from hand to hand. Larger ones are seldom met again,
 /// and go to a set of their own that stays in the processor's cache.
 pub(super) const KEPT_LEAVES: usize = 4;
-/// Hands with counts have fewer cards than this, so a chain has fewer links.
+/// Multisets with counts have fewer cards than this, so a chain has fewer links.
 const MAX_LINKS: usize = 16;
 
 /// The two kinds of node that flatten.
@@ -140,7 +140,7 @@ pub(super) enum Form {
 /// The form of a step. Most are only counted, so a new one is stored only once it is an operand.
 pub(super) struct Simplified {
     form: Found,
-    /// Its value is 1 and it is not written as a product.
+    /// The step's value is 1, and it is not written as a product.
     seals: bool,
 }
 
@@ -166,7 +166,7 @@ impl Simplified {
 #[derive(Clone, Copy)]
 pub(super) struct Traits {
     pub zero: bool,
-    /// It is 1 or −1.
+    /// The value is 1 or −1.
     unit: bool,
     negative: bool,
 }
@@ -184,14 +184,14 @@ impl Traits {
 struct Side {
     form: Handle,
     inverted: bool,
-    /// Its value is 0 in a sum, or 1 in a product.
+    /// The side's value is 0 in a sum, or 1 in a product.
     neutral: bool,
 }
 
 /// Every form that has been needed as an operand.
 #[derive(Default)]
 pub(super) struct Forms {
-    /// Of up to [`KEPT_LEAVES`] leaves.
+    /// The forms of up to [`KEPT_LEAVES`] leaves.
     pub kept: IndexSet<Form, FxBuildHasher>,
     /// The others.
     pub passing: IndexSet<Form, FxBuildHasher>,

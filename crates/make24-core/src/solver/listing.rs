@@ -7,8 +7,8 @@ use super::forms::{Form, Forms};
 use super::memo::Memoised;
 use super::search::Search;
 use super::workspace::Workspace;
-use crate::assemble::{Step, assemble};
-use crate::cost::ease_rank;
+use crate::score::ease_rank;
+use crate::witness::{Step, assemble};
 use crate::{Expression, Result};
 
 /// What a listed solution takes for each card, by the time its steps have been put in words.
@@ -43,7 +43,7 @@ impl<N: Clone> Trail<N> for Easiest<N> {
 }
 
 impl<N: Clone + PartialEq> Easiest<N> {
-    /// Its steps in postfix order, cards included.
+    /// Adds the expression's steps in postfix order, cards included.
     fn collect_steps(&self, steps: &mut Vec<Step<N>>) {
         let Tree { last, operands, .. } = &*self.0;
         // A step has the larger operand of `+` and `*` first.
@@ -63,14 +63,14 @@ impl<N: Memoised> Search<'_, N> {
         let mut lister = FormLister::new(self, space);
         let mut solutions = Vec::from_iter(self.checked(lister.solutions(target))?);
         let rank = |(_, found): &(Form, Found<Easiest<N>>)| {
-            ease_rank(found.trail.key(), self.shape.size(found.part))
+            ease_rank(found.trail.key(), self.sub_hands.size(found.part))
         };
         solutions.sort_unstable_by_key(rank);
 
         // With a fixed order nothing is assembled, and the witness is what a trace finds.
-        let is_traced = self.rules.order.is_fixed() && !solutions.is_empty();
+        let is_traced = self.sub_hands.is_ordered && !solutions.is_empty();
         let witness = is_traced.then(|| self.easiest(self.weigh(target), target)).transpose()?;
-        let bytes_each = LISTED_BYTES_PER_CARD * self.shape.size(self.shape.whole());
+        let bytes_each = LISTED_BYTES_PER_CARD * self.sub_hands.size(self.sub_hands.whole());
         let mut listed = Vec::new();
         for equally_easy in solutions.chunk_by(|a, b| rank(a) == rank(b)) {
             if listed.len() >= limit || !lister.account.hold(equally_easy.len() * bytes_each) {

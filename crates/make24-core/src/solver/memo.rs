@@ -1,6 +1,7 @@
 //! The tables of sub-hands that all hands and threads share, under a budget.
 
 use std::hash::BuildHasher;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -10,12 +11,11 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::Solver;
-use super::search::Negatives;
 use super::sieve::{Equations, sole_chains};
-use crate::kept_witness::KeptWitness;
 use crate::number::{Exact, Fast, Number};
-use crate::outcome::Tally;
-use crate::{Card, Fraction};
+use crate::score::Tally;
+use crate::witness::KeptWitness;
+use crate::{Card, Fraction, Wanted};
 
 /// A table with no values, and its place in the memo.
 pub(super) const TABLE_BYTES: usize = 400;
@@ -24,11 +24,31 @@ pub(super) const GROWING: usize = 3;
 /// Even a read writes to the lock of its shard, so threads should seldom meet in one.
 const SHARDS: usize = 128;
 
-/// In the order found, which depends on nothing but the cards and the rules.
+/// The sizes of the sub-hands whose first solutions are kept. With fewer cards they are as quick to
+/// find again.
+pub(super) const KEPT_SIZES: RangeInclusive<usize> = 3..=KeptWitness::MOST_CARDS;
+
+/// Whether the shared tables keep their first solutions.
+pub(super) fn keeps_witnesses(wanted: Wanted) -> bool {
+    wanted.witness && !wanted.easiest()
+}
+
+/// What a search does with negative values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Negatives {
+    /// A `count` then shows only that there is a way.
+    Dropped,
+    /// A step that turns one back is not scored, since the same solution can be written without it.
+    Counted,
+    /// Some solutions need negative values, so every step is scored.
+    Scored,
+}
+
+/// The values are in the order found, which depends on nothing but the cards and the rules.
 pub(super) type Values<N> = IndexMap<N, Tally, FxBuildHasher>;
 
 /// Every value of one sub-hand, with the weight of its expressions. Equal cards count as the same
-/// card here; [`Shape::labellings`](super::shape::Shape::labellings) tells them apart at the end.
+/// card here; [`SubHands::labellings`](crate::deal::SubHands::labellings) tells them apart at the end.
 pub(super) struct ValueTable<N> {
     /// Unique in the process, so that other memos can refer to an entry by position.
     pub id: u64,
@@ -55,7 +75,7 @@ impl<N: Number> ValueTable<N> {
             filter[word] |= bits;
         }
         let sole_chains = match *cards {
-            [low, high] => sole_chains([low, high], &values),
+            [low, high] => sole_chains([low, high], values.keys()),
             _ => Vec::new(),
         };
         let heap_bytes: usize = values.keys().map(N::heap_bytes).sum();
@@ -102,7 +122,7 @@ fn name_of<'c>(cards: impl IntoIterator<Item = &'c Fraction>) -> Name {
 }
 
 pub(super) struct Memo<N> {
-    /// By what they do with negative values, then by cards.
+    /// The tables, by what they do with negative values and then by cards.
     tables: [DashMap<Name, Arc<ValueTable<N>>, FxBuildHasher>; 3],
     bytes: AtomicUsize,
 }

@@ -1,20 +1,22 @@
 //! Solves hands as they come, under any rules, sharing the tables of their sub-hands.
 
-mod allowance;
-mod cost;
 mod deepen;
+mod demand;
 mod distinct;
 mod first;
 mod fold;
 mod forms;
 mod listing;
 mod memo;
+mod position;
+mod precheck;
 mod questions;
+mod quota;
 mod reach;
 mod residues;
 mod search;
-mod shape;
 mod sieve;
+mod tunings;
 mod ways;
 mod weigh;
 mod workspace;
@@ -27,29 +29,34 @@ use std::thread::ThreadId;
 use dashmap::DashMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-pub use cost::{HandJob, SolverCost, SolverJob};
-pub use fold::FOLDED_CARDS;
+use self::fold::FOLDED_CARDS;
+pub use demand::SearchJob;
+pub use fold::is_folded;
+pub use position::{Move, Origin, Position};
+pub use precheck::may_make;
 pub use reach::{Reach, Reached};
+pub use tunings::SearchDemand;
 
-use self::allowance::Allowance;
 use self::deepen::Deepening;
 use self::memo::{Memo, Memoised};
+use self::precheck::three_may_make;
+use self::quota::Quota;
 use self::search::Search;
-use self::shape::{Repeats, Shape};
 use self::workspace::Workspace;
-use crate::card::{Fractions, fractions};
-use crate::number::{EXACT_BITS, Exact, Fast, Number, is_under_bound, leaf_magnitude};
-use crate::outcome::{Reporter, Tally};
-use crate::precheck::three_may_make;
+use crate::deal::{Repeats, SubHands};
+use crate::number::fractions;
+use crate::number::{EXACT_BITS, Exact, Fast, Number, fast_is_exact};
+use crate::puzzle::OutcomeBuilder;
+use crate::score::Tally;
 use crate::{
-    Cancel, Card, Expression, Fraction, Origin, Outcome, Position, Result, Rules, Wanted,
+    Cancel, Card, Expression, Fraction, Magnitude, Outcome, Rational, Result, Rules, Wanted,
     check_size, hand_text, whole,
 };
 
 /// The most that one thread keeps of the forms of small sub-hands.
 const KEPT_FORM_BYTES: usize = 250_000_000;
-/// A shape that takes more than this is rare, so it is not kept.
-const KEPT_SHAPE_BYTES: usize = 150_000;
+/// A hand whose sub-hands take more than this is rare, so they are not kept.
+const KEPT_SUB_HAND_BYTES: usize = 150_000;
 
 /// Choices that change a solver's speed and memory, and never its results.
 #[derive(Clone, Copy, Debug)]
@@ -71,7 +78,7 @@ pub struct Tuning {
 impl Tuning {
     /// The share of a budget that goes to the tables which hands share.
     pub const SHARED: f64 = 1.0 / 3.0;
-    /// The share that goes to the searches. The rest is for the forms and shapes that are kept
+    /// The share that goes to the searches. The rest is for the forms and sub-hands that are kept
     /// between them.
     pub const SEARCHES: f64 = 1.0 / 2.0;
 
@@ -88,12 +95,21 @@ impl Tuning {
     }
 }
 
-/// Whether doubles are exact for any target of up to this [magnitude](Card::magnitude).
-pub(crate) fn suits_machine_numbers(rules: &Rules, cards: &[impl Card], target: u64) -> bool {
-    let leaves = cards.iter().map(|&card| leaf_magnitude(card, rules.ops));
+/// Whether doubles are exact for these cards, and any target of up to this magnitude.
+fn suits_machine_numbers(rules: &Rules, cards: &[Fraction], target: Magnitude) -> bool {
+    let leaves = cards.iter().map(|&card| rules.ops.leaf_magnitude(card));
     rules.ops.keeps_values_bounded()
         && rules.bit_limit().is_none_or(|bits| bits >= EXACT_BITS)
-        && is_under_bound(leaves.chain([target]))
+        && fast_is_exact(leaves.chain([target]))
+}
+
+/// What the sub-hands of a hand take once every one has been split.
+fn most_sub_hand_bytes(repeats: &[u8], rules: &Rules) -> usize {
+    let space = rules.space();
+    SubHands::bytes(
+        space.sub_hand_count(repeats, rules.use_all),
+        space.most_splits(repeats, rules.use_all),
+    )
 }
 
 /// A solver for one set of rules, to be shared between threads. Its hands are sorted, unless the
@@ -103,7 +119,7 @@ pub(crate) fn suits_machine_numbers(rules: &Rules, cards: &[impl Card], target: 
 /// # use make24_core::{Cancel, Rules, Solver, Tuning, Wanted};
 /// let wanted = Wanted { expressions: true, solutions: true, ..Wanted::default() };
 /// let solver = Solver::new(Rules::default(), wanted, Tuning::within(1 << 28, 1), Cancel::default());
-/// let outcome = &solver.solve(&[1, 2, 3, 4], &[24])?[0];
+/// let outcome = &solver.solve(&[1u64, 2, 3, 4], &[24i64])?[0];
 /// assert_eq!((outcome.expressions, outcome.solutions), (242, 3));
 /// # Ok::<(), make24_core::Error>(())
 /// ```
@@ -114,12 +130,13 @@ pub struct Solver {
     cancel: Cancel,
     fast: Memo<Fast>,
     exact: Memo<Exact>,
-    shapes: DashMap<Repeats, Arc<Shape>, FxBuildHasher>,
-    shape_bytes: AtomicUsize,
+    sub_hands: DashMap<Repeats, Arc<SubHands>, FxBuildHasher>,
+    sub_hand_bytes: AtomicUsize,
     deepening: Deepening,
-    /// Each stays with one thread, in whose processor's cache it is.
+    /// Each workspace stays with one thread, in whose processor's cache it is.
     workspaces: Mutex<FxHashMap<ThreadId, Box<Workspace<()>>>>,
-    /// For the four operators alone and no limit, which settle most hands of a richer game at far less cost.
+    /// A solver for the four operators alone and no limit, which settle most hands of a richer game
+    /// in far less time.
     basic: Option<Box<Self>>,
 }
 
@@ -127,10 +144,9 @@ impl Solver {
     /// A solver that computes what is `wanted`, and no more.
     pub fn new(rules: Rules, wanted: Wanted, mut tuning: Tuning, cancel: Cancel) -> Self {
         let basic = (rules.bit_limit().is_some() && !wanted.easiest()).then(|| {
-            let rules = Rules { ops: rules.ops.basic(), max_bits: None, ..rules };
             let own = Tuning { sweep: false, shared_bytes: tuning.shared_bytes / 4, ..tuning };
             tuning.shared_bytes -= own.shared_bytes;
-            Box::new(Self::new(rules, Wanted::WITNESS, own, cancel.clone()))
+            Box::new(Self::new(rules.basic(), Wanted::WITNESS, own, cancel.clone()))
         });
         Self {
             rules,
@@ -139,35 +155,35 @@ impl Solver {
             cancel,
             fast: Memo::new(),
             exact: Memo::new(),
-            shapes: DashMap::default(),
-            shape_bytes: AtomicUsize::new(0),
+            sub_hands: DashMap::default(),
+            sub_hand_bytes: AtomicUsize::new(0),
             deepening: Deepening::default(),
             workspaces: Mutex::default(),
             basic,
         }
     }
 
-    fn allowance(&self) -> Allowance<'_> {
-        Allowance::new(self.tuning.search_bytes, &self.cancel)
+    fn quota(&self) -> Quota<'_> {
+        Quota::new(self.tuning.search_bytes, &self.cancel)
     }
 
-    /// Small shapes are kept, within an eighth of what the shared tables may take.
-    fn shape_of(&self, repeats: Repeats) -> Arc<Shape> {
-        if let Some(known) = self.shapes.get(&repeats) {
+    /// Small sets of sub-hands are kept, within an eighth of what the shared tables may take.
+    fn sub_hands_of(&self, repeats: Repeats) -> Arc<SubHands> {
+        if let Some(known) = self.sub_hands.get(&repeats) {
             return known.clone();
         }
-        let (shape, bytes) =
-            (Arc::new(Shape::new(&repeats, &self.rules)), Shape::most_bytes(&repeats, &self.rules));
-        let room = (self.tuning.shared_bytes / 8).saturating_sub(self.shape_bytes.load(Relaxed));
-        if bytes <= KEPT_SHAPE_BYTES.min(room) {
-            self.shape_bytes.fetch_add(bytes, Relaxed);
-            self.shapes.insert(repeats, shape.clone());
+        let sub_hands = Arc::new(self.rules.space().sub_hands(&repeats, self.rules.use_all));
+        let bytes = most_sub_hand_bytes(&repeats, &self.rules);
+        let room = (self.tuning.shared_bytes / 8).saturating_sub(self.sub_hand_bytes.load(Relaxed));
+        if bytes <= KEPT_SUB_HAND_BYTES.min(room) {
+            self.sub_hand_bytes.fetch_add(bytes, Relaxed);
+            self.sub_hands.insert(repeats, sub_hands.clone());
         }
-        shape
+        sub_hands
     }
 
     fn machine_numbers(&self, cards: &[Fraction], targets: &[Fraction]) -> bool {
-        let largest = targets.iter().map(|target| target.magnitude()).max().unwrap_or(0);
+        let largest = targets.iter().map(|target| target.magnitude()).max().unwrap_or_default();
         self.tuning.machine_numbers && suits_machine_numbers(&self.rules, cards, largest)
     }
 
@@ -177,13 +193,8 @@ impl Solver {
     /// # Errors
     ///
     /// If the search is stopped.
-    pub fn solve(
-        &self,
-        cards: &[impl Card],
-        targets: &[impl Into<Fraction> + Copy],
-    ) -> Result<Vec<Outcome>> {
-        let targets: Fractions = targets.iter().map(|&target| target.into()).collect();
-        self.solve_fractions(&fractions(cards), &[], &targets)
+    pub fn solve(&self, cards: &[impl Card], targets: &[impl Rational]) -> Result<Vec<Outcome>> {
+        self.solve_fractions(&fractions(cards), &[], &fractions(targets))
     }
 
     /// The outcome of the numbers that are left, or `None` if they are too large to decide.
@@ -218,8 +229,8 @@ impl Solver {
         origins: &[Origin],
         targets: &[Fraction],
     ) -> Result<Vec<Outcome>> {
-        self.solve_within(&self.allowance(), cards, origins, targets).map_err(|error| match error {
-            // It may have been a folded hand that outgrew the allowance.
+        self.solve_within(&self.quota(), cards, origins, targets).map_err(|error| match error {
+            // It may have been a folded hand that outgrew the quota.
             crate::Error::Outgrew(_) => crate::Error::Outgrew(hand_text(cards)),
             other => other,
         })
@@ -227,21 +238,21 @@ impl Solver {
 
     fn solve_within(
         &self,
-        allowance: &Allowance<'_>,
+        quota: &Quota<'_>,
         cards: &[Fraction],
         origins: &[Origin],
         targets: &[Fraction],
     ) -> Result<Vec<Outcome>> {
         if self.machine_numbers(cards, targets) {
-            self.solve_in::<Fast>(allowance, cards, origins, targets)
+            self.solve_in::<Fast>(quota, cards, origins, targets)
         } else {
-            self.solve_in::<Exact>(allowance, cards, origins, targets)
+            self.solve_in::<Exact>(quota, cards, origins, targets)
         }
     }
 
     fn solve_in<N: Memoised>(
         &self,
-        allowance: &Allowance<'_>,
+        quota: &Quota<'_>,
         cards: &[Fraction],
         origins: &[Origin],
         targets: &[Fraction],
@@ -250,31 +261,31 @@ impl Solver {
         let searches = [OnceCell::new(), OnceCell::new()];
         let search = |signed: bool| -> Result<&Search<'_, N>> {
             let new =
-                || Search::with_origins(self, allowance, cards, origins, signed, self.tuning.depth);
+                || Search::with_origins(self, quota, cards, origins, signed, self.tuning.depth);
             searches[usize::from(signed)].get_or_init(new).as_ref().map_err(Clone::clone)
         };
         // Only the count of expressions needs the negative steps that could be avoided.
         let counts_negatives = wanted.expressions && rules.steps.allow_negatives();
-        let weighing = || search(counts_negatives || rules.needs_negatives(*targets[0].numer()));
+        let weighing = || search(counts_negatives || rules.needs_negatives(targets[0]));
         let wholes = || targets.iter().map(|&target| whole(target)).collect::<Option<Vec<_>>>();
         let swept = match self.tuning.sweep.then(wholes).flatten() {
             Some(targets) => Some(weighing()?.sweep(&targets)),
             None => None,
         };
 
-        let reporter = Reporter::new(cards, wanted);
+        let builder = OutcomeBuilder::new(cards, wanted);
         let solve_one = |(at, &target): (usize, &Fraction)| {
             self.cancel.check()?;
             searches.iter().filter_map(OnceCell::get).flatten().for_each(Search::forget_if_large);
             let value = N::given(target);
-            let plain = || search(rules.needs_negatives(*target.numer()));
+            let plain = || search(rules.needs_negatives(target));
             let mut outcome =
                 Outcome { solvable: self.within_reach(cards, target), ..Outcome::default() };
             let weighs = outcome.solvable && (wanted.tally() || swept.is_some());
             if weighs {
                 let search = weighing()?;
                 let weighed = swept.as_ref().map_or_else(|| search.weigh(&value), |all| all[at]);
-                outcome = reporter.outcome(search.checked(weighed.tally)?);
+                outcome = builder.outcome(search.checked(weighed.tally)?);
                 if outcome.solvable && wanted.easiest() {
                     outcome.witness = Some(search.easiest(weighed, &value)?);
                 }
@@ -285,7 +296,7 @@ impl Solver {
             }
             let settled = weighs || wanted.solutions;
             if outcome.solvable && outcome.witness.is_none() && (wanted.witness || !settled) {
-                let mut found = self.shortcut(allowance, cards, target)?;
+                let mut found = self.shortcut(quota, cards, target)?;
                 outcome.solvable = found.is_some();
                 if !outcome.solvable {
                     let tokens = plain()?.first(&value, wanted.witness)?;
@@ -310,9 +321,8 @@ impl Solver {
 
     /// The four operators make nothing whose magnitude is as large as Π(magnitude + 1).
     fn within_reach(&self, cards: &[Fraction], target: Fraction) -> bool {
-        let height = |card: &Fraction| u128::from(card.magnitude()) + 1;
-        let bound = cards.iter().map(height).fold(1, u128::saturating_mul);
-        self.rules.ops.has_extra() || u128::from(target.magnitude()) < bound
+        let bound = Magnitude::bound(cards.iter().map(|card| card.magnitude()));
+        self.rules.ops.has_extra() || Magnitude::bound([target.magnitude()]) <= bound
     }
 
     fn count_distinct<N: Memoised>(&self, search: &Search<'_, N>, target: &N) -> Result<i64> {
@@ -333,10 +343,10 @@ impl Solver {
     pub fn list(
         &self,
         cards: &[impl Card],
-        target: impl Into<Fraction>,
+        target: impl Rational,
         limit: usize,
     ) -> Result<Vec<Expression>> {
-        self.list_fractions(&fractions(cards), target.into(), limit)
+        self.list_fractions(&fractions(cards), target.value(), limit)
     }
 
     fn list_fractions(
@@ -345,29 +355,29 @@ impl Solver {
         target: Fraction,
         limit: usize,
     ) -> Result<Vec<Expression>> {
-        let (allowance, depth) = (&self.allowance(), self.tuning.depth);
-        let signed = self.rules.needs_negatives(*target.numer());
+        let (quota, depth) = (&self.quota(), self.tuning.depth);
+        let signed = self.rules.needs_negatives(target);
         if self.machine_numbers(cards, &[target]) {
-            Search::new(self, allowance, cards, signed, depth)?
+            Search::new(self, quota, cards, signed, depth)?
                 .list_distinct(&Fast::given(target), limit)
         } else {
-            Search::new(self, allowance, cards, signed, depth)?
+            Search::new(self, quota, cards, signed, depth)?
                 .list_distinct(&Exact::given(target), limit)
         }
     }
 
     /// For the join: the weights of `0*y` and `0/y` over all expressions y of `cards`.
     pub(crate) fn absorbed_by_zero(&self, cards: &[u64]) -> Result<[Tally; 2]> {
-        let (allowance, signed) = (&self.allowance(), self.rules.steps.allow_negatives());
+        let (quota, signed) = (&self.quota(), self.rules.steps.allow_negatives());
         let search =
-            Search::<Fast>::new(self, allowance, &fractions(cards), signed, self.tuning.depth)?;
-        search.checked(search.absorbed_by_zero(search.shape.whole()))
+            Search::<Fast>::new(self, quota, &fractions(cards), signed, self.tuning.depth)?;
+        search.checked(search.absorbed_by_zero(search.sub_hands.whole()))
     }
 
     /// For the join: whether `cards` make `value` by a last step that adds or subtracts.
     pub(crate) fn ends_in_sum(&self, cards: &[u64], value: i64) -> Result<bool> {
-        let (allowance, signed) = (&self.allowance(), self.rules.needs_negatives(value));
-        Search::new(self, allowance, &fractions(cards), signed, self.tuning.depth)?
+        let (quota, signed) = (&self.quota(), self.rules.needs_negatives(value));
+        Search::new(self, quota, &fractions(cards), signed, self.tuning.depth)?
             .ends_in_sum(&Fast::whole(value))
     }
 }

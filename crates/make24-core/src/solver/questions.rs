@@ -5,7 +5,7 @@ use std::ops::ControlFlow::Continue;
 use super::Solver;
 use super::memo::Memoised;
 use super::search::Search;
-use crate::card::fractions;
+use crate::number::fractions;
 use crate::number::{Exact, Fast};
 use crate::{Card, Error, Fraction, Result, hand_text, whole};
 
@@ -36,15 +36,13 @@ impl Solver {
         if !nearest.contains(&None) {
             return Ok(nearest);
         }
-        let allowance = self.allowance();
+        let quota = self.quota();
         // A negative value is no nearer than its negation, unless the hand cannot make that.
         let signed = self.rules.needs_negatives(targets[0].to_integer().saturating_sub(1));
         // In doubles, a value of the whole hand is whole only if it seems so.
         let (wholes, has_larger) = match self.machine_numbers(cards, &[]) {
-            true => Search::<Fast>::new(self, &allowance, cards, signed, cards.len())?.wholes()?,
-            false => {
-                Search::<Exact>::new(self, &allowance, cards, signed, cards.len())?.wholes()?
-            }
+            true => Search::<Fast>::new(self, &quota, cards, signed, cards.len())?.wholes()?,
+            false => Search::<Exact>::new(self, &quota, cards, signed, cards.len())?.wholes()?,
         };
         for (found, &target) in nearest.iter_mut().zip(targets) {
             // In units of one over its denominator.
@@ -82,15 +80,12 @@ impl Solver {
         if self.rules.use_all {
             return Ok(vec![cards.len(); targets.len()]);
         }
-        let (allowance, signed) =
-            (self.allowance(), self.rules.needs_negatives(*targets[0].numer()));
+        let (quota, signed) = (self.quota(), self.rules.needs_negatives(targets[0]));
         let (cards, depth) = (&fractions(cards), self.tuning.depth);
         match self.machine_numbers(cards, targets) {
-            true => {
-                Search::<Fast>::new(self, &allowance, cards, signed, depth)?.fewest_cards(targets)
-            }
+            true => Search::<Fast>::new(self, &quota, cards, signed, depth)?.fewest_cards(targets),
             false => {
-                Search::<Exact>::new(self, &allowance, cards, signed, depth)?.fewest_cards(targets)
+                Search::<Exact>::new(self, &quota, cards, signed, depth)?.fewest_cards(targets)
             }
         }
     }
@@ -100,7 +95,7 @@ impl<N: Memoised> Search<'_, N> {
     /// The whole values that fit 64 bits, ascending, and whether there are others.
     fn wholes(&self) -> Result<(Vec<i64>, bool)> {
         let (mut wholes, mut has_larger) = (Vec::<i64>::new(), false);
-        let account = self.allowance.account();
+        let account = self.quota.account();
         let mut keep = |value: &N| {
             has_larger |= value.to_i64().is_none();
             if wholes.len() == wholes.capacity() {
@@ -109,7 +104,7 @@ impl<N: Memoised> Search<'_, N> {
             wholes.extend(value.to_i64());
         };
         for part in self.selections() {
-            if part == self.shape.whole() && self.rules.unary_room() == 0 {
+            if part == self.sub_hands.whole() && self.rules.unary_room() == 0 {
                 _ = self.forward(part, N::is_whole, |value, _| {
                     keep(&value);
                     Continue(())
@@ -123,14 +118,14 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     fn fewest_cards(&self, targets: &[Fraction]) -> Result<Vec<usize>> {
-        let (&whole, smaller) = self.shape.selections.split_last().expect("a hand has a card");
+        let (&whole, smaller) = self.sub_hands.selections.split_last().expect("a hand has a card");
         let fewest = |&target: &Fraction| {
             self.forget_if_large();
             let value = N::given(target);
             let makes_it = |&&part: &&_| {
                 self.operand(self.node(part), &value).is_some_and(|root| self.reaches(&root))
             };
-            self.shape.size(*smaller.iter().find(makes_it).unwrap_or(&whole))
+            self.sub_hands.size(*smaller.iter().find(makes_it).unwrap_or(&whole))
         };
         self.checked(targets.iter().map(fewest).collect())
     }

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::Solver;
-use super::allowance::hashed_bytes;
 use super::memo::{GROWING, Memoised, ValueTable};
+use super::quota::hashed_bytes;
 use super::search::Search;
 use super::weigh::Weighed;
-use crate::card::fractions;
+use crate::number::fractions;
 use crate::number::{Exact, Fast, Number};
 use crate::{Card, Expression, Fraction, Result};
 
@@ -72,16 +72,16 @@ impl Solver {
         keep: &dyn Fn(&Exact) -> bool,
         read: impl FnOnce(&Reach<'_>) -> T,
     ) -> Result<T> {
-        let (allowance, cards) = (&self.allowance(), &fractions(cards));
+        let (quota, cards) = (&self.quota(), &fractions(cards));
         if self.lists_in_machine_numbers(cards) {
-            Search::<Fast>::new(self, allowance, cards, true, cards.len())?.reach(keep, read)
+            Search::<Fast>::new(self, quota, cards, true, cards.len())?.reach(keep, read)
         } else {
-            Search::<Exact>::new(self, allowance, cards, true, cards.len())?.reach(keep, read)
+            Search::<Exact>::new(self, quota, cards, true, cards.len())?.reach(keep, read)
         }
     }
 
-    /// Likewise for those of the ascending `values` that the hand makes. Each is sought from the top
-    /// down, which spares the largest tables.
+    /// Lets `read` have those of the ascending `values` that the hand makes. Each is sought from
+    /// the top down, which spares the largest tables.
     ///
     /// # Errors
     ///
@@ -92,11 +92,11 @@ impl Solver {
         values: &[Fraction],
         read: impl FnOnce(&Reach<'_>) -> T,
     ) -> Result<T> {
-        let (allowance, cards, depth) = (&self.allowance(), &fractions(cards), self.tuning.depth);
+        let (quota, cards, depth) = (&self.quota(), &fractions(cards), self.tuning.depth);
         if self.machine_numbers(cards, values) {
-            Search::<Fast>::new(self, allowance, cards, true, depth)?.reach_among(values, read)
+            Search::<Fast>::new(self, quota, cards, true, depth)?.reach_among(values, read)
         } else {
-            Search::<Exact>::new(self, allowance, cards, true, depth)?.reach_among(values, read)
+            Search::<Exact>::new(self, quota, cards, true, depth)?.reach_among(values, read)
         }
     }
 
@@ -110,9 +110,9 @@ impl Solver {
         cards: &[impl Card],
         keep: &dyn Fn(&Exact) -> bool,
     ) -> Result<usize> {
-        let (allowance, cards) = (&self.allowance(), &fractions(cards));
-        let search = Search::<Exact>::new(self, allowance, cards, true, cards.len())?;
-        let account = allowance.account();
+        let (quota, cards) = (&self.quota(), &fractions(cards));
+        let search = Search::<Exact>::new(self, quota, cards, true, cards.len())?;
+        let account = quota.account();
         let values = search.selections().flat_map(|part| search.table(part).values.keys());
         let kept = values.filter(|value| keep(value) && account.hold(hashed_bytes::<&Exact>()));
         search.checked(kept.collect::<FxHashSet<_>>().len())
@@ -129,12 +129,12 @@ impl Solver {
         cards: &[impl Card],
         target: Fraction,
     ) -> Result<Option<(Exact, Expression)>> {
-        let (allowance, cards) = (&self.allowance(), &fractions(cards));
-        let signed = self.rules.needs_negatives(*target.numer());
+        let (quota, cards) = (&self.quota(), &fractions(cards));
+        let signed = self.rules.needs_negatives(target);
         if self.lists_in_machine_numbers(cards) {
-            Search::<Fast>::new(self, allowance, cards, signed, cards.len())?.nearest(target)
+            Search::<Fast>::new(self, quota, cards, signed, cards.len())?.nearest(target)
         } else {
-            Search::<Exact>::new(self, allowance, cards, signed, cards.len())?.nearest(target)
+            Search::<Exact>::new(self, quota, cards, signed, cards.len())?.nearest(target)
         }
     }
 }
@@ -145,10 +145,10 @@ impl<N: Memoised> Search<'_, N> {
         keep: &dyn Fn(&Exact) -> bool,
         read: impl FnOnce(&Reach<'_>) -> T,
     ) -> Result<T> {
-        let (selections, whole) = (&self.shape.selections, self.shape.whole());
+        let (selections, whole) = (&self.sub_hands.selections, self.sub_hands.whole());
         // No larger part needs the whole hand's values, so those that are not kept are never held.
         let (of_whole, account) =
-            (self.build(whole, |value| keep(&value.to_exact())), self.allowance.account());
+            (self.build(whole, |value| keep(&value.to_exact())), self.quota.account());
         account.hold(of_whole.len() * ValueTable::<N>::ENTRY_BYTES);
         let kept = || {
             let of_part = |&part| {
@@ -160,7 +160,7 @@ impl<N: Memoised> Search<'_, N> {
                 })
             };
             let all = selections.iter().flat_map(of_part);
-            all.take_while(|_| self.allowance.has_room(0)).filter(|entry| keep(&entry.value))
+            all.take_while(|_| self.quota.has_room(0)).filter(|entry| keep(&entry.value))
         };
         // Counting first spares a growing list, which would hold three times as much.
         let count = kept().count();
@@ -181,7 +181,7 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     fn reach_among<T>(&self, values: &[Fraction], read: impl FnOnce(&Reach<'_>) -> T) -> Result<T> {
-        let (mut entries, account) = (Vec::new(), self.allowance.account());
+        let (mut entries, account) = (Vec::new(), self.quota.account());
         account.hold(GROWING * values.len() * REACHED_BYTES);
         for &value in values {
             self.forget_if_large();
@@ -209,7 +209,7 @@ impl<N: Memoised> Search<'_, N> {
 
     fn nearest(&self, target: Fraction) -> Result<Option<(Exact, Expression)>> {
         let values = self.selections().flat_map(|part| self.table(part).values.keys());
-        let values = values.take_while(|_| self.allowance.has_room(0));
+        let values = values.take_while(|_| self.quota.has_room(0));
         let rank = |value: &&N| {
             let value = value.to_exact();
             (value.sub(&Exact::given(target)).abs(), value.abs(), value.is_negative())

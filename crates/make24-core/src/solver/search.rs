@@ -9,20 +9,19 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Solver;
-use super::allowance::{Account, Allowance};
-use super::first::{KEPT_SIZES, keeps_witnesses};
-use super::memo::{GROWING, Memoised, ValueTable, Values};
-use super::shape::{Part, Shape};
-use crate::card::Fractions;
-use crate::cost::{Key, Size};
-use crate::outcome::Tally;
+use super::memo::{GROWING, KEPT_SIZES, Memoised, Negatives, ValueTable, Values, keeps_witnesses};
+use super::quota::{Account, Quota};
+use crate::deal::{Part, SubHands};
+use crate::number::Fractions;
+use crate::score::Tally;
+use crate::score::{Key, Size};
 use crate::{
     Binary, Card, Error, Fraction, Numeral, Origin, Result, Rules, Steps, Unary, hand_text,
 };
 
 /// The most sub-hands that one search keeps track of.
 pub(super) const MAX_PARTS: usize = 1 << 18;
-/// A growing table is held against the allowance once in this many values.
+/// A growing table is held against the quota once in this many values.
 const CHECK_EVERY: usize = 1_024;
 
 /// Some cards, and how many more unary operators may stand at the top of their expression.
@@ -32,21 +31,10 @@ pub(super) struct Node {
     pub room: u8,
 }
 
-/// What a search does with negative values.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Negatives {
-    /// A `count` then shows only that there is a way.
-    Dropped,
-    /// A step that turns one back is not scored, since the same solution can be written without it.
-    Counted,
-    /// Some solutions need them, so every step is scored.
-    Scored,
-}
-
 pub(super) struct Search<'s, N> {
     pub solver: &'s Solver,
     pub rules: &'s Rules,
-    pub shape: Arc<Shape>,
+    pub sub_hands: Arc<SubHands>,
     pub negatives: Negatives,
     /// A deck could hold every card.
     pub has_natural_cards: bool,
@@ -57,16 +45,16 @@ pub(super) struct Search<'s, N> {
     /// The values of smaller sides that have been tried since the last target.
     pub work: Cell<u64>,
     hand: Fractions,
-    /// For each card of the hand, or empty if all were dealt.
+    /// The origin of each card of the hand, or empty if all were dealt.
     origins: &'s [Origin],
     tables: Vec<OnceCell<Arc<ValueTable<N>>>>,
     pub tallies: RefCell<FxHashMap<(Node, N), Tally>>,
     pub dead_ends: RefCell<FxHashSet<(Node, N)>>,
     pub absorbed: RefCell<FxHashMap<Part, [Tally; 2]>>,
-    pub allowance: &'s Allowance<'s>,
-    /// For the shape and the tables.
+    pub quota: &'s Quota<'s>,
+    /// The memory of the sub-hands and the tables.
     structures: Account<'s>,
-    /// For `tallies` and `dead_ends`.
+    /// The memory of `tallies` and `dead_ends`.
     pub answers: Account<'s>,
 }
 
@@ -74,18 +62,18 @@ impl<'s, N: Memoised> Search<'s, N> {
     /// `signed` asks for negative values to be kept, as they always are with a negative card.
     pub fn new(
         solver: &'s Solver,
-        allowance: &'s Allowance<'s>,
+        quota: &'s Quota<'s>,
         cards: &[Fraction],
         signed: bool,
         depth: usize,
     ) -> Result<Self> {
-        Self::with_origins(solver, allowance, cards, &[], signed, depth)
+        Self::with_origins(solver, quota, cards, &[], signed, depth)
     }
 
-    /// Likewise where some of the cards may be the results of earlier steps.
+    /// A search in which some of the cards may be the results of earlier steps.
     pub fn with_origins(
         solver: &'s Solver,
-        allowance: &'s Allowance<'s>,
+        quota: &'s Quota<'s>,
         cards: &[Fraction],
         origins: &'s [Origin],
         signed: bool,
@@ -93,15 +81,15 @@ impl<'s, N: Memoised> Search<'s, N> {
     ) -> Result<Self> {
         let rules = &solver.rules;
         let repeats = match origins {
-            [] => Shape::repeats_of(cards, rules),
-            _ => Shape::repeats_of(&Vec::from_iter(cards.iter().zip(origins)), rules),
+            [] => rules.space().repeats(cards),
+            _ => rules.space().repeats(&Vec::from_iter(cards.iter().zip(origins))),
         };
-        let parts = Shape::parts_of(&repeats, rules);
+        let parts = rules.space().sub_hand_count(&repeats, rules.use_all);
         if parts > MAX_PARTS {
             return Err(Error::TooManySubHands(hand_text(cards)));
         }
-        let structures = allowance.account();
-        if !structures.hold(Shape::bare_bytes(parts)) {
+        let structures = quota.account();
+        if !structures.hold(SubHands::bytes(parts, 0)) {
             solver.cancel.check()?;
             return Err(Error::Outgrew(hand_text(cards)));
         }
@@ -114,7 +102,7 @@ impl<'s, N: Memoised> Search<'s, N> {
         Ok(Self {
             solver,
             rules,
-            shape: solver.shape_of(repeats),
+            sub_hands: solver.sub_hands_of(repeats),
             negatives,
             has_natural_cards: cards.iter().all(|card| card.natural().is_some()),
             has_only_wholes: rules.steps != Steps::Any && cards.iter().all(Fraction::is_integer),
@@ -130,24 +118,24 @@ impl<'s, N: Memoised> Search<'s, N> {
             tallies: RefCell::default(),
             dead_ends: RefCell::default(),
             absorbed: RefCell::default(),
-            allowance,
+            quota,
             structures,
-            answers: allowance.account(),
+            answers: quota.account(),
         })
     }
 
     /// The splits of `part`; none once the search is stopped, so that it unwinds at once.
     #[inline]
     pub fn splits(&self, part: Part) -> &[(Part, Part)] {
-        if self.allowance.is_stopped() {
+        if self.quota.is_stopped() {
             return &[];
         }
-        self.shape.splits(part, |bytes| _ = self.structures.hold(bytes))
+        self.sub_hands.splits(part, |bytes| _ = self.structures.hold(bytes))
     }
 
     #[inline]
     pub fn cards(&self, part: Part) -> Fractions {
-        self.shape.positions(part).map(|at| self.hand[at]).collect()
+        self.sub_hands.positions(part).map(|at| self.hand[at]).collect()
     }
 
     #[inline]
@@ -159,7 +147,8 @@ impl<'s, N: Memoised> Search<'s, N> {
     /// The unary operators that already stand on `part`, if it is one result.
     #[cold]
     fn unary_run(&self, part: Part) -> u8 {
-        let first = self.shape.positions(part).next().filter(|_| self.shape.size(part) == 1);
+        let first =
+            self.sub_hands.positions(part).next().filter(|_| self.sub_hands.size(part) == 1);
         first.map_or(0, |at| self.origins[at].unary_run())
     }
 
@@ -167,12 +156,12 @@ impl<'s, N: Memoised> Search<'s, N> {
     #[inline]
     pub fn was_dealt(&self, part: Part) -> bool {
         self.origins.is_empty()
-            || self.shape.positions(part).all(|at| self.origins[at] == Origin::Card)
+            || self.sub_hands.positions(part).all(|at| self.origins[at] == Origin::Card)
     }
 
     /// The parts that a solution may use, the smallest first.
     pub fn selections(&self) -> impl Iterator<Item = Part> {
-        self.shape.selections.iter().copied()
+        self.sub_hands.selections.iter().copied()
     }
 
     /// Whether negative values are kept.
@@ -185,9 +174,10 @@ impl<'s, N: Memoised> Search<'s, N> {
         self.solver.wanted.scores()
     }
 
-    /// Between two targets: answers about one seldom serve the next, so they must not crowd it out.
+    /// Runs between two targets: answers about one seldom serve the next, so they must not crowd it
+    /// out.
     pub fn forget_if_large(&self) {
-        if self.answers.held() > self.allowance.limit() / 16 {
+        if self.answers.held() > self.quota.limit() / 16 {
             self.tallies.take();
             self.dead_ends.take();
             self.answers.release();
@@ -196,7 +186,7 @@ impl<'s, N: Memoised> Search<'s, N> {
 
     /// `result`, unless the search was cut short on the way to it.
     pub fn checked<T>(&self, result: T) -> Result<T> {
-        if !self.allowance.is_stopped() {
+        if !self.quota.is_stopped() {
             return Ok(result);
         }
         self.solver.cancel.check()?;
@@ -238,10 +228,10 @@ impl<'s, N: Memoised> Search<'s, N> {
 
     fn fetch(&self, part: Part) -> Arc<ValueTable<N>> {
         let (memo, hand) = (N::memo(self.solver), &self.hand[..]);
-        let known = memo.get(self.negatives, self.shape.positions(part).map(|at| &hand[at]));
+        let known = memo.get(self.negatives, self.sub_hands.positions(part).map(|at| &hand[at]));
         let table = known.filter(|_| self.was_dealt(part)).unwrap_or_else(|| {
             let (cards, values) = (self.cards(part), self.build(part, |_| true));
-            if self.allowance.is_stopped() {
+            if self.quota.is_stopped() {
                 return Arc::new(ValueTable::new(&cards, Values::default()));
             }
             // A table above the depth is a rare need, and would push out many useful ones.
@@ -263,7 +253,7 @@ impl<'s, N: Memoised> Search<'s, N> {
 
     /// The values of `part` that are `wanted`, and those from which unary operators lead to one.
     pub fn build(&self, part: Part, wanted: impl Fn(&N) -> bool) -> Values<N> {
-        let growing = self.allowance.account();
+        let growing = self.quota.account();
         let include = |values: &mut Values<N>, value: N, tally| {
             let (before, heap_bytes) = (values.len(), value.heap_bytes());
             values.entry(value).or_insert(Tally::NONE).include(tally);
@@ -285,7 +275,7 @@ impl<'s, N: Memoised> Search<'s, N> {
             let bare = values.iter().filter(|_| depth == 0);
             let operands = bare.chain(layer.iter().map(|(value, tally)| (value, tally)));
             let mut next = Vec::new();
-            for (operand, tally) in operands.take_while(|_| self.allowance.has_room(0)) {
+            for (operand, tally) in operands.take_while(|_| self.quota.has_room(0)) {
                 for op in self.rules.ops.unary {
                     if let Some(result) = self.rules.unary(op, operand) {
                         growing.hold(GROWING * size_of::<(N, Tally)>());
@@ -317,7 +307,7 @@ impl<'s, N: Memoised> Search<'s, N> {
         wanted: impl Fn(&N) -> bool,
         mut emit: impl FnMut(N, Tally) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let go_on = || if self.allowance.has_room(0) { Continue(()) } else { Break(()) };
+        let go_on = || if self.quota.has_room(0) { Continue(()) } else { Break(()) };
         let cards = self.cards(part);
         if let [card] = cards[..]
             && wanted(&N::given(card))
@@ -336,7 +326,7 @@ impl<'s, N: Memoised> Search<'s, N> {
             })?;
         }
         for &(small, large) in self.splits(part) {
-            let stance = self.shape.stance((small, large));
+            let sides = self.sub_hands.sides((small, large));
             for (x, x_tally) in &self.table(small).values {
                 let others = &self.table(large).values;
                 for (at, (y, y_tally)) in others.iter().enumerate() {
@@ -352,7 +342,7 @@ impl<'s, N: Memoised> Search<'s, N> {
                                 && wanted(&result)
                             {
                                 let step = self.step($op, $a, $b, &result);
-                                let written = if $op.commutes() { stance.sides() } else { 1 };
+                                let written = if $op.commutes() { sides.count() } else { 1 };
                                 emit(
                                     result,
                                     x_tally.times(*y_tally).times(step).repeated(written),
@@ -362,15 +352,15 @@ impl<'s, N: Memoised> Search<'s, N> {
                     }
                     // The order of a table's values decides the first solution, so it never changes.
                     try_step!(Binary::Add, x, y);
-                    if stance.left {
+                    if sides.left {
                         try_step!(Binary::Sub, x, y);
                     }
                     try_step!(Binary::Mul, x, y);
-                    if stance.left {
+                    if sides.left {
                         try_step!(Binary::Div, x, y);
                         try_step!(Binary::Pow, x, y);
                     }
-                    if stance.right {
+                    if sides.right {
                         try_step!(Binary::Sub, y, x);
                         try_step!(Binary::Div, y, x);
                         try_step!(Binary::Pow, y, x);

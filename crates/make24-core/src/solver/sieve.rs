@@ -1,6 +1,5 @@
 //! Which last steps a search may leave out, because they can add nothing to its answer.
 
-use super::memo::Values;
 use crate::number::Number;
 use crate::{Binary, Card, Fraction};
 
@@ -45,7 +44,8 @@ pub(super) enum Absorb {
 #[derive(Clone, Copy)]
 pub(super) struct Sieve {
     pub absorb: Absorb,
-    /// Of these kinds, leave out `(a+b)+y` for two cards a and b, since `a+(b+y)` is met anyway.
+    /// These kinds of equation leave out `(a+b)+y` for two cards a and b, since `a+(b+y)` is met
+    /// anyway.
     pub regrouped: Equations,
 }
 
@@ -58,7 +58,10 @@ impl From<Absorb> for Sieve {
 /// For each value of two cards, the kind of step that could always be regrouped with it: sums if
 /// the value is only ever their sum or difference, and products if only their product or quotient.
 /// A 0 or a 1 would be dropped from its chain, so a value that has one has no kind.
-pub(super) fn sole_chains<N: Number>(pair: [Fraction; 2], values: &Values<N>) -> Vec<Equations> {
+pub(super) fn sole_chains<'v, N: Number>(
+    pair: [Fraction; 2],
+    values: impl Iterator<Item = &'v N>,
+) -> Vec<Equations> {
     let [Some(low @ 1..), Some(1..)] = pair.map(Card::natural) else { return Vec::new() };
     let [a, b] = pair.map(N::given);
     let sums = [a.add(&b), b.sub(&a)];
@@ -68,5 +71,5 @@ pub(super) fn sole_chains<N: Number>(pair: [Fraction; 2], values: &Values<N>) ->
         (false, true) if low > 1 && value.to_i64() != Some(1) => Equations::PRODUCTS,
         _ => Equations::NONE,
     };
-    values.keys().map(kind).collect()
+    values.map(kind).collect()
 }

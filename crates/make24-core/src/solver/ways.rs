@@ -21,8 +21,8 @@ use std::ops::ControlFlow::{self, Continue};
 
 use super::memo::{Memoised, ValueTable};
 use super::search::{Node, Search};
-use super::shape::{Part, Stance};
 use super::sieve::{Absorb, EQUATIONS, Equation, Equations, Sieve};
+use crate::deal::{Part, Sides};
 use crate::number::{Exact, Number};
 use crate::{Binary, Fraction, Numeral, Unary};
 
@@ -61,7 +61,7 @@ impl<'a, N> Way<'a, N> {
 struct Known<'a, N> {
     x: &'a N,
     x_node: Node,
-    x_stance: Stance,
+    x_sides: Sides,
     x_entry: (&'a ValueTable<N>, usize),
     y_node: Node,
     /// The larger side's table, if it has one.
@@ -72,7 +72,8 @@ impl<N: Memoised> Search<'_, N> {
     /// The table that answers for `node`, if one does.
     #[inline(always)]
     fn table_of(&self, node: Node) -> Option<&ValueTable<N>> {
-        let tabled = self.shape.size(node.part) <= self.depth.get() && node == self.node(node.part);
+        let tabled =
+            self.sub_hands.size(node.part) <= self.depth.get() && node == self.node(node.part);
         tabled.then(|| self.table(node.part))
     }
 
@@ -112,7 +113,7 @@ impl<N: Memoised> Search<'_, N> {
         sieve: Sieve,
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        if self.shape.size(node.part) == 1 {
+        if self.sub_hands.size(node.part) == 1 {
             let card = self.cards(node.part)[0];
             if N::given(card) == *value {
                 visit(Way::Card(card))?;
@@ -152,13 +153,13 @@ impl<N: Memoised> Search<'_, N> {
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let x_node = self.node(small);
-        let x_stance = self.shape.stance((small, large));
+        let x_sides = self.sub_hands.sides((small, large));
         let y_node = self.node(large);
         let x_table = self.table(small);
         let y_table = self.table_of(y_node);
         self.work.set(self.work.get().wrapping_add(x_table.values.len() as u64));
         for (at, x) in x_table.values.keys().enumerate() {
-            let known = Known { x, x_node, x_stance, x_entry: (x_table, at), y_node, y_table };
+            let known = Known { x, x_node, x_sides, x_entry: (x_table, at), y_node, y_table };
             if x.is_zero() || value.is_zero() {
                 self.ways_with_zero(&known, value, sieve.absorb, visit)?;
             } else {
@@ -181,15 +182,15 @@ impl<N: Memoised> Search<'_, N> {
         y: &N,
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let stance = known.x_stance;
-        let known_first = if op.commutes() { stance.left } else { known_first };
+        let sides = known.x_sides;
+        let known_first = if op.commutes() { sides.left } else { known_first };
         if self.rules.ops.has(op)
-            && (if known_first { stance.left } else { stance.right })
+            && (if known_first { sides.left } else { sides.right })
             && let Some(y) = self.operand_in(known.y_table, known.y_node, y)
         {
             let x = Operand { node: known.x_node, value: known.x, entry: Some(known.x_entry) };
             let operands = if known_first { [x, y] } else { [y, x] };
-            let written = if op.commutes() { stance.sides() } else { 1 };
+            let written = if op.commutes() { sides.count() } else { 1 };
             visit(Way::Binary { op, operands, written })?;
         }
         Continue(())
@@ -212,10 +213,10 @@ impl<N: Memoised> Search<'_, N> {
         let bit =
             |at: usize| u8::from(known.y_table.is_none_or(|table| table.may_have(&ys[at]))) << at;
         let mut open = bit(0) | bit(3);
-        if known.x_stance.left {
+        if known.x_sides.left {
             open |= bit(1) | bit(5);
         }
-        if known.x_stance.right {
+        if known.x_sides.right {
             open |= bit(2) | bit(4);
         }
         open &= !skipped;
@@ -320,7 +321,7 @@ fn exponents<N: Number>(base: &N, value: &N) -> (Vec<N>, bool) {
     }
 }
 
-/// Likewise for y^`exponent` = `value`.
+/// Candidates y for y^`exponent` = `value`, and whether every value must be tried in their place.
 fn bases<N: Number>(exponent: &N, value: &N, max_bits: u32) -> (Vec<N>, bool) {
     if exponent.is_zero() {
         return (Vec::new(), value.to_i64() == Some(1));

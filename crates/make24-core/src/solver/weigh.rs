@@ -2,15 +2,15 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use super::allowance::hashed_bytes;
 use super::memo::Memoised;
+use super::quota::hashed_bytes;
 use super::search::{Node, Search};
-use super::shape::Part;
 use super::sieve::Absorb;
 use super::ways::{Operand, Way};
-use crate::assemble::{Step, assemble};
-use crate::cost::{Key, ease_rank};
-use crate::outcome::Tally;
+use crate::deal::Part;
+use crate::score::Tally;
+use crate::score::{Key, ease_rank};
+use crate::witness::{Step, assemble};
 use crate::{Binary, Expression, Ops, Steps, Token};
 
 /// The tally of a whole hand, and the selection of cards that its easiest solution uses.
@@ -27,12 +27,13 @@ impl Weighed {
 impl<N: Memoised> Search<'_, N> {
     /// The expressions of one selection of the cards, with equal cards told apart.
     pub fn weighed(&self, part: Part, tally: Tally) -> Weighed {
-        Weighed { tally: tally.repeated(self.shape.labellings(part)), part }
+        Weighed { tally: tally.repeated(self.sub_hands.labellings(part)), part }
     }
 
     /// Adds the expressions of another selection.
     pub fn merge(&self, total: &mut Weighed, other: Weighed) {
-        let rank = |weighed: &Weighed| ease_rank(weighed.tally.best, self.shape.size(weighed.part));
+        let rank =
+            |weighed: &Weighed| ease_rank(weighed.tally.best, self.sub_hands.size(weighed.part));
         let easiest =
             if total.tally.count == 0 || rank(&other) < rank(total) { other } else { *total };
         total.tally.include(other.tally);
@@ -65,7 +66,7 @@ impl<N: Memoised> Search<'_, N> {
                     tallies[at].include(tally);
                 }
             };
-            if self.shape.size(part) <= self.depth.get() || self.rules.unary_room() > 0 {
+            if self.sub_hands.size(part) <= self.depth.get() || self.rules.unary_room() > 0 {
                 self.table(part).values.iter().for_each(|(value, &tally)| add(value, tally));
             } else {
                 _ = self.forward(
@@ -119,9 +120,9 @@ impl<N: Memoised> Search<'_, N> {
             for &(small, large) in self.splits(node.part) {
                 if let Some(zero) = self.table(small).values.get(value) {
                     let [times, over] = self.absorbed_by_zero(large);
-                    let stance = self.shape.stance((small, large));
-                    total.include(zero.times(times).repeated(stance.sides()));
-                    if stance.left {
+                    let sides = self.sub_hands.sides((small, large));
+                    total.include(zero.times(times).repeated(sides.count()));
+                    if sides.left {
                         total.include(zero.times(over));
                     }
                 }
@@ -162,7 +163,8 @@ impl<N: Memoised> Search<'_, N> {
         let mut sums = [Tally::NONE; 2];
         let every_step_counts =
             self.rules.is_plain() && self.rules.ops == Ops::BASIC && self.rules.steps == Steps::Any;
-        if every_step_counts && self.is_signed() && !self.scores() && self.shape.size(part) > 1 {
+        if every_step_counts && self.is_signed() && !self.scores() && self.sub_hands.size(part) > 1
+        {
             // Only division by zero is invalid, so the count needs no list of values. It is at most
             // `written_expressions`, which fits 63 bits, so even twice that cannot overflow.
             let mut valid = 0;
@@ -192,7 +194,7 @@ impl<N: Memoised> Search<'_, N> {
                 }
             }
         };
-        if self.shape.size(part) <= self.depth.get() || self.rules.unary_room() > 0 {
+        if self.sub_hands.size(part) <= self.depth.get() || self.rules.unary_room() > 0 {
             self.table(part).values.iter().for_each(|(y, &tally)| absorb(y, tally));
         } else {
             // The values are only added up, so they need no table.
@@ -213,7 +215,7 @@ impl<N: Memoised> Search<'_, N> {
         self.trace(self.node(weighed.part), target, weighed.tally.best, &mut steps);
         self.checked(())?;
         // Assembling goes by values alone, so it could put a step on a result in place of its card.
-        if self.rules.order.is_fixed() || !self.was_dealt(weighed.part) {
+        if self.sub_hands.is_ordered || !self.was_dealt(weighed.part) {
             return Ok(Expression::new(
                 steps.into_iter().map(|step| step.token).collect(),
                 self.rules,
@@ -250,7 +252,7 @@ impl<N: Memoised> Search<'_, N> {
                 result,
             },
             Way::Binary { op, operands: [a, b], .. } => {
-                let in_order = self.rules.order.is_fixed() || a.value.approx() >= b.value.approx();
+                let in_order = self.sub_hands.is_ordered || a.value.approx() >= b.value.approx();
                 Step::binary(key, *op, [a.value.clone(), b.value.clone(), result], in_order)
             }
         }

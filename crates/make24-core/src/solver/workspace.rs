@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::allowance::hashed_bytes;
 use super::forms::{FORM_BYTES, Forms, Handle};
 use super::memo::ValueTable;
+use super::quota::hashed_bytes;
 
 /// The forms of one value of some cards: a stretch of one of a workspace's two lists.
 #[derive(Clone, Copy)]

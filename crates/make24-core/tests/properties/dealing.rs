@@ -12,16 +12,17 @@ proptest! {
     #[test]
     fn ranks_follow_the_plain_order(deck in deck(6), size in 1..=6usize) {
         let listed: Vec<_> = check::Hands::new(&deck.iter().collect::<Vec<_>>(), size).collect();
-        let hands = Hands::new(deck.clone(), size);
+        let hands = Multisets::new(deck.clone(), size);
         prop_assert_eq!(&hands.iter(size).collect::<Vec<_>>(), &listed);
         let deals = |hand: &[u64]| check::Hands::deals(hand, |card| deck.copies_of(card), &check::Rules::default()).map(|n| n.try_into().unwrap());
+        let space = Order::Any.space();
         for (id, hand) in (0..).zip(&listed) {
             prop_assert_eq!(hands.rank(hand), Some(id));
-            prop_assert_eq!(orderings(hand, Order::Any).to_i64(), check::Hands::orderings(hand, &check::Rules::default()).try_into().ok());
-            prop_assert_eq!(deck.deals(hand, Order::Any).and_then(|ways| ways.to_i64()), deals(hand));
+            prop_assert_eq!(space.orderings(&space.repeats(hand)).to_i64(), check::Hands::orderings(hand, &check::Rules::default()).try_into().ok());
+            prop_assert_eq!(space.deals(&deck, hand).and_then(|ways| ways.to_i64()), deals(hand));
         }
         if deck.size().is_some() && !listed.is_empty() {
-            prop_assert_eq!(deck.most_deals(size, Order::Any).unwrap().to_i64(), listed.iter().map(|hand| deals(hand)).max().flatten());
+            prop_assert_eq!(space.most_deals(&deck, size).unwrap().to_i64(), listed.iter().map(|hand| deals(hand)).max().flatten());
         }
     }
 }
@@ -42,11 +43,11 @@ proptest! {
         let rules = plain(&Rules { order, ..Rules::CLASSIC });
         let game = check::Game { deck: deck.iter().collect(), cards: size, holdings: Vec::new(), targets: vec![24], rules };
         let expected: Vec<_> = game.hands().map(|(id, hand)| (id as u64, hand)).filter(is_kept).collect();
-        let numbering = Numbering::new(deck.clone(), size, order);
+        let numbering = HandIds::new(deck.clone(), size, order);
         for (id, hand) in &expected {
             prop_assert_eq!(numbering.id(hand), Some(*id));
             let deals = check::Hands::deals(hand, |card| deck.copies_of(card), &game.rules);
-            prop_assert_eq!(deck.deals(hand, order).and_then(|deals| deals.to_i64()), deals.map(|deals| deals.try_into().unwrap()));
+            prop_assert_eq!(order.space().deals(&deck, hand).and_then(|deals| deals.to_i64()), deals.map(|deals| deals.try_into().unwrap()));
         }
         let dealer = Dealer::new(deck.clone(), size, &holdings, order);
         prop_assert_eq!(dealer.count(), expected.len() as u64);

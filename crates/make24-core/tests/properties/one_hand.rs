@@ -28,6 +28,21 @@ fn check_own_values(rules: Rules, mut cards: Vec<impl Shared>, picks: [prop::sam
     check_hand(rules, &cards, &Vec::from_iter(std::collections::BTreeSet::from_iter(targets)));
 }
 
+/// The tokens of a witness, in which the grader has marked the negative cards and fractions.
+fn tokens(witness: &Expression, cards: &[impl Shared], rules: &check::Rules) -> Vec<check::Token> {
+    let parsed = check::parse_witness(&witness.to_string(), rules).unwrap();
+    make24_grade::with_cards(parsed.tokens(), cards, rules).into()
+}
+
+fn judged(
+    witness: &Expression,
+    cards: &[impl Shared],
+    target: Fraction,
+    rules: &Rules,
+) -> check::Judgement {
+    check::judge(&tokens(witness, cards, &plain(rules)), cards, target, &plain(rules))
+}
+
 fn assert_solves(
     witness: &Expression,
     cards: &[impl Shared],
@@ -35,8 +50,11 @@ fn assert_solves(
     rules: &Rules,
 ) {
     let target = target.into();
-    let verdict = check::judge_witness(&witness.to_string(), cards, target, &plain(rules));
-    assert_eq!(verdict.reason, check::Reason::Ok, "{witness} for {cards:?} and {target}");
+    assert_eq!(
+        judged(witness, cards, target, rules).reason,
+        check::Reason::Ok,
+        "{witness} for {cards:?} and {target}"
+    );
 }
 
 /// The checker's scorer has its own reading of the scores, and its own way to the solutions.
@@ -83,7 +101,7 @@ fn check_hand(rules: Rules, cards: &[impl Shared], targets: &[impl Into<Fraction
         // The text of a fraction does not say whether it is a card or a step, whose forms differ.
         if outcome.expressions < 150_000 && cards.iter().all(|card| card.value().is_integer()) {
             let form = |line: &Expression| {
-                check::Solution::of_witness(&line.to_string(), cards, &plain(&rules))
+                check::Solution::of_witness(&tokens(line, cards, &plain(&rules)), &plain(&rules))
             };
             let mut forms: Vec<_> = listed.iter().map(|line| form(line).unwrap()).collect();
             forms.sort();
@@ -197,7 +215,7 @@ proptest! {
         let made = check::Enumerator::new(plain(&narrow)).reach(&cards);
         let reached = solver(wide, ALL, tuning()).reach(&cards, &|_| true, |reach| reach.iter().map(Result::unwrap).collect::<Vec<_>>()).unwrap();
         for Reached { value, witness, .. } in reached {
-            let verdict = check::judge_witness(&witness.to_string(), &cards, 0, &plain(&narrow));
+            let verdict = judged(&witness, &cards, 0.into(), &narrow);
             if matches!(verdict.reason, check::Reason::Ok | check::Reason::WrongValue) {
                 prop_assert!(made.iter().any(|(made, _)| *made == value.to_rational()), "{}", witness);
             }
@@ -218,7 +236,7 @@ proptest! {
         let found: Vec<_> = reached.iter().map(|r| (r.value.to_rational(), u128::from(r.expressions))).collect();
         prop_assert_eq!(&found, &expected);
         for r in &reached {
-            let value = check::judge_witness(&r.witness.to_string(), &cards, 0, &plain(&rules)).value;
+            let value = judged(&r.witness, &cards, 0.into(), &rules).value;
             prop_assert_eq!(value, Some(r.value.to_rational()));
         }
         let distance = |value: &&num_rational::BigRational| ((*value - num_bigint::BigInt::from(target)).abs(), value.abs(), value.is_negative());
@@ -302,17 +320,17 @@ fn the_precheck_rules_out_most_misses() {
 fn a_search_past_its_budget_is_an_error_and_not_a_result() {
     let tight = solver(Rules::default(), ALL, Tuning { search_bytes: 100_000, ..tuning() });
     let cards = [2, 3, 5, 7, 11, 13];
-    assert_eq!(tight.solve(&cards, &[24]), Err(Error::Outgrew(hand_text(&cards))));
+    assert_eq!(tight.solve(&cards, &[24i64]), Err(Error::Outgrew(hand_text(&cards))));
     // The tables that it cut short were not kept.
     assert_eq!(
-        tight.solve(&[2, 3, 5, 7], &[24]),
-        solver(Rules::default(), ALL, tuning()).solve(&[2, 3, 5, 7], &[24])
+        tight.solve(&[2, 3, 5, 7], &[24i64]),
+        solver(Rules::default(), ALL, tuning()).solve(&[2, 3, 5, 7], &[24i64])
     );
 }
 
 #[test]
 fn solutions_that_share_their_steps_are_each_listed() {
-    let listed = solver(Rules::default(), ALL, tuning()).list(&[1, 2, 3, 4], 24, 9).unwrap();
+    let listed = solver(Rules::default(), ALL, tuning()).list(&[1, 2, 3, 4], 24i64, 9).unwrap();
     let lines: Vec<_> = listed.iter().map(ToString::to_string).collect();
     assert_eq!(lines, ["4*2*3*1", "(4+2)*(3+1)", "(3+1+2)*4"]);
 }
@@ -324,7 +342,7 @@ fn deeper_tables_change_no_result() {
         .chain([Op::Binary(Binary::Pow), Op::Notation(Notation::Concat)])
         .collect();
     let (rules, targets) =
-        (Rules { ops, order: Order::Fixed, ..Rules::default() }, Vec::from_iter(900..1_100));
+        (Rules { ops, order: Order::Fixed, ..Rules::default() }, Vec::from_iter(900i64..1_100));
     for wanted in [Wanted::WITNESS, Wanted { solutions: false, ..Wanted::ALL }] {
         let [plain, deep] = [false, true].map(|deepens| {
             solver(rules, wanted, Tuning { deepens, ..tuning() })

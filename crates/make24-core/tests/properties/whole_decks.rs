@@ -10,9 +10,10 @@ const ALL: Wanted = Wanted::ALL;
 
 /// Holds the join to the solver, and to itself in shares and on each instruction set.
 fn check_join(deck: Deck, size: usize, rules: Rules, targets: &[i64], wanted: Wanted, shares: u32) {
-    let hands = Hands::new(deck, size);
+    let hands = Multisets::new(deck, size);
     let Some(size) = (2..=size).rev().find(|&size| hands.count(size) > 0) else { return };
-    let game = JoinGame { hands: &hands, cards: size, rules, targets, wanted };
+    let game =
+        DeckJob { hands: &hands, cards: size, dealt: hands.count(size), rules, targets, wanted };
     assert_eq!(game.counts_solutions(), wanted.solutions);
     let join = Join::new(game, tuning(), Cancel::default()).unwrap();
     let outcomes = |totals: &Totals| -> Vec<Vec<Outcome>> {
@@ -58,9 +59,10 @@ proptest! {
     fn bitsets_agree_with_the_solver(deck in deck(4), big in prop_oneof![4 => 14..=100u64, 1 => prop::sample::select(vec![512u64, 1_000, 4_096])], size in 2..=7usize, steps in steps(), use_all: bool, low in prop_oneof![1..=3i64, 1..=400i64], cache_bytes in prop::sample::select(vec![0, 40_000, 1 << 26]), instructions in prop::sample::select(Instructions::available())) {
         let deck = Deck::new(deck.iter().chain([(big, Some(2))])).unwrap();
         let rules = Rules { steps: if steps == Steps::Any { Steps::Positive } else { steps }, use_all, ..Rules::default() };
-        let (hands, targets) = (Hands::new(deck, size), Vec::from_iter(low..low + 90));
-        prop_assume!(hands.count(size) > 0 && TargetBits::cost(&hands, 1, size, &rules, &targets, true).is_some());
-        let bits = TargetBits::new(&hands, size, rules, &targets, cache_bytes, instructions);
+        let (hands, targets) = (Multisets::new(deck, size), Vec::from_iter(low..low + 90));
+        let job = DeckJob { hands: &hands, cards: size, dealt: 1, rules, targets: &targets, wanted: Wanted::NONE };
+        prop_assume!(hands.count(size) > 0 && job.bits_demand(true).is_some());
+        let bits = TargetBits::new(job, cache_bytes, instructions);
         let solver = solver(rules, Wanted { expressions: true, ..Wanted::default() }, Tuning { sweep: true, depth: 4, ..tuning() });
         for hand in hands.iter(size) {
             let expected: Vec<_> = solver.solve(&hand, &targets).unwrap().iter().map(|o| o.solvable).collect();
@@ -125,9 +127,16 @@ fn the_join_counts_zeros_with_any_of_the_four_operators() {
 
 #[test]
 fn the_join_goes_on_from_any_checkpoint() {
-    let hands = Hands::new(Deck::new((0..=6).map(|value| (value, Some(4)))).unwrap(), 5);
+    let hands = Multisets::new(Deck::new((0..=6).map(|value| (value, Some(4)))).unwrap(), 5);
     let (rules, wanted) = (Rules::default(), ALL);
-    let game = JoinGame { hands: &hands, cards: 5, rules, targets: &[0, 24], wanted };
+    let game = DeckJob {
+        hands: &hands,
+        cards: 5,
+        dealt: hands.count(5),
+        rules,
+        targets: &[0, 24],
+        wanted,
+    };
     let join = Join::new(game, tuning(), Cancel::default()).unwrap();
     let bytes = |totals: &Totals| {
         let mut bytes = Vec::new();
@@ -158,9 +167,16 @@ fn the_join_is_exact_up_to_its_bound_and_declines_beyond() {
     let (rules, wanted) = (Rules::default(), ALL);
     // 4,096^4 is 2^48, which leaves room for the targets up to 14.
     let deck = Deck::new([(4_093, Some(2)), (4_094, Some(2)), (4_095, Some(4))]).unwrap();
-    let hands = Hands::new(deck, 4);
-    let game = |targets| JoinGame { hands: &hands, cards: 4, rules, targets, wanted };
-    assert!(game(&[15]).cost().is_none());
+    let hands = Multisets::new(deck, 4);
+    let game = |targets| DeckJob {
+        hands: &hands,
+        cards: 4,
+        dealt: hands.count(4),
+        rules,
+        targets,
+        wanted,
+    };
+    assert!(game(&[15]).join_demand().is_none());
 
     let targets = [0, 1, 2, 3, 4, 14];
     let join = Join::new(game(&targets), tuning(), Cancel::default()).unwrap();

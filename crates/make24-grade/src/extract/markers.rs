@@ -17,7 +17,7 @@ static ANSWER: LazyLock<Regex> = pattern!(
     r#"|(?i-u:answer)(?:["'*_}]*[ \t]*[:：=]|[*_]*[ \t\r]*\n|[*_]*(?i-u: (?:is|would be|will be)\b))"#,
     r"|答案(?:[*_]*[ \t]*[:：=\n]|是|为|為)?|答[:：]",
 );
-/// These name the answer only if nothing above does, since they also head the working.
+/// These markers name the answer only if none above does, since they also head the working.
 static OTHER: LazyLock<Regex> = pattern!(
     r"(?i-u:expression|equation|formula|solution|output|result)",
     r#"(?:["'*_}]*[ \t]*[:：]|[*_]*(?i-u: is\b))|(?i-u:["']steps["']\s*:)"#,

@@ -112,7 +112,7 @@ fn number_length(text: &str) -> usize {
     }
 }
 
-/// Of the number such as `.(3)` or `1.1(6)` that `text` starts with.
+/// The length of the number such as `.(3)` or `1.1(6)` that `text` starts with.
 fn repeating_length(text: &str) -> Option<usize> {
     let fraction = text.trim_start_matches(is_digit).strip_prefix('.')?;
     let period = fraction.trim_start_matches(is_digit).strip_prefix('(')?;

@@ -11,24 +11,24 @@ use make24_check::{Rules, Unary};
 use self::context::{ends_operand, starts_operand};
 use self::lexer::{Kind, Piece};
 pub(crate) use self::wrap::unwrapped;
-use crate::Puzzle;
+use crate::Question;
 
 /// A run of arithmetic with two numbers or an operator in it. It need not parse.
 #[derive(Clone, Debug)]
 pub(crate) struct Formula {
-    /// Where it stands in the text that was scanned.
+    /// Where the formula stands in the text that was scanned.
     pub place: Range<usize>,
-    /// Without markup.
+    /// The formula without markup.
     pub text: String,
 }
 
 impl Formula {
-    /// Whether it says what it equals.
+    /// Whether the formula says what it equals.
     pub fn is_step(&self) -> bool {
         self.text.contains(['=', '＝'])
     }
 
-    /// Whether it starts with `=`, and so goes on from the line before.
+    /// Whether the formula starts with `=`, and so goes on from the line before.
     fn goes_on(&self) -> bool {
         self.text.starts_with(['=', '＝'])
     }
@@ -37,7 +37,7 @@ impl Formula {
 /// The formulas of `text`, the last first. Lines are scanned only as they are needed.
 pub(crate) fn backwards<'t>(
     text: &'t str,
-    puzzle: Puzzle<'t>,
+    question: Question<'t>,
 ) -> impl Iterator<Item = Formula> + use<'t> {
     let mut end = text.len();
     let lines = text.rsplit('\n').map(move |line| {
@@ -46,7 +46,7 @@ pub(crate) fn backwards<'t>(
         (start, line)
     });
     let mut found = lines
-        .flat_map(move |(start, line)| in_line(line, start, puzzle.rules).into_iter().rev())
+        .flat_map(move |(start, line)| in_line(line, start, question.rules).into_iter().rev())
         .peekable();
     std::iter::from_fn(move || {
         loop {
@@ -72,8 +72,8 @@ pub(crate) fn backwards<'t>(
 }
 
 /// The formulas of `text`, in order.
-pub(crate) fn formulas(text: &str, puzzle: Puzzle<'_>) -> Vec<Formula> {
-    let mut formulas: Vec<Formula> = backwards(text, puzzle).collect();
+pub(crate) fn formulas(text: &str, question: Question<'_>) -> Vec<Formula> {
+    let mut formulas: Vec<Formula> = backwards(text, question).collect();
     formulas.reverse();
     formulas
 }

@@ -6,15 +6,14 @@ use make24_check::step_values;
 use num_rational::BigRational;
 use num_traits::Signed;
 
-use super::literals;
-use crate::Puzzle;
+use crate::Question;
 use crate::equation::Equation;
 
 /// The steps that lead to one equation.
 pub(crate) struct Chain {
     /// How many formulas before the last each step stands, the last step first.
     pub distances: Vec<usize>,
-    /// It starts from the cards, and from all of them if the game asks for all.
+    /// The chain starts from the cards, and from all of them if the game asks for all.
     pub is_whole: bool,
 }
 
@@ -22,29 +21,30 @@ pub(crate) struct Chain {
 /// `Some(None)` for one that does not parse and `None` past the first.
 pub(crate) fn trace(
     mut before: impl FnMut(usize) -> Option<Option<Equation>>,
-    puzzle: Puzzle<'_>,
+    question: Question<'_>,
 ) -> Chain {
     // An abandoned step may give a number that is also a card, so cards are first left alone.
-    let chain = trace_numbers(&mut before, false, puzzle);
-    if chain.is_whole { chain } else { trace_numbers(&mut before, true, puzzle) }
+    let chain = trace_numbers(&mut before, false, question);
+    if chain.is_whole { chain } else { trace_numbers(&mut before, true, question) }
 }
 
 fn trace_numbers(
     before: &mut impl FnMut(usize) -> Option<Option<Equation>>,
     even_cards: bool,
-    puzzle: Puzzle<'_>,
+    question: Question<'_>,
 ) -> Chain {
-    let cards = card_values(puzzle);
+    let cards = card_values(question);
     let mut distances = vec![0];
     let Some(Some(last)) = before(0) else { return Chain { distances, is_whole: false } };
     let mut needed: Vec<BigRational> = last.numbers().collect();
-    let mut compounds = literals::compounds(last.work.tokens());
+    let mut compounds = crate::literals::compounds(last.work.tokens());
     for distance in 1.. {
         let surplus = without(&needed, &cards);
-        let is_whole = surplus.is_empty() && (!puzzle.rules.use_all || needed.len() == cards.len());
+        let is_whole =
+            surplus.is_empty() && (!question.rules.use_all || needed.len() == cards.len());
         // A negative number that is no card is a result, if any step gives it.
         let is_card =
-            |number: &BigRational| puzzle.cards.iter().any(|card| card.value() == *number);
+            |number: &BigRational| question.cards.iter().any(|card| card.value() == *number);
         let lacks_negative =
             compounds.iter().any(|number| number.is_negative() && !is_card(number));
         let sought = if even_cards { &needed } else { &surplus };
@@ -53,7 +53,7 @@ fn trace_numbers(
             return Chain { distances, is_whole };
         };
         let Some(step) = step.filter(|step| !step.claims.is_empty()) else { continue };
-        let Some(result) = step.result(puzzle) else { continue };
+        let Some(result) = step.result(question) else { continue };
         // A result is written as one number, or as the two parts of a fraction.
         let one = [result.abs()];
         let two = [result.numer().abs().into(), result.denom().clone().into()];
@@ -69,15 +69,15 @@ fn trace_numbers(
         };
         needed = without(&needed, written);
         needed.extend(step.numbers());
-        compounds.extend(literals::compounds(step.work.tokens()));
+        compounds.extend(crate::literals::compounds(step.work.tokens()));
         distances.push(distance);
     }
     Chain { distances, is_whole: false }
 }
 
 /// Whether `part` only works out a piece of `whole`, as `6*4 = 24` does for `(10-4)*4`.
-pub(crate) fn is_working(part: &Equation, whole: &Equation, puzzle: Puzzle<'_>) -> bool {
-    let results = step_values(whole.work.tokens(), puzzle.rules);
+pub(crate) fn is_working(part: &Equation, whole: &Equation, question: Question<'_>) -> bool {
+    let results = step_values(whole.work.tokens(), question.rules);
     let is_known = |number: BigRational| {
         let shows = |result: &BigRational| {
             let (top, bottom) = (result.numer().abs(), result.denom());
@@ -86,7 +86,7 @@ pub(crate) fn is_working(part: &Equation, whole: &Equation, puzzle: Puzzle<'_>) 
         };
         whole.numbers().any(|card| card == number) || results.iter().any(shows)
     };
-    let value = step_values(part.work.tokens(), puzzle.rules).pop();
+    let value = step_values(part.work.tokens(), question.rules).pop();
     // The whole's own value from cards alone is a rival with fewer cards.
     let is_rival = value.as_ref() == results.last()
         && part.numbers().all(|number| results.iter().all(|result| result.abs() != number))
@@ -95,12 +95,12 @@ pub(crate) fn is_working(part: &Equation, whole: &Equation, puzzle: Puzzle<'_>) 
 }
 
 /// The numbers that the cards are written with: 8 and 3 for the card -8/3.
-pub(crate) fn card_values(puzzle: Puzzle<'_>) -> Vec<BigRational> {
+pub(crate) fn card_values(question: Question<'_>) -> Vec<BigRational> {
     let parts = |value: BigRational| {
         let bottom = (!value.is_integer()).then(|| value.denom().clone());
         [value.numer().abs()].into_iter().chain(bottom).map(BigRational::from_integer)
     };
-    puzzle.cards.iter().flat_map(|card| parts(card.value())).collect()
+    question.cards.iter().flat_map(|card| parts(card.value())).collect()
 }
 
 /// The difference of two multisets.

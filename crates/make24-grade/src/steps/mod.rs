@@ -3,28 +3,25 @@
 //! `10-4=6, 6*4=24` becomes `(10-4)*4`, which the checker judges like any other expression.
 
 pub(crate) mod flow;
-pub(crate) mod literals;
 pub(crate) mod replay;
 
-use make24_check::{
-    Judgement, Reason, Token, judge, literals_at_start, may_keep_order, misplayed_cards, with_cards,
-};
+use make24_check::{Judgement, Reason, Token, misplayed_cards};
 use num_rational::BigRational;
 
-use crate::Puzzle;
-use crate::equation::{Equation, MAX_ANSWER};
-use crate::grade::{Evidence, Grade};
+use crate::Question;
+use crate::equation::Equation;
+use crate::grade::{Evidence, Grade, MAX_ANSWER, STEP_SEPARATOR, is_misread};
+use crate::played::{judge, literals_at_start, may_keep_order, with_cards};
 
-/// What stands between the steps of a chain, once it is extracted. No step of one holds a comma.
-pub(crate) const STEP_SEPARATOR: &str = ", ";
 /// The most ways of telling cards from results that are tried for one chain.
 const MAX_READINGS: usize = 256;
-/// With a fixed order there are more, but most end at their first step that is out of order.
+/// With a fixed order there are more readings, but most end at their first step that is out of
+/// order.
 const MAX_READINGS_IN_ORDER: usize = 8_192;
 
 /// The result of a step, which no later step has used yet.
 struct Unused {
-    /// As the writer gave it.
+    /// The value as the writer gave it.
     value: Option<BigRational>,
     work: Vec<Token>,
 }
@@ -55,25 +52,20 @@ impl Choices {
     }
 }
 
-/// Whether the fault could come of taking a result for a card, or a card for a result.
-pub(crate) fn is_misread(reason: Reason) -> bool {
-    matches!(reason, Reason::WrongCards | Reason::WrongOrder | Reason::Operator)
-}
-
 /// Judges steps, each given as its text.
-pub(crate) fn grade(steps: &[&str], puzzle: Puzzle<'_>) -> Grade {
+pub(crate) fn grade(steps: &[&str], question: Question<'_>) -> Grade {
     let extracted = steps.join(STEP_SEPARATOR);
     if extracted.len() > MAX_ANSWER {
         return Grade::unread(Reason::TooLarge, &extracted);
     }
-    let equations = match parse(steps, puzzle) {
+    let equations = match parse(steps, question) {
         Ok(equations) => equations,
         Err(reason) => return Grade { is_chain: true, ..Grade::unread(reason, &extracted) },
     };
     let mut choices = Choices::default();
-    let first = read(&equations, &mut choices, puzzle, |_| true).expect("every step passes");
-    let (mut judged, mut played) = judge_reading(&first, puzzle);
-    let Puzzle { cards, rules, .. } = puzzle;
+    let first = read(&equations, &mut choices, question, |_| true).expect("every step passes");
+    let (mut judged, mut played) = judge_reading(&first, question);
+    let Question { cards, rules, .. } = question;
     let is_in_order = |work: &[Token]| {
         !rules.fixed_order || may_keep_order(&with_cards(work, cards, rules), cards, rules)
     };
@@ -81,34 +73,35 @@ pub(crate) fn grade(steps: &[&str], puzzle: Puzzle<'_>) -> Grade {
         if !is_misread(judged.reason) || !choices.advance() {
             break;
         }
-        let Some(other) = read(&equations, &mut choices, puzzle, is_in_order) else { continue };
-        let other = judge_reading(&other, puzzle);
+        let Some(other) = read(&equations, &mut choices, question, is_in_order) else { continue };
+        let other = judge_reading(&other, question);
         if !is_misread(other.0.reason) {
             (judged, played) = other;
         }
     }
     let false_claim = matches!(judged.reason, Reason::Ok | Reason::WrongValue)
-        .then(|| equations.iter().find_map(|step| step.false_claim(puzzle)))
+        .then(|| equations.iter().find_map(|step| step.false_claim(question)))
         .flatten();
     let reason = if false_claim.is_some() { Reason::WrongValue } else { judged.reason };
-    let running_chain = equations.iter().find_map(|step| step.running_chain(puzzle));
+    let running_chain = equations.iter().find_map(|step| step.running_chain(question));
     let evidence = running_chain.or(false_claim).unwrap_or(Evidence::Played(played));
     Grade { reason, value: judged.value, extracted, evidence, is_chain: true }
 }
 
-fn parse(steps: &[&str], puzzle: Puzzle<'_>) -> Result<Vec<Equation>, Reason> {
-    let mut fractions = literals::fraction_cards(puzzle);
+fn parse(steps: &[&str], question: Question<'_>) -> Result<Vec<Equation>, Reason> {
+    let mut fractions = crate::literals::fraction_cards(question);
     let mut equations = Vec::new();
     for step in steps {
-        let mut equation = Equation::parse(step, puzzle)?;
+        let mut equation = Equation::parse(step, question)?;
         // In `8 / 1/3 = 24`, a third that is a card, or that an earlier step made, is one number.
-        if let Some(bracketed) = literals::bracket_fractions(step, &fractions)
-            && let Ok(bracketed) = Equation::parse(&bracketed, puzzle)
-            && (bracketed.false_claim(puzzle).is_none() || equation.false_claim(puzzle).is_some())
+        if let Some(bracketed) = crate::literals::bracket_fractions(step, &fractions)
+            && let Ok(bracketed) = Equation::parse(&bracketed, question)
+            && (bracketed.false_claim(question).is_none()
+                || equation.false_claim(question).is_some())
         {
             equation = bracketed;
         }
-        let fraction = equation.result(puzzle).filter(|result| !result.is_integer());
+        let fraction = equation.result(question).filter(|result| !result.is_integer());
         fractions.extend(fraction.map(|f| f.to_string().trim_start_matches('-').to_owned()));
         equations.push(equation);
     }
@@ -119,20 +112,20 @@ fn parse(steps: &[&str], puzzle: Puzzle<'_>) -> Result<Vec<Equation>, Reason> {
 fn read(
     steps: &[Equation],
     choices: &mut Choices,
-    puzzle: Puzzle<'_>,
+    question: Question<'_>,
     is_possible: impl Fn(&[Token]) -> bool,
 ) -> Option<Vec<Unused>> {
     let mut unused: Vec<Unused> = Vec::new();
     for step in steps {
-        let work = written_out(step.work.tokens(), &mut unused, choices, puzzle);
-        is_possible(&work).then(|| unused.push(Unused { value: step.result(puzzle), work }))?;
+        let work = written_out(step.work.tokens(), &mut unused, choices, question);
+        is_possible(&work).then(|| unused.push(Unused { value: step.result(question), work }))?;
     }
     Some(unused)
 }
 
 /// The verdict on one reading, and all that it plays.
-fn judge_reading(unused: &[Unused], puzzle: Puzzle<'_>) -> (Judgement, Vec<Token>) {
-    let Puzzle { cards, target, rules, .. } = puzzle;
+fn judge_reading(unused: &[Unused], question: Question<'_>) -> (Judgement, Vec<Token>) {
+    let Question { cards, target, rules, .. } = question;
     let played: Vec<Token> = unused.iter().flat_map(|result| result.work.clone()).collect();
     let Some((last, idle)) = unused.split_last() else { return (Reason::NoAnswer.into(), played) };
     let mut judged = judge(&last.work, cards, target, rules);
@@ -155,14 +148,14 @@ fn written_out(
     work: &[Token],
     unused: &mut Vec<Unused>,
     choices: &mut Choices,
-    puzzle: Puzzle<'_>,
+    question: Question<'_>,
 ) -> Vec<Token> {
     let mut out = Vec::new();
     let mut rest = work;
     while let Some(first) = rest.first() {
         let taken = literals_at_start(rest).find_map(|(length, value)| {
-            let rules = puzzle.rules;
-            let is_card = || puzzle.cards.iter().any(|card| card.value() == value);
+            let rules = question.rules;
+            let is_card = || question.cards.iter().any(|card| card.value() == value);
             // With a fixed order, it matters which of two equal results is taken.
             let most = if rules.fixed_order { unused.len() } else { 1 };
             let places = (0..unused.len()).filter(|&at| unused[at].value.as_ref() == Some(&value));

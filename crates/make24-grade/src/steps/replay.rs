@@ -5,11 +5,12 @@
 
 use std::rc::Rc;
 
-use make24_check::{Numeral, Reason, Token, judge, literals_at_start};
+use make24_check::{Numeral, Reason, Token};
 use num_rational::BigRational;
 
-use crate::Puzzle;
+use crate::Question;
 use crate::equation::Equation;
+use crate::played::{judge, literals_at_start};
 
 /// The most readings that are followed at once.
 const MAX_READINGS: usize = 256;
@@ -17,7 +18,7 @@ const MAX_READINGS: usize = 256;
 /// A number that is still there.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Held {
-    /// Its value.
+    /// The number's exact value.
     pub value: BigRational,
     /// For a result, how many unary operators its expression ends in. `None` for a card.
     pub unary_run: Option<u32>,
@@ -67,7 +68,7 @@ struct Reading {
 
 impl Reading {
     /// Each way to find `operand` among the slots that are not `busy`.
-    fn find(&self, operand: &Operand, busy: &[usize], puzzle: Puzzle<'_>) -> Vec<Taken> {
+    fn find(&self, operand: &Operand, busy: &[usize], question: Question<'_>) -> Vec<Taken> {
         let (value, owner) = match operand {
             Operand::Written(numeral) => (Some(numeral.value()), None),
             Operand::Literal(value) => (Some(value.clone()), None),
@@ -81,12 +82,14 @@ impl Reading {
         let slots = self.slots.iter().enumerate().filter(fits);
         let mut ways: Vec<_> =
             slots.map(|(at, slot)| Taken { slots: vec![at], held: slot.held.clone() }).collect();
-        if !puzzle.rules.fixed_order {
+        if !question.rules.fixed_order {
             ways.dedup_by(|a, b| a.held == b.held);
         }
         if let Operand::Written(numeral) = operand {
-            let starts = 0..if puzzle.rules.fixed_order { self.slots.len() } else { 1 };
-            ways.extend(starts.filter_map(|start| self.find_digits(numeral, start, busy, puzzle)));
+            let starts = 0..if question.rules.fixed_order { self.slots.len() } else { 1 };
+            ways.extend(
+                starts.filter_map(|start| self.find_digits(numeral, start, busy, question)),
+            );
         }
         ways
     }
@@ -97,9 +100,9 @@ impl Reading {
         numeral: &Numeral,
         start: usize,
         busy: &[usize],
-        puzzle: Puzzle<'_>,
+        question: Question<'_>,
     ) -> Option<Taken> {
-        let (rules, digits) = (puzzle.rules, Vec::from_iter(numeral.digits()));
+        let (rules, digits) = (question.rules, Vec::from_iter(numeral.digits()));
         let is_one_card = digits.len() == 1 && numeral.whole.len() == 1;
         let is_allowed = || {
             let judged = judge(&[Token::Number(numeral.clone())], &digits, 0, rules);
@@ -122,8 +125,8 @@ impl Reading {
     }
 
     /// The reading after a step that uses `operands`, from left to right, and gives `result`.
-    fn after(&self, operands: &[&Taken], result: Held, puzzle: Puzzle<'_>) -> Option<Self> {
-        let (rules, step) = (puzzle.rules, self.states.len());
+    fn after(&self, operands: &[&Taken], result: Held, question: Question<'_>) -> Option<Self> {
+        let (rules, step) = (question.rules, self.states.len());
         let used: Vec<usize> =
             operands.iter().flat_map(|taken| taken.slots.iter().copied()).collect();
         let (first, last) = (used[0], used[used.len() - 1]);
@@ -151,10 +154,10 @@ impl Reading {
     }
 
     /// The readings after the next token, or after a literal that starts there.
-    fn advance(&self, tokens: &[Token], puzzle: Puzzle<'_>) -> Vec<Self> {
-        let rules = puzzle.rules;
+    fn advance(&self, tokens: &[Token], question: Question<'_>) -> Vec<Self> {
+        let rules = question.rules;
         let find = |back: usize, busy: &[usize]| {
-            self.find(&self.stack[self.stack.len() - back], busy, puzzle)
+            self.find(&self.stack[self.stack.len() - back], busy, question)
         };
         let with = |operand, length| Self {
             stack: [&self.stack[..], &[operand]].concat(),
@@ -180,14 +183,14 @@ impl Reading {
                         value: rules.unary_step(*op, &operand.held.value)?,
                         unary_run: Some(run),
                     };
-                    self.after(&[&operand], result, puzzle)
+                    self.after(&[&operand], result, question)
                 };
                 find(1, &[]).into_iter().filter_map(step).collect()
             }
             Token::Binary(op) if rules.binary.contains(op) => {
                 let step = |left: &Taken, right: &Taken| {
                     let value = rules.binary_step(*op, &left.held.value, &right.held.value)?;
-                    self.after(&[left, right], Held { value, unary_run: Some(0) }, puzzle)
+                    self.after(&[left, right], Held { value, unary_run: Some(0) }, question)
                 };
                 let with_left = |left: Taken| {
                     Vec::from_iter(
@@ -201,22 +204,22 @@ impl Reading {
     }
 
     /// The readings once a formula has been read to its end, and its result is free to be used.
-    fn conclude(&self, puzzle: Puzzle<'_>) -> Vec<Self> {
+    fn conclude(&self, question: Question<'_>) -> Vec<Self> {
         // A numeral alone is a step, and a number that is there is none.
-        let ways = self.find(&self.stack[0], &[], puzzle).into_iter();
+        let ways = self.find(&self.stack[0], &[], question).into_iter();
         let is_there =
             |taken: &Taken| matches!(taken.slots[..], [at] if self.slots[at].held == taken.held);
         let ways = ways.filter_map(|taken| {
             if is_there(&taken) {
                 Some(self.clone())
             } else {
-                self.after(&[&taken], taken.held.clone(), puzzle)
+                self.after(&[&taken], taken.held.clone(), question)
             }
         });
         let freed = |reading: Self| {
             let mut slots: Vec<_> =
                 reading.slots.into_iter().map(|slot| Slot { reserved_by: None, ..slot }).collect();
-            if !puzzle.rules.fixed_order {
+            if !question.rules.fixed_order {
                 slots.sort();
             }
             Self { slots, stack: Vec::new(), next: 0, states: reading.states }
@@ -240,11 +243,11 @@ type Progress = (usize, usize);
 fn furthest(
     equations: &[Equation],
     is_cut: bool,
-    puzzle: Puzzle<'_>,
+    question: Question<'_>,
 ) -> Option<(Progress, Vec<Replay>)> {
-    let dealt = puzzle.cards.iter().map(|card| Held { value: card.value(), unary_run: None });
+    let dealt = question.cards.iter().map(|card| Held { value: card.value(), unary_run: None });
     let mut slots: Vec<_> = dealt.map(|held| Slot { held, reserved_by: None }).collect();
-    if !puzzle.rules.fixed_order {
+    if !question.rules.fixed_order {
         slots.sort();
     }
     let states = vec![slots.iter().map(|slot| slot.held.clone()).collect()];
@@ -257,15 +260,15 @@ fn furthest(
     for (done, equation) in equations.iter().enumerate() {
         let tokens = equation.work.tokens();
         // A false claim is the fault of the formula's last step.
-        let is_false = equation.false_claim(puzzle).is_some();
+        let is_false = equation.false_claim(question).is_some();
         for at in 0..=tokens.len() {
             let mut next: Vec<Reading> = Vec::new();
             for reading in &readings {
                 let further = match at {
                     _ if reading.next > at => vec![reading.clone()],
                     _ if is_false && at + 1 >= tokens.len() => Vec::new(),
-                    _ if at == tokens.len() => reading.conclude(puzzle),
-                    _ => reading.advance(tokens, puzzle),
+                    _ if at == tokens.len() => reading.conclude(question),
+                    _ => reading.advance(tokens, question),
                 };
                 for reading in further {
                     if !next.iter().any(|other| other.is_like(&reading)) {
@@ -284,17 +287,18 @@ fn furthest(
 
 /// The readings of `steps` that go furthest. There are none if the first does not parse, and `None`
 /// if there are too many to follow.
-pub(crate) fn replay(steps: &[&str], puzzle: Puzzle<'_>) -> Option<Vec<Replay>> {
-    let plain: Vec<_> = steps.iter().map_while(|step| Equation::parse(step, puzzle).ok()).collect();
+pub(crate) fn replay(steps: &[&str], question: Question<'_>) -> Option<Vec<Replay>> {
+    let plain: Vec<_> =
+        steps.iter().map_while(|step| Equation::parse(step, question).ok()).collect();
     if plain.is_empty() {
         return Some(Vec::new());
     }
     let is_cut = plain.len() < steps.len();
-    let (progress, mut replays) = furthest(&plain, is_cut, puzzle)?;
+    let (progress, mut replays) = furthest(&plain, is_cut, question)?;
     // In `8 / 1/3`, a third that is there may be one number.
-    let bracketed = super::parse(&steps[..plain.len()], puzzle).unwrap_or_default();
+    let bracketed = super::parse(&steps[..plain.len()], question).unwrap_or_default();
     if bracketed.iter().zip(&plain).any(|(a, b)| a.work != b.work) {
-        let (other_progress, others) = furthest(&bracketed, is_cut, puzzle)?;
+        let (other_progress, others) = furthest(&bracketed, is_cut, question)?;
         if other_progress > progress {
             replays.clear();
         }

@@ -89,7 +89,7 @@ pub(super) fn is_saved_work(name: &str) -> bool {
     name == JOIN || parse_saved_part_name(name).is_some()
 }
 
-/// In order. A folder that cannot be listed has none.
+/// The names in a folder, in order. A folder that cannot be listed has none.
 pub(super) fn names_in(dir: &Path) -> Vec<String> {
     let entries = fs::read_dir(dir).into_iter().flatten().flatten();
     let mut names: Vec<_> =
@@ -128,4 +128,17 @@ pub(super) fn write_json(path: &Path, value: &impl serde::Serialize) -> crate::R
     let text = serde_json::to_string_pretty(value).expect("settings and manifests are plain data");
     file.write_all((text + "\n").as_bytes()).writing(path)?;
     Ok(file.commit()?)
+}
+
+/// The state of a saved file.
+pub(super) enum Saved<T> {
+    Sound(T),
+    /// The file does not match its checksum.
+    Damaged,
+    /// The file is this run's, but from a version of make24 whose join is laid out otherwise.
+    OtherLayout,
+    /// The file is this run's, but a later release has corrected some of its columns.
+    Outdated,
+    /// The file is another run's, and this is the difference.
+    Stranger(String),
 }

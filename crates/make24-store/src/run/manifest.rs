@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use make24_census::{By, Columns, Game, Rows, Spelling, Summary, Targets};
+use make24_census::{By, Columns, Game, RowTargets, Rows, Spelling, Summary};
 use make24_tables::{Context, Pending, rename, sync_directory};
 use serde::{Deserialize, Serialize};
 
@@ -14,9 +14,10 @@ use super::layout::{
 };
 use super::settings::Settings;
 use super::share::Part;
-use crate::batcher::Batcher;
-use crate::header::{Header, Stamp, parse_versioned};
-use crate::parquet_file::Encoder;
+use crate::Stored;
+use crate::format::header::{Header, Stamp, parse_versioned};
+use crate::write::batcher::Batcher;
+use crate::write::parquet_file::Encoder;
 use crate::{Damage, Error, Refusal, Result};
 
 #[derive(Serialize, Deserialize)]
@@ -48,15 +49,8 @@ impl Manifest {
     }
 }
 
-/// A whole census, in one file or several.
-pub(crate) struct Finished {
-    pub header: Header,
-    pub digest: Option<String>,
-    pub files: Vec<PathBuf>,
-}
-
 /// A finished run, each part checked against the manifest.
-pub(crate) fn finished(path: &Path) -> Result<Finished> {
+pub(crate) fn finished(path: &Path) -> Result<Stored> {
     let dir = RunDir(path);
     if !dir.manifest().exists() {
         return Err(match Settings::read(dir)? {
@@ -86,7 +80,7 @@ pub(crate) fn finished(path: &Path) -> Result<Finished> {
     {
         return Err(Damage::StrayPart(stray).into());
     }
-    Ok(Finished { header: Header { format_version, game, columns, weights }, digest, files })
+    Stored::of_header(Header { format_version, game, columns, weights }, digest, files)
 }
 
 /// Refuses unless whatever `manifest.json` and `hands` hold is make24's own, and so may go.
@@ -114,7 +108,7 @@ pub(super) fn check_replaceable(dir: RunDir<'_>) -> Result<()> {
 /// The one part of a finished census by target. Gives `summary` its digest, and returns its checksum.
 fn write_sums(path: &Path, game: &Game, columns: Columns, summary: &mut Summary) -> Result<u32> {
     let (encoder, batcher) = (Encoder::new(game, columns)?, Batcher::new(game, columns));
-    let rows = Rows::new(game, Targets::SummedByTarget(&game.targets, summary));
+    let rows = Rows::new(game, RowTargets::SummedByTarget(&game.targets, summary));
     let mut part = encoder.start(Pending::create(path, true)?)?;
     part.append(encoder.encode(&[batcher.batch(&rows)])?)?;
     summary.digest = batcher.digest();
@@ -152,7 +146,11 @@ pub(super) fn finish(
     }
     for (number, part) in parts.iter().enumerate().filter(|_| by != By::Target) {
         let linked = gathered.join(finished_part_name(number));
-        let copy = |_| fs::copy(&part.path, &linked).and_then(|_| File::open(&linked)?.sync_all());
+        let copy = |_| {
+            fs::copy(&part.path, &linked)?;
+            // Windows syncs only a file that is open for writing.
+            File::options().write(true).open(&linked)?.sync_all()
+        };
         fs::hard_link(&part.path, &linked).or_else(copy).writing(dir.0)?;
         listed.push(listing(number, part.checksum));
     }

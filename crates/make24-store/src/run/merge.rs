@@ -4,17 +4,17 @@ use std::fs;
 use std::path::Path;
 
 use make24_census::{
-    Columns, Destination, Game, GameOptions, Method, Progress, Request, Resources, Summary,
-    ranges_text,
+    Columns, Destination, Game, Method, Progress, Request, Resources, Summary, ranges_text,
 };
 use make24_core::Share;
 use make24_tables::Context;
 
 use super::layout::RunDir;
+use super::layout::Saved;
 use super::settings::Settings;
-use super::share::{Agreed, Saved, ShareDir, Work};
+use super::share::{Agreed, ShareDir, Work};
 use super::{Run, manifest};
-use crate::header::Header;
+use crate::format::header::Header;
 use crate::{Damage, Refusal, Result, Stored};
 
 /// More missing shards than this are given as ranges.
@@ -22,11 +22,11 @@ const NAMED_SHARDS: usize = 16;
 
 /// A finished census.
 pub struct Merged {
-    /// Its game.
+    /// The run's game.
     pub game: Game,
-    /// Its columns.
+    /// The run's columns.
     pub columns: Columns,
-    /// Its totals.
+    /// The run's totals.
     pub summary: Summary,
 }
 
@@ -42,7 +42,7 @@ pub fn merge(path: &Path, resources: &Resources, progress: &dyn Progress) -> Res
         if !dir.manifest().exists() {
             return Err(Refusal::NoShards(path.display().to_string()).into());
         }
-        let stored = Stored::open(&path.into(), &GameOptions::default())?;
+        let stored = manifest::finished(path)?;
         let summary = stored.summary(resources, 0, progress, |_| ())?;
         return Ok(Merged { game: stored.game, columns: stored.columns, summary });
     };

@@ -7,6 +7,7 @@ mod merge;
 mod saved_join;
 mod settings;
 mod share;
+mod start;
 mod transfer;
 
 use std::collections::BTreeMap;
@@ -16,22 +17,22 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use make24_census::{
-    Census, Destination, Division, Method, Progress, Request, Resources, Source, Summary,
+    Census, Destination, Method, Progress, Request, Resources, Sharding, Source, Summary,
 };
 use make24_core::{Instructions, Join, Share, Totals, Watch};
 
 use self::layout::RunDir;
 pub use self::layout::is_run;
-pub(crate) use self::manifest::{Finished, finished};
+pub(crate) use self::manifest::finished;
 pub use self::merge::{Merged, merge};
 use self::settings::Settings;
 pub use self::settings::saved_shard_count;
 use self::share::{Agreed, Part, ShareDir, Work};
 pub use self::transfer::{ShardFile, receive_shard};
-use crate::batcher::Batcher;
 use crate::error::compute;
-use crate::header::Header;
-use crate::parquet_file::Encoder;
+use crate::format::header::Header;
+use crate::write::batcher::Batcher;
+use crate::write::parquet_file::Encoder;
 use crate::{Result, Stored};
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_millis(500);
@@ -39,7 +40,7 @@ const USELESS_JOIN: &str = "the saved join is of no use to this method, so its w
 
 /// A census that has been planned for a run directory.
 pub struct Run<'p> {
-    /// Its plan.
+    /// The planned census.
     pub census: Census,
     dir: RunDir<'p>,
     agreed: Agreed,
@@ -66,7 +67,7 @@ impl<'p> Run<'p> {
         }
         let destination = if shards > 1 { Destination::Shards } else { Destination::Run };
         let census = Census::plan(Request { destination, ..request }, resources)?;
-        let Division { by_join, hands_per_part } = census.division(shards);
+        let Sharding { by_join, hands_per_part } = census.sharding(shards);
         let settings = Settings {
             format_version: header.format_version,
             census: header,
@@ -118,14 +119,14 @@ impl<'p> Run<'p> {
         self.finish(parts, summary, progress)
     }
 
-    /// Likewise for one shard. [`merge`] then finishes the run.
+    /// Writes one shard, going on from whatever was saved before. [`merge`] then finishes the run.
     ///
     /// # Errors
     ///
     /// As for [`write`](Self::write).
     pub fn write_shard(&self, index: u32, force: bool, progress: &dyn Progress) -> Result<()> {
         let (path, settings) = (self.dir.0, &self.agreed.settings);
-        if !force && finished(path).is_ok_and(|run| run.header == settings.census) {
+        if !force && finished(path).is_ok_and(|run| run.header.as_ref() == Some(&settings.census)) {
             progress.note(&format!("{} is already merged", path.display()));
             return Ok(());
         }

@@ -12,9 +12,9 @@ use make24_core::{FIRST_LAYOUT, JOIN_LAYOUT, Join, Totals};
 use make24_tables::{Context, Pending};
 use serde::{Deserialize, Serialize};
 
+use super::layout::Saved;
 use super::layout::checksum;
 use super::settings::Settings;
-use super::share::Saved;
 use crate::Result;
 
 const CHECKSUM_BYTES: u64 = 4;
@@ -31,7 +31,7 @@ pub(super) struct Owner {
 /// A saved join that is whole, of a layout that can be read, and its owner's own.
 pub(super) struct SavedJoin {
     path: PathBuf,
-    /// Where its totals start.
+    /// Where the totals start in the file.
     start: u64,
     layout: u32,
 }
@@ -105,7 +105,7 @@ impl SavedJoin {
             .reading(&self.path)?)
     }
 
-    /// For hands of this many cards, and this many targets.
+    /// Whether the join is finished, for hands of this many cards and this many targets.
     pub fn is_finished(&self, cards: usize, targets: usize) -> Result<bool> {
         self.read(|saved| Join::is_finished(cards, targets, saved, self.layout))
     }

@@ -11,25 +11,13 @@ use make24_tables::{Context, Pending};
 use parquet::file::metadata::ParquetMetaDataReader;
 use parquet::file::statistics::Statistics;
 
+use super::layout::Saved;
 use super::layout::{JOIN, checksum, names_in, parse_saved_part_name, saved_part_name};
 use super::lock::Lock;
 use super::saved_join::{Owner, SavedJoin};
 use super::settings::Settings;
-use crate::header::{Header, KEY, Stamp, earliest_revision};
+use crate::format::header::{Header, KEY, Stamp, earliest_revision};
 use crate::{Refusal, Result};
-
-/// The state of a saved file.
-pub(super) enum Saved<T> {
-    Sound(T),
-    /// It does not match its checksum.
-    Damaged,
-    /// It is this run's, but from a version of make24 whose join is laid out otherwise.
-    OtherLayout,
-    /// It is this run's, but a later release has corrected some of its columns.
-    Outdated,
-    /// It is another run's, which differs so.
-    Stranger(String),
-}
 
 /// A part that has been written and checked.
 pub(super) struct Part {
@@ -41,7 +29,7 @@ pub(super) struct Part {
 #[derive(Default)]
 pub(super) struct Work {
     pub join: Option<SavedJoin>,
-    /// By number.
+    /// The parts, by number.
     pub parts: BTreeMap<u64, Part>,
     /// The files that cannot be used, each with its state.
     pub unusable: Vec<(PathBuf, Saved<()>)>,

@@ -13,7 +13,7 @@ use super::layout::{JOIN, RunDir, is_saved_work, names_in, remove_own};
 use super::lock::Lock;
 use super::settings::Settings;
 use super::share::ShareDir;
-use crate::header::parse_versioned;
+use crate::format::header::parse_versioned;
 use crate::{Refusal, Result};
 
 /// One file of a shard: its name and its content.

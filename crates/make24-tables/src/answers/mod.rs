@@ -8,8 +8,9 @@ use std::borrow::Cow;
 pub(crate) use self::object::holds_objects;
 pub use self::object::reply_keys;
 use self::object::{Object, is_missing, opens_object};
-use crate::cards::excerpt;
-use crate::literal::Literal;
+use crate::AnswerError;
+use crate::cells::literal::Literal;
+use crate::hands::cards::excerpt;
 
 /// How many lists and objects may stand around a reply. It bounds the time and the stack.
 const MAX_DEPTH: usize = 16;
@@ -17,7 +18,7 @@ const MAX_DEPTH: usize = 16;
 /// The visible text of one reply.
 #[derive(Debug, Default)]
 pub struct Answer<'a> {
-    /// It may still have thinking between tags.
+    /// The text may still have thinking between tags.
     pub text: Cow<'a, str>,
     /// Thinking was given apart from the text, which therefore does not start inside it.
     pub follows_thinking: bool,
@@ -27,26 +28,6 @@ impl<'a> From<Cow<'a, str>> for Answer<'a> {
     fn from(text: Cow<'a, str>) -> Self {
         Self { text, follows_thinking: false }
     }
-}
-
-/// Why a cell cannot be read as an answer.
-#[derive(Clone, Debug, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum AnswerError {
-    #[error(
-        "the answer is a list of {0} replies; give --each-answer, or choose one with --answer-column"
-    )]
-    Several(usize),
-    #[error(
-        "the answer is a JSON object of no known shape, with the keys {0}; give the path to its text with --answer-column"
-    )]
-    UnknownObject(String),
-    #[error(
-        "the answer is a JSON object in which {0} and {1} could each be the reply; give the path to one with --answer-column"
-    )]
-    TwoKeys(String, String),
-    #[error("the answer is nested more than {MAX_DEPTH} deep")]
-    TooDeep,
 }
 
 type Result<T> = std::result::Result<T, AnswerError>;
@@ -166,7 +147,7 @@ impl AnswerReader {
         depth: usize,
     ) -> Result<Option<Vec<Answer<'static>>>> {
         if depth > MAX_DEPTH {
-            return Err(AnswerError::TooDeep);
+            return Err(AnswerError::TooDeep(MAX_DEPTH));
         }
         if let Some(object) = Object::of(text) {
             return self.in_object(&object, depth).map(Some);

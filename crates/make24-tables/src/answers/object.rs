@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::cards::excerpt;
-use crate::columns::plain;
-use crate::literal::Literal;
+use crate::cells::literal::Literal;
+use crate::hands::cards::excerpt;
+use crate::hands::cards::plain;
 
 const ROLE_KEYS: [&str; 2] = ["role", "from"];
 /// The keys under which a message has its text, or the parts of its text.
@@ -107,7 +107,7 @@ impl<'a> Object<'a> {
         ROLE_KEYS.iter().chain(&["type"]).any(|key| self.is(key, &ASSISTANT_ROLES))
     }
 
-    /// Whether it is a block of thinking and nothing else.
+    /// Whether the object is a block of thinking and nothing else.
     pub fn is_thinking(&self) -> bool {
         self.is("type", &THINKING_TYPES)
             || self.is("thought", &["true"])
@@ -115,7 +115,7 @@ impl<'a> Object<'a> {
             || self.get("reasoningContent").is_some()
     }
 
-    /// Whether it has thinking apart from its text, or is thinking.
+    /// Whether the object has thinking apart from its text, or is thinking.
     pub fn has_thinking(&self) -> bool {
         self.is_thinking()
             || THINKING_KEYS
@@ -123,7 +123,7 @@ impl<'a> Object<'a> {
                 .any(|key| self.get(key).is_some_and(|value| !value.text().is_empty()))
     }
 
-    /// Whether it is one of the parts that make up a message's content.
+    /// Whether the object is one of the parts that make up a message's content.
     pub fn is_part(&self) -> bool {
         self.is_thinking() || self.is("type", &TEXT_TYPES)
     }
@@ -133,7 +133,7 @@ impl<'a> Object<'a> {
         CONTENT_KEYS.iter().find_map(|key| self.get(key))
     }
 
-    /// Whether it is a message that lacks only its role.
+    /// Whether the object is a message that lacks only its role.
     pub fn is_bare_message(&self) -> bool {
         let is_wrapped = self.get("content").is_some_and(|content| opens_object(content.raw()));
         (self.has("content") && !is_wrapped)
@@ -165,7 +165,7 @@ impl<'a> Object<'a> {
         if exact.is_empty() { named(|key, name| key.ends_with(name)) } else { exact }
     }
 
-    /// Whether it has the key of a reply, with nothing there.
+    /// Whether the object has the key of a reply, with nothing there.
     pub fn is_silent(&self) -> bool {
         let is_known =
             |key: &str| TEXT_KEYS.contains(&key) || ANSWER_KEYS.contains(&plain(key).as_str());
@@ -178,7 +178,7 @@ impl<'a> Object<'a> {
         only_thinks || (self.get("error").is_none() && self.members.iter().any(is_empty_reply))
     }
 
-    /// Its first keys, quoted, for a message.
+    /// The object's first keys, quoted, for a message.
     pub fn keys(&self) -> String {
         const SHOWN: usize = 6;
         let present = self.members.iter().filter(|(_, value)| !is_missing(*value));

@@ -7,7 +7,7 @@ use super::names::{
 use super::place::Place;
 use super::sample::{self, Seen};
 use super::{ColumnError, Sought};
-use crate::cards::excerpt;
+use crate::hands::cards::excerpt;
 use crate::{Result, Table};
 
 pub(super) struct Chooser<'a> {
@@ -22,7 +22,7 @@ fn quoted<'s>(found: impl IntoIterator<Item = &'s Seen>) -> String {
     found.into_iter().map(|seen| excerpt(&seen.place.name)).collect::<Vec<_>>().join(", ")
 }
 
-/// Those of `among` that pass `test`, from the first list of names that has any.
+/// The places of `among` that pass `test`, from the first list of names that has any.
 fn by_names<'s>(
     among: &'s [Seen],
     names: &[&[&str]],
@@ -42,7 +42,7 @@ fn one_of(found: Vec<&Seen>, what: &'static str) -> Result<Option<Place>> {
     }
 }
 
-/// Likewise, but places that hold the same targets count as one.
+/// The one place of the targets. Places that hold the same targets count as one.
 fn one_target_of(mut found: Vec<&Seen>) -> Result<Option<Place>> {
     found.dedup_by(|a, b| a.has_targets_of(b));
     one_of(found, "target")
@@ -61,7 +61,8 @@ impl<'a> Chooser<'a> {
         Ok(one_of(found, "hand")?.map(|place| vec![place]))
     }
 
-    /// Those with one of `names` that pass `test`: the columns if there are any, or else the fields.
+    /// The places with one of `names` that pass `test`: the columns if there are any, or else the
+    /// fields.
     fn anywhere(&self, names: &[&[&str]], test: impl Fn(&Seen) -> bool) -> Vec<&Seen> {
         let columns = by_names(&self.columns, names, |seen, _| test(seen));
         if columns.is_empty() {
@@ -85,7 +86,7 @@ impl<'a> Chooser<'a> {
         }
     }
 
-    /// By its name, its position from 1, or a path.
+    /// The place that a column's name, its position from 1, or a path gives.
     pub fn named(&self, option: &'static str, name: &str) -> Result<Place> {
         let position = name.trim().parse::<usize>().ok().and_then(|at| at.checked_sub(1));
         match (&self.called(name)[..], position.and_then(|at| self.columns.get(at))) {
@@ -156,7 +157,8 @@ impl<'a> Chooser<'a> {
         one_target_of(columns)?.map_or_else(nested, |place| Ok(Some(place)))
     }
 
-    /// For a table with no column of targets by name. `hand` is where it has its hands.
+    /// Finds the targets of a table with no column of them by name. `hand` is where it has its
+    /// hands.
     pub fn unnamed_target(&self, hand: &[Place]) -> Result<Option<Place>> {
         let truths =
             self.anywhere(TRUTHS, |seen| seen.holds_targets() && !hand.contains(&seen.place));
@@ -188,7 +190,7 @@ impl<'a> Chooser<'a> {
         }))
     }
 
-    /// For a table in which no column is named as answers are.
+    /// Finds the answers of a table in which no column is named as answers are.
     pub fn unnamed_answer(&self, taken: &[&Place]) -> Result<Place> {
         let has_fields =
             |seen: &Seen| self.nested.iter().any(|f| f.place.column == seen.place.column);

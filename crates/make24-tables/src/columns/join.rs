@@ -11,7 +11,7 @@ use arrow_select::interleave::interleave;
 
 use super::place::Place;
 use super::{ColumnError, Layout, RowError, RowStyle};
-use crate::cards::excerpt;
+use crate::hands::cards::excerpt;
 use crate::{Batch, Error, Result, Table};
 
 /// A key beside its text, in a map that grows by doubling.
@@ -25,7 +25,7 @@ pub struct Join {
     batches: Vec<Batch>,
     /// The batch and the row of each key.
     rows: HashMap<Box<str>, (usize, usize)>,
-    /// What it holds.
+    /// The memory that the joined table holds.
     pub bytes: usize,
 }
 

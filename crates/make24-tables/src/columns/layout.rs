@@ -2,25 +2,25 @@
 
 use std::borrow::Cow;
 
+use make24_core::{Fraction, Puzzle};
+
 use super::chooser::Chooser;
 use super::names::{FILTERED_RESPONSES, RESPONSES, plain};
 use super::place::Place;
 use super::puzzle::{PuzzleColumns, RowStyle, named_target};
 use super::{ColumnError, RowResult, Sought};
-use crate::cards::excerpt;
-use crate::{Answer, AnswerReader, Batch, Error, Fraction, Result, Table};
+use crate::hands::cards::excerpt;
+use crate::{Answer, AnswerReader, Batch, Error, Result, Table};
 
 /// One row, read.
-pub struct Puzzle<'a> {
-    /// Its position in its batch.
-    pub row: usize,
-    /// Sorted, unless the game keeps their order.
-    pub cards: Vec<Fraction>,
-    /// The row's own, or the game's.
-    pub target: Fraction,
-    /// As many as are sought.
+pub struct PuzzleRow<'a> {
+    /// The row's position in its batch.
+    pub position: usize,
+    /// The row's cards, and its own target or else the game's.
+    pub puzzle: Puzzle,
+    /// The row's answers, as many as are sought.
     pub answers: Vec<Answer<'a>>,
-    /// Its value in each of the columns that rows are grouped by.
+    /// The row's value in each of the columns that rows are grouped by.
     pub group: Vec<Cow<'a, str>>,
     /// Whether its owner holds it to be right, in their own words.
     pub label: Cow<'a, str>,
@@ -181,7 +181,7 @@ impl Layout {
         batch: &'b Batch,
         rows: &[usize],
         style: RowStyle,
-    ) -> Result<Vec<RowResult<Puzzle<'b>>>> {
+    ) -> Result<Vec<RowResult<PuzzleRow<'b>>>> {
         let values = |place: &Place| place.values(&batch.columns);
         let mut puzzles = self.puzzles.cells(&batch.columns)?;
         let mut group = self.group.iter().map(values).collect::<Result<Vec<_>>>()?;
@@ -195,10 +195,9 @@ impl Layout {
             batch.faults[row].clone().map_or(Ok(()), Err)?;
             let (cards, target) = puzzles.read(row, style)?;
             let answers = answers.as_mut().map(|(cells, reader)| reader.read(cells.text(row)));
-            Ok(Puzzle {
-                row,
-                cards,
-                target,
+            Ok(PuzzleRow {
+                position: row,
+                puzzle: Puzzle { cards: cards.into(), target },
                 answers: answers.transpose()?.unwrap_or_default(),
                 group: group.iter_mut().map(|cells| cells.text(row)).collect(),
                 label: labels.as_mut().map(|cells| cells.text(row)).unwrap_or_default(),

@@ -1,6 +1,6 @@
 //! The names that people give to columns of hands, targets and answers.
 
-use crate::cards::narrowed;
+pub(super) use crate::hands::cards::plain;
 
 // Names as `plain` leaves them. Each inner list is preferred to the next.
 pub(super) const HANDS: &[&[&str]] = &[
@@ -38,7 +38,7 @@ pub(super) const ANSWERS: &[&[&str]] = &[
 /// lm-eval logs a model's replies as they came, and after its filters.
 pub(super) const RESPONSES: &str = "resps";
 pub(super) const FILTERED_RESPONSES: &str = "filteredresps";
-/// These hold replies only if they hold objects, as the results of an API do.
+/// These columns hold replies only if they hold objects, as the results of an API do.
 pub(super) const ENVELOPES: &[&[&str]] =
     &[&["result", "message", "choices", "candidates", "content"]];
 /// make24's own solution, which is graded only where nothing else could be the answer.
@@ -51,11 +51,6 @@ pub(super) const PROMPTS: &[&[&str]] =
 /// A column of one card is named with one of these and a number or a letter, or a letter alone.
 pub(super) const CARD_STEMS: [&str; 9] =
     ["card", "number", "num", "tile", "digit", "n", "c", "x", ""];
-
-/// A name without its case, spacing and punctuation.
-pub(crate) fn plain(name: &str) -> String {
-    narrowed(name).to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect()
-}
 
 /// Whether `name` is one of `names`, at any rank.
 pub(super) fn is_among(name: &str, names: &[&[&str]]) -> bool {

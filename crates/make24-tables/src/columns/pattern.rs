@@ -3,8 +3,9 @@
 use regex::Regex;
 
 use super::RowError;
-use crate::cards::excerpt;
-use crate::{CardError, Fraction, HandStyle, parse_target};
+use crate::hands::cards::excerpt;
+use crate::{CardError, HandStyle, parse_target};
+use make24_core::Fraction;
 
 /// The hand that `pattern` finds in `prompt`.
 pub(super) fn hand_in(

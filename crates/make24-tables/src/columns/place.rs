@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, RecordBatch};
 
-use crate::cards::parse_number_target;
-use crate::literal::Literal;
-use crate::spelling::Purpose;
-use crate::{CardError, Cells, Fraction, Result, parse_target};
+use crate::cells::literal::Literal;
+use crate::cells::spelling::Purpose;
+use crate::hands::cards::parse_number_target;
+use crate::{CardError, Cells, Result, parse_target};
+use make24_core::Fraction;
 
 /// Where each row keeps one value.
 #[derive(Clone, Debug, PartialEq)]

@@ -10,8 +10,9 @@ use super::pattern::{hand_in, target_in};
 use super::place::{Place, Values};
 use super::{ColumnError, RowError, RowResult, Sought};
 use crate::answers::prompt_text;
-use crate::cards::excerpt;
-use crate::{Batch, CardError, Fraction, HandStyle, Result, Table, parse_cards, parse_target};
+use crate::hands::cards::excerpt;
+use crate::{Batch, CardError, HandStyle, Result, Table, parse_cards, parse_target};
+use make24_core::Fraction;
 
 /// What reading a row has to know of its game.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +25,7 @@ pub struct RowStyle {
 
 /// Where a row's target is.
 enum Target {
-    /// It has none of its own.
+    /// The row has no target of its own.
     Usual,
     At(Place),
     InPrompt(Place, Regex),
@@ -65,7 +66,7 @@ pub(super) fn named_target(chooser: &Chooser<'_>, sought: &Sought<'_>) -> Result
 }
 
 impl PuzzleColumns {
-    /// For a table that has no answers.
+    /// Finds the puzzles of a table that has no answers.
     ///
     /// # Errors
     ///

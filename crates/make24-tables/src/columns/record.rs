@@ -9,19 +9,20 @@ use super::chooser::Chooser;
 use super::puzzle::{PuzzleColumns, RowStyle, named_target};
 use super::{ColumnError, RowResult, Sought};
 use crate::cells::raw_json_field;
-use crate::{Error, Fraction, Result, Table};
+use crate::{Error, Result, Table};
+use make24_core::Fraction;
 
 /// A row, and where it keeps its puzzle.
 pub struct Record {
     batch: RecordBatch,
     columns: PuzzleColumns,
-    /// Its `ground_truth`, if it has no target and this may have been meant as one.
+    /// The record's `ground_truth`, if it has no target and this may have been meant as one.
     pub unread_truth: Option<String>,
 }
 
 impl Record {
-    /// From the name of each column and its cell as JSON. `None` if the hand is null, as it is in
-    /// the rows of another task.
+    /// Reads a record from the name of each column and its cell as JSON. `None` if the hand is
+    /// null, as it is in the rows of another task.
     ///
     /// # Errors
     ///
@@ -60,7 +61,7 @@ impl Record {
         Ok(self.columns.games(&self.batch)?.unwrap_or_default().concat())
     }
 
-    /// Its cards and its target, or why they cannot be read.
+    /// The record's cards and target, or why they cannot be read.
     ///
     /// # Errors
     ///

@@ -9,8 +9,9 @@ use super::names::{GAMES, is_among};
 use super::pattern::hand_in;
 use super::place::Place;
 use crate::answers::{holds_objects, prompt_text};
-use crate::literal::Literal;
-use crate::{Batch, Error, Fraction, HandStyle, Result, Table, parse_cards, parse_target};
+use crate::cells::literal::Literal;
+use crate::{Batch, Error, HandStyle, Result, Table, parse_cards, parse_target};
+use make24_core::Fraction;
 
 /// The rows whose content is looked at.
 const SAMPLE: usize = 200;

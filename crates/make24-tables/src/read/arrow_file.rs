@@ -15,7 +15,7 @@ pub(super) struct ArrowFile {
     source: Source,
     pub schema: SchemaRef,
     pub rows: u64,
-    /// Of the largest batch, which is read whole.
+    /// The bytes of the largest batch, which is read whole.
     pub batch_bytes: usize,
 }
 

@@ -7,7 +7,7 @@ pub(super) const SAMPLE: usize = 200;
 
 /// Positions among the rows that are not blank.
 pub(super) struct Header {
-    /// Of the names, if the table has any.
+    /// The row that holds the names, if the table has any.
     pub row: Option<usize>,
     pub first_data: usize,
 }

@@ -24,7 +24,7 @@ use arrow_schema::SchemaRef;
 use self::arrow_file::ArrowFile;
 use self::batcher::Batcher;
 use self::delimited::Delimited;
-pub(crate) use self::json::Shape;
+pub(crate) use self::json::JsonType;
 use self::json::{Form, Json};
 pub use self::open::FileChoices;
 pub(crate) use self::parquet_file::ParquetFile;
@@ -50,11 +50,11 @@ pub struct Clues<'a> {
 /// Some rows of a table.
 #[derive(Clone)]
 pub struct Batch {
-    /// Their cells.
+    /// The cells of the rows.
     pub columns: RecordBatch,
     /// The line of each in the file, or its position where a format has no lines; from 1.
     pub lines: Vec<u64>,
-    /// For each, why it could not be read as a row, if it could not.
+    /// For each row, why it could not be read, if it could not.
     pub faults: Vec<Option<RowError>>,
     /// What `lines` count: `line` or `row`.
     pub(crate) unit: &'static str,
@@ -198,10 +198,10 @@ impl Table {
     }
 
     /// The shape of each of the first columns that holds JSON as it was read.
-    pub(crate) fn shapes(&self) -> Vec<Option<Shape>> {
+    pub(crate) fn json_types(&self) -> Vec<Option<JsonType>> {
         match &self.kind {
-            Kind::Json(_, json) => json.shapes(),
-            Kind::Several(several) => several.shapes.clone(),
+            Kind::Json(_, json) => json.json_types(),
+            Kind::Several(several) => several.json_types.clone(),
             _ => Vec::new(),
         }
     }

@@ -15,7 +15,7 @@ use parquet::arrow::arrow_reader::{
 use parquet::basic::{ConvertedType, Type as PhysicalType};
 use parquet::column::page::PageReader;
 use parquet::column::reader::ColumnReaderImpl;
-use parquet::data_type::{Int96, Int96Type};
+use parquet::data_type::Int96Type;
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, RowGroupMetaData};
 use parquet::file::serialized_reader::SerializedPageReader;
@@ -27,9 +27,6 @@ use crate::{Error, Result};
 const PROBED_ROWS: usize = 16;
 /// A column chunk up to this size is taken for one page, which spares counting them.
 const SMALL_CHUNK_BYTES: i64 = 1 << 20;
-/// The day of 1970-01-01 in an INT96 timestamp.
-const JULIAN_EPOCH: i128 = 2_440_588;
-const NANOSECONDS_PER_DAY: i128 = 86_400 * 1_000_000_000;
 
 pub(crate) struct ParquetFile {
     name: String,
@@ -97,10 +94,12 @@ fn exact_unit(
                 Some(&mut repetitions),
                 &mut values,
             )?;
-            for nanoseconds in values.iter().map(since_epoch) {
-                in_nanoseconds &= i64::try_from(nanoseconds).is_ok();
-                in_microseconds &=
-                    nanoseconds % 1_000 == 0 && i64::try_from(nanoseconds / 1_000).is_ok();
+            for value in &values {
+                // Each of these wraps where it does not fit, and is then far from the coarser one.
+                let (nanos, micros) = (value.to_nanos(), value.to_micros());
+                let micros_fit = (micros / 1_000_000).abs_diff(value.to_seconds()) <= 1;
+                in_nanoseconds &= micros_fit && (nanos / 1_000).abs_diff(micros) <= 1;
+                in_microseconds &= micros_fit && nanos == micros.wrapping_mul(1_000);
             }
             if records == 0 {
                 break;
@@ -109,12 +108,6 @@ fn exact_unit(
     }
     let microseconds = in_microseconds.then_some(TimeUnit::Microsecond);
     Ok(in_nanoseconds.then_some(TimeUnit::Nanosecond).or(microseconds))
-}
-
-fn since_epoch(timestamp: &Int96) -> i128 {
-    let &[low, high, day] = timestamp.data() else { unreachable!("96 bits are three words") };
-    let time_of_day = (u64::from(high) << u32::BITS | u64::from(low)).cast_signed();
-    (i128::from(day.cast_signed()) - JULIAN_EPOCH) * NANOSECONDS_PER_DAY + i128::from(time_of_day)
 }
 
 impl ParquetFile {
@@ -159,7 +152,7 @@ impl ParquetFile {
         self.reader.metadata().clone()
     }
 
-    /// From the footer, or else from the Arrow schema in it.
+    /// A value from the footer, or else from the Arrow schema in it.
     pub fn metadata_value(&self, key: &str) -> Option<&str> {
         let mut footer =
             self.reader.metadata().file_metadata().key_value_metadata().into_iter().flatten();

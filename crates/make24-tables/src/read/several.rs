@@ -8,11 +8,11 @@ use arrow_schema::{ArrowError, DataType, Field, FieldRef, Schema, SchemaRef};
 use indexmap::IndexSet;
 
 use super::Table;
-use super::json::Shape;
+use super::json::JsonType;
 use super::partitions::Partition;
-use crate::cards::excerpt;
 use crate::cells::{is_raw_json, raw_json_field};
 use crate::format::{Packing, ending};
+use crate::hands::cards::excerpt;
 use crate::{Cells, Context, Error, Result, free_name};
 
 /// The endings of the files that are taken from a directory.
@@ -61,7 +61,7 @@ pub(super) struct Part {
     partitions: Vec<Partition>,
     /// The table's own columns, and then those of the partitions.
     schema: SchemaRef,
-    /// Where it has each column of the whole, if it has it.
+    /// Where the file has each column of the whole table, if it has it.
     columns: Vec<Option<usize>>,
 }
 
@@ -107,7 +107,7 @@ fn add_partition_fields(parts: &mut [Part]) {
 pub(super) struct Several {
     pub parts: Vec<Part>,
     pub schema: SchemaRef,
-    pub shapes: Vec<Option<Shape>>,
+    pub json_types: Vec<Option<JsonType>>,
     /// The last column holds the name of each row's file.
     names_files: bool,
 }
@@ -132,8 +132,8 @@ impl Several {
             part.columns =
                 all_keys.iter().map(|key| own.iter().position(|its| its == key)).collect();
         }
-        let (mut fields, mut shapes) = (Vec::new(), Vec::new());
-        let part_shapes: Vec<_> = parts.iter().map(|part| part.table.shapes()).collect();
+        let (mut fields, mut json_types) = (Vec::new(), Vec::new());
+        let part_shapes: Vec<_> = parts.iter().map(|part| part.table.json_types()).collect();
         for (at, (name, _)) in all_keys.iter().enumerate() {
             let mut own =
                 parts.iter().filter_map(|part| Some(part.schema.field(part.columns[at]?)));
@@ -144,13 +144,15 @@ impl Several {
             // Values of different types can all be kept as JSON.
             let field =
                 if is_alike { first.clone().with_nullable(true) } else { raw_json_field(name) };
-            let mut shape = if is_alike { Shape::Unknown } else { Shape::Mixed };
-            for (part, shapes) in parts.iter().zip(&part_shapes) {
-                shape.widen(
-                    part.columns[at].and_then(|own| shapes.get(own)?.clone()).unwrap_or_default(),
+            let mut json_type = if is_alike { JsonType::Unknown } else { JsonType::Mixed };
+            for (part, json_types) in parts.iter().zip(&part_shapes) {
+                json_type.widen(
+                    part.columns[at]
+                        .and_then(|own| json_types.get(own)?.clone())
+                        .unwrap_or_default(),
                 );
             }
-            shapes.push(is_raw_json(&field).then_some(shape));
+            json_types.push(is_raw_json(&field).then_some(json_type));
             fields.push(field);
             if let Some(lacking) = parts.iter().find(|part| part.columns[at].is_none()) {
                 notes.push(format!(
@@ -170,7 +172,7 @@ impl Several {
         Self {
             parts,
             schema: Schema::new(fields).into(),
-            shapes,
+            json_types,
             names_files: file_column.is_some(),
         }
     }

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::Clues;
 use super::header::{self, SAMPLE};
 use super::source::Source;
-use crate::cards::excerpt;
+use crate::hands::cards::excerpt;
 use crate::{Error, IoError, Result};
 
 /// Whole numbers up to this are exact in a spreadsheet.

@@ -25,26 +25,16 @@ use self::text_file::TextFile;
 use self::typed_file::TypedFile;
 use self::workbook::WorkbookFile;
 pub use self::worksheet::{Page, Worksheet};
-use crate::cards::excerpt;
 use crate::cells::check_text;
+use crate::cells::spelling::has_non_finite;
 use crate::format::{TableFormat, Typed};
-use crate::read::{ParquetFile, Shape};
-use crate::spelling::has_non_finite;
+use crate::hands::cards::excerpt;
+use crate::read::{JsonType, ParquetFile};
 use crate::{Context, Error, Format, Pending, Result, Table};
 
 /// How make24 compresses Parquet.
 pub fn zstd_properties() -> WriterPropertiesBuilder {
     WriterProperties::builder().set_compression(Compression::ZSTD(ZstdLevel::default()))
-}
-
-/// `name`, behind as many of `make24_` as it takes to differ from every column. Databases and
-/// spreadsheets ignore case in names, so this does too.
-pub fn free_name(schema: &Schema, name: &str) -> String {
-    let mut free = name.to_owned();
-    while schema.fields().iter().any(|field| field.name().trim().eq_ignore_ascii_case(&free)) {
-        free.insert_str(0, "make24_");
-    }
-    free
 }
 
 /// The columns of `own`, then those of `added`.
@@ -68,7 +58,7 @@ enum Sink {
 pub struct TableWriter<'t> {
     /// The user's, where its columns are copied from its file.
     copied: Option<&'t ParquetFile>,
-    shapes: Vec<Option<Shape>>,
+    json_types: Vec<Option<JsonType>>,
     path: PathBuf,
     /// Absent only while a batch is being written.
     sink: Option<Sink>,
@@ -82,7 +72,7 @@ fn format_of(out: Option<&Path>) -> Result<TableFormat> {
 }
 
 impl<'t> TableWriter<'t> {
-    /// To the file at `out`, in the format of its ending, or as CSV to standard output.
+    /// A writer to the file at `out`, in the format of its ending, or of CSV to standard output.
     ///
     /// # Errors
     ///
@@ -96,10 +86,10 @@ impl<'t> TableWriter<'t> {
         if format == TableFormat::Workbook && table.rows() > workbook::MAX_ROWS {
             return Err(workbook::too_long());
         }
-        Ok(Self { copied, shapes: table.shapes(), ..Self::for_new_table(out, force)? })
+        Ok(Self { copied, json_types: table.json_types(), ..Self::for_new_table(out, force)? })
     }
 
-    /// Likewise for a table that make24 makes, all of whose cells are written as they are.
+    /// A writer for a table that make24 makes, all of whose cells are written as they are.
     ///
     /// # Errors
     ///
@@ -117,7 +107,7 @@ impl<'t> TableWriter<'t> {
         };
         Ok(Self {
             copied: None,
-            shapes: Vec::new(),
+            json_types: Vec::new(),
             path: path.into(),
             sink: Some(sink),
             non_finite: IndexSet::new(),
@@ -180,7 +170,8 @@ impl<'t> TableWriter<'t> {
             };
             return copy.write(added).map(|()| Sink::ParquetCopy(copy));
         }
-        let batch = json_types::typed(&distinctly_named(&with_columns(own, added)), &self.shapes)?;
+        let batch =
+            json_types::typed(&distinctly_named(&with_columns(own, added)), &self.json_types)?;
         let mut file = match sink {
             Sink::Unstarted(format, out) => TypedFile::new(format, batch.schema_ref(), out)?.into(),
             Sink::Typed(file) => file,

@@ -25,8 +25,8 @@ use parquet::schema::types::Type;
 use super::zstd_properties;
 use crate::Pending;
 
-/// These restate the schema, and their readers would then not see the added columns. Without them
-/// they read Parquet's own schema, which has the same types.
+/// These keys restate the schema, and their readers would then not see the added columns. Without
+/// them they read Parquet's own schema, which has the same types.
 const OTHER_SCHEMAS: [&str; 2] =
     ["org.apache.spark.sql.parquet.row.metadata", "parquet.avro.schema"];
 /// In a row group of more rows, the added columns wait for its end in temporary files.

@@ -29,7 +29,7 @@ pub(super) struct TextFile {
 }
 
 impl TextFile {
-    /// To standard output if there is no `file`.
+    /// Writes to standard output if there is no `file`.
     pub fn new(
         format: Format,
         packing: Option<Packing>,

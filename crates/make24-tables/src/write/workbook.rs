@@ -6,7 +6,7 @@ use arrow_array::RecordBatch;
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
 use super::spool::spooling;
-use crate::cards::excerpt;
+use crate::hands::cards::excerpt;
 use crate::{Cells, Context, Error, IoError, Pending, Result};
 
 /// Excel's own limits. One row is the header.
@@ -125,7 +125,7 @@ pub(super) fn write_rows(
     Ok(())
 }
 
-/// Unless a spreadsheet would lose some of its digits.
+/// The text as a number, unless a spreadsheet would lose some of its digits.
 fn exact_number(text: &str) -> Option<f64> {
     let number = text.parse().ok().filter(|number: &f64| number.is_finite())?;
     let digits = text.bytes().filter(u8::is_ascii_digit).count();

@@ -17,7 +17,7 @@ const HEAD_ROWS: u32 = 3;
 const MARGIN: f64 = 0.5;
 const FOOT_MARGIN: f64 = 0.75;
 const PAGE_POINTS: f64 = 690.0;
-/// In widths of a digit of the standard type, which has this size.
+/// The page's width in digits of the standard type, which has this size.
 const PAGE_WIDTH: f64 = 85.0;
 const STANDARD_POINTS: f64 = 11.0;
 /// The height of a line, over the size of its type.
@@ -27,13 +27,13 @@ const MAX_BREAKS: usize = 1_023;
 
 /// What one sheet is like.
 pub struct Page {
-    /// On its tab.
+    /// The name on the sheet's tab.
     pub name: &'static str,
     /// The first line of each page, such as one for a name.
     pub first_line: String,
     /// Above its header.
     pub title: String,
-    /// Of each column, in digits of its own type.
+    /// The width of each column, in digits of its own type.
     pub widths: Vec<usize>,
     /// The size of its type.
     pub font_points: f64,
@@ -47,7 +47,7 @@ pub struct Page {
 pub struct Worksheet {
     out: Pending,
     workbook: Workbook,
-    /// Of each sheet, below its header.
+    /// The rows of each sheet, below its header.
     rows: u32,
     /// For each sheet, the rows that start a page.
     breaks: Vec<Vec<u32>>,
@@ -129,7 +129,7 @@ impl Worksheet {
         TableFormat::of(path) == Some(TableFormat::Workbook)
     }
 
-    /// For so many rows on each sheet.
+    /// A worksheet with so many rows on each sheet.
     ///
     /// # Errors
     ///

@@ -10,7 +10,7 @@ use make24_core::Share;
 use super::examples;
 use super::game_args::GameArgs;
 use super::sample_args::SampleArgs;
-use crate::operations::summary::DEFAULT_TOP;
+use crate::operations::stored::summary::DEFAULT_TOP;
 use crate::operations::threshold::DEFAULT_LISTED;
 use crate::operations::user_files::AnnotateColumns;
 
@@ -166,6 +166,9 @@ pub struct CensusArgs {
     /// Print the method, rows, time and memory, and do no work
     #[arg(long, help_heading = LONG_RUNS)]
     pub dry_run: bool,
+    /// Plan by these times in place of the built-in ones, as scripts/fit_timings.py does
+    #[arg(long, value_name = "FILE", hide = true)]
+    pub timings: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -266,7 +269,7 @@ pub struct TableArgs {
     /// Take the cards out of a prompt: they are the pattern's groups, as in '\[(.*?)\]'
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = READING)]
     pub hand_pattern: Option<String>,
-    /// Likewise the target, from the hand's column unless --target-column names another
+    /// Take the target out of a prompt, from the hand's column unless --target-column names another
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = READING)]
     pub target_pattern: Option<String>,
     /// The last number of each hand is its target
@@ -340,7 +343,7 @@ pub struct GradeArgs {
     #[arg(conflicts_with_all = ["target_last", "encoding", "sheet", "file_column", "by", "each_answer"])]
     #[arg(conflicts_with_all = ["hand_pattern", "target_pattern", "puzzles", "on", "against"])]
     pub hand: Option<String>,
-    /// That answer
+    /// The answer to judge for --hand
     #[arg(
         long,
         value_name = "TEXT",

@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use make24_census::{GameOption, GameOptions, check_budget};
-use make24_core::{Wanted, check_size, hand_text};
+use make24_core::{Timings, Wanted, check_size, hand_text};
 use make24_store::Location;
 use make24_tables::{ColumnChoices, Context, FileChoices};
 use serde::Serialize;
@@ -17,17 +17,18 @@ use super::printer::{Printer, Streamed};
 use super::render;
 use super::sample_args::{ExclusionArgs, SampleArgs};
 use crate::operations::census::{self, Order, Output};
-use crate::operations::compare::Comparer;
 use crate::operations::grader::{Finding, Grader, NEEDS_NEG, Tracing, pattern_of};
-use crate::operations::moves::Mover;
-use crate::operations::rates::{RateFile, RateTable};
-use crate::operations::reach::{self, Filter};
+use crate::operations::one_hand::moves::Mover;
+use crate::operations::one_hand::reach::{self, Filter};
+use crate::operations::one_hand::solve::{self, Listing};
+use crate::operations::one_hand::targets::{TargetTable, TargetTally};
 use crate::operations::sample::Sampler;
-use crate::operations::solve::{self, Listing};
-use crate::operations::targets::{TargetTable, TargetTally};
+use crate::operations::stored::compare::Comparer;
+use crate::operations::stored::rates::{RateFile, RateTable};
+use crate::operations::stored::summary;
 use crate::operations::user_files::{Annotator, Appender, GradeColumns, Grading, Marker, Reading};
 use crate::operations::{
-    Failure, Job, Result, construct, game_and_hand, reproduce, summary, threshold, verify,
+    Failure, Job, Result, construct, game_and_hand, reproduce, threshold, verify,
 };
 
 /// Whether the answer was "no": unsolvable, invalid, or a mismatch.
@@ -184,6 +185,10 @@ impl Invocation<'_> {
     }
 
     fn census(&self, args: &CensusArgs) -> Result<()> {
+        if let Some(path) = &args.timings {
+            Timings::replace(&std::fs::read_to_string(path).reading(path)?)
+                .map_err(Failure::Timings)?;
+        }
         let game = args.game.read()?.resolve()?;
         let (columns, by) = (args.columns.unwrap_or_default(), args.by.unwrap_or_default());
         let order = Order { game, columns, by, method: args.method };
@@ -286,7 +291,7 @@ impl Invocation<'_> {
         let style = render::hands::Style {
             rules: &game.rules,
             explain,
-            is_only_target: game.given_targets().len() == 1,
+            is_only_target: game.targets.len() == 1,
             can_count: check_size(&game.rules, Wanted::ALL, cards.len()).is_ok(),
         };
         if style.is_only_target {

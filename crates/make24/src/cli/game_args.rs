@@ -3,7 +3,7 @@
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 use make24_census::{GameOption, GameOptions, OptionError, Spelling};
 
-/// These come later in `--help`.
+/// These options come later in `--help`.
 const RARE: [GameOption; 4] =
     [GameOption::Deck, GameOption::UnaryDepth, GameOption::MaxBits, GameOption::Holding];
 

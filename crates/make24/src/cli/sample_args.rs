@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use make24_census::{OptionError, Recipe, SampleOption};
+use make24_census::OptionError;
+use make24_sample::{SampleOption, SampleOptions};
 
 use super::game_args::GameArgs;
 
@@ -32,16 +33,16 @@ pub struct ExclusionArgs {
     /// Leave out the hands of any file that `annotate` reads, for every target; this may be repeated
     #[arg(long, value_name = "FILE")]
     pub exclude: Vec<PathBuf>,
-    /// Their column of hands, as in `annotate`
+    /// The excluded files' column of hands, as in `annotate`
     #[arg(long, value_name = "NAME", requires = "exclude")]
     pub hand_column: Option<String>,
     /// The last number of each of their hands is its target
     #[arg(long, requires = "exclude")]
     pub target_last: bool,
-    /// Their encoding [default: detected]
+    /// The excluded files' encoding [default: detected]
     #[arg(long, value_name = "NAME", requires = "exclude")]
     pub encoding: Option<String>,
-    /// Their sheet, by name or position [default: the first]
+    /// The excluded files' sheet, by name or position [default: the first]
     #[arg(long, value_name = "NAME", requires = "exclude")]
     pub sheet: Option<String>,
 }
@@ -49,8 +50,8 @@ pub struct ExclusionArgs {
 pub struct RecipeArgs(Vec<(SampleOption, String)>);
 
 impl RecipeArgs {
-    pub fn read(&self) -> Result<Recipe, OptionError> {
-        let mut recipe = Recipe::default();
+    pub fn read(&self) -> Result<SampleOptions, OptionError> {
+        let mut recipe = SampleOptions::default();
         self.0.iter().try_for_each(|(option, text)| recipe.set(*option, text)).map(|()| recipe)
     }
 }

@@ -55,7 +55,8 @@ pub(super) fn default_path(Order { game, by, .. }: &Order) -> PathBuf {
 }
 
 impl Output {
-    /// From `--out` and `--shard`. A run directory that is already there may have any name.
+    /// The output that `--out` and `--shard` name. A run directory that is already there may have
+    /// any name.
     pub fn of(out: Option<&Path>, shard: Option<Share>, order: &Order) -> Result<Self> {
         let path = out.map_or_else(|| default_path(order), Path::to_owned);
         if path.as_os_str().is_empty() || path == Path::new("-") {
@@ -103,7 +104,7 @@ pub struct Forecast {
     pub hands: u64,
     pub rows: u64,
     pub threads: usize,
-    /// Of one shard, for a shard.
+    /// The time of the census, or of one shard if one was asked for.
     pub seconds: f64,
     pub bytes: u64,
     pub budget: usize,
@@ -115,7 +116,7 @@ pub struct Begun {
     pub ticket: String,
     /// How many there are.
     pub shards: u32,
-    /// Those that are not here yet.
+    /// The shards that are not here yet.
     pub missing: Vec<u32>,
 }
 

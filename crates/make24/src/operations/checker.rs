@@ -3,7 +3,7 @@
 use make24_census::Game;
 use make24_core::{Holding, Op, Rules, Steps};
 
-/// The same rules in the checker's terms.
+/// The rules in the checker's terms.
 pub(crate) fn plain_rules(rules: &Rules) -> make24_check::Rules {
     // Every field is named, so that a new rule has to be passed on.
     let Rules { ops, steps, use_all, order, unary_depth, max_bits: _ } = *rules;
@@ -23,7 +23,7 @@ pub(crate) fn plain_rules(rules: &Rules) -> make24_check::Rules {
     }
 }
 
-/// Likewise the game of a census.
+/// The game of a census in the checker's terms.
 pub(crate) fn plain_game(game: &Game) -> make24_check::Game {
     let plain_holding = |Holding { cards, values }: &Holding| make24_check::Holding {
         cards: cards.clone(),

@@ -36,7 +36,7 @@ pub struct Listed {
     /// Puzzles, which each have a row or more, and those that have none.
     pub solvable: u64,
     pub unsolvable: u64,
-    /// Its rows.
+    /// How many rows were listed.
     pub solutions: u128,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
@@ -72,7 +72,8 @@ impl Order {
         Ok(Listed { path: Some(path.display().to_string()), ..listed })
     }
 
-    /// Those rows, in at least one batch. They may take half of the budget.
+    /// One row for each distinct solution, in at least one batch. The rows may take half of the
+    /// budget.
     pub fn collect_list(&self, job: Job<'_>) -> Result<(Vec<RecordBatch>, Listed)> {
         let half = &job.resources.with_memory(job.resources.memory / 2);
         let list = self.plan_list(Job { resources: half, ..job })?;

@@ -3,29 +3,22 @@
 
 pub mod census;
 mod checker;
-pub mod compare;
 pub mod construct;
 mod failure;
 pub mod grader;
 pub mod list;
-pub mod moves;
-pub mod rates;
-pub mod reach;
-pub mod read;
+pub mod one_hand;
 pub mod reproduce;
 pub mod sample;
-pub mod solve;
-pub mod summary;
-pub mod targets;
+pub mod stored;
 pub mod threshold;
 pub mod totals;
-pub mod turning_point;
 pub mod user_files;
 pub mod verify;
 
 use std::hash::{BuildHasher, RandomState};
 
-use make24_census::{Game, GameOptions, Progress, Resources};
+use make24_census::{Game, GameOptions, GivenGame, Progress, Resources};
 use make24_core::Fraction;
 use make24_tables::HandStyle;
 
@@ -39,13 +32,13 @@ pub struct Job<'a> {
     pub progress: &'a dyn Progress,
 }
 
-/// It has no more bits than every reader of JSON keeps.
+/// A fresh seed has no more bits than every reader of JSON keeps.
 fn fresh_seed() -> u64 {
     RandomState::new().hash_one(()) >> (u64::BITS - f64::MANTISSA_DIGITS)
 }
 
 /// The game and one hand, which must fit whatever the options say of hands.
-pub fn game_and_hand(options: &GameOptions, hand: &str) -> Result<(Game, Vec<Fraction>)> {
+pub fn game_and_hand(options: &GameOptions, hand: &str) -> Result<(GivenGame, Vec<Fraction>)> {
     let game = options.resolve_for_given_hands()?;
     let cards = hand_style(&game).typed_hand(hand)?;
     options.check_hand(&game, &cards)?;
@@ -53,7 +46,7 @@ pub fn game_and_hand(options: &GameOptions, hand: &str) -> Result<(Game, Vec<Fra
 }
 
 /// How the hands of `game` are written.
-pub fn hand_style(game: &Game) -> HandStyle {
+pub fn hand_style<T>(game: &Game<T>) -> HandStyle {
     let values = game.deck.values();
     HandStyle {
         letters: game.letters,

@@ -8,9 +8,9 @@
 use std::collections::BTreeSet;
 
 use make24_census::{
-    Census, Column, Destination, Game, GivenHands, Request, Rows, Shortage, Silent,
+    Census, Column, Destination, Game, GivenGame, GivenHands, Request, Rows, Shortage, Silent,
 };
-use make24_core::{Error, Hands, MAX_CARDS, Ops, Wanted, hand_text};
+use make24_core::{Error, MAX_CARDS, Multisets, Ops, Wanted, hand_text};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -35,7 +35,7 @@ pub struct Size {
     pub unsolvable: u64,
     /// The first few.
     pub unsolvable_hands: Vec<String>,
-    /// Held only while a larger size may need them.
+    /// Hands that are held only while a larger size may need them.
     #[serde(skip)]
     kept: BTreeSet<Vec<u64>>,
 }
@@ -44,7 +44,7 @@ pub struct Size {
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum LargerSizes {
-    /// They follow from those.
+    /// The larger sizes follow from those that were checked.
     Argument,
     /// The deck has none.
     Deck,
@@ -84,9 +84,9 @@ fn held_bytes(sizes: &[Size]) -> usize {
 /// Checks one size after another, for one target.
 struct Climb<'a> {
     game: Game,
-    hands: Hands,
+    hands: Multisets,
     job: Job<'a>,
-    /// Held by the results of earlier targets.
+    /// The memory that the results of earlier targets hold.
     earlier_bytes: usize,
     lacked_memory: bool,
     sizes: Vec<Size>,
@@ -266,20 +266,19 @@ impl Climb<'_> {
 
 /// One threshold for each target, with up to `listed` unsolvable hands of each size.
 pub fn find(
-    game: &Game,
+    game: &GivenGame,
     max_cards: Option<usize>,
     listed: usize,
     job: Job<'_>,
 ) -> Result<Vec<Threshold>> {
     game.refuse_fixed_order("threshold")?;
-    game.refuse_fractions()?;
+    let game = game.for_dealt_hands()?;
     let max_cards = max_cards.map(|cards| cards.min(MAX_CARDS));
     let largest = max_cards.unwrap_or(DEFAULT_MAX_CARDS);
-    let mut earlier_bytes = game.bytes() + Hands::bytes(&game.deck, largest);
+    let mut earlier_bytes = game.bytes() + Multisets::bytes(&game.deck, largest);
     let for_target = |&target: &i64| {
-        let mut game = game.clone();
-        game.targets = [target].into();
-        let hands = Hands::new(game.deck.clone(), largest);
+        let game = game.with_targets([target]);
+        let hands = Multisets::new(game.deck.clone(), largest);
         let mut climb =
             Climb { game, hands, job, earlier_bytes, lacked_memory: false, sizes: Vec::new() };
         let (larger_sizes, explanation) = climb.run(max_cards, listed)?;

@@ -26,11 +26,11 @@ impl Unsolvable {
 
 /// A finished census's game, columns and totals.
 pub struct CensusTotals {
-    /// Its game.
+    /// The game of the census.
     pub game: Game,
-    /// Its columns.
+    /// The columns of the census.
     pub columns: Columns,
-    /// Its totals.
+    /// The totals over all its rows.
     pub summary: Summary,
     /// Every unsolvable row, if they are few.
     pub few_unsolvable: Option<Vec<Unsolvable>>,

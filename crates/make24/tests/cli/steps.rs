@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use make24::operations::grader::{Finding, Grader, Traced, Tracing};
-use make24::operations::moves::{Mover, Moves};
+use make24::operations::one_hand::moves::{Mover, Moves};
 use make24::operations::{Job, hand_style};
-use make24_census::{Game, Limits, Resources, Silent};
+use make24_census::{Game, GivenGame, Limits, Resources, Silent};
 use make24_check::{Enumerator, Tree, Unary};
 use make24_core::{Fraction, hand_text};
 use rand::prelude::*;
@@ -20,7 +20,7 @@ const CASES: u64 = 300;
 /// A seeded puzzle, with the engine and the checker for its game.
 struct Case {
     rng: ChaCha8Rng,
-    game: Game,
+    game: GivenGame,
     plain: make24_check::Rules,
     cards: Vec<Fraction>,
     target: Fraction,
@@ -47,7 +47,7 @@ impl Case {
             if fixed_order { "fixed" } else { "any" },
             if max_bits.is_some() { " --max-bits 20" } else { "" },
         );
-        let game = Game::from_label(&label).unwrap();
+        let game = Game::from_label(&label).unwrap().for_given_hands();
         use make24_check::Steps::{Any, Integer, Natural, Positive};
         let (steps, operators) =
             ([Any, Integer, Natural, Positive][steps], make24_check::Rules::with_operators(ops));

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::splitter::Splitter;
 use super::{TakeRow, members_of};
-use crate::literal::Literal;
+use crate::cells::literal::Literal;
 use crate::read::source::Source;
 use crate::{Error, Result, parse_cards};
 

@@ -1,7 +1,7 @@
 //! JSON Lines and JSON arrays. Each value is kept as the text that it was.
 
 mod document;
-mod shape;
+mod json_type;
 mod splitter;
 
 use std::borrow::Cow;
@@ -15,13 +15,13 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use self::document::{Holds, Member};
-pub(crate) use self::shape::Shape;
+pub(crate) use self::json_type::JsonType;
 use super::Clues;
 use super::batcher::Batcher;
 use super::source::{Source, is_blank};
-use crate::cards::excerpt;
+use crate::cells::literal::{Literal, rewrite_non_finite};
 use crate::cells::raw_json_field;
-use crate::literal::{Literal, rewrite_non_finite};
+use crate::hands::cards::excerpt;
 use crate::{Context, Error, Result, RowError};
 
 /// The column of a row that is not an object.
@@ -46,7 +46,7 @@ pub(super) enum Form {
 pub(super) struct Json {
     pub form: Form,
     pub rows: u64,
-    columns: IndexMap<String, Shape>,
+    columns: IndexMap<String, JsonType>,
 }
 
 /// The keys of a row, each with the JSON of its value.
@@ -174,14 +174,14 @@ impl Form {
 impl Json {
     /// Goes through the file to learn its columns.
     pub fn survey(source: &Source, form: Form) -> Result<Self> {
-        let mut columns: IndexMap<String, Shape> = IndexMap::new();
+        let mut columns: IndexMap<String, JsonType> = IndexMap::new();
         let mut rows = 0;
         form.each_row(source, |_, members, _| {
             rows += 1;
             for (usual, (key, value)) in members.iter().enumerate() {
                 let at = position(&columns, key, usual);
                 let at =
-                    at.unwrap_or_else(|| columns.insert_full(key.to_string(), Shape::Unknown).0);
+                    at.unwrap_or_else(|| columns.insert_full(key.to_string(), JsonType::Unknown).0);
                 columns[at].admit(value);
             }
             if columns.len() > MAX_KEYS { Break(()) } else { Continue(()) }
@@ -199,7 +199,7 @@ impl Json {
         Schema::new(self.columns.keys().map(|key| raw_json_field(key)).collect::<Vec<_>>()).into()
     }
 
-    pub fn shapes(&self) -> Vec<Option<Shape>> {
+    pub fn json_types(&self) -> Vec<Option<JsonType>> {
         self.columns.values().cloned().map(Some).collect()
     }
 
@@ -228,7 +228,7 @@ impl Json {
 }
 
 /// Nearly every row has its keys in the `usual` order, which spares hashing them.
-fn position(columns: &IndexMap<String, Shape>, key: &str, usual: usize) -> Option<usize> {
+fn position(columns: &IndexMap<String, JsonType>, key: &str, usual: usize) -> Option<usize> {
     let is_usual = columns.get_index(usual).is_some_and(|(name, _)| name == key);
     if is_usual { Some(usual) } else { columns.get_index_of(key) }
 }

@@ -1,12 +1,13 @@
 //! Cuts a JSON array or object into its values as the bytes go by.
-//!
-//! A JSON library would stop the whole file at the first `NaN`. Each value is checked on its own.
+//! Each value is then checked on its own.
 
 use std::io::{self, BufRead};
 
+use crate::cells::scanner::Scanner;
+
 pub(super) struct Splitter<R> {
     reader: R,
-    /// Of the next byte, from 1.
+    /// The line of the next byte, from 1.
     line: u64,
 }
 
@@ -58,28 +59,13 @@ impl<R: BufRead> Splitter<R> {
     pub fn value(&mut self, value: &mut Vec<u8>) -> io::Result<()> {
         self.peek()?;
         value.clear();
-        let (mut depth, mut in_string, mut is_escaped) = (0_usize, false, false);
-        let mut is_past_the_end = |byte: &u8| {
-            match byte {
-                _ if is_escaped => is_escaped = false,
-                b'\\' if in_string => is_escaped = true,
-                b'"' => in_string = !in_string,
-                _ if in_string => {}
-                b',' | b':' | b']' | b'}' | b' ' | b'\t' | b'\r' | b'\n' if depth == 0 => {
-                    return true;
-                }
-                b'[' | b'{' => depth += 1,
-                b']' | b'}' => depth -= 1,
-                _ => {}
-            }
-            false
-        };
+        let mut scanner = Scanner::default();
         loop {
             let bytes = self.reader.fill_buf()?;
             if bytes.is_empty() {
                 return Err(self.broken("the file ends early, in the value that starts"));
             }
-            let end = bytes.iter().position(&mut is_past_the_end);
+            let end = scanner.end_in(bytes);
             let length = end.unwrap_or(bytes.len());
             value.extend(&bytes[..length]);
             self.reader.consume(length);

@@ -4,7 +4,7 @@ use std::io::{Result, Write};
 
 use super::Align::{Left, Right};
 use super::{row, write_grid};
-use crate::operations::compare::{Comparison, Difference};
+use crate::operations::stored::compare::{Comparison, Difference};
 use crate::words::{counted, grouped};
 
 pub fn comparison(out: &mut dyn Write, comparison: &Comparison) -> Result<()> {

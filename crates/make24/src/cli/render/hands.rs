@@ -7,12 +7,13 @@ use make24_core::Rules;
 use super::Align::{Left, Right};
 use super::{Grid, row, write_grid};
 use crate::operations::construct::Constructed;
-use crate::operations::moves::{JudgedMove, Moves};
-use crate::operations::reach::Values;
-use crate::operations::targets::{TargetTally, ranges};
+use crate::operations::one_hand::moves::{JudgedMove, Moves};
+use crate::operations::one_hand::reach::Values;
+use crate::operations::one_hand::targets::TargetTally;
 use crate::operations::{Failure, Result};
 use crate::words::{counted, grouped};
 use crate::{Reached, Solution, Solved};
+use make24_census::ranges_text;
 
 pub struct Style<'r> {
     pub rules: &'r Rules,
@@ -76,7 +77,7 @@ pub fn tally_lines(tally: &TargetTally) -> Vec<String> {
         counted(tally.targets, "target")
     );
     let missed = (!tally.missed.is_empty())
-        .then(|| format!("missed: {}", ranges(&tally.missed).replace(',', ", ")));
+        .then(|| format!("missed: {}", ranges_text(&tally.missed).replace(',', ", ")));
     [made].into_iter().chain(missed).collect()
 }
 

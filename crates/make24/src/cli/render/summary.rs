@@ -6,8 +6,8 @@ use make24_census::{Rate, Rates};
 
 use super::Align::{Left, Right};
 use super::{census, row, write_grid};
-use crate::operations::rates::{RateRow, RateTable};
-use crate::operations::summary::{Bin, Described, HandTotal, Hard, Ranking};
+use crate::operations::stored::rates::{RateRow, RateTable};
+use crate::operations::stored::summary::{Bin, Described, HandTotal, Hard, Ranking};
 use crate::operations::totals::CensusTotals;
 use crate::words::grouped;
 

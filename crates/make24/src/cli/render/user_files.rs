@@ -7,13 +7,13 @@ use serde::Serialize;
 
 use crate::Verdict;
 use crate::operations::grader::Traced;
-use crate::operations::turning_point::TurningPoint;
+use crate::operations::grader::TurningPoint;
 use crate::operations::user_files::{Agreement, Annotated, Extended, Graded, Score};
 use crate::words::{counted, grouped};
 
 /// What a command found in a table.
 pub trait Findings {
-    /// As the middle of a line.
+    /// The findings as the middle of a line.
     fn phrase(&self) -> String;
 
     /// The lines that follow that one.

@@ -5,34 +5,17 @@ mod cases;
 
 use make24_census::check_budget;
 use make24_core::{Binary, Card, Expression, Fraction, Ops, Rules, Token};
-use make24_tables::{CardError, Letters, parse_cards};
+use make24_tables::{Letters, parse_cards};
 use serde::Serialize;
 
 use self::cases::{lemma, nudge, open_case, papers_case};
 use super::Job;
+use crate::operations::failure::ConstructError;
 
 const LEAST_CARDS: usize = 9;
 /// What one card takes from its text to the expression's, and with the steps in words.
 const BYTES_PER_CARD: usize = 300;
 const EXPLAINED_BYTES_PER_CARD: usize = 400;
-
-/// Why there is no construction for some cards.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum ConstructError {
-    #[error("{0}; `construct` takes 1..10, and `make24 solve` any hand")]
-    Unreadable(CardError),
-    #[error(
-        "the construction needs {LEAST_CARDS} or more cards, not {0}; `make24 solve` takes any hand"
-    )]
-    TooFew(usize),
-    #[error(
-        "the construction takes cards of 1..10, not {0}; `make24 solve` takes any hand, and --deck faces-one reads J, Q and K as 1"
-    )]
-    OutOfRange(u64),
-    #[error("the construction takes cards of 1..10, not {0}; `make24 solve` takes any hand")]
-    NotNatural(Fraction),
-}
 
 /// The result of `construct`.
 #[derive(Serialize)]
@@ -96,7 +79,7 @@ struct Piles {
 
 pub(crate) fn construct(cards: &[u64], explain: bool) -> Result<Construction, ConstructError> {
     if cards.len() < LEAST_CARDS {
-        return Err(ConstructError::TooFew(cards.len()));
+        return Err(ConstructError::TooFew { least: LEAST_CARDS, given: cards.len() });
     }
     if let Some(&card) = cards.iter().find(|card| !(1..=10).contains(*card)) {
         return Err(ConstructError::OutOfRange(card));

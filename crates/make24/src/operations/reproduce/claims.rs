@@ -59,7 +59,7 @@ impl Value {
         digits.parse().map_or(Self::Text(digits), Self::Count)
     }
 
-    /// Those of a list; otherwise none.
+    /// The items of a list. Any other value has none.
     pub fn items(&self) -> &[String] {
         if let Self::List(items) = self { items } else { &[] }
     }
@@ -77,7 +77,7 @@ pub(super) struct Claim {
     pub game: Spelling,
     /// The game to compare with.
     pub other: Option<Spelling>,
-    /// Only these hands, in which a card may be a range.
+    /// The claim is about these hands alone. A card may be a range.
     pub hands: Option<Vec<String>>,
     pub expression: Option<String>,
     pub limit: Option<u64>,
@@ -123,7 +123,7 @@ impl Claims {
             }
         })?;
         for worked in std::mem::take(&mut claims.worked) {
-            let target = worked.game.resolve()?.single_target()?.to_integer();
+            let target = worked.game.resolve()?.single_target()?;
             claims.claim.extend(worked.expressions.into_iter().map(|(hand, expression)| Claim {
                 id: expression.clone(),
                 says: format!("the worked expression {expression} makes {target} from {hand}"),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use make24_census::{
     Census, Column, Columns, Destination, Game, Request, Rows, Shortage, Silent, Spelling, Summary,
 };
-use make24_core::{Hands, counts_fit, hand_text, written_expressions};
+use make24_core::{Multisets, counts_fit, hand_text, written_expressions};
 
 use super::ClaimError;
 use super::claims::{Claim, Measure, Value};
@@ -42,7 +42,7 @@ impl<'a> Measurer<'a> {
         row_bytes: usize,
         pick: impl Fn(&Rows<'_>) -> Vec<T> + Sync + Send,
     ) -> Result<(Summary, Vec<T>)> {
-        let rows = Hands::new(game.deck.clone(), game.cards).count(game.cards) as f64
+        let rows = Multisets::new(game.deck.clone(), game.cards).count(game.cards) as f64
             * game.targets.len() as f64;
         // The list grows by doubling, and may stand beside another game's.
         let kept_bytes = self.held_bytes() as f64 + 4.0 * rows * row_bytes as f64;
@@ -160,15 +160,20 @@ impl<'a> Measurer<'a> {
             }
             Measure::Threshold => {
                 game.single_target()?;
-                let found = threshold::find(game, None, 0, Job { progress: &Silent, ..self.job })?
-                    .remove(0);
+                let found = threshold::find(
+                    &game.for_given_hands(),
+                    None,
+                    0,
+                    Job { progress: &Silent, ..self.job },
+                )?
+                .remove(0);
                 if found.lacked_memory {
                     return Err(Shortage::unknown("it", self.job.resources).into());
                 }
                 found.threshold.map_or(Value::Text("none found".into()), Value::count)
             }
             Measure::ConstructionGaps => {
-                let hands = Hands::new(game.deck.clone(), game.cards);
+                let hands = Multisets::new(game.deck.clone(), game.cards);
                 let gaps = hands
                     .iter(game.cards)
                     .map(|hand| Ok(construct(&hand, false)?.gap))

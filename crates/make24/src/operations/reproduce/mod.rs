@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use make24_census::Shortage;
-use make24_core::{Error, hand_text};
+use make24_core::Error;
 use make24_tables::Context;
 use serde::Serialize;
 
@@ -16,38 +16,9 @@ pub use self::claims::Value;
 use self::claims::{Claim, Claims, Measure};
 use self::measure::Measurer;
 use super::{Failure, Job, Result};
+use crate::operations::failure::ClaimError;
 
 const BUILT_IN: &str = include_str!("../../../claims.toml");
-
-/// Why some claims cannot be recomputed.
-#[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum ClaimError {
-    #[error("{file} line {line}: {cause}")]
-    Syntax { file: String, line: usize, cause: String },
-    #[error("no claim matches; `make24 reproduce` lists them")]
-    NoneMatches,
-    #[error("no claim matches but slow ones, which need --all; `make24 reproduce` lists them")]
-    OnlySlowOnesMatch,
-    #[error("this measure needs `{0}`")]
-    Lacks(&'static str),
-    #[error("`hands` may stand for {0} hands at most; describe a deck in `game`")]
-    TooManyHands(usize),
-    #[error("`other` must have the same hands and targets as `game`, and differ in its rules")]
-    OtherHands,
-    #[error("the written expressions of this game depend on the hand, or pass 64 bits")]
-    WrittenVaries,
-    #[error("this measure takes one hand, not {0}")]
-    NotOneHand(usize),
-    #[error("this measure is of a whole census; leave out `hands`")]
-    OfWholeCensus,
-    #[error("{} is not a solvable hand of the game", hand_text(.0))]
-    NotRanked(Vec<u64>),
-    #[error("there are no deals with unlimited copies")]
-    NoDeals,
-    #[error("a claim takes cards that a deck could hold, and {0} has a negative one or a fraction")]
-    NotOfADeck(String),
-}
 
 /// How a claim came out. docs/reproduce.md explains each.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,7 +40,7 @@ impl ClaimVerdict {
         }
     }
 
-    /// As reports give it.
+    /// The verdict as reports give it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Match => "match",

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use make24_census::{Column, Game, GivenHands, PlanError, Shortage, parse_range};
 use make24_check::{Enumerator, Reason, Tree, judge_witness};
-use make24_core::{Exact, Hands, Outcome, Solver, Wanted, check_size, hand_text, naturals};
+use make24_core::{Exact, Multisets, Outcome, Solver, Wanted, check_size, hand_text, naturals};
 use make24_tables::parse_cards;
 use num_traits::Signed;
 
@@ -179,7 +179,7 @@ impl Measurer<'_> {
         let (_, scores) = self.census(game, columns, size_of::<Option<[f64; 2]>>(), |rows| {
             rows.outcomes.iter().map(|row| Some([row.difficulty?, row.complexity?])).collect()
         })?;
-        let ids = Hands::new(game.deck.clone(), game.cards);
+        let ids = Multisets::new(game.deck.clone(), game.cards);
         let line = |hand: &Vec<u64>| {
             let id =
                 Some(hand).filter(|hand| hand.len() == game.cards).and_then(|hand| ids.rank(hand));

@@ -3,8 +3,9 @@
 use std::ops::ControlFlow::Continue;
 use std::path::PathBuf;
 
-use make24_census::{Excluded, Game, Shortage, check_budget};
+use make24_census::{Game, Shortage, check_budget};
 use make24_core::naturals;
+use make24_sample::Excluded;
 use make24_tables::{ColumnChoices, FileChoices, HandStyle, PuzzleColumns, Sought, Table};
 
 use crate::operations::{Failure, Job, Result, hand_style};

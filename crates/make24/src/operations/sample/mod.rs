@@ -9,9 +9,9 @@ use std::path::Path;
 
 use arrow_array::RecordBatch;
 use indexmap::IndexMap;
-use make24_census::{
-    Arrangement, End, GameOption, Recipe, Sample, SampleError, SampleRequest, Shortage, Shortfall,
-    Spelling,
+use make24_census::{GameOption, Shortage, Spelling};
+use make24_sample::{
+    Arrangement, End, Sample, SampleError, SampleOptions, SampleRequest, Shortfall,
 };
 use make24_store::{Derivation, Derived};
 use make24_tables::{TableWriter, Worksheet};
@@ -74,7 +74,7 @@ fn shortfall_note(Shortfall { starved, found, end }: &Shortfall) -> String {
 
 impl Sampler {
     /// `cards` in `game` may be a list of sizes.
-    pub fn new(puzzles: usize, game: &Spelling, recipe: Recipe) -> Result<Self> {
+    pub fn new(puzzles: usize, game: &Spelling, recipe: SampleOptions) -> Result<Self> {
         let (games, seed) = (game.resolve_each_size()?, recipe.seed().unwrap_or_else(fresh_seed));
         let request =
             SampleRequest { games, puzzles, recipe, seed, arrangement: Arrangement::Shuffled };
@@ -168,7 +168,7 @@ impl Sampler {
         Ok(Sampled { path: out.map(|path| path.display().to_string()), ..sampled })
     }
 
-    /// Its rows, in at least one batch.
+    /// The sample's rows, in at least one batch.
     pub fn collect(&self, job: Job<'_>) -> Result<(Vec<RecordBatch>, Sampled)> {
         let rows = self.request.puzzles.min(self.request.most_puzzles());
         let mut batches = Vec::new();

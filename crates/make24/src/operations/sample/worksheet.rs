@@ -6,8 +6,9 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_array::{ArrayRef, Int64Array, RecordBatch, StringArray, new_null_array};
 use arrow_schema::DataType;
-use make24_census::{Audience, Column, SampleRequest, rules_in_words};
+use make24_census::{Audience, Column, rules_in_words};
 use make24_core::hand_text;
+use make24_sample::SampleRequest;
 use make24_tables::Page;
 
 /// Widths, in digits.
@@ -29,13 +30,13 @@ type Shown<'b> = (&'b str, ArrayRef, usize);
 
 pub(super) struct Handout<'r> {
     request: &'r SampleRequest,
-    /// That have been handed out.
+    /// How many puzzles have been handed out.
     puzzles: i64,
     /// The level of the page that is being filled.
     level: Option<i64>,
 }
 
-/// With the signs that are taught in school.
+/// A witness with the signs that are taught in school.
 fn answer(witness: Option<&str>) -> String {
     witness.map_or("no solution".into(), |witness| {
         let spaced =
@@ -45,7 +46,7 @@ fn answer(witness: Option<&str>) -> String {
     })
 }
 
-/// Likewise a chain of steps, whose fractions stay as they are.
+/// A chain of steps with the signs that are taught in school. Its fractions stay as they are.
 fn steps(chain: &str) -> String {
     chain.replace(" * ", " × ").replace(" / ", " ÷ ").replace('-', "−")
 }

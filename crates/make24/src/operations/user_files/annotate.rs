@@ -6,14 +6,14 @@ use std::sync::Arc;
 use arrow_array::{Array, ArrayRef, make_array};
 use arrow_buffer::NullBuffer;
 use make24_census::{
-    Answers, Column, ColumnRequest, Columns, Game, GivenHands, Hand, OptionError, PlanError,
-    Progress, PuzzleSolver, Rows, Targets,
+    Analysis, Column, ColumnRequest, Columns, GivenGame, GivenHands, Hand, OptionError, PlanError,
+    Progress, PuzzleSolver, RowTargets, Rows,
 };
 use make24_core::{
-    Cancel, Error, Fraction, Hands, MAX_CARDS, Numbering, Outcome, Solver, Wanted, check_size,
+    Cancel, Error, HandIds, MAX_CARDS, Multisets, Outcome, Puzzle, Solver, Wanted, check_size,
     hand_text, whole,
 };
-use make24_tables::{AnswerReader, Batch, DistinctLines};
+use make24_tables::{AnswerReader, Batch, DistinctLines, PuzzleRow};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -21,7 +21,7 @@ use super::{Appender, BadRow, NewColumns, Planning, Slot};
 use crate::operations::{Job, Result};
 use crate::words::counted;
 
-/// Of the free memory. The rest is for counting duplicates.
+/// The solvers' share of the free memory. The rest is for counting duplicates.
 const SOLVER_SHARE: f64 = 0.75;
 /// The hands whose times stand for the whole table's.
 const TIMED_HANDS: usize = 64;
@@ -34,7 +34,7 @@ const COUNTED: [Column; 4] =
 /// The value of `--columns`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct AnnotateColumns {
-    /// Those that a census has too.
+    /// The columns that a census has too.
     pub of_census: ColumnRequest,
     /// Whether `steps` is among them.
     pub has_steps: bool,
@@ -68,7 +68,7 @@ pub struct Annotated {
 /// Adds census columns.
 pub struct Annotator {
     solvers: Solvers,
-    /// Those that are solved for, which with `steps` include the witness.
+    /// The columns that are solved for, which with `steps` include the witness.
     columns: Columns,
     written: Columns,
     has_steps: bool,
@@ -82,52 +82,57 @@ pub struct Annotator {
 
 /// What solves the hands of one game.
 struct Solvers {
-    game: Game,
+    game: GivenGame,
     solver: PuzzleSolver,
-    /// For the hands that are slow to count, unless the user has named the columns.
+    /// The solver of the hands that are slow to count, unless the user has named the columns.
     witness_solver: Option<Solver>,
-    /// Where `hand_id` is wanted.
-    numbering: Option<Numbering>,
+    /// The ids of hands, if `hand_id` is wanted.
+    hand_ids: Option<HandIds>,
 }
 
-/// What is left for solving beside the table, and beside the numbering that `hand_id` takes.
-fn budget<'r>(game: &Game, columns: Columns, table_bytes: usize, job: Job<'r>) -> GivenHands<'r> {
-    let numbering_bytes =
-        if columns.contains(Column::HandId) { Hands::bytes(&game.deck, MAX_CARDS) } else { 0 };
-    GivenHands::new(game, job.resources, table_bytes + numbering_bytes)
+/// What is left for solving beside the table, and beside the hand_ids that `hand_id` takes.
+fn budget<'r>(
+    game: &GivenGame,
+    columns: Columns,
+    table_bytes: usize,
+    job: Job<'r>,
+) -> GivenHands<'r> {
+    let hand_ids_bytes =
+        if columns.contains(Column::HandId) { Multisets::bytes(&game.deck, MAX_CARDS) } else { 0 };
+    GivenHands::new(game, job.resources, table_bytes + hand_ids_bytes)
 }
 
 impl Solvers {
-    fn new(game: &Game, columns: Columns, may_skip_counts: bool, budget: &GivenHands<'_>) -> Self {
+    fn new(
+        game: &GivenGame,
+        columns: Columns,
+        may_skip_counts: bool,
+        budget: &GivenHands<'_>,
+    ) -> Self {
         Self {
             game: game.clone(),
             solver: budget.puzzle_solver(columns, SOLVER_SHARE),
             witness_solver: may_skip_counts
                 .then(|| budget.lone_solver(Wanted::WITNESS, SOLVER_SHARE)),
-            numbering: columns
+            hand_ids: columns
                 .contains(Column::HandId)
-                .then(|| Numbering::new(game.deck.clone(), MAX_CARDS, game.rules.order)),
+                .then(|| HandIds::new(game.deck.clone(), MAX_CARDS, game.rules.order)),
         }
     }
 }
 
 impl Annotator {
-    fn is_left_uncounted(&self, cards: &[Fraction], target: Fraction) -> bool {
+    fn is_left_uncounted(&self, puzzle: &Puzzle) -> bool {
         self.solvers.witness_solver.is_some()
-            && GivenHands::is_slow(
-                &self.solvers.game.rules,
-                Column::needs(self.columns),
-                cards,
-                target,
-            )
+            && GivenHands::is_slow(&self.solvers.game.rules, Column::needs(self.columns), puzzle)
     }
 
     fn solve(
         &self,
-        cards: &[Fraction],
-        target: Fraction,
+        puzzle: &Puzzle,
         is_counted: bool,
-    ) -> std::result::Result<(Outcome, Answers), BadRow> {
+    ) -> std::result::Result<(Outcome, Analysis), BadRow> {
+        let Puzzle { cards, target } = puzzle;
         let wanted = if is_counted { Column::needs(self.columns) } else { Wanted::WITNESS };
         check_size(&self.solvers.game.rules, wanted, cards.len()).map_err(PlanError::from)?;
         let stopped = |cause| {
@@ -136,9 +141,9 @@ impl Annotator {
         };
         let solved = match self.solvers.witness_solver.as_ref().filter(|_| !is_counted) {
             Some(solver) => {
-                solver.solve(cards, &[target]).map(|mut all| (all.remove(0), Answers::default()))
+                solver.solve(cards, &[*target]).map(|mut all| (all.remove(0), Analysis::default()))
             }
-            None => self.solvers.solver.solve(cards, target),
+            None => self.solvers.solver.solve(puzzle),
         };
         solved.map_err(stopped)
     }
@@ -158,27 +163,21 @@ impl Appender for Annotator {
         job: Job<'_>,
     ) -> Result<Self> {
         let Planning { game, first, rows, .. } = &plan;
-        let most_cards = first.iter().map(|(cards, _)| cards.len()).max().unwrap_or(0);
+        let most_cards = first.iter().map(|puzzle| puzzle.cards.len()).max().unwrap_or(0);
         let written = request.for_given_hands(most_cards, job.progress)?;
         let columns = written | Columns::from_iter(has_steps.then_some(Column::Witness));
         let may_skip_counts = request == ColumnRequest::Default;
-        let wanted = |cards: &[Fraction], target| {
+        let wanted = |puzzle: &Puzzle| {
             let all = Column::needs(columns);
-            let is_skipped =
-                may_skip_counts && GivenHands::is_slow(&game.rules, all, cards, target);
+            let is_skipped = may_skip_counts && GivenHands::is_slow(&game.rules, all, puzzle);
             if is_skipped { Wanted::WITNESS } else { all }
         };
         let budget = budget(game, columns, plan.table_bytes, job);
-        let searches = first.iter().map(|(cards, target)| {
-            budget.ample_search_bytes(wanted(cards, *target), cards, *target)
-        });
+        let searches = first.iter().map(|puzzle| budget.ample_search_bytes(wanted(puzzle), puzzle));
         budget.check("annotating", || searches.fold(0.0, f64::max) / SOLVER_SHARE)?;
 
         let timed: Vec<_> = first.iter().step_by(1 + first.len() / TIMED_HANDS).collect();
-        let seconds: f64 = timed
-            .iter()
-            .map(|(cards, target)| budget.seconds(wanted(cards, *target), cards, *target))
-            .sum();
+        let seconds: f64 = timed.iter().map(|puzzle| budget.seconds(wanted(puzzle), puzzle)).sum();
         let seconds = seconds * *rows as f64 / timed.len().max(1) as f64;
         job.progress.announce(seconds);
         job.progress.phase("solving rows", seconds);
@@ -198,48 +197,44 @@ impl Appender for Annotator {
         })
     }
 
-    fn switch_to(&mut self, game: &Game, table_bytes: usize, job: Job<'_>) {
+    fn switch_to(&mut self, game: &GivenGame, table_bytes: usize, job: Job<'_>) {
         let (budget, may_skip_counts) =
             (budget(game, self.columns, table_bytes, job), self.solvers.witness_solver.is_some());
         self.solvers = Solvers::new(game, self.columns, may_skip_counts, &budget);
     }
 
     fn append(&mut self, slots: &mut [Slot<'_>], _: &Batch) -> Result<NewColumns> {
-        let is_counted = |slot: &Slot<'_>| {
-            !slot.as_ref().is_ok_and(|puzzle| self.is_left_uncounted(&puzzle.cards, puzzle.target))
-        };
+        let is_counted =
+            |slot: &Slot<'_>| !slot.as_ref().is_ok_and(|row| self.is_left_uncounted(&row.puzzle));
         let counted: Vec<bool> = slots.par_iter().map(is_counted).collect();
         let solve = |(slot, &is_counted): (&mut Slot<'_>, &bool)| {
-            let puzzle = slot.as_ref().ok()?;
-            self.solve(&puzzle.cards, puzzle.target, is_counted)
-                .map_err(|bad| *slot = Err(bad))
-                .ok()
+            self.solve(&slot.as_ref().ok()?.puzzle, is_counted).map_err(|bad| *slot = Err(bad)).ok()
         };
-        let (outcomes, answers): (Vec<Outcome>, Vec<Answers>) =
+        let (outcomes, analyses): (Vec<Outcome>, Vec<Analysis>) =
             slots.par_iter_mut().zip(&counted).map(|row| solve(row).unwrap_or_default()).unzip();
         self.cancel.check()?;
 
         for ((slot, outcome), is_counted) in slots.iter().zip(&outcomes).zip(&counted) {
-            let Ok(puzzle) = slot else { continue };
+            let Ok(PuzzleRow { puzzle, .. }) = slot else { continue };
             self.uncounted_rows += u64::from(!is_counted);
             self.found.solvable += u64::from(outcome.solvable);
             self.found.unsolvable += u64::from(!outcome.solvable);
             self.seen.insert(format!("{}={}", hand_text(&puzzle.cards), puzzle.target))?;
         }
-        let puzzles = || slots.iter().map(|slot| slot.as_ref().ok());
+        let puzzles = || slots.iter().map(|slot| Some(&slot.as_ref().ok()?.puzzle));
         let rows = Rows {
             game: &self.solvers.game,
             hands: puzzles()
                 .map(|puzzle| {
                     puzzle
-                        .map(|puzzle| Hand::given(&puzzle.cards, self.solvers.numbering.as_ref()))
+                        .map(|puzzle| Hand::given(&puzzle.cards, self.solvers.hand_ids.as_ref()))
                         .unwrap_or_default()
                 })
                 .collect(),
-            targets: Targets::OneEach(puzzles().map(|puzzle| whole(puzzle?.target)).collect()),
+            targets: RowTargets::OneEach(puzzles().map(|puzzle| whole(puzzle?.target)).collect()),
             solvable: outcomes.iter().map(|outcome| outcome.solvable).collect(),
             outcomes,
-            answers,
+            analyses,
         };
         let columns = Vec::from_iter(self.written).into_par_iter();
         let counted = NullBuffer::from(counted);

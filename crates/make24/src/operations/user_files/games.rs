@@ -2,46 +2,35 @@
 //! metadata of a file that make24 wrote.
 
 use arrow_schema::Schema;
-use make24_census::{Game, GameError, GameOptions};
+use make24_census::{GameError, GameOptions, GivenGame};
 use make24_store::stored_game;
 use make24_tables::{RowStyle, excerpt};
 
+use crate::operations::failure::BadGame;
 use crate::operations::{Failure, Result, hand_style};
-
-/// Why a row's `game` cell gives no game. Each holds the start of the cell, quoted.
-#[derive(Clone, Debug, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum BadGame {
-    #[error("the game {cell} cannot be read: {cause}")]
-    Unreadable { cell: String, cause: String },
-    #[error(
-        "the game {0} was cut short when it was written; give --game and the options of its rules"
-    )]
-    Cut(String),
-}
 
 /// The user's options, over the game that a file names.
 #[derive(Clone)]
 pub struct Games {
     options: GameOptions,
     /// The file's own, unless `--game` replaces it.
-    stored: Option<Game>,
+    stored: Option<GivenGame>,
     /// The game of a row that names none.
-    pub usual: Game,
+    pub usual: GivenGame,
 }
 
 impl Games {
     /// # Errors
     ///
     /// If the options do not fit `stored`, or give no game.
-    pub fn new(options: &GameOptions, stored: Option<Game>) -> Result<Self> {
+    pub fn new(options: &GameOptions, stored: Option<GivenGame>) -> Result<Self> {
         let usual = stored
             .as_ref()
             .map_or_else(|| options.resolve_for_any_size(), |game| options.resolve_over(game))?;
         Ok(Self { options: options.clone(), stored, usual })
     }
 
-    /// For the file that has this schema.
+    /// The games of the file that has this schema.
     ///
     /// # Errors
     ///
@@ -57,21 +46,21 @@ impl Games {
     }
 
     /// The game of a row whose `game` cell is `label`, which may be empty.
-    pub fn of_row(&self, label: &str) -> std::result::Result<Game, BadGame> {
+    pub fn of_row(&self, label: &str) -> std::result::Result<GivenGame, BadGame> {
         if label.trim().is_empty()
             || self.options.has_preset()
-            || (self.is_stored() && Game::is_cut(label))
+            || (self.is_stored() && GivenGame::is_cut(label))
         {
             return Ok(self.usual.clone());
         }
-        if Game::is_cut(label) {
+        if GivenGame::is_cut(label) {
             return Err(BadGame::Cut(excerpt(label)));
         }
         let unreadable = |cause: GameError| BadGame::Unreadable {
             cell: excerpt(label),
             cause: cause.to_string(),
         };
-        Game::from_label(label)
+        GivenGame::from_label(label)
             .and_then(|game| self.options.resolve_over(&game))
             .map_err(unreadable)
     }
@@ -79,8 +68,9 @@ impl Games {
     /// Says that the game is the file's, unless that changes nothing.
     pub fn note(&self) -> Option<String> {
         let by_options = self.options.resolve_for_any_size().ok();
-        let is_same =
-            |game: &Game| is_played_alike(game, &self.usual) && game.targets == self.usual.targets;
+        let is_same = |game: &GivenGame| {
+            is_played_alike(game, &self.usual) && game.targets == self.usual.targets
+        };
         self.stored.as_ref().filter(|_| !by_options.as_ref().is_some_and(is_same))?;
         // Hands of any size are taken.
         let label = self.usual.label().replacen(&format!("--cards {} ", self.usual.cards), "", 1);
@@ -89,11 +79,11 @@ impl Games {
 }
 
 /// Whether a hand and its target get the same results in both games.
-pub(super) fn is_played_alike(a: &Game, b: &Game) -> bool {
+pub(super) fn is_played_alike(a: &GivenGame, b: &GivenGame) -> bool {
     (a.rules, &a.deck, a.letters) == (b.rules, &b.deck, b.letters)
 }
 
 /// How the rows of `game` are read.
-pub(super) fn row_style(game: &Game) -> RowStyle {
+pub(super) fn row_style(game: &GivenGame) -> RowStyle {
     RowStyle { hand: hand_style(game), target: game.single_target().ok() }
 }

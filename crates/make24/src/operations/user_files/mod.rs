@@ -9,18 +9,19 @@ mod rewards;
 use std::path::{Path, PathBuf};
 
 use arrow_array::{ArrayRef, RecordBatch};
-use make24_census::{Game, GameOptions, PlanError, Progress};
+use make24_census::{GameOptions, GivenGame, PlanError, Progress};
+use make24_core::Puzzle;
 use make24_tables::{
-    AnswerReader, Batch, ColumnChoices, FileChoices, Fraction, Layout, Puzzle, RowError, Sought,
-    Table, TableWriter, with_columns,
+    AnswerReader, Batch, ColumnChoices, FileChoices, Layout, PuzzleRow, RowError, Sought, Table,
+    TableWriter, with_columns,
 };
 use serde::Serialize;
 
 pub use self::annotate::{AnnotateColumns, Annotated, Annotator};
-pub use self::games::BadGame;
-pub use self::grade::{Agreement, GradeColumns, Graded, Grading, Marker, Score, UnknownColumn};
+pub use self::grade::{Agreement, GradeColumns, Graded, Grading, Marker, Score};
 use self::pipeline::Pipeline;
 pub use self::rewards::{Rewarder, game_of_file};
+use super::failure::BadGame;
 use super::grader::Undecided;
 use super::{Job, Result, hand_style};
 
@@ -41,7 +42,7 @@ pub enum BadRow {
 }
 
 /// One row's puzzle, or why it has none.
-pub type Slot<'b> = std::result::Result<Puzzle<'b>, BadRow>;
+pub type Slot<'b> = std::result::Result<PuzzleRow<'b>, BadRow>;
 
 /// Columns with their names.
 pub type NewColumns = Vec<(&'static str, ArrayRef)>;
@@ -50,7 +51,7 @@ pub type NewColumns = Vec<(&'static str, ArrayRef)>;
 pub trait Appender: Send + Sized {
     /// What the user chose for it.
     type Options;
-    /// What it found over all rows.
+    /// What the appender found over all rows.
     type Findings: Serialize;
 
     /// How a row's answers are read, if it has any.
@@ -60,23 +61,23 @@ pub trait Appender: Send + Sized {
     fn plan(options: Self::Options, plan: Planning<'_>, job: Job<'_>) -> Result<Self>;
 
     /// Plays the rows that follow under other rules. Only one game's solver is held at a time.
-    fn switch_to(&mut self, game: &Game, table_bytes: usize, job: Job<'_>);
+    fn switch_to(&mut self, game: &GivenGame, table_bytes: usize, job: Job<'_>);
 
     /// The new columns of some rows of `batch`. A puzzle that turns out to be bad is replaced by its
     /// error.
     fn append(&mut self, slots: &mut [Slot<'_>], batch: &Batch) -> Result<NewColumns>;
 
-    /// Once every row has been through.
+    /// Gives the findings, once every row has been through.
     fn conclude(self, progress: &dyn Progress) -> Result<Self::Findings>;
 }
 
 /// What an [`Appender`] knows of a table before it starts.
 pub struct Planning<'a> {
     /// The game of the first row.
-    game: &'a Game,
+    game: &'a GivenGame,
     layout: &'a Layout,
     /// The puzzles of the first rows.
-    first: Vec<(Vec<Fraction>, Fraction)>,
+    first: Vec<Puzzle>,
     rows: u64,
     /// What reading and writing it take.
     table_bytes: usize,
@@ -109,13 +110,13 @@ impl Reading {
         Ok(Self { options, choices, puzzles: None })
     }
 
-    fn sought(&self, game: &Game, answers: Option<AnswerReader>) -> Sought<'_> {
+    fn sought(&self, game: &GivenGame, answers: Option<AnswerReader>) -> Sought<'_> {
         Sought {
             choices: &self.choices,
             fixed_target: self.options.has_target(),
             answers,
             style: hand_style(game),
-            is_game: Game::is_label,
+            is_game: GivenGame::is_label,
             is_record: false,
         }
     }

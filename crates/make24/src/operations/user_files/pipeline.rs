@@ -11,7 +11,7 @@ use arrow_array::{ArrayRef, RecordBatch, StringArray};
 use arrow_schema::{Field, Schema, SchemaRef};
 use arrow_select::interleave::interleave;
 use indexmap::IndexMap;
-use make24_census::{Game, check_budget};
+use make24_census::{GivenGame, check_budget};
 use make24_tables::{AnswerError, Batch, Join, Layout, RowError, Table, free_name};
 use rayon::prelude::*;
 
@@ -25,7 +25,7 @@ const NAMED_ERRORS: u64 = 20;
 /// A batch of rows as it is read, as puzzles, with its new columns, and encoded. Fitted to the peak
 /// memory of `grade`.
 const BATCH_BYTES: usize = 30_000_000;
-/// As many rows as this tell an appender what the hands are like.
+/// This many rows tell an appender what the hands are like.
 const FIRST_ROWS: usize = 8_192;
 
 /// Reads each row under its own game.
@@ -108,7 +108,7 @@ impl<'a> Rows<'a> {
         batch: &'b Batch,
         label: &str,
         rows: &[usize],
-    ) -> Result<(Option<Game>, Vec<Slot<'b>>)> {
+    ) -> Result<(Option<GivenGame>, Vec<Slot<'b>>)> {
         let game = match self.games.of_row(label) {
             Ok(game) => game,
             Err(cause) => {
@@ -159,7 +159,7 @@ pub(super) struct Pipeline<'a, A> {
     rows: Rows<'a>,
     appender: A,
     /// The game that the appender is set to.
-    game: Game,
+    game: GivenGame,
     /// What reading and writing the table take.
     table_bytes: usize,
     job: Job<'a>,
@@ -190,9 +190,7 @@ impl<'a, A: Appender> Pipeline<'a, A> {
                     refuse_lists(&slots)?;
                     first_game = first_game.take().or(game);
                     seen += slots.len();
-                    first.extend(
-                        slots.into_iter().flatten().map(|puzzle| (puzzle.cards, puzzle.target)),
-                    );
+                    first.extend(slots.into_iter().flatten().map(|row| row.puzzle));
                 }
                 Ok(if seen == FIRST_ROWS || has_answers { Break(()) } else { Continue(()) })
             })
@@ -258,10 +256,10 @@ impl<'a, A: Appender> Pipeline<'a, A> {
         let short = slots
             .iter()
             .flatten()
-            .find(|puzzle| self.rows.layout.puzzles.is_short(puzzle.cards.len()));
-        if let Some(puzzle) = short.filter(|_| !self.has_short_hands) {
+            .find(|row| self.rows.layout.puzzles.is_short(row.puzzle.cards.len()));
+        if let Some(row) = short.filter(|_| !self.has_short_hands) {
             self.has_short_hands = true;
-            let place = batch.place_of(puzzle.row);
+            let place = batch.place_of(row.position);
             self.job
                 .progress
                 .note(&format!("{place} has an empty card; such rows are read as smaller hands"));

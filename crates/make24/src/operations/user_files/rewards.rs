@@ -4,7 +4,7 @@ use std::ops::ControlFlow::Continue;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use make24_census::{Game, GameOptions, Limits};
+use make24_census::{GameOptions, GivenGame, Limits};
 use make24_grade::opens_thinking;
 use make24_tables::{
     ColumnChoices, FileChoices, PuzzleColumns, Record, Sought, excerpt, prompt_text,
@@ -32,7 +32,7 @@ pub struct Rewarder {
 
 struct Played {
     label: String,
-    game: Game,
+    game: GivenGame,
     grader: Grader,
 }
 
@@ -45,7 +45,7 @@ impl Rewarder {
         reads_prompts: bool,
         limits: Limits,
     ) -> Result<Self> {
-        let games = Games::new(&reading.options, stored.map(Game::from_label).transpose()?)?;
+        let games = Games::new(&reading.options, stored.map(GivenGame::from_label).transpose()?)?;
         Ok(Self { reading, games, finding, reads_prompts, limits, last: Mutex::default() })
     }
 
@@ -88,7 +88,7 @@ pub fn game_of_file(path: PathBuf, job: Job<'_>) -> Result<String> {
     let table = reading.choices.open(&[path], &FileChoices::default(), job.resources.memory)?;
     let usual = Games::of_file(&options, table.origins()[0])?.usual;
     let columns = PuzzleColumns::find(&table, &reading.sought(&usual, None))?;
-    let mut found: Option<Game> = None;
+    let mut found: Option<GivenGame> = None;
     table.each_batch::<Failure>(Some(&columns.columns()), |batch| {
         let games = Games::of_file(&options, &batch.origin)?;
         let mut labels = columns.games(&batch.columns)?.unwrap_or_else(|| vec!["".into()]);

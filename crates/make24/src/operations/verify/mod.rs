@@ -33,7 +33,7 @@ const UNSOLVABLE: usize = 0;
 const SOLVABLE: usize = 1;
 const SCORES: Columns =
     enumset::enum_set!(Column::Complexity | Column::Difficulty | Column::NoviceDifficulty);
-/// These follow from the hand, or are settled as its row is read.
+/// These columns follow from the hand, or are settled as its row is read.
 const READ: Columns = enumset::enum_set!(
     Column::HandId
         | Column::Hand
@@ -44,7 +44,8 @@ const READ: Columns = enumset::enum_set!(
         | Column::Witness
         | Column::Game
 );
-/// Only these say more of an unsolvable row than that it is so, and they say no more of a solvable one.
+/// Only these columns say more of an unsolvable row than that it is so, and they say no more of a
+/// solvable one.
 const OF_MISSES: Columns = enumset::enum_set!(Column::NearestWhole | Column::Distance);
 
 /// How much to check.
@@ -52,7 +53,7 @@ const OF_MISSES: Columns = enumset::enum_set!(Column::NearestWhole | Column::Dis
 pub struct Thoroughness {
     /// Recompute this many solvable rows, and as many unsolvable. Otherwise, some seconds' worth.
     pub sample: Option<u64>,
-    /// Of the checksum's point and of the sample. Otherwise it is fresh.
+    /// The seed of the checksum's point and of the sample. Without one, a fresh seed is drawn.
     pub seed: Option<u64>,
     /// Recompute all that is left, however long that takes.
     pub full: bool,
@@ -61,7 +62,7 @@ pub struct Thoroughness {
 /// The check of one census.
 struct Check<'a> {
     stored: &'a Stored,
-    /// In the checker's terms.
+    /// The game in the checker's terms.
     game: make24_check::Game,
     weights: Weights,
     novice_weights: Weights,
@@ -69,13 +70,13 @@ struct Check<'a> {
     asked: Thoroughness,
     seed: u64,
     point: Point,
-    /// For tables.
+    /// The memory that is left for tables.
     free_bytes: usize,
     job: Job<'a>,
 }
 
 impl Check<'_> {
-    /// For the engine, which runs while the stored rows are read.
+    /// The resources of the engine, which runs while the stored rows are read.
     fn engine_resources(&self) -> Resources {
         self.job.resources.with_memory(self.free_bytes)
     }

@@ -11,7 +11,7 @@ use super::fault::{RowFault, Stop};
 pub(super) struct Claims<'a> {
     game: &'a Game,
     point: &'a Point,
-    /// Of the last row.
+    /// The hand of the last row.
     hand: String,
     cards: Vec<u64>,
     /// `None` for a hand that the game lacks.
@@ -19,7 +19,7 @@ pub(super) struct Claims<'a> {
     pub sum: Residue,
 }
 
-/// Of a row that has been found to be the game's.
+/// The cards of a row that has been found to be the game's.
 pub(super) fn cards_of(row: &Row<'_>) -> Vec<u64> {
     let hand = row.text(Column::Hand).unwrap_or_default();
     hand.split(' ').filter_map(|card| card.parse().ok()).collect()
@@ -41,7 +41,7 @@ impl<'a> Claims<'a> {
         }
     }
 
-    /// It passes over a row that the game lacks.
+    /// Adds a row's claim, and passes over a row that the game lacks.
     pub fn add(&mut self, row: &Row<'_>) {
         let Some(count @ 1..) = row.whole(Column::Expressions) else { return };
         if let Some(hand) = row.text(Column::Hand).filter(|hand| *hand != self.hand) {

@@ -1,7 +1,7 @@
 //! Recomputes single rows with the checker: all of them, or a seeded sample.
 
 use make24_census::{Column, Columns};
-use make24_check::{Enumerator, Scorer, Steps, Weights};
+use make24_check::{Enumerator, Scorer, Steps, Weights, parse_witness};
 use make24_store::{Cell, Row};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -45,9 +45,9 @@ impl Claim {
 
 /// The rows to recompute, and the columns.
 pub(super) struct Sample {
-    /// For unsolvable rows, and for solvable ones.
+    /// The columns to recompute in unsolvable rows, and in solvable ones.
     pub columns: [Columns; 2],
-    /// Likewise.
+    /// How many unsolvable rows, and how many solvable ones.
     pub rows: [u64; 2],
     /// `solutions` is left alone where it would take the listing of more trees.
     pub most_trees: f64,
@@ -110,8 +110,9 @@ impl Recounter<'_> {
             Column::Solvable => Cell::Flag(scores().is_some()),
             Column::Witness => match (scores(), stated) {
                 (Some(scores), Cell::Text(witness)) => {
-                    if self.weights.of_witness(witness, cards, self.rules)
-                        != Some(scores.least_cost)
+                    if parse_witness(witness, self.rules).ok().and_then(|parsed| {
+                        self.weights.of_witness(parsed.tokens(), cards, self.rules)
+                    }) != Some(scores.least_cost)
                     {
                         let (witness, least) = (witness.to_string(), cost(scores.least_cost));
                         return Err(RowFault::NotEasiest { witness, least });
@@ -198,7 +199,8 @@ impl Recounter<'_> {
         fewest.map(|mask| mask.count_ones().into())
     }
 
-    /// Of the things that it `is_asked` about. `None` if some search was stopped.
+    /// The row's `needs`, among the things that it `is_asked` about. `None` if some search was
+    /// stopped.
     fn needs(
         &self,
         Claim { cards, target, .. }: &Claim,

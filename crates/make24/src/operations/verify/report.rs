@@ -15,10 +15,10 @@ use super::{Check, READ, SCORES, SOLVABLE, UNSOLVABLE};
 pub enum Standing {
     /// Directly, in every row.
     Checked,
-    /// In every row, by the checksum.
+    /// The checksum proved the column in every row.
     #[allow(missing_docs)]
     Proved { chance_of_a_miss: f64 },
-    /// In so many of the rows that needed it.
+    /// The column was recomputed in so many of the rows that needed it.
     Recomputed {
         #[allow(missing_docs)]
         rows: u64,
@@ -36,7 +36,7 @@ impl Standing {
     /// The standing of a column that was added to a census after it was written.
     pub const OF_OTHER_COLUMNS: Self = Self::NotChecked { why: "it is no part of the census" };
 
-    /// Whether it covers every row.
+    /// Whether the check covers every row.
     pub fn is_complete(&self) -> bool {
         match self {
             Self::Checked | Self::Proved { .. } => true,
@@ -99,7 +99,7 @@ pub(super) struct Evidence {
     pub unsettled: [Columns; 2],
     /// What the checker did of that.
     pub recounted: Recounted,
-    /// Or the engine's method that did it all.
+    /// The engine's method, if it recomputed every row in the checker's place.
     pub method: Option<&'static str>,
     /// The file's columns that are no part of the census.
     pub other_columns: Vec<String>,
@@ -111,7 +111,7 @@ impl Evidence {
         if self.unsettled[kind].contains(column) { self.read.by_solvable[kind] } else { 0 }
     }
 
-    /// Those in which it was recomputed.
+    /// The rows of one kind in which a column was recomputed.
     fn done(&self, column: Column, kind: usize) -> u64 {
         if self.method.is_some() {
             self.open(column, kind)

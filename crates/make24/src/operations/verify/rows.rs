@@ -120,7 +120,7 @@ impl Expected {
         ]
     }
 
-    /// For a row that is not the expected one.
+    /// The fault of a row that is not the expected one.
     fn misplaced(&self, row: &Row<'_>, game: &Game) -> RowFault {
         let is_a_target =
             row.whole(Column::Target).is_some_and(|target| game.targets.contains(&target));

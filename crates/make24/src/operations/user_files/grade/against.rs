@@ -1,6 +1,6 @@
 //! `--against`: how the verdicts compare with the owner's own labels.
 
-use make24_tables::{Batch, Puzzle, excerpt, list_items};
+use make24_tables::{Batch, PuzzleRow, excerpt, list_items};
 use serde::Serialize;
 
 use crate::operations::grader::Traced;
@@ -42,7 +42,7 @@ pub struct Agreement {
     pub only_make24: u64,
     /// Invalid, but labelled right.
     pub only_label: u64,
-    /// With no label that could be read.
+    /// The answers with no label that could be read.
     pub unlabelled: u64,
     /// The first answers on which the two differ.
     pub disagreements: Vec<Disagreement>,
@@ -51,9 +51,9 @@ pub struct Agreement {
 /// An answer whose verdict is not its label.
 #[derive(Serialize)]
 pub struct Disagreement {
-    /// Where it is, such as `line 7`.
+    /// Where the answer is, such as `line 7`.
     pub place: String,
-    /// Whether it is labelled right.
+    /// Whether the answer is labelled right.
     pub label: bool,
     /// The verdict.
     pub reason: &'static str,
@@ -73,7 +73,7 @@ fn label(cell: &str) -> Option<bool> {
 }
 
 /// A label for each of the row's answers.
-fn labels(puzzle: &Puzzle<'_>) -> Vec<Option<bool>> {
+fn labels(puzzle: &PuzzleRow<'_>) -> Vec<Option<bool>> {
     let cells = list_items(&puzzle.label).unwrap_or_else(|| vec![puzzle.label.clone()]);
     if cells.len() == puzzle.answers.len() {
         cells.iter().map(|cell| label(cell)).collect()
@@ -95,7 +95,7 @@ impl Agreement {
     /// Refuses a column whose first cells that are filled hold no label.
     pub(super) fn check<'p>(
         &self,
-        puzzles: impl Iterator<Item = &'p Puzzle<'p>> + Clone,
+        puzzles: impl Iterator<Item = &'p PuzzleRow<'p>> + Clone,
     ) -> Result<()> {
         let has_labels = self.compared() > 0
             || puzzles.clone().any(|puzzle| labels(puzzle).iter().any(Option::is_some));
@@ -111,7 +111,7 @@ impl Agreement {
     /// Counts the answers of one row, and says of each whether its label agrees.
     pub(super) fn add(
         &mut self,
-        puzzle: &Puzzle<'_>,
+        puzzle: &PuzzleRow<'_>,
         verdicts: &[Traced],
         batch: &Batch,
     ) -> Vec<Option<bool>> {
@@ -127,7 +127,7 @@ impl Agreement {
             if !agrees && self.disagreements.len() < SHOWN {
                 let which =
                     if verdicts.len() > 1 { format!(", answer {}", at + 1) } else { String::new() };
-                let place = batch.place_of(puzzle.row) + &which;
+                let place = batch.place_of(puzzle.position) + &which;
                 self.disagreements.push(Disagreement {
                     place,
                     label,

@@ -59,7 +59,7 @@ impl Span {
 /// The rows whose numbers have the same leading bits.
 struct Bin {
     score: Score,
-    /// For each column.
+    /// The bin's span in each column.
     spans: Vec<Span>,
 }
 

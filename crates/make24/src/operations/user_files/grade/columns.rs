@@ -8,6 +8,7 @@ use arrow_schema::Field;
 use enumset::{EnumSet, EnumSetType, enum_set};
 use strum::IntoStaticStr;
 
+use crate::operations::failure::UnknownColumn;
 use crate::operations::grader::{Traced, Tracing};
 use crate::operations::user_files::NewColumns;
 
@@ -32,18 +33,11 @@ impl GradeColumn {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GradeColumns(EnumSet<GradeColumn>);
 
-/// A name that `--columns` of `grade` does not have.
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "--columns: grade has no column {0:?}; choose from bad_step, losing_step, left, extracted and detail"
-)]
-pub struct UnknownColumn(String);
-
 /// What `all` means, now and in every later release, and what `--trace` adds.
 const ALL: EnumSet<GradeColumn> = enum_set!(GradeColumn::Extracted | GradeColumn::Detail);
 
 impl GradeColumns {
-    /// From the values of `--columns` and `--trace`.
+    /// Reads the values of `--columns` and `--trace`.
     pub fn new(names: Option<&str>, trace: bool) -> Result<Self, UnknownColumn> {
         let mut columns = if trace { ALL } else { EnumSet::empty() };
         for name in names.iter().flat_map(|names| names.split(',')).map(str::trim) {
@@ -60,12 +54,12 @@ impl GradeColumns {
         Ok(Self(columns))
     }
 
-    /// Whether they show the text that was judged, or what is wrong with it.
+    /// Whether the columns show the text that was judged, or what is wrong with it.
     pub fn is_traced(self) -> bool {
         !self.0.is_disjoint(ALL)
     }
 
-    /// What they need to be found out.
+    /// What must be traced to fill these columns.
     pub fn tracing(self) -> Tracing {
         Tracing { detail: self.0.contains(GradeColumn::Detail), steps: !self.0.is_subset(ALL) }
     }

@@ -1,10 +1,11 @@
 //! What to tell a user most of whose answers could not be read. Each option that might help is
 //! tried on some of those answers, so the advice is not a guess.
 
-use make24_census::Game;
+use make24_census::GivenGame;
 use make24_check::{Reason, Rules};
+use make24_core::Puzzle;
 use make24_grade::{Extract, Judge, Reply};
-use make24_tables::{Fraction, Puzzle};
+use make24_tables::PuzzleRow;
 
 use super::{Grading, Score};
 use crate::operations::checker::plain_rules;
@@ -18,14 +19,13 @@ const SHOWN: usize = 80;
 const UNREAD: [Reason; 2] = [Reason::Syntax, Reason::WrongCards];
 
 struct Sample {
-    cards: Vec<Fraction>,
-    target: Fraction,
+    puzzle: Puzzle,
     answer: String,
 }
 
 pub(super) struct Hint {
     game_rules: make24_core::Rules,
-    /// The same in the checker's terms.
+    /// `game_rules` in the checker's terms.
     rules: Rules,
     letters: [u64; 4],
     extract: Extract,
@@ -40,7 +40,7 @@ fn is_unread(reason: &str) -> bool {
 }
 
 impl Hint {
-    pub fn new(game: &Game, grading: &Grading) -> Self {
+    pub fn new(game: &GivenGame, grading: &Grading) -> Self {
         Self {
             game_rules: game.rules,
             rules: plain_rules(&game.rules),
@@ -54,17 +54,17 @@ impl Hint {
     }
 
     /// Advice is tried under one game, so the answers to another are not sampled.
-    pub fn switch_to(&mut self, game: &Game) {
+    pub fn switch_to(&mut self, game: &GivenGame) {
         self.is_own_game = game.rules == self.game_rules;
     }
 
-    pub fn see(&mut self, puzzle: &Puzzle<'_>, verdicts: &[Traced]) {
-        for (answer, traced) in puzzle.answers.iter().zip(verdicts) {
+    pub fn see(&mut self, row: &PuzzleRow<'_>, verdicts: &[Traced]) {
+        for (answer, traced) in row.answers.iter().zip(verdicts) {
             let has_room = self.samples.len() < MAX_SAMPLES && self.bytes < MAX_SAMPLE_BYTES;
             if has_room && self.is_own_game && is_unread(traced.verdict.reason) {
                 self.bytes += answer.text.len();
-                let (cards, answer) = (puzzle.cards.clone(), answer.text.to_string());
-                self.samples.push(Sample { cards, target: puzzle.target, answer });
+                self.samples
+                    .push(Sample { puzzle: row.puzzle.clone(), answer: answer.text.to_string() });
             }
         }
     }
@@ -75,7 +75,7 @@ impl Hint {
         if 2 * unread.map(|(_, answers)| answers).sum::<u64>() <= all.answers {
             return None;
         }
-        let Sample { cards, target, answer } = self.samples.first()?;
+        let Sample { puzzle: Puzzle { cards, target }, answer } = self.samples.first()?;
         let judge = self.judge(self.rules.clone(), self.extract.clone());
         let Reply::Answer(grade) = judge.read(answer.as_str(), cards, *target) else { return None };
         let (reason, detail) = (grade.reason.name(), judge.detail(&grade, cards, *target)?);
@@ -96,34 +96,30 @@ impl Hint {
         let concat = under(Rules { concat: true, ..self.rules.clone() });
         let count =
             |helps: &dyn Fn(&Sample) -> bool| self.samples.iter().filter(|s| helps(s)).count();
-        let reason = |judge: &Judge, answer: &str, cards: &[Fraction], target| match judge
-            .read(answer, cards, target)
-        {
+        let reason = |judge: &Judge, answer: &str, puzzle: &Puzzle| match judge.read(
+            answer,
+            &puzzle.cards,
+            puzzle.target,
+        ) {
             Reply::Answer(grade) => grade.reason,
             Reply::NoSolution(_) => Reason::Ok,
         };
         let solves = |judge: &Judge, sample: &Sample| {
-            reason(judge, &sample.answer, &sample.cards, sample.target) == Reason::Ok
+            reason(judge, &sample.answer, &sample.puzzle) == Reason::Ok
         };
         let is_read = |answer: &str, sample: &Sample| {
-            matches!(
-                reason(&last, answer, &sample.cards, sample.target),
-                Reason::Ok | Reason::WrongValue
-            )
+            matches!(reason(&last, answer, &sample.puzzle), Reason::Ok | Reason::WrongValue)
         };
-        let has_target_in_hand = |Sample { cards, answer, .. }: &Sample| {
+        let has_target_in_hand = |Sample { puzzle: Puzzle { cards, .. }, answer }: &Sample| {
             (0..cards.len()).any(|at| {
-                let rest = [&cards[..at], &cards[at + 1..]].concat();
-                reason(&usual, answer, &rest, cards[at]) == Reason::Ok
+                let rest = [&cards[..at], &cards[at + 1..]].concat().into();
+                reason(&usual, answer, &Puzzle { cards: rest, target: cards[at] }) == Reason::Ok
             })
         };
         // The items of a list stand on lines by now.
         let is_list_of_answers = |sample: &Sample| {
             let is_whole = |line: &str| {
-                matches!(
-                    reason(&usual, line, &sample.cards, sample.target),
-                    Reason::Ok | Reason::WrongValue
-                )
+                matches!(reason(&usual, line, &sample.puzzle), Reason::Ok | Reason::WrongValue)
             };
             !self.each_answer
                 && 2 * sample.answer.lines().filter(|line| is_whole(line)).count()

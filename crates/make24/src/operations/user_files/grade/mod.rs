@@ -7,13 +7,13 @@ mod hint;
 mod score;
 mod tally;
 
-use make24_census::{Game, GivenHands, Progress};
+use make24_census::{GivenGame, GivenHands, Progress};
 use make24_core::Cancel;
 use make24_tables::{AnswerReader, Batch};
 use rayon::prelude::*;
 
 pub use self::against::Agreement;
-pub use self::columns::{GradeColumns, UnknownColumn};
+pub use self::columns::GradeColumns;
 use self::hint::Hint;
 pub use self::score::Score;
 pub use self::tally::Graded;
@@ -71,7 +71,7 @@ impl Appender for Marker {
         })
     }
 
-    fn switch_to(&mut self, game: &Game, table_bytes: usize, job: Job<'_>) {
+    fn switch_to(&mut self, game: &GivenGame, table_bytes: usize, job: Job<'_>) {
         let budget = GivenHands::new(game, job.resources, table_bytes);
         self.grader = Grader::new(game, self.grader.finding.clone(), &budget);
         self.hint.switch_to(game);
@@ -80,12 +80,12 @@ impl Appender for Marker {
     fn append(&mut self, slots: &mut [Slot<'_>], batch: &Batch) -> Result<NewColumns> {
         self.against.iter().try_for_each(|against| against.check(slots.iter().flatten()))?;
         let grade = |slot: &mut Slot<'_>| {
-            let puzzle = slot.as_ref().ok()?;
-            let each = puzzle.answers.iter();
+            let row = slot.as_ref().ok()?;
+            let each = row.answers.iter();
             let each = each.map(|answer| {
                 self.grader.grade(
-                    &puzzle.cards,
-                    puzzle.target,
+                    &row.puzzle.cards,
+                    row.puzzle.target,
                     self.grader.finding.reply(answer),
                     self.columns.tracing(),
                 )

@@ -11,7 +11,7 @@ use super::against::Agreement;
 use super::bands::{Bands, order_of};
 use super::score::{Group, MAX_GROUPS, Score};
 use crate::operations::grader::Traced;
-use crate::operations::turning_point::{TurningPoint, UNDECIDED_STEPS};
+use crate::operations::grader::{TurningPoint, UNDECIDED_STEPS};
 use crate::words::{counted, grouped};
 
 /// The longest name of a group, in characters.
@@ -24,7 +24,7 @@ pub struct Graded {
     /// Over all rows.
     #[serde(flatten)]
     pub all: Score,
-    /// For each group, in the order of their values.
+    /// The score of each group, in the order of their values.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub by: Vec<Group>,
     /// The same rows in fewer groups, if a column has many numbers.
@@ -33,7 +33,7 @@ pub struct Graded {
     /// With the columns of steps: the answers that are lost at each step.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub lost_at: BTreeMap<usize, Losses>,
-    /// With `--against`.
+    /// The agreement with the labels of `--against`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<Agreement>,
 }

@@ -1,0 +1,51 @@
+//! The bitsets tell which of many targets each hand makes, and no more.
+
+use make24_core::{Cancel, DeckJob, Instructions, Outcome, Result, TargetBits, Wanted};
+
+use super::{Algorithm, Filler, Job, Offer, Settings};
+
+pub(super) struct ByBits;
+
+struct Started<'j> {
+    bits: TargetBits<'j>,
+    targets: usize,
+    cancel: Cancel,
+}
+
+impl Algorithm for ByBits {
+    fn offers(&self, job: &Job<'_>) -> Vec<Offer> {
+        // Whatever weighs every solution also decides every row, and leaves the bitsets nothing to do.
+        let deck = job.deck().filter(|_| !job.wanted.tally());
+        let demands = [true, false].into_iter().filter_map(|cached| deck?.bits_demand(cached));
+        demands.map(|own| Offer { own, ..Offer::default() }).collect()
+    }
+
+    fn gives(&self, _: &Job<'_>) -> Wanted {
+        Wanted::NONE
+    }
+
+    fn start<'j>(
+        &self,
+        job: DeckJob<'j>,
+        settings: &Settings<'_>,
+    ) -> Result<Box<dyn Filler<'j> + 'j>> {
+        let bits = TargetBits::new(job, settings.cache_bytes, Instructions::best());
+        Ok(Box::new(Started { bits, targets: job.targets.len(), cancel: settings.cancel.clone() }))
+    }
+}
+
+impl Filler<'_> for Started<'_> {
+    fn outcomes(&self, hands: &[&[u64]]) -> Result<Vec<Outcome>> {
+        let outcome = |solvable| Outcome { solvable, ..Outcome::default() };
+        Ok(self.solvable(hands)?.into_iter().map(outcome).collect())
+    }
+
+    fn solvable(&self, hands: &[&[u64]]) -> Result<Vec<bool>> {
+        let mut solvable = Vec::with_capacity(hands.len() * self.targets);
+        for cards in hands {
+            self.cancel.check()?;
+            self.bits.decide(cards, &mut solvable);
+        }
+        Ok(solvable)
+    }
+}

@@ -1,0 +1,44 @@
+//! The methods of one assignment, with their tables built.
+
+use make24_core::{DeckJob, Instructions, Join, Outcome, Result, Share, Totals, Watch};
+
+use super::{Assignment, Filler, Settings};
+
+/// Fills rows in order of hand, then target. It fails only if the work is stopped.
+pub(crate) struct Pipeline<'j>(Vec<Box<dyn Filler<'j> + 'j>>);
+
+impl<'j> Pipeline<'j> {
+    /// Builds the tables. A join must then be run before rows are read.
+    pub fn start(
+        job: DeckJob<'j>,
+        assignment: Assignment,
+        settings: &Settings<'_>,
+    ) -> Result<Self> {
+        let fillers = assignment
+            .iter()
+            .map(|(method, wanted)| method.algorithm().start(DeckJob { wanted, ..job }, settings));
+        fillers.collect::<Result<_>>().map(Self)
+    }
+
+    /// The join and its state, where it has a part.
+    pub fn join(&mut self) -> Option<(&Join<'j>, &mut Totals)> {
+        self.0.iter_mut().find_map(|filler| filler.join())
+    }
+
+    /// Runs the whole of the join, where it has a part.
+    pub fn run_join(&mut self, watch: &Watch<'_>) -> Result<()> {
+        self.join().map_or(Ok(()), |(join, totals)| {
+            join.run(totals, Share::WHOLE, Instructions::best(), watch)
+        })
+    }
+
+    pub fn solvable(&self, hands: &[&[u64]]) -> Result<Vec<bool>> {
+        self.0[0].solvable(hands)
+    }
+
+    pub fn outcomes(&self, hands: &[&[u64]]) -> Result<Vec<Outcome>> {
+        let mut outcomes = self.0[0].outcomes(hands)?;
+        self.0[1..].iter().try_for_each(|filler| filler.complete(hands, &mut outcomes))?;
+        Ok(outcomes)
+    }
+}

@@ -1,0 +1,36 @@
+//! The operators.
+
+/// An operator with two operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    /// `+`
+    Add,
+    /// `-`
+    Sub,
+    /// `*`
+    Mul,
+    /// `/`
+    Div,
+    /// `^`
+    Pow,
+}
+
+impl Binary {
+    /// How it is written.
+    pub fn symbol(self) -> char {
+        ['+', '-', '*', '/', '^'][self as usize]
+    }
+}
+
+/// An operator with one operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Unary {
+    /// `sqrt(x)`
+    Sqrt,
+    /// `x!`
+    Factorial,
+    /// `x#`, the product of the primes up to x.
+    Primorial,
+    /// `-x`
+    Negate,
+}

@@ -1,0 +1,203 @@
+//! What a step costs.
+//!
+//! Costs are whole hundredths, so their sums are exact in any order. A step's *key* is its cost
+//! above a fingerprint of the step. Keys add like costs, and the least key names one easiest
+//! solution whichever method, thread or shard finds it.
+//!
+//! The key of a binary step is written with no branch and no conversion between doubles and
+//! integers, so that the join can compute several at once in a vector.
+
+use std::sync::LazyLock;
+
+use crate::number::Number;
+use crate::rules::NUMERAL_NUMBER;
+use crate::score::weights::{
+    FAMILIAR_SUMS, FITTED, HIGH, LARGE, MAX_COST, MAX_DOUBLINGS, NEGATIVE, PARITY_LIMIT, ROUNDING,
+    StepWeights,
+};
+use crate::{Binary, Notation, Numeral, Op, Unary};
+
+/// 128 fingerprints add up to less than one hundredth.
+const COST_SHIFT: u32 = 36;
+const FINGERPRINT_BITS: u32 = 29;
+const MANTISSA_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+/// Adding this to a lesser double rounds it to a whole number, which is then its low bits.
+const ROUNDER: f64 = (1u64 << MANTISSA_BITS) as f64;
+
+/// Whether a value from 0 to 2^52 is a whole number.
+#[inline(always)]
+pub(crate) fn is_whole(value: f64) -> bool {
+    value + ROUNDER - ROUNDER == value
+}
+
+/// The whole number nearest to a value from 0 to 2^52.
+#[inline(always)]
+pub(crate) fn nearest_whole(value: f64) -> u64 {
+    (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits())
+}
+
+/// `f64::min` without its care for NaN, so that it is one instruction.
+#[inline(always)]
+pub(crate) fn least(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+fn greatest(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// exp(-cost) for each cost in hundredths.
+static EASE: LazyLock<Vec<f64>> = LazyLock::new(|| {
+    (0..(100.0 * MAX_COST) as usize).map(|cost| (cost as f64 / -100.0).exp()).collect()
+});
+
+/// All that a cost knows of a value.
+#[derive(Clone, Copy)]
+pub(crate) struct Size {
+    pub value: f64,
+    pub whole: bool,
+}
+
+impl Size {
+    #[inline]
+    pub fn of(number: &impl Number) -> Self {
+        Self { value: number.approx(), whole: number.is_whole() }
+    }
+}
+
+/// The cost of a step, above its fingerprint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Key(pub u64);
+
+impl Key {
+    /// The fingerprint is of the operator's number and of two words that tell its operands.
+    #[inline(always)]
+    fn new(cost: f64, number: u64, commutes: bool, [first, second]: [u64; 2]) -> Self {
+        let mix = |x: u64| (x ^ x >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let fingerprint = mix(mix(mix(first ^ number)) ^ second) >> (65 - FINGERPRINT_BITS);
+        // Of two steps that cost the same, `x*1` reads better than `x/1`, and `x+0` than `x-0`.
+        let fingerprint = u64::from(!commutes) << (FINGERPRINT_BITS - 1) | fingerprint;
+        let hundredths = cost * 100.0 + ROUNDING;
+        let nearest = hundredths + ROUNDER;
+        let below = nearest.to_bits().wrapping_sub((nearest - ROUNDER > hundredths).into());
+        Self(below << COST_SHIFT | fingerprint)
+    }
+
+    #[inline(always)]
+    pub fn binary(op: Binary, a: Size, b: Size, result: Size) -> Self {
+        Self::weighted(&FITTED.step, op, [a, b, result])
+    }
+
+    /// The key that [`binary`](Self::binary) gives, for a loop that has fetched the weights
+    /// beforehand.
+    #[inline(always)]
+    pub fn weighted(weights: &StepWeights, op: Binary, [a, b, result]: [Size; 3]) -> Self {
+        let (a, b) = if op.commutes() & (a.value < b.value) { (b, a) } else { (a, b) };
+        let negative = (a.value < 0.0) | (b.value < 0.0) | (result.value < 0.0);
+        let cost = binary_cost(weights, op, [a, b, result]) + when(negative, NEGATIVE);
+        Self::new(cost, op as u64, op.commutes(), [a.value.to_bits(), b.value.to_bits()])
+    }
+
+    pub fn unary(op: Unary, operand: Size, result: Size) -> Self {
+        let size = size_cost(&FITTED.step, operand.value.max(result.value), result.whole);
+        let cost = judged(Op::Unary(op)) + size;
+        Self::new(cost, op as u64, false, [operand.value.to_bits(), 0])
+    }
+
+    pub fn numeral(numeral: &Numeral) -> Self {
+        let length = numeral.digits.len();
+        let cost = judged(Op::Notation(Notation::Concat)) * (length - 1) as f64
+            + when(numeral.point < numeral.period, judged(Op::Notation(Notation::Decimal)))
+            + when(numeral.period < length, judged(Op::Notation(Notation::Repeat)));
+        let digits =
+            numeral.digits.iter().fold(1u64, |n, &d| n.wrapping_mul(10).wrapping_add(d.into()));
+        let cuts = (numeral.point << 8 | numeral.period) as u64;
+        Self::new(cost.min(MAX_COST - 1.0), NUMERAL_NUMBER, false, [digits << 8, cuts])
+    }
+
+    pub fn without_fingerprint(self) -> Self {
+        Self(self.hundredths() << COST_SHIFT)
+    }
+
+    pub fn hundredths(self) -> u64 {
+        self.0 >> COST_SHIFT
+    }
+
+    pub fn cost(self) -> f64 {
+        self.hundredths() as f64 / 100.0
+    }
+
+    /// exp(-cost) of one step.
+    #[inline]
+    pub fn ease(self) -> f64 {
+        EASE[self.hundredths() as usize]
+    }
+}
+
+/// The order of solutions: by cost, then with fewer cards first, then by fingerprint.
+pub(crate) fn ease_rank(key: u64, cards: usize) -> (u64, usize, u64) {
+    (Key(key).hundredths(), cards, key)
+}
+
+#[inline]
+fn judged(op: Op) -> f64 {
+    op.judged_cost().expect("only the four operators have fitted weights")
+}
+
+#[inline(always)]
+fn when(condition: bool, weight: f64) -> f64 {
+    if condition { weight } else { 0.0 }
+}
+
+/// log2 with straight lines between the powers of two. Unlike `log2`, every machine rounds it alike.
+#[inline(always)]
+pub(super) fn doublings(value: f64) -> f64 {
+    let above_one = greatest(value, 1.0).to_bits().wrapping_sub(1f64.to_bits());
+    let exponent = f64::from_bits(ROUNDER.to_bits() | above_one >> MANTISSA_BITS) - ROUNDER;
+    let mantissa = f64::from_bits(1f64.to_bits() | above_one & ((1 << MANTISSA_BITS) - 1));
+    least(exponent + (mantissa - 1.0), MAX_DOUBLINGS)
+}
+
+#[inline(always)]
+fn size_cost(w: &StepWeights, largest: f64, whole: bool) -> f64 {
+    w.large * greatest(doublings(largest) - doublings(LARGE), 0.0) + when(!whole, w.fraction)
+}
+
+#[inline(always)]
+fn binary_cost(w: &StepWeights, op: Binary, sizes: [Size; 3]) -> f64 {
+    let [a, b, result] = [sizes[0].value.abs(), sizes[1].value.abs(), sizes[2].value.abs()];
+    let is_one = |at: usize| sizes[at].whole & (sizes[at].value.abs() == 1.0);
+    let whole_operands = sizes[0].whole & sizes[1].whole;
+    let whole = whole_operands & sizes[2].whole;
+    let size = size_cost(w, greatest(greatest(a, b), result), whole);
+    let (base, additive) = match op {
+        Binary::Add => (w.add, true),
+        Binary::Sub => (w.sub, true),
+        Binary::Mul => (w.product, false),
+        Binary::Div => (w.product + w.division, false),
+        Binary::Pow => return judged(Op::Binary(op)) + size,
+    };
+    // The two numbers that add or multiply to the third.
+    let (p, q) = if op.commutes() { (a, b) } else { (b, result) };
+    let of_wholes = if additive {
+        let familiar = FAMILIAR_SUMS.iter().fold(false, |is, &sum| is | (result == f64::from(sum)));
+        w.sum_size * doublings(least(p, q))
+            + when(least(p, q) != 1.0, w.sum_beyond_one)
+            + when(!familiar, w.sum_unfamiliar)
+            + when((op == Binary::Sub) & (a > HIGH), w.high_minuend)
+    } else {
+        let high_operand = if op == Binary::Mul { w.high_factor } else { w.high_dividend };
+        when(p != q, w.product_unequal)
+            + when((result < PARITY_LIMIT) & !is_whole(0.5 * result), w.product_odd)
+            + when(result > HIGH, w.product_high)
+            + when(greatest(a, b) > HIGH, high_operand)
+    };
+    let of_fractions = when(!(additive | whole_operands), w.fraction_factor);
+    let usual = base + size + if whole { of_wholes } else { of_fractions };
+    let cost = if (op == Binary::Div) & is_one(2) { w.self_divide } else { usual };
+
+    let has_zero = (a == 0.0) | (b == 0.0) | (result == 0.0);
+    let has_unit_factor = ((op == Binary::Mul) & is_one(0)) | (!additive & is_one(1));
+    if has_zero | has_unit_factor { w.neutral } else { cost }
+}

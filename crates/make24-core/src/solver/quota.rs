@@ -1,0 +1,79 @@
+//! The memory that the searches of one hand may hold between them.
+
+use std::cell::Cell;
+
+use crate::Cancel;
+
+/// The memory that one search may hold. Once that is spent, or the work is cancelled, the quota
+/// stays stopped. Searches then unwind with meaningless results, which
+/// [`Search::checked`](super::search::Search::checked) turns into an error.
+pub(super) struct Quota<'c> {
+    limit: usize,
+    held: Cell<usize>,
+    stopped: Cell<bool>,
+    cancel: &'c Cancel,
+}
+
+impl<'c> Quota<'c> {
+    pub fn new(limit: usize, cancel: &'c Cancel) -> Self {
+        Self { limit, held: Cell::new(0), stopped: Cell::new(false), cancel }
+    }
+
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    /// Whether to go on, if `bytes` more were held for a moment.
+    #[inline]
+    pub fn has_room(&self, bytes: usize) -> bool {
+        if self.held.get().saturating_add(bytes) > self.limit || self.cancel.is_cancelled() {
+            self.stopped.set(true);
+        }
+        !self.stopped.get()
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.stopped.get()
+    }
+
+    /// An empty account.
+    pub fn account(&self) -> Account<'_> {
+        Account { quota: self, held: Cell::new(0) }
+    }
+}
+
+/// The bytes of one structure. They go back to the quota when this is dropped.
+pub(super) struct Account<'a> {
+    quota: &'a Quota<'a>,
+    held: Cell<usize>,
+}
+
+impl Account<'_> {
+    /// Counts more bytes, and says whether to go on.
+    #[inline]
+    pub fn hold(&self, bytes: usize) -> bool {
+        self.held.set(self.held.get() + bytes);
+        self.quota.held.set(self.quota.held.get() + bytes);
+        self.quota.has_room(0)
+    }
+
+    pub fn held(&self) -> usize {
+        self.held.get()
+    }
+
+    pub fn release(&self) {
+        self.quota.held.set(self.quota.held.get() - self.held.take());
+    }
+}
+
+impl Drop for Account<'_> {
+    fn drop(&mut self) {
+        self.release();
+    }
+}
+
+/// What one more entry may cost a growing hash table: it is at least 7/16 full, and while it
+/// doubles it holds the old half as well.
+pub(super) const fn hashed_bytes<Entry>() -> usize {
+    (size_of::<Entry>() + 1) * 24 / 7
+}

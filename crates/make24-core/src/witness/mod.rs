@@ -1,0 +1,10 @@
+//! Expressions: how one is assembled from its steps, kept and printed.
+
+mod assemble;
+mod expression;
+mod kept;
+
+pub(crate) use self::assemble::{Step, assemble};
+pub use self::expression::{Explained, Expression, Token};
+pub(crate) use self::expression::{Operand, step_text};
+pub(crate) use self::kept::KeptWitness;

@@ -1,0 +1,92 @@
+//! Tables that make24 writes and that are no census. Their metadata says how they were made.
+
+use arrow_array::RecordBatch;
+use arrow_schema::Schema;
+use make24_census::{GivenGame, Spelling};
+use make24_tables::Table;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::header;
+
+/// The key differs from that of a census, so that no release takes one for the other.
+const KEY: &str = "make24_table";
+
+/// Which command made a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs)]
+pub enum Derivation {
+    Sample,
+    Solutions,
+    Comparison,
+    Targets,
+}
+
+/// What such a table says about itself.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Derived {
+    /// Which command made the table.
+    pub kind: Derivation,
+    /// The version of make24 that made the table.
+    version: String,
+    /// What gives the same table again.
+    #[serde(flatten)]
+    settings: serde_json::Map<String, Value>,
+}
+
+impl Derived {
+    /// `settings` serialise as an object.
+    pub fn new(kind: Derivation, settings: &impl Serialize) -> Self {
+        let settings = serde_json::to_value(settings).and_then(serde_json::from_value);
+        Self {
+            kind,
+            version: env!("CARGO_PKG_VERSION").into(),
+            settings: settings.expect("settings are plain data"),
+        }
+    }
+
+    pub(crate) fn of(table: &Table) -> Option<Self> {
+        serde_json::from_str(table.schema().metadata().get(KEY)?).ok()
+    }
+
+    /// `batch`, with this in its schema.
+    pub fn stamp(&self, batch: RecordBatch) -> RecordBatch {
+        let json = serde_json::to_string(self).expect("it is plain data");
+        let schema = (**batch.schema_ref()).clone().with_metadata([(KEY.into(), json)].into());
+        batch.with_schema(schema.into()).expect("only the metadata differs")
+    }
+}
+
+/// The game of a census, a sample or a list of solutions, from the metadata in its `schema`. Of a
+/// sample of several hand sizes, it is the game of the smallest.
+///
+/// # Errors
+///
+/// One line on why the metadata gives no game, as when a later release wrote it.
+pub fn stored_game(schema: &Schema) -> std::result::Result<Option<GivenGame>, String> {
+    #[derive(Deserialize)]
+    struct Settings {
+        game: Option<Spelling>,
+    }
+    let Some(json) = [KEY, header::KEY].iter().find_map(|key| schema.metadata().get(*key)) else {
+        return Ok(None);
+    };
+    let settings: Settings = serde_json::from_str(json).map_err(|cause| cause.to_string())?;
+    let Some(mut spelling) = settings.game else { return Ok(None) };
+    spelling.keep_smallest_size().map_err(|cause| cause.to_string())?;
+    let game =
+        spelling.read().map_err(Into::into).and_then(|options| options.resolve_for_given_hands());
+    game.map(Some).map_err(|cause| cause.to_string())
+}
+
+impl Derivation {
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Sample => "a sample",
+            Self::Solutions => "a list of solutions",
+            Self::Comparison => "a comparison",
+            Self::Targets => "the targets of one hand",
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Reads two stored censuses together, matching their rows by hand and target.
+
+use std::cmp::Ordering;
+use std::sync::mpsc::sync_channel;
+
+use make24_census::{Column, Columns};
+use make24_core::Cancel;
+use make24_core::Error::Cancelled;
+
+use crate::format::row::Typed;
+use crate::{Error, Row, Stored};
+
+/// The order of a census's rows. Where one lacks `hand` or `target`, the other decides.
+fn order(a: &Row<'_>, b: &Row<'_>) -> Ordering {
+    let [ours, theirs] = [a, b].map(|row| row.text(Column::Hand).unwrap_or_default());
+    // A number with more digits is greater.
+    let cards = |hand| str::split(hand, ' ').map(|card| (card.len(), card));
+    let by_hand = if ours == theirs { Ordering::Equal } else { cards(ours).cmp(cards(theirs)) };
+    by_hand.then_with(|| a.whole(Column::Target).cmp(&b.whole(Column::Target)))
+}
+
+impl Stored {
+    /// Visits each row that `other` has too, with that one. The rows of both must be in order, which
+    /// [`summary`](Self::summary) checks.
+    ///
+    /// # Errors
+    ///
+    /// Those of reading, and of `visit`.
+    pub fn each_shared_row<E: From<Error>>(
+        &self,
+        other: &Self,
+        reading: Columns,
+        cancel: &Cancel,
+        mut visit: impl FnMut(&Row<'_>, &Row<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (sender, receiver) = sync_channel(0);
+        let send_all = move || {
+            other.each_batch(reading, cancel, |batch| {
+                sender.send((batch.typed()?, batch.rows())).map_err(|_| Error::from(Cancelled))
+            })
+        };
+        std::thread::scope(|scope| {
+            let reader = scope.spawn(send_all);
+            let (mut columns, mut rows): (Vec<Typed>, _) = (Vec::new(), 0..0);
+            let mut ran_out = false;
+            let read = self.each_row(reading, cancel, |ours| {
+                while !ran_out {
+                    if rows.is_empty() {
+                        match receiver.recv() {
+                            Ok((typed, count)) => (columns, rows) = (typed, 0..count),
+                            Err(_) => ran_out = true,
+                        }
+                        continue;
+                    }
+                    let theirs = Row { columns: &columns, at: rows.start };
+                    match order(ours, &theirs) {
+                        Ordering::Less => break,
+                        Ordering::Equal => return visit(ours, &theirs),
+                        Ordering::Greater => rows.start += 1,
+                    }
+                }
+                Ok(())
+            });
+            // This ends the reading, if it has not ended.
+            drop(receiver);
+            match reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
+                Err(failure) if ran_out => Err(failure.into()),
+                _ => read,
+            }
+        })
+    }
+}

@@ -1,0 +1,89 @@
+//! Why a table, or one of its rows, gives no puzzle.
+
+use crate::CardError;
+
+/// Why the columns cannot be chosen. `columns` are names, quoted.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum ColumnError {
+    #[error("{option}: there is no column {name:?}; the columns are {columns}")]
+    Absent { option: &'static str, name: String, columns: String },
+    #[error(
+        "{option}: the first rows have nothing at {name:?}; check the keys inside the column {column:?}, and count the items of a list from 0"
+    )]
+    NoField { option: &'static str, name: String, column: String },
+    #[error("{option}: several columns are named {name:?}; give the position of one, from 1")]
+    SameName { option: &'static str, name: String },
+    #[error("each of {columns} could hold the {what}; choose one with --{what}-column")]
+    Several { what: &'static str, columns: String },
+    #[error(
+        "none of the columns {0} looks like hands such as \"3 3 8 8\"; name it with --hand-column, or name one column for each card with commas between; to read prompts, give --hand-pattern and --target-pattern"
+    )]
+    NoHands(String),
+    #[error(
+        "--hand-pattern finds hands in none of the columns {0}; check the pattern, or name the prompts with --hand-column"
+    )]
+    NoPrompts(String),
+    #[error("the hand in {0} is null")]
+    NullHand(String),
+    #[error("--target-last does not go with --hand-pattern; give --target-pattern instead")]
+    LastOfPattern,
+    #[error("--puzzles and --on go together; give both")]
+    HalfAJoin,
+    #[error("--puzzles: no row has a key in {0}")]
+    NoKeys(String),
+    #[error(
+        "--puzzles: the key {key} has one puzzle at {first} and another at {second}; give each puzzle a key of its own"
+    )]
+    RepeatedKey { key: String, first: String, second: String },
+    #[error("none of the columns {0} is clearly the answers; name it with --answer-column")]
+    NoAnswers(String),
+    #[error("{0} and {1} both give the target; leave one out")]
+    TwoTargets(&'static str, &'static str),
+}
+
+/// Why one row is no puzzle.
+#[derive(Clone, Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum RowError {
+    #[error(transparent)]
+    Cards(#[from] CardError),
+    #[error("{0} is not one card; write one whole number a column, with no separators")]
+    NotOneCard(String),
+    #[error("the row has {cells} cells, and the header {header}")]
+    Surplus { cells: usize, header: usize },
+    #[error("the row is not JSON: {0}")]
+    NotJson(String),
+    #[error(transparent)]
+    Answer(#[from] AnswerError),
+    #[error("{option} does not match {text}")]
+    NoMatch { option: &'static str, text: String },
+    #[error(
+        "{option} matches both {first} and {second}; make it match only one, as a leading (?s).* does the last"
+    )]
+    SeveralMatches { option: &'static str, first: String, second: String },
+    #[error("no puzzle has the key {0}")]
+    UnknownKey(String),
+    #[error("the row has no target, and its game has several; give --target or --target-column")]
+    NoTarget,
+}
+
+/// Why a cell cannot be read as an answer.
+#[derive(Clone, Debug, thiserror::Error)]
+#[allow(missing_docs)]
+pub enum AnswerError {
+    #[error(
+        "the answer is a list of {0} replies; give --each-answer, or choose one with --answer-column"
+    )]
+    Several(usize),
+    #[error(
+        "the answer is a JSON object of no known shape, with the keys {0}; give the path to its text with --answer-column"
+    )]
+    UnknownObject(String),
+    #[error(
+        "the answer is a JSON object in which {0} and {1} could each be the reply; give the path to one with --answer-column"
+    )]
+    TwoKeys(String, String),
+    #[error("the answer is nested more than {0} deep")]
+    TooDeep(usize),
+}
