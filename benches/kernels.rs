@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use make24_core::{
-    Cancel, Deck, Multisets, Instructions, Join, DeckJob, Rules, Share, Solver, Steps, TargetBits,
+    Cancel, Deck, DeckJob, Instructions, Join, Multisets, Rules, Share, Solver, Steps, TargetBits,
     Tuning, Wanted, Watch,
 };
 
@@ -20,8 +20,14 @@ fn join(bench: &mut Criterion) {
     let hands = standard(7);
     for (name, complexity) in [("counts", false), ("scores", true)] {
         let wanted = Wanted { expressions: true, complexity, ..Wanted::default() };
-        let game =
-            DeckJob { hands: &hands, cards: 7, dealt: hands.count(7), rules: Rules::default(), targets: &[24], wanted };
+        let game = DeckJob {
+            hands: &hands,
+            cards: 7,
+            dealt: hands.count(7),
+            rules: Rules::default(),
+            targets: &[24],
+            wanted,
+        };
         let join = Join::new(game, tuning(), Cancel::default()).expect("tables");
         for instructions in Instructions::available() {
             let run = || join.run(&mut join.totals(), Share::WHOLE, instructions, &Watch::NONE);
@@ -52,7 +58,7 @@ fn solver(bench: &mut Criterion) {
     ];
     for (name, cards, wanted) in jobs {
         let solver = Solver::new(Rules::default(), wanted, tuning(), Cancel::default());
-        bench.bench_function(name, |timer| timer.iter(|| solver.solve(black_box(cards), &[24])));
+        bench.bench_function(name, |timer| timer.iter(|| solver.solve(black_box(cards), &[24i64])));
     }
 }
 
@@ -63,7 +69,14 @@ fn bitsets(bench: &mut Criterion) {
         Rules { steps: Steps::Positive, use_all: false, ..Rules::default() },
         Vec::from_iter(100..1000),
     );
-    let job = DeckJob { hands: &hands, cards: 6, dealt: 1, rules, targets: &targets, wanted: Wanted::NONE };
+    let job = DeckJob {
+        hands: &hands,
+        cards: 6,
+        dealt: 1,
+        rules,
+        targets: &targets,
+        wanted: Wanted::NONE,
+    };
     let bits = TargetBits::new(job, 1 << 26, Instructions::best());
     bench.bench_function("900 targets of one Countdown set", |timer| {
         timer.iter(|| bits.decide(black_box(&tiles), &mut Vec::new()))

@@ -2,7 +2,7 @@
 
 use make24_core::{
     Binary, Cancel, Card, Fraction, Op, Outcome, Rational, Result, Rules, Solver, Steps, Tuning,
-    Wanted, whole,
+    Wanted, fractions, whole,
 };
 
 use crate::{Analysis, Column, Columns, FRACTION};
@@ -91,7 +91,9 @@ impl Analyser {
             return Ok(analyses);
         }
         if self.cards_used {
-            for (&row, fewest) in rows.iter().zip(self.solver.fewest_cards(cards, &made)?) {
+            for (&row, fewest) in
+                rows.iter().zip(self.solver.fewest_cards(&fractions(cards), &made)?)
+            {
                 analyses[row].cards_used = Some(fewest as i64);
             }
         }
@@ -137,7 +139,7 @@ impl Analyser {
         if !open.is_empty() {
             let unsettled = nearest.iter_mut().filter(|found| found.is_none());
             unsettled
-                .zip(self.solver.nearest_wholes(cards, &open)?)
+                .zip(self.solver.nearest_wholes(&fractions(cards), &open)?)
                 .for_each(|(found, whole)| *found = whole);
         }
         for ((answer, found), target) in analyses.iter_mut().zip(nearest).zip(targets) {

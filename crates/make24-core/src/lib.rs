@@ -15,6 +15,7 @@ mod error;
 mod estimate;
 mod join;
 mod number;
+pub mod parallel;
 mod puzzle;
 mod rules;
 mod score;
@@ -34,14 +35,14 @@ pub use join::{
     FIRST_LAYOUT, Instructions, JOIN_LAYOUT, Join, Share, Sweep, Sweeper, Totals, Watch,
 };
 pub use number::{
-    Card, Exact, Fraction, Magnitude, Rational, hand_text, naturals, whole, write_hand,
+    Card, Exact, Fraction, Magnitude, Rational, fractions, hand_text, naturals, whole, write_hand,
 };
 pub use puzzle::{DeckJob, Outcome, Puzzle, Wanted};
 pub use rules::{Binary, Notation, Numeral, Op, Ops, Rules, Steps, Unary};
 pub use score::{novice_weights_text, weights_text};
 pub use solver::{
-    Move, Origin, Position, Reach, Reached, SearchDemand, SearchJob, Solver, Tuning, is_folded,
-    may_make,
+    Move, Origin, Position, Reach, Reached, SearchDemand, SearchJob, Solver, Sought, Tuning,
+    is_folded, may_make,
 };
 pub use witness::{Explained, Expression, Token};
 

@@ -101,8 +101,8 @@ impl Keywords {
         Ok(spelling)
     }
 
-    pub fn recipe(&mut self) -> PyResult<SampleOptions> {
-        let mut recipe = SampleOptions::default();
+    pub fn options(&mut self) -> PyResult<SampleOptions> {
+        let mut options = SampleOptions::default();
         for &option in SampleOption::ALL {
             let given = if option.is_flag() {
                 self.flag(option.name())?.then(|| "true".into())
@@ -110,10 +110,10 @@ impl Keywords {
                 self.text(option.name())?
             };
             if let Some(text) = given {
-                recipe.set(option, &text).map_err(raised)?;
+                options.set(option, &text).map_err(raised)?;
             }
         }
-        Ok(recipe)
+        Ok(options)
     }
 
     pub fn finding(&mut self) -> PyResult<Finding> {

@@ -31,7 +31,7 @@ impl Call {
             .number("n")?
             .ok_or_else(|| PyValueError::new_err("sample takes a number of puzzles"))?;
         Ok(Self {
-            sampler: Sampler::new(puzzles, &keywords.spelling()?, keywords.recipe()?)
+            sampler: Sampler::new(puzzles, &keywords.spelling()?, keywords.options()?)
                 .map_err(raised)?,
             paths,
             frames: frames.iter().map(arrow::import).collect::<PyResult<_>>()?,

@@ -163,7 +163,7 @@ impl<'r> Sample<'r> {
         progress: &dyn Progress,
     ) -> Result<Self> {
         request.check()?;
-        let (levels, game, recipe) = (request.levels()?, request.largest_game(), &request.recipe);
+        let (levels, game, options) = (request.levels()?, request.largest_game(), &request.options);
         let budget = request.budget(resources, caller_bytes)?;
         let has_ids = request.columns_in_use().contains(Column::HandId);
         let hand_ids =
@@ -172,7 +172,7 @@ impl<'r> Sample<'r> {
             game.deck.clone(),
             game.cards,
             &game.holdings,
-            recipe.chance,
+            options.chance,
             game.rules.order,
         );
 
@@ -198,14 +198,14 @@ impl<'r> Sample<'r> {
                     hand_ids: hand_ids.as_ref(),
                 },
                 dealer: &dealer,
-                chance: recipe.chance,
+                chance: options.chance,
                 seed: request.seed,
                 most: levels.to_draw(wanted),
                 cancel: &resources.cancel,
-                patience: recipe.patience(),
+                patience: options.patience(),
                 progress,
             };
-            if !solvable && recipe.matches_targets && game.targets.len() > 1 {
+            if !solvable && options.matches_targets && game.targets.len() > 1 {
                 let drawn;
                 (drawn, unmatched) = matched::matched(&puzzles, wanted, &request.games, &drawing)?;
                 puzzles.extend(drawn);
@@ -234,13 +234,14 @@ impl<'r> Sample<'r> {
 
     /// Gives the puzzles their sides, and puts them in order.
     fn arrange(&mut self) -> Result<()> {
-        let (puzzles, recipe) = (&mut self.puzzles, &self.request.recipe);
-        puzzles.par_sort_unstable_by(|a, b| (a.lot, &a.puzzle).cmp(&(b.lot, &b.puzzle)));
-        if !recipe.sides.is_empty() {
+        let (puzzles, options) = (&mut self.puzzles, &self.request.options);
+        let by_lot = |a: &Drawn, b: &Drawn| (a.lot, &a.puzzle).cmp(&(b.lot, &b.puzzle));
+        puzzles.par_sort_unstable_by(by_lot);
+        if !options.sides.is_empty() {
             // So that each side has its proportion of each size, kind and level.
             puzzles.sort_by_key(|drawn| (drawn.puzzle.cards.len(), drawn.solvable, drawn.level));
-            split::assign(puzzles, &recipe.sides, recipe.split_by.unwrap_or_default())?;
-            puzzles.par_sort_unstable_by(|a, b| (a.lot, &a.puzzle).cmp(&(b.lot, &b.puzzle)));
+            split::assign(puzzles, &options.sides, options.split_by.unwrap_or_default())?;
+            puzzles.par_sort_unstable_by(by_lot);
         }
         if self.request.arrangement == Arrangement::EasiestFirst {
             let mut ranked: Vec<_> =
@@ -265,7 +266,7 @@ impl<'r> Sample<'r> {
 
     /// Each level that has any, with its puzzles.
     pub fn levels(&self) -> impl Iterator<Item = (u32, usize)> {
-        let levels = 1..=self.request.recipe.levels.unwrap_or(0);
+        let levels = 1..=self.request.options.levels.unwrap_or(0);
         let counted =
             levels.map(|level| (level, self.count(|drawn| drawn.solvable && drawn.level == level)));
         counted.filter(|&(_, puzzles)| puzzles > 0)
@@ -273,7 +274,7 @@ impl<'r> Sample<'r> {
 
     /// Each side of the split, with its puzzles.
     pub fn sides(&self) -> impl Iterator<Item = (&str, usize)> {
-        let sides = self.request.recipe.sides.iter().enumerate();
+        let sides = self.request.options.sides.iter().enumerate();
         sides.map(|(at, side)| (side.name.as_str(), self.count(|drawn| drawn.side == at)))
     }
 }

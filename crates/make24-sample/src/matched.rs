@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
-use rayon::prelude::*;
+use make24_core::parallel;
 
 use crate::millionths::Millionths;
 use crate::random::{Purpose, Random};
@@ -115,7 +115,7 @@ pub(crate) fn matched(
         }
         let taken = (wanted - found) % turns.len();
         turns.rotate_left(taken);
-        cells.par_iter_mut().try_for_each(|(_, cell)| cell.fill(drawing, &stall))?;
+        parallel::try_map(cells.iter_mut(), |(_, cell)| cell.fill(drawing, &stall))?;
         turns.retain(|key| cells.get(key).is_none_or(|cell| !cell.is_spent));
         found = cells.values().map(|cell| cell.found.len()).sum();
         passed_on.get_or_insert(wanted - found);

@@ -30,7 +30,7 @@ pub struct SampleRequest {
     /// How many puzzles.
     pub puzzles: usize,
     /// The sample's options.
-    pub recipe: SampleOptions,
+    pub options: SampleOptions,
     /// The seed in the options, or a fresh one.
     pub seed: u64,
     /// The order of its rows.
@@ -45,7 +45,7 @@ impl SampleRequest {
 
     /// How many of its puzzles are to be unsolvable.
     pub fn unsolvable(&self) -> usize {
-        self.recipe.unsolvable_among(self.puzzles)
+        self.options.unsolvable_among(self.puzzles)
     }
 
     /// Whether the sample has both solvable and unsolvable puzzles.
@@ -55,7 +55,11 @@ impl SampleRequest {
 
     /// The tests that its solvable, or its unsolvable, puzzles must pass.
     pub(crate) fn keep_for(&self, solvable: bool) -> Keep {
-        if self.is_mixed() { self.recipe.keep.for_kind(solvable) } else { self.recipe.keep.clone() }
+        if self.is_mixed() {
+            self.options.keep.for_kind(solvable)
+        } else {
+            self.options.keep.clone()
+        }
     }
 
     /// Refuses tests that no puzzle of a kind that is wanted could pass, at any hand size.
@@ -74,17 +78,17 @@ impl SampleRequest {
     /// The score that ranks its solvable puzzles, if any does.
     pub(crate) fn score(&self) -> Option<Column> {
         let is_ranked =
-            self.recipe.levels.is_some() || self.arrangement == Arrangement::EasiestFirst;
-        is_ranked.then(|| self.recipe.ranking_score())
+            self.options.levels.is_some() || self.arrangement == Arrangement::EasiestFirst;
+        is_ranked.then(|| self.options.ranking_score())
     }
 
     /// The census columns that it writes.
     pub(crate) fn columns(&self) -> Columns {
         let all = ColumnRequest::All(Columns::empty()).for_census(self.largest_game(), By::Puzzle);
         let (all, _) = all.expect("`all` suits every game");
-        let more = if self.recipe.has_all_columns { all } else { Columns::empty() };
-        let game = Columns::from_iter(self.recipe.layout.map(|_| Column::Game));
-        (Column::LEAST - Column::HandId) | Column::Witness | self.recipe.columns | more | game
+        let more = if self.options.has_all_columns { all } else { Columns::empty() };
+        let game = Columns::from_iter(self.options.layout.map(|_| Column::Game));
+        (Column::LEAST - Column::HandId) | Column::Witness | self.options.columns | more | game
     }
 
     /// The template of `prompt`, if it has that column. A layout's own states the rules.
@@ -96,12 +100,12 @@ impl SampleRequest {
                 "Make {TARGET_PLACE} from the numbers {NUMS_PLACE}. {rules} Give your final answer between <answer> and </answer>."
             )
         };
-        self.recipe.prompt.clone().or_else(|| self.recipe.layout.map(usual))
+        self.options.prompt.clone().or_else(|| self.options.layout.map(usual))
     }
 
     /// The columns that the sample writes, tests or ranks by.
     pub(crate) fn columns_in_use(&self) -> Columns {
-        self.columns() | self.recipe.keep.columns() | Columns::from_iter(self.score())
+        self.columns() | self.options.keep.columns() | Columns::from_iter(self.score())
     }
 
     /// The columns that the rows are solved for. With any score, the witness is to be the easiest.
@@ -111,11 +115,11 @@ impl SampleRequest {
     }
 
     pub(crate) fn levels(&self) -> Result<Levels, SampleError> {
-        match self.recipe.levels {
+        match self.options.levels {
             Some(count) => {
-                Levels::new(count, &self.recipe.keep).ok_or(SampleError::NoLevelKept(count))
+                Levels::new(count, &self.options.keep).ok_or(SampleError::NoLevelKept(count))
             }
-            None if self.recipe.keep.tests_levels() => {
+            None if self.options.keep.tests_levels() => {
                 Err(SampleError::Lacks { option: "--keep level", lacking: "--levels" })
             }
             None => Ok(Levels::none()),
@@ -124,31 +128,31 @@ impl SampleRequest {
 
     /// Refuses options that have no effect or no meaning, and columns that cannot be computed.
     pub(crate) fn check(&self) -> Result<(), SampleError> {
-        let (recipe, game) = (&self.recipe, self.largest_game());
+        let (options, game) = (&self.options, self.largest_game());
         if self.puzzles == 0 {
             return Err(SampleError::Empty);
         }
-        if recipe.split_by.is_some() && recipe.sides.is_empty() {
+        if options.split_by.is_some() && options.sides.is_empty() {
             return Err(SampleError::Lacks { option: "--split-by", lacking: "--split" });
         }
-        if recipe.score.is_some() && self.score().is_none() {
+        if options.score.is_some() && self.score().is_none() {
             return Err(SampleError::Lacks { option: "--score", lacking: "--levels" });
         }
-        if recipe.matches_targets && !self.is_mixed() {
+        if options.matches_targets && !self.is_mixed() {
             return Err(SampleError::Lacks {
                 option: "--match-targets",
                 lacking: "an --unsolvable share between 0 and 100%",
             });
         }
-        if recipe.layout.is_some() && self.arrangement == Arrangement::EasiestFirst {
+        if options.layout.is_some() && self.arrangement == Arrangement::EasiestFirst {
             return Err(SampleError::LayoutOfWorksheet);
         }
         let is_impossible = |name: &&str| !Analyser::may_need(game.rules, name);
-        if let Some(name) = recipe.keep.needed().find(is_impossible) {
+        if let Some(name) = options.keep.needed().find(is_impossible) {
             return Err(SampleError::NeverNeeded(name));
         }
         self.check_tests()?;
-        if game.deck.size().is_none() && recipe.chance == Chance::Deal {
+        if game.deck.size().is_none() && options.chance == Chance::Deal {
             return Err(SampleError::DealUnlimited);
         }
         if game.deck.size().is_none() && self.columns_in_use().contains(Column::Deals) {
@@ -166,13 +170,13 @@ impl SampleRequest {
         let game = self.largest_game();
         let of_cards = TEXT_BYTES_PER_CARD * game.cards;
         let completion =
-            self.recipe.completion.as_ref().map_or(0, |template| template.len() + 2 * of_cards);
+            self.options.completion.as_ref().map_or(0, |template| template.len() + 2 * of_cards);
         let bytes = Column::row_bytes(self.columns(), game)
             + of_cards
             + self.prompt().map_or(0, |template| template.len())
             + completion;
         // A layout repeats the texts, the cards and the game.
-        if self.recipe.layout.is_some() { 2 * bytes } else { bytes }
+        if self.options.layout.is_some() { 2 * bytes } else { bytes }
     }
 
     /// The most puzzles that it can hold at once.
@@ -191,7 +195,7 @@ impl SampleRequest {
     ) -> Result<GivenHands<'r>, PlanError> {
         let (game, puzzles) = (self.largest_game(), self.most_puzzles());
         let listed: usize =
-            self.games.iter().map(|game| listed_cards(game, self.recipe.chance)).sum();
+            self.games.iter().map(|game| listed_cards(game, self.options.chance)).sum();
         let tables = RandomDealer::bytes(&game.deck, game.cards, &game.holdings)
             + listed * size_of::<u64>()
             + game.dealer_bytes()

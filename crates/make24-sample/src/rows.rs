@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::types::Int64Type;
 use arrow_array::{ArrayRef, Int64Array, ListArray, RecordBatch, StringArray};
-use make24_core::{Error, Order, Outcome};
-use rayon::prelude::*;
+use make24_core::{Error, Order, Outcome, parallel};
 
 use crate::layout::Texts;
 use crate::options::{NUMS_PLACE, STEPS_PLACE, TARGET_PLACE, WITNESS_PLACE};
@@ -54,7 +53,7 @@ impl Sample<'_> {
         let mut ready = None;
         for (done, puzzles) in self.puzzles.chunks(BATCH_ROWS).enumerate() {
             progress.advance((done * BATCH_ROWS) as f64 / self.puzzles.len() as f64);
-            let (written, next) = rayon::join(
+            let (written, next) = parallel::join(
                 || ready.map_or(Ok(()), &mut write),
                 || self.batch(puzzles, done * BATCH_ROWS, &solver),
             );
@@ -80,7 +79,7 @@ impl Sample<'_> {
             Ok((outcome, analysis))
         };
         let (outcomes, analyses): (Vec<Outcome>, Vec<Analysis>) =
-            puzzles.par_iter().map(solve).collect::<Result<_, Error>>()?;
+            parallel::try_map(puzzles, solve)?.into_iter().unzip();
         let rows = Rows {
             game: self.request.largest_game(),
             hands: puzzles
@@ -115,7 +114,7 @@ impl Sample<'_> {
         let games = &self.request.games;
         let labels: Vec<_> = games
             .iter()
-            .map(if self.request.recipe.layout.is_some() {
+            .map(if self.request.options.layout.is_some() {
                 Game::label_of_rules
             } else {
                 Game::label
@@ -129,18 +128,18 @@ impl Sample<'_> {
 
     /// `steps`, `level` and `split`, as far as they were asked for.
     fn own_columns(&self, puzzles: &[Drawn], rows: &Rows<'_>) -> Vec<(&'static str, ArrayRef)> {
-        let recipe = &self.request.recipe;
+        let options = &self.request.options;
         let mut columns: Vec<(_, ArrayRef)> = Vec::new();
-        if recipe.has_steps {
+        if options.has_steps {
             columns.push(("steps", Arc::new(rows.steps())));
         }
-        if recipe.levels.is_some() {
+        if options.levels.is_some() {
             let levels =
                 puzzles.iter().map(|drawn| drawn.solvable.then_some(i64::from(drawn.level)));
             columns.push(("level", Arc::new(levels.collect::<Int64Array>())));
         }
-        if !recipe.sides.is_empty() {
-            let names = puzzles.iter().map(|drawn| &recipe.sides[drawn.side].name);
+        if !options.sides.is_empty() {
+            let names = puzzles.iter().map(|drawn| &options.sides[drawn.side].name);
             columns.push(("split", Arc::new(StringArray::from_iter_values(names))));
         }
         columns
@@ -154,13 +153,13 @@ impl Sample<'_> {
         nums: ArrayRef,
         first_row: usize,
     ) -> Vec<(&'static str, ArrayRef)> {
-        let (recipe, rules) = (&self.request.recipe, &rows.game.rules);
+        let (options, rules) = (&self.request.options, &rows.game.rules);
         let prompts = self.request.prompt().map(|template| {
             StringArray::from_iter_values(
                 puzzles.iter().map(|drawn| drawn.filled(&template, rules.order)),
             )
         });
-        let completions = recipe.completion.as_ref().map(|template| {
+        let completions = options.completion.as_ref().map(|template| {
             let worked = |(drawn, outcome): (&Drawn, &Outcome)| {
                 let [steps, witness] = match &outcome.witness {
                     Some(witness) => [witness.chain(rules), witness.to_string()],
@@ -171,11 +170,9 @@ impl Sample<'_> {
                     .replace(STEPS_PLACE, &steps)
                     .replace(WITNESS_PLACE, &witness)
             };
-            StringArray::from(
-                puzzles.par_iter().zip(&rows.outcomes).map(worked).collect::<Vec<_>>(),
-            )
+            StringArray::from(parallel::map(puzzles.iter().zip(&rows.outcomes), worked))
         });
-        match (recipe.layout, prompts) {
+        match (options.layout, prompts) {
             (Some(layout), Some(prompts)) => {
                 let (targets, games) = (rows.array(Column::Target), self.game_labels(puzzles));
                 layout.columns(Texts { prompts, completions, nums, targets, games, first_row })

@@ -13,8 +13,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use make24_core::{Cancel, Chance, RandomDealer};
-use rayon::prelude::*;
+use make24_core::{Cancel, Chance, RandomDealer, parallel};
 use rustc_hash::FxBuildHasher;
 
 use crate::filter::Filter;
@@ -209,9 +208,8 @@ impl<'s> Stratum<'s> {
             }
             Ok(finds)
         };
-        let starts = Vec::from_iter((first..end).step_by(per_task as usize));
-        let finds = starts.into_par_iter().map(task).collect::<Result<Vec<_>>>()?;
-        for (number, (puzzle, hardness)) in finds.into_iter().flatten() {
+        let finds: Result<_> = parallel::try_map((first..end).step_by(per_task as usize), task);
+        for (number, (puzzle, hardness)) in finds?.into_iter().flatten() {
             if self.found.insert(puzzle, hardness).is_none() {
                 self.fruitful_draws = number + 1;
             }
@@ -241,7 +239,7 @@ impl<'s> Stratum<'s> {
             self.drawing.cancel.check()?;
             let hands =
                 Vec::from_iter(dealer.deal(start..dealer.count().min(start + hands_at_once)));
-            let finds = hands.into_par_iter().map(of_hand).collect::<Result<Vec<_>>>()?;
+            let finds = parallel::try_map::<_, _, SampleError>(hands, of_hand)?;
             arrivals.extend(finds.into_iter().flatten());
             arrivals.sort_by(|a, b| a.0.total_cmp(&b.0));
             arrivals.truncate(room);

@@ -53,15 +53,15 @@ fn population(words: &str, solvable: bool, weight: &str) -> BTreeMap<Puzzle, f64
 
 /// One sample for each seed.
 fn samples(words: &str, size: usize, solvable: bool, weight: &str, seeds: u64) -> Vec<Vec<Puzzle>> {
-    let mut recipe = SampleOptions::default();
-    recipe.set(SampleOption::Weight, weight).unwrap();
-    recipe.set(SampleOption::Unsolvable, if solvable { "0" } else { "1" }).unwrap();
+    let mut options = SampleOptions::default();
+    options.set(SampleOption::Weight, weight).unwrap();
+    options.set(SampleOption::Unsolvable, if solvable { "0" } else { "1" }).unwrap();
     let (resources, excluded) = (resources(), Excluded::default());
     let of_seed = |seed| {
         let request = SampleRequest {
             games: vec![game(words)],
             puzzles: size,
-            recipe: recipe.clone(),
+            options: options.clone(),
             seed,
             arrangement: Arrangement::Shuffled,
         };

@@ -10,9 +10,8 @@ use arrow_array::{
 };
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field};
-use make24_core::{Card, HandIds, Outcome, whole, write_hand};
+use make24_core::{Card, HandIds, Outcome, parallel, whole, write_hand};
 use num_bigint::BigUint;
-use rayon::prelude::*;
 
 use super::{By, Cells, Column, HandNumber, Weighting};
 use crate::summary::HandWays;
@@ -102,7 +101,7 @@ impl<'g, C: Card> Rows<'g, C> {
     /// The steps of each row's witness, as a chain that `grade` accepts.
     pub fn steps(&self) -> StringArray {
         let chain = |outcome: &Outcome| Some(outcome.witness.as_ref()?.chain(&self.game.rules));
-        self.outcomes.par_iter().map(chain).collect::<Vec<_>>().into()
+        parallel::map(&self.outcomes, chain).into()
     }
 
     fn rows_per_hand(&self) -> usize {

@@ -6,7 +6,7 @@ mod shortage;
 mod units;
 
 use bytesize::ByteSize;
-use make24_core::Cancel;
+use make24_core::{Cancel, parallel};
 
 use self::machine::available_memory;
 use crate::OptionError;
@@ -109,11 +109,18 @@ impl Resources {
         &self,
         work: impl FnOnce() -> Result<T, E> + Send,
     ) -> Result<T, E> {
+        let mut started = Ok(());
+        let result = parallel::erased(work, |work| started = self.run_on_pool(work));
+        started?;
+        result.expect("a pool that starts runs its work")
+    }
+
+    fn run_on_pool(&self, work: &mut (dyn FnMut() + Send)) -> Result<(), ThreadError> {
         let threads = self.workers();
         // A scoped pool's threads have ended, and freed what they held, by the time it returns.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
         let done = pool.build_scoped(rayon::ThreadBuilder::run, |pool| pool.install(work));
-        done.map_err(|cause| ThreadError { threads, cause })?
+        done.map_err(|cause| ThreadError { threads, cause })
     }
 }
 

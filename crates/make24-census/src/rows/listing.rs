@@ -7,8 +7,7 @@
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
-use make24_core::{Error, Outcome, SearchJob, Solver, Timings, Wanted};
-use rayon::prelude::*;
+use make24_core::{Error, Outcome, SearchJob, Solver, Timings, Wanted, parallel};
 
 use crate::given::DEPTH;
 use crate::plan::MAX_ROWS;
@@ -137,9 +136,8 @@ impl SolutionList {
         write(self.batch(&[]))?;
         let mut written = 0;
         let mut write_chunk = |chunk: Vec<Counted>| {
-            let lists = chunk.par_iter().map(|puzzle| self.list(puzzle));
-            let listed =
-                Vec::from_iter(lists.collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
+            let lists = parallel::try_map(&chunk, |puzzle| self.list(puzzle))?;
+            let listed = Vec::from_iter(lists.into_iter().flatten());
             written += listed.len();
             progress.advance(written as f64 / rows as f64);
             listed.chunks(BATCH_ROWS).try_for_each(|listed| write(self.batch(listed)))

@@ -8,8 +8,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use make24_core::Error;
-use rayon::prelude::*;
+use make24_core::{Error, parallel};
 
 use crate::plan::SLICES_PER_THREAD;
 use crate::{By, Census, Progress, RowTargets, Rows, Source, Summary};
@@ -77,7 +76,7 @@ impl Source<'_> {
     ) -> Result<Summary, E> {
         let (census, threads) = (self.census, rayon::current_num_threads());
         let summary = Mutex::new(Summary::new(&census.game));
-        let solve = |ids: Range<u64>| {
+        let solve = |ids: Range<u64>| -> Result<Slice, Error> {
             let hands = ids.end - ids.start;
             let rows = self.rows(ids)?;
             let add = rows.addition(By::of(census.columns));
@@ -85,11 +84,10 @@ impl Source<'_> {
             advance(hands);
             Ok(convert(&rows))
         };
-        let compute = |group: Range<u64>| {
+        let compute = |group: Range<u64>| -> Result<_, E> {
             let slice = (group.end - group.start) / (SLICES_PER_THREAD * threads as u64);
-            let slices: Vec<_> = cut(group.clone(), slice.clamp(1, census.slice_hands)).collect();
-            let slices = slices.into_par_iter().with_max_len(1).map(solve);
-            Ok((group, encode(slices.collect::<Result<_, Error>>()?)?))
+            let slices = cut(group.clone(), slice.clamp(1, census.slice_hands));
+            Ok((group, encode(parallel::try_map(slices, solve)?)?))
         };
 
         let mut groups = ranges.iter().flat_map(|range| cut(range.clone(), census.group_hands));
@@ -99,9 +97,9 @@ impl Source<'_> {
             if window.is_empty() && computed.is_empty() {
                 return Ok(summary.into_inner().expect("a panic ends the whole census"));
             }
-            let (written, next) = rayon::join(
+            let (written, next) = parallel::join(
                 || computed.into_iter().try_for_each(|(hands, group)| write(hands, group)),
-                || window.into_par_iter().map(compute).collect::<Result<Vec<_>, E>>(),
+                || parallel::try_map(window, compute),
             );
             written?;
             computed = next?;

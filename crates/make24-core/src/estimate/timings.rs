@@ -83,7 +83,6 @@ pub struct CheckerTimings {
 
 impl Timings {
     /// The built-in times, unless they were [replaced](Self::replace).
-    #[inline]
     pub fn get() -> &'static Self {
         IN_USE.get_or_init(|| {
             toml::from_str(include_str!("../../timings.toml")).expect("the built-in times parse")

@@ -93,8 +93,9 @@ pub(crate) fn by_magnitude(cards: &[impl Card]) -> Fractions {
     cards
 }
 
+/// The numbers as fractions, which is how the solver takes them.
 #[inline]
-pub(crate) fn fractions(numbers: &[impl Rational]) -> Fractions {
+pub fn fractions(numbers: &[impl Rational]) -> Fractions {
     numbers.iter().map(|number| number.value()).collect()
 }
 

@@ -9,8 +9,8 @@ mod magnitude;
 
 use std::hash::Hash;
 
-pub use card::{Card, Fraction, Rational, hand_text, naturals, whole, write_hand};
-pub(crate) use card::{Fractions, by_magnitude, fractions};
+pub use card::{Card, Fraction, Rational, fractions, hand_text, naturals, whole, write_hand};
+pub(crate) use card::{Fractions, by_magnitude};
 pub use exact::Exact;
 pub(crate) use fast::{EXACT_BITS, Fast, fast_is_exact};
 pub(crate) use growth::RunningProduct;

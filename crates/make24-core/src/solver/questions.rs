@@ -5,9 +5,8 @@ use std::ops::ControlFlow::Continue;
 use super::Solver;
 use super::memo::Memoised;
 use super::search::Search;
-use crate::number::fractions;
 use crate::number::{Exact, Fast};
-use crate::{Card, Error, Fraction, Result, hand_text, whole};
+use crate::{Error, Fraction, Result, hand_text, whole};
 
 /// A larger hand has too many values to list, and nearly always makes a neighbour of the target.
 const MOST_CARDS_LISTED_AT_ONCE: usize = 6;
@@ -23,10 +22,10 @@ impl Solver {
     /// If the search is stopped, or such a value or its distance passes 64 bits.
     pub fn nearest_wholes(
         &self,
-        cards: &[impl Card],
+        cards: &[Fraction],
         targets: &[Fraction],
     ) -> Result<Vec<Option<i64>>> {
-        let (cards, mut nearest) = (&fractions(cards), vec![None; targets.len()]);
+        let mut nearest = vec![None; targets.len()];
         if cards.len() > MOST_CARDS_LISTED_AT_ONCE {
             for (found, &target) in nearest.iter_mut().zip(targets) {
                 let Some(target) = whole(target) else { continue };
@@ -76,12 +75,12 @@ impl Solver {
     /// # Errors
     ///
     /// If the search is stopped.
-    pub fn fewest_cards(&self, cards: &[impl Card], targets: &[Fraction]) -> Result<Vec<usize>> {
+    pub fn fewest_cards(&self, cards: &[Fraction], targets: &[Fraction]) -> Result<Vec<usize>> {
         if self.rules.use_all {
             return Ok(vec![cards.len(); targets.len()]);
         }
         let (quota, signed) = (self.quota(), self.rules.needs_negatives(targets[0]));
-        let (cards, depth) = (&fractions(cards), self.tuning.depth);
+        let depth = self.tuning.depth;
         match self.machine_numbers(cards, targets) {
             true => Search::<Fast>::new(self, &quota, cards, signed, depth)?.fewest_cards(targets),
             false => {

@@ -7,9 +7,8 @@ use super::memo::{GROWING, Memoised, ValueTable};
 use super::quota::hashed_bytes;
 use super::search::Search;
 use super::weigh::Weighed;
-use crate::number::fractions;
 use crate::number::{Exact, Fast, Number};
-use crate::{Card, Expression, Fraction, Result};
+use crate::{Expression, Fraction, Result};
 
 /// One value of a hand.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,49 +53,51 @@ impl Reach<'_> {
     }
 }
 
+/// Which of a hand's values are listed.
+#[derive(Clone, Copy)]
+pub enum Sought<'a> {
+    /// All that pass this test.
+    Passing(&'a dyn Fn(&Exact) -> bool),
+    /// Those among these ascending values. Each is sought from the top down, which spares the
+    /// largest tables.
+    Among(&'a [Fraction]),
+}
+
+type Reader<'a> = &'a mut dyn FnMut(&Reach<'_>);
+
 impl Solver {
     /// Any two values of the hand may be compared here, so the bound is squared.
     fn lists_in_machine_numbers(&self, cards: &[Fraction]) -> bool {
         self.machine_numbers(&cards.repeat(2), &[])
     }
 
-    /// Lets `read` have the values of `cards` that pass `keep`. The solver must want
-    /// scores.
+    /// Lets `read` have the values of `cards` that are `sought`. The solver must want scores.
     ///
     /// # Errors
     ///
     /// If the search is stopped.
     pub fn reach<T>(
         &self,
-        cards: &[impl Card],
-        keep: &dyn Fn(&Exact) -> bool,
+        cards: &[Fraction],
+        sought: Sought<'_>,
         read: impl FnOnce(&Reach<'_>) -> T,
     ) -> Result<T> {
-        let (quota, cards) = (&self.quota(), &fractions(cards));
-        if self.lists_in_machine_numbers(cards) {
-            Search::<Fast>::new(self, quota, cards, true, cards.len())?.reach(keep, read)
-        } else {
-            Search::<Exact>::new(self, quota, cards, true, cards.len())?.reach(keep, read)
-        }
+        let (mut read, mut result) = (Some(read), None);
+        self.reach_into(cards, sought, &mut |reach| result = read.take().map(|read| read(reach)))?;
+        Ok(result.expect("a search that is not stopped is read"))
     }
 
-    /// Lets `read` have those of the ascending `values` that the hand makes. Each is sought from
-    /// the top down, which spares the largest tables.
-    ///
-    /// # Errors
-    ///
-    /// If the search is stopped.
-    pub fn reach_among<T>(
-        &self,
-        cards: &[impl Card],
-        values: &[Fraction],
-        read: impl FnOnce(&Reach<'_>) -> T,
-    ) -> Result<T> {
-        let (quota, cards, depth) = (&self.quota(), &fractions(cards), self.tuning.depth);
-        if self.machine_numbers(cards, values) {
-            Search::<Fast>::new(self, quota, cards, true, depth)?.reach_among(values, read)
+    /// This is not generic, so that the search is compiled once.
+    fn reach_into(&self, cards: &[Fraction], sought: Sought<'_>, read: Reader<'_>) -> Result<()> {
+        let quota = &self.quota();
+        let (depth, is_fast) = match sought {
+            Sought::Passing(_) => (cards.len(), self.lists_in_machine_numbers(cards)),
+            Sought::Among(values) => (self.tuning.depth, self.machine_numbers(cards, values)),
+        };
+        if is_fast {
+            Search::<Fast>::new(self, quota, cards, true, depth)?.reach(sought, read)
         } else {
-            Search::<Exact>::new(self, quota, cards, true, depth)?.reach_among(values, read)
+            Search::<Exact>::new(self, quota, cards, true, depth)?.reach(sought, read)
         }
     }
 
@@ -105,12 +106,8 @@ impl Solver {
     /// # Errors
     ///
     /// If the search is stopped.
-    pub fn count_values(
-        &self,
-        cards: &[impl Card],
-        keep: &dyn Fn(&Exact) -> bool,
-    ) -> Result<usize> {
-        let (quota, cards) = (&self.quota(), &fractions(cards));
+    pub fn count_values(&self, cards: &[Fraction], keep: &dyn Fn(&Exact) -> bool) -> Result<usize> {
+        let quota = &self.quota();
         let search = Search::<Exact>::new(self, quota, cards, true, cards.len())?;
         let account = quota.account();
         let values = search.selections().flat_map(|part| search.table(part).values.keys());
@@ -126,10 +123,10 @@ impl Solver {
     /// If the search is stopped.
     pub fn nearest(
         &self,
-        cards: &[impl Card],
+        cards: &[Fraction],
         target: Fraction,
     ) -> Result<Option<(Exact, Expression)>> {
-        let (quota, cards) = (&self.quota(), &fractions(cards));
+        let quota = &self.quota();
         let signed = self.rules.needs_negatives(target);
         if self.lists_in_machine_numbers(cards) {
             Search::<Fast>::new(self, quota, cards, signed, cards.len())?.nearest(target)
@@ -140,11 +137,14 @@ impl Solver {
 }
 
 impl<N: Memoised> Search<'_, N> {
-    fn reach<T>(
-        &self,
-        keep: &dyn Fn(&Exact) -> bool,
-        read: impl FnOnce(&Reach<'_>) -> T,
-    ) -> Result<T> {
+    fn reach(&self, sought: Sought<'_>, read: Reader<'_>) -> Result<()> {
+        match sought {
+            Sought::Passing(keep) => self.reach_passing(keep, read),
+            Sought::Among(values) => self.reach_among(values, read),
+        }
+    }
+
+    fn reach_passing(&self, keep: &dyn Fn(&Exact) -> bool, read: Reader<'_>) -> Result<()> {
         let (selections, whole) = (&self.sub_hands.selections, self.sub_hands.whole());
         // No larger part needs the whole hand's values, so those that are not kept are never held.
         let (of_whole, account) =
@@ -180,7 +180,7 @@ impl<N: Memoised> Search<'_, N> {
         self.read_entries(entries, read)
     }
 
-    fn reach_among<T>(&self, values: &[Fraction], read: impl FnOnce(&Reach<'_>) -> T) -> Result<T> {
+    fn reach_among(&self, values: &[Fraction], read: Reader<'_>) -> Result<()> {
         let (mut entries, account) = (Vec::new(), self.quota.account());
         account.hold(GROWING * values.len() * REACHED_BYTES);
         for &value in values {
@@ -195,11 +195,7 @@ impl<N: Memoised> Search<'_, N> {
         self.read_entries(entries, read)
     }
 
-    fn read_entries<T>(
-        &self,
-        entries: Vec<Entry>,
-        read: impl FnOnce(&Reach<'_>) -> T,
-    ) -> Result<T> {
+    fn read_entries(&self, entries: Vec<Entry>, read: Reader<'_>) -> Result<()> {
         let witness = &|entry: &Entry| {
             self.forget_if_large();
             self.easiest(entry.weighed, &N::from_exact(entry.value.clone()))

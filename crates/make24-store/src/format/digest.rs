@@ -62,7 +62,6 @@ impl Digester {
     }
 
     /// Takes the next row.
-    #[inline]
     pub fn add(&mut self, row: &Row<'_>) {
         if self.block.is_empty() {
             self.write(row, self.columns & OF_HANDS);

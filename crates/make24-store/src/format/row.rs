@@ -180,19 +180,19 @@ impl Row<'_> {
     }
 
     /// The cell of an int64 column.
-    #[inline]
+    #[inline(always)]
     pub fn whole(&self, column: Column) -> Option<i64> {
         cell!(self, column, Whole)
     }
 
     /// The cell of a float64 column.
-    #[inline]
+    #[inline(always)]
     pub fn real(&self, column: Column) -> Option<f64> {
         cell!(self, column, Real)
     }
 
     /// The cell of a bool column.
-    #[inline]
+    #[inline(always)]
     pub fn flag(&self, column: Column) -> Option<bool> {
         // By its buffer, since the array's own `value` is a call for each cell.
         let Typed::Flag(array) = &self.columns[column as usize] else { return None };
@@ -200,7 +200,7 @@ impl Row<'_> {
     }
 
     /// The cell of a string column, or of a list as JSON.
-    #[inline]
+    #[inline(always)]
     pub fn text(&self, column: Column) -> Option<&str> {
         cell!(self, column, Text)
     }

@@ -69,14 +69,14 @@ impl Stored {
         let (game, columns) = (&self.game, self.columns);
         let rows = By::of(columns).rows(game.dealer().count(), game.targets.len());
         let bytes = SLACK * rows as f64 * Column::row_bytes(columns, game) as f64;
-        let summary = self.summary(resources, bytes as usize, progress, |_| ())?;
+        let summary = self.summary(resources, bytes as usize, progress, &mut |_| ())?;
         let header = Header {
             weights: self.header.as_ref().and_then(|header| header.weights.clone()),
             ..Header::of(game, columns)
         };
         let schema = header.schema(columns, Some(&summary.digest));
         let mut batches = Vec::new();
-        self.each_batch(columns, &resources.cancel, |stored: &StoredBatch<'_>| {
+        self.each_batch(columns, &resources.cancel, &mut |stored: &StoredBatch<'_>| {
             let arrays = stored.places.iter().map(|&(column, at)| array(stored, at, column));
             let batch = arrays
                 .collect::<std::result::Result<_, _>>()

@@ -176,7 +176,7 @@ impl Stored {
         cancel: &Cancel,
         mut visit: impl FnMut(&Row<'_>) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
-        self.each_batch(reading, cancel, |batch| {
+        self.each_batch(reading, cancel, &mut |batch| {
             let columns = batch.typed()?;
             (0..batch.rows()).try_for_each(|at| visit(&Row { columns: &columns, at }))
         })
@@ -187,7 +187,7 @@ impl Stored {
         &self,
         reading: Columns,
         cancel: &Cancel,
-        mut visit: impl FnMut(&StoredBatch<'_>) -> std::result::Result<(), E>,
+        visit: &mut dyn FnMut(&StoredBatch<'_>) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
         for file in &self.files {
             let (path, table) = (file.name(), file.table()?);

@@ -35,7 +35,7 @@ impl Stored {
     ) -> Result<(), E> {
         let (sender, receiver) = sync_channel(0);
         let send_all = move || {
-            other.each_batch(reading, cancel, |batch| {
+            other.each_batch(reading, cancel, &mut |batch| {
                 sender.send((batch.typed()?, batch.rows())).map_err(|_| Error::from(Cancelled))
             })
         };

@@ -16,7 +16,7 @@ impl Stored {
         resources: &Resources,
         visitor_bytes: usize,
         progress: &dyn Progress,
-        mut visit: impl FnMut(&Row<'_>),
+        visit: &mut dyn FnMut(&Row<'_>),
     ) -> Result<Summary> {
         let game = &self.game;
         let bytes = (self.reading_bytes()? + Summary::bytes(game) + game.targets.len())

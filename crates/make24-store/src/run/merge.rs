@@ -43,7 +43,7 @@ pub fn merge(path: &Path, resources: &Resources, progress: &dyn Progress) -> Res
             return Err(Refusal::NoShards(path.display().to_string()).into());
         }
         let stored = manifest::finished(path)?;
-        let summary = stored.summary(resources, 0, progress, |_| ())?;
+        let summary = stored.summary(resources, 0, progress, &mut |_| ())?;
         return Ok(Merged { game: stored.game, columns: stored.columns, summary });
     };
     let (game, columns) = settings.census.resolve()?;
@@ -70,7 +70,7 @@ pub fn merge(path: &Path, resources: &Resources, progress: &dyn Progress) -> Res
             resources,
             0,
             progress,
-            |_| (),
+            &mut |_| (),
         )?;
         manifest::finish(dir, &agreed.settings.census, &mut summary, &parts)?;
         summary

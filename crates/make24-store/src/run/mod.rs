@@ -309,7 +309,7 @@ impl<'p> Run<'p> {
             None => {
                 let files: Vec<_> = parts.iter().map(|part| part.path.clone()).collect();
                 let stored = Stored::of_parts(census.game.clone(), census.columns, files);
-                stored.summary(&census.resources, 0, progress, |_| ())?
+                stored.summary(&census.resources, 0, progress, &mut |_| ())?
             }
         };
         manifest::finish(self.dir, &self.agreed.settings.census, &mut summary, &parts)?;

@@ -9,8 +9,8 @@ use std::path::Path;
 use arrow_array::RecordBatch;
 use arrow_select::concat::concat_batches;
 use make24_census::{Census, Progress, Rows, Source, Summary};
+use make24_core::parallel;
 use make24_tables::{Context, Format, Pending, text_header, text_rows};
-use rayon::prelude::*;
 
 use crate::Result;
 use crate::error::compute;
@@ -47,7 +47,7 @@ pub fn write_file(
         } else {
             file.write_all(&text_header(&batcher.schema, format)).writing(path)?;
             let encode = |slices: Vec<RecordBatch>| -> Result<Vec<Vec<u8>>> {
-                slices.into_par_iter().map(|slice| Ok(text_rows(&slice, format)?)).collect()
+                parallel::try_map(slices, |slice| Ok(text_rows(&slice, format)?))
             };
             let write = |_, pieces: Vec<Vec<u8>>| {
                 Ok(pieces.iter().try_for_each(|piece| file.write_all(piece)).writing(path)?)

@@ -5,6 +5,7 @@ use std::io;
 use arrow_array::RecordBatch;
 use arrow_schema::{DataType, SchemaRef};
 use make24_census::{Columns, Game, Storage};
+use make24_core::parallel;
 use make24_tables::{Context, Pending, zstd_properties};
 use parquet::arrow::arrow_writer::{
     ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, ArrowWriterOptions,
@@ -15,7 +16,6 @@ use parquet::basic::Encoding;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
-use rayon::prelude::*;
 
 use crate::format::header::{Header, KEY};
 use crate::{Error, Result};
@@ -77,9 +77,9 @@ impl Encoder {
             }
             writer.close()
         };
-        let chunks: std::result::Result<_, _> =
-            writers.into_par_iter().enumerate().map(encode).collect();
-        chunks.map(Group).map_err(Error::Encoding)
+        parallel::try_map(writers.into_iter().enumerate(), encode)
+            .map(Group)
+            .map_err(Error::Encoding)
     }
 
     pub fn start(&self, file: Pending) -> Result<ParquetFile> {

@@ -135,6 +135,16 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// Appends the [`text`](Self::text) of one cell. A number or a list needs no string of its own.
+    pub(crate) fn write_text(&mut self, row: usize, out: &mut Vec<u8>) {
+        let data_type = self.field.data_type();
+        let is_bare = data_type.is_integer() || matches!(data_type, DataType::List(_));
+        match &mut self.reader {
+            Reader::Json(encoder) if is_bare && !encoder.is_null(row) => encoder.encode(row, out),
+            _ => out.extend_from_slice(self.text(row).as_bytes()),
+        }
+    }
+
     /// Whether a cell is null, as opposed to empty text.
     pub fn is_null(&self, row: usize) -> bool {
         match self.reader {

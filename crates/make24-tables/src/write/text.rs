@@ -1,7 +1,5 @@
 //! Rows as CSV, TSV or JSON Lines.
 
-use std::borrow::Cow;
-
 use arrow_array::RecordBatch;
 use arrow_schema::Schema;
 
@@ -19,8 +17,10 @@ fn delimiter(format: Format) -> Option<u8> {
 
 /// What a file in this text format starts with.
 pub fn text_header(schema: &Schema, format: Format) -> Vec<u8> {
-    let names = schema.fields().iter().map(|field| Cow::from(field.name())).collect();
-    delimiter(format).map_or(Vec::new(), |delimiter| delimited([names].into_iter(), delimiter))
+    let Some(delimiter) = delimiter(format) else { return Vec::new() };
+    let name =
+        |_, column: usize, out: &mut Vec<u8>| out.extend(schema.field(column).name().bytes());
+    delimited(1, schema.fields().len(), delimiter, name)
 }
 
 /// The rows of a batch in this text format.
@@ -32,16 +32,27 @@ pub fn text_rows(batch: &RecordBatch, format: Format) -> Result<Vec<u8>> {
     let columns = (0..batch.num_columns()).map(|at| Cells::new(batch, at));
     let mut columns = columns.collect::<Result<Vec<_>>>()?;
     let Some(delimiter) = delimiter(format) else { return json_lines(batch, &mut columns) };
-    let cells = |row| columns.iter_mut().map(|cells| cells.text(row)).collect();
-    Ok(delimited((0..batch.num_rows()).map(cells), delimiter))
+    let cell = |row, column: usize, out: &mut Vec<u8>| columns[column].write_text(row, out);
+    Ok(delimited(batch.num_rows(), batch.num_columns(), delimiter, cell))
 }
 
-fn delimited<'a>(records: impl Iterator<Item = Vec<Cow<'a, str>>>, delimiter: u8) -> Vec<u8> {
+/// `write_cell` appends the text at a row and a column.
+fn delimited(
+    rows: usize,
+    columns: usize,
+    delimiter: u8,
+    mut write_cell: impl FnMut(usize, usize, &mut Vec<u8>),
+) -> Vec<u8> {
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
-    for record in records {
-        writer
-            .write_record(record.iter().map(|cell| cell.as_bytes()))
-            .expect("rows of one length, to memory");
+    let (mut record, mut cell) = (csv::ByteRecord::new(), Vec::new());
+    for row in 0..rows {
+        record.clear();
+        for column in 0..columns {
+            cell.clear();
+            write_cell(row, column, &mut cell);
+            record.push_field(&cell);
+        }
+        writer.write_byte_record(&record).expect("rows of one length, to memory");
     }
     writer.into_inner().expect("memory takes any bytes")
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use arrow_array::RecordBatch;
 use flate2::write::GzEncoder;
-use rayon::prelude::*;
+use make24_core::parallel;
 
 use super::text::{text_header, text_rows};
 use crate::format::Packing;
@@ -55,8 +55,7 @@ impl TextFile {
         let encode = |start: usize| {
             text_rows(&batch.slice(start, (batch.num_rows() - start).min(TEXT_ROWS)), format)
         };
-        let starts = (0..batch.num_rows()).into_par_iter().step_by(TEXT_ROWS);
-        let pieces = starts.map(encode).collect::<Result<Vec<_>>>()?;
+        let pieces = parallel::try_map((0..batch.num_rows()).step_by(TEXT_ROWS), encode)?;
         let out: &mut dyn Write = match &mut self.out {
             Out::Stdout(out) => out,
             Out::Plain(out) => out,

@@ -211,7 +211,7 @@ impl Invocation<'_> {
         if out.is_none() && self.cli.json {
             return Err(Failure::JsonOverTable);
         }
-        let mut sampler = Sampler::new(args.puzzles, &args.game.0, args.recipe.read()?)?;
+        let mut sampler = Sampler::new(args.puzzles, &args.game.0, args.options.read()?)?;
         let ExclusionArgs { exclude, hand_column, target_last, encoding, sheet } = &args.exclusions;
         let choices = ColumnChoices {
             hand: hand_column.clone(),

@@ -20,7 +20,7 @@ pub struct SampleArgs {
     #[arg(long)]
     pub force: bool,
     #[command(flatten)]
-    pub recipe: RecipeArgs,
+    pub options: RecipeArgs,
     #[command(flatten)]
     pub game: GameArgs,
     #[command(flatten)]
@@ -51,8 +51,8 @@ pub struct RecipeArgs(Vec<(SampleOption, String)>);
 
 impl RecipeArgs {
     pub fn read(&self) -> Result<SampleOptions, OptionError> {
-        let mut recipe = SampleOptions::default();
-        self.0.iter().try_for_each(|(option, text)| recipe.set(*option, text)).map(|()| recipe)
+        let mut options = SampleOptions::default();
+        self.0.iter().try_for_each(|(option, text)| options.set(*option, text)).map(|()| options)
     }
 }
 

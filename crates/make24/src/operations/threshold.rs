@@ -10,8 +10,7 @@ use std::collections::BTreeSet;
 use make24_census::{
     Census, Column, Destination, Game, GivenGame, GivenHands, Request, Rows, Shortage, Silent,
 };
-use make24_core::{Error, MAX_CARDS, Multisets, Ops, Wanted, hand_text};
-use rayon::prelude::*;
+use make24_core::{Error, MAX_CARDS, Multisets, Ops, Wanted, hand_text, parallel};
 use serde::Serialize;
 
 use super::{Failure, Job, Result};
@@ -177,15 +176,11 @@ impl Climb<'_> {
             }
         }
         let solver = budget(candidates.len()).deck_solver(Wanted::NONE);
-        let failing = |hand: Vec<u64>| {
-            solver
-                .solve(&hand, &self.game.targets)
-                .map(|found| (!found[0].solvable).then_some(hand))
-                .transpose()
-        };
-        let kept: BTreeSet<_> =
-            candidates.into_par_iter().filter_map(failing).collect::<make24_core::Result<_>>()?;
-        Ok((kept.len() as u64, kept))
+        let solve =
+            |hand: &Vec<u64>| solver.solve(hand, &self.game.targets).map(|found| found[0].solvable);
+        let mut solvable = parallel::try_map(&candidates, solve)?.into_iter();
+        candidates.retain(|_| solvable.next() == Some(false));
+        Ok((candidates.len() as u64, candidates))
     }
 
     /// Checks sizes until the question is settled, and says how it ended.

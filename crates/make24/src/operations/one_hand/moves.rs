@@ -1,8 +1,7 @@
 //! `moves`: each next step from a hand, and whether the target can still be made after it.
 
 use make24_census::{GivenGame, GivenHands, OneHand, PlanError};
-use make24_core::{Fraction, Move, Outcome, Position, Solver, Wanted, hand_text};
-use rayon::prelude::*;
+use make24_core::{Fraction, Move, Outcome, Position, Solver, Wanted, hand_text, parallel};
 use serde::Serialize;
 
 use super::solve::target_keys;
@@ -81,12 +80,7 @@ impl<'a> Mover<'a> {
     /// If a hand is past a limit, or the work is stopped.
     pub fn moves(&self, puzzles: &[(Vec<Fraction>, Fraction)]) -> Result<Vec<Moves>> {
         self.job.progress.phase("judging moves", 0.0);
-        let each = || {
-            puzzles
-                .par_iter()
-                .map(|(cards, target)| self.moves_from(cards, *target))
-                .collect::<Result<Vec<_>>>()
-        };
+        let each = || parallel::try_map(puzzles, |(cards, target)| self.moves_from(cards, *target));
         let all = self.job.resources.install(each)?;
         let undecided: usize = all.iter().map(|moves| moves.count(None)).sum();
         if undecided > 0 {
@@ -114,7 +108,7 @@ impl<'a> Mover<'a> {
         let mut finished: Vec<(Option<Outcome>, Move)> =
             match cards.len() <= QUICK_CARDS && !rules.ops.has_extra() {
                 true => moves.into_iter().map(finish).collect::<Result<_>>()?,
-                false => moves.into_par_iter().map(finish).collect::<Result<_>>()?,
+                false => parallel::try_map(moves, finish)?,
             };
         finished.sort_by_cached_key(|(outcome, next)| {
             let rest = outcome.as_ref().and_then(|outcome| outcome.complexity).unwrap_or(0.0);

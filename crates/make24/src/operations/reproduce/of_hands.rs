@@ -5,7 +5,9 @@ use std::rc::Rc;
 
 use make24_census::{Column, Game, GivenHands, PlanError, Shortage, parse_range};
 use make24_check::{Enumerator, Reason, Tree, judge_witness};
-use make24_core::{Exact, Multisets, Outcome, Solver, Wanted, check_size, hand_text, naturals};
+use make24_core::{
+    Exact, Multisets, Outcome, Solver, Wanted, check_size, fractions, hand_text, naturals,
+};
 use make24_tables::parse_cards;
 use num_traits::Signed;
 
@@ -128,7 +130,9 @@ impl Measurer<'_> {
             ))
         };
         let values = |keep: &dyn Fn(&Exact) -> bool| {
-            Ok(Value::count(self.solver(game, Wanted::NONE, &hands)?.count_values(only()?, keep)?))
+            Ok(Value::count(
+                self.solver(game, Wanted::NONE, &hands)?.count_values(&fractions(only()?), keep)?,
+            ))
         };
         match claim.measure {
             Measure::Hands => Ok(Value::count(hands.iter().collect::<BTreeSet<_>>().len())),

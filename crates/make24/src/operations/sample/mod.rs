@@ -74,24 +74,24 @@ fn shortfall_note(Shortfall { starved, found, end }: &Shortfall) -> String {
 
 impl Sampler {
     /// `cards` in `game` may be a list of sizes.
-    pub fn new(puzzles: usize, game: &Spelling, recipe: SampleOptions) -> Result<Self> {
-        let (games, seed) = (game.resolve_each_size()?, recipe.seed().unwrap_or_else(fresh_seed));
+    pub fn new(puzzles: usize, game: &Spelling, options: SampleOptions) -> Result<Self> {
+        let (games, seed) = (game.resolve_each_size()?, options.seed().unwrap_or_else(fresh_seed));
         let request =
-            SampleRequest { games, puzzles, recipe, seed, arrangement: Arrangement::Shuffled };
+            SampleRequest { games, puzzles, options, seed, arrangement: Arrangement::Shuffled };
         Ok(Self { exclusions: Exclusions::new(request.largest_game()), request })
     }
 
     fn settings(&self) -> Settings {
-        let SampleRequest { games, puzzles, recipe, seed, .. } = &self.request;
+        let SampleRequest { games, puzzles, options, seed, .. } = &self.request;
         let mut game = self.request.largest_game().spelling();
         let sizes: Vec<_> = games.iter().map(|game| game.cards as i64).collect();
         game.insert(GameOption::Cards, make24_census::ranges_text(&sizes));
-        let options = recipe.texts().clone();
+        let texts = options.texts().clone();
         Settings {
             game,
             rows: *puzzles,
             seed: *seed,
-            options,
+            options: texts,
             excluded_hands: self.exclusions.hands().len(),
         }
     }
@@ -138,7 +138,7 @@ impl Sampler {
     pub fn write(mut self, out: Option<&Path>, force: bool, job: Job<'_>) -> Result<Sampled> {
         let sampled = match out {
             Some(path) if Folder::is_named(path) => {
-                let mut folder = Folder::create(path, &self.request.recipe.side_names(), force)?;
+                let mut folder = Folder::create(path, &self.request.options.side_names(), force)?;
                 for other in &folder.others {
                     job.progress.note(&format!(
                         "{} is not of this sample, and may be loaded with it",

@@ -175,7 +175,7 @@ pub fn describe(
         top.saturating_add(UNSOLVABLE.max(top)).min((hands as usize).saturating_mul(targets));
     let bytes = listed.saturating_mul(LISTED_BYTES + LISTED_BYTES_PER_CARD * game.cards)
         + 2 * targets * Ranking::BYTES_PER_TARGET;
-    let summary = stored.summary(job.resources, bytes, job.progress, |row: &Row<'_>| {
+    let summary = stored.summary(job.resources, bytes, job.progress, &mut |row: &Row<'_>| {
         let hand = || row.text(Column::Hand).unwrap_or_default().to_owned();
         let target = row.whole(Column::Target).unwrap_or_default();
         for (column, histogram) in &mut histograms {

@@ -11,10 +11,9 @@ use make24_census::{
 };
 use make24_core::{
     Cancel, Error, HandIds, MAX_CARDS, Multisets, Outcome, Puzzle, Solver, Wanted, check_size,
-    hand_text, whole,
+    hand_text, parallel, whole,
 };
 use make24_tables::{AnswerReader, Batch, DistinctLines, PuzzleRow};
-use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Appender, BadRow, NewColumns, Planning, Slot};
@@ -206,12 +205,14 @@ impl Appender for Annotator {
     fn append(&mut self, slots: &mut [Slot<'_>], _: &Batch) -> Result<NewColumns> {
         let is_counted =
             |slot: &Slot<'_>| !slot.as_ref().is_ok_and(|row| self.is_left_uncounted(&row.puzzle));
-        let counted: Vec<bool> = slots.par_iter().map(is_counted).collect();
+        let counted: Vec<bool> = parallel::map(&*slots, is_counted);
         let solve = |(slot, &is_counted): (&mut Slot<'_>, &bool)| {
             self.solve(&slot.as_ref().ok()?.puzzle, is_counted).map_err(|bad| *slot = Err(bad)).ok()
         };
         let (outcomes, analyses): (Vec<Outcome>, Vec<Analysis>) =
-            slots.par_iter_mut().zip(&counted).map(|row| solve(row).unwrap_or_default()).unzip();
+            parallel::map(slots.iter_mut().zip(&counted), |row| solve(row).unwrap_or_default())
+                .into_iter()
+                .unzip();
         self.cancel.check()?;
 
         for ((slot, outcome), is_counted) in slots.iter().zip(&outcomes).zip(&counted) {
@@ -236,7 +237,7 @@ impl Appender for Annotator {
             outcomes,
             analyses,
         };
-        let columns = Vec::from_iter(self.written).into_par_iter();
+
         let counted = NullBuffer::from(counted);
         let array = |column: Column| match rows.array(column) {
             array if COUNTED.contains(&column) && counted.null_count() > 0 => {
@@ -244,7 +245,8 @@ impl Appender for Annotator {
             }
             array => array,
         };
-        let mut added: NewColumns = columns.map(|column| (column.name(), array(column))).collect();
+        let mut added: NewColumns =
+            parallel::map(self.written, |column| (column.name(), array(column)));
         added.extend(self.has_steps.then(|| (STEPS, Arc::new(rows.steps()) as ArrayRef)));
         Ok(added)
     }

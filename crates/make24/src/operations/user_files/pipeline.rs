@@ -12,8 +12,8 @@ use arrow_schema::{Field, Schema, SchemaRef};
 use arrow_select::interleave::interleave;
 use indexmap::IndexMap;
 use make24_census::{GivenGame, check_budget};
+use make24_core::parallel;
 use make24_tables::{AnswerError, Batch, Join, Layout, RowError, Table, free_name};
-use rayon::prelude::*;
 
 use super::games::{Games, is_played_alike, row_style};
 use super::{Appender, BadRow, Extended, NewColumns, Planning, Reading, Slot};
@@ -117,8 +117,9 @@ impl<'a> Rows<'a> {
         };
         let (style, share) =
             (row_style(&game), rows.len().div_ceil(rayon::current_num_threads()).max(1));
-        let shares = rows.par_chunks(share).map(|rows| self.layout.read(batch, rows, style));
-        let puzzles = shares.collect::<make24_tables::Result<Vec<_>>>()?.into_iter().flatten();
+        let shares =
+            parallel::try_map(rows.chunks(share), |rows| self.layout.read(batch, rows, style))?;
+        let puzzles = shares.into_iter().flatten();
         Ok((Some(game), puzzles.map(|puzzle| Ok(puzzle?)).collect()))
     }
 }

@@ -2,10 +2,10 @@
 
 use make24_census::{Column, Columns};
 use make24_check::{Enumerator, Scorer, Steps, Weights, parse_witness};
+use make24_core::parallel;
 use make24_store::{Cell, Row};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rayon::prelude::*;
 
 use super::Check;
 use super::fault::{RowFault, Stop};
@@ -297,9 +297,9 @@ impl Check<'_> {
         let mut recount_all = |claims: &mut Vec<Claim>| {
             let rows_each = claims.len().div_ceil(workers * TASKS_AT_ONCE).max(1);
             // Collected whole, so that the fault that is named is the first, on any number of threads.
-            let tasks = claims.par_chunks(rows_each).with_max_len(1);
-            let found: Vec<_> =
-                tasks.map(|some| self.recount_some(some, sample.most_trees)).collect();
+            let found = parallel::map(claims.chunks(rows_each), |some| {
+                self.recount_some(some, sample.most_trees)
+            });
             let found = found.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
             done += found.len();
             self.job.progress.advance(done as f64 / all as f64);

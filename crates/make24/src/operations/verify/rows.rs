@@ -3,9 +3,9 @@
 use make24_census::{Column, Columns, Game};
 use make24_check::{Hands, PRIME, Reason, Residue, Rules, has_checksum, judge_witness};
 use make24_core::hand_text;
+use make24_core::parallel;
 use make24_store::{Cell, Digester, Row};
 use num_bigint::BigUint;
-use rayon::prelude::*;
 
 use super::Check;
 use super::fault::{RowFault, Stop};
@@ -84,12 +84,15 @@ fn agrees(column: Column, row: &Row<'_>, expected: &Expected, solvable: bool) ->
 
 /// Empties `waiting`, and names the first witness that fails.
 fn judge(waiting: &mut Vec<Witness>, rules: &Rules) -> Result<(), Stop> {
-    let failure = waiting.par_drain(..).find_map_first(|Witness { cards, target, text }| {
-        let reason = judge_witness(&text, &cards, target, rules).reason;
-        (reason != Reason::Ok)
-            .then(|| RowFault::Witness { witness: text, reason }.at(&cards, target))
+    let reasons = parallel::map(&*waiting, |Witness { cards, target, text }| {
+        judge_witness(text, cards, *target, rules).reason
     });
-    failure.map_or(Ok(()), Err)
+    match waiting.drain(..).zip(reasons).find(|&(_, reason)| reason != Reason::Ok) {
+        Some((Witness { cards, target, text }, reason)) => {
+            Err(RowFault::Witness { witness: text, reason }.at(&cards, target))
+        }
+        None => Ok(()),
+    }
 }
 
 impl Expected {

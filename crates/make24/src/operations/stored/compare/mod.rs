@@ -164,7 +164,7 @@ impl Comparer {
         check_budget("this comparison", job.resources, self.bytes()? + totals)?;
         let rows = |side: usize| {
             let census = &self.censuses[side];
-            let summary = census.summary(job.resources, 0, job.progress, |_| ())?;
+            let summary = census.summary(job.resources, 0, job.progress, &mut |_| ())?;
             super::summary::note_doubts(self.locations[side].name(), census, &summary, job);
             Result::Ok(By::of(census.columns).rows(summary.hands(), census.game.targets.len()))
         };

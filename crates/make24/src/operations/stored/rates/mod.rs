@@ -107,7 +107,7 @@ impl RateTable {
             all.iter().map(|stored| stored.game.bytes() + Summary::bytes(&stored.game)).sum();
         let totalled = |(census, stored): (&Location, Stored)| {
             let path = census.name();
-            let summary = stored.summary(job.resources, held, job.progress, |_| ())?;
+            let summary = stored.summary(job.resources, held, job.progress, &mut |_| ())?;
             note_doubts(path, &stored, &summary, job);
             let values = stored.game.spelling().get(GameOption::Values).unwrap_or_default();
             Ok(Totalled {

@@ -8,9 +8,8 @@ mod score;
 mod tally;
 
 use make24_census::{GivenGame, GivenHands, Progress};
-use make24_core::Cancel;
+use make24_core::{Cancel, parallel};
 use make24_tables::{AnswerReader, Batch};
-use rayon::prelude::*;
 
 pub use self::against::Agreement;
 pub use self::columns::GradeColumns;
@@ -94,7 +93,7 @@ impl Appender for Marker {
                 .map_err(|undecided| *slot = Err(BadRow::from(undecided)))
                 .ok()
         };
-        let rows: Vec<Option<Vec<Traced>>> = slots.par_iter_mut().map(grade).collect();
+        let rows: Vec<Option<Vec<Traced>>> = parallel::map(slots.iter_mut(), grade);
         self.cancel.check()?;
         let mut agrees = Vec::new();
         for (slot, verdicts) in slots.iter().zip(&rows) {
