@@ -17,9 +17,15 @@ const HEAD_ROWS: u32 = 3;
 const MARGIN: f64 = 0.5;
 const FOOT_MARGIN: f64 = 0.75;
 const PAGE_POINTS: f64 = 690.0;
-/// The page's width in digits of the standard type, which has this size.
-const PAGE_WIDTH: f64 = 85.0;
+/// Columns are measured in digits of the standard type. Every system has this font or one of the
+/// same widths, whereas a stand-in for Calibri can push the last column onto another page.
+const FONT: &str = "Arial";
 const STANDARD_POINTS: f64 = 11.0;
+/// Excel's default height of a row and width of a column in that type, in pixels.
+const STANDARD_ROW: u32 = 19;
+const STANDARD_COLUMN: u32 = 72;
+/// The page's width in digits of the standard type.
+const PAGE_WIDTH: f64 = 78.0;
 /// The height of a line, over the size of its type.
 const LEADING: f64 = 1.4;
 /// The most page breaks that Excel takes.
@@ -56,6 +62,7 @@ pub struct Worksheet {
 impl Page {
     fn text_format(&self) -> Format {
         Format::new()
+            .set_font_name(FONT)
             .set_font_size(self.font_points)
             .set_align(FormatAlign::VerticalCenter)
             .set_text_wrap()
@@ -139,12 +146,10 @@ impl Worksheet {
         if rows > most {
             return Err(Error::NotForExcel(format!("it has over {most} rows")));
         }
-        Ok(Self {
-            out: Pending::create(path, force)?,
-            workbook: Workbook::new(),
-            rows: 0,
-            breaks: Vec::new(),
-        })
+        let mut workbook = Workbook::new();
+        let standard = Format::new().set_font_name(FONT).set_font_size(STANDARD_POINTS);
+        workbook.set_default_format(&standard, STANDARD_ROW, STANDARD_COLUMN).map_err(unfit)?;
+        Ok(Self { out: Pending::create(path, force)?, workbook, rows: 0, breaks: Vec::new() })
     }
 
     /// Writes the next rows of each sheet, which have as many each. The first lay the sheets out.
