@@ -91,7 +91,7 @@ pub enum Token {
     Unary(Unary),
 }
 
-/// A well-formed expression, which only [`parse`](crate::parse) makes.
+/// A well-formed expression, which only [`parse`](crate::parse()) makes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Expression(pub(crate) Vec<Token>);
 

@@ -12,7 +12,7 @@
 //! A share does the blocks that it owns and skips the rest. Changing any of this changes
 //! [`JOIN_LAYOUT`](super::JOIN_LAYOUT).
 //!
-//! **Time and memory** are in [`cost`](super::cost).
+//! **Time and memory** are in [`demand`](super::demand).
 
 use std::time::Instant;
 

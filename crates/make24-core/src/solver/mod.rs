@@ -188,7 +188,7 @@ impl Solver {
     }
 
     /// One outcome for each target. They are sorted and not empty, and the hand has passed
-    /// [`check_size`](crate::check_size).
+    /// [`check_size`].
     ///
     /// # Errors
     ///

@@ -200,7 +200,8 @@ impl<N: Memoised> Search<'_, N> {
             self.forget_if_large();
             self.easiest(entry.weighed, &N::from_exact(entry.value.clone()))
         };
-        Ok(read(&Reach { entries: self.checked(entries)?, witness }))
+        read(&Reach { entries: self.checked(entries)?, witness });
+        Ok(())
     }
 
     fn nearest(&self, target: Fraction) -> Result<Option<(Exact, Expression)>> {

@@ -119,7 +119,7 @@ impl<'p> Run<'p> {
         self.finish(parts, summary, progress)
     }
 
-    /// Writes one shard, going on from whatever was saved before. [`merge`] then finishes the run.
+    /// Writes one shard, going on from whatever was saved before. [`merge()`] then finishes the run.
     ///
     /// # Errors
     ///

@@ -121,7 +121,6 @@ pub struct Begun {
 }
 
 /// A census that is ready to be written.
-#[expect(clippy::large_enum_variant, reason = "a job has only one")]
 enum Planned<'o> {
     File(Census, &'o Path, Format),
     Run(Run<'o>),
