@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr2_iter, memmem};
+use memchr::memchr2_iter;
 
 use super::markers::is_tag_at;
 use crate::RawReply;
@@ -74,13 +74,14 @@ fn has_channels(reply: &str) -> bool {
     // With the special tokens dropped, the channel's name runs into the first word.
     let bare = reply.strip_prefix("analysis");
     bare.is_some_and(|thinking| thinking.starts_with(char::is_alphanumeric))
-        || memmem::find(reply.as_bytes(), CHANNEL.as_bytes()).is_some()
+        || reply.contains(CHANNEL)
 }
 
 /// The last message of harmony's final channel.
 fn final_message(reply: &str, markup: Markup) -> Option<&str> {
     let last = |header: &str| {
-        let start = memmem::find_iter(reply.as_bytes(), header).last()?;
+        // Few replies have one, and `contains` is far quicker than `rfind` to say so.
+        let start = reply.contains(header).then(|| reply.rfind(header))??;
         Some((start, start + header.len()))
     };
     let (start, name_end) = last(FINAL_CHANNEL).or_else(|| last(BARE_FINAL_CHANNEL))?;

@@ -8,8 +8,8 @@ mod score;
 mod tally;
 
 use make24_census::{GivenGame, GivenHands, Progress};
-use make24_core::{Cancel, parallel};
-use make24_tables::{AnswerReader, Batch};
+use make24_core::{Cancel, Puzzle, parallel};
+use make24_tables::{AnswerReader, Batch, PuzzleRow};
 
 pub use self::against::Agreement;
 pub use self::columns::GradeColumns;
@@ -18,7 +18,7 @@ pub use self::score::Score;
 pub use self::tally::Graded;
 use self::tally::Tally;
 use super::{Appender, BadRow, NewColumns, Planning, Slot};
-use crate::operations::grader::{Finding, Grader, Traced};
+use crate::operations::grader::{Finding, Grader, Traced, Undecided};
 use crate::operations::{Job, Result};
 use crate::words::counted;
 
@@ -44,6 +44,23 @@ pub struct Marker {
     /// The answers whose only fault is unary minus.
     needing_neg: usize,
     cancel: Cancel,
+}
+
+impl Marker {
+    fn verdicts(&self, row: &PuzzleRow<'_>) -> std::result::Result<Vec<Traced>, Undecided> {
+        let (Puzzle { cards, target }, tracing) = (&row.puzzle, self.columns.tracing());
+        // Most rows have one answer, and `collect` would make room for four.
+        let mut verdicts = Vec::with_capacity(row.answers.len());
+        for answer in &row.answers {
+            verdicts.push(self.grader.grade(
+                cards,
+                *target,
+                self.grader.finding.reply(answer),
+                tracing,
+            )?);
+        }
+        Ok(verdicts)
+    }
 }
 
 impl Appender for Marker {
@@ -79,19 +96,8 @@ impl Appender for Marker {
     fn append(&mut self, slots: &mut [Slot<'_>], batch: &Batch) -> Result<NewColumns> {
         self.against.iter().try_for_each(|against| against.check(slots.iter().flatten()))?;
         let grade = |slot: &mut Slot<'_>| {
-            let row = slot.as_ref().ok()?;
-            let each = row.answers.iter();
-            let each = each.map(|answer| {
-                self.grader.grade(
-                    &row.puzzle.cards,
-                    row.puzzle.target,
-                    self.grader.finding.reply(answer),
-                    self.columns.tracing(),
-                )
-            });
-            each.collect::<std::result::Result<_, _>>()
-                .map_err(|undecided| *slot = Err(BadRow::from(undecided)))
-                .ok()
+            let verdicts = self.verdicts(slot.as_ref().ok()?);
+            verdicts.map_err(|undecided| *slot = Err(BadRow::from(undecided))).ok()
         };
         let rows: Vec<Option<Vec<Traced>>> = parallel::map(slots.iter_mut(), grade);
         self.cancel.check()?;
