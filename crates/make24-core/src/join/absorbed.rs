@@ -16,7 +16,7 @@ use super::trace::{Reached, Tracer};
 use super::weight::{Scores, Weight};
 use crate::score::{Key, is_whole};
 use crate::witness::Step;
-use crate::{Binary, Cancel, Result, Rules, Solver, Steps};
+use crate::{Binary, Cancel, Result, Rules, Solver, Steps, parallel};
 
 /// The tables with one card fewer than x that are held at once.
 pub(super) const TABLES_AT_ONCE: usize = 256;
@@ -40,8 +40,7 @@ pub(super) fn counted<W: Weight>(layer: &Layer<'_>, solver: &Solver) -> Result<A
         let weight = W::of_zeros((2 * times.count + over.count) as f64, Scores::NONE);
         Ok(Absorbed { weight, steps: Box::default() })
     };
-    let level =
-        |size| (0..layer.hands.count(size)).into_par_iter().map(|id| count(size, id)).collect();
+    let level = |size| parallel::try_map(0..layer.hands.count(size), |id| count(size, id));
     [Ok(Vec::new())].into_iter().chain((1..=layer.most_absorbed).map(level)).collect()
 }
 

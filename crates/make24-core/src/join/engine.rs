@@ -16,8 +16,6 @@
 
 use std::time::Instant;
 
-use rayon::prelude::*;
-
 use super::absorbed::{self, AbsorbedLevels};
 use super::builder;
 use super::demand::pass_nanoseconds;
@@ -31,7 +29,7 @@ use super::totals::{Position, Totals};
 use super::unions::Unions;
 use super::weight::Weight;
 use super::{Instructions, Share, Watch};
-use crate::{Cancel, Error, Result, Solver};
+use crate::{Cancel, Error, Result, Solver, parallel};
 
 /// However large the totals are, saving them takes at most one part in this many of the time.
 const WORK_PER_CHECKPOINT: u32 = 20;
@@ -72,7 +70,7 @@ impl<'g, W: Weight> Engine<'g, W> {
         let mut kept_needs = Vec::new();
         if layer.traced {
             let need = |&target| builder::need(&layer, &reach, target, cancel);
-            kept_needs = layer.targets.par_iter().map(need).collect::<Result<_>>()?;
+            kept_needs = parallel::try_map(&*layer.targets, need)?;
         }
         let passes = Pass::all::<W>(&layer);
         Ok(Self { layer, passes, reach, kept_needs, absorbed, cancel: cancel.clone() })

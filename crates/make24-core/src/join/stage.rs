@@ -4,8 +4,6 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use rayon::prelude::*;
-
 use super::absorbed::Absorbed;
 use super::block::Results;
 use super::clue::Clue;
@@ -20,8 +18,8 @@ use super::totals::{Cells, Cut, Position, Score};
 use super::unions::{UnionBuffer, Unions};
 use super::weight::{Scores, Weight};
 use super::{Instructions, Share};
-use crate::Cancel;
 use crate::deal::Cards;
+use crate::{Cancel, parallel};
 
 /// How many hands ahead their totals are fetched into the cache.
 const LOOKAHEAD: usize = 6;
@@ -77,7 +75,7 @@ impl<W: Weight> Stage<'_, W> {
             }
         };
         let threads = rayon::current_num_threads().min(blocks as usize);
-        (0..threads).into_par_iter().with_max_len(1).for_each(work);
+        parallel::map(0..threads, work);
         position.block = next_block.into_inner().min(blocks);
         position.block == blocks
     }
