@@ -1,7 +1,7 @@
 //! Solves given hands for some columns: the hand of `solve`, or the rows of a user's table or a sample.
 
 use make24_core::{
-    Cancel, Card, Fraction, Outcome, Puzzle, Rational, Result, Rules, Solver, Tuning, Wanted,
+    Cancel, Card, Fraction, Outcome, Puzzle, Result, Rules, Solver, Tuning, Wanted, fractions,
 };
 
 use super::hand::GivenHand;
@@ -16,10 +16,6 @@ pub struct PuzzleSolver {
     wanted: Wanted,
     tuning: Tuning,
     cancel: Cancel,
-}
-
-fn values(numbers: &[impl Rational]) -> Vec<Fraction> {
-    numbers.iter().map(|number| number.value()).collect()
 }
 
 impl PuzzleSolver {
@@ -37,7 +33,7 @@ impl PuzzleSolver {
     /// The outcome for each of the ascending `targets`.
     pub fn outcomes<C: Card>(&self, cards: &[C], targets: &[C::Target]) -> Result<Vec<Outcome>> {
         if GivenHand::is_worth_a_plan(self.wanted, cards.len()) {
-            self.planned(&values(cards), &values(targets))
+            self.planned(&fractions(cards), &fractions(targets))
         } else {
             self.solver.solve(cards, targets)
         }
