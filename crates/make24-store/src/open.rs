@@ -45,7 +45,7 @@ impl Stored {
     ///
     /// # Errors
     ///
-    /// Those of [`open`](Self::open).
+    /// The errors of [`open`](Self::open).
     pub fn open_all(locations: &[Location], options: &GameOptions) -> Result<Vec<Self>> {
         let open_bare = |location| Self::open(location, &GameOptions::default());
         let mut all = locations.iter().map(open_bare).collect::<Result<Vec<_>>>()?;
@@ -65,7 +65,7 @@ impl Derived {
     ///
     /// # Errors
     ///
-    /// Those of reading, and of `hold`.
+    /// The errors of reading, and of `hold`.
     pub fn read_solutions(
         path: &Path,
         hold: impl Fn(usize) -> Result<()>,

@@ -67,7 +67,7 @@ pub fn sync_directory(directory: &Path) {
 ///
 /// # Errors
 ///
-/// Those of the rename.
+/// The errors of the rename.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(from, to).map(|()| sync_directory(folder_of(to)))
 }

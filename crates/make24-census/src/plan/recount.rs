@@ -137,7 +137,7 @@ impl<'g> Recount<'g> {
     ///
     /// # Errors
     ///
-    /// Those of [`Census::plan`].
+    /// The errors of [`Census::plan`].
     pub fn second_opinion(
         &self,
         written: Columns,

@@ -104,7 +104,7 @@ impl Resources {
     ///
     /// # Errors
     ///
-    /// Those of `work`, or if the pool cannot start.
+    /// The errors of `work`, or if the pool cannot start.
     pub fn install<T: Send, E: From<ThreadError> + Send>(
         &self,
         work: impl FnOnce() -> Result<T, E> + Send,

@@ -76,7 +76,7 @@ impl SolutionList {
     ///
     /// # Errors
     ///
-    /// Those of [`Census::plan`].
+    /// The errors of [`Census::plan`].
     pub fn plan(request: Request, resources: &Resources) -> Result<Self, PlanError> {
         let (game, columns) = (request.game.clone(), request.columns - Column::Solvable);
         let half = resources.with_memory(resources.memory / HALVES);

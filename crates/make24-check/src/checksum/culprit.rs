@@ -30,7 +30,7 @@ fn least<E>(most: usize, mut fails: impl FnMut(usize) -> Result<bool, E>) -> Res
 ///
 /// # Errors
 ///
-/// Those of `claimed`, or if `watch` stops it.
+/// The errors of `claimed`, or if `watch` stops it.
 pub fn culprit<E: From<Stopped>>(
     game: &Game,
     point: &Point,

@@ -227,7 +227,7 @@ impl<'g> Join<'g> {
     ///
     /// # Errors
     ///
-    /// Those of `saved`.
+    /// The errors of `saved`.
     pub fn is_finished(
         cards: usize,
         targets: usize,

@@ -323,7 +323,7 @@ impl Totals {
     ///
     /// # Errors
     ///
-    /// Those of `out`.
+    /// The errors of `out`.
     pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
         write_words(
             out,
@@ -337,7 +337,7 @@ impl Totals {
     ///
     /// # Errors
     ///
-    /// Those of `saved`.
+    /// The errors of `saved`.
     pub fn add_saved(&mut self, saved: &mut dyn Read, layout: u32) -> io::Result<bool> {
         let position = Position::read(saved)?;
         let layers = match layout {

@@ -58,7 +58,7 @@ impl Reach<'_> {
 pub enum Sought<'a> {
     /// All that pass this test.
     Passing(&'a dyn Fn(&Exact) -> bool),
-    /// Those among these ascending values. Each is sought from the top down, which spares the
+    /// The values in this ascending list. Each is sought from the top down, which spares the
     /// largest tables.
     Among(&'a [Fraction]),
 }

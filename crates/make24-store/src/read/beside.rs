@@ -16,7 +16,7 @@ impl Stored {
     ///
     /// # Errors
     ///
-    /// Those of reading, of computing, and of `visit`.
+    /// The errors of reading, of computing, and of `visit`.
     pub fn each_row_beside<E: From<Error>>(
         &self,
         census: &Census,

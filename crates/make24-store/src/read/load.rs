@@ -60,7 +60,7 @@ impl Stored {
     ///
     /// # Errors
     ///
-    /// Those of [`summary`](Self::summary), whose budget must have room for the rows too.
+    /// The errors of [`summary`](Self::summary), whose budget must have room for the rows too.
     pub fn load(
         &self,
         resources: &Resources,

@@ -169,7 +169,7 @@ impl Stored {
     ///
     /// # Errors
     ///
-    /// Those of reading, and of `visit`.
+    /// The errors of reading, and of `visit`.
     pub fn each_row<E: From<Error>>(
         &self,
         reading: Columns,

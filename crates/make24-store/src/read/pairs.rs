@@ -25,7 +25,7 @@ impl Stored {
     ///
     /// # Errors
     ///
-    /// Those of reading, and of `visit`.
+    /// The errors of reading, and of `visit`.
     pub fn each_shared_row<E: From<Error>>(
         &self,
         other: &Self,

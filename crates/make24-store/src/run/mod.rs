@@ -52,7 +52,7 @@ impl<'p> Run<'p> {
     ///
     /// # Errors
     ///
-    /// Those of [`Census::plan`].
+    /// The errors of [`Census::plan`].
     pub fn plan(
         request: Request,
         resources: Resources,

@@ -57,7 +57,7 @@ impl Join {
     ///
     /// # Errors
     ///
-    /// Those of reading and of `hold`; or if there is no key, or one stands for two puzzles.
+    /// The errors of reading and of `hold`; or if there is no key, or one stands for two puzzles.
     pub fn load<E: From<Error>>(
         puzzles: &Table,
         layout: &Layout,

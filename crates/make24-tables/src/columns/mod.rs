@@ -71,7 +71,7 @@ impl ColumnChoices {
     ///
     /// # Errors
     ///
-    /// Those of [`Table::open`].
+    /// The errors of [`Table::open`].
     pub fn open(&self, paths: &[PathBuf], files: &FileChoices, memory: usize) -> Result<Table> {
         let clues = Clues {
             is_heading: &|cell| self.is_heading(cell),

@@ -35,7 +35,7 @@ impl HandStyle {
     ///
     /// # Errors
     ///
-    /// Those of [`parse_cards`]; or if it is empty, or a row of digits may have lost its leading zeros.
+    /// The errors of [`parse_cards`]; or if it is empty, or a row of digits may have lost its leading zeros.
     pub fn hand(&self, text: &str) -> Result<Vec<Fraction>, CardError> {
         let Some(digits) = self.digits(text) else {
             return self.arranged(parse_cards(text, self.letters)?);
@@ -50,7 +50,7 @@ impl HandStyle {
     ///
     /// # Errors
     ///
-    /// Those of [`parse_cards`]; or if it is empty.
+    /// The errors of [`parse_cards`]; or if it is empty.
     pub fn typed_hand(&self, text: &str) -> Result<Vec<Fraction>, CardError> {
         let digits = self.digits(text).filter(|digits| digits.len() >= self.cards);
         self.arranged(digits.map_or_else(|| parse_cards(text, self.letters), Ok)?)

@@ -211,7 +211,7 @@ impl Table {
     ///
     /// # Errors
     ///
-    /// Those of reading, and of `visit`.
+    /// The errors of reading, and of `visit`.
     pub fn each_batch<E: From<Error>>(
         &self,
         needed: Option<&[usize]>,
