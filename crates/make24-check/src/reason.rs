@@ -26,6 +26,19 @@ pub enum Reason {
 }
 
 impl Reason {
+    /// Every reason but [`Ok`](Self::Ok), in the order in which they apply.
+    pub const FAULTS: [Self; 9] = [
+        Self::NoAnswer,
+        Self::Syntax,
+        Self::TooLarge,
+        Self::Operator,
+        Self::WrongCards,
+        Self::WrongOrder,
+        Self::DivisionByZero,
+        Self::StepNotAllowed,
+        Self::WrongValue,
+    ];
+
     /// The name in a graded table.
     pub fn name(self) -> &'static str {
         match self {

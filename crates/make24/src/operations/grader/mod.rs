@@ -22,22 +22,7 @@ const HAS_SOLUTION: &str = "has_solution";
 const UNDECIDED: &str = "undecided";
 /// Every reason that an answer which is not valid can have.
 pub fn faults() -> Vec<&'static str> {
-    use Reason::{
-        DivisionByZero, NoAnswer, Operator, StepNotAllowed, Syntax, TooLarge, WrongCards,
-        WrongOrder, WrongValue,
-    };
-    let of_formulas = [
-        NoAnswer,
-        Syntax,
-        TooLarge,
-        Operator,
-        WrongCards,
-        WrongOrder,
-        DivisionByZero,
-        StepNotAllowed,
-        WrongValue,
-    ];
-    of_formulas.map(Reason::name).into_iter().chain([HAS_SOLUTION, UNDECIDED]).collect()
+    Reason::FAULTS.map(Reason::name).into_iter().chain([HAS_SOLUTION, UNDECIDED]).collect()
 }
 
 /// The detail of an answer whose only fault is unary minus.
