@@ -30,7 +30,7 @@ pub struct GivenHands<'a> {
 }
 
 impl<'a> GivenHands<'a> {
-    /// Under the rules of `game`. [`check`](Self::check) says whether it fits.
+    /// A plan under the rules of `game`. [`check`](Self::check) says whether it fits.
     pub fn new<T: Rational>(game: &Game<T>, resources: &'a Resources, caller_bytes: usize) -> Self {
         Self {
             rules: game.rules,

@@ -40,7 +40,7 @@ pub(crate) struct Choice {
 }
 
 impl Choice {
-    /// The name that it goes by in `--method`.
+    /// The method that names this choice in `--method`.
     pub fn method(&self) -> Method {
         let (first, _) = self.assignment.iter().next().expect("some method decides the rows");
         if self.search.sweep { Method::Sweep } else { first }

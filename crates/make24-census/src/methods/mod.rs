@@ -122,13 +122,13 @@ pub(crate) struct Settings<'a> {
 
 /// One of the methods, before it has any tables.
 trait Algorithm {
-    /// The ways in which it serves `job`, if there are any.
+    /// The ways in which the method serves `job`, if there are any.
     fn offers(&self, job: &Job<'_>) -> Vec<Offer>;
 
-    /// Which of the wanted results it gives for a job that it serves. It also decides every row.
+    /// Which of the wanted results the method gives for a job that it serves, beside `solvable`.
     fn gives(&self, job: &Job<'_>) -> Wanted;
 
-    /// Builds its tables.
+    /// Builds the method's tables.
     fn start<'j>(
         &self,
         job: DeckJob<'j>,

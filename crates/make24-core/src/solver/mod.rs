@@ -34,7 +34,7 @@ pub use demand::SearchJob;
 pub use fold::is_folded;
 pub use position::{Move, Origin, Position};
 pub use precheck::may_make;
-pub use reach::{Reach, Reached, Sought};
+pub use reach::{Reach, Reached, WhichValues};
 pub use tunings::SearchDemand;
 
 use self::deepen::Deepening;

@@ -55,7 +55,7 @@ impl Reach<'_> {
 
 /// Which of a hand's values are listed.
 #[derive(Clone, Copy)]
-pub enum Sought<'a> {
+pub enum WhichValues<'a> {
     /// All that pass this test.
     Passing(&'a dyn Fn(&Exact) -> bool),
     /// The values in this ascending list. Each is sought from the top down, which spares the
@@ -71,7 +71,7 @@ impl Solver {
         self.machine_numbers(&cards.repeat(2), &[])
     }
 
-    /// Lets `read` have the values of `cards` that are `sought`. The solver must want scores.
+    /// Lets `read` have the values of `cards` that `which` selects. The solver must want scores.
     ///
     /// # Errors
     ///
@@ -79,25 +79,30 @@ impl Solver {
     pub fn reach<T>(
         &self,
         cards: &[Fraction],
-        sought: Sought<'_>,
+        which: WhichValues<'_>,
         read: impl FnOnce(&Reach<'_>) -> T,
     ) -> Result<T> {
         let (mut read, mut result) = (Some(read), None);
-        self.reach_into(cards, sought, &mut |reach| result = read.take().map(|read| read(reach)))?;
+        self.reach_into(cards, which, &mut |reach| result = read.take().map(|read| read(reach)))?;
         Ok(result.expect("a search that is not stopped is read"))
     }
 
     /// This is not generic, so that the search is compiled once.
-    fn reach_into(&self, cards: &[Fraction], sought: Sought<'_>, read: Reader<'_>) -> Result<()> {
+    fn reach_into(
+        &self,
+        cards: &[Fraction],
+        which: WhichValues<'_>,
+        read: Reader<'_>,
+    ) -> Result<()> {
         let quota = &self.quota();
-        let (depth, is_fast) = match sought {
-            Sought::Passing(_) => (cards.len(), self.lists_in_machine_numbers(cards)),
-            Sought::Among(values) => (self.tuning.depth, self.machine_numbers(cards, values)),
+        let (depth, is_fast) = match which {
+            WhichValues::Passing(_) => (cards.len(), self.lists_in_machine_numbers(cards)),
+            WhichValues::Among(values) => (self.tuning.depth, self.machine_numbers(cards, values)),
         };
         if is_fast {
-            Search::<Fast>::new(self, quota, cards, true, depth)?.reach(sought, read)
+            Search::<Fast>::new(self, quota, cards, true, depth)?.reach(which, read)
         } else {
-            Search::<Exact>::new(self, quota, cards, true, depth)?.reach(sought, read)
+            Search::<Exact>::new(self, quota, cards, true, depth)?.reach(which, read)
         }
     }
 
@@ -137,10 +142,10 @@ impl Solver {
 }
 
 impl<N: Memoised> Search<'_, N> {
-    fn reach(&self, sought: Sought<'_>, read: Reader<'_>) -> Result<()> {
-        match sought {
-            Sought::Passing(keep) => self.reach_passing(keep, read),
-            Sought::Among(values) => self.reach_among(values, read),
+    fn reach(&self, which: WhichValues<'_>, read: Reader<'_>) -> Result<()> {
+        match which {
+            WhichValues::Passing(keep) => self.reach_passing(keep, read),
+            WhichValues::Among(values) => self.reach_among(values, read),
         }
     }
 

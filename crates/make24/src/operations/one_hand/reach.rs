@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use make24_census::{GivenGame, OneHand};
-use make24_core::{Exact, Fraction, Reach, Sought, Wanted, check_size};
+use make24_core::{Exact, Fraction, Reach, Wanted, WhichValues, check_size};
 use serde::Serialize;
 
 use crate::operations::{Failure, Job, Result};
@@ -104,8 +104,8 @@ pub fn reach<T>(
     job.progress.phase("listing values", seconds);
     let read = |reach: &Reach<'_>| read(&Values(reach));
     let reached = match candidates {
-        Some(values) => solver.reach(cards, Sought::Among(&values), read),
-        None => solver.reach(cards, Sought::Passing(&|value| filter.keeps(value, game)), read),
+        Some(values) => solver.reach(cards, WhichValues::Among(&values), read),
+        None => solver.reach(cards, WhichValues::Passing(&|value| filter.keeps(value, game)), read),
     };
     reached
         .map_err(Failure::from)
