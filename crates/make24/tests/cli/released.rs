@@ -130,3 +130,14 @@ fn the_rust_api_keeps_its_names_and_types() {
     let status: u8 = make24::run(["make24", "solve", "1", "1"]);
     assert_eq!(status, 1);
 }
+
+/// Each line of `digests.tsv` has the digest that a release gave, and the options of its census.
+#[test]
+fn varied_games_keep_their_digests() {
+    let here = Scratch::new();
+    let pinned = std::fs::read_to_string(Path::new(RELEASED).join("digests.tsv")).unwrap();
+    for (digest, options) in pinned.lines().map(|line| line.split_once('\t').unwrap()) {
+        let report = here.json(&format!("census {options} --force --out rows.parquet"), 0);
+        assert_eq!(report["digest"], digest, "{options}");
+    }
+}
