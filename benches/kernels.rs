@@ -28,9 +28,9 @@ fn join(bench: &mut Criterion) {
             targets: &[24],
             wanted,
         };
-        let join = Join::new(game, tuning(), Cancel::default()).expect("tables");
         for instructions in Instructions::available() {
-            let run = || join.run(&mut join.totals(), Share::WHOLE, instructions, &Watch::NONE);
+            let join = Join::new(game, tuning(), instructions, Cancel::default()).expect("levels");
+            let run = || join.run(&mut join.totals(), Share::WHOLE, &Watch::NONE);
             bench.bench_function(&format!("join of 7 cards, {name}, {instructions:?}"), |timer| {
                 timer.iter(run)
             });

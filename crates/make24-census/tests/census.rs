@@ -220,9 +220,9 @@ fn the_planner_takes_the_fastest_method_that_fits() {
         ("cards=7 target=10007", "solvable", Method::Join),
         ("cards=7 use=any target=-24", "all", Method::Join),
         ("cards=7 ops=add,mul,div", "expressions", Method::Join),
-        ("game=countdown", "witness,complexity", Method::Sweep),
+        ("game=countdown", "witness,complexity", Method::Join),
         ("game=countdown", "solvable", Method::Bits),
-        ("target=1..1000", "expressions", Method::Sweep),
+        ("target=1..1000", "expressions", Method::Join),
     ];
     for (words, columns, method) in jobs {
         assert_eq!(

@@ -1,9 +1,8 @@
 //! Decks, rules, exact numbers and the solvers of make24. There is no I/O here.
 //!
-//! Four methods compute the same results, and docs/engine.md says when each is used:
+//! Three methods compute the same results, and docs/engine.md says when each is used:
 //!
-//! - [`Join`] weighs every hand of a deck at once, joining the tables of sub-hands by value;
-//! - [`Sweep`] uses the same tables to solve one small hand at a time for many targets;
+//! - [`Join`] weighs every hand of a deck at once, from the links between values;
 //! - [`Solver`] takes hands as they come, under any rules and at any size of number;
 //! - [`TargetBits`] decides many targets at once in games with whole steps.
 //!
@@ -13,6 +12,7 @@ mod bitsets;
 mod deal;
 mod error;
 mod estimate;
+mod instructions;
 mod join;
 mod number;
 pub mod parallel;
@@ -31,9 +31,8 @@ pub use error::{Cancel, Error, Result};
 pub use estimate::{
     Demand, Estimate, SizeError, Timings, check_size, counts_fit, written_expressions,
 };
-pub use join::{
-    FIRST_LAYOUT, Instructions, JOIN_LAYOUT, Join, Share, Sweep, Sweeper, Totals, Watch,
-};
+pub use instructions::Instructions;
+pub use join::{JOIN_LAYOUT, Join, Share, Totals, Watch};
 pub use number::{
     Card, Exact, Fraction, Magnitude, Rational, fractions, hand_text, naturals, whole, write_hand,
 };

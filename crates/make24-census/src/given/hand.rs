@@ -30,10 +30,12 @@ struct OwnDeck {
 }
 
 impl OwnDeck {
-    fn new(cards: &[Fraction], targets: &[Fraction]) -> Option<Self> {
+    fn new(rules: &Rules, cards: &[Fraction], targets: &[Fraction]) -> Option<Self> {
         let mut cards = naturals(cards)?.into_vec();
-        cards.sort_unstable();
-        let runs = cards.chunk_by(u64::eq).map(|run| (run[0], Some(run.len() as u32)));
+        rules.space().arrange(&mut cards);
+        let mut sorted = cards.clone();
+        sorted.sort_unstable();
+        let runs = sorted.chunk_by(u64::eq).map(|run| (run[0], Some(run.len() as u32)));
         let hands =
             Multisets::new(Deck::new(runs).expect("a hand's cards are a deck"), cards.len());
         Some(Self {
@@ -56,8 +58,8 @@ impl<'a> GivenHand<'a> {
         cards: &'a [Fraction],
         targets: &'a [Fraction],
     ) -> Self {
-        let own_deck =
-            Self::is_worth_a_plan(wanted, cards.len()).then(|| OwnDeck::new(cards, targets));
+        let own_deck = Self::is_worth_a_plan(wanted, cards.len())
+            .then(|| OwnDeck::new(&rules, cards, targets));
         Self { rules, wanted, cards, targets, own_deck: own_deck.flatten() }
     }
 

@@ -5,7 +5,8 @@ use make24_core::{Demand, SearchDemand, Tuning, Wanted};
 use super::{Job, Method, Offer};
 
 /// A method leaves what it cannot give to later ones. The solver gives everything, so it is last.
-const SEQUENCE: [Method; 4] = [Method::Bits, Method::Sweep, Method::Join, Method::Search];
+/// The sweep is one tuning of the solver.
+const SEQUENCE: [Method; 3] = [Method::Bits, Method::Join, Method::Search];
 
 /// Which method is asked for which results.
 #[derive(Clone, Copy, Default)]

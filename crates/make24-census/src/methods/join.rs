@@ -1,6 +1,8 @@
 //! The join weighs every hand of a deck before it gives any row.
 
-use make24_core::{DeckJob, Join, Outcome, Result, SearchDemand, Totals, Wanted, is_folded};
+use make24_core::{
+    DeckJob, Instructions, Join, Outcome, Result, SearchDemand, Totals, Wanted, is_folded,
+};
 
 use super::{Algorithm, Filler, Job, Offer, Settings, weighed};
 
@@ -37,14 +39,14 @@ impl Algorithm for ByJoin {
         job: DeckJob<'j>,
         settings: &Settings<'_>,
     ) -> Result<Box<dyn Filler<'j> + 'j>> {
-        let join = Join::new(job, settings.tuning, settings.cancel.clone())?;
+        let join = Join::new(job, settings.tuning, Instructions::best(), settings.cancel.clone())?;
         Ok(Box::new(Started { totals: join.totals(), join }))
     }
 }
 
 impl<'j> Filler<'j> for Started<'j> {
     fn outcomes(&self, hands: &[&[u64]]) -> Result<Vec<Outcome>> {
-        Ok(self.join.outcomes(&self.totals, hands))
+        self.join.outcomes(&self.totals, hands)
     }
 
     fn join(&mut self) -> Option<(&Join<'j>, &mut Totals)> {

@@ -6,7 +6,6 @@ mod choice;
 mod join;
 mod pipeline;
 mod search;
-mod sweep;
 
 use std::str::FromStr;
 
@@ -47,8 +46,7 @@ impl Method {
         match self {
             Self::Join => &join::ByJoin,
             Self::Bits => &bits::ByBits,
-            Self::Search => &search::BySearch,
-            Self::Sweep => &sweep::BySweep,
+            Self::Search | Self::Sweep => &search::BySearch,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The methods of one assignment, with their tables built.
 
-use make24_core::{DeckJob, Instructions, Join, Outcome, Result, Share, Totals, Watch};
+use make24_core::{DeckJob, Join, Outcome, Result, Share, Totals, Watch};
 
 use super::{Assignment, Filler, Settings};
 
@@ -27,9 +27,7 @@ impl<'j> Pipeline<'j> {
 
     /// Runs the whole of the join, where it has a part.
     pub fn run_join(&mut self, watch: &Watch<'_>) -> Result<()> {
-        self.join().map_or(Ok(()), |(join, totals)| {
-            join.run(totals, Share::WHOLE, Instructions::best(), watch)
-        })
+        self.join().map_or(Ok(()), |(join, totals)| join.run(totals, Share::WHOLE, watch))
     }
 
     pub fn solvable(&self, hands: &[&[u64]]) -> Result<Vec<bool>> {

@@ -295,9 +295,7 @@ impl Census {
         // One search runs on each thread, whoever it is for. The shared tables are divided.
         let wanted = Column::needs(request.columns);
         let searches = Analyser::searches(game.rules, request.columns);
-        let with_shared_tables =
-            chosen.assignment.iter().filter(|&(method, _)| method != Method::Sweep);
-        let sharers = with_shared_tables.count() + usize::from(searches > 0);
+        let sharers = chosen.assignment.iter().count() + usize::from(searches > 0);
         let for_solver = allotment.free - chosen.own_bytes(allotment.threads);
         let mut tuning = Tuning::within(for_solver as usize, allotment.searches);
         tuning.shared_bytes /= sharers.max(1);

@@ -125,7 +125,7 @@ impl<'g> TargetBits<'g> {
         let mut space = kept.unwrap_or_else(|| self.workspace());
         self.instructions.run(
             #[inline(always)]
-            || {
+            |_| {
                 let made = self.mark(hand, &mut space);
                 let (first, count) = (self.targets[0] as usize, self.targets.len());
                 if self.targets[count - 1] as usize - first + 1 == count {

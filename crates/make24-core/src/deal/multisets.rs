@@ -135,28 +135,6 @@ impl Multisets {
         }
     }
 
-    /// For each rank that the deck can add to the sorted `hand`, writes the id of the result.
-    pub(crate) fn rank_with_each_card(&self, hand: &[u64], ids: &mut [u32]) {
-        // The new card starts at the front, and moves back as it grows.
-        let mut larger: Cards = [0].iter().chain(hand).copied().collect();
-        let (mut at, mut previous) = (0, None);
-        for (rank, (id, &card)) in ids.iter_mut().zip(self.deck.values()).enumerate() {
-            while at < hand.len() && hand[at] < card {
-                larger[at] = hand[at];
-                (at, previous) = (at + 1, None);
-            }
-            larger[at] = card;
-            // Between two cards of the hand, raising the new card by one rank passes as many hands
-            // as start with that rank here, so most ids need no ranking.
-            let (left, apart) = (hand.len() - at, hand.get(at) != Some(&card));
-            let stepped = previous
-                .filter(|_| apart)
-                .map(|id: u64| id + self.from[left + 1][rank] - self.from[left + 1][rank + 1]);
-            previous = stepped.or_else(|| self.rank(&larger));
-            *id = previous.map_or(*id, |found| found as u32);
-        }
-    }
-
     /// The sorted hand with this id, which must be below the count.
     pub fn unrank(&self, size: usize, mut id: u64) -> Vec<u64> {
         assert!(id < self.count(size), "there is no hand {id} of {size} cards");

@@ -37,24 +37,22 @@ pub struct SearchTimings {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct JoinTimings {
-    pub pair: f64,
-    pub part: f64,
-    pub cell: f64,
-    pub posting: f64,
     pub stage: f64,
-    pub table_per_byte: f64,
-    pub union_per_byte: f64,
+    pub candidate: f64,
+    pub link: f64,
+    pub new_link: f64,
+    pub product: f64,
+    pub column: f64,
+    pub cell: f64,
     pub slowness_per_sign: f64,
     pub slowness_of_forms: f64,
+    pub slowness_of_fractions: f64,
+    pub slowness_of_growth: f64,
     pub selection: f64,
-    pub witness: f64,
-    pub cut: f64,
-    pub clue: f64,
+    pub traced_card: f64,
+    pub slowness_of_order: f64,
     pub spare: f64,
-    pub absorbed_pair: f64,
     pub searched_value: f64,
-    pub swept_pair: f64,
-    pub swept_row: f64,
 }
 
 #[derive(Deserialize)]

@@ -1,161 +1,280 @@
-//! What the join and the sweep are expected to take.
+//! What the join is expected to take, and how it shares out the memory that it is given.
 //!
-//! The sizes follow the structures that they name.
+//! The sizes follow the structures that they name. The least memory is what the planner is asked
+//! for. Whatever is left beyond that holds more links in each round, and larger batches.
 
-use super::absorbed::TABLES_AT_ONCE;
-use super::block::Results;
-use super::clue::Clue;
-use super::expressions::Expressions;
-use super::forms::Forms;
-use super::index::Index;
-use super::lanes::BLOCK;
-use super::layer::Layer;
-use super::link::{Direction, Formula, Fraction};
-use super::passes::{Finding, Pass};
-use super::ranking::Ranking;
-use super::spare::Spare;
-use super::tables::{Entry, Origin};
-use super::totals::Cells;
-use super::weight::{Scores, Weight};
-use super::{SEARCH_DEPTH, solutions};
-use crate::deal::binomial;
+use super::SEARCH_DEPTH;
+use super::game::Choice;
+use super::graph::{Graph, Link, Magnitudes, Values};
+use super::kernel::{BATCHES_PER_DENSE, Gatherer, Origin, Polynomials, Spreader, Subtotals, Term};
+use super::run::{Cells, Layer, Room, batch_bytes, links_per_slice, working_copies};
+use super::solutions::{self, SPARE_BYTES};
+use super::space::Shape;
+use super::weights::FORM_COUNTS;
 use crate::estimate::JoinTimings;
 use crate::witness::KeptWitness;
-use crate::{DeckJob, Demand, Estimate, SearchJob, Timings, Wanted};
+use crate::{DeckJob, Demand, Estimate, Rules, SearchJob, Timings, Wanted};
 
+// These are fitted to decks of 1..13 and of 1..100.
 /// A context has the values of one more card, and the target is larger than a card.
 const NEED_GAIN: f64 = 1.2;
-/// An empty table.
-const TABLE_BYTES: f64 = 180.0;
-/// An index's keys, multipliers and starts, and the set that they are built from, for each value.
-const VALUE_BYTES: f64 = 60.0;
-/// A thread's place for each slot of the index, for each of its values.
-const PLACE_BYTES: f64 = 12.0;
-/// The values of an index for each posting, in a deck as dense as 1..13.
-const VALUES_PER_POSTING: f64 = 0.1;
-/// The share of an index's values that one block may hit.
-const HIT_SHARE: f64 = 0.15;
-/// The kept steps of the easiest `0*x`, for each card of x.
-const ABSORBED_BYTES_PER_CARD: f64 = 80.0;
-/// Postings are counted in 32 bits.
-const MAX_POSTINGS: f64 = 2e9;
+/// A value is made by about this many times more sub-hands with each card, and by no more than one
+/// in `SPARSEST` of them.
+const SHARING: f64 = 2.8;
+const SPARSEST: f64 = 8.0;
+/// Powers, roots and running products make values that fewer sub-hands share. One of the last two
+/// alone makes this many times more values of three cards than it does among several.
+const SHARING_WITH_GROWTH: f64 = 1.7;
+const GAIN_OF_ONE_UNARY: f64 = 2.5;
+/// The values that several targets need grow as this power of their number.
+const GROWTH_BY_TARGETS: f64 = 0.8;
+/// The candidates of one pair of values, and the share of those at a cut that are links.
+const CANDIDATES: f64 = 5.0;
+const LINKED: f64 = 0.3;
+
+/// The least memory has room for the links of all the slices in this many rounds.
+const MOST_ROUNDS: f64 = 32.0;
+/// It has a dense batch with this many bytes for each cell of the results.
+const LEAST_BATCH_BYTES_PER_CELL: f64 = 1.0;
 
 fn times() -> &'static JoinTimings {
     &Timings::get().join
 }
 
-fn estimate(layer: &Layer<'_>) -> Estimate {
-    Estimate::typical(&layer.rules, &layer.hands.deck().highest(layer.cards()), false)
-}
-
-fn count(layer: &Layer<'_>, size: usize) -> f64 {
-    layer.hands.count(size) as f64
-}
-
-fn need_values(sizes: &Estimate, cards: usize) -> f64 {
-    if cards == 0 { 1.0 } else { NEED_GAIN * sizes.values(cards + 1) }
-}
-
-/// Entries of one of a pass's indexed tables.
-fn indexed_values(pass: &Pass, sizes: &Estimate) -> f64 {
-    match (pass.finding(), pass.direction) {
-        (Finding::ByValue, Direction::Up) => need_values(sizes, pass.indexed),
-        (Finding::ByValue, Direction::Down) => sizes.values(pass.indexed),
-        (Finding::Absorbed | Finding::Leaves, _) => 0.0,
-    }
-}
-
-/// The pairs of entries in one of a pass's combined parts.
-fn combined_pairs(pass: &Pass, sizes: &Estimate) -> f64 {
-    let pairs = |&child: &usize| {
-        let firsts = match pass.direction {
-            Direction::Up => sizes.values(pass.combined() - child),
-            Direction::Down => need_values(sizes, pass.combined() - child),
-        };
-        binomial(pass.combined(), child) * firsts * sizes.values(child)
-    };
-    if pass.finding() == Finding::ByValue { pass.smaller.iter().map(pairs).sum() } else { 0.0 }
-}
-
-/// The time of one pass for one target, if it only counts expressions.
-pub(super) fn pass_nanoseconds(layer: &Layer<'_>, pass: &Pass) -> f64 {
-    let sizes = estimate(layer);
-    let values = indexed_values(pass, &sizes);
-    let probing = times().pair * combined_pairs(pass, &sizes);
-    let spreading = count(layer, pass.indexed) * (times().cell + times().posting * values);
-    let each_part = if values == 0.0 { 0.0 } else { times().part + probing + spreading };
-    times().stage + count(layer, pass.combined()) * each_part
-}
-
-/// The tables of `size` cards, each with this many values.
-fn level_bytes<W: Weight>(layer: &Layer<'_>, size: usize, values: f64) -> f64 {
-    // Cuts are searched for only in the tables of up to half a hand.
-    let ranking = usize::from(size <= layer.cards() / 2) * Ranking::BYTES_PER_ENTRY;
-    let tracing = usize::from(layer.traced) * (W::SCORES * size_of::<Origin>() + ranking);
-    let entry_bytes = size_of::<Entry<W>>() + size_of::<Fraction>() + tracing;
-    count(layer, size) * (TABLE_BYTES + values * entry_bytes as f64)
+/// The expected size of one level.
+#[derive(Clone, Copy)]
+struct LevelSize {
+    hands: f64,
+    values: f64,
+    terms: f64,
 }
 
 /// What one layer takes.
 #[derive(Clone, Copy, Default)]
 struct LayerDemand {
-    /// The layer's totals, and any tables that it keeps to the end.
-    kept_bytes: f64,
-    /// What the layer holds only while it runs.
-    passing_bytes: f64,
+    totals_bytes: f64,
+    level_bytes: f64,
+    union_bytes: f64,
+    /// The least memory for one round of links, and for a dense batch.
+    link_bytes: f64,
+    batch_bytes: f64,
+    /// What each thread takes in the least memory.
     thread_bytes: f64,
-    nanoseconds: f64,
-    most_postings: f64,
+    setup_nanoseconds: f64,
+    join_nanoseconds: f64,
 }
 
-fn layer_demand<W: Weight>(layer: &Layer<'_>, slowness: f64, keeps_tables: bool) -> LayerDemand {
-    let (sizes, passes, cards) = (estimate(layer), Pass::all::<W>(layer), layer.cards());
-    let (targets, weight_bytes) = (layer.targets.len() as f64, size_of::<W>() as f64);
-    let reach: f64 =
-        (1..=cards / 2).map(|size| level_bytes::<W>(layer, size, sizes.values(size))).sum();
-    let need: f64 = (0..cards.div_ceil(2))
-        .map(|size| level_bytes::<W>(layer, size, need_values(&sizes, size)))
-        .sum();
-    let tables = reach + need * if layer.traced { targets } else { 1.0 };
+/// The expected sizes of the levels of a layer.
+struct Sizes<'l> {
+    layer: &'l Layer<'l>,
+    of_one_hand: Estimate,
+    /// The targets of a block.
+    targets: f64,
+    sharing: f64,
+    gain: f64,
+}
 
-    let postings = |pass: &Pass| count(layer, pass.indexed) * indexed_values(pass, &sizes);
-    let most_postings = passes.iter().map(postings).fold(0.0, f64::max);
-    // With one target, each index is dropped before the next is built.
-    let held_postings =
-        if targets > 1.0 { passes.iter().map(postings).sum() } else { most_postings };
-    let posting_bytes = Index::<W>::WORDS * size_of::<i32>() + W::SCORES * size_of::<Scores>();
-    let indexes = held_postings * (posting_bytes as f64 + VALUES_PER_POSTING * VALUE_BYTES);
+impl<'l> Sizes<'l> {
+    fn new(layer: &'l Layer<'l>, rules: &Rules, is_signed: bool) -> Self {
+        let of_one_hand =
+            Estimate::typical(rules, &layer.hands.deck().highest(layer.cards()), is_signed);
+        let (sharing, gain) = match (rules.ops.keeps_values_bounded(), rules.ops.unary.len()) {
+            (true, _) => (SHARING, 1.0),
+            (false, 0) => (SHARING_WITH_GROWTH, 1.0),
+            (false, unary) => (SHARING_WITH_GROWTH, (GAIN_OF_ONE_UNARY / unary as f64).max(1.0)),
+        };
+        Self { layer, of_one_hand, targets: layer.block_targets() as f64, sharing, gain }
+    }
 
-    let part_sizes = 1..=layer.most_absorbed.max(cards / 2);
-    let ranks = layer.hands.deck().values().len() as f64;
-    let unions =
-        size_of::<u32>() as f64 * ranks * (0..cards).map(|size| count(layer, size)).sum::<f64>();
-    let part_bytes = |size: usize| {
-        let steps = if layer.traced { ABSORBED_BYTES_PER_CARD * size as f64 } else { 0.0 };
-        count(layer, size) * (weight_bytes + steps + size_of::<(u32, u32)>() as f64)
-    };
-    let parts: f64 = part_sizes.clone().map(part_bytes).sum();
-    let totals =
-        layer.cells() as f64 * Cells::bytes_each(W::SCORES > 0, layer.keeps_clues()) as f64;
+    fn level(&self, cards: usize, hands: f64, values_each: f64) -> LevelSize {
+        let (terms, sharing) = (
+            hands * values_each * self.gain.powf(cards as f64 / 3.0),
+            self.sharing.powi(cards.max(1) as i32 - 1),
+        );
+        LevelSize { hands, terms, values: terms / sharing.min(1.0 + hands / SPARSEST) }
+    }
 
-    let most_parts = part_sizes.map(|size| count(layer, size)).fold(0.0, f64::max);
-    let results = most_parts
-        * (Results::row_bytes(W::SCORES > 0, layer.keeps_clues()) + 2 * size_of::<u32>()) as f64;
-    let clue_bytes = usize::from(layer.keeps_clues()) * W::SCORES * size_of::<Clue>();
-    let hits = most_postings
-        * VALUES_PER_POSTING
-        * (PLACE_BYTES + HIT_SHARE * BLOCK as f64 * (weight_bytes + clue_bytes as f64));
+    fn reach(&self, cards: usize) -> LevelSize {
+        self.level(cards, self.layer.count(cards) as f64, self.of_one_hand.values(cards))
+    }
 
-    let work: f64 = passes.iter().map(|pass| pass_nanoseconds(layer, pass)).sum();
-    let each_target = need * times().table_per_byte + work * (1.0 + slowness);
-    LayerDemand {
-        kept_bytes: totals + if keeps_tables { tables } else { 0.0 },
-        passing_bytes: indexes + unions + parts + if keeps_tables { 0.0 } else { tables },
-        thread_bytes: results + hits,
-        nanoseconds: reach * times().table_per_byte
-            + unions * times().union_per_byte
-            + targets * each_target,
-        most_postings,
+    /// For one block of targets.
+    fn need(&self, cards: usize) -> LevelSize {
+        // In a fixed order, the hole may be in any of several places.
+        let holes = self.layer.order.space().orders_kept(cards as u64 + 1) as f64;
+        let one = self.level(
+            cards,
+            holes * self.layer.count(cards) as f64,
+            NEED_GAIN * self.of_one_hand.values(cards + 1),
+        );
+        let values = one.values * self.targets.powf(GROWTH_BY_TARGETS);
+        LevelSize { hands: one.hands * self.targets, terms: one.terms * self.targets, values }
+    }
+}
+
+/// The work of going through the pairs of some levels.
+#[derive(Clone, Copy, Default)]
+struct Pairs {
+    of_values: f64,
+    of_terms: f64,
+    unions: f64,
+}
+
+impl Pairs {
+    fn of(levels: impl Iterator<Item = [LevelSize; 2]>) -> Self {
+        levels.fold(Self::default(), |all, [first, second]| Self {
+            of_values: all.of_values + first.values * second.values,
+            of_terms: all.of_terms + first.terms * second.terms,
+            unions: all.unions + first.hands * second.hands,
+        })
+    }
+}
+
+/// Estimates one layer.
+struct Estimator<'l> {
+    layer: &'l Layer<'l>,
+    rules: Rules,
+    has_magnitudes: bool,
+    /// The most cards of an absorbed x whose values are visited.
+    most_absorbed: usize,
+}
+
+impl Estimator<'_> {
+    fn demand<G: Graph, const C: usize, const S: usize>(&self) -> LayerDemand {
+        let Self { layer, rules, has_magnitudes, most_absorbed } = *self;
+        let (sizes, cards) = (Sizes::new(layer, &rules, !has_magnitudes), layer.cards());
+        let (blocks, cut) = (layer.blocks().count() as f64, layer.cut(cards));
+        let of_weights = if C == FORM_COUNTS {
+            times().slowness_of_forms
+        } else {
+            1.0 + times().slowness_per_sign * S as f64
+        };
+        let of_graph = match has_magnitudes {
+            true => 1.0,
+            false if rules.ops.keeps_values_bounded() => times().slowness_of_fractions,
+            false => times().slowness_of_fractions * times().slowness_of_growth,
+        };
+        let term_bytes = (size_of::<Term<C, S>>()
+            + usize::from(layer.is_traced) * S * size_of::<Origin>())
+            as f64;
+        let value_bytes = (Values::<G>::BYTES_EACH + Polynomials::<C, S>::BYTES_PER_VALUE) as f64;
+        let bytes = |level: LevelSize| level.terms * term_bytes + level.values * value_bytes;
+        let to_reach = |size: usize| {
+            Pairs::of((1..=size / 2).map(|y| [sizes.reach(size - y), sizes.reach(y)]))
+        };
+        let to_need =
+            |size: usize| Pairs::of((1..=size).map(|y| [sizes.need(size - y), sizes.reach(y)]));
+        let building = |pairs: Pairs| {
+            CANDIDATES
+                * (pairs.of_values * times().new_link * of_graph
+                    + pairs.of_terms * times().product * of_weights)
+        };
+
+        let mut demand = LayerDemand::default();
+        let (kept_reach, kept_need) =
+            (1..=cut.largest_child.max(most_absorbed.saturating_sub(1)), cut.kept_contexts());
+        let ranks = layer.hands.deck().values().len() as f64;
+        let with_card = if layer.order.is_fixed() {
+            0.0
+        } else {
+            ranks * (0..cards).map(|size| layer.count(size) as f64).sum::<f64>()
+        };
+        demand.totals_bytes = layer.cells() as f64
+            * Cells::bytes_each(S > 0, layer.is_traced) as f64
+            + (layer.kept_witnesses() * size_of::<KeptWitness>()) as f64;
+        demand.level_bytes = kept_reach.clone().map(|size| bytes(sizes.reach(size))).sum::<f64>()
+            + blocks * kept_need.clone().map(|size| bytes(sizes.need(size))).sum::<f64>();
+        demand.setup_nanoseconds = (1..=most_absorbed.max(cut.largest_child))
+            .map(|size| building(to_reach(size)))
+            .sum::<f64>()
+            + blocks * kept_need.clone().map(|size| building(to_need(size))).sum::<f64>()
+            + with_card * times().cell;
+
+        // The smaller hands of `--use any` add little to the largest.
+        let cuts = Pairs::of(cut.triples().map(|[context, larger, smaller]| {
+            let (u, x) = (sizes.need(context), sizes.reach(larger));
+            [if u.terms < x.terms { u } else { x }, sizes.reach(smaller)]
+        }));
+        let context = cut.largest_context();
+        let largest = if cut.has_sliced_contexts() {
+            [to_need(context), to_reach(cards - context)]
+        } else {
+            [Pairs::default(); 2]
+        };
+        let (cut_links, new_links) = (
+            CANDIDATES * LINKED * cuts.of_values,
+            CANDIDATES * (largest[0].of_values + largest[1].of_values),
+        );
+        let mut nanoseconds = times().stage
+            + CANDIDATES * cuts.of_values * times().candidate * of_graph
+            + cut_links * times().link * of_graph.max(of_weights)
+            + CANDIDATES * LINKED * cuts.of_terms * times().product * of_weights
+            + largest.map(building).iter().sum::<f64>();
+        let new_link_bytes = size_of::<(Link, G::Value)>() as f64;
+        let all_link_bytes = working_copies(S > 0)
+            * (cut_links * size_of::<Link>() as f64 + new_links * new_link_bytes);
+
+        let shapes =
+            (1..=cut.largest_child).map(Shape::hand).chain((0..=context).map(Shape::context));
+        let is_home = |&shape: &Shape| {
+            shape == Shape::context(context)
+                || cut.triples().any(|[_, larger, _]| cut.may_be_home(shape, larger))
+        };
+        for shape in shapes.filter(is_home) {
+            let (home, others) = match (shape.is_context, cards - shape.cards) {
+                (true, rest) => (sizes.need(shape.cards), sizes.reach(rest)),
+                (false, rest) => (sizes.reach(shape.cards), sizes.need(rest)),
+            };
+            let cells = home.hands * others.hands;
+            nanoseconds +=
+                of_weights * (cells * times().cell + home.terms * others.hands * times().column);
+            let batch = match S {
+                0 => (cells * LEAST_BATCH_BYTES_PER_CELL)
+                    .max(others.hands * size_of::<[f64; 16]>() as f64),
+                _ => batch_bytes(cells as usize, true, 0) as f64,
+            };
+            // No batch is larger than the planes of all the values.
+            let batch = batch.min(home.values * others.hands * size_of::<Term<C, S>>() as f64);
+            let slice = (links_per_slice(cells as usize, S > 0) as f64).min(cut_links + new_links);
+            let columns = others.hands
+                * (Gatherer::<C, S>::BYTES_PER_UNION + Spreader::<C, S>::bytes_per_column()) as f64;
+            let own =
+                batch * BATCHES_PER_DENSE + columns + slice * new_link_bytes * working_copies(true);
+            (demand.batch_bytes, demand.thread_bytes) =
+                (demand.batch_bytes.max(batch), demand.thread_bytes.max(own));
+        }
+        // Each home has the unions of the other two corners, in both orientations.
+        let unions_of = |[context, larger, smaller]: [usize; 3]| {
+            let corners = [
+                (Shape::context(context), sizes.need(context)),
+                (Shape::hand(larger), sizes.reach(larger)),
+                (Shape::hand(smaller), sizes.reach(smaller)),
+            ];
+            let all: f64 = corners.iter().map(|(_, level)| level.hands).product();
+            corners
+                .iter()
+                .filter(|&&(shape, _)| cut.may_be_home(shape, larger))
+                .map(|(_, home)| all / home.hands.max(1.0))
+                .sum::<f64>()
+        };
+        let unions: f64 = cut.triples().map(unions_of).sum();
+        let tables =
+            2.0 * size_of::<u32>() as f64 * (unions + largest[0].unions + largest[1].unions);
+        let block_cells = layer.count(cards) * layer.block_targets();
+        demand.thread_bytes +=
+            Subtotals::bytes(block_cells, S > 0) as f64 + if blocks > 1.0 { tables } else { 0.0 };
+        demand.link_bytes = all_link_bytes / MOST_ROUNDS;
+        demand.union_bytes = with_card * size_of::<u32>() as f64 + tables;
+        demand.join_nanoseconds = blocks * nanoseconds;
+        demand
+    }
+}
+
+impl Choice for Estimator<'_> {
+    type Made = LayerDemand;
+
+    fn make<G: Graph, const C: usize, const S: usize>(self, _: impl FnOnce() -> G) -> LayerDemand {
+        self.demand::<G, C, S>()
     }
 }
 
@@ -164,50 +283,51 @@ impl DeckJob<'_> {
     fn layer_demands(&self) -> Vec<LayerDemand> {
         let mut demands = Vec::new();
         if self.weighs_expressions() {
-            demands.push(match self.scored_signs() {
-                0 => self.demand_of_expressions::<Expressions<0>>(),
-                1 => self.demand_of_expressions::<Expressions<1>>(),
-                _ => self.demand_of_expressions::<Expressions<2>>(),
+            let (layer, by_formula, absorbed) =
+                (&self.layer_of_expressions(), self.absorbs_by_formula(), self.most_absorbed());
+            let most_absorbed = if by_formula { 0 } else { absorbed };
+            let mut demand = self.choose(Estimator {
+                layer,
+                rules: self.rules,
+                has_magnitudes: self.has_magnitudes(),
+                most_absorbed,
             });
+            if by_formula && absorbed > self.cards / 2 {
+                let values =
+                    Sizes::new(layer, &self.rules, false).of_one_hand.values(absorbed / 2 + 1);
+                demand.setup_nanoseconds +=
+                    layer.count(absorbed) as f64 * values * times().searched_value;
+            }
+            demands.push(demand);
         }
-        if self.counts_solutions() {
-            let layers = solutions::layers(self);
-            demands.extend(
-                layers
-                    .iter()
-                    .map(|layer| layer_demand::<Forms>(layer, times().slowness_of_forms, false)),
-            );
+        for forms in self.counts_solutions().then(|| solutions::layers(self)).iter().flatten() {
+            let estimator = Estimator {
+                layer: &forms.layer,
+                rules: forms.rules(),
+                has_magnitudes: true,
+                most_absorbed: 0,
+            };
+            let demand = estimator.demand::<Magnitudes, FORM_COUNTS, 0>();
+            // The levels of forms are built as their turn comes.
+            let join_nanoseconds = demand.setup_nanoseconds + demand.join_nanoseconds;
+            demands.push(LayerDemand { setup_nanoseconds: 0.0, join_nanoseconds, ..demand });
         }
         demands
     }
 
     pub(super) fn nanoseconds_by_layer(&self) -> Vec<f64> {
-        self.layer_demands().iter().map(|demand| demand.nanoseconds).collect()
+        self.layer_demands().iter().map(|demand| demand.join_nanoseconds).collect()
     }
 
-    /// Adds the weighing of the x of `0*x`.
-    fn add_absorbing<W: Weight>(&self, layer: &Layer<'_>, demand: &mut LayerDemand) {
-        let (size, sizes) = (self.most_absorbed(), estimate(layer));
-        if self.absorbs_by_formula() {
-            demand.nanoseconds +=
-                count(layer, size) * sizes.values(size / 2 + 1) * times().searched_value;
-            return;
-        }
-        let held = |side: usize| {
-            let share =
-                if side + 1 == size { TABLES_AT_ONCE as f64 / count(layer, side) } else { 1.0 };
-            share.min(1.0) * level_bytes::<W>(layer, side, sizes.values(side))
+    /// The room of each layer, where the join has `spare_bytes` beyond the least.
+    pub(super) fn rooms(&self, spare_bytes: f64) -> Vec<Room> {
+        let room = |layer: &LayerDemand| Room {
+            least_link_bytes: layer.link_bytes,
+            least_batch_bytes: layer.batch_bytes,
+            level_bytes: layer.level_bytes,
+            spare_bytes,
         };
-        demand.passing_bytes = demand.passing_bytes.max((self.cards / 2 + 1..size).map(held).sum());
-        demand.nanoseconds += count(layer, size) * sizes.pairs(size) * times().absorbed_pair;
-    }
-
-    fn demand_of_expressions<W: Weight>(&self) -> LayerDemand {
-        let layer = self.layer_of_expressions();
-        let mut demand =
-            layer_demand::<W>(&layer, times().slowness_per_sign * W::SCORES as f64, true);
-        self.add_absorbing::<W>(&layer, &mut demand);
-        demand
+        self.layer_demands().iter().map(room).collect()
     }
 
     /// A quota that is enough for each of the join's own searches.
@@ -225,16 +345,15 @@ impl DeckJob<'_> {
 
     /// The time to read one hand's rows out of the totals.
     fn hand_nanoseconds(&self) -> f64 {
-        let layer = self.layer_of_expressions();
         let selections = 2f64.powi(self.cards as i32);
         let reads = if self.rules.use_all { 1.0 } else { selections }
             + if self.counts_solutions() { selections } else { 0.0 };
-        let pairs = Pass::with_cuts(self.cards)
-            .iter()
-            .map(|pass| combined_pairs(pass, &estimate(&layer)))
-            .fold(0.0, f64::max);
-        let cut = if layer.keeps_clues() { times().clue } else { times().cut * pairs.sqrt() };
-        let witness = if layer.traced { times().witness + cut } else { 0.0 };
+        let order = if self.rules.order.is_fixed() { times().slowness_of_order } else { 1.0 };
+        let witness = if self.wanted.easiest() {
+            self.cards as f64 * times().traced_card * order
+        } else {
+            0.0
+        };
         self.targets.len() as f64 * (reads * times().selection + witness)
     }
 
@@ -244,72 +363,28 @@ impl DeckJob<'_> {
             return None;
         }
         let layers = self.layer_demands();
+        let (of_expressions, of_forms) = layers.split_at(self.weighs_expressions().into());
         let most = |of: fn(&LayerDemand) -> f64| layers.iter().map(of).fold(0.0, f64::max);
         let all = |of: fn(&LayerDemand) -> f64| layers.iter().map(of).sum::<f64>();
         let smaller_hands = (0..self.cards).map(|size| self.hands.count(size) as f64);
         let spares = if self.counts_solutions() { smaller_hands.sum() } else { 0.0 };
-        (most(|layer| layer.most_postings) < MAX_POSTINGS).then(|| Demand {
-            shared_bytes: all(|layer| layer.kept_bytes)
-                + most(|layer| layer.passing_bytes)
-                + spares * size_of::<Spare>() as f64,
+        Some(Demand {
+            shared_bytes: all(|layer| layer.totals_bytes)
+                + of_expressions
+                    .iter()
+                    .map(|layer| layer.level_bytes + layer.union_bytes)
+                    .sum::<f64>()
+                + of_forms
+                    .iter()
+                    .map(|layer| layer.level_bytes + layer.union_bytes)
+                    .fold(0.0, f64::max)
+                + most(|layer| layer.link_bytes)
+                + spares * SPARE_BYTES as f64,
             thread_bytes: most(|layer| layer.thread_bytes),
             cache_bytes: 0.0,
-            setup_nanoseconds: spares * times().spare,
-            join_nanoseconds: all(|layer| layer.nanoseconds),
+            setup_nanoseconds: all(|layer| layer.setup_nanoseconds) + spares * times().spare,
+            join_nanoseconds: all(|layer| layer.join_nanoseconds),
             hand_nanoseconds: self.hand_nanoseconds(),
         })
-    }
-
-    /// What a [`Sweep`](super::Sweep) takes, if it serves this game.
-    pub fn sweep_demand(&self) -> Option<Demand> {
-        // A hand's whole count is in doubles, twice over.
-        let is_exact = crate::written_expressions(&self.rules, self.cards) < 1 << 52;
-        let demand = [
-            Self::sweep_demand_of::<Expressions<0>>,
-            Self::sweep_demand_of::<Expressions<1>>,
-            Self::sweep_demand_of::<Expressions<2>>,
-        ];
-        (self.is_served() && is_exact).then(|| demand[self.scored_signs()](self))
-    }
-
-    fn sweep_demand_of<W: Weight>(&self) -> Demand {
-        let (layer, largest) = (self.layer_of_expressions(), self.cards - 1);
-        let (sizes, targets) = (estimate(&layer), self.targets.len() as f64);
-        let deck = self.hands.deck();
-        let near = targets * (Formula::ALL.len() * deck.values().len()) as f64;
-        let is_filtered =
-            self.filters_largest_tables() && !(deck.values()[0] == 0 && self.targets.contains(&0));
-        // About the lesser of the two, and less where they are alike, since few of either are met.
-        let all = sizes.values(largest);
-        let kept =
-            if is_filtered { 1.0 / (1.0 / all.sqrt() + 1.0 / near.sqrt()).powi(2) } else { all };
-        let values = |size: usize| if size == largest { kept } else { sizes.values(size) };
-        let witness_bytes =
-            usize::from(self.keeps_witnesses()) * W::SCORES * size_of::<KeptWitness>();
-        let level = |size: usize| {
-            level_bytes::<W>(&layer, size, values(size))
-                + count(&layer, size) * values(size) * witness_bytes as f64
-        };
-        let tables: f64 = (1..=largest).map(level).sum();
-
-        let slowness = 1.0 + times().slowness_per_sign * W::SCORES as f64;
-        let pairs = sizes.pairs(self.cards) - self.cards as f64 * sizes.values(1) * (all - kept);
-        let witness = if layer.traced { times().witness } else { 0.0 };
-        let building =
-            count(&layer, largest) * sizes.pairs(largest) * times().swept_pair * slowness;
-        let place_bytes = (size_of::<Entry<W>>()
-            + size_of::<Fraction>()
-            + W::SCORES * size_of::<Origin>()) as f64;
-        let near = if is_filtered { near } else { 0.0 };
-        Demand {
-            shared_bytes: tables + near * VALUE_BYTES + targets * (VALUE_BYTES + place_bytes),
-            thread_bytes: near * PLACE_BYTES + 2.0 * (targets + all) * (place_bytes + VALUE_BYTES),
-            cache_bytes: 0.0,
-            setup_nanoseconds: tables * times().table_per_byte + building + near * VALUE_BYTES,
-            join_nanoseconds: 0.0,
-            hand_nanoseconds: times().part
-                + pairs.max(0.0) * times().swept_pair * slowness
-                + targets * (times().swept_row + witness),
-        }
     }
 }

@@ -220,6 +220,12 @@ impl Number for Exact {
         }
     }
 
+    /// Two fractions with such short parts differ by a relative 2^-52 or more.
+    #[inline]
+    fn is_told_by_its_double(&self) -> bool {
+        self.fits(super::EXACT_BITS / 2)
+    }
+
     #[inline]
     fn heap_bytes(&self) -> usize {
         match &self.0 {

@@ -139,6 +139,11 @@ impl Number for Fast {
     }
 
     #[inline]
+    fn is_told_by_its_double(&self) -> bool {
+        true
+    }
+
+    #[inline]
     fn heap_bytes(&self) -> usize {
         0
     }

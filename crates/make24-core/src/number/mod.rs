@@ -6,6 +6,7 @@ mod exact;
 mod fast;
 mod growth;
 mod magnitude;
+mod residue;
 
 use std::hash::Hash;
 
@@ -15,6 +16,7 @@ pub use exact::Exact;
 pub(crate) use fast::{EXACT_BITS, Fast, fast_is_exact};
 pub(crate) use growth::RunningProduct;
 pub use magnitude::Magnitude;
+pub(crate) use residue::Residue;
 
 /// A rational number. Equality and hashing are by value.
 pub(crate) trait Number: Clone + Eq + Hash + Send + Sync + 'static {
@@ -36,6 +38,9 @@ pub(crate) trait Number: Clone + Eq + Hash + Send + Sync + 'static {
     fn fits(&self, bits: u32) -> bool;
     /// The nearest double, the same for both types. It feeds costs, never an equality.
     fn approx(&self) -> f64;
+
+    /// Of two unequal values with the same [`approx`](Self::approx), this is false for at least one.
+    fn is_told_by_its_double(&self) -> bool;
 
     /// The bytes that it holds beyond its own.
     fn heap_bytes(&self) -> usize;

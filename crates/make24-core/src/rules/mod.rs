@@ -8,7 +8,7 @@ use strum::{IntoStaticStr, VariantArray};
 pub use self::numeral::Numeral;
 pub use self::operator::{Binary, Notation, Op, Ops, Unary};
 pub(crate) use self::operator::{NUMERAL_NUMBER, Spelling};
-use crate::number::Number;
+use crate::number::{EXACT_BITS, Number};
 use crate::{HandSpace, MAX_BITS, Order, Rational};
 
 /// The limit on values in a game with an operator beyond the four, unless it sets another.
@@ -100,12 +100,20 @@ impl Rules {
     }
 
     /// Whether nothing but `steps` limits the values of the four operators, and there are no others,
-    /// and the order is free. The join, the bitsets and the regrouping of forms apply no other rule,
+    /// and the order is free. The bitsets and the regrouping of forms apply no other rule,
     /// so they ask this first.
     pub(crate) fn is_plain(&self) -> bool {
         // Every field is named, so that a new rule has to be considered here.
         let Self { ops, steps: _, use_all: _, order, unary_depth: _, max_bits } = self;
         !ops.has_extra() && max_bits.is_none() && !order.is_fixed()
+    }
+
+    /// Whether a step is allowed or not by the kind of its result alone, and is one of the four
+    /// operators in any order. The join can then work on magnitudes, in doubles.
+    pub(crate) fn suits_magnitudes(&self) -> bool {
+        let ops = Ops { notation: Default::default(), ..self.ops };
+        let max_bits = self.max_bits.filter(|&bits| bits < EXACT_BITS);
+        Self { ops, max_bits, ..*self }.is_plain()
     }
 
     /// `unary_depth`, or 0 when there is no unary operator.

@@ -35,11 +35,9 @@ fn digits_of(cards: &[impl Card], rules: &Rules) -> Option<Digits> {
 }
 
 impl Numeral {
-    /// The cards that it is written with, sorted.
+    /// The cards that it is written with, from left to right.
     pub(crate) fn cards(&self) -> Cards {
-        let mut cards: Cards = self.digits.iter().map(|&digit| digit.into()).collect();
-        cards.sort_unstable();
-        cards
+        self.digits.iter().map(|&digit| digit.into()).collect()
     }
 
     /// Visits every numeral of all of `cards`, bar a card as it is, with its value if the

@@ -101,6 +101,43 @@ impl Binary {
             Self::Pow => a.to_exact().pow(&b.to_exact(), max_bits).map(N::from_exact),
         }
     }
+
+    /// Each result and known operand for which many values of the other operand will do, as in `0*x`.
+    pub(crate) fn absorbing(self, known_first: bool) -> &'static [[i64; 2]] {
+        match (self, known_first) {
+            (Self::Mul, _) | (Self::Div, true) => &[[0, 0]],
+            (Self::Pow, true) => &[[0, 0], [1, 1], [1, -1], [-1, -1]],
+            (Self::Pow, false) => &[[1, 0]],
+            (Self::Add | Self::Sub, _) | (Self::Div, false) => &[],
+        }
+    }
+
+    /// The operand that gives `result` beside `known`, unless the two are [absorbing](Self::absorbing).
+    /// A power's is only a candidate, for the caller to confirm. So is the negative of a base.
+    pub(crate) fn operand_for(
+        self,
+        result: &Exact,
+        known: &Exact,
+        known_first: bool,
+        max_bits: u32,
+    ) -> Option<Exact> {
+        match (self, known_first) {
+            (Self::Add, _) => Some(result.sub(known)),
+            (Self::Sub, true) => Some(known.sub(result)),
+            (Self::Sub, false) => Some(result.add(known)),
+            (Self::Mul | Self::Div | Self::Pow, _) if known.is_zero() => None,
+            (Self::Div | Self::Pow, true) if result.is_zero() => None,
+            (Self::Mul, _) => Some(result.div(known)),
+            (Self::Div, true) => Some(known.div(result)),
+            (Self::Div, false) => Some(result.mul(known)),
+            (Self::Pow, true) if matches!(known.to_i64(), Some(1 | -1)) => None,
+            (Self::Pow, true) => known.exponent_for(result),
+            // The base may be a card, which the limit on steps does not bind.
+            (Self::Pow, false) => {
+                result.abs().pow(&Exact::whole(1).div(known), max_bits.max(u64::BITS))
+            }
+        }
+    }
 }
 
 impl Unary {

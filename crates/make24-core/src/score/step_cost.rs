@@ -38,7 +38,7 @@ pub(crate) fn nearest_whole(value: f64) -> u64 {
 
 /// `f64::min` without its care for NaN, so that it is one instruction.
 #[inline(always)]
-pub(crate) fn least(a: f64, b: f64) -> f64 {
+fn least(a: f64, b: f64) -> f64 {
     if a < b { a } else { b }
 }
 
@@ -63,6 +63,12 @@ impl Size {
     #[inline]
     pub fn of(number: &impl Number) -> Self {
         Self { value: number.approx(), whole: number.is_whole() }
+    }
+
+    /// A value too small for a double keeps its sign as −0, which zero itself never has.
+    #[inline(always)]
+    pub fn is_negative(self) -> bool {
+        self.value.is_sign_negative()
     }
 }
 
@@ -116,10 +122,6 @@ impl Key {
         Self::new(cost.min(MAX_COST - 1.0), NUMERAL_NUMBER, false, [digits << 8, cuts])
     }
 
-    pub fn without_fingerprint(self) -> Self {
-        Self(self.hundredths() << COST_SHIFT)
-    }
-
     pub fn hundredths(self) -> u64 {
         self.0 >> COST_SHIFT
     }
@@ -136,8 +138,10 @@ impl Key {
 }
 
 /// The order of solutions: by cost, then with fewer cards first, then by fingerprint.
-pub(crate) fn ease_rank(key: u64, cards: usize) -> (u64, usize, u64) {
-    (Key(key).hundredths(), cards, key)
+#[inline(always)]
+pub(crate) fn ease_rank(key: u64, cards: usize) -> u128 {
+    // As one number, so that a comparison has no branch.
+    u128::from(Key(key).hundredths() << u8::BITS | cards as u64) << u64::BITS | u128::from(key)
 }
 
 #[inline]

@@ -1,64 +1,36 @@
 //! A quick test that rules out most folded hands whose numbers are too large for doubles.
 //!
-//! An equation between fractions also holds modulo a prime, unless some divisor is 0 there. So if no
+//! If no
 //! residue of one half of the hand meets a residue of the other, no values do. Signs are ignored and
 //! all four operators are tried, which can only let more hands through.
 
 use rustc_hash::FxHashSet;
 
 use crate::Fraction;
-
-const PRIME: u64 = (1 << 61) - 1;
+use crate::number::{Exact, Number, Residue};
 
 /// A residue other than 0, with its inverse.
 #[derive(Clone, Copy)]
 struct Unit {
-    residue: u64,
-    inverse: u64,
+    residue: Residue,
+    inverse: Residue,
 }
 
-fn product(a: u64, b: u64) -> u64 {
-    let wide = u128::from(a) * u128::from(b);
-    let sum = (wide as u64 & PRIME) + (wide >> PRIME.count_ones()) as u64;
-    if sum >= PRIME { sum - PRIME } else { sum }
+/// `None` if one of `residues` is 0.
+fn units(residues: &[Residue]) -> Option<Vec<Unit>> {
+    let unit =
+        |(&residue, inverse)| (residue != Residue::ZERO).then_some(Unit { residue, inverse });
+    residues.iter().zip(Residue::inverses(residues)).map(unit).collect()
 }
 
-/// Inverts all of `residues` with one power, by Montgomery's trick. `None` if one is 0.
-fn units(residues: &[u64]) -> Option<Vec<Unit>> {
-    let (mut units, mut all) = (Vec::with_capacity(residues.len()), 1);
-    for &residue in residues {
-        // Until the second pass, `inverse` is the product of the residues before this one.
-        units.push(Unit { residue, inverse: all });
-        all = product(all, residue);
-    }
-    if all == 0 {
-        return None;
-    }
-    let mut inverse = (0..PRIME.count_ones()).rev().fold(1, |power, bit| {
-        product(product(power, power), if (PRIME - 2) >> bit & 1 == 1 { all } else { 1 })
-    });
-    for unit in units.iter_mut().rev() {
-        unit.inverse = product(unit.inverse, inverse);
-        inverse = product(inverse, unit.residue);
-    }
-    Some(units)
-}
-
-/// The lesser of a residue and its negation.
-fn unsigned(residue: u64) -> u64 {
-    residue.min(PRIME - residue)
-}
-
-fn residue_of(number: Fraction) -> Option<u64> {
-    let [top, bottom] = [number.numer(), number.denom()].map(|part| part.unsigned_abs() % PRIME);
-    Some(unsigned(product(top, units(&[bottom])?[0].inverse)))
+fn residue_of(number: Fraction) -> Option<Residue> {
+    Residue::of(&Exact::given(number)).map(Residue::unsigned)
 }
 
 /// What one step on `a` and `b` makes. It is also what, beside `a`, makes `b`.
-fn results(a: Unit, b: Unit) -> [u64; 5] {
+fn results(a: Unit, b: Unit) -> [Residue; 5] {
     let (x, y) = (a.residue, b.residue);
-    [x + y, x.abs_diff(y), product(x, y), product(x, b.inverse), product(y, a.inverse)]
-        .map(unsigned)
+    [x + y, x - y, x * y, x * b.inverse, y * a.inverse].map(Residue::unsigned)
 }
 
 /// False only if no last step on two halves of `hand` makes `target`.
@@ -95,7 +67,6 @@ fn residues_meet(hand: &[Fraction], target: Fraction) -> Option<bool> {
 
 #[test]
 fn halves_meet_wherever_exact_values_do() {
-    use crate::number::{Exact, Number};
     use crate::{Binary, Rules};
 
     let hand = [(10_007, 1), (-29_989, 1), (15_013, 7), (20_011, 1), (733, 1), (27_449, 1)];

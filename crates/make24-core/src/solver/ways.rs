@@ -290,15 +290,19 @@ impl<N: Memoised> Search<'_, N> {
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         for known_first in [true, false] {
-            let (solved, takes_any) = match known_first {
-                true => exponents(known.x, value),
-                false => bases(known.x, value, self.rules.growth_limit()),
-            };
+            let pair = [value, known.x].map(N::to_i64);
+            let takes_any =
+                Binary::Pow.absorbing(known_first).iter().any(|any| any.map(Some) == pair);
+            let (result, limit) = (value.to_exact(), self.rules.growth_limit());
+            let solved = Binary::Pow.operand_for(&result, &known.x.to_exact(), known_first, limit);
+            let negative_base =
+                solved.as_ref().filter(|y| !known_first && !y.is_zero()).map(Exact::negated);
+            let solved = [solved, negative_base].map(|y| y.map(N::from_exact));
             // With the table at hand, no value of it has to be searched for.
             let table = takes_any.then(|| self.table(known.y_node.part));
             let known = &Known { y_table: table.or(known.y_table), ..*known };
             let listed = table.map(|table| table.values.keys());
-            for y in solved.iter().chain(listed.into_iter().flatten()) {
+            for y in solved.iter().flatten().chain(listed.into_iter().flatten()) {
                 let (base, exponent) = if known_first { (known.x, y) } else { (y, known.x) };
                 if self.rules.binary(Binary::Pow, base, exponent).as_ref() == Some(value) {
                     self.offer(known, Equation { op: Binary::Pow, known_first }, y, visit)?;
@@ -307,28 +311,4 @@ impl<N: Memoised> Search<'_, N> {
         }
         Continue(())
     }
-}
-
-/// Candidates y for `base`^y = `value`, and whether every value must be tried in their place.
-fn exponents<N: Number>(base: &N, value: &N) -> (Vec<N>, bool) {
-    match (base.to_i64(), value.to_i64()) {
-        (Some(0), Some(0)) | (Some(1 | -1), Some(1)) | (Some(-1), Some(-1)) => (Vec::new(), true),
-        (Some(-1..=1), _) | (_, Some(0)) => (Vec::new(), false),
-        _ => {
-            let exponent = base.to_exact().exponent_for(&value.to_exact());
-            (Vec::from_iter(exponent.map(N::from_exact)), false)
-        }
-    }
-}
-
-/// Candidates y for y^`exponent` = `value`, and whether every value must be tried in their place.
-fn bases<N: Number>(exponent: &N, value: &N, max_bits: u32) -> (Vec<N>, bool) {
-    if exponent.is_zero() {
-        return (Vec::new(), value.to_i64() == Some(1));
-    }
-    let inverse = Exact::whole(1).div(&exponent.to_exact());
-    // The base may be a card, which the limit on steps does not bind.
-    let root = value.to_exact().abs().pow(&inverse, max_bits.max(u64::BITS));
-    let negative = root.as_ref().filter(|root| !root.is_zero()).map(Exact::negated);
-    (root.into_iter().chain(negative).map(N::from_exact).collect(), false)
 }

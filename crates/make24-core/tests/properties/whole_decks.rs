@@ -1,4 +1,4 @@
-//! The join, the sweep and the bitsets, on every instruction set, against the solver of one hand.
+//! The join and the bitsets, on every instruction set, against the solver of one hand.
 
 use make24_check as check;
 use make24_core::*;
@@ -8,48 +8,50 @@ use crate::cases::*;
 
 const ALL: Wanted = Wanted::ALL;
 
-/// Holds the join to the solver, and to itself in shares and on each instruction set.
+fn join(game: DeckJob<'_>) -> Join<'_> {
+    Join::new(game, tuning(), Instructions::best(), Cancel::default()).unwrap()
+}
+
+/// Holds the join to the solver, and to itself in shares, on each instruction set and in little memory.
 fn check_join(deck: Deck, size: usize, rules: Rules, targets: &[i64], wanted: Wanted, shares: u32) {
-    let hands = Multisets::new(deck, size);
+    let hands = Multisets::new(deck.clone(), size);
     let Some(size) = (2..=size).rev().find(|&size| hands.count(size) > 0) else { return };
+    let dealer = Dealer::new(deck, size, &[], rules.order);
+    let dealt = Vec::from_iter(dealer.deal(0..dealer.count()).map(|(_, hand)| hand));
+    let dealt = Vec::from_iter(dealt.iter().map(|hand| &hand[..]));
     let game =
-        DeckJob { hands: &hands, cards: size, dealt: hands.count(size), rules, targets, wanted };
+        DeckJob { hands: &hands, cards: size, dealt: dealer.count(), rules, targets, wanted };
     assert_eq!(game.counts_solutions(), wanted.solutions);
-    let join = Join::new(game, tuning(), Cancel::default()).unwrap();
-    let outcomes = |totals: &Totals| -> Vec<Vec<Outcome>> {
-        hands.iter(size).map(|hand| join.outcomes(totals, &[&hand])).collect()
-    };
-    let unsaved = |instructions| {
-        let mut totals = join.totals();
-        join.run(&mut totals, Share::WHOLE, instructions, &Watch::NONE).unwrap();
-        outcomes(&totals)
-    };
-    let found = unsaved(Instructions::best());
+    let whole = join(game);
+    let mut totals = whole.totals();
+    whole.run(&mut totals, Share::WHOLE, &Watch::NONE).unwrap();
+    let found = whole.outcomes(&totals, &dealt).unwrap();
+    assert_eq!(found.len(), dealt.len() * targets.len());
     let solver = solver(rules, wanted, Tuning { depth: 4, ..tuning() });
-    let sweep = (!wanted.solutions).then(|| Sweep::new(game, &Cancel::default()).unwrap());
-    for (hand, found) in hands.iter(size).zip(&found) {
-        let expected = solver.solve(&hand, targets).unwrap();
-        let swept = sweep.as_ref().map(|sweep| sweep.sweeper()(&hand));
-        for outcomes in swept.iter().chain([found]) {
-            assert_eq!(outcomes.len(), targets.len());
-            let solutions = |all: &[Outcome]| Vec::from_iter(all.iter().map(|one| one.solutions));
-            assert_eq!(solutions(outcomes), solutions(&expected), "{hand:?}");
-            expected.iter().zip(outcomes).for_each(|(a, b)| assert_same(a, b));
+    for (hand, found) in dealt.iter().zip(found.chunks(targets.len())) {
+        for ((expected, found), target) in
+            solver.solve(hand, targets).unwrap().iter().zip(found).zip(targets)
+        {
+            let counts = |outcome: &Outcome| [outcome.expressions, outcome.solutions];
+            assert_eq!(counts(found), counts(expected), "{hand:?} for {target}");
+            assert_same(expected, found);
         }
     }
-    for instructions in Instructions::available() {
-        let mut merged = join.totals();
-        for index in 0..shares {
-            let (mut totals, mut saved) = (join.totals(), Vec::new());
-            join.run(&mut totals, Share { index, count: shares }, instructions, &Watch::NONE)
-                .unwrap();
-            totals.save(&mut saved).unwrap();
-            assert!(merged.add_saved(&mut &saved[..], JOIN_LAYOUT).unwrap());
-        }
-        assert_eq!(outcomes(&merged), found);
-        // Saved totals have no clues, so their witnesses are traced another way.
-        assert!(!wanted.easiest() || unsaved(instructions) == found);
+    let mut merged = whole.totals();
+    for (index, instructions) in (0..shares).zip(Instructions::available().into_iter().cycle()) {
+        let share = Join::new(
+            game,
+            Tuning { shared_bytes: 0, ..tuning() },
+            instructions,
+            Cancel::default(),
+        )
+        .unwrap();
+        let (mut totals, mut saved) = (share.totals(), Vec::new());
+        share.run(&mut totals, Share { index, count: shares }, &Watch::NONE).unwrap();
+        totals.save(&mut saved).unwrap();
+        assert!(merged.add_saved(&mut &saved[..]).unwrap());
     }
+    assert!(whole.outcomes(&merged, &dealt).unwrap() == found);
 }
 
 proptest! {
@@ -77,11 +79,20 @@ proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn the_join_agrees_with_the_solver(deck in deck(4), size in 2..=7usize, rules in rules(0.15), targets in targets(), scores: bool, shares in 1..=3u32) {
+    fn the_join_of_magnitudes_agrees_with_the_solver(deck in deck(4), size in 2..=7usize, rules in rules(0.15), targets in targets(), scores: bool, shares in 1..=3u32) {
         let binary = rules.ops.binary - Binary::Pow;
-        let binary = if binary.contains(Binary::Sub) { binary | Binary::Add } else { binary };
         let rules = Rules { ops: Ops { binary, unary: Default::default(), ..rules.ops }, max_bits: rules.max_bits.and(Some(70)), ..rules };
         let size = if rules.ops.has_extra() { size.min(5) } else { size };
+        let wanted = Wanted { witness: scores, complexity: scores, difficulty: scores, solutions: false, expressions: true };
+        check_join(deck, size, rules, &targets, wanted, shares);
+    }
+
+    /// Steps that take any value lie among 0s and 1s, and the limit cuts others short.
+    #[test]
+    fn the_join_agrees_with_the_solver_under_any_rules(deck in deck(3), size in 2..=6usize, rules in rules(0.3), order in order(), max_bits in prop::option::weighted(0.4, 2..=6u32), targets in prop_oneof![targets(), Just(vec![-1, 0, 1])], scores in prop::bool::weighted(0.7), shares in 1..=3u32) {
+        let rules = Rules { order, max_bits: max_bits.or(rules.max_bits), ..rules };
+        let growth = rules.ops.unary.len() * usize::from(rules.unary_depth) + rules.ops.notation.len();
+        let size = size.min(if rules.max_bits.is_some_and(|bits| bits < 8) { 7 } else { 6 } - growth.div_ceil(2).min(3)).min(5 + usize::from(growth == 0));
         let wanted = Wanted { witness: scores, complexity: scores, difficulty: scores, solutions: false, expressions: true };
         check_join(deck, size, rules, &targets, wanted, shares);
     }
@@ -96,6 +107,13 @@ proptest! {
 
 proptest! {
     #![proptest_config(seeded(12))]
+
+    #[test]
+    fn a_cut_that_is_raised_for_many_targets(deck in deck(4), size in 5..=6usize, steps in steps(), use_all: bool, concat: bool, low in -70..=2i64) {
+        let notation = if concat { Notation::Concat.into() } else { Default::default() };
+        let rules = Rules { steps, use_all, ops: Ops { notation, ..Ops::BASIC }, ..Rules::default() };
+        check_join(deck, size, rules, &Vec::from_iter(low..low + 130), Wanted { solutions: false, ..ALL }, 2);
+    }
 
     /// An operand is repeated six times, or holds over half the leaves, only in larger hands.
     #[test]
@@ -112,9 +130,6 @@ fn the_join_counts_zeros_with_any_of_the_four_operators() {
         let ops =
             Ops::BASIC.iter().zip(0..).filter(|(_, at)| bits >> at & 1 == 1).map(|(op, _)| op);
         let rules = Rules { ops: ops.collect(), ..Rules::CLASSIC };
-        if rules.ops.has(Binary::Sub) && !rules.ops.has(Binary::Add) {
-            continue;
-        }
         for (size, wanted) in [
             (4, Wanted { solutions: false, ..ALL }),
             (6, Wanted { expressions: true, ..Wanted::NONE }),
@@ -137,7 +152,11 @@ fn the_join_goes_on_from_any_checkpoint() {
         targets: &[0, 24],
         wanted,
     };
-    let join = Join::new(game, tuning(), Cancel::default()).unwrap();
+    let join = join(game);
+    let dealt = Vec::from_iter(hands.iter(5));
+    let outcomes = |totals: &Totals| {
+        join.outcomes(totals, &Vec::from_iter(dealt.iter().map(|hand| &hand[..]))).unwrap()
+    };
     let bytes = |totals: &Totals| {
         let mut bytes = Vec::new();
         totals.save(&mut bytes).unwrap();
@@ -150,45 +169,53 @@ fn the_join_goes_on_from_any_checkpoint() {
     };
     let watch =
         Watch { checkpoint: &checkpoint, interval: std::time::Duration::ZERO, ..Watch::NONE };
-    join.run(&mut whole, Share::WHOLE, Instructions::best(), &watch).unwrap();
+    join.run(&mut whole, Share::WHOLE, &watch).unwrap();
     let saved = saved.into_inner().unwrap();
     assert!(!saved.is_empty());
     for state in saved {
         let mut totals = join.totals();
-        assert!(totals.add_saved(&mut &state[..], JOIN_LAYOUT).unwrap());
-        join.run(&mut totals, Share::WHOLE, Instructions::best(), &Watch::NONE).unwrap();
-        assert!(bytes(&totals) == bytes(&whole));
+        assert!(totals.add_saved(&mut &state[..]).unwrap());
+        join.run(&mut totals, Share::WHOLE, &Watch::NONE).unwrap();
+        assert!(outcomes(&totals) == outcomes(&whole));
     }
 }
 
-/// Π(card + 1)·(|target| + 1) must stay under 2^52.
+/// Doubles serve while (card + 1)^4·(|target| + 1) is under 2^52, and fractions beyond that.
 #[test]
-fn the_join_is_exact_up_to_its_bound_and_declines_beyond() {
-    let (rules, wanted) = (Rules::default(), ALL);
+fn the_join_is_exact_on_both_sides_of_the_bound_of_doubles() {
     // 4,096^4 is 2^48, which leaves room for the targets up to 14.
-    let deck = Deck::new([(4_093, Some(2)), (4_094, Some(2)), (4_095, Some(4))]).unwrap();
-    let hands = Multisets::new(deck, 4);
-    let game = |targets| DeckJob {
-        hands: &hands,
-        cards: 4,
-        dealt: hands.count(4),
-        rules,
-        targets,
-        wanted,
-    };
-    assert!(game(&[15]).join_demand().is_none());
-
-    let targets = [0, 1, 2, 3, 4, 14];
-    let join = Join::new(game(&targets), tuning(), Cancel::default()).unwrap();
-    let mut totals = join.totals();
-    join.run(&mut totals, Share::WHOLE, Instructions::best(), &Watch::NONE).unwrap();
-    let exact = solver(rules, wanted, Tuning { machine_numbers: false, ..tuning() });
-    let mut enumerator = check::Enumerator::new(plain(&rules));
-    for hand in hands.iter(4) {
-        for (at, expected) in exact.solve(&hand, &targets).unwrap().iter().enumerate() {
-            let found = join.outcomes(&totals, &[&hand]).remove(at);
-            assert_same(&found, expected);
-            assert_eq!(found.expressions as u128, enumerator.expressions(&hand, targets[at]));
+    let near = || Deck::new([(4_093, Some(2)), (4_094, Some(2)), (4_095, Some(4))]).unwrap();
+    // The keys of fractions are residues modulo this prime.
+    let prime = (1 << 61) - 1;
+    let alike = Deck::new([1, 2, prime, prime + 1, 2 * prime].map(|card| (card, Some(2)))).unwrap();
+    let rules = Rules::default();
+    let exact = solver(rules, ALL, Tuning { machine_numbers: false, ..tuning() });
+    for (deck, last, counts_solutions) in
+        [(near(), 14, true), (near(), 15, false), (alike, 15, false)]
+    {
+        let (hands, targets) = (Multisets::new(deck, 4), [0, 1, 2, 3, 4, last]);
+        let game = DeckJob {
+            hands: &hands,
+            cards: 4,
+            dealt: hands.count(4),
+            rules,
+            targets: &targets,
+            wanted: ALL,
+        };
+        assert_eq!(game.counts_solutions(), counts_solutions);
+        let join = join(game);
+        let mut totals = join.totals();
+        join.run(&mut totals, Share::WHOLE, &Watch::NONE).unwrap();
+        let mut enumerator = check::Enumerator::new(plain(&rules));
+        for hand in hands.iter(4) {
+            let found = join.outcomes(&totals, &[&hand]).unwrap();
+            for ((found, expected), target) in
+                found.iter().zip(exact.solve(&hand, &targets).unwrap()).zip(targets)
+            {
+                let solutions = if counts_solutions { expected.solutions } else { 0 };
+                assert_same(found, &Outcome { solutions, ..expected });
+                assert_eq!(found.expressions as u128, enumerator.expressions(&hand, target));
+            }
         }
     }
 }

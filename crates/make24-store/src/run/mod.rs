@@ -19,7 +19,7 @@ use std::time::Duration;
 use make24_census::{
     Census, Destination, Method, Progress, Request, Resources, Sharding, Source, Summary,
 };
-use make24_core::{Instructions, Join, Share, Totals, Watch};
+use make24_core::{Join, Share, Totals, Watch};
 
 use self::layout::RunDir;
 pub use self::layout::is_run;
@@ -201,7 +201,7 @@ impl<'p> Run<'p> {
             checkpoint: &checkpoint,
             interval: CHECKPOINT_INTERVAL,
         };
-        let joined = join.run(totals, share, Instructions::best(), &watch);
+        let joined = join.run(totals, share, &watch);
         failure.into_inner().map_or_else(|| Ok(joined?), Err)
     }
 

@@ -2,13 +2,13 @@
 //! CRC-32 of both.
 //!
 //! The first release wrote, in place of that line, the CRC-32 of the run's settings and the share's
-//! name. Its totals have layout 1.
+//! name. Totals of an earlier layout cannot be added to today's, so their work is done again.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use make24_core::{FIRST_LAYOUT, JOIN_LAYOUT, Join, Totals};
+use make24_core::{JOIN_LAYOUT, Totals};
 use make24_tables::{Context, Pending};
 use serde::{Deserialize, Serialize};
 
@@ -28,12 +28,11 @@ pub(super) struct Owner {
     run: Settings,
 }
 
-/// A saved join that is whole, of a layout that can be read, and its owner's own.
+/// A saved join that is whole, of today's layout, and its owner's own.
 pub(super) struct SavedJoin {
     path: PathBuf,
     /// Where the totals start in the file.
     start: u64,
-    layout: u32,
 }
 
 impl Owner {
@@ -61,28 +60,25 @@ impl Owner {
             return Ok(Saved::Damaged);
         }
         file.rewind()?;
-        let layout = if file.fill_buf()?.starts_with(OPENING) {
-            let mut line = Vec::new();
-            file.read_until(b'\n', &mut line)?;
-            let Ok(found) = serde_json::from_slice::<Self>(&line) else {
-                return Ok(Saved::OtherLayout);
-            };
-            if found.run != self.run {
-                return Ok(Saved::Stranger(found.run.differences(&self.run)));
-            } else if found.share != self.share {
-                return Ok(Saved::Stranger(format!("it is the work of {}", found.share)));
-            }
-            found.join_layout
-        } else if read_checksum(&mut file)? == self.stamp_of_first_release() {
-            FIRST_LAYOUT
-        } else {
-            return Ok(Saved::Stranger("its game, columns or shard differ".into()));
+        if !file.fill_buf()?.starts_with(OPENING) {
+            return Ok(match read_checksum(&mut file)? == self.stamp_of_first_release() {
+                true => Saved::OtherLayout,
+                false => Saved::Stranger("its game, columns or shard differ".into()),
+            });
+        }
+        let mut line = Vec::new();
+        file.read_until(b'\n', &mut line)?;
+        let Ok(found) = serde_json::from_slice::<Self>(&line) else {
+            return Ok(Saved::OtherLayout);
         };
-        let saved = SavedJoin { path: path.into(), start: file.stream_position()?, layout };
-        Ok(if (FIRST_LAYOUT..=JOIN_LAYOUT).contains(&layout) {
-            Saved::Sound(saved)
-        } else {
+        Ok(if found.run != self.run {
+            Saved::Stranger(found.run.differences(&self.run))
+        } else if found.share != self.share {
+            Saved::Stranger(format!("it is the work of {}", found.share))
+        } else if found.join_layout != JOIN_LAYOUT {
             Saved::OtherLayout
+        } else {
+            Saved::Sound(SavedJoin { path: path.into(), start: file.stream_position()? })
         })
     }
 
@@ -105,13 +101,12 @@ impl SavedJoin {
             .reading(&self.path)?)
     }
 
-    /// Whether the join is finished, for hands of this many cards and this many targets.
-    pub fn is_finished(&self, cards: usize, targets: usize) -> Result<bool> {
-        self.read(|saved| Join::is_finished(cards, targets, saved, self.layout))
+    pub fn is_finished(&self) -> Result<bool> {
+        self.read(Totals::is_finished)
     }
 
     /// False if it joins other things than `totals` do, which are then left as they were.
     pub fn add_to(&self, totals: &mut Totals) -> Result<bool> {
-        self.read(|saved| totals.add_saved(saved, self.layout))
+        self.read(|saved| totals.add_saved(saved))
     }
 }

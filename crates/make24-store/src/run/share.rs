@@ -77,8 +77,7 @@ impl Work {
 /// A run's settings, with what follows from them.
 pub(super) struct Agreed {
     pub settings: Settings,
-    pub cards: usize,
-    pub targets: usize,
+    targets: usize,
     pub hands: u64,
     columns: Columns,
     dealer: Dealer,
@@ -89,7 +88,7 @@ impl Agreed {
     pub fn new(settings: Settings, game: &Game, columns: Columns) -> Self {
         let (dealer, targets) = (game.dealer(), game.targets.len());
         let (hands, earliest_revision) = (dealer.count(), earliest_revision(game, columns));
-        Self { settings, cards: game.cards, targets, hands, columns, dealer, earliest_revision }
+        Self { settings, targets, hands, columns, dealer, earliest_revision }
     }
 
     /// Whether `work` is all that `share` has to do.
@@ -100,7 +99,7 @@ impl Agreed {
                 .parts_of(share, self.hands)
                 .all(|number| work.parts.contains_key(&number)));
         }
-        work.join.as_ref().map_or(Ok(false), |join| join.is_finished(self.cards, self.targets))
+        work.join.as_ref().map_or(Ok(false), SavedJoin::is_finished)
     }
 
     /// A part's footer has its census, how many rows it has, and the id of its first hand. By

@@ -94,23 +94,27 @@ fn witnesses_and_scores_are_the_released_ones() {
 
 #[test]
 fn unfinished_runs_go_on() {
+    const REDONE: &str = "another version of the join, so its work is done again";
     let runs = [
-        ("unfinished-parts", "--cards 3 --target 1..40 --columns solvable", "2 of 4 parts"),
-        ("unfinished-join", "--cards 8 --values 5..9 --columns expressions,difficulty", "join"),
-        ("unfinished-solutions", "--cards 8 --values 5..9 --columns all", "join"),
+        (
+            "unfinished-parts",
+            "--cards 3 --target 1..40 --columns solvable",
+            "resuming with 2 of 4 parts",
+        ),
+        ("unfinished-join", "--cards 8 --values 5..9 --columns expressions,difficulty", REDONE),
+        ("unfinished-solutions", "--cards 8 --values 5..9 --columns all", REDONE),
     ];
     for (name, game, resumed) in runs {
         let here = Scratch::new();
         here.copy_from(&fixture(name), "run");
         let (_, notes) = here.run(&format!("census {game} --out run"), 0);
-        assert!(notes.contains("resuming") && notes.contains(resumed), "{notes}");
+        assert!(notes.contains(resumed), "{notes}");
         here.run(&format!("census {game} --out whole.parquet"), 0);
         here.assert_same_rows("run", "whole.parquet");
     }
 }
 
-/// If this fails after a change to the join, saved totals no longer add up with new ones, and
-/// `JOIN_LAYOUT` must go up.
+/// Shards of an earlier join are done again.
 #[test]
 fn released_shards_merge_with_each_other_and_with_new_ones() {
     let runs = [

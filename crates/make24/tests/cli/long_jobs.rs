@@ -27,7 +27,7 @@ fn a_dry_run_prints_the_plan_and_does_no_work() {
     let (text, _) = here.run("census --method sweep --out a.parquet --dry-run", 0);
     let labels: Vec<_> = text.lines().map(|line| line.split_once(':').unwrap().0).collect();
     assert_eq!(labels, ["method", "rows", "time", "memory"]);
-    assert!(text.starts_with("method: sweep; `solutions` is counted\nrows:   1,820"), "{text}");
+    assert!(text.starts_with("method: sweep; `solutions` is listed\nrows:   1,820"), "{text}");
     here.fails("census --method bits", 2, "choose from join, search, sweep");
     assert!(here.names(".").is_empty());
 }

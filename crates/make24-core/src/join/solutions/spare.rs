@@ -1,0 +1,199 @@
+//! What becomes of the cards that are not numbers in a reduced form. That depends on those cards
+//! alone, never on the form.
+//!
+//! The *spare* cards must split into a group for each leaf 1, a group for each leaf OVER, and groups
+//! that vanish. Call the card 1, or a sum or difference of value 1, a *dropped factor*.
+//!
+//! | a group | is |
+//! | --- | --- |
+//! | gives a 1 | the card 1, two equal cards, or two dropped factors |
+//! | gives an OVER | two equal cards, or a dropped factor |
+//! | vanishes | the card 0, two equal cards, a dropped factor, or cards of which a proper part makes 0 |
+//!
+//! Making 0 is not enough, since `4*6+3+4-7` flattens and keeps all five cards. Under `--use any`
+//! every card may also vanish by being left out.
+
+use rayon::prelude::*;
+
+use crate::deal::{Split, SubHand};
+use crate::join::weights::MOST_LEAVES;
+use crate::{Cancel, Multisets, Result, Rules, Solver, Steps, Tuning, Wanted};
+
+/// A bit for each pair of numbers: of leaves 1, and of leaves OVER.
+pub(super) type Extras = u128;
+/// The bit of a pair is `ones * PER_ONE + overs`.
+pub(super) const PER_ONE: usize = MOST_LEAVES + 1;
+pub(super) const EXTRA_BITS: usize = PER_ONE * PER_ONE;
+
+/// Whether a group can play some role.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Plays {
+    #[default]
+    No,
+    Yes,
+    /// The spare cards can also turn the sign of the whole expression, as `0-x` and `x*(2-3)` do.
+    WithEitherSign,
+}
+
+fn plays(condition: bool, how: Plays) -> Plays {
+    if condition { how } else { Plays::No }
+}
+
+/// The leaves that some spare cards can give, while the rest of them vanish.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Supply {
+    pub extras: Extras,
+    /// The extras with which the spare cards can turn the sign.
+    pub with_either_sign: Extras,
+}
+
+impl Supply {
+    /// The supply of no cards.
+    const NOTHING: Self = Self { extras: 1, with_either_sign: 0 };
+
+    /// Takes in the supply of `rest`, with `group` in each role that it can play.
+    #[inline]
+    fn include(&mut self, group: &Spare, rest: Self) {
+        for (role, shift) in
+            [(group.vanishes, 0), (group.gives_over, 1), (group.gives_one, PER_ONE)]
+        {
+            let signed = match role {
+                Plays::No => continue,
+                Plays::Yes => rest.with_either_sign,
+                Plays::WithEitherSign => rest.extras,
+            };
+            self.extras |= rest.extras << shift;
+            self.with_either_sign |= signed << shift;
+        }
+    }
+}
+
+/// What is known of some cards.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Spare {
+    pub supply: Supply,
+    /// The cards have a solution for 0 whose form is the number 0: a product, or a sum that
+    /// cancels.
+    pub simplifies_to_zero: bool,
+    makes_zero: bool,
+    is_dropped: Plays,
+    vanishes: Plays,
+    gives_one: Plays,
+    gives_over: Plays,
+}
+
+pub(in crate::join) const SPARE_BYTES: usize = size_of::<Spare>();
+
+/// For every sub-hand with fewer cards than a hand.
+pub(super) struct Spares<'g> {
+    hands: &'g Multisets,
+    rules: Rules,
+    /// By size, then id.
+    levels: Vec<Vec<Spare>>,
+}
+
+impl<'g> Spares<'g> {
+    /// `signed` says whether it matters which groups can turn a sign.
+    pub fn new(
+        hands: &'g Multisets,
+        cards: usize,
+        rules: Rules,
+        signed: bool,
+        tuning: Tuning,
+        cancel: &Cancel,
+    ) -> Result<Self> {
+        let nothing = Spare { supply: Supply::NOTHING, ..Spare::default() };
+        let mut spares = Self { hands, rules, levels: vec![vec![nothing]] };
+        let solver =
+            Solver::new(Rules { use_all: true, ..rules }, Wanted::NONE, tuning, cancel.clone());
+        for size in 1..cards {
+            let examine = |id| {
+                let cards = hands.unrank(size, id);
+                let mut spare = spares.by_its_parts(&cards);
+                spares.search(&mut spare, &cards, signed, &solver)?;
+                cancel.check().map(|()| spares.completed(spare))
+            };
+            let level =
+                (0..hands.count(size)).into_par_iter().map(examine).collect::<Result<_>>()?;
+            spares.levels.push(level);
+        }
+        Ok(spares)
+    }
+
+    #[inline]
+    pub fn get(&self, cards: SubHand) -> &Spare {
+        &self.levels[cards.size][self.hands.id(cards) as usize]
+    }
+
+    /// For a whole hand. As one dropped factor it would leave no form, so no search is needed.
+    pub fn of_hand(&self, cards: &[u64]) -> Spare {
+        self.completed(self.by_its_parts(cards))
+    }
+
+    /// All that follows from what is known of fewer cards.
+    fn by_its_parts(&self, cards: &[u64]) -> Spare {
+        let is_pair = matches!(cards, [a, b] if a == b && *a > 0);
+        let allows_zero = self.rules.steps != Steps::Positive;
+        let mut has_zero_part = false;
+        let mut spare = Spare {
+            is_dropped: plays(cards == [1], Plays::Yes),
+            gives_one: plays(cards == [1] || is_pair, Plays::Yes),
+            gives_over: plays(is_pair, Plays::Yes),
+            vanishes: plays(cards.len() == 1 && !self.rules.use_all, Plays::Yes),
+            ..Spare::default()
+        };
+        self.hands.each_split(cards, |Split { taken, rest, .. }| {
+            if taken.size == 0 || rest.size == 0 {
+                return;
+            }
+            let (group, rest) = (self.get(taken), self.get(rest));
+            has_zero_part |= group.makes_zero;
+            if rest.is_dropped > Plays::No {
+                spare.gives_one = spare.gives_one.max(group.is_dropped);
+                spare.is_dropped =
+                    spare.is_dropped.max(plays(group.makes_zero, Plays::WithEitherSign));
+            }
+            spare.supply.include(group, rest.supply);
+        });
+        let cancels = cards == [0] || is_pair || has_zero_part;
+        spare.vanishes = spare.vanishes.max(plays(cancels, Plays::WithEitherSign));
+        spare.makes_zero = cancels && allows_zero;
+        // A card is not a step, so the card 0 makes 0 under any rule.
+        let is_card_zero = cards[0] == 0 && (cards.len() == 1 || !self.rules.use_all);
+        spare.simplifies_to_zero = spare.makes_zero || is_card_zero;
+        spare
+    }
+
+    /// Adds what only a search of the cards can tell.
+    fn search(
+        &self,
+        spare: &mut Spare,
+        cards: &[u64],
+        signed: bool,
+        solver: &Solver,
+    ) -> Result<()> {
+        if cards.len() == 1 {
+            return Ok(());
+        }
+        if !spare.makes_zero {
+            // A product of value 0 has a proper part that makes it.
+            spare.makes_zero = solver.ends_in_sum(cards, 0)?;
+        }
+        if spare.is_dropped == Plays::No {
+            spare.is_dropped = plays(solver.ends_in_sum(cards, 1)?, Plays::Yes);
+        }
+        if signed && spare.is_dropped == Plays::Yes && solver.ends_in_sum(cards, -1)? {
+            spare.is_dropped = Plays::WithEitherSign;
+        }
+        Ok(())
+    }
+
+    /// With all its cards as one group, too.
+    fn completed(&self, mut spare: Spare) -> Spare {
+        spare.vanishes = spare.vanishes.max(spare.is_dropped);
+        spare.gives_over = spare.gives_over.max(spare.is_dropped);
+        let group = spare;
+        spare.supply.include(&group, Supply::NOTHING);
+        spare
+    }
+}

@@ -1,0 +1,149 @@
+//! Hands as multisets. A context is just its cards, and a union is the same at any place.
+//!
+//! A row of unions starts from the ids of the columns, and adds the row's cards one by one. Rows
+//! that are neighbours share all but their last cards, and so all but the last of those steps.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::{Place, Selection, Shape, Space, Union, UnionRows};
+use crate::Multisets;
+use crate::deal::{Cards, Split};
+
+/// A hand, as its highest card beside the rest.
+#[derive(Clone, Copy)]
+struct Built {
+    /// The id of the rest.
+    rest: u32,
+    /// The rank of that card, and how many of it the hand has.
+    rank: u32,
+    copies: u32,
+}
+
+pub(super) struct MultisetSpace<'g> {
+    hands: Cow<'g, Multisets>,
+    /// By size, then rank, then id: the id of that hand with one more card. The id one past the last
+    /// stands for a hand that the deck cannot deal, and leads only to its like.
+    with_card: Vec<Vec<Vec<u32>>>,
+    /// By size, then id, for all but the largest hands.
+    built: Vec<Vec<Built>>,
+}
+
+impl<'g> MultisetSpace<'g> {
+    pub fn new(hands: Cow<'g, Multisets>, cards: usize) -> Self {
+        let (deck, mut with_card) = (hands.deck(), Vec::<Vec<Vec<u32>>>::new());
+        let mut built = vec![vec![Built { rest: 0, rank: 0, copies: 0 }]];
+        for size in 0..cards {
+            let (smaller, mut larger, mut ids) = (&built[size], Vec::new(), 0..);
+            let mut table =
+                vec![vec![hands.count(size + 1) as u32; smaller.len() + 1]; deck.values().len()];
+            // A card that is no lower than the others comes last, so these unions are in order.
+            for (rest, hand) in (0..).zip(smaller) {
+                for (rank, unions) in (0..).zip(&mut table).skip(hand.rank as usize) {
+                    let copies = if rank == hand.rank { hand.copies + 1 } else { 1 };
+                    if copies as usize <= deck.usable(rank as usize, cards) {
+                        unions[rest as usize] = ids.next().expect("ids do not run out");
+                        larger.extend((size + 1 < cards.max(2)).then_some(Built {
+                            rest,
+                            rank,
+                            copies,
+                        }));
+                    }
+                }
+            }
+            // A lower card joins the rest, and then the highest card does.
+            for rank in 0..table.len() {
+                for (id, hand) in
+                    smaller.iter().enumerate().filter(|(_, hand)| rank < hand.rank as usize)
+                {
+                    let with_rest = with_card[size - 1][rank][hand.rest as usize];
+                    table[rank][id] = table[hand.rank as usize][with_rest as usize];
+                }
+            }
+            with_card.push(table);
+            built.push(larger);
+        }
+        Self { hands, with_card, built }
+    }
+}
+
+impl Space for MultisetSpace<'_> {
+    fn count(&self, shape: Shape) -> usize {
+        self.hands.count(shape.cards) as usize
+    }
+
+    fn places(&self) -> &'static [Place] {
+        &[Place::After]
+    }
+
+    fn hand(&self, cards: usize, id: u32) -> Vec<u64> {
+        self.hands.unrank(cards, id.into())
+    }
+
+    fn id(&self, cards: &[u64]) -> Option<u32> {
+        let mut sorted = Cards::from_slice(cards);
+        sorted.sort_unstable();
+        Some(self.hands.rank(&sorted)? as u32)
+    }
+
+    fn unions(&self, union: Union, columns: Range<usize>) -> Box<dyn UnionRows + '_> {
+        let [of_rows, of_columns] = union.axes().map(|shape| shape.cards);
+        Box::new(Rows {
+            with_card: &self.with_card[of_columns..],
+            built: &self.built,
+            starts: vec![None; of_rows + 1],
+            steps: vec![columns.map(|column| column as u32).collect(); of_rows + 1],
+        })
+    }
+
+    fn selections(&self, hand: &[u64], use_all: bool) -> SmallVec<[Selection; 1]> {
+        let mut selections = SmallVec::new();
+        if use_all {
+            let labellings = hand.chunk_by(u64::eq).flat_map(|run| 1..=run.len() as u64).product();
+            let id = self.hands.rank(hand).expect("the deck deals this hand") as u32;
+            selections.push(Selection { cards: hand.len(), id, labellings });
+        } else {
+            self.hands.each_split(hand, |Split { taken, labellings, .. }| {
+                let selection =
+                    Selection { cards: taken.size, id: self.hands.id(taken) as u32, labellings };
+                selections.extend((taken.size > 0).then_some(selection));
+            });
+        }
+        selections
+    }
+}
+
+struct Rows<'s> {
+    /// From the size of the columns.
+    with_card: &'s [Vec<Vec<u32>>],
+    built: &'s [Vec<Built>],
+    /// By size, the id of that many of the lowest cards of the last row, and their unions.
+    starts: Vec<Option<u32>>,
+    steps: Vec<Vec<u32>>,
+}
+
+impl Rows<'_> {
+    /// Makes the unions of the hand with this size and id the step of that size.
+    fn step_to(&mut self, size: usize, id: u32) {
+        if size > 0 && self.starts[size].replace(id) != Some(id) {
+            let Built { rest, rank, .. } = self.built[size][id as usize];
+            self.step_to(size - 1, rest);
+            let (with_card, (before, after)) =
+                (&self.with_card[size - 1][rank as usize][..], self.steps.split_at_mut(size));
+            after[0]
+                .iter_mut()
+                .zip(&before[size - 1])
+                .for_each(|(union, &id)| *union = with_card[id as usize]);
+        }
+    }
+}
+
+impl UnionRows for Rows<'_> {
+    fn row(&mut self, row: usize) -> &[u32] {
+        let size = self.steps.len() - 1;
+        self.step_to(size, row as u32);
+        &self.steps[size]
+    }
+}
