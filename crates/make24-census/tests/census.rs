@@ -246,7 +246,7 @@ fn a_budget_that_forces_a_slower_method_is_noted() {
         notes.0.into_inner().unwrap()
     };
     assert!(noted(4_000).is_empty());
-    assert!(noted(400)[0].contains("times slower; the fastest needs about"), "{:?}", noted(400));
+    assert!(noted(120)[0].contains("times slower; the fastest needs about"), "{:?}", noted(120));
 }
 
 #[test]

@@ -55,6 +55,7 @@ pub(crate) fn unary(op: Unary, a: &BigRational, max_bits: u64) -> Result<BigRati
         Unary::Negate => -a,
         Unary::Sqrt => power(a, &ratio(1.into(), 2.into()), max_bits)?,
         Unary::Factorial => product_up_to(a, max_bits, |_| true)?,
+        Unary::DoubleFactorial => product_up_to(a, max_bits, |k| (a.numer() - k).is_even())?,
         Unary::Primorial => product_up_to(a, max_bits, |k| (2..k).all(|d| k % d != 0))?,
     };
     within(value, max_bits)
@@ -68,7 +69,7 @@ fn product_up_to(
     if !top.is_integer() || top.is_negative() {
         return Err(Reason::StepNotAllowed);
     }
-    // Both products have more than n bits from n = 29 on.
+    // The products have more than n bits from n = 29 on.
     let top = top.numer().to_u64().filter(|&n| n <= max_bits.max(29)).ok_or(Reason::TooLarge)?;
     let mut product = BigInt::one();
     for k in (2..=top).filter(|&k| keep(k)) {

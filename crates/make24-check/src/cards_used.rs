@@ -20,7 +20,11 @@ pub struct Misplayed {
 
 /// Whether `numeral` may be written with its digits as cards.
 fn may_be_joined(numeral: &Numeral, rules: &Rules) -> bool {
-    numeral_allowed(numeral, rules) && within(numeral.value(), rules.bit_limit()).is_ok()
+    // A numeral with a point is seen to be a step as it is evaluated.
+    let is_step =
+        |value: &_| numeral.has_point() || rules.max_value.is_none() || rules.allows_step(value);
+    numeral_allowed(numeral, rules)
+        && within(numeral.value(), rules.bit_limit()).is_ok_and(|value| is_step(&value))
 }
 
 /// The cards that a token may stand for: itself, and then its digits.

@@ -31,13 +31,15 @@ pub struct Game {
 }
 
 impl Game {
-    /// Whether the sorted `hand` is one of its hands.
+    /// Whether the game has a hand with these cards.
     pub fn has_hand(&self, hand: &[u64]) -> bool {
+        let mut sorted = hand.to_vec();
+        sorted.sort_unstable();
         let is_dealt = |run: &[u64]| {
             let at = self.deck.binary_search_by_key(&run[0], |&(value, _)| value);
             at.is_ok_and(|at| self.deck[at].1.is_none_or(|copies| run.len() <= copies as usize))
         };
-        hand.chunk_by(u64::eq).all(is_dealt) && self.keeps(hand)
+        sorted.chunk_by(u64::eq).all(is_dealt) && self.keeps(hand)
     }
 
     fn keeps(&self, hand: &[u64]) -> bool {

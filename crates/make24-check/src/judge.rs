@@ -65,14 +65,19 @@ fn judge_within(
         (!keeps_order(0..1, tokens, cards, rules)).then_some(Reason::WrongOrder)
     };
     let misplay = card_fault(rules);
-    // Joining digits is a step, so the limit binds a number that no card of its own accounts for.
-    let joins_too_much = misplay.is_some()
-        && rules.concat
-        && card_fault(&Rules { max_bits: None, ..rules.clone() }).is_none();
+    // Joining digits is a step, so the limits bind a number that no card of its own accounts for.
+    let is_joined_within = |max_bits| {
+        misplay.is_some()
+            && rules.concat
+            && card_fault(&Rules { max_bits, max_value: None, ..rules.clone() }).is_none()
+    };
+    let joins_above_max_value = is_joined_within(rules.max_bits);
+    let joins_too_much = !joins_above_max_value && is_joined_within(None);
     let reason = match &value {
         Err(Reason::TooLarge) => Reason::TooLarge,
         _ if joins_too_much => Reason::TooLarge,
         _ if forbidden_operator(tokens, rules).is_some() => Reason::Operator,
+        _ if joins_above_max_value => Reason::StepNotAllowed,
         _ if misplay == Some(Reason::WrongCards) => Reason::WrongCards,
         _ if misplay == Some(Reason::WrongOrder) => Reason::WrongOrder,
         Err(reason) => *reason,

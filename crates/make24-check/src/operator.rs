@@ -33,4 +33,6 @@ pub enum Unary {
     Primorial,
     /// `-x`
     Negate,
+    /// `x!!`, the product of x, x − 2 and so on down to 1 or 2.
+    DoubleFactorial,
 }

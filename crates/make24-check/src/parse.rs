@@ -1,6 +1,6 @@
 //! ASCII text to postfix, by the shunting-yard method.
 //!
-//! From the tightest: `sqrt`, then `!` and `#`, `^` (to the right), a leading `-`, `*` and `/`,
+//! From the tightest: `sqrt`, then `!`, `!!` and `#`, `^` (to the right), a leading `-`, `*` and `/`,
 //! `+` and `-`. An implied multiplication ranks with `*`, so `8/2(1+3)` is 16.
 
 use crate::{Binary, Expression, Numeral, Token, Unary};
@@ -11,8 +11,18 @@ use crate::{Reason, Rules};
 pub struct Notation {
     /// `.1(6)` is one number, not `.1` times 6.
     pub repeating: bool,
+    /// `4!!` is a double factorial. Otherwise it is an error, and never `(4!)!`.
+    pub double_factorial: bool,
     /// The deepest brackets.
     pub max_nesting: usize,
+}
+
+impl Notation {
+    /// How a game with these rules is written.
+    pub fn of(rules: &Rules, max_nesting: usize) -> Self {
+        let double_factorial = rules.unary.contains(&Unary::DoubleFactorial);
+        Self { repeating: rules.repeat, double_factorial, max_nesting }
+    }
 }
 
 enum Waiting {
@@ -61,7 +71,7 @@ impl Yard {
 
 /// Parses an expression that make24 wrote, at any depth.
 pub fn parse_witness(text: &str, rules: &Rules) -> Result<Expression, Reason> {
-    parse(text, Notation { repeating: rules.repeat, max_nesting: usize::MAX })
+    parse(text, Notation::of(rules, usize::MAX))
 }
 
 /// Parses one expression. The only errors are [`Reason::Syntax`] and [`Reason::TooLarge`].
@@ -108,10 +118,15 @@ pub fn parse(text: &str, notation: Notation) -> Result<Expression, Reason> {
                     _ => return Err(Reason::Syntax),
                 }
             }
-            // `4!!` is the double factorial, which is not `(4!)!`.
-            (b'!' | b'#', true) if !rest.starts_with(b"!!") => {
+            (b'!' | b'#', true) => {
+                length = rest.iter().take_while(|&&sign| sign == b'!').count().max(1);
+                let op = match (first, length) {
+                    (b'#', _) => Unary::Primorial,
+                    (_, 1) => Unary::Factorial,
+                    (_, 2) if notation.double_factorial => Unary::DoubleFactorial,
+                    _ => return Err(Reason::Syntax),
+                };
                 yard.flush(5);
-                let op = if first == b'!' { Unary::Factorial } else { Unary::Primorial };
                 yard.output.push(Token::Unary(op));
             }
             (b'+' | b'-' | b'*' | b'/' | b'^', true) => {

@@ -43,6 +43,8 @@ pub struct Rules {
     pub unary_depth: u32,
     /// The most bits in the numerator or the denominator of a step's result.
     pub max_bits: Option<u64>,
+    /// The largest size of a step's result.
+    pub max_value: Option<u64>,
 }
 
 impl Default for Rules {
@@ -58,6 +60,7 @@ impl Default for Rules {
             fixed_order: false,
             unary_depth: 1,
             max_bits: None,
+            max_value: None,
         }
     }
 }
@@ -76,6 +79,7 @@ impl Rules {
                 "pow" => rules.binary.push(Binary::Pow),
                 "sqrt" => rules.unary.push(Unary::Sqrt),
                 "factorial" => rules.unary.push(Unary::Factorial),
+                "double-factorial" => rules.unary.push(Unary::DoubleFactorial),
                 "primorial" => rules.unary.push(Unary::Primorial),
                 "neg" => rules.unary.push(Unary::Negate),
                 "concat" => rules.concat = true,
@@ -108,12 +112,14 @@ impl Rules {
 
     /// Whether a step may give this.
     pub fn allows_step(&self, result: &BigRational) -> bool {
-        match self.steps {
-            Steps::Any => true,
-            Steps::Integer => result.is_integer(),
-            Steps::Natural => result.is_integer() && !result.is_negative(),
-            Steps::Positive => result.is_integer() && result.is_positive(),
-        }
+        let is_within = |most: u64| result.numer().abs() <= result.denom() * most;
+        self.max_value.is_none_or(is_within)
+            && match self.steps {
+                Steps::Any => true,
+                Steps::Integer => result.is_integer(),
+                Steps::Natural => result.is_integer() && !result.is_negative(),
+                Steps::Positive => result.is_integer() && result.is_positive(),
+            }
     }
 }
 

@@ -131,6 +131,7 @@ impl fmt::Display for Expression {
                 Token::Card(card) => format!("({card})"),
                 Token::Unary(Unary::Sqrt) => format!("sqrt({})", pop()?),
                 Token::Unary(Unary::Factorial) => format!("({}!)", pop()?),
+                Token::Unary(Unary::DoubleFactorial) => format!("({}!!)", pop()?),
                 Token::Unary(Unary::Primorial) => format!("({}#)", pop()?),
                 Token::Unary(Unary::Negate) => format!("(-{})", pop()?),
                 Token::Binary(op) => {

@@ -48,6 +48,46 @@ fn games() -> impl Strategy<Value = Game> {
     )
 }
 
+/// Small cards, limits and targets make steps that take any value, and steps that a limit cuts.
+fn games_with_any_rules() -> impl Strategy<Value = Game> {
+    let further = vec![
+        "sqrt",
+        "factorial",
+        "double-factorial",
+        "primorial",
+        "neg",
+        "concat",
+        "decimal",
+        "repeat",
+    ];
+    let limits = (select(vec![2, 5, 9, 70, 140]), prop::option::weighted(0.3, 1..=30u64));
+    let operators = (any::<bool>(), subsequence(further, 0..=2), 1..=2u32);
+    (games(), operators, limits, any::<bool>()).prop_map(
+        |(game, (has_pow, mut names, unary_depth), (max_bits, max_value), fixed_order)| {
+            names.extend(has_pow.then_some("pow"));
+            let most_cards = if names.is_empty() || max_bits < 9 { 5 } else { 4 };
+            let mut rules = Rules::with_operators(names.clone()).unwrap();
+            rules.binary.extend(game.rules.binary);
+            let Rules { steps, use_all, .. } = game.rules;
+            let max_bits = (!names.is_empty()).then_some(max_bits);
+            Game {
+                cards: game.cards.min(most_cards - names.len() / 2 + usize::from(fixed_order)),
+                deck: game.deck.into_iter().take(if fixed_order { 3 } else { 4 }).collect(),
+                rules: Rules {
+                    steps,
+                    use_all,
+                    fixed_order,
+                    unary_depth,
+                    max_bits,
+                    max_value,
+                    ..rules
+                },
+                ..game
+            }
+        },
+    )
+}
+
 type Row = (Vec<u64>, i64, i64);
 
 fn rows(game: &Game) -> Vec<Row> {
@@ -79,17 +119,17 @@ fn claimed(rows: &[Row], game: &Game, point: &Point) -> Residue {
 }
 
 proptest! {
-    #![proptest_config(seeded(250))]
+    #![proptest_config(seeded(450))]
 
     #[test]
-    fn right_rows_pass_and_a_wrong_one_is_named(game in games(), seed: u64, altered: prop::sample::Index) {
+    fn right_rows_pass_and_a_wrong_one_is_named(game in prop_oneof![games(), games_with_any_rules(), games_with_any_rules()], seed: u64, altered: prop::sample::Index) {
         let (mut rows, point) = (rows(&game), point(&game, seed));
         prop_assert_eq!(checksum(&game, &point, &Watch::NONE), Ok(claimed(&rows, &game, &point)));
         if !rows.is_empty() {
             let row = altered.get_mut(&mut rows);
             let expected = Culprit { cards: row.0.clone(), target: row.1, expressions: row.2 as u64 };
             row.2 += 2;
-            let found = culprit::<Stopped>(&game, &point, &Watch::NONE, |game| Ok(claimed(&rows, game, &point)));
+            let found = culprit::<Stopped>(&game, &point, &Watch::NONE, |game, point| Ok(claimed(&rows, game, point)));
             prop_assert_eq!(found, Ok(expected));
         }
     }
@@ -125,6 +165,19 @@ fn targets_are_taken_fewer_at_a_time_in_less_memory() {
     };
     assert_eq!(within(300_000), Ok(within(usize::MAX).unwrap()));
     assert_eq!(within(1_000), Err(Stopped));
+}
+
+#[test]
+fn the_checksum_serves_no_game_whose_counts_could_reach_the_prime() {
+    let serves = |cards, rules: &Rules| {
+        let (deck, rules) = (vec![(1, None)], rules.clone());
+        has_checksum(&Game { deck, cards, holdings: vec![], targets: vec![1], rules })
+    };
+    let in_order = Rules { fixed_order: true, ..Rules::default() };
+    let with_neg = Rules { unary: vec![Unary::Negate], max_bits: Some(128), ..Rules::default() };
+    for (rules, most) in [(Rules::default(), 11), (in_order, 18), (with_neg, 8)] {
+        assert!(serves(most, &rules) && !serves(most + 1, &rules), "{rules:?}");
+    }
 }
 
 #[test]

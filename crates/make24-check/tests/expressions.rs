@@ -4,7 +4,8 @@ use make24_check::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-const NOTATION: Notation = Notation { repeating: true, max_nesting: 1_000 };
+const NOTATION: Notation =
+    Notation { repeating: true, double_factorial: false, max_nesting: 1_000 };
 
 /// The enumerator solves for the larger operand from five cards on; `reach` tries every pair.
 #[test]

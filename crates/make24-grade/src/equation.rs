@@ -25,7 +25,7 @@ impl Equation {
         if text.len() > MAX_ANSWER {
             return Err(Reason::TooLarge);
         }
-        let notation = Notation { repeating: question.rules.repeat, max_nesting: MAX_NESTING };
+        let notation = Notation::of(question.rules, MAX_NESTING);
         let written = ascii.split('=').filter(|side| !side.trim().is_empty());
         let mut sides = written.map(|side| parse(side, notation)).collect::<Result<Vec<_>, _>>()?;
         if sides.is_empty() {

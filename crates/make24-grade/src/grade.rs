@@ -109,6 +109,9 @@ impl Grade {
             }
             Reason::StepNotAllowed => match forbidden_step(played, question.rules) {
                 Some(result) => format!("a step gives {result}, which the game does not allow"),
+                None if played.iter().any(|token| is_joined_above(token, question)) => {
+                    "digits are joined into a number that the game does not allow".to_owned()
+                }
                 None => "a step has no rational result".to_owned(),
             },
             Reason::WrongValue => {
@@ -116,6 +119,13 @@ impl Grade {
             }
         })
     }
+}
+
+/// Whether `token` is a number that is no card, and that no step may give.
+fn is_joined_above(token: &Token, question: Question<'_>) -> bool {
+    let Token::Number(numeral) = token else { return false };
+    let value = numeral.value();
+    !question.rules.allows_step(&value) && question.cards.iter().all(|card| card.value() != value)
 }
 
 /// Whether the fault could come of taking a result for a card, or a card for a result.
@@ -144,6 +154,7 @@ fn operator_fault(token: &Token, question: Question<'_>) -> String {
         Token::Binary(op) => op.symbol().to_string(),
         Token::Unary(Unary::Sqrt) => "sqrt".to_owned(),
         Token::Unary(Unary::Factorial) => "!".to_owned(),
+        Token::Unary(Unary::DoubleFactorial) => "!!".to_owned(),
         Token::Unary(Unary::Primorial) => "#".to_owned(),
         Token::Unary(Unary::Negate) => "unary minus".to_owned(),
     };

@@ -94,7 +94,7 @@ fn steps_get_the_verdict_of_their_expression() {
             let ((a, made_a), (b, made_b)) = (left.pop().unwrap(), left.pop().unwrap());
             let op = ["+", "-", "*", "/"].choose(rng).unwrap();
             let made = format!("({made_a}{op}{made_b})");
-            let parsed = parse(&made, Notation { repeating: false, max_nesting: 100 }).unwrap();
+            let parsed = parse(&made, Notation::of(&Rules::default(), 100)).unwrap();
             let Ok(value) = value_of(parsed.tokens(), &rules) else { return };
             let shown = |number: &str| {
                 if number.contains(['/', '-']) { format!("({number})") } else { number.into() }

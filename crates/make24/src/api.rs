@@ -102,6 +102,7 @@ impl Game {
         using => Use: "--use",
         unary_depth => UnaryDepth: "--unary-depth",
         max_bits => MaxBits: "--max-bits",
+        max_value => MaxValue: "--max-value",
         holding => Holding: "--holding",
         order => Order: "--order",
     }

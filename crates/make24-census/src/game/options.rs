@@ -50,6 +50,7 @@ pub enum GameOption {
     MaxBits,
     Holding,
     Order,
+    MaxValue,
 }
 
 fn listed(names: impl Iterator<Item = &'static str>) -> String {
@@ -95,11 +96,12 @@ impl GameOption {
             ),
             Self::Copies => ("N", "Copies of each value, or unlimited".into()),
             Self::Target => ("LIST", "Targets, such as 18,28 or 100..999; for a given hand also 1/6 or 32.25".into()),
-            Self::Ops => ("LIST", format!("Any of {ops}; or all. +pow,+sqrt adds to the game's own")),
+            Self::Ops => ("LIST", format!("Any of {ops}; or all, which is all but double-factorial. +pow,+sqrt adds to the game's own")),
             Self::Steps => ("KIND", format!("What each step may give: {steps}")),
             Self::Use => ("WHICH", "all of the cards, or any selection of them".into()),
             Self::UnaryDepth => ("N", format!("The most of {unary} on one node")),
             Self::MaxBits => ("N", "The widest value, with operators beyond the four".into()),
+            Self::MaxValue => ("N", "No step may give more than N, or less than -N. A card may be larger".into()),
             Self::Holding => ("K:LIST", "Only hands with K cards from LIST, such as 2:25,50,75,100; K may be a range, and this may be repeated".into()),
             Self::Order => ("WHICH", "any, or fixed to keep the cards in the order given [default: any]".into()),
         };
@@ -132,6 +134,7 @@ impl GameOption {
                 (!rules.ops.unary.is_empty()).then(|| rules.unary_depth.to_string())
             }
             Self::MaxBits => rules.bit_limit().map(|bits| bits.to_string()),
+            Self::MaxValue => rules.max_value.map(|most| most.to_string()),
             Self::Holding => (!game.holdings.is_empty()).then(|| holdings::text(&game.holdings)),
             Self::Order => {
                 (rules.order != Rules::CLASSIC.order).then(|| <&str>::from(rules.order).into())
@@ -181,6 +184,7 @@ pub struct GameOptions {
     order: Option<Order>,
     unary_depth: Option<u8>,
     max_bits: Option<u32>,
+    max_value: Option<i64>,
     holdings: Vec<holdings::Written>,
 }
 
@@ -213,6 +217,9 @@ impl GameOptions {
             }
             GameOption::MaxBits => {
                 self.max_bits = Some(lists::bounded("--max-bits", text, 1..=MAX_BITS)?)
+            }
+            GameOption::MaxValue => {
+                self.max_value = Some(lists::bounded("--max-value", text, 1..=i64::MAX)?)
             }
             GameOption::Holding => self.holdings = holdings::parse(text)?,
             GameOption::Order => {
@@ -394,6 +401,7 @@ impl GameOptions {
             use_all: self.use_all.unwrap_or(preset.use_all),
             unary_depth: self.unary_depth.unwrap_or(preset.unary_depth),
             max_bits: self.max_bits.or(preset.max_bits),
+            max_value: self.max_value.or(preset.max_value),
         };
         if self.unary_depth.is_some() && rules.ops.unary.is_empty() {
             return Err(GameError::UnaryDepthHasNoEffect);

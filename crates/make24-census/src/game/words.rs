@@ -24,6 +24,9 @@ fn described(op: Op) -> (&'static str, &'static str) {
         Op::Unary(Unary::Primorial) => {
             ("primorials", "primorials (a#, the product of the primes up to a)")
         }
+        Op::Unary(Unary::DoubleFactorial) => {
+            ("double factorials", "double factorials (5!! is 5*3*1)")
+        }
         Op::Unary(Unary::Neg) => ("negative signs", "negative signs (-a)"),
         Op::Notation(Notation::Concat) => {
             ("digits side by side", "one-digit numbers side by side (1 and 2 as 12)")
@@ -36,7 +39,7 @@ fn described(op: Op) -> (&'static str, &'static str) {
 /// Sentences that say how the numbers may be used.
 pub fn rules_in_words(rules: &Rules, has_unsolvable: bool, audience: Audience) -> String {
     // Every field is named, so that a new rule has to be put in words.
-    let Rules { ops, steps, use_all, order, unary_depth, max_bits: _ } = *rules;
+    let Rules { ops, steps, use_all, order, unary_depth, max_bits: _, max_value } = *rules;
     let name = |op| if audience == Audience::Pupil { described(op).0 } else { described(op).1 };
     let how_often = if use_all { "exactly" } else { "at most" };
     let order = if order.is_fixed() { " and in the order given" } else { "" };
@@ -49,6 +52,12 @@ pub fn rules_in_words(rules: &Rules, has_unsolvable: bool, audience: Audience) -
         Steps::Natural => Some("No step may give a fraction or a negative number.".into()),
         Steps::Positive => Some("Every step must give a whole number above zero.".into()),
     });
+    sentences.extend(max_value.map(|most| match steps {
+        Steps::Any | Steps::Integer => {
+            format!("Every step must give a number from -{most} to {most}.")
+        }
+        Steps::Natural | Steps::Positive => format!("No step may give more than {most}."),
+    }));
     if audience == Audience::Model {
         let unary =
             ops.unary.iter().map(|op| described(Op::Unary(op)).0).collect::<Vec<_>>().join(", ");

@@ -13,8 +13,6 @@ const SAMPLE_SECONDS: f64 = 3.0;
 /// With `--full`, the checker does all the rows if that takes up to this long, and otherwise the
 /// engine does.
 const FULL_SECONDS: f64 = 1_200.0;
-/// The engine supplies counts unasked if that takes no longer than this.
-const CERTIFICATE_SECONDS: f64 = 20.0;
 
 // The rest are in the checker's steps, each one operator on two `BigRational`s. Fitted to four to eight cards.
 
@@ -125,11 +123,11 @@ impl<'g> Recount<'g> {
         )
     }
 
-    /// The counts of every row, if they fit the memory, and are quick or `must` be had.
-    pub fn certificate(&self, resources: Resources, must: bool) -> Option<Census> {
+    /// The counts of every row, if they fit the memory, and take no longer than this.
+    pub fn certificate(&self, resources: Resources, most_seconds: f64) -> Option<Census> {
         let census = self.census(Column::Expressions.into(), None, &resources).ok()?;
         let seconds = census.times.total() * resources.workers() as f64;
-        (must || seconds <= CERTIFICATE_SECONDS).then_some(census)
+        (seconds <= most_seconds).then_some(census)
     }
 
     /// A census of these `columns`, by a method that shares no tables with the one that the planner

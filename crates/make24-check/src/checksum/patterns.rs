@@ -7,6 +7,8 @@
 //! A value with c copies contributes e^x cut off after x^c, where a wild card gives all of e^x. The
 //! ratio of the two is 1 + Σ over k > c of (−1)^(k−c)·C(k−1, c)·x^k/k!. So each such term adds the
 //! patterns that *name* k copies of that value.
+//!
+//! In a fixed order each pattern stands for all its arrangements, which have the same coefficient.
 
 use std::collections::BTreeMap;
 
@@ -19,10 +21,17 @@ const PATTERN_BYTES: usize = 1_500;
 const COST_OF_WILD: f64 = 0.45;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Card {
+pub(super) enum Face {
     Named(u64),
     /// A wild card of the class with this number.
     Wild(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Card {
+    /// In a fixed order, where it stands in the hand. Otherwise 0.
+    pub place: usize,
+    pub face: Face,
 }
 
 /// Sorted.
@@ -41,10 +50,24 @@ pub(super) fn splits(pattern: &[Card]) -> Vec<(Pattern, Pattern)> {
     splits
 }
 
-/// The cards that it names, each once.
-pub(super) fn named(pattern: &[Card]) -> Pattern {
-    let mut named: Pattern =
-        pattern.iter().copied().filter(|card| matches!(card, Card::Named(_))).collect();
+/// Each different order of the sorted `cards`.
+pub(super) fn arrangements<T: Copy + Eq>(cards: &[T]) -> Vec<Vec<T>> {
+    if cards.is_empty() {
+        return vec![Vec::new()];
+    }
+    let starting_with = |at: usize| {
+        let rests = arrangements(&[&cards[..at], &cards[at + 1..]].concat());
+        rests.into_iter().map(move |rest| [&[cards[at]], &rest[..]].concat())
+    };
+    let different = (0..cards.len()).filter(|&at| at == 0 || cards[at - 1] != cards[at]);
+    different.flat_map(starting_with).collect()
+}
+
+/// The values that it names, each once.
+pub(super) fn named(pattern: &[Card]) -> Vec<Face> {
+    let faces = pattern.iter().map(|card| card.face);
+    let mut named = Vec::from_iter(faces.filter(|face| matches!(face, Face::Named(_))));
+    named.sort_unstable();
     named.dedup();
     named
 }
@@ -57,7 +80,9 @@ pub(super) struct Patterns<'g> {
     /// The values that may be named, each with its copies.
     nameable: Vec<(u64, usize)>,
     /// The patterns with their coefficients.
-    list: Vec<(Pattern, Residue)>,
+    list: Vec<(Vec<Face>, Residue)>,
+    /// How many there are, once each is arranged.
+    count: f64,
     cost: f64,
 }
 
@@ -87,7 +112,8 @@ impl<'g> Patterns<'g> {
         let nameable = game.deck.iter().map(usable);
         let nameable = nameable.filter(|&(_, copies)| classes.is_empty() || copies < game.cards);
         let nameable = nameable.collect();
-        let mut patterns = Self { game, watch, classes, nameable, list: Vec::new(), cost: 0.0 };
+        let mut patterns =
+            Self { game, watch, classes, nameable, list: Vec::new(), count: 0.0, cost: 0.0 };
         patterns.name_from(0, &[], Residue::ONE, most_cost).map(|()| patterns)
     }
 
@@ -95,7 +121,7 @@ impl<'g> Patterns<'g> {
     fn name_from(
         &mut self,
         next: usize,
-        start: &[Card],
+        start: &[Face],
         coefficient: Residue,
         most_cost: f64,
     ) -> Option<()> {
@@ -107,7 +133,7 @@ impl<'g> Patterns<'g> {
             let is_dealt = self.classes.is_empty();
             for count in if is_dealt { 1..=copies.min(room) } else { copies + 1..=room } {
                 let factor = if is_dealt { 1 } else { correction(count, copies) };
-                let longer = [start, &vec![Card::Named(value); count]].concat();
+                let longer = [start, &vec![Face::Named(value); count]].concat();
                 if self.may_be_kept(&longer) {
                     self.name_from(at + 1, &longer, coefficient * factor.into(), most_cost)?;
                 }
@@ -117,62 +143,81 @@ impl<'g> Patterns<'g> {
     }
 
     /// Fills it up with wild cards, of the classes from `class` on.
-    fn fill_from(&mut self, class: usize, start: &[Card], coefficient: Residue) {
+    fn fill_from(&mut self, class: usize, start: &[Face], coefficient: Residue) {
         if start.len() < self.game.cards {
             for class in class..self.classes.len() {
-                let longer = [start, &[Card::Wild(class)]].concat();
+                let longer = [start, &[Face::Wild(class)]].concat();
                 if self.may_be_kept(&longer) {
                     self.fill_from(class, &longer, coefficient);
                 }
             }
             return;
         }
-        let cost_of_run = |run: &[Card]| {
+        let cost_of_run = |run: &[Face]| {
             let (cards, values) = (run.len() as f64, self.values(&run[0]).len() as f64);
             (cards + 1.0) * (cards + 2.0) / 2.0 * values.powf(COST_OF_WILD * cards)
         };
-        self.cost += start.chunk_by(Card::eq).map(cost_of_run).product::<f64>();
+        let orders = |cards: &[Face]| (1..=cards.len()).map(|k| k as f64).product::<f64>();
+        let arranged = match self.game.rules.fixed_order {
+            true => orders(start) / start.chunk_by(Face::eq).map(orders).product::<f64>(),
+            false => 1.0,
+        };
+        self.cost += arranged * start.chunk_by(Face::eq).map(cost_of_run).product::<f64>();
+        self.count += arranged;
         self.list.push((start.into(), coefficient));
     }
 
     /// Whether the holdings keep some hand that starts so.
-    fn may_be_kept(&self, start: &[Card]) -> bool {
+    fn may_be_kept(&self, start: &[Face]) -> bool {
         let room = self.game.cards - start.len();
         self.game.holdings.iter().all(|holding| {
-            let is_listed = |card: &&Card| holding.values.contains(&self.values(card)[0]);
+            let is_listed = |card: &&Face| holding.values.contains(&self.values(card)[0]);
             let held = start.iter().filter(is_listed).count();
             held <= *holding.cards.end() && held + room >= *holding.cards.start()
         })
     }
 
     pub fn bytes(&self) -> usize {
-        self.list.len() * PATTERN_BYTES
+        (self.count * PATTERN_BYTES as f64) as usize
     }
 
     /// The values that a card can have.
-    pub fn values<'a>(&'a self, card: &'a Card) -> &'a [u64] {
+    pub fn values<'a>(&'a self, card: &'a Face) -> &'a [u64] {
         match card {
-            Card::Named(value) => std::slice::from_ref(value),
-            Card::Wild(class) => &self.classes[*class],
+            Face::Named(value) => std::slice::from_ref(value),
+            Face::Wild(class) => &self.classes[*class],
         }
     }
 
+    fn arranged(&self, faces: &[Face]) -> Vec<Pattern> {
+        if !self.game.rules.fixed_order {
+            return vec![faces.iter().map(|&face| Card { place: 0, face }).collect()];
+        }
+        let placed = |order: Vec<Face>| (0..).zip(order).map(|(place, face)| Card { place, face });
+        arrangements(faces).into_iter().map(|order| placed(order).collect()).collect()
+    }
+
     /// The patterns whose cards are all used, with their coefficients, by the cards that they name.
-    pub fn used(&self, point: &Point) -> BTreeMap<Pattern, BTreeMap<Pattern, Residue>> {
+    pub fn used(&self, point: &Point) -> BTreeMap<Vec<Face>, BTreeMap<Pattern, Residue>> {
         let mut groups: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
         let mut add = |used: Pattern, coefficient| {
             *groups.entry(named(&used)).or_default().entry(used).or_default() += coefficient;
         };
         let left_out = |run: &[Card]| {
-            let weights = self.values(&run[0]).iter().map(|&value| point.of_card(value));
+            let weights =
+                self.values(&run[0].face).iter().map(|&value| point.of_card(run[0].place, value));
             weight_of_copies(weights.sum(), run.len())
         };
-        for (pattern, coefficient) in &self.list {
+        let arranged = self.list.iter().flat_map(|(faces, coefficient)| {
+            self.arranged(faces).into_iter().map(move |pattern| (pattern, coefficient))
+        });
+        for (pattern, coefficient) in arranged {
             if self.game.rules.use_all {
-                add(pattern.clone(), *coefficient);
+                add(pattern, *coefficient);
                 continue;
             }
-            for (used, unused) in splits(pattern).into_iter().filter(|(used, _)| !used.is_empty()) {
+            for (used, unused) in splits(&pattern).into_iter().filter(|(used, _)| !used.is_empty())
+            {
                 add(used, *coefficient * unused.chunk_by(Card::eq).map(left_out).product());
             }
         }

@@ -3,7 +3,7 @@
 use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Mul, Sub};
 
-/// 2^61 − 1. No hand of up to eleven cards has as many expressions.
+/// 2^61 − 1. With the four operators, no hand of up to eleven cards has as many expressions.
 pub const PRIME: u64 = (1 << 61) - 1;
 
 /// A number below [`PRIME`].

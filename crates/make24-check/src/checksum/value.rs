@@ -1,4 +1,4 @@
-//! Three exact ways to hold the value of an expression.
+//! The values of expressions, and two exact ways to hold them in one word.
 //!
 //! With the four operators, a value's unreduced numerator and denominator add up to at most
 //! Π(card + 1). So while Π(card + 1)·(|target| + 1) is below the prime, no divisor and no miss of
@@ -6,12 +6,10 @@
 
 use std::hash::Hash;
 
-use num_bigint::BigInt;
-use num_rational::BigRational;
-use num_traits::{CheckedDiv, Signed};
+use num_traits::Signed;
 
 use super::Residue;
-use crate::Steps;
+use crate::{Rules, Steps};
 
 pub(super) trait Value: Clone + Eq + Hash + Send + Sync {
     /// The memory that a value takes outside its own bytes.
@@ -28,10 +26,10 @@ pub(super) trait Value: Clone + Eq + Hash + Send + Sync {
     /// `None` if the quotient is none of these values.
     fn over(&self, divisor: &Self) -> Option<Self>;
     /// Whether a step may have this result.
-    fn is_allowed(&self, steps: Steps) -> bool;
+    fn is_allowed(&self, rules: &Rules) -> bool;
 }
 
-/// Residues serve games with fractions, under the bound.
+/// Residues serve games with fractions and no limit on them, under the bound.
 impl Value for Residue {
     fn whole(number: i64) -> Self {
         number.into()
@@ -57,12 +55,12 @@ impl Value for Residue {
         (*inverse != Self::ZERO).then(|| *self * *inverse)
     }
 
-    fn is_allowed(&self, _: Steps) -> bool {
+    fn is_allowed(&self, _: &Rules) -> bool {
         true
     }
 }
 
-fn has_allowed_sign(value: &impl Signed, steps: Steps) -> bool {
+pub(super) fn has_allowed_sign(value: &impl Signed, steps: Steps) -> bool {
     match steps {
         Steps::Any | Steps::Integer => true,
         Steps::Natural => !value.is_negative(),
@@ -92,36 +90,8 @@ impl Value for i64 {
         (self.checked_rem(*divisor)? == 0).then(|| self / divisor)
     }
 
-    fn is_allowed(&self, steps: Steps) -> bool {
-        has_allowed_sign(self, steps)
-    }
-}
-
-/// Rationals serve any game.
-impl Value for BigRational {
-    const HEAP_BYTES: usize = 400;
-
-    fn whole(number: i64) -> Self {
-        BigInt::from(number).into()
-    }
-
-    fn plus(&self, other: &Self) -> Self {
-        self + other
-    }
-
-    fn minus(&self, other: &Self) -> Self {
-        self - other
-    }
-
-    fn times(&self, other: &Self) -> Self {
-        self * other
-    }
-
-    fn over(&self, divisor: &Self) -> Option<Self> {
-        self.checked_div(divisor)
-    }
-
-    fn is_allowed(&self, steps: Steps) -> bool {
-        steps == Steps::Any || (self.is_integer() && has_allowed_sign(self, steps))
+    fn is_allowed(&self, rules: &Rules) -> bool {
+        has_allowed_sign(self, rules.steps)
+            && rules.max_value.is_none_or(|most| self.unsigned_abs() <= most)
     }
 }

@@ -22,6 +22,7 @@ const NEGATIVE: f64 = 1.0;
 const POW: f64 = 3.5;
 const SQRT: f64 = 3.0;
 const FACTORIAL: f64 = 3.5;
+const DOUBLE_FACTORIAL: f64 = 4.0;
 const PRIMORIAL: f64 = 4.5;
 const NEG: f64 = 1.0;
 const JOIN: f64 = 2.0;
@@ -125,6 +126,7 @@ impl Weights {
         let base = match op {
             Unary::Sqrt => SQRT,
             Unary::Factorial => FACTORIAL,
+            Unary::DoubleFactorial => DOUBLE_FACTORIAL,
             Unary::Primorial => PRIMORIAL,
             Unary::Negate => NEG,
         };

@@ -48,6 +48,13 @@ pub struct Estimate {
     order: Order,
 }
 
+/// The number of values that a step may give.
+fn most_results(rules: &Rules) -> f64 {
+    let most = rules.max_value.filter(|_| rules.steps != Steps::Any);
+    let signs = if rules.steps.allow_negatives() { 2.0 } else { 1.0 };
+    most.map_or(f64::INFINITY, |most| signs * most as f64 + 1.0)
+}
+
 impl Estimate {
     /// What is typical. `signed` says whether tables hold negative values.
     pub fn typical(rules: &Rules, cards: &[impl Card], signed: bool) -> Self {
@@ -79,7 +86,8 @@ impl Estimate {
         for size in 2..=cards.len() {
             let grown = values[size - 1] * factor * growth[(size - 2).min(growth.len() - 1)];
             let room = height(cards, size).powf(TYPICAL_CROWDING);
-            values.push(if ops.has_extra() { grown } else { grown.min(room) });
+            let grown = if ops.has_extra() { grown } else { grown.min(room) };
+            values.push(grown.min(most_results(rules)));
         }
         Self { values, parts: parts_by_size(rules, cards), order: rules.order }
     }
@@ -91,6 +99,9 @@ impl Estimate {
             for (size, values) in ample.values.iter_mut().enumerate() {
                 *values = values.min(STEPS_PER_PAIR + height(cards, size).powf(WORST_CROWDING));
             }
+        }
+        for values in ample.values.iter_mut().skip(2) {
+            *values = values.min(most_results(rules));
         }
         ample
     }

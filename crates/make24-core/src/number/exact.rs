@@ -209,6 +209,10 @@ impl Number for Exact {
         if let Repr::Small(n, 1) = self.0 { Some(n) } else { None }
     }
 
+    fn is_within(&self, most: i64) -> bool {
+        (Self::whole(-most)..=Self::whole(most)).contains(self)
+    }
+
     fn fits(&self, bits: u32) -> bool {
         self.bits() <= bits.into()
     }

@@ -129,6 +129,11 @@ impl Number for Fast {
         (whole as f64 == self.quotient).then_some(whole)
     }
 
+    /// A value above a whole number is so by a relative 2^-52, which its quotient shows.
+    fn is_within(&self, most: i64) -> bool {
+        self.quotient.abs() <= most as f64
+    }
+
     fn fits(&self, bits: u32) -> bool {
         bits >= EXACT_BITS || self.to_exact().fits(bits)
     }

@@ -17,24 +17,31 @@ pub(crate) enum RunningProduct {
     Factorial,
     /// The product of the primes up to n.
     Primorial,
+    /// The product of every other number, from n down.
+    DoubleFactorial,
 }
 
 impl RunningProduct {
     /// The product for every n at which it is within the widest limit, in ascending order.
     fn values(self) -> &'static [Exact] {
-        fn table(is_factor: fn(i64) -> bool) -> Vec<Exact> {
-            let products = (0..).scan(Exact::whole(1), |product, n| {
-                if n > 1 && is_factor(n) {
-                    *product = product.mul(&Exact::whole(n));
+        /// Each product is the one `stride` before it, times n if that is a factor.
+        fn table(stride: usize, is_factor: fn(usize) -> bool) -> Vec<Exact> {
+            let mut products = vec![Exact::whole(1); 2];
+            loop {
+                let n = products.len();
+                let factor = Exact::whole(if is_factor(n) { n as i64 } else { 1 });
+                match products[n - stride].mul(&factor) {
+                    product if product.fits(MAX_BITS) => products.push(product),
+                    _ => return products,
                 }
-                Some(product.clone())
-            });
-            products.take_while(|product| product.fits(MAX_BITS)).collect()
+            }
         }
-        static FACTORIALS: LazyLock<Vec<Exact>> = LazyLock::new(|| table(|_| true));
+        static FACTORIALS: LazyLock<Vec<Exact>> = LazyLock::new(|| table(1, |_| true));
+        static DOUBLE_FACTORIALS: LazyLock<Vec<Exact>> = LazyLock::new(|| table(2, |_| true));
         static PRIMORIALS: LazyLock<Vec<Exact>> =
-            LazyLock::new(|| table(|n| (2..=n.sqrt()).all(|divisor| n % divisor != 0)));
+            LazyLock::new(|| table(1, |n| (2..=n.sqrt()).all(|divisor| n % divisor != 0)));
         match self {
+            Self::DoubleFactorial => &DOUBLE_FACTORIALS,
             Self::Factorial => &FACTORIALS,
             Self::Primorial => &PRIMORIALS,
         }

@@ -36,6 +36,8 @@ pub(crate) trait Number: Clone + Eq + Hash + Send + Sync + 'static {
     fn to_i64(&self) -> Option<i64>;
     /// Whether numerator and denominator, reduced, have at most this many bits.
     fn fits(&self, bits: u32) -> bool;
+    /// Whether it is no further from zero than `most`.
+    fn is_within(&self, most: i64) -> bool;
     /// The nearest double, the same for both types. It feeds costs, never an equality.
     fn approx(&self) -> f64;
 

@@ -50,6 +50,8 @@ pub struct Rules {
     /// The most bits in the numerator or denominator of a step's result, if that has been set. See
     /// [`bit_limit`](Self::bit_limit) for the limit that holds.
     pub max_bits: Option<u32>,
+    /// The largest size of a step's result, from 1 to `i64::MAX`.
+    pub max_value: Option<i64>,
 }
 
 impl Default for Rules {
@@ -67,6 +69,7 @@ impl Rules {
         order: Order::Any,
         unary_depth: 1,
         max_bits: None,
+        max_value: None,
     };
 
     /// What a hand is, under these rules.
@@ -75,12 +78,18 @@ impl Rules {
         self.order.space()
     }
 
-    /// These rules with no operator beyond the four, and so with no limit on values.
+    /// These rules with no operator beyond the four, and so with no limit on the width of values.
     pub(crate) fn basic(self) -> Self {
         Self { ops: self.ops.basic(), max_bits: None, ..self }
     }
 
-    /// The limit on values, in games that have one.
+    /// Whether any step is forbidden for the size or the width of its result.
+    #[inline]
+    pub(crate) fn limits_values(&self) -> bool {
+        self.max_value.is_some() || self.bit_limit().is_some()
+    }
+
+    /// The limit on the width of values, in games that have one.
     #[inline]
     pub fn bit_limit(&self) -> Option<u32> {
         self.max_bits.or(self.ops.has_extra().then_some(DEFAULT_BITS))
@@ -104,8 +113,8 @@ impl Rules {
     /// so they ask this first.
     pub(crate) fn is_plain(&self) -> bool {
         // Every field is named, so that a new rule has to be considered here.
-        let Self { ops, steps: _, use_all: _, order, unary_depth: _, max_bits } = self;
-        !ops.has_extra() && max_bits.is_none() && !order.is_fixed()
+        let Self { ops, steps: _, use_all: _, order, unary_depth: _, max_bits, max_value } = self;
+        !ops.has_extra() && max_bits.is_none() && max_value.is_none() && !order.is_fixed()
     }
 
     /// Whether a step is allowed or not by the kind of its result alone, and is one of the four
@@ -145,6 +154,7 @@ impl Rules {
             Steps::Positive => result.is_whole() && !result.is_negative() && !result.is_zero(),
         };
         kind && self.bit_limit().is_none_or(|bits| result.fits(bits))
+            && self.max_value.is_none_or(|most| result.is_within(most))
     }
 
     /// The result of a step, if it has one that the rules allow.

@@ -45,6 +45,9 @@ pub enum Unary {
     Primorial = 7,
     /// `-x`
     Neg = 9,
+    /// `x!!`, the product of x, x − 2 and so on down to 1 or 2.
+    #[strum(serialize = "double-factorial")]
+    DoubleFactorial = 10,
 }
 
 /// A way to write a [`Numeral`](crate::Numeral) with the digits of cards.
@@ -146,6 +149,7 @@ impl Unary {
             Self::Sqrt => Spelling::Function("sqrt"),
             Self::Factorial => Spelling::Postfix("!"),
             Self::Primorial => Spelling::Postfix("#"),
+            Self::DoubleFactorial => Spelling::Postfix("!!"),
             Self::Neg => Spelling::Prefix("-"),
         }
     }
@@ -156,6 +160,7 @@ impl Unary {
             Self::Sqrt => operand.pow(&Exact::new(1, 2), max_bits),
             Self::Factorial => RunningProduct::Factorial.of(operand, max_bits),
             Self::Primorial => RunningProduct::Primorial.of(operand, max_bits),
+            Self::DoubleFactorial => RunningProduct::DoubleFactorial.of(operand, max_bits),
             Self::Neg => Some(operand.negated()),
         }
     }
@@ -163,7 +168,7 @@ impl Unary {
     /// Whether any operand below zero has a result. If so, searches must keep negative values.
     pub(crate) fn takes_negatives(self) -> bool {
         match self {
-            Self::Sqrt | Self::Factorial | Self::Primorial => false,
+            Self::Sqrt | Self::Factorial | Self::Primorial | Self::DoubleFactorial => false,
             Self::Neg => true,
         }
     }
@@ -174,6 +179,7 @@ impl Unary {
             Self::Sqrt => Vec::from_iter((!result.is_negative()).then(|| result.mul(result))),
             Self::Factorial => RunningProduct::Factorial.operands_for(result),
             Self::Primorial => RunningProduct::Primorial.operands_for(result),
+            Self::DoubleFactorial => RunningProduct::DoubleFactorial.operands_for(result),
             Self::Neg => vec![result.negated()],
         }
     }
@@ -208,6 +214,7 @@ impl Op {
             Self::Unary(Unary::Sqrt) => Some(3.0),
             Self::Unary(Unary::Factorial) => Some(3.5),
             Self::Unary(Unary::Primorial) => Some(4.5),
+            Self::Unary(Unary::DoubleFactorial) => Some(4.0),
             Self::Unary(Unary::Neg) => Some(1.0),
             Self::Notation(Notation::Concat) => Some(2.0),
             Self::Notation(Notation::Decimal) => Some(4.0),
@@ -293,9 +300,12 @@ impl FromIterator<Op> for Ops {
 #[test]
 fn operators_keep_their_released_numbers() {
     use Binary::{Add, Div, Mul, Pow, Sub};
-    use Unary::{Factorial, Neg, Primorial, Sqrt};
+    use Unary::{DoubleFactorial, Factorial, Neg, Primorial, Sqrt};
     assert_eq!([Add, Sub, Mul, Div, Pow].map(|op| op as u64), [0, 1, 2, 3, 4]);
-    assert_eq!([Sqrt, Factorial, Primorial, Neg].map(|op| op as u64), [5, 6, 7, 9]);
+    assert_eq!(
+        [Sqrt, Factorial, Primorial, Neg, DoubleFactorial].map(|op| op as u64),
+        [5, 6, 7, 9, 10]
+    );
 
     let mut numbers = vec![NUMERAL_NUMBER];
     numbers.extend(Ops::ALL.binary.iter().map(|op| op as u64));

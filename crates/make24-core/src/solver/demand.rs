@@ -193,7 +193,7 @@ impl SearchJob {
         let cards = self.searched();
         let ops = self.rules.ops;
         let lists_operands =
-            self.wanted.counts() || self.rules.bit_limit().is_some() || !ops.has(Binary::Add);
+            self.wanted.counts() || self.rules.limits_values() || !ops.has(Binary::Add);
         // In `t + 0*y`, y has all the cards but those that make the target and the zero.
         let for_zero = if cards[0].natural() == Some(0) { 1 } else { 2 };
         let for_target = usize::from(!self.has_zero_target);
@@ -247,7 +247,7 @@ impl SearchJob {
 
     /// What the table of all its cards is all but sure to take. It is 0 where nothing is known.
     pub fn least_whole_table_bytes(&self) -> f64 {
-        if self.rules.ops.basic() != Ops::BASIC {
+        if self.rules.ops.basic() != Ops::BASIC || self.rules.max_value.is_some() {
             return 0.0;
         }
         let basic = Rules { ops: Ops::BASIC, max_bits: None, ..self.rules };

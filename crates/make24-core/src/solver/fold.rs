@@ -23,7 +23,7 @@ const SMALL: u64 = 16;
 /// Whether a hand of this size is folded, and so needs no full search. With extra operators, the four
 /// alone are tried first.
 pub fn is_folded(rules: &Rules, wanted: Wanted, cards: usize) -> bool {
-    cards > FOLDED_CARDS && !wanted.counts() && rules.basic().is_plain()
+    cards > FOLDED_CARDS && !wanted.counts() && !rules.order.is_fixed()
 }
 
 /// One number of a folded hand, and the cards and steps that make it.

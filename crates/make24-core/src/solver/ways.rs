@@ -268,7 +268,7 @@ impl<N: Memoised> Search<'_, N> {
         mut visit: impl FnMut(&N) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let can_always_add = self.rules.ops.has(Binary::Add)
-            && self.rules.bit_limit().is_none()
+            && !self.rules.limits_values()
             && self.has_natural_cards;
         match absorb {
             Absorb::None => Continue(()),

@@ -86,7 +86,8 @@ impl Expression {
             Token::Card(0) => rules.steps == Steps::Positive && !reorder,
             _ => false,
         };
-        let regroup = !tokens.iter().any(needs_brackets);
+        // Regrouped, `90+(50-40)` would pass a `max_value` of 100.
+        let regroup = rules.max_value.is_none() && !tokens.iter().any(needs_brackets);
         let mut expression = Self { tokens, regroup, reorder };
         if let Some(limit) = rules.bit_limit().filter(|_| regroup) {
             // However the four operators group some values, their widths add up at worst.
@@ -290,9 +291,15 @@ impl fmt::Display for Expression {
                     }
                     Spelling::Postfix(sign) => {
                         pending.push(Piece::Text(sign));
-                        // `3!!` would read as a double factorial.
-                        let doubled = tokens[at - 1] == tokens[at];
-                        push(&mut pending, at - 1, doubled || rank(&tokens[at - 1]) < Rank::Atom);
+                        // Like signs would run together, as those of `(3!)!` do in `3!!`.
+                        let is_alike = |inner: &str| inner[..1] == sign[..1];
+                        let run_together = matches!(tokens[at - 1], Token::Unary(inner)
+                            if matches!(inner.spelling(), Spelling::Postfix(inner) if is_alike(inner)));
+                        push(
+                            &mut pending,
+                            at - 1,
+                            run_together || rank(&tokens[at - 1]) < Rank::Atom,
+                        );
                     }
                 },
                 Token::Binary(op) => {

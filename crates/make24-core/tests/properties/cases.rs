@@ -24,6 +24,7 @@ pub fn plain(rules: &Rules) -> check::Rules {
         fixed_order: rules.order.is_fixed(),
         unary_depth: rules.unary_depth.into(),
         max_bits: rules.bit_limit().map(u64::from),
+        max_value: rules.max_value.map(i64::unsigned_abs),
         ..check::Rules::with_operators(rules.ops.iter().map(Op::name)).unwrap()
     }
 }
@@ -52,13 +53,16 @@ pub fn rules(extra: f64) -> impl Strategy<Value = Rules> {
     let is_basic = |op: Op| Ops::BASIC.iter().any(|basic| basic == op);
     let chance = |op| prop::bool::weighted(if is_basic(op) { 0.85 } else { extra });
     let ops: Vec<_> = Ops::ALL.iter().map(chance).collect();
-    (ops, steps(), prop::bool::weighted(0.75), 1..=2u8, prop::sample::select(vec![7, 20, 70, 128]))
-        .prop_map(|(has, steps, use_all, unary_depth, max_bits)| {
+    let limits =
+        (prop::sample::select(vec![7, 20, 70, 128]), prop::option::weighted(0.2, 1..=40i64));
+    (ops, steps(), prop::bool::weighted(0.75), 1..=2u8, limits).prop_map(
+        |(has, steps, use_all, unary_depth, (max_bits, max_value))| {
             let ops: Ops =
                 Ops::ALL.iter().zip(has).filter(|(_, has)| *has).map(|(op, _)| op).collect();
             let max_bits = ops.has_extra().then_some(max_bits);
-            Rules { ops, steps, use_all, order: Order::Any, unary_depth, max_bits }
-        })
+            Rules { ops, steps, use_all, order: Order::Any, unary_depth, max_bits, max_value }
+        },
+    )
 }
 
 pub fn order() -> impl Strategy<Value = Order> {

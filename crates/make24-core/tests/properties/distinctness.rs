@@ -30,7 +30,7 @@ impl Written {
 /// Two solutions have the same text here if they differ only by unary steps that change nothing,
 /// by the order of terms, or by the sign of a zero.
 fn essence(solution: &str) -> String {
-    let notation = check::Notation { repeating: false, max_nesting: 100 };
+    let notation = check::Notation::of(&check::Rules::default(), 100);
     let value = |tokens: &[Token]| check::value_of(tokens, &check::Rules::default()).unwrap();
     let closed = |part: &Written| part.text(value(&part.tokens).is_zero());
     let mut stack: Vec<Written> = Vec::new();

@@ -81,7 +81,7 @@ proptest! {
     #[test]
     fn the_join_of_magnitudes_agrees_with_the_solver(deck in deck(4), size in 2..=7usize, rules in rules(0.15), targets in targets(), scores: bool, shares in 1..=3u32) {
         let binary = rules.ops.binary - Binary::Pow;
-        let rules = Rules { ops: Ops { binary, unary: Default::default(), ..rules.ops }, max_bits: rules.max_bits.and(Some(70)), ..rules };
+        let rules = Rules { ops: Ops { binary, unary: Default::default(), ..rules.ops }, max_bits: rules.max_bits.and(Some(70)), max_value: None, ..rules };
         let size = if rules.ops.has_extra() { size.min(5) } else { size };
         let wanted = Wanted { witness: scores, complexity: scores, difficulty: scores, solutions: false, expressions: true };
         check_join(deck, size, rules, &targets, wanted, shares);

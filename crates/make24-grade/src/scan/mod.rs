@@ -85,7 +85,8 @@ fn in_line(line: &str, offset: usize, rules: &Rules) -> Vec<Formula> {
         return Vec::new();
     }
     let mut pieces = lexer::pieces(line, rules.repeat);
-    context::settle(line, &mut pieces, rules.unary.contains(&Unary::Factorial));
+    let is_factorial = |op: &Unary| matches!(op, Unary::Factorial | Unary::DoubleFactorial);
+    context::settle(line, &mut pieces, rules.unary.iter().any(is_factorial));
     let mut formulas = Vec::new();
     let mut start = 0;
     let mut in_list = false;

@@ -39,6 +39,7 @@ class Rules(Limits, total=False):
     order: Literal["any", "fixed"] | None
     unary_depth: Whole | None
     max_bits: Whole | None
+    max_value: Whole | None
 
 
 class Targeted(Rules, total=False):

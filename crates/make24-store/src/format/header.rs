@@ -15,6 +15,9 @@ use crate::{Damage, Refusal, Result};
 
 /// A census is written in the earliest version that can hold it.
 fn earliest_format(game: &Game, columns: Columns) -> u32 {
+    if game.rules.max_value.is_some() || game.rules.ops.unary.contains(Unary::DoubleFactorial) {
+        return 4;
+    }
     let has_new_rule =
         game.rules.order != Rules::CLASSIC.order || game.rules.ops.unary.contains(Unary::Neg);
     if has_new_rule || !columns.is_disjoint(Column::NoviceDifficulty | Column::Game) {

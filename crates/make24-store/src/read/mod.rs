@@ -5,6 +5,8 @@ mod load;
 mod pairs;
 mod totals;
 
+pub use self::beside::FreshRows;
+
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
 

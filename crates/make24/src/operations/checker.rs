@@ -6,7 +6,7 @@ use make24_core::{Holding, Op, Rules, Steps};
 /// The rules in the checker's terms.
 pub(crate) fn plain_rules(rules: &Rules) -> make24_check::Rules {
     // Every field is named, so that a new rule has to be passed on.
-    let Rules { ops, steps, use_all, order, unary_depth, max_bits: _ } = *rules;
+    let Rules { ops, steps, use_all, order, unary_depth, max_bits: _, max_value } = *rules;
     let operators = make24_check::Rules::with_operators(ops.iter().map(Op::name));
     make24_check::Rules {
         steps: match steps {
@@ -19,6 +19,7 @@ pub(crate) fn plain_rules(rules: &Rules) -> make24_check::Rules {
         fixed_order: order.is_fixed(),
         unary_depth: unary_depth.into(),
         max_bits: rules.bit_limit().map(u64::from),
+        max_value: max_value.map(i64::unsigned_abs),
         ..operators.expect("the checker has its own copy of every operator")
     }
 }

@@ -41,7 +41,8 @@ fn a_stored_shard_merges_with_a_new_one() {
         let here = with_fixtures();
         here.run(&format!("census {game} --shard 1/2 --out stored/{name}"), 0);
         let (_, notes) = here.run(&format!("merge stored/{name}"), 0);
-        assert!(!notes.contains("again"), "{notes}");
+        // The second saved a join of an earlier layout.
+        assert_eq!(notes.contains("again"), name == "shard-of-solutions", "{notes}");
         here.run(&format!("census {game} --out whole.parquet"), 0);
         here.assert_same_rows(&format!("stored/{name}"), "whole.parquet");
     }

@@ -9,6 +9,7 @@ mod file_formats;
 mod format_1;
 mod format_2;
 mod format_3;
+mod format_4;
 mod grading;
 mod grading_files;
 mod lists;

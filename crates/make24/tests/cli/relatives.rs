@@ -217,3 +217,47 @@ fn grade_reads_a_given_card_however_it_is_written() {
         assert_eq!(reason(&here, hand, answer, options), expected, "{answer}");
     }
 }
+
+#[test]
+fn no_step_passes_the_max_value_though_a_card_may() {
+    let here = Scratch::new();
+    here.run("solve 10 10 4 4 --max-value 100", 0);
+    let (said, _) = here.run("solve 10 10 4 4 --max-value 99", 1);
+    assert_eq!(said, "4 4 10 10 cannot make 24 with no step above 99\n");
+    assert_eq!(here.json("solve 240 10 --max-value 24", 0)["witness"], "240/10");
+    // `90+50-40` would pass 100.
+    let in_order = "solve 90 50 40 --target 100 --order fixed --max-value 100";
+    assert_eq!(here.json(in_order, 0)["witness"], "90+(50-40)");
+
+    let reason = |options: &str| here.json(&format!("grade {options}"), 1)["reason"].clone();
+    let capped = [
+        "--hand 4,4,10,10 --answer (10*10-4)/4 --max-value 99",
+        "--hand 1,26,30,31 --answer 26+(1-30)/31 --max-value 28",
+        "--hand 4,8,2 --answer 48/2 --ops +concat --max-value 47",
+    ];
+    for options in capped {
+        assert_eq!(reason(options), "step_not_allowed", "{options}");
+    }
+}
+
+#[test]
+fn a_double_factorial_is_read_only_in_a_game_that_names_it() {
+    let here = Scratch::new();
+    let witness = |options: &str| {
+        let ops = "--ops factorial,double-factorial --unary-depth 2";
+        here.json(&format!("solve {options} {ops}"), 0)["witness"].clone()
+    };
+    assert_eq!(witness("5 --target 15"), "5!!");
+    assert_eq!(witness("3 --target 48"), "(3!)!!");
+    assert_eq!(witness("4 --target 40320"), "(4!!)!");
+
+    let reason = |answer: &str, ops: &str, status| {
+        let line = format!("grade --hand 3,4 --answer {answer} --ops {ops}");
+        here.json(&line, status)["reason"].clone()
+    };
+    assert_eq!(reason("3*4!!", "+double-factorial", 0), "ok");
+    assert_eq!(reason("4!!*3", "+double-factorial", 0), "ok");
+    assert_eq!(reason("4!!!*3", "+double-factorial", 1), "syntax");
+    assert_eq!(reason("4!*3", "+double-factorial", 1), "operator");
+    assert_eq!(reason("4!!*3", "all", 1), "syntax");
+}

@@ -39,20 +39,28 @@ impl Case {
             rng.random_ratio(1, 4),
         );
         let max_bits = (ops.len() > 4).then_some(20);
+        let max_value = seed.is_multiple_of(5).then_some(12);
         let label = format!(
-            "--ops {} --steps {} --use {} --order {}{}",
+            "--ops {} --steps {} --use {} --order {}{}{}",
             ops.join(","),
             ["any", "integer", "natural", "positive"][steps],
             if use_all { "all" } else { "any" },
             if fixed_order { "fixed" } else { "any" },
             if max_bits.is_some() { " --max-bits 20" } else { "" },
+            if max_value.is_some() { " --max-value 12" } else { "" },
         );
         let game = Game::from_label(&label).unwrap().for_given_hands();
         use make24_check::Steps::{Any, Integer, Natural, Positive};
         let (steps, operators) =
             ([Any, Integer, Natural, Positive][steps], make24_check::Rules::with_operators(ops));
-        let plain =
-            make24_check::Rules { steps, use_all, fixed_order, max_bits, ..operators.unwrap() };
+        let plain = make24_check::Rules {
+            steps,
+            use_all,
+            fixed_order,
+            max_bits,
+            max_value,
+            ..operators.unwrap()
+        };
         let cards = hand_style(&game)
             .arranged((0..cards).map(|_| rng.random_range(0..=7).into()).collect())
             .unwrap();
@@ -129,6 +137,7 @@ fn written(tree: &Tree, first_steps: &mut Vec<[String; 2]>) -> String {
                 Unary::Sqrt => format!("sqrt({text})"),
                 Unary::Negate => format!("-({text})"),
                 Unary::Factorial => format!("{text}!"),
+                Unary::DoubleFactorial => format!("{text}!!"),
                 Unary::Primorial => format!("{text}#"),
             };
             (step.clone(), step, is_card(operand))
@@ -152,7 +161,9 @@ fn written(tree: &Tree, first_steps: &mut Vec<[String; 2]>) -> String {
 #[test]
 fn the_winning_moves_are_the_first_steps_of_the_solutions() {
     let mut solutions = 0;
-    for case in (0..CASES).map(|seed| Case::new(seed, &["sqrt", "factorial", "neg", "concat"], 3)) {
+    for case in (0..CASES)
+        .map(|seed| Case::new(seed, &["sqrt", "factorial", "double-factorial", "neg", "concat"], 3))
+    {
         let moves = case.moves(&case.cards);
         assert_eq!(moves.solvable, Some(case.is_solvable(&case.cards)), "{}", case.name());
         let winning = || moves.moves.iter().filter(|next| next.solvable == Some(true));
@@ -214,7 +225,7 @@ fn a_random_walk_is_lost_where_the_enumerator_says() {
             steps.push(next.step.clone());
         }
         // In a fixed order, a step's text does not say which of two equal numbers it takes.
-        let is_plain = !case.plain.fixed_order
+        let is_plain = !case.plain.fixed_order && case.plain.max_value.is_none()
             || steps.iter().all(|step| {
                 step.split(' ').filter(|word| word.contains(char::is_numeric)).count() == 3
             }) && BTreeSet::from_iter(&case.cards).len() == 4;

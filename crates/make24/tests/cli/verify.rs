@@ -28,10 +28,12 @@ fn random_game(random: &mut ChaCha8Rng) -> String {
         "add,mul,concat",
         "add,sub,pow",
         "sub,mul,factorial",
+        "add,sub,double-factorial,neg",
     ]);
     let (target, using) = (pick(&["6", "0,1", "-2,4", "3..8"]), pick(&["all", "all", "any"]));
     let steps = pick(&["any", "any", "integer", "natural", "positive"]);
-    format!("{hands} --ops {ops} --target={target} --use {using} --steps {steps}")
+    let more = pick(&["", "", "--order fixed", "--max-value 9"]);
+    format!("{hands} --ops {ops} --target={target} --use {using} --steps {steps} {more}")
 }
 
 /// Another value of the same type.
@@ -112,6 +114,36 @@ fn every_change_fails_and_names_its_row() {
         }
     }
     assert!(changes > 200);
+}
+
+#[test]
+fn sums_are_proved_and_a_changed_one_is_named() {
+    for seed in 0..12 {
+        let (random, here) = (&mut ChaCha8Rng::seed_from_u64(seed), Scratch::new());
+        let game = random_game(random);
+        for (by, proved) in [("hand", "targets_made"), ("target", "rate_by_deal")] {
+            let (name, verify) = (format!("{by}.jsonl"), format!("verify {by}.jsonl {game}"));
+            here.run(&format!("census {game} --by {by} --out {name}"), 0);
+            let report = here.json(&verify, 0);
+            assert_eq!(report["columns"][proved]["status"], "proved", "{game}");
+            assert_eq!(report["complete"], true);
+
+            let text = here.read(&name);
+            let mut rows: Vec<Value> = text.lines().map(|line| line.parse().unwrap()).collect();
+            let at = random.random_range(0..rows.len());
+            let right = rows[at][proved].clone();
+            rows[at][proved] = right.as_i64().map_or(0.123.into(), |count| (count + 1).into());
+            here.write(&name, rows.iter().map(|row| format!("{row}\n")).collect::<String>());
+            let fault = here.json(&verify, 1)["fault"].to_string();
+            let row = rows[at][by].to_string().replace('"', "");
+            assert!(fault.contains(&format!("{row}: `{proved}` is")), "{game}: {fault}");
+
+            if let Some((kept, _)) = text.trim_end().rsplit_once('\n') {
+                here.write(&name, kept);
+                assert!(here.json(&verify, 1)["fault"].to_string().contains("missing"), "{game}");
+            }
+        }
+    }
 }
 
 #[test]

@@ -51,7 +51,11 @@ fn every_choice_for_a_given_hand_gives_the_outcomes_of_the_solver() {
             prop_assert_eq!(&Outcome { difficulty: expected.difficulty, ..found }, expected);
         }
     });
-    assert!(Method::ALL.iter().all(|method| compared.borrow().contains(method)));
+    assert!(
+        [Method::Join, Method::Bits, Method::Search]
+            .iter()
+            .all(|method| compared.borrow().contains(method))
+    );
 }
 
 #[test]

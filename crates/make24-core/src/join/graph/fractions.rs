@@ -128,7 +128,8 @@ impl Fractions {
             };
             add(card.cast_signed().into());
             _ = Numeral::each(&[card], rules, |allowed| {
-                Continue(allowed.into_iter().for_each(|(_, leaf)| add(leaf)))
+                allowed.into_iter().for_each(|(_, leaf)| add(leaf));
+                Continue(())
             });
         }
         let are_all_tried = deck.values().len() <= MOST_TRIED_CARDS;

@@ -57,7 +57,7 @@ impl<'w, W: Weights<C, S>, const C: usize, const S: usize> Cuts<'w, W, C, S> {
     ) -> Self {
         let (graph, mut triples) = (workshop.weights.graph(), Vec::new());
         // Each home's level, with the first and the second level of each of its pairings.
-        let mut homes: Vec<(&LevelOf<W, C, S>, Vec<[&LevelOf<W, C, S>; 2]>)> = Vec::new();
+        let mut homes: Vec<(&LevelOf<W, C, S>, Vec<_>)> = Vec::new();
         for [context, larger, smaller] in cut.triples() {
             let levels = [&need[context], &reach[larger], &reach[smaller]];
             let mut home_at = |corner: usize, others: [usize; 2]| {
@@ -66,9 +66,11 @@ impl<'w, W: Weights<C, S>, const C: usize, const S: usize> Cuts<'w, W, C, S> {
                     return None;
                 }
                 let home = position_or_push(&mut homes, (level, Vec::new()), |home| home.0.shape);
-                let pairing = position_or_push(&mut homes[home].1, others, |pair| {
-                    pair.map(|level| level.shape)
-                });
+                let pairing = position_or_push(
+                    &mut homes[home].1,
+                    others,
+                    |pair: &[&LevelOf<W, C, S>; 2]| pair.map(|level| level.shape),
+                );
                 Some((home, pairing as u8))
             };
             let homes = [home_at(U, [X, Y]), home_at(X, [U, Y]), home_at(Y, [U, X])];

@@ -176,6 +176,7 @@ impl Operand {
 }
 
 /// The tensor of one kind of link.
+#[allow(clippy::large_enum_variant, reason = "the kernel reads this one most, so it has no box")]
 enum Step {
     Additive(Turned<ADDITIVE>),
     /// By whether x is 1, and whether y is.

@@ -31,6 +31,9 @@ pub fn solved(out: &mut dyn Write, solved: &Solved, style: &Style<'_>) -> io::Re
         if let Some(bits) = style.rules.bit_limit() {
             write!(out, " within {bits} bits")?;
         }
+        if let Some(most) = style.rules.max_value {
+            write!(out, " with no step above {most}")?;
+        }
         if let Some(nearest) = &solved.nearest {
             write!(out, "; the nearest value is {} = {}", nearest.value, nearest.witness)?;
         }

@@ -105,10 +105,6 @@ pub enum Failure {
         "--json prints a summary where the table would go; send the table to a file with --out, such as x.jsonl"
     )]
     JsonOverTable,
-    #[error(
-        "the rows of a census by {0} are sums, which verify cannot check; verify one written without --by"
-    )]
-    SummedRows(&'static str),
     #[error("--list writes one file, with a row for each solution, and does not take {0}")]
     NotWithList(&'static str),
     #[error("--timings: {0}")]

@@ -28,7 +28,10 @@ pub(super) enum RowFault {
 
 impl RowFault {
     pub fn unless_equal(column: Column, stated: &Cell<'_>, right: &Cell<'_>) -> Result<(), Self> {
-        if stated.agrees(right, column) {
+        // Other tools put spaces in a list.
+        let is_spaced = matches!((column, stated, right), (Column::Cards, Cell::Text(list), Cell::Text(right))
+            if list.replace(' ', "") == *right);
+        if is_spaced || stated.agrees(right, column) {
             return Ok(());
         }
         Err(Self::Wrong { column, stated: stated.to_string(), right: right.to_string() })
@@ -44,6 +47,8 @@ impl RowFault {
 pub(super) enum Stop {
     #[error("the row of {} for {target}: {fault}", hand_text(cards))]
     Row { cards: Vec<u64>, target: i64, fault: RowFault },
+    #[error("the row of {name}: {fault}")]
+    Sum { name: String, fault: RowFault },
     #[error("there are more than the game's {0} rows")]
     SurplusRows(u64),
     #[error("some row's `expressions` is wrong, and to name it needs more --memory")]

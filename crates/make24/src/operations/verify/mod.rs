@@ -8,6 +8,7 @@ mod proof;
 mod recount;
 mod report;
 mod rows;
+mod sums;
 
 use make24_census::{
     By, Census, Column, Columns, GameOptions, GivenHands, Recount, Resources, duration_text,
@@ -28,6 +29,8 @@ use super::{Failure, Job, fresh_seed};
 
 /// A refusal recommends room for tables of about this size, which recount up to six cards.
 const TABLE_BYTES: f64 = 50e6;
+/// The engine supplies counts unasked if that takes one thread no longer than this.
+const CERTIFICATE_SECONDS: f64 = 20.0;
 
 const UNSOLVABLE: usize = 0;
 const SOLVABLE: usize = 1;
@@ -92,8 +95,8 @@ impl Check<'_> {
         if has_counts {
             return self.prove_counts(read.claimed);
         }
-        let Some(certificate) = self.plan.certificate(self.engine_resources(), self.asked.full)
-        else {
+        let most_seconds = if self.asked.full { f64::INFINITY } else { CERTIFICATE_SECONDS };
+        let Some(certificate) = self.plan.certificate(self.engine_resources(), most_seconds) else {
             return Ok(false);
         };
         self.announce("counting every row", certificate.times.total());
@@ -175,26 +178,29 @@ impl Check<'_> {
         Ok((self.recount(&Sample { columns: unsettled, rows, most_trees }, read)?, None))
     }
 
+    /// This check comes last, since it cannot name a row.
+    fn check_digest(&self, found: &str) -> Result<(), Stop> {
+        match self.stored.digest.clone().filter(|stated| stated != found) {
+            Some(stated) => Err(Stop::Digest { found: found.into(), stated }),
+            None => Ok(()),
+        }
+    }
+
     fn run(&self) -> Result<Checked, Stop> {
+        if By::of(self.stored.columns) != By::Puzzle {
+            return self.check_sums();
+        }
         let read = self.read_rows()?;
         let is_proved = self.prove(&read)?;
         let unsettled = self.unsettled(is_proved);
         let (recounted, method) = self.recompute(unsettled, &read)?;
-        // This comes last, since it cannot name a row.
-        if let Some(stated) = self.stored.digest.clone().filter(|stated| *stated != read.digest) {
-            return Err(Stop::Digest { found: read.digest, stated });
-        }
-
+        self.check_digest(&read.digest)?;
         let other_columns = self.stored.other_columns()?;
         Ok(self.report(&Evidence { read, is_proved, unsettled, recounted, method, other_columns }))
     }
 }
 
 fn check(stored: &Stored, asked: Thoroughness, job: Job<'_>) -> Result<Checked, Stop> {
-    let by = By::of(stored.columns);
-    if by != By::Puzzle {
-        return Err(Failure::SummedRows(by.name()).into());
-    }
     let waiting = rows::waiting_bytes(&stored.game)
         .max(job.resources.workers() * Claim::bytes(stored.game.cards));
     // The checker has its own copy of the game, and a weight for each value and target.

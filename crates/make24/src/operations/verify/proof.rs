@@ -1,7 +1,7 @@
 //! Proves every count of a census by the checksum, or its `solvable` by way of the engine's counts.
 
 use make24_census::{Census, Column};
-use make24_check::{Game, Point, Residue, Stopped, Watch, checksum, culprit};
+use make24_check::{Game, Point, Residue, Stopped, Watch, checksum, culprit, has_checksum};
 use make24_store::{Cell, Row};
 
 use super::Check;
@@ -11,6 +11,8 @@ use super::fault::{RowFault, Stop};
 pub(super) struct Claims<'a> {
     game: &'a Game,
     point: &'a Point,
+    /// Otherwise no row claims anything.
+    has_checksum: bool,
     /// The hand of the last row.
     hand: String,
     cards: Vec<u64>,
@@ -34,6 +36,7 @@ impl<'a> Claims<'a> {
         Self {
             game,
             point,
+            has_checksum: has_checksum(game),
             hand: String::new(),
             cards: Vec::new(),
             weight: None,
@@ -43,7 +46,8 @@ impl<'a> Claims<'a> {
 
     /// Adds a row's claim, and passes over a row that the game lacks.
     pub fn add(&mut self, row: &Row<'_>) {
-        let Some(count @ 1..) = row.whole(Column::Expressions) else { return };
+        let count = row.whole(Column::Expressions).filter(|_| self.has_checksum);
+        let Some(count @ 1..) = count else { return };
         if let Some(hand) = row.text(Column::Hand).filter(|hand| *hand != self.hand) {
             hand.clone_into(&mut self.hand);
             self.cards = cards_of(row);
@@ -88,7 +92,7 @@ impl Check<'_> {
         }
     }
 
-    fn checksum(&self) -> Result<Option<Residue>, Stop> {
+    pub fn checksum(&self) -> Result<Option<Residue>, Stop> {
         self.watched("proving the counts", |watch| Ok(checksum(&self.game, &self.point, watch)?))
     }
 
@@ -102,8 +106,8 @@ impl Check<'_> {
 
     fn wrong_count(&self) -> Result<Stop, Stop> {
         let (read, cancel) = (Column::LEAST | Column::Expressions, &self.job.resources.cancel);
-        let claimed = |game: &Game| {
-            let mut claims = Claims::new(game, &self.point);
+        let claimed = |game: &Game, point: &Point| {
+            let mut claims = Claims::new(game, point);
             let add = |row: &Row<'_>| {
                 claims.add(row);
                 Ok(())

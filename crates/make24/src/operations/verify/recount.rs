@@ -208,21 +208,10 @@ impl Recounter<'_> {
     ) -> Option<Vec<&'static str>> {
         let without = |&lacking: &&'static str| {
             let others = self.operators.iter().copied().filter(|&name| name != lacking);
-            let make24_check::Rules { steps, use_all, fixed_order, unary_depth, max_bits, .. } =
-                *self.rules;
-            let operators = make24_check::Rules::with_operators(others)
-                .expect("the checker has every operator");
-            (
-                lacking,
-                make24_check::Rules {
-                    steps,
-                    use_all,
-                    fixed_order,
-                    unary_depth,
-                    max_bits,
-                    ..operators
-                },
-            )
+            let make24_check::Rules { binary, unary, concat, decimal, repeat, .. } =
+                make24_check::Rules::with_operators(others)
+                    .expect("the checker has every operator");
+            (lacking, make24_check::Rules { binary, unary, concat, decimal, repeat, ..*self.rules })
         };
         let whole = make24_check::Rules { steps: Steps::Integer, ..self.rules.clone() };
         let whole = (self.rules.steps == Steps::Any).then_some(("fraction", whole));

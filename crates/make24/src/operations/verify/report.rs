@@ -36,6 +36,10 @@ impl Standing {
     /// The standing of a column that was added to a census after it was written.
     pub const OF_OTHER_COLUMNS: Self = Self::NotChecked { why: "it is no part of the census" };
 
+    pub(super) fn proved(game: &make24_check::Game) -> Self {
+        Self::Proved { chance_of_a_miss: chance_of_a_miss(game) }
+    }
+
     /// Whether the check covers every row.
     pub fn is_complete(&self) -> bool {
         match self {
@@ -137,7 +141,7 @@ impl Check<'_> {
         match column {
             _ if READ.contains(column) => Standing::Checked,
             Column::Solvable | Column::Expressions if evidence.is_proved => {
-                Standing::Proved { chance_of_a_miss: chance_of_a_miss(&self.game) }
+                Standing::proved(&self.game)
             }
             _ if SCORES.contains(column) && self.stored.has_other_weights() => {
                 not_checked("the census was scored with other weights")
@@ -149,29 +153,49 @@ impl Check<'_> {
         }
     }
 
+    /// The report of a census with no witnesses, in which no row was recounted.
+    pub(super) fn checked(
+        &self,
+        rows: u64,
+        digest: String,
+        standing: impl Fn(Column) -> Standing,
+        other_columns: &[String],
+    ) -> Checked {
+        let own = self.stored.columns.iter().map(|column| (column.name().into(), standing(column)));
+        let others = other_columns.iter().map(|name| (name.clone(), Standing::OF_OTHER_COLUMNS));
+        let columns: IndexMap<_, _> = own.chain(others).collect();
+        Checked {
+            rows,
+            witnesses: 0,
+            unsolvable_confirmed: 0,
+            solvable_recounted: 0,
+            solutions_recounted: 0,
+            seed: self.seed,
+            easiest_confirmed: None,
+            complete: columns.values().all(Standing::is_complete),
+            columns,
+            digest,
+            digest_is_stated: self.stored.digest.is_some(),
+        }
+    }
+
     pub(super) fn report(&self, evidence: &Evidence) -> Checked {
-        let (read, stored) = (&evidence.read, self.stored);
-        let standing = |column: Column| (column.name().into(), self.standing(column, evidence));
-        let other = |name: &String| (name.clone(), Standing::OF_OTHER_COLUMNS);
-        let others = evidence.other_columns.iter().map(other);
-        let columns: IndexMap<_, _> = stored.columns.iter().map(standing).chain(others).collect();
+        let (read, standing) = (&evidence.read, |column| self.standing(column, evidence));
+        let rows = read.by_solvable.iter().sum();
+        let checked = self.checked(rows, read.digest.clone(), standing, &evidence.other_columns);
         let are_easiest = evidence.unsettled[SOLVABLE].contains(Column::Witness);
         let easiest_confirmed = are_easiest.then(|| evidence.done(Column::Witness, SOLVABLE));
-        let has_solutions = stored.columns.contains(Column::Solutions);
+        let has_solutions = self.stored.columns.contains(Column::Solutions);
         let with_none = if has_solutions { evidence.confirmed(UNSOLVABLE) } else { 0 };
         Checked {
-            rows: read.by_solvable.iter().sum(),
             witnesses: read.witnesses,
             unsolvable_confirmed: evidence.confirmed(UNSOLVABLE),
             solvable_recounted: evidence.confirmed(SOLVABLE),
             solutions_recounted: with_none + evidence.done(Column::Solutions, SOLVABLE),
-            seed: self.seed,
-            complete: columns.iter().all(|(_, standing)| standing.is_complete())
+            complete: checked.complete
                 && easiest_confirmed.is_none_or(|easiest| easiest == read.witnesses),
             easiest_confirmed,
-            columns,
-            digest: read.digest.clone(),
-            digest_is_stated: stored.digest.is_some(),
+            ..checked
         }
     }
 }

@@ -16,14 +16,14 @@ const BATCH: usize = 8_192;
 
 /// The row that should come next.
 #[derive(Default)]
-struct Expected {
-    id: i64,
-    cards: Vec<u64>,
-    hand: String,
+pub(super) struct Expected {
+    pub id: i64,
+    pub cards: Vec<u64>,
+    pub hand: String,
     target: i64,
     game_label: String,
     /// The cells that follow from its hand.
-    of_hand: Vec<(Column, Cell<'static>)>,
+    pub of_hand: Vec<(Column, Cell<'static>)>,
 }
 
 struct Witness {
@@ -78,7 +78,7 @@ fn agrees(column: Column, row: &Row<'_>, expected: &Expected, solvable: bool) ->
         | Column::DealsSolvable
         | Column::AllHands
         | Column::AllDraws
-        | Column::AllDeals => unreachable!("rows that sum others are refused"),
+        | Column::AllDeals => unreachable!("sums are checked apart"),
     }
 }
 
@@ -95,17 +95,29 @@ fn judge(waiting: &mut Vec<Witness>, rules: &Rules) -> Result<(), Stop> {
     }
 }
 
+/// A count that is absent, or too large, is null.
+pub(super) fn count_cell(count: Option<BigUint>) -> Cell<'static> {
+    count.and_then(|count| count.try_into().ok()).map_or(Cell::Null, Cell::Whole)
+}
+
 impl Expected {
-    fn deal(&mut self, (id, cards): (i64, Vec<u64>), game: &Game, rules: &Rules, columns: Columns) {
+    pub fn of(game: &Game) -> Self {
+        Self { game_label: game.label(), ..Self::default() }
+    }
+
+    pub fn deal(
+        &mut self,
+        (id, cards): (i64, Vec<u64>),
+        game: &Game,
+        rules: &Rules,
+        columns: Columns,
+    ) {
         (self.id, self.hand) = (id, hand_text(&cards));
-        let count = |count: Option<BigUint>| {
-            count.and_then(|count| count.try_into().ok()).map_or(Cell::Null, Cell::Whole)
-        };
         let cell = |column| match column {
             Column::Cards => Some(Cell::Text(format!("[{}]", self.hand.replace(' ', ",")).into())),
-            Column::Orderings => Some(count(Some(Hands::orderings(&cards, rules)))),
+            Column::Orderings => Some(count_cell(Some(Hands::orderings(&cards, rules)))),
             Column::Deals => {
-                Some(count(Hands::deals(&cards, |card| game.deck.copies_of(card), rules)))
+                Some(count_cell(Hands::deals(&cards, |card| game.deck.copies_of(card), rules)))
             }
             Column::Game => Some(Cell::Text(self.game_label.clone().into())),
             _ => None,
@@ -144,13 +156,9 @@ impl Expected {
     }
 
     fn check_hand(&self, row: &Row<'_>) -> Result<(), RowFault> {
-        self.of_hand.iter().try_for_each(|(column, right)| match row.cell(*column) {
-            // Other tools put spaces in a list.
-            Cell::Text(list) if *column == Column::Cards && list.contains(' ') => {
-                RowFault::unless_equal(*column, &Cell::Text(list.replace(' ', "").into()), right)
-            }
-            stated => RowFault::unless_equal(*column, &stated, right),
-        })
+        let check =
+            |(column, right): &(_, _)| RowFault::unless_equal(*column, &row.cell(*column), right);
+        self.of_hand.iter().try_for_each(check)
     }
 }
 
@@ -159,7 +167,7 @@ impl Check<'_> {
         let (stored, game, progress) = (self.stored, &self.stored.game, self.job.progress);
         let (targets, hands) = (game.targets.len() as u64, game.dealer().count());
         let mut dealt = self.game.hands();
-        let mut expected = Expected { game_label: game.label(), ..Expected::default() };
+        let mut expected = Expected::of(game);
         // Moves on to the row with this number, if the game has one.
         let mut expect = |expected: &mut Expected, row: u64| {
             if row.is_multiple_of(targets) {
@@ -192,13 +200,11 @@ impl Check<'_> {
             {
                 return Err(self.explain(row, column));
             }
-            if has_checksum {
-                // The checksum would not see a count that is too large by the prime.
-                if row.whole(Column::Expressions) >= Some(PRIME.cast_signed()) {
-                    return Err(self.explain(row, Column::Expressions));
-                }
-                claims.add(row);
+            // The checksum would not see a count that is too large by the prime.
+            if has_checksum && row.whole(Column::Expressions) >= Some(PRIME.cast_signed()) {
+                return Err(self.explain(row, Column::Expressions));
             }
+            claims.add(row);
             digester.add(row);
             by_solvable[usize::from(solvable)] += 1;
             if let Some(text) = row.text(Column::Witness) {
