@@ -67,6 +67,12 @@ const JOBS: &[Job] = &[
     job("countdown-scores", "--game countdown", SCORES),
     job("countdown-fractions", "--game countdown --steps any", SOLVABLE),
     job("four-large", FOUR_LARGE, "--by hand"),
+    job("pow-6", "--cards 6 --ops +pow", SCORES),
+    job("pow-7", "--cards 7 --ops +pow", COUNT),
+    job("factorial-6", "--cards 6 --ops +factorial --max-bits 60", COUNT),
+    job("neg-6", "--cards 6 --ops +neg --max-bits 60", COUNT),
+    job("three-more-5", "--cards 5 --ops +pow,+sqrt,+factorial", SCORES),
+    job("tickets-6", "--game make-10 --cards 6 --order fixed --target 100", COUNT),
 ];
 
 struct Timing {

@@ -8,7 +8,9 @@ minutes to hours, so they are made only when named.
 
 import csv
 import json
+import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -24,6 +26,7 @@ from plain_search import makes
 
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ROOT / "results"
+PROGRAM = ROOT / "target/release/make24"
 SEED = 24
 # To list more solutions than this, one hand takes gigabytes.
 MOST_LISTED = 2_000_000
@@ -33,7 +36,7 @@ def make24(line: str, *paths: Path) -> Any:
     """Runs a command, with `{}` for each path. A mismatch or a failed check ends the script."""
     fill = iter(paths)
     words = [str(next(fill)) if word == "{}" else word for word in line.split()]
-    command = [str(ROOT / "target/release/make24"), *words, "--json"]
+    command = [str(PROGRAM), *words, "--json"]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
@@ -341,16 +344,60 @@ def four_large(scratch: Path) -> None:
     )
 
 
-def ten_cards(_: Path) -> None:
-    command = "census --cards 10 --columns expressions --memory 16GB"
-    run = kept_run("ten-cards", command)
+def operators(scratch: Path) -> None:
+    further = ["pow", "sqrt", "factorial", "double-factorial", "primorial", "neg"]
+    further += ["concat", "decimal", "repeat"]
+    sizes, out = (4, 5, 6), scratch / "rows.parquet"
+    command = "census --cards {cards} --ops +{op} --columns expressions"
+
+    def unsolvable(cards: int, op: str) -> set[str]:
+        make24(command.format(cards=cards, op=op) + " --force --out {}", out)
+        verified(out)
+        return set(polars.read_parquet(out).filter(solvable=False)["hand"])
+
+    missed = [unsolvable(cards, "add") for cards in sizes]
+    rows: list[list[object]] = [["*unsolvable with the four*", *map(len, missed)]]
+    for op in further:
+        pairs = [(hands, unsolvable(n, op)) for n, hands in zip(sizes, missed, strict=True)]
+        confirm(all(left <= hands for hands, left in pairs), op)
+        rows.append([f"`{op}`", *(len(hands - left) for hands, left in pairs)])
+    write_page(
+        "operators",
+        "The hands that one more operator rescues",
+        f"`make24 {command.format(cards='N', op='OP')}`, with four copies each of 1..13.\n"
+        "A hand is rescued if it makes 24 with that operator, and does not with the four alone.\n"
+        "A node has at most one unary operator, and a step at most 128 bits.",
+        table(["OP", *(f"{cards} cards" for cards in sizes)], rows),
+        "`make24 verify` proved the count of every hand in each census.",
+    )
+
+
+def timed_run(name: str, command: str) -> tuple[Path, float, int]:
+    """A kept run, with its seconds of CPU and peak bytes. To be timed, it is made in one go."""
+    run, record = ROOT / "runs" / name, ROOT / "runs" / f"{name}.json"
+    if not record.exists():
+        shutil.rmtree(run, ignore_errors=True)
+        census = subprocess.Popen([PROGRAM, *command.split(), "--out", run], stdout=sys.stderr)
+        _, status, used = os.wait4(census.pid, 0)
+        if status:
+            sys.exit(f"{command} failed")
+        record.write_text(json.dumps([used.ru_utime + used.ru_stime, used.ru_maxrss * 1024]))
+    seconds, peak_bytes = json.loads(record.read_text())
+    return run, seconds, peak_bytes
+
+
+def large_hands(name: str, cards: int) -> None:
+    command = f"census --cards {cards} --columns expressions --memory 8GB"
+    run, seconds, peak_bytes = timed_run(name, command)
     census, report = make24("summary {}", run), verified(run)
     write_page(
-        "ten-cards",
-        "Ten cards of 1..13",
+        name,
+        f"{name.replace('-', ' ').capitalize()} of 1..13",
         f"`make24 {command}`",
         f"The {census['hands']:,} hands have **{census['expressions']:,}** expressions that equal\n"
-        "24.",
+        f"24. Of those hands, {census['solvable']:,} are solvable.",
+        f"The census took {seconds / 60:.1f} minutes of CPU and {peak_bytes / 1e9:.1f} GB, "
+        "on the machine of\n[docs/speed.md](../docs/speed.md).",
         f"`make24 verify` proved the count of every hand. Digest `{report['digest']}`.",
     )
 
@@ -361,11 +408,13 @@ TABLES: dict[str, Callable[[Path], None]] = {
     "hardest": hardest,
     "targets": targets,
     "thresholds": thresholds,
+    "operators": operators,
     "solutions": solutions,
     "four-large": four_large,
-    "ten-cards": ten_cards,
+    "ten-cards": lambda _: large_hands("ten-cards", 10),
+    "eleven-cards": lambda _: large_hands("eleven-cards", 11),
 }
-LONG = ["solutions", "four-large", "ten-cards"]
+LONG = ["solutions", "four-large", "ten-cards", "eleven-cards"]
 
 
 def main() -> None:

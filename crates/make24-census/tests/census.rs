@@ -299,3 +299,11 @@ fn the_plan_for_eleven_cards_in_the_docs_is_accepted() {
         Request { destination: Destination::Shards, ..request("cards=11", value("--columns")) };
     assert!(Census::plan(request, resources).unwrap().sharding(4).by_join);
 }
+
+#[test]
+fn with_further_operators_the_join_leaves_only_solvable_rows_to_list() {
+    let request = request("cards=5 ops=+factorial", "all");
+    let census = Census::plan(request, resources(2, 12_000)).unwrap();
+    assert_eq!(census.method, Method::Join);
+    assert!(census.bytes < 100_000_000, "{}", census.bytes);
+}

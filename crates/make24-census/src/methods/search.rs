@@ -19,8 +19,11 @@ impl Algorithm for BySearch {
                 DeckJob { wanted: job.wanted, ..deck }.search_demands(job.undecided)
             }
             Hands::Given { rules, cards, targets, depth, .. } => {
-                let nanoseconds =
-                    SearchJob::new(rules, job.wanted, cards, targets).nanoseconds(depth);
+                // The solver gives larger sub-hands tables as the targets come to pay for them.
+                let search = SearchJob::new(rules, job.wanted, cards, targets);
+                let deeper = (depth + 1..cards.len() - 1).filter(|_| targets.len() > 1);
+                let times = deeper.map(|depth| search.nanoseconds(depth));
+                let nanoseconds = times.fold(search.nanoseconds(depth), f64::min);
                 vec![SearchDemand { depth, nanoseconds, ..SearchDemand::default() }]
             }
         };

@@ -27,7 +27,7 @@ const SPARSEST: f64 = 8.0;
 const SHARING_WITH_GROWTH: f64 = 1.7;
 const GAIN_OF_ONE_UNARY: f64 = 2.5;
 /// The values that several targets need grow as this power of their number.
-const GROWTH_BY_TARGETS: f64 = 0.8;
+const GROWTH_BY_TARGETS: f64 = 0.95;
 /// The candidates of one pair of values, and the share of those at a cut that are links.
 const CANDIDATES: f64 = 5.0;
 const LINKED: f64 = 0.3;

@@ -319,8 +319,12 @@ impl Solver {
         Ok(outcomes)
     }
 
-    /// The four operators make nothing whose magnitude is as large as Π(magnitude + 1).
+    /// The four operators make nothing whose magnitude is as large as Π(magnitude + 1), and only a
+    /// card can be above `max_value`.
     fn within_reach(&self, cards: &[Fraction], target: Fraction) -> bool {
+        if self.rules.max_value.is_some_and(|most| !Exact::given(target).is_within(most)) {
+            return cards.contains(&target) && (cards.len() == 1 || !self.rules.use_all);
+        }
         let bound = Magnitude::bound(cards.iter().map(|card| card.magnitude()));
         self.rules.ops.has_extra() || Magnitude::bound([target.magnitude()]) <= bound
     }

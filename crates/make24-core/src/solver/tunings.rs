@@ -10,6 +10,9 @@ use crate::{DeckJob, Order, Wanted};
 /// With a fixed order a table serves few hands, so more tables than this lose more in the processor's
 /// caches than they save.
 const MOST_BYTES_IN_ORDER: f64 = 3e8;
+/// Listing solutions reads few of a table's values. With further operators, more
+/// tables than this take as long to build as they save, and several times their estimate in memory.
+const MOST_BYTES_FOR_LISTING: f64 = 5e7;
 /// What is remembered, on average, for each pair that a count tries.
 const MEMO_BYTES_PER_PAIR: f64 = 10.0;
 /// A hand has on average this share of the most forms that one could have.
@@ -94,7 +97,10 @@ impl DeckJob<'_> {
                 };
                 demands.extend([demand(shared_bytes, work), demand(0.0, rebuild + work)]);
             };
-            add(false, rows * varied.target_nanoseconds(&of_one_hand, depth, share_searched));
+            let lists = rules.ops.has_extra() && wanted.solutions;
+            if depth == cards / 2 || !lists || shared_bytes <= MOST_BYTES_FOR_LISTING {
+                add(false, rows * varied.target_nanoseconds(&of_one_hand, depth, share_searched));
+            }
             if undecided && depth + 1 == self.cards {
                 let unary = !rules.ops.unary.is_empty();
                 let each_pair = if unary { times().unary_sweep } else { times().sweep };

@@ -179,3 +179,15 @@ fn summary_checks_the_rows_against_the_game() {
     here.fails("summary a.csv --values 2..14 --copies 5", 2, "a CSV needs its game options");
     assert_eq!(here.json("summary a.csv --values 2..14", 0)["solvable"], 1335);
 }
+
+/// With over two million cells, each thread of the join lists its sums and keeps no copy of the totals.
+#[test]
+fn the_join_of_a_wide_deck_equals_the_search() {
+    let here = Scratch::new();
+    let digest = |method: &str| {
+        let game = "--cards 3 --values 1..240 --columns expressions,witness,complexity";
+        here.json(&format!("census {game} --method {method} --out {method}.parquet"), 0)["digest"]
+            .clone()
+    };
+    assert_eq!(digest("join"), digest("search"));
+}

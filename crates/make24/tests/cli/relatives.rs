@@ -223,8 +223,9 @@ fn no_step_passes_the_max_value_though_a_card_may() {
     let here = Scratch::new();
     here.run("solve 10 10 4 4 --max-value 100", 0);
     let (said, _) = here.run("solve 10 10 4 4 --max-value 99", 1);
-    assert_eq!(said, "4 4 10 10 cannot make 24 with no step above 99\n");
+    assert!(said.starts_with("4 4 10 10 cannot make 24 with steps of at most 99;"), "{said}");
     assert_eq!(here.json("solve 240 10 --max-value 24", 0)["witness"], "240/10");
+    here.run("solve 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 --max-value 20", 1);
     // `90+50-40` would pass 100.
     let in_order = "solve 90 50 40 --target 100 --order fixed --max-value 100";
     assert_eq!(here.json(in_order, 0)["witness"], "90+(50-40)");

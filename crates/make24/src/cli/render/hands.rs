@@ -32,7 +32,7 @@ pub fn solved(out: &mut dyn Write, solved: &Solved, style: &Style<'_>) -> io::Re
             write!(out, " within {bits} bits")?;
         }
         if let Some(most) = style.rules.max_value {
-            write!(out, " with no step above {most}")?;
+            write!(out, " with steps of at most {most}")?;
         }
         if let Some(nearest) = &solved.nearest {
             write!(out, "; the nearest value is {} = {}", nearest.value, nearest.witness)?;
