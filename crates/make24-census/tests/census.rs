@@ -305,5 +305,5 @@ fn with_further_operators_the_join_leaves_only_solvable_rows_to_list() {
     let request = request("cards=5 ops=+factorial", "all");
     let census = Census::plan(request, resources(2, 12_000)).unwrap();
     assert_eq!(census.method, Method::Join);
-    assert!(census.bytes < 100_000_000, "{}", census.bytes);
+    assert!(census.bytes < 1e8, "{}", census.bytes);
 }
