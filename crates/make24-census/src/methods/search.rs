@@ -4,11 +4,6 @@ use make24_core::{Cancel, DeckJob, Outcome, Result, SearchDemand, SearchJob, Sol
 
 use super::{Algorithm, Filler, Hands, Job, Offer, Settings, add, hand_by_hand};
 
-/// For many targets of seven cards, the solver is this many times faster than the estimate of
-/// its best depth. Its tables are those of one hand, and serve its later calls too.
-const GAIN_OF_DEEPENING: f64 = 1.5;
-const MANY_TARGETS: usize = 16;
-
 pub(super) struct BySearch;
 
 struct Started<'j> {
@@ -24,11 +19,8 @@ impl Algorithm for BySearch {
                 DeckJob { wanted: job.wanted, ..deck }.search_demands(job.undecided)
             }
             Hands::Given { rules, cards, targets, depth, .. } => {
-                // The solver gives larger sub-hands tables as the targets come to pay for them.
-                let search = SearchJob::new(rules, job.wanted, cards, targets);
-                let deeper = (depth + 1..cards.len() - 1).filter(|_| targets.len() >= MANY_TARGETS);
-                let times = deeper.map(|depth| search.nanoseconds(depth) / GAIN_OF_DEEPENING);
-                let nanoseconds = times.fold(search.nanoseconds(depth), f64::min);
+                let nanoseconds =
+                    SearchJob::new(rules, job.wanted, cards, targets).nanoseconds(depth);
                 vec![SearchDemand { depth, nanoseconds, ..SearchDemand::default() }]
             }
         };

@@ -1,7 +1,6 @@
 //! Which games the join serves, the bounds under which it is exact, and the layers that a game takes.
 
 use std::borrow::Cow;
-use std::ops::RangeInclusive;
 
 use super::graph::{Chain, Fractions, Graph, Magnitudes};
 use super::kernel::COUNT_SCALE;
@@ -17,9 +16,11 @@ const MOST_IN_A_TERM: u128 = 1 << 31;
 /// A sum is whole or a half, so it is exact in a double below this.
 const MOST_IN_A_SUM: u128 = 1 << 52;
 
-/// With this many targets and these sizes of hand, only contexts of one card or none are worth building.
+/// With this many targets, only contexts of one card or none are worth building.
 const MANY_TARGETS: usize = 64;
-const RAISED_SIZES: RangeInclusive<usize> = 5..=6;
+/// Children then have all but two cards. For each size of hand, this many such sub-hands make a level
+/// that is small enough.
+const MOST_RAISED_CHILDREN: [(usize, u64); 4] = [(5, u64::MAX), (6, u64::MAX), (7, 500), (8, 30)];
 
 /// Something that is made in one way for each graph and weight of expressions.
 pub(super) trait Choice {
@@ -88,8 +89,10 @@ impl<'g> DeckJob<'g> {
     fn raised_cut(&self) -> Option<usize> {
         let largest_child = self.cards.checked_sub(2)?;
         let has_many_targets = self.targets.len() >= MANY_TARGETS;
+        let is_small =
+            |&(cards, most)| cards == self.cards && self.hands.count(largest_child) <= most;
         (has_many_targets
-            && RAISED_SIZES.contains(&self.cards)
+            && MOST_RAISED_CHILDREN.iter().any(is_small)
             && self.suits_magnitudes(largest_child))
         .then_some(largest_child)
     }

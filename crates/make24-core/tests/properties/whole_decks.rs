@@ -109,7 +109,8 @@ proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn a_cut_that_is_raised_for_many_targets(deck in deck(4), size in 5..=6usize, steps in steps(), use_all: bool, concat: bool, low in -70..=2i64) {
+    fn a_cut_that_is_raised_for_many_targets(deck in deck(4), size in 5..=7usize, steps in steps(), use_all: bool, concat: bool, low in -70..=2i64) {
+        let concat = concat && size < 7;
         let notation = if concat { Notation::Concat.into() } else { Default::default() };
         let rules = Rules { steps, use_all, ops: Ops { notation, ..Ops::BASIC }, ..Rules::default() };
         check_join(deck, size, rules, &Vec::from_iter(low..low + 130), Wanted { solutions: false, ..ALL }, 2);

@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use crate::operations::{Failure, Job, Result};
 
 /// Targets that share one search. There may be a million, whose results are never all held.
-pub(super) const TARGETS_AT_ONCE: usize = 256;
+const TARGETS_AT_ONCE: usize = 256;
 /// A larger hand is counted in seconds, and would take minutes and gigabytes to list. So unless a
 /// limit is given, only its easiest solution is, if it has more than `MOST_LISTED_BY_DEFAULT`.
 const ALWAYS_LISTED_CARDS: usize = 8;
