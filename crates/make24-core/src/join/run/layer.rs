@@ -15,7 +15,7 @@ const BLOCK_CELLS: usize = 1 << 18;
 const LEAST_HOME_CARDS: usize = 3;
 
 /// The shares of the spare memory that go to links and to batches. The rest is for the allocator.
-const SHARE_FOR_LINKS: f64 = 0.55;
+const SHARE_FOR_LINKS: f64 = 0.45;
 const SHARE_FOR_BATCHES: f64 = 0.25;
 
 /// The hands of one deck, of one size or of every size up to it, with some targets.

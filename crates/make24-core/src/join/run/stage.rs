@@ -1,8 +1,9 @@
 //! Weighs the hands of one size for one block of targets.
 //!
 //! With an odd number of cards, the largest contexts have as many as the largest child, and the target
-//! besides. Their level is by far the largest, and is never held whole. They are the home of all their links, so a task builds one slice of them, finds what their holes make, spreads
-//! that, and drops both. Every other cut has three levels that are kept; see [`cuts`](super::cuts).
+//! besides. Their level is by far the largest, and is never held whole. They are the home of all their
+//! links, so a task builds one slice of them, finds what their holes make, spreads that, and drops
+//! both. Every other cut has three levels that are kept; see [`cuts`](super::cuts).
 //!
 //! **Memory**, for each thread, is one slice with its links and its batches. The links of one round
 //! are shared.
