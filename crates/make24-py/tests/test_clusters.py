@@ -117,7 +117,7 @@ def test_shards_keep_within_a_workers_limit(tmp_path):
     game = {"cards": 8, "columns": "expressions"}
     with cluster_client(1, memory_limit="600MB") as client:
         with pytest.raises(ValueError, match="needs up to about"):
-            make24.dask.census(client, tmp_path / "nine", cards=9, columns="expressions", retries=0)
+            make24.dask.census(client, tmp_path / "ten", cards=10, columns="expressions", retries=0)
         assert not scratch_folders(client)
 
         [before] = client.run(resident).values()

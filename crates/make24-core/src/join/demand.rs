@@ -34,7 +34,7 @@ const LINKED: f64 = 0.3;
 
 /// The least memory has room for the links of all the slices in this many rounds.
 const MOST_ROUNDS: f64 = 32.0;
-/// It has a dense batch with this many bytes for each cell of the results.
+/// The least memory has a dense batch with this many bytes for each cell of the results.
 const LEAST_BATCH_BYTES_PER_CELL: f64 = 1.0;
 
 fn times() -> &'static JoinTimings {

@@ -41,7 +41,7 @@ pub(crate) trait Number: Clone + Eq + Hash + Send + Sync + 'static {
     /// The nearest double, the same for both types. It feeds costs, never an equality.
     fn approx(&self) -> f64;
 
-    /// Of two unequal values with the same [`approx`](Self::approx), this is false for at least one.
+    /// Whether its [`approx`](Self::approx) names it. Two unequal values that share one never both say so.
     fn is_told_by_its_double(&self) -> bool;
 
     /// The bytes that it holds beyond its own.

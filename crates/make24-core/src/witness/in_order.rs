@@ -1,8 +1,8 @@
 //! Builds the expression that takes a bag of steps, where the cards keep their order.
 //!
 //! Of the easiest expressions, the witness is the first that the solver meets: a card, a numeral, the
-//! cuts from the most even, each from the left, and then the unary operators. Within one cut its order is that of its tables,
-//! which a bag does not tell. A tie there is rare, and is left to the solver.
+//! cuts from the most even, each from the left, and then the unary operators. Within one cut its order
+//! is that of its tables, which a bag does not tell. A tie there is rare, and is left to the solver.
 
 use std::ops::Range;
 

@@ -13,7 +13,7 @@ use crate::number::{Number, Residue};
 use crate::score::Size;
 use crate::{Binary, Deck, Exact, Numeral, Rules};
 
-/// Of a wider deck only the lowest values are tried, in a bound that is asked for many times.
+/// The bound on absorbed cards is asked for many times, so it tries only this many values of a deck.
 const MOST_TRIED_CARDS: usize = 128;
 /// The key of a value whose denominator is a multiple of the prime.
 const KEY_OF_NO_RESIDUE: u64 = NO_KEY - 1;

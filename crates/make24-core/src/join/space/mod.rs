@@ -45,7 +45,7 @@ impl Shape {
 pub(super) enum Place {
     After,
     Before,
-    /// It fills the hole, which leaves a hand.
+    /// The sub-hand fills the hole, which leaves a hand.
     Inside,
 }
 

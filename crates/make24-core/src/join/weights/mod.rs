@@ -64,7 +64,7 @@ pub(super) trait Weights<const C: usize, const S: usize>: Send + Sync {
         reach: &[Level<Self::Graph, C, S>],
     ) -> Vec<Leaf<ValueOf<Self, C, S>, C, S>>;
 
-    /// Those leaves, for over half a hand, whose values are `needed`. No cut divides them.
+    /// The leaves of over half a hand whose values are `needed`. No cut divides them.
     fn uncut_leaves(
         &self,
         space: &dyn Space,
