@@ -91,6 +91,11 @@ impl Rules {
         Some(rules)
     }
 
+    /// Whether a number may be written with the digits of cards.
+    pub fn joins_digits(&self) -> bool {
+        self.concat || self.decimal || self.repeat
+    }
+
     /// The most unary operators that a node can have.
     pub(crate) fn depth(&self) -> u32 {
         if self.unary.is_empty() { 0 } else { self.unary_depth }

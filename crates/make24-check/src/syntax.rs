@@ -34,7 +34,8 @@ impl Numeral {
         Some(whole.unsigned_abs().card())
     }
 
-    pub(crate) fn has_point(&self) -> bool {
+    /// Whether the numeral has digits after a point.
+    pub fn has_point(&self) -> bool {
         !self.fraction.is_empty() || !self.repeating.is_empty()
     }
 

@@ -12,6 +12,9 @@ pub enum Error {
     /// The search of this hand would have passed its budget.
     #[error("the search of {0} outgrew its share of the memory")]
     Outgrew(String),
+    /// The search tried as many operands as its [`Allowance`](crate::Allowance) has.
+    #[error("its search passed the limit of work")]
+    Overworked,
     /// No budget would allow a full search of this hand.
     #[error(
         "no quick solution turned up for {0}, and it has too many sub-hands for a full search; use fewer cards"

@@ -40,8 +40,8 @@ pub use puzzle::{DeckJob, Outcome, Puzzle, Wanted};
 pub use rules::{Binary, Notation, Numeral, Op, Ops, Rules, Steps, Unary};
 pub use score::{novice_weights_text, weights_text};
 pub use solver::{
-    Move, Origin, Position, Reach, Reached, SearchDemand, SearchJob, Solver, Tuning, WhichValues,
-    is_folded, may_make,
+    Allowance, Move, Origin, Position, Reach, Reached, SearchDemand, SearchJob, Solver, Tuning,
+    WhichValues, is_folded, may_make,
 };
 pub use witness::{Explained, Expression, Token};
 

@@ -1,16 +1,15 @@
 //! An expression, and what its writer says that it equals.
 
 use make24_check::{
-    Expression, Notation, Reason, Token, exactly, misplayed_cards, parse, value_of,
+    Expression, Misplayed, Notation, Reason, Token, exactly, misplayed_cards, parse, value_of,
 };
 use num_rational::BigRational;
 
-use crate::grade::{Evidence, Grade, MAX_ANSWER, is_bare, is_misread};
+use crate::Question;
+use crate::grade::{Evidence, Grade, is_bare, is_misread};
+use crate::grammar::Formula;
 use crate::literals::{bracket_fractions, fraction_cards};
 use crate::played::{judge, literals_at_start, with_cards};
-use crate::{Question, notation};
-
-const MAX_NESTING: usize = 100;
 
 /// In `24 = (10-4)*4 = 6*4` the work is `(10-4)*4`, and the other two sides are claims.
 #[derive(Clone, Debug)]
@@ -20,17 +19,12 @@ pub(crate) struct Equation {
 }
 
 impl Equation {
-    pub fn parse(text: &str, question: Question<'_>) -> Result<Self, Reason> {
-        let ascii = notation::to_ascii(text, question.letters)?;
-        if text.len() > MAX_ANSWER {
-            return Err(Reason::TooLarge);
-        }
-        let notation = Notation::of(question.rules, MAX_NESTING);
-        let written = ascii.split('=').filter(|side| !side.trim().is_empty());
-        let mut sides = written.map(|side| parse(side, notation)).collect::<Result<Vec<_>, _>>()?;
-        if sides.is_empty() {
-            return Err(Reason::NoAnswer);
-        }
+    pub fn parse(ascii: &str, question: Question<'_>) -> Result<Self, Reason> {
+        // The grammar has already told `1.1(6)` from `1.1 (6)`.
+        let notation =
+            Notation { repeating: true, ..Notation::of(question.rules, question.max_nesting()) };
+        let mut sides =
+            ascii.split('=').map(|side| parse(side, notation)).collect::<Result<Vec<_>, _>>()?;
         // Where no point can be played, `8.0` is only a way to write 8.
         if !question.rules.decimal {
             sides.iter_mut().for_each(Expression::drop_zero_fractions);
@@ -42,23 +36,31 @@ impl Equation {
                 && whole == Some((side.tokens().len(), exactly(question.target)))
         };
         let work = sides.iter().position(|side| !is_bare(side.tokens()) && !is_the_target(side));
-        let work = sides.remove(work.unwrap_or(0));
+        // Of `-.6 = -3/5` it is the first, where a point can be played.
+        let is_number = |side: &Expression| literals_at_start(side.tokens()).any(|(length, _)| length == side.tokens().len());
+        let has_point = |token: &Token| matches!(token, Token::Number(numeral) if numeral.has_point());
+        let plays_point = (question.rules.decimal || question.rules.repeat)
+            && sides[0].tokens().iter().any(has_point)
+            && sides.iter().all(is_number);
+        let work = sides.remove(work.filter(|_| !plays_point).unwrap_or(0));
         Ok(Self { work, claims: sides })
     }
 
-    /// Whether the equation is a number and no more.
-    pub fn is_bare(&self) -> bool {
-        is_bare(self.work.tokens())
+    fn misplayed(&self, question: Question<'_>) -> Misplayed {
+        let played = with_cards(self.work.tokens(), question.cards, question.rules);
+        misplayed_cards(&played, question.cards, question.rules)
     }
 
     /// Whether its numbers are the whole hand, whatever its value.
     pub fn plays_the_hand(&self, question: Question<'_>) -> bool {
-        let misplayed = misplayed_cards(
-            &with_cards(self.work.tokens(), question.cards, question.rules),
-            question.cards,
-            question.rules,
-        );
+        let misplayed = self.misplayed(question);
         misplayed.surplus.is_empty() && misplayed.unused.is_empty()
+    }
+
+    /// Whether its numbers are as much of the hand as an answer has to use.
+    pub fn could_be_whole(&self, question: Question<'_>) -> bool {
+        let misplayed = self.misplayed(question);
+        misplayed.surplus.is_empty() && (misplayed.unused.is_empty() || !question.rules.use_all)
     }
 
     /// The numbers in its work, without their signs.
@@ -105,29 +107,35 @@ impl Equation {
         Some(Evidence::FalseClaim { work: self.work.clone(), truth, claim: claim.clone() })
     }
 
-    /// Judges it as the whole answer, which was written as `text`.
-    pub fn grade(self, text: &str, question: Question<'_>) -> Grade {
+    /// Judges it as the whole answer, which was written as `formula`.
+    fn grade(self, formula: &Formula, question: Question<'_>) -> Grade {
         let judged = judge(self.work.tokens(), question.cards, question.target, question.rules);
         let false_claim =
             (judged.reason == Reason::Ok).then(|| self.false_claim(question)).flatten();
         let reason = if false_claim.is_some() { Reason::WrongValue } else { judged.reason };
         let evidence = self.running_chain(question).or(false_claim);
         let evidence = evidence.unwrap_or_else(|| Evidence::Played(self.work.into_tokens()));
-        Grade { reason, value: judged.value, extracted: text.to_owned(), evidence, is_chain: false }
+        let (extracted, steps) = (formula.shown.clone(), Vec::from_iter(formula.ascii.clone()));
+        Grade { reason, value: judged.value, extracted, evidence, steps }
     }
 }
 
-/// Judges `text` as one equation.
-pub(crate) fn grade(text: &str, question: Question<'_>) -> Grade {
-    let read = |written: &str| match Equation::parse(written, question) {
-        Ok(equation) => equation.grade(text, question),
-        Err(reason) => Grade::unread(reason, text),
+/// Judges `formula` as the whole answer.
+pub(crate) fn grade(formula: &Formula, question: Question<'_>) -> Grade {
+    let unread = |reason| Grade::unread(reason, &formula.shown);
+    let ascii = match &formula.ascii {
+        Ok(ascii) => ascii,
+        Err(reason) => return unread(*reason),
     };
-    let plain = read(text);
+    let read = |written: &str| match Equation::parse(written, question) {
+        Ok(equation) => equation.grade(formula, question),
+        Err(reason) => unread(reason),
+    };
+    let plain = read(ascii);
     if !is_misread(plain.reason) {
         return plain;
     }
     // In `3 * 8/3`, a card 8/3 is one number.
-    let bracketed = bracket_fractions(text, &fraction_cards(question)).map(|text| read(&text));
+    let bracketed = bracket_fractions(ascii, &fraction_cards(question)).map(|text| read(&text));
     bracketed.filter(|grade| !is_misread(grade.reason)).unwrap_or(plain)
 }

@@ -4,11 +4,12 @@ use make24_check::{Expression, Reason, Token, Unary, forbidden_operator, misplay
 use num_rational::BigRational;
 
 use crate::Question;
+use crate::equation::Equation;
 use crate::played::{forbidden_step, with_cards};
 
-/// The longest answer, in bytes, once it is extracted.
-pub(crate) const MAX_ANSWER: usize = 2_000;
-/// What stands between the steps of a chain, once it is extracted. No step of one holds a comma.
+/// How many bytes are shown of a text that was not read.
+const MAX_SHOWN: usize = 2_000;
+/// What stands between the steps of a chain, once it is extracted.
 pub(crate) const STEP_SEPARATOR: &str = ", ";
 
 /// The verdict on an answer.
@@ -18,11 +19,11 @@ pub struct Grade {
     pub reason: Reason,
     /// The exact value, whenever the answer has one.
     pub value: Option<BigRational>,
-    /// The text that was judged. One past the limit of length is cut there, and ends in `…`.
+    /// The text that was judged. A long one that was not read is cut, and ends in `…`.
     pub extracted: String,
     pub(crate) evidence: Evidence,
-    /// The text is several steps.
-    pub(crate) is_chain: bool,
+    /// The ASCII of each step, or of the one formula.
+    pub(crate) steps: Vec<String>,
 }
 
 /// What the detail is made from, if anyone asks for it.
@@ -48,10 +49,10 @@ pub(crate) enum Evidence {
 impl Grade {
     /// The grade of a text that was not read as far as its value.
     pub(crate) fn unread(reason: Reason, text: &str) -> Self {
-        let kept = crate::start_within(text, MAX_ANSWER);
+        let kept = crate::start_within(text, MAX_SHOWN);
         let extracted =
             if kept.len() < text.len() { format!("{kept}…") } else { kept.to_owned() };
-        Self { reason, value: None, extracted, evidence: Evidence::None, is_chain: false }
+        Self { reason, value: None, extracted, evidence: Evidence::None, steps: Vec::new() }
     }
 
     pub(crate) fn because(self, words: &'static str) -> Self {
@@ -63,12 +64,10 @@ impl Grade {
         !matches!(self.evidence, Evidence::None | Evidence::Said(_))
     }
 
-    /// The text of each step, or of the one formula. An answer that was not read has none.
-    pub(crate) fn steps(&self) -> Vec<&str> {
-        match self.is_chain {
-            true => self.extracted.split(STEP_SEPARATOR).collect(),
-            false => Vec::from_iter(self.was_parsed().then_some(self.extracted.as_str())),
-        }
+    /// The answer's equation, if it is one formula.
+    pub(crate) fn whole(&self, question: Question<'_>) -> Option<Equation> {
+        let [only] = &self.steps[..] else { return None };
+        Equation::parse(only, question).ok()
     }
 
     /// Whether the answer is a number and no more.

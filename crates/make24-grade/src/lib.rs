@@ -14,10 +14,10 @@
 mod equation;
 mod extract;
 mod grade;
+mod grammar;
 mod literals;
-mod notation;
+mod no_solution;
 mod played;
-mod scan;
 mod steps;
 mod wording;
 
@@ -36,11 +36,13 @@ pub struct RawReply<'t> {
     pub text: &'t str,
     /// The prompt opened a block of thinking, so nothing before a closing tag is an answer.
     pub starts_in_thinking: bool,
+    /// The API says that the reply was stopped before its end, so its last answer is not known.
+    pub is_cut_off: bool,
 }
 
 impl<'t> From<&'t str> for RawReply<'t> {
     fn from(text: &'t str) -> Self {
-        Self { text, starts_in_thinking: false }
+        Self { text, starts_in_thinking: false, is_cut_off: false }
     }
 }
 
@@ -100,7 +102,7 @@ impl Judge {
         cards: &[impl Dealt],
         target: impl Into<Rational64>,
     ) -> Option<Vec<Replay>> {
-        steps::replay::replay(&grade.steps(), self.question(&cards_of(cards), target.into()))
+        steps::replay::replay(&grade.steps, self.question(&cards_of(cards), target.into()))
     }
 
     fn question<'p>(&'p self, cards: &'p [Card], target: Rational64) -> Question<'p> {
@@ -121,7 +123,47 @@ struct Question<'p> {
     letters: [u64; 4],
 }
 
+impl Question<'_> {
+    /// The longest answer in bytes, once it is extracted. It has room for a step with each card,
+    /// written with the widest values that the game allows.
+    fn max_bytes(&self) -> usize {
+        const BYTES_A_CARD: usize = 500;
+        const USUAL_BITS: u64 = 128;
+        let widths = self.rules.max_bits.map_or(1, |bits| bits.div_ceil(USUAL_BITS) as usize);
+        (BYTES_A_CARD * self.cards.len()).saturating_mul(widths).clamp(2_000, 50_000)
+    }
+
+    /// How many bytes around a marker are read: the longest answer, and room for its markup.
+    fn reach(&self) -> usize {
+        self.max_bytes() + 6_000
+    }
+
+    /// The deepest brackets of a formula.
+    fn max_nesting(&self) -> usize {
+        self.max_steps().max(100)
+    }
+
+    /// How many formulas can be a part of one answer.
+    fn max_steps(&self) -> usize {
+        let unary_depth = if self.rules.unary.is_empty() { 0 } else { self.rules.unary_depth };
+        (2 * self.cards.len() * (1 + unary_depth as usize)).max(64)
+    }
+}
+
+/// A pattern of this crate's own, compiled at its first use.
+macro_rules! pattern {
+    ($($part:expr),+ $(,)?) => {
+        LazyLock::new(|| Regex::new(concat!($($part),+)).expect("the pattern is valid"))
+    };
+}
+use pattern;
+
+/// The end of `text`, in whole characters of up to `bytes` in all.
+fn end_within(text: &str, bytes: usize) -> &str {
+    (text.len().saturating_sub(bytes)..).find_map(|start| text.get(start..)).unwrap_or_default()
+}
+
 /// The start of `text`, in whole characters of up to `bytes` in all.
 fn start_within(text: &str, bytes: usize) -> &str {
-    (0..=bytes).rev().find_map(|end| text.get(..end.min(text.len()))).unwrap_or_default()
+    (0..=bytes.min(text.len())).rev().find_map(|end| text.get(..end)).unwrap_or_default()
 }

@@ -1,7 +1,8 @@
 //! Which of an expression's numbers are negative cards and fractions.
 //!
 //! A card such as `-4` or `8/3` is written with an operator, so `8/3` may be one card or a step on
-//! two. An expression is right if any reading of it is.
+//! two. Likewise the 0 of `0.4` may be a card or only a way to write `.4`. An expression is right
+//! if any reading of it is.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -10,8 +11,8 @@ use make24_check::Binary::Div;
 use make24_check::Token::{self, Binary, Number, Unary};
 use make24_check::Unary::Negate;
 use make24_check::{
-    Card, Dealt, Judgement, Rules, forbidden_operator, keeps_order, misplayed_cards, step_values,
-    value_of,
+    Card, Dealt, Judgement, Numeral, Rules, forbidden_operator, keeps_order, misplayed_cards,
+    step_values, value_of,
 };
 use num_rational::{BigRational, Rational64};
 
@@ -37,6 +38,12 @@ pub(crate) fn literals_at_start(tokens: &[Token]) -> impl Iterator<Item = (usize
     })
 }
 
+/// `.4` for `0.4`, in a game whose numbers may have a point.
+pub(crate) fn without_zero(numeral: &Numeral, rules: &Rules) -> Option<Numeral> {
+    ((rules.decimal || rules.repeat) && numeral.has_point() && numeral.whole == "0")
+        .then(|| Numeral { whole: String::new(), ..numeral.clone() })
+}
+
 /// One way to read the start of an expression.
 struct Reading {
     read: Vec<Token>,
@@ -55,7 +62,11 @@ pub fn with_cards<'t>(
 ) -> Cow<'t, [Token]> {
     let left = cards.iter().map(|dealt| dealt.card()).filter(|card| card.natural().is_none());
     let left: Vec<Card> = left.collect();
-    if left.is_empty() {
+    let shortened = |token: &Token| match token {
+        Number(numeral) => without_zero(numeral, rules).map(Number),
+        _ => None,
+    };
+    if left.is_empty() && tokens.iter().all(|token| shortened(token).is_none()) {
         return tokens.into();
     }
     let (mut waiting, mut readings) =
@@ -72,7 +83,12 @@ pub fn with_cards<'t>(
             let read = [&reading.read[..], &[Token::Card(card)]].concat();
             Some(Reading { read, consumed: reading.consumed + length, left })
         };
-        let as_cards: Vec<_> = literals_at_start(rest).filter_map(as_card).collect();
+        let mut as_cards: Vec<_> = literals_at_start(rest).filter_map(as_card).collect();
+        as_cards.extend(shortened(first).map(|short| Reading {
+            read: [&reading.read[..], &[short]].concat(),
+            consumed: reading.consumed + 1,
+            left: reading.left.clone(),
+        }));
         reading.read.push(first.clone());
         reading.consumed += 1;
         // The longest card is tried first.

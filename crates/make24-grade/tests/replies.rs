@@ -220,8 +220,11 @@ fn what_follows_the_thinking_is_read() {
 
 #[test]
 fn thinking_that_the_prompt_opened_must_end() {
-    let reason = |text| match marked().read(RawReply { text, starts_in_thinking: true }, &CARDS, 24)
-    {
+    let reason = |text| match marked().read(
+        RawReply { text, starts_in_thinking: true, is_cut_off: false },
+        &CARDS,
+        24,
+    ) {
         Reply::Answer(grade) => grade.reason.name(),
         Reply::NoSolution(_) => "no solution",
     };
@@ -295,7 +298,9 @@ fn a_list_of_guesses_gains_nothing() {
         "2*(3+4+5)=24; 2*3*4+5=29",
     ];
     expect(&marked(), &CARDS, "syntax", &right_first);
-    expect(&last(), &CARDS, "wrong_value", &right_first);
+    let [either, marked @ .., listed] = right_first;
+    expect(&last(), &CARDS, "wrong_value", &[either, listed]);
+    expect(&last(), &CARDS, "syntax", &marked);
     expect(&last(), &CARDS, "wrong_value", &["Answer: 2*(3+4+5)\nNo, it is 2*3*4+5"]);
     expect(&last(), &CARDS, "wrong_cards", &["Either 2*(3+4+5) or 2*12 = 24", "2*(3+4+5), 2*3*4"]);
     expect(

@@ -3,23 +3,39 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use make24::operations::grader::{self, Traced, Tracing};
+use make24::operations::grader::{self, Traced, Tracing, allowance};
 use make24::operations::user_files::{self, GradeColumns, Reading, game_of_file};
 use make24::operations::{Result, hand_style};
 use make24_census::{GivenGame, Limits};
+use make24_core::{Allowance, Cancel};
 use make24_tables::parse_target;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use rayon::prelude::*;
 
 use crate::keywords::Keywords;
-use crate::waiting::watched;
+use crate::waiting::{interruptibly, watched};
 use crate::{Watcher, raised};
 
 /// Fewer answers than this are graded faster than threads can be woken.
 const PARALLEL_ANSWERS: usize = 2_048;
-/// Ctrl-C is heard once in this many.
-const ANSWERS_AT_ONCE: usize = 16 * PARALLEL_ANSWERS;
+/// A search of this many operands takes some milliseconds at most.
+const BRIEF_OPERANDS: u64 = 20_000;
+
+/// The result of `grade`, during which Ctrl-C is heard. Nearly every answer is graded faster than a
+/// thread can start, so it is first tried here with little work allowed.
+fn one_answer<T: Send>(
+    py: Python<'_>,
+    grade: impl Fn(Allowance<'_>) -> Result<T> + Sync,
+    is_undecided: impl Fn(&T) -> bool,
+) -> PyResult<T> {
+    let brief =
+        py.detach(|| grade(Allowance { operands: BRIEF_OPERANDS, cancel: &Cancel::default() }));
+    match brief.map_err(raised)? {
+        graded if !is_undecided(&graded) => Ok(graded),
+        _ => interruptibly(py, |cancel| grade(allowance(cancel)))?.map_err(raised),
+    }
+}
 
 /// Judges answers under one game's rules.
 #[pyclass(frozen, module = "make24._native")]
@@ -44,24 +60,27 @@ struct Answer<'a> {
 }
 
 impl Grader {
-    fn judge(&self, answer: &Answer<'_>, tracing: Tracing) -> Result<Verdict> {
+    fn judge(
+        &self,
+        answer: &Answer<'_>,
+        tracing: Tracing,
+        allowance: Allowance<'_>,
+    ) -> Result<Traced> {
+        allowance.cancel.check()?;
         let style = hand_style(&self.game);
         let (cards, target) = match answer.target {
             _ if self.target_last => style.hand_and_target(answer.hand)?,
             Some(text) => (style.typed_hand(answer.hand)?, parse_target(text)?),
             None => (style.typed_hand(answer.hand)?, self.game.single_target()?),
         };
-        let Traced { verdict, extracted, detail, steps, warning, .. } =
-            self.grader.grade_or_warn(&cards, target, &answer.text, false, tracing);
-        let trace = tracing.detail.then_some((
-            extracted,
-            detail,
-            steps.bad_step,
-            steps.losing_step,
-            steps.left,
-        ));
-        Ok(((verdict.valid, verdict.reason, verdict.value), trace, warning))
+        Ok(self.grader.grade_or_warn(&cards, target, &answer.text, false, tracing, allowance))
     }
+}
+
+fn for_python(traced: Traced, tracing: Tracing) -> Verdict {
+    let Traced { verdict, extracted, detail, steps, warning, .. } = traced;
+    let trace = (extracted, detail, steps.bad_step, steps.losing_step, steps.left);
+    ((verdict.valid, verdict.reason, verdict.value), tracing.detail.then_some(trace), warning)
 }
 
 #[pymethods]
@@ -97,22 +116,23 @@ impl Grader {
                 text: text.to_string_lossy(),
             })
             .collect();
+        if let [answer] = &answers[..] {
+            let judge = |allowance: Allowance<'_>| self.judge(answer, tracing, allowance);
+            return Ok(vec![for_python(one_answer(py, judge, Traced::is_undecided)?, tracing)]);
+        }
         // A pool of its own: a shared one would hang in a forked data loader.
         let new_pool =
             || rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build().ok();
         let pool = (answers.len() >= PARALLEL_ANSWERS).then(new_pool).flatten();
-        let mut verdicts = Vec::with_capacity(answers.len());
-        for some in answers.chunks(ANSWERS_AT_ONCE) {
-            let graded: Result<Vec<_>> = py.detach(|| match &pool {
-                Some(pool) => pool.install(|| {
-                    some.par_iter().map(|answer| self.judge(answer, tracing)).collect()
-                }),
-                None => some.iter().map(|answer| self.judge(answer, tracing)).collect(),
-            });
-            verdicts.extend(graded.map_err(raised)?);
-            py.check_signals()?;
-        }
-        Ok(verdicts)
+        let graded = interruptibly(py, |cancel| -> Result<Vec<_>> {
+            let judge =
+                |answer| Ok(for_python(self.judge(answer, tracing, allowance(cancel))?, tracing));
+            match &pool {
+                Some(pool) => pool.install(|| answers.par_iter().map(judge).collect()),
+                None => answers.iter().map(judge).collect(),
+            }
+        });
+        graded?.map_err(raised)
     }
 }
 
@@ -148,7 +168,10 @@ impl Rewarder {
         reply: &Bound<'_, PyString>,
     ) -> PyResult<Option<(&'static str, Option<String>)>> {
         let reply = reply.to_string_lossy();
-        let traced = py.detach(|| self.0.grade(&cells, &reply)).map_err(raised)?;
+        let is_undecided =
+            |traced: &Option<Traced>| traced.as_ref().is_some_and(Traced::is_undecided);
+        let traced =
+            one_answer(py, |allowance| self.0.grade(&cells, &reply, allowance), is_undecided)?;
         Ok(traced.map(|traced| (traced.verdict.reason, traced.warning)))
     }
 }

@@ -1,6 +1,6 @@
 //! Runs long work off the interpreter's thread, which stays free for Ctrl-C and for progress.
 
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -77,15 +77,11 @@ pub fn watched<T: Send + 'static>(
         }
         result
     })?;
-    let mut has_ended = |wait| {
-        let ended = &mut ended;
-        py.detach(move || ended.recv_timeout(wait)) != Err(RecvTimeoutError::Timeout)
-    };
     loop {
-        let finished = has_ended(POLL);
+        let finished = has_ended(py, &mut ended, POLL);
         if let Err(exception) = py.check_signals().and_then(|()| mailbox.deliver(watcher)) {
             cancel.cancel();
-            has_ended(GRACE);
+            has_ended(py, &mut ended, GRACE);
             return Err(exception);
         }
         if finished {
@@ -95,4 +91,30 @@ pub fn watched<T: Send + 'static>(
                 .map_err(crate::raised);
         }
     }
+}
+
+/// Runs `work` on a thread of its own, so that Ctrl-C can cancel it. The work must stop soon after.
+pub fn interruptibly<T: Send>(
+    py: Python<'_>,
+    work: impl FnOnce(&Cancel) -> T + Send,
+) -> PyResult<T> {
+    let (cancel, (running, mut ended)) = (&Cancel::default(), channel::<()>());
+    std::thread::scope(|scope| {
+        let worker =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
+                let _dropped_at_the_end = running;
+                work(cancel)
+            })?;
+        let mut heard = Ok(());
+        while !has_ended(py, &mut ended, POLL) {
+            heard = heard.and_then(|()| py.check_signals()).inspect_err(|_| cancel.cancel());
+        }
+        let result = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        heard.map(|()| result)
+    })
+}
+
+/// Waits, without the GIL, for the sender of `ended` to be dropped.
+fn has_ended(py: Python<'_>, ended: &mut Receiver<()>, wait: Duration) -> bool {
+    py.detach(move || ended.recv_timeout(wait)) != Err(RecvTimeoutError::Timeout)
 }

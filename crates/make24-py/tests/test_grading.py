@@ -134,6 +134,59 @@ def test_a_row_of_another_task_gets_no_reward():
     assert reward.__name__ == "puzzles"
 
 
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"question": "3 8", "target": 24},
+        {"choices": [3, 8], "target": "B"},
+        {"ground_truth": [3, 8], "target": None},
+        {"numbers": [3, 8], "target": None},
+        {"puzzle": "a riddle", "target": 1, "goal": 2, "game": "--use some"},
+    ],
+)
+def test_another_tasks_columns_do_not_stand_in_for_a_null_hand(other):
+    columns = {name: [cell] for name, cell in other.items()}
+    for reward in (trl_reward, Reward(hand_column="nums")):
+        assert reward(completions=["3*8"], nums=[None], **columns) == [None]
+    assert trl_reward(completions=["3*8"], nums=[[3, 8]], puzzle=[None], cards=[None]) == [1.0]
+
+
+def test_verl_gets_the_accuracy_beside_a_partial_reward():
+    scores = [
+        compute_score("", text, "3 8", partial={"wrong_value": 0.1}) for text in ("3*8", "3+8")
+    ]
+    assert scores == [{"score": 1.0, "acc": 1.0}, {"score": 0.1, "acc": 0.0}]
+
+
+def test_a_parsed_message_with_empty_thinking_has_its_answer():
+    message = {"role": "assistant", "content": "3*8"}
+    assert make24.grade([3, 8], {**message, "reasoning_content": ""}, expect_thinking=True)
+    assert not make24.grade([3, 8], {**message, "reasoning_content": None}, expect_thinking=True)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "make24.grade(hand, 'no solution', target=target)",
+        "make24.grade(hand, ['no solution'] * 2, target=target)",
+        "make24.rewards.trl_reward(completions=['no solution'], nums=[hand], target=[target])",
+    ],
+)
+def test_ctrl_c_ends_the_deciding_of_no_solution(call):
+    program = f"""
+import signal, make24, make24.rewards
+hand, target = [97, 89, 83, 79, 73, 71, 67, 61, 59, 53], 987654321987
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_REAL, 0.05)
+while True:
+    {call}
+"""
+    ended = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=False
+    )
+    assert ended.stderr.splitlines()[-1] == "KeyboardInterrupt"
+
+
 def test_a_prompt_that_opens_the_thinking_makes_it_expected():
     prompts = ["Go. <think>\n", [{"role": "user", "content": "Go. <think>"}], "Go."]
     rows = {"prompts": prompts, "nums": [[3, 8]] * 3}

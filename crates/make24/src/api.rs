@@ -11,7 +11,7 @@ use make24_core::{Cancel, Fraction};
 use make24_tables::CardError;
 
 use crate::operations::census::{Order, Output, Written};
-use crate::operations::grader::{Finding, Grader, Tracing};
+use crate::operations::grader::{Finding, Grader, Tracing, allowance};
 use crate::operations::one_hand::reach::{self, Filter};
 use crate::operations::one_hand::solve::{self, Listing};
 use crate::operations::{self, Job, hand_style};
@@ -178,7 +178,13 @@ impl Game {
             let game = self.options.resolve()?.for_given_hands();
             let grader = Grader::within(&game, Finding::default(), self.limits()?);
             Ok(grader
-                .grade(&hand_of(cards, &game)?, target.into(), answer.into(), Tracing::default())?
+                .grade(
+                    &hand_of(cards, &game)?,
+                    target.into(),
+                    answer.into(),
+                    Tracing::default(),
+                    allowance(&Cancel::default()),
+                )?
                 .verdict)
         };
         Ok(graded()?)

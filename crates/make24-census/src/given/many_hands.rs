@@ -68,6 +68,11 @@ impl<'a> GivenHands<'a> {
         self.base_bytes + threads as f64 * (THREAD_BYTES + search_bytes / Tuning::SEARCHES)
     }
 
+    /// What the caller could hold besides, and still pass [`check`](Self::check).
+    pub fn spare_bytes(&self) -> usize {
+        (self.resources.memory as f64 - self.need(self.resources.workers(), 0.0)) as usize
+    }
+
     /// What is left of the budget.
     pub fn free_bytes(&self) -> usize {
         let threads = self.resources.workers() as f64 * THREAD_BYTES;
@@ -108,8 +113,9 @@ impl<'a> GivenHands<'a> {
         )
     }
 
-    /// A solver that shares no tables between hands, and so can stand beside a
-    /// [`puzzle_solver`](Self::puzzle_solver) in the same `share`.
+    /// A solver that shares no tables between hands. It can stand beside a
+    /// [`puzzle_solver`](Self::puzzle_solver) in the same `share`, and the work that a hand takes
+    /// does not depend on the hands before it.
     pub fn lone_solver(&self, wanted: Wanted, share: f64) -> Solver {
         let tuning = Tuning { shared_bytes: 0, ..self.tuning(share, 0) };
         Solver::new(self.rules, wanted, tuning, self.resources.cancel.clone())

@@ -78,7 +78,7 @@ impl Solver {
         let shrunk = (0..if shrinks { FOLDS } else { 0 })
             .map(|attempt| fold_by_differences(rules, cards, target, attempt));
         for terms in into_one.chain(shrunk).flatten() {
-            self.cancel.check()?;
+            quota.cancel.check()?;
             if let Some(tokens) = self.solve_folded(quota, terms, target)? {
                 return Ok(Some(Expression::new(tokens, rules)));
             }

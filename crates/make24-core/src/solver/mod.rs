@@ -34,6 +34,7 @@ pub use demand::SearchJob;
 pub use fold::is_folded;
 pub use position::{Move, Origin, Position};
 pub use precheck::may_make;
+pub use quota::Allowance;
 pub use reach::{Reach, Reached, WhichValues};
 pub use tunings::SearchDemand;
 
@@ -164,7 +165,12 @@ impl Solver {
     }
 
     fn quota(&self) -> Quota<'_> {
-        Quota::new(self.tuning.search_bytes, &self.cancel)
+        Quota::new(self.tuning.search_bytes, self.unlimited())
+    }
+
+    /// The allowance of a call that only the solver's own switch stops.
+    pub fn unlimited(&self) -> Allowance<'_> {
+        Allowance { operands: u64::MAX, cancel: &self.cancel }
     }
 
     /// Small sets of sub-hands are kept, within an eighth of what the shared tables may take.
@@ -194,7 +200,21 @@ impl Solver {
     ///
     /// If the search is stopped.
     pub fn solve(&self, cards: &[impl Card], targets: &[impl Rational]) -> Result<Vec<Outcome>> {
-        self.solve_fractions(&fractions(cards), &[], &fractions(targets))
+        self.solve_fractions(&fractions(cards), &[], &fractions(targets), self.unlimited())
+    }
+
+    /// As [`solve`](Self::solve), for one target and with a limit on the work.
+    ///
+    /// # Errors
+    ///
+    /// If the search is stopped.
+    pub fn decide(
+        &self,
+        cards: &[Fraction],
+        target: Fraction,
+        allowance: Allowance<'_>,
+    ) -> Result<Outcome> {
+        Ok(self.solve_fractions(cards, &[], &[target], allowance)?.remove(0))
     }
 
     /// The outcome of the numbers that are left, or `None` if they are too large to decide.
@@ -202,7 +222,12 @@ impl Solver {
     /// # Errors
     ///
     /// If the search is cancelled.
-    pub fn finish(&self, position: &Position, target: Fraction) -> Result<Option<Outcome>> {
+    pub fn finish(
+        &self,
+        position: &Position,
+        target: Fraction,
+        allowance: Allowance<'_>,
+    ) -> Result<Option<Outcome>> {
         let Some(cards) = position.cards() else {
             // One number that no step can change is too large to be the target.
             return Ok(
@@ -215,7 +240,7 @@ impl Solver {
         if check_size(&self.rules, self.wanted, cards.len()).is_err() {
             return Ok(None);
         }
-        match self.solve_fractions(&cards, &position.origins(), &[target]) {
+        match self.solve_fractions(&cards, &position.origins(), &[target], allowance) {
             Ok(mut outcomes) => Ok(outcomes.pop()),
             Err(crate::Error::Cancelled) => Err(crate::Error::Cancelled),
             Err(_) => Ok(None),
@@ -228,8 +253,10 @@ impl Solver {
         cards: &[Fraction],
         origins: &[Origin],
         targets: &[Fraction],
+        allowance: Allowance<'_>,
     ) -> Result<Vec<Outcome>> {
-        self.solve_within(&self.quota(), cards, origins, targets).map_err(|error| match error {
+        let quota = Quota::new(self.tuning.search_bytes, allowance);
+        self.solve_within(&quota, cards, origins, targets).map_err(|error| match error {
             // It may have been a folded hand that outgrew the quota.
             crate::Error::Outgrew(_) => crate::Error::Outgrew(hand_text(cards)),
             other => other,
@@ -275,7 +302,7 @@ impl Solver {
 
         let builder = OutcomeBuilder::new(cards, wanted);
         let solve_one = |(at, &target): (usize, &Fraction)| {
-            self.cancel.check()?;
+            quota.cancel.check()?;
             searches.iter().filter_map(OnceCell::get).flatten().for_each(Search::forget_if_large);
             let value = N::given(target);
             let plain = || search(rules.needs_negatives(target));

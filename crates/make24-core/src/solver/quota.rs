@@ -1,22 +1,53 @@
-//! The memory that the searches of one hand may hold between them.
+//! The memory and the work that the searches of one hand may use between them.
 
 use std::cell::Cell;
 
-use crate::Cancel;
+use crate::{Cancel, Error, Result};
 
-/// The memory that one search may hold. Once that is spent, or the work is cancelled, the quota
+/// How long one call of a solver may go on.
+#[derive(Clone, Copy, Debug)]
+pub struct Allowance<'c> {
+    /// How many values it may try as an operand. Unlike a time, this is the same on every machine.
+    pub operands: u64,
+    /// Stops it sooner.
+    pub cancel: &'c Cancel,
+}
+
+/// The memory and the work that one search may use. Once either is spent, or the work is cancelled, the quota
 /// stays stopped. Searches then unwind with meaningless results, which
 /// [`Search::checked`](super::search::Search::checked) turns into an error.
 pub(super) struct Quota<'c> {
     limit: usize,
     held: Cell<usize>,
+    /// The operands that may still be tried. It is `None` once more were asked for.
+    operands: Cell<Option<u64>>,
     stopped: Cell<bool>,
-    cancel: &'c Cancel,
+    pub cancel: &'c Cancel,
 }
 
 impl<'c> Quota<'c> {
-    pub fn new(limit: usize, cancel: &'c Cancel) -> Self {
-        Self { limit, held: Cell::new(0), stopped: Cell::new(false), cancel }
+    pub fn new(limit: usize, Allowance { operands, cancel }: Allowance<'c>) -> Self {
+        let operands = Cell::new(Some(operands));
+        Self { limit, held: Cell::new(0), operands, stopped: Cell::new(false), cancel }
+    }
+
+    /// Counts some operands as tried, and says whether to go on.
+    #[inline]
+    pub fn spend(&self, operands: usize) -> bool {
+        self.operands.set(self.operands.get().and_then(|left| left.checked_sub(operands as u64)));
+        if self.operands.get().is_none() {
+            self.stopped.set(true);
+        }
+        self.has_room(0)
+    }
+
+    /// Why the quota is stopped, if it is. `hand` gives the text of the hand that was searched.
+    pub fn check(&self, hand: impl FnOnce() -> String) -> Result<()> {
+        if !self.is_stopped() {
+            return Ok(());
+        }
+        self.cancel.check()?;
+        Err(if self.operands.get().is_none() { Error::Overworked } else { Error::Outgrew(hand()) })
     }
 
     pub fn limit(&self) -> usize {

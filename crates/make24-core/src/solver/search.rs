@@ -89,10 +89,9 @@ impl<'s, N: Memoised> Search<'s, N> {
             return Err(Error::TooManySubHands(hand_text(cards)));
         }
         let structures = quota.account();
-        if !structures.hold(SubHands::bytes(parts, 0)) {
-            solver.cancel.check()?;
-            return Err(Error::Outgrew(hand_text(cards)));
-        }
+        structures.hold(SubHands::bytes(parts, 0));
+        quota.spend(parts);
+        quota.check(|| hand_text(cards))?;
         let negatives = match signed {
             _ if cards.iter().any(|card| *card.numer() < 0) => Negatives::Scored,
             true if rules.negatives_avoidable() => Negatives::Counted,
@@ -186,11 +185,7 @@ impl<'s, N: Memoised> Search<'s, N> {
 
     /// `result`, unless the search was cut short on the way to it.
     pub fn checked<T>(&self, result: T) -> Result<T> {
-        if !self.quota.is_stopped() {
-            return Ok(result);
-        }
-        self.solver.cancel.check()?;
-        Err(Error::Outgrew(hand_text(&self.hand)))
+        self.quota.check(|| hand_text(&self.hand)).map(|()| result)
     }
 
     /// Whether a step may give `result`, and this search keeps such values.
@@ -275,7 +270,7 @@ impl<'s, N: Memoised> Search<'s, N> {
             let bare = values.iter().filter(|_| depth == 0);
             let operands = bare.chain(layer.iter().map(|(value, tally)| (value, tally)));
             let mut next = Vec::new();
-            for (operand, tally) in operands.take_while(|_| self.quota.has_room(0)) {
+            for (operand, tally) in operands.take_while(|_| self.quota.spend(1)) {
                 for op in self.rules.ops.unary {
                     if let Some(result) = self.rules.unary(op, operand) {
                         growing.hold(GROWING * size_of::<(N, Tally)>());
@@ -307,7 +302,7 @@ impl<'s, N: Memoised> Search<'s, N> {
         wanted: impl Fn(&N) -> bool,
         mut emit: impl FnMut(N, Tally) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let go_on = || if self.quota.has_room(0) { Continue(()) } else { Break(()) };
+        let go_on = |operands| if self.quota.spend(operands) { Continue(()) } else { Break(()) };
         let cards = self.cards(part);
         if let [card] = cards[..]
             && wanted(&N::given(card))
@@ -322,7 +317,7 @@ impl<'s, N: Memoised> Search<'s, N> {
                 {
                     emit(value, Tally::step(Key::numeral(&numeral)))?;
                 }
-                go_on()
+                go_on(1)
             })?;
         }
         for &(small, large) in self.splits(part) {
@@ -331,7 +326,7 @@ impl<'s, N: Memoised> Search<'s, N> {
                 let others = &self.table(large).values;
                 for (at, (y, y_tally)) in others.iter().enumerate() {
                     if at.is_multiple_of(CHECK_EVERY) {
-                        go_on()?;
+                        go_on(CHECK_EVERY.min(others.len() - at))?;
                     }
                     // A macro, so that each step is compiled with its operator known.
                     macro_rules! try_step {

@@ -158,6 +158,9 @@ impl<N: Memoised> Search<'_, N> {
         let x_table = self.table(small);
         let y_table = self.table_of(y_node);
         self.work.set(self.work.get().wrapping_add(x_table.values.len() as u64));
+        if !self.quota.spend(x_table.values.len()) {
+            return Continue(());
+        }
         for (at, x) in x_table.values.keys().enumerate() {
             let known = Known { x, x_node, x_sides, x_entry: (x_table, at), y_node, y_table };
             if x.is_zero() || value.is_zero() {

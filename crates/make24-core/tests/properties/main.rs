@@ -4,5 +4,6 @@
 mod cases;
 mod dealing;
 mod distinctness;
+mod grading;
 mod one_hand;
 mod whole_decks;

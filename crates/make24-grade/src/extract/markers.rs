@@ -1,109 +1,129 @@
 //! The markers that point to an answer, and the text that each points to.
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::wording::{self, pattern};
+use crate::{pattern, wording};
 
-/// How many markers of a kind are tried, from the last. It keeps the time linear.
+/// How many markers of a rank are tried, from the last. It keeps the time linear.
 const MAX_MARKERS: usize = 16;
 
-static ANSWER: LazyLock<Regex> = pattern!(
-    r"\\(?:boxed|fbox)\s*\{|(?m:^####[ \t]+)",
-    r"|(?i-u:<(?:final_answer|solution|final)>|\[(?:final )?answer\]|<\|begin_of_(?:box|solution)\|>)",
-    r#"|(?i-u:answer)(?:["'*_}]*[ \t]*[:：=]|[*_]*[ \t\r]*\n|[*_]*(?i-u: (?:is|would be|will be)\b))"#,
+static OF_THE_ANSWER: LazyLock<Regex> = pattern!(
+    r"\\(?:boxed|fbox)\s*\{|(?m:^####[ \t]+)|\[\[",
+    r"|(?i-u:<(?:answer|final_answer|solution|final)>|\[(?:final )?answer\]|<\|begin_of_(?:box|solution)\|>)",
+    r#"|(?i-u:answer)(?:["'*_}]*[ \t]*[:：=]|[*_]*[ \t\r]*\n|[*_]*(?i-u: (?:is|would be|will be)\b)"#,
+    // "The answer to this puzzle is", and "the answer, as asked, is:".
+    r"|[*_]*(?i-u: (?:to|for|in)(?: [a-z]+){1,5}? is\b|(?:,? [a-z]+){1,8}?,? is[*_]*:))",
     r"|答案(?:[*_]*[ \t]*[:：=\n]|是|为|為)?|答[:：]",
 );
-/// These markers name the answer only if none above does, since they also head the working.
-static OTHER: LazyLock<Regex> = pattern!(
+static OF_THE_WORKING: LazyLock<Regex> = pattern!(
     r"(?i-u:expression|equation|formula|solution|output|result)",
     r#"(?:["'*_}]*[ \t]*[:：]|[*_]*(?i-u: is\b))|(?i-u:["']steps["']\s*:)"#,
     r"|(?:表达式|表達式|算式|解法)(?:[*_]*[ \t]*[:：]|是|为|為)|(?m:^解[:：])",
 );
+static ELEMENT_END: LazyLock<Regex> =
+    pattern!(r"(?i-u:</(?:answer|final_answer|solution|final)>|<\|end_of_(?:box|solution)\|>)");
 
-/// What the last `<answer>` element holds, closed or not.
-pub(super) fn tagged(text: &str) -> Option<&str> {
-    let last = |text: &str, tag: &str| {
-        memchr::memrchr_iter(b'<', text.as_bytes()).find(|&at| is_tag_at(text, at, tag))
-    };
-    let close = last(text, "</answer>").unwrap_or(text.len());
-    let open = last(&text[..close], "<answer>")? + "<answer>".len();
-    Some(&text[open..close])
-}
-
-/// Whether `tag`, in any letter case, stands at the offset `at`.
-pub(super) fn is_tag_at(text: &str, at: usize, tag: &str) -> bool {
-    let there = text.as_bytes().get(at..at + tag.len());
-    there.is_some_and(|there| there.eq_ignore_ascii_case(tag.as_bytes()))
+/// How far a marker is trusted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Rank {
+    /// Whatever it holds is the answer.
+    Firm,
+    /// It is also an everyday phrase, so it counts only if it leads to an answer.
+    Phrase,
+    /// It also heads the working, so it counts only if no marker of a higher rank does.
+    Working,
 }
 
 /// What a marker points to.
-pub(super) struct Marked<'t> {
-    pub text: Cow<'t, str>,
-    pub reach: Reach,
-    /// Where the marker stands in the reply.
-    pub place: Range<usize>,
-    /// The marker is not also an everyday phrase, so whatever it holds is the answer.
-    pub is_firm: bool,
-    /// The marker is a box, which may stand inside a longer formula.
-    pub is_box: bool,
-    /// The marker is a box after `=`, so a number in it ends the formula before.
-    pub is_result: bool,
+pub(super) enum Holds<'t> {
+    /// The text between two delimiters, which may stand inside a larger formula.
+    Framed(Range<usize>),
+    /// The value of a JSON key, decoded.
+    Value(Cow<'t, str>),
+    /// What follows the marker, as far as the answer goes.
+    Following,
 }
 
-/// How much of the text is the answer.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reach {
-    All,
-    /// The text runs to the end of the reply, and the answer is what it starts with.
-    Start,
+pub(super) struct Marker<'t> {
+    /// Where the marker stands in the reply, with its text if it encloses any.
+    pub place: Range<usize>,
+    pub holds: Holds<'t>,
+    pub rank: Rank,
+    /// No other marker is tried, even if this one holds only the target.
+    pub is_final: bool,
 }
 
 /// The markers in `reply`, in the order in which they count.
-pub(super) fn markers(reply: &str) -> impl Iterator<Item = Marked<'_>> {
-    [(&ANSWER, true), (&OTHER, false)].into_iter().flat_map(move |(pattern, names_answer)| {
-        let found: Vec<_> = pattern.find_iter(reply).collect();
-        found.into_iter().rev().take(MAX_MARKERS).filter_map(move |found| {
-            let (before, marker, rest) =
-                (&reply[..found.start()], found.as_str(), &reply[found.end()..]);
-            let enclosed = enclosed(marker, rest);
-            if enclosed.is_none()
-                && (is_heading(marker, rest) || wording::is_comment(before, marker, rest))
-            {
-                return None;
-            }
-            let is_markup = |c: char| c.is_whitespace() || r"$*&\(".contains(c);
-            let is_box = marker.starts_with('\\');
-            Some(Marked {
-                is_firm: names_answer && (enclosed.is_some() || marker.ends_with([':', '：'])),
-                reach: if enclosed.is_some() { Reach::All } else { Reach::Start },
-                text: enclosed.unwrap_or(rest.into()),
-                place: found.range(),
-                is_box,
-                is_result: is_box && before.trim_end_matches(is_markup).ends_with(['=', '＝']),
-            })
-        })
-    })
+pub(super) fn markers(reply: &str) -> impl Iterator<Item = Marker<'_>> {
+    let of_pattern = move |(pattern, rank): (&LazyLock<Regex>, Rank)| {
+        let mut last = VecDeque::new();
+        for found in pattern.find_iter(reply) {
+            last.truncate(MAX_MARKERS - 1);
+            last.push_front(found.range());
+        }
+        last.into_iter().filter_map(move |place| marker_at(reply, place, rank))
+    };
+    let ranks = [(&OF_THE_ANSWER, Rank::Firm), (&OF_THE_WORKING, Rank::Working)];
+    answer_element(reply).into_iter().chain(ranks.into_iter().flat_map(of_pattern))
+}
+
+/// The last `<answer>` element that is closed. It comes before every other marker.
+fn answer_element(reply: &str) -> Option<Marker<'_>> {
+    const TAGS: [&str; 2] = ["<answer>", "</answer>"];
+    let last = |text: &str, tag: &str| {
+        let is_there = |&at: &usize| {
+            text.get(at..at + tag.len()).is_some_and(|there| there.eq_ignore_ascii_case(tag))
+        };
+        memchr::memrchr_iter(b'<', text.as_bytes()).find(is_there)
+    };
+    let close = last(reply, TAGS[1])?;
+    let open = last(&reply[..close], TAGS[0])?;
+    let holds = Holds::Framed(open + TAGS[0].len()..close);
+    Some(Marker { place: open..close + TAGS[1].len(), holds, rank: Rank::Firm, is_final: true })
+}
+
+/// The marker whose words stand at `place`, unless they are not meant as one.
+fn marker_at(reply: &str, place: Range<usize>, rank: Rank) -> Option<Marker<'_>> {
+    let (before, words, rest) = (&reply[..place.start], &reply[place.clone()], &reply[place.end..]);
+    // A frame that never closes ends with the reply, as it does after a stop sequence.
+    let framed = |close: Option<Range<usize>>, rank| {
+        let close = close.unwrap_or(rest.len()..rest.len());
+        let holds = Holds::Framed(place.end..place.end + close.start);
+        Some(Marker { place: place.start..place.end + close.end, holds, rank, is_final: false })
+    };
+    if words.starts_with('\\') {
+        return framed(closing(rest, '{', '}').map(|at| at..at + 1), rank);
+    }
+    if words.starts_with('<') {
+        return framed(ELEMENT_END.find(rest).map(|tag| tag.range()), rank);
+    }
+    if words == "[[" {
+        // `[[1+2]*[3+5]]` is a formula. `[[3, 8]]` and the value of a JSON key are data.
+        let close = closing(rest, '[', ']').filter(|&at| rest[at..].starts_with("]]"))?;
+        let is_list = |text: &str| text.contains(", ") && !text.contains(['+', '-', '*', '/', '=']);
+        let key = before.trim_end().strip_suffix(':');
+        let is_data = key.is_some_and(|key| key.ends_with(['"', '\''])) || is_list(&rest[..close]);
+        return framed(Some(close..close + 2), Rank::Phrase).filter(|_| !is_data);
+    }
+    if let Some((value, after)) = words.contains(['"', '\'']).then(|| json_value(rest)).flatten() {
+        let place = place.start..reply.len() - after.len();
+        return Some(Marker { place, holds: Holds::Value(value), rank, is_final: false });
+    }
+    let is_label = words.ends_with([':', '：']) && !words.contains(" is");
+    let rank = if rank == Rank::Firm && !is_label { Rank::Phrase } else { rank };
+    let is_marker = !is_heading(words, rest) && !wording::is_comment(before, words, rest);
+    is_marker.then_some(Marker { place, holds: Holds::Following, rank, is_final: false })
 }
 
 /// Whether `####` is Markdown's heading, as in `#### Check:`, and not the marker of an answer.
 fn is_heading(marker: &str, rest: &str) -> bool {
     let ends_in_colon = |line: &str| line.trim_end_matches([' ', '*']).ends_with([':', '：']);
     marker.starts_with('#') && rest.lines().next().is_some_and(ends_in_colon)
-}
-
-/// The start of `rest`, if `marker` is of a kind that says where its text ends.
-fn enclosed<'t>(marker: &str, rest: &'t str) -> Option<Cow<'t, str>> {
-    let up_to = |end: Option<usize>| Some(rest[..end.unwrap_or(rest.len())].into());
-    match marker.as_bytes()[0] {
-        b'\\' => up_to(closing(rest, '{', '}')),
-        b'<' => up_to(rest.find("</").into_iter().chain(rest.find("<|end")).min()),
-        _ if marker.contains(['"', '\'']) => json_value(rest.trim_start()),
-        _ => None,
-    }
 }
 
 /// Where the bracket that was opened just before `text` closes.
@@ -115,22 +135,33 @@ fn closing(text: &str, open: char, close: char) -> Option<usize> {
     })
 }
 
-/// The string, list or number at the start of `text`, which is JSON or a Python literal.
-fn json_value(text: &str) -> Option<Cow<'_, str>> {
+/// The string, list or number at the start of `text`, which is JSON or a Python literal, and the
+/// text after it. The member must end there.
+fn json_value(text: &str) -> Option<(Cow<'_, str>, &str)> {
+    let text = text.trim_start();
     let quote = text.chars().next()?;
     let inside = text.get(1..)?;
-    match quote {
-        '[' => Some(inside[..closing(inside, '[', ']')?].into()),
+    let (value, after) = match quote {
+        '[' => {
+            let (items, after) = inside.split_at(closing(inside, '[', ']')?);
+            (items.into(), &after[1..])
+        }
         '"' | '\'' => {
-            let raw = &inside[..inside.find(quote)?];
+            let (raw, after) = inside.split_once(quote)?;
             // A model writes `\times` and `\frac` unescaped, which JSON reads as control codes.
             let decoded = serde_json::from_str::<String>(&format!("\"{raw}\"")).ok();
-            Some(
-                decoded
-                    .filter(|text| !text.contains(['\t', '\x0c', '\x08', '\r']))
-                    .map_or(raw.into(), Cow::Owned),
-            )
+            let decoded = decoded.filter(|text| !text.contains(['\t', '\x0c', '\x08', '\r']));
+            (decoded.map_or(raw.into(), Cow::Owned), after)
         }
-        _ => Some(text[..text.find([',', '}', '\n'])?].into()),
-    }
+        _ => {
+            let (value, after) = text.split_at(text.find([',', '}', '\n'])?);
+            (value.into(), after)
+        }
+    };
+    let next = after.trim_start();
+    let next_key = next.strip_prefix(',').map(str::trim_start);
+    let ends = next.is_empty()
+        || next.starts_with('}')
+        || next_key.is_some_and(|key| key.is_empty() || key.starts_with(['"', '\'', '}']));
+    ends.then_some((value, after))
 }

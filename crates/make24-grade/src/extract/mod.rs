@@ -3,24 +3,22 @@
 //! The choice depends on markers, places and the cards that a formula uses. It never depends on
 //! whether a formula is right, or a reply could give two answers and have the better one judged.
 
+mod answer;
 mod last;
 mod markers;
 mod offer;
 mod think;
 
-use make24_check::Reason;
+use make24_check::{Reason, exactly};
 use regex::{Regex, RegexBuilder};
 
-use self::markers::{Marked, Reach};
-use self::offer::{Offer, offer_in, undecorated};
+use self::markers::Rank;
+use self::offer::Offer;
+use self::think::Markup;
 pub use self::think::opens_thinking;
-use self::think::{Markup, Visible, without_closing_tokens};
-use crate::grade::Grade;
-use crate::wording::{self, with_plain_spaces};
-use crate::{Question, RawReply, Reply, equation, scan};
-
-/// The longest reply, in bytes, that can say "no solution" with no marker.
-const MAX_BARE_CLAIM: usize = 300;
+use crate::grade::{Grade, is_misread};
+use crate::grammar::without_closing_tokens;
+use crate::{Question, RawReply, Reply, wording};
 
 /// How the answer is found in a reply.
 #[derive(Clone, Debug, Default)]
@@ -49,14 +47,22 @@ pub fn user_pattern(text: &str) -> Result<Regex, String> {
 
 impl Extract {
     pub(crate) fn read(&self, reply: RawReply<'_>, question: Question<'_>) -> Reply {
+        if reply.is_cut_off {
+            return no_answer("the reply was cut off before its end");
+        }
         let markup = if matches!(self, Self::Pattern(_)) { Markup::Kept } else { Markup::Dropped };
-        let visible = think::visible(reply, markup);
+        let spaced = match markup {
+            Markup::Kept => reply.text.into(),
+            Markup::Dropped => wording::with_plain_spaces(reply.text),
+        };
+        let visible = think::visible(RawReply { text: &spaced, ..reply }, markup);
         if visible.is_cut_short && visible.text.trim().is_empty() {
             return no_answer("the reply ends inside its thinking");
         }
+        let text = without_closing_tokens(&visible.text);
         match self {
-            Self::Marked => read_marked(&visible, question),
-            Self::Last => with_tidied(&visible.text, |text| read_last(text, question)),
+            Self::Marked => read_marked(text, visible.after_thinking, question),
+            Self::Last => read_last(text, question),
             Self::Pattern(pattern) => read_match(pattern, &visible.text, question),
         }
     }
@@ -66,131 +72,91 @@ fn no_answer(because: &'static str) -> Reply {
     Reply::Answer(Grade::unread(Reason::NoAnswer, "").because(because))
 }
 
-/// Reads `text` with plain spaces, each formula on one line, and no closing token.
-fn with_tidied<T>(text: &str, read: impl FnOnce(&str) -> T) -> T {
-    read(&scan::unwrapped(&with_plain_spaces(without_closing_tokens(text))))
+/// What the marker that counts offers.
+struct Marked {
+    offer: Offer,
+    rank: Rank,
+    /// The offset at which the offer ends.
+    end: usize,
 }
 
-/// The verdict on a text that is one formula and nothing else.
-fn lone_formula(text: &str, question: Question<'_>) -> Option<Reply> {
-    let plain = undecorated(without_closing_tokens(text));
-    // A box parses too, but two boxes would be read as their product.
-    let is_lone = offer::reads_one_way(plain) && !plain.contains("box");
-    is_lone.then(|| equation::grade(plain, question)).filter(Grade::was_parsed).map(Reply::Answer)
-}
-
-fn read_marked(visible: &Visible<'_>, question: Question<'_>) -> Reply {
-    let text = visible.text.as_ref();
-    let tagged = markers::tagged(text);
-    if let Some(reply) = lone_formula(tagged.unwrap_or(text), question) {
-        return reply;
-    }
-    let marked = with_tidied(tagged.unwrap_or(text), |text| marked_offer(text, question));
-    let after_thinking = visible.after_thinking.map(|start| &text[start..]);
-    let offer = match (marked, tagged.or(after_thinking)) {
-        (Some((offer, _)), _) => offer,
-        (None, Some(enclosed)) => {
-            with_tidied(enclosed, |text| offer_in(text, Reach::All, question))
+fn marked(text: &str, question: Question<'_>) -> Option<Marked> {
+    let mut target_alone = None;
+    for marker in markers::markers(text) {
+        let (offer, end) = offer::of_marker(text, &marker, question);
+        let marked = Marked { offer, rank: marker.rank, end };
+        match &marked.offer {
+            _ if marker.is_final => return Some(marked),
+            // `\boxed{24}` often follows the marker of the formula itself.
+            Offer::Number(grade) if grade.value == Some(exactly(question.target)) => {
+                target_alone = target_alone.or(Some(marked));
+            }
+            Offer::Number(_) if marker.rank == Rank::Working => {}
+            Offer::Nothing(_) if marker.rank != Rank::Firm => {}
+            _ => return Some(marked),
         }
-        (None, None) => with_tidied(text, |text| unmarked_offer(text, question)),
+    }
+    target_alone
+}
+
+fn read_marked(text: &str, after_thinking: Option<usize>, question: Question<'_>) -> Reply {
+    let offer = match (marked(text, question), after_thinking) {
+        (Some(marked), _) => marked.offer,
+        (None, Some(start)) => offer::in_prose(text.get(start..).unwrap_or_default(), question),
+        (None, None) => offer::enclosed(text, 0..text.len(), false, question),
     };
     offer.into_reply()
 }
 
-/// What the marker that counts offers, and where that marker ends.
-fn marked_offer(text: &str, question: Question<'_>) -> Option<(Offer, usize)> {
-    let mut number = None;
-    for marked in markers::markers(text) {
-        match offer_in(&marked.text, marked.reach, question) {
-            // `\boxed{24}` often follows the marker of the formula itself.
-            offer @ Offer::Number(_) => number = number.or(Some((offer, marked))),
-            Offer::Nothing(_) if !marked.is_firm || marked.text.contains(char::is_numeric) => {}
-            offer => {
-                let overruled = overruled_box(&marked, text, question);
-                return Some((overruled.map_or(offer, Offer::from), marked.place.end));
-            }
-        }
-    }
-    let (offer, marked) = number?;
-    let up_to_the_result =
-        || last::last_in(&text[..marked.place.end + marked.text.len()], question);
-    let worked_out = marked.is_result.then(up_to_the_result).flatten();
-    Some((worked_out.map_or(offer, Offer::Reply), marked.place.end))
-}
-
-/// The verdict on a box that the rest of its line takes back or goes on with, as in `\boxed{…} + 5`.
-fn overruled_box(marked: &Marked<'_>, text: &str, question: Question<'_>) -> Option<Grade> {
-    if !marked.is_box {
-        return None;
-    }
-    let rest = text[marked.place.end + marked.text.len()..].strip_prefix('}')?;
-    let (before, after) = (&text[..marked.place.start], rest.lines().next().unwrap_or_default());
-    if wording::rejects(before, after, question.target) {
-        return Some(offer::rejected(&marked.text));
-    }
-    let is_altered = wording::alters(before, after) || wording::has_operator_beside(before, after);
-    is_altered.then(|| offer::altered(&marked.text))
-}
-
-/// With no marker, a reply must be a formula, steps or a short claim of no solution, and no more.
-fn unmarked_offer(text: &str, question: Question<'_>) -> Offer {
-    let formulas = scan::formulas(text, question);
-    if formulas.is_empty()
-        && text.len() <= MAX_BARE_CLAIM
-        && let Some(claim) = wording::claims_of_no_solution(text, question.target).next()
-    {
-        return Offer::Reply(Reply::NoSolution(text[claim].to_owned()));
-    }
-    let starts = [0].into_iter().chain(formulas.iter().map(|formula| formula.place.end));
-    let ends = formulas.iter().map(|formula| formula.place.start).chain([text.len()]);
-    let only_steps = formulas.first().is_some_and(|first| first.is_step())
-        && starts.zip(ends).all(|(start, end)| wording::is_furniture(&text[start..end]));
-    if only_steps {
-        return offer::among(&formulas, text, question);
-    }
-    Offer::Nothing(equation::grade(undecorated(text), question))
-}
-
 fn read_last(text: &str, question: Question<'_>) -> Reply {
-    if let Some(reply) = lone_formula(text, question) {
-        return reply;
-    }
-    let marked = match markers::tagged(text) {
-        Some(tagged) => {
-            let end = tagged.as_ptr().addr() - text.as_ptr().addr() + tagged.len();
-            let inner = marked_offer(tagged, question).map(|(offer, _)| offer);
-            Some((inner.unwrap_or_else(|| offer_in(tagged, Reach::All, question)), end))
+    let last_or = |fallback| last::last_in(text, 0, question).unwrap_or(fallback);
+    let Some(Marked { offer, rank, end }) = marked(text, question) else {
+        // A number alone is no formula to search for, though it is the answer to a hand of one card.
+        let alone = || match offer::enclosed(text, 0..text.len(), false, question) {
+            Offer::Reply(Reply::Answer(grade)) | Offer::Number(grade) if grade.was_parsed() => {
+                Reply::Answer(grade)
+            }
+            _ => no_answer("the reply has no formula"),
+        };
+        return last::last_in(text, 0, question).unwrap_or_else(alone);
+    };
+    let is_unread = |grade: &Grade| grade.reason == Reason::Syntax || is_misread(grade.reason);
+    match offer {
+        Offer::Nothing(_) => last_or(no_answer("the reply has no formula")),
+        Offer::Number(grade) if grade.value == Some(exactly(question.target)) => {
+            last_or(Reply::Answer(grade))
         }
-        None => marked_offer(text, question),
-    };
-    let fallback = match marked {
-        Some((Offer::Reply(reply), end)) => return unless_replaced(reply, &text[end..], question),
-        Some((Offer::Number(grade) | Offer::Rivals(grade), _)) => Reply::Answer(grade),
-        _ => no_answer("the reply has no formula"),
-    };
-    last::last_in(text, question).unwrap_or(fallback)
+        Offer::Reply(Reply::Answer(grade)) if rank == Rank::Working && is_unread(&grade) => {
+            last_or(Reply::Answer(grade))
+        }
+        offer => unless_replaced(offer.into_reply(), text, end, question),
+    }
 }
 
-/// The marked `reply`, unless the text from its marker on gives another or takes it back.
-fn unless_replaced(reply: Reply, from_marker: &str, question: Question<'_>) -> Reply {
-    let answer = match &reply {
-        Reply::Answer(grade) => grade.extracted.as_str(),
-        Reply::NoSolution(_) => "",
-    };
-    let rest = from_marker.split_once(answer).map_or(from_marker, |(_, after)| after);
-    if last::has_another(rest, answer, question) {
-        return last::last_in(rest, question).unwrap_or(reply);
-    }
-    if answer.is_empty() {
+/// The marked `reply`, unless the text from its `end` on gives another or takes it back.
+fn unless_replaced(reply: Reply, text: &str, end: usize, question: Question<'_>) -> Reply {
+    if text[end..].trim().is_empty() {
         return reply;
     }
-    if let Some(claim) = wording::flat_claim_of_no_solution(rest, question.target) {
-        return Reply::NoSolution(rest[claim].to_owned());
+    let grade = match &reply {
+        Reply::Answer(grade) => Some(grade),
+        Reply::NoSolution(_) => None,
+    };
+    if last::has_another(
+        text,
+        end,
+        grade.and_then(|grade| grade.whole(question)).as_ref(),
+        question,
+    ) {
+        return last::last_in(text, end, question).unwrap_or(reply);
     }
-    if wording::rejects("", rest, question.target) {
-        Reply::Answer(offer::rejected(answer))
-    } else {
-        reply
+    let Some(grade) = grade else { return reply };
+    if let Some(claim) = last::claim_from(text, end, question) {
+        return claim;
+    }
+    match wording::rejects("", &text[end..], question.target) {
+        true => Reply::Answer(answer::rejected(&grade.extracted)),
+        false => reply,
     }
 }
 
@@ -199,5 +165,6 @@ fn read_match(pattern: &Regex, text: &str, question: Question<'_>) -> Reply {
         return no_answer("the pattern does not match");
     };
     let matched = groups.iter().skip(1).flatten().next().map_or(&groups[0], |group| group.as_str());
-    with_tidied(matched, |text| offer_in(text, Reach::All, question)).into_reply()
+    offer::in_prose(without_closing_tokens(&wording::with_plain_spaces(matched)), question)
+        .into_reply()
 }

@@ -1,32 +1,27 @@
-//! Reads the answer that a marker points to. Of two rival formulas, neither is chosen.
+//! Reads what a marker points to, all of it or none.
 
 use std::ops::Range;
+use std::rc::Rc;
 
-use make24_check::Reason;
+use make24_check::{Reason, exactly};
 
-use super::markers::Reach;
-use crate::equation::{self, Equation};
-use crate::grade::Grade;
-use crate::scan::{self, Formula};
-use crate::steps::{self, flow};
-use crate::{Question, Reply, wording};
+use super::answer::{self, Guarded, line_end, line_start};
+use super::last;
+use super::markers::{Holds, Marker, Rank};
+use crate::grade::{Grade, is_misread};
+use crate::grammar::{Backwards, Item, Passage, Role};
+use crate::steps::flow;
+use crate::{Question, Reply, no_solution, wording};
 
-/// How many formulas before the last one can still be a part of the same answer.
-pub(super) const LOOK_BACK: usize = 64;
-
-/// How far, in bytes, an answer may stand from a marker that does not enclose it.
-const MAX_REACH: usize = 8_000;
-/// How many lines of words may stand between such a marker and its answer.
+/// How many lines of words may stand between an open marker and its answer.
 const MAX_LEAD: usize = 1;
 
 /// What a piece of text offers as the answer.
 pub(super) enum Offer {
     Reply(Reply),
-    /// Two or more formulas that are not steps of one answer.
-    Rivals(Grade),
     /// A number alone, such as the 24 of `\boxed{24}`.
     Number(Grade),
-    /// No formula at all, with the verdict on the text as it stands.
+    /// No arithmetic at all, with the verdict on the text as it stands.
     Nothing(Grade),
 }
 
@@ -34,170 +29,286 @@ impl Offer {
     pub fn into_reply(self) -> Reply {
         match self {
             Self::Reply(reply) => reply,
-            Self::Rivals(grade) | Self::Number(grade) | Self::Nothing(grade) => {
-                Reply::Answer(grade)
-            }
+            Self::Number(grade) | Self::Nothing(grade) => Reply::Answer(grade),
         }
+    }
+
+    /// The offer of a text that has no formula and makes no claim.
+    fn nothing(text: &str, is_empty: bool) -> Self {
+        Self::Nothing(match is_empty {
+            true => Grade::unread(Reason::NoAnswer, ""),
+            false => Grade::unread(Reason::Syntax, text.trim()),
+        })
     }
 }
 
 impl From<Grade> for Offer {
     fn from(grade: Grade) -> Self {
-        Self::Reply(Reply::Answer(grade))
-    }
-}
-
-pub(super) fn offer_in(text: &str, reach: Reach, question: Question<'_>) -> Offer {
-    let text = if reach == Reach::Start { start_of(text, question) } else { text };
-    let plain = undecorated(text);
-    let as_it_stands = equation::grade(plain, question);
-    if reads_one_way(plain) && as_it_stands.was_parsed() {
         // With the card 24, or 2 and 4 to join, a number alone can be an answer like any other.
-        let is_number = as_it_stands.is_bare() && crate::grade::is_misread(as_it_stands.reason);
-        return if is_number { Offer::Number(as_it_stands) } else { as_it_stands.into() };
-    }
-    let formulas = scan::formulas(text, question);
-    let lead = formulas.first().map_or(text, |first| &text[..first.place.start]);
-    if let Some(claim) = wording::claims_of_no_solution(lead, question.target).next() {
-        let is_hedged = !formulas.is_empty() && wording::offers_another(&lead[claim.end..]);
-        return if is_hedged {
-            rivals(text)
-        } else {
-            Offer::Reply(Reply::NoSolution(lead[claim].to_owned()))
-        };
-    }
-    if wording::is_none(plain) {
-        return Offer::Reply(Reply::NoSolution(plain.to_owned()));
-    }
-    match formulas.last().map(|last| &text[last.place.end..]) {
-        None => Offer::Nothing(as_it_stands),
-        Some(after) if wording::flat_claim_of_no_solution(after, question.target).is_some() => {
-            rivals(text)
+        match grade.is_bare() && is_misread(grade.reason) {
+            true => Self::Number(grade),
+            false => Self::Reply(Reply::Answer(grade)),
         }
-        Some(_) => among(&formulas, text, question),
     }
 }
 
-/// Strips Markdown's bold and code marks, quotes, and the end of a sentence.
-pub(super) fn undecorated(text: &str) -> &str {
-    let mut text = text;
-    loop {
-        let trimmed = text.trim().trim_matches(['`', '"', '“', '”']).trim_end_matches(['.', '。']);
-        let trimmed = trimmed.strip_suffix('=').unwrap_or(trimmed);
-        let plain = trimmed.strip_prefix("**").and_then(|t| t.strip_suffix("**"));
-        let next = plain.unwrap_or(trimmed);
-        if next.len() == text.len() {
-            return text;
-        }
-        text = next;
+/// What `marker` offers, and the offset at which that ends.
+pub(super) fn of_marker(
+    reply: &str,
+    marker: &Marker<'_>,
+    question: Question<'_>,
+) -> (Offer, usize) {
+    match &marker.holds {
+        Holds::Framed(inside) => framed(reply, marker.place.clone(), inside.clone(), question),
+        Holds::Value(text) => (enclosed(text, 0..text.len(), true, question), marker.place.end),
+        Holds::Following => following(reply, marker, question),
     }
 }
 
-/// Whether `text`, if it parses, means what the parser takes it to mean. A line break may part
-/// two steps, and a last `!` may be an exclamation.
-pub(super) fn reads_one_way(text: &str) -> bool {
-    !text.contains('\n') && !text.ends_with(['!', '！'])
-}
-
-/// Judges `answer`, which is one formula of `text` or the steps of one answer, in their order.
-pub(super) fn grade_in_context(answer: &[&Formula], text: &str, question: Question<'_>) -> Grade {
-    let place = answer[0].place.start..answer[answer.len() - 1].place.end;
-    let steps: Vec<&str> = answer.iter().map(|step| step.text.as_str()).collect();
-    overruled(text, place, question).unwrap_or_else(|| match steps[..] {
-        [only] => equation::grade(only, question),
-        _ => steps::grade(&steps, question),
-    })
-}
-
-/// The verdict on the answer at `place`, if the text beside it takes it back or changes it.
-pub(super) fn overruled(text: &str, place: Range<usize>, question: Question<'_>) -> Option<Grade> {
-    let (before, after) = (&text[..place.start], &text[place.end..]);
-    if wording::rejects(before, after, question.target) {
-        return Some(rejected(&text[place]));
-    }
-    wording::alters(before, after).then(|| altered(&text[place]))
-}
-
-pub(super) fn rejected(formula: &str) -> Grade {
-    Grade::unread(Reason::NoAnswer, formula).because("the reply rejects its own formula")
-}
-
-pub(super) fn altered(formula: &str) -> Grade {
-    Grade::unread(Reason::Syntax, formula).because("the text beside the formula changes its value")
-}
-
-/// The one answer that `formulas`, which are all those of `text` and at least one, make up.
-pub(super) fn among(formulas: &[Formula], text: &str, question: Question<'_>) -> Offer {
-    match formulas {
-        [only] => return grade_in_context(&[only], text, question).into(),
-        _ if formulas.len() > LOOK_BACK => return rivals(text),
-        _ => {}
-    }
-    let between = |pair: &[Formula]| &text[pair[0].place.end..pair[1].place.start];
-    if formulas.windows(2).map(between).any(wording::offers_another) {
-        return rivals(text);
-    }
-    let parsed: Vec<_> = formulas.iter().map(|f| Equation::parse(&f.text, question).ok()).collect();
-    let is_whole = |equation: &Equation| equation.plays_the_hand(question);
-    if let Some(at) = parsed.iter().position(|equation| equation.as_ref().is_some_and(is_whole))
-        && let Some(whole) = &parsed[at]
+/// The offer of a text in which nothing may stand but the answer and harmless wrapping. Unless it
+/// `is_marked`, the text is a whole reply, which may also end in an exclamation.
+pub(super) fn enclosed(
+    reply: &str,
+    range: Range<usize>,
+    is_marked: bool,
+    question: Question<'_>,
+) -> Offer {
+    let text = &reply[range.clone()];
+    let passage = Passage::read(reply, range, question);
+    let mut items = &passage.items[..];
+    if let [rest @ .., last] = items
+        && !is_marked
+        && passage.text(last).starts_with(['!', '！'])
+        && last.role == Role::Punctuation
     {
-        let belongs = |other: &Equation| {
-            other.work == whole.work
-                || (!is_whole(other) && flow::is_working(other, whole, question))
-        };
-        if parsed.iter().all(|other| other.as_ref().is_some_and(belongs)) {
-            return grade_in_context(&[&formulas[at]], text, question).into();
-        }
-        // Of the cards 5 and 2, `5^2 = 25, sqrt(25) = 5` seems to play both twice.
-        let goes_on = |pair: &[Option<Equation>]| match pair {
-            [Some(step), Some(next)] => {
-                next.numbers().any(|number| step.result(question) == Some(number))
-            }
-            _ => false,
-        };
-        let is_chain = question.rules.concat && parsed.windows(2).all(goes_on);
-        if !is_chain && parsed.iter().flatten().filter(|equation| is_whole(equation)).count() > 1 {
-            return rivals(text);
-        }
+        items = rest;
     }
-    if !formulas.iter().rev().skip(1).all(Formula::is_step) {
-        return rivals(text);
+    let count = |role| items.iter().filter(|item| item.role == role).count();
+    let arithmetic = items.iter().filter(|item| item.is_arithmetic()).count();
+    let is_plain = items.iter().all(|item| item.is_harmless() || item.is_arithmetic());
+    if is_plain && passage.is_cut_short {
+        return Grade::unread(Reason::TooLarge, text.trim()).into();
     }
-    grade_in_context(&Vec::from_iter(formulas), text, question).into()
-}
-
-fn rivals(text: &str) -> Offer {
+    if is_plain && arithmetic > 0 && (arithmetic == 1 || arithmetic == count(Role::Formula)) {
+        return answer::grade_items(&passage, items).into();
+    }
+    if let Some(words) = no_solution::stated_by(text, is_marked, question) {
+        return Offer::Reply(Reply::NoSolution(words));
+    }
+    if arithmetic == 0 {
+        let is_blank = is_plain && !items.iter().any(|item| passage.is_word(item));
+        return Offer::nothing(text, is_blank);
+    }
+    let is_named = items
+        .iter()
+        .any(|item| item.role == Role::Word && wording::offers_another(passage.text(item)));
     let grade = Grade::unread(Reason::Syntax, text.trim());
-    Offer::Rivals(grade.because("it gives more than one answer"))
+    match (is_marked, is_named && count(Role::Formula) > 1) {
+        (_, true) => answer::rivals(text).into(),
+        (true, _) => grade.because("the marker holds more than a formula or its steps").into(),
+        (false, _) => grade.into(),
+    }
 }
 
-/// The lines at the start of `text` that hold its answer: the first with anything to judge, and
-/// as many more as its steps take.
-fn start_of<'t>(text: &'t str, question: Question<'_>) -> &'t str {
-    let text = text.strip_prefix("**").unwrap_or(text);
-    let text = crate::start_within(text, MAX_REACH);
-    let line_end = |at: usize| text[at..].find('\n').map_or(text.len(), |length| at + length);
-    let Some(first_word) = text.find(char::is_alphanumeric) else { return "" };
-    let first_line = &text[..line_end(first_word)];
-    let formulas = scan::formulas(text, question);
-    let Some(first) = formulas.first() else { return first_line };
-    let lead = &text[..text[..first.place.start].rfind('\n').unwrap_or(0)];
-    // "Answer: 24" is the whole answer, where "Answer: with these cards," leads to one.
-    let is_said = |line: &str| !wording::is_furniture(line) || line.contains(char::is_numeric);
-    let said: Vec<&str> = lead.lines().filter(|line| is_said(line)).collect();
-    let leads_on =
-        |line: &&str| line.trim_end_matches([' ', '*', '\r']).ends_with([':', '：', ',']);
-    if said.len() > MAX_LEAD || !said.iter().all(leads_on) {
-        return first_line;
-    }
-    let steps = formulas.iter().take(LOOK_BACK).take_while(|formula| formula.is_step());
-    let parsed: Vec<_> = steps.map(|step| Equation::parse(&step.text, question).ok()).collect();
-    let is_whole = |&last: &usize| {
-        flow::trace(|back| Some(parsed[last.checked_sub(back)?].clone()), question).is_whole
+/// The offer of a box or an element that stands at `place`, judged with any formula that it is in.
+fn framed(
+    reply: &str,
+    place: Range<usize>,
+    inside: Range<usize>,
+    question: Question<'_>,
+) -> (Offer, usize) {
+    let offer = enclosed(reply, inside.clone(), true, question);
+    let (before, after) = (&reply[..place.start], &reply[place.end..]);
+    let grade = match offer {
+        Offer::Reply(Reply::Answer(grade)) | Offer::Number(grade) if grade.was_parsed() => grade,
+        Offer::Reply(Reply::NoSolution(words))
+            if wording::rejects(before, after, question.target) =>
+        {
+            return (answer::rejected(&words).into(), place.end);
+        }
+        offer => return (offer, place.end),
     };
-    // Where cards may be left over, any step could be the last, so all of them are taken.
-    let whole = (0..parsed.len()).find(|last| question.rules.use_all && is_whole(last));
-    let last = whole.unwrap_or(parsed.len().saturating_sub(1));
-    &text[..line_end(formulas[last].place.end)]
+    let end = place.end + crate::start_within(after, question.reach()).len();
+    let mut passage = Passage::reaching_back(reply, place.start..end, question);
+    passage.is_cut_short = end < reply.len();
+    let is_inside = |item: &Item| {
+        item.is_arithmetic() && item.place.start < inside.end && inside.start < item.place.end
+    };
+    let first = passage.items.iter().position(is_inside);
+    let (Some(first), Some(last)) = (first, passage.items.iter().rposition(is_inside)) else {
+        return (answer::rivals(&reply[place.clone()]).into(), place.end);
+    };
+    if passage.starts_midway && first == 0 {
+        return (Grade::unread(Reason::TooLarge, &reply[passage.place]).into(), place.end);
+    }
+    let span = passage.formula(&passage.items[first]).place.start
+        ..passage.formula(&passage.items[last]).place.end;
+    let end = span.end.max(place.end);
+    let is_larger = span.start < place.start || place.end < span.end;
+    let grade = match (is_larger, passage.items[last].role) {
+        // The box may be the result of a last step, which the steps before lead to.
+        (true, Role::Formula) if first == last => {
+            let formulas = Backwards::from(Rc::new(passage), last + 1);
+            return (last::ending(formulas, question).unwrap_or(grade).into(), end);
+        }
+        (true, _) => answer::grade_items(&passage, &passage.items[first..=last]),
+        (false, _) => grade,
+    };
+    let grade = answer::in_context(grade, &passage, (first, first..last + 1), Guarded::ToNextWord);
+    (grade.into(), end)
+}
+
+/// The offer of a marker such as `Answer:`, which does not say where its answer ends.
+fn following(reply: &str, marker: &Marker<'_>, question: Question<'_>) -> (Offer, usize) {
+    /// Emphasis may open this many bytes before the marker, as in `**Final answer: …**`.
+    const LABEL_BYTES: usize = 100;
+    let (label, start) =
+        (crate::end_within(&reply[..marker.place.start], LABEL_BYTES), marker.place.end);
+    let label = label.rsplit('\n').next().unwrap_or_default();
+    let passage = Passage::read(reply, marker.place.start - label.len()..reply.len(), question);
+    let items = &passage.items;
+    let first = items.partition_point(|item| item.place.end <= start);
+    let Some(opening) = first_line(&passage, first) else {
+        return (Offer::nothing("", true), start);
+    };
+    let text = items[opening.start].place.start.max(start)..items[opening.end - 1].place.end;
+    // "I doubt the answer is …" is judged as the one sentence that it is.
+    let claim_start = match marker.rank {
+        Rank::Firm => start,
+        Rank::Phrase | Rank::Working => no_solution::sentence_start(reply, marker.place.start),
+    };
+    if let Some(claim) = no_solution::opening(reply, claim_start..text.end, question) {
+        return (no_solution_offer(&passage, claim, opening.end), text.end);
+    }
+    let Some(head) = opening.clone().find(|&at| items[at].role == Role::Formula) else {
+        return (without_formula(&passage, opening, text.clone()), text.end);
+    };
+    let end = line_end(&passage, last_step(&passage, head));
+    (in_lines(&passage, opening.start..end), items[end - 1].place.end)
+}
+
+/// The items, from `first` on, of the first line that says something. A line that only leads on,
+/// such as "with these cards,", is passed over.
+fn first_line(passage: &Passage<'_>, mut first: usize) -> Option<Range<usize>> {
+    let (mut leads, mut fallback) = (0, None);
+    while first < passage.items.len() && leads <= MAX_LEAD {
+        let line = first..line_end(passage, first);
+        let items = &passage.items[line.clone()];
+        let has = |role| items.iter().any(|item| item.role == role);
+        let leads_on =
+            items.last().is_some_and(|last| matches!(passage.text(last), ":" | "：" | ","));
+        if items.iter().any(|item| item.is_arithmetic() || item.role == Role::Word) {
+            if has(Role::Formula) || has(Role::Fragment) || !leads_on {
+                return Some(line);
+            }
+            fallback = fallback.or(Some(line.clone()));
+            leads += 1;
+        }
+        first = line.end + 1;
+    }
+    fallback
+}
+
+/// The position of the last formula of the answer whose first is at `head`.
+fn last_step(passage: &Passage<'_>, head: usize) -> usize {
+    let question = passage.question;
+    let places = (head..passage.items.len()).filter(|&at| passage.items[at].role == Role::Formula);
+    if places.clone().nth(1).is_none() {
+        return head;
+    }
+    let (mut last, mut steps) = (head, Vec::new());
+    for at in places.take(question.max_steps()) {
+        let formula = passage.formula(&passage.items[at]);
+        let has_words = passage.items[last..at].iter().any(|item| item.role == Role::Word);
+        let is_whole = |steps: &[_]| {
+            let before = |back: usize| steps.iter().nth_back(back).cloned();
+            !steps.is_empty() && flow::trace(before, question).is_whole
+        };
+        // Where cards may be left over or joined, any step could be the last, so words must end them.
+        let is_certain = question.rules.use_all
+            && question.rules.unary.is_empty()
+            && !question.rules.joins_digits();
+        if !formula.is_step() || ((is_certain || has_words) && is_whole(&steps)) {
+            break;
+        }
+        steps.push(formula.equation(question));
+        last = at;
+    }
+    last
+}
+
+/// The offer of some whole lines that have a formula, beside which words may stand.
+fn in_lines(passage: &Passage<'_>, lines: Range<usize>) -> Offer {
+    let items = &passage.items;
+    let mut formulas = lines.clone().filter(|&at| items[at].role == Role::Formula);
+    let first = formulas.next().expect("the lines have a formula");
+    let last = formulas.next_back().unwrap_or(first);
+    let text = items[lines.start].place.start..items[lines.end - 1].place.end;
+    let words_after = &passage.reply[items[last].place.end..text.end];
+    if wording::offers_no_solution(words_after) {
+        return answer::rivals(&passage.reply[text]).into();
+    }
+    let grade = answer::grade_items(passage, &items[first..=last]);
+    answer::in_context(grade, passage, (lines.start, first..last + 1), Guarded::ToLineEnd).into()
+}
+
+/// The offer of some items that have no formula.
+fn without_formula(passage: &Passage<'_>, items: Range<usize>, text: Range<usize>) -> Offer {
+    let mut numbers = items.clone().filter(|&at| passage.items[at].is_arithmetic());
+    let (Some(at), None) = (numbers.next(), numbers.next()) else {
+        return Offer::nothing(&passage.reply[text], false);
+    };
+    let grade = answer::grade_items(passage, &passage.items[at..=at]);
+    let has_words = passage.items[items.clone()].iter().any(|item| item.role == Role::Word);
+    let is_target = grade.value == Some(exactly(passage.question.target));
+    if has_words && !is_target {
+        return Offer::nothing(&passage.reply[text], false);
+    }
+    answer::in_context(grade, passage, (items.start, at..at + 1), Guarded::ToLineEnd).into()
+}
+
+/// The offer of the claim at `claim`, unless the items before `end` hedge it or offer a formula.
+fn no_solution_offer(passage: &Passage<'_>, claim: Range<usize>, end: usize) -> Offer {
+    let Passage { reply, items, question, .. } = passage;
+    let rest = claim.end..items[end - 1].place.end.max(claim.end);
+    let later = items[..end].iter().filter(|item| item.place.start >= claim.end);
+    let mut formulas = later.filter(|item| item.role == Role::Formula);
+    let admits_a_miss = |item| passage.formula(item).admits_a_miss(*question);
+    if no_solution::is_hedged(&reply[rest.clone()]) || !formulas.all(admits_a_miss) {
+        return answer::rivals(&reply[claim.start..rest.end]).into();
+    }
+    Offer::Reply(Reply::NoSolution(no_solution::words_of(&reply[claim])))
+}
+
+/// The offer of all of `text`, in which words may stand beside the answer.
+pub(super) fn in_prose(text: &str, question: Question<'_>) -> Offer {
+    let passage = Passage::read(text, 0..text.len(), question);
+    let (items, end) = (&passage.items, passage.items.len());
+    if items.iter().all(|item| item.role != Role::Word) {
+        return match enclosed(text, 0..text.len(), true, question) {
+            offer if items.iter().all(|item| item.role != Role::Punctuation) => offer,
+            offer => in_sentences(&passage).unwrap_or(offer),
+        };
+    }
+    if let Some(claim) = no_solution::opening(text, 0..passage.place.end, question) {
+        return no_solution_offer(&passage, claim, end);
+    }
+    match no_solution::last_in(text, 0, question) {
+        Some(claim) if items.iter().all(|item| item.role != Role::Formula) => {
+            no_solution_offer(&passage, claim, end)
+        }
+        Some(_) => answer::rivals(text).into(),
+        None => in_sentences(&passage)
+            .unwrap_or_else(|| without_formula(&passage, 0..end, 0..text.len())),
+    }
+}
+
+/// The offer of all the formulas of a passage, if it has any.
+fn in_sentences(passage: &Passage<'_>) -> Option<Offer> {
+    if passage.is_cut_short {
+        return Some(Grade::unread(Reason::Syntax, passage.reply.trim()).into());
+    }
+    let is_formula = |item: &Item| item.role == Role::Formula;
+    let first = line_start(passage, passage.items.iter().position(is_formula)?);
+    Some(in_lines(passage, first..line_end(passage, passage.items.iter().rposition(is_formula)?)))
 }

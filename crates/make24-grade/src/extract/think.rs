@@ -1,25 +1,18 @@
-//! Leaves out a model's thinking, and the tokens that close its turn.
+//! Leaves out a model's thinking.
 
 use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::LazyLock;
 
-use memchr::memchr2_iter;
+use regex::Regex;
 
-use super::markers::is_tag_at;
-use crate::RawReply;
+use crate::{RawReply, pattern};
 
-/// The tags around a block of thinking.
-struct Tags {
-    open: &'static str,
-    close: &'static str,
-}
-
-const TAGS: [Tags; 5] = [
-    Tags { open: "<think>", close: "</think>" },
-    Tags { open: "<thinking>", close: "</thinking>" },
-    Tags { open: "[THINK]", close: "[/THINK]" },
-    Tags { open: "<seed:think>", close: "</seed:think>" },
-    Tags { open: "<|begin_of_thought|>", close: "<|end_of_thought|>" },
-];
+/// A tag around a block of thinking, in any case and with any spacing.
+static TAG: LazyLock<Regex> = pattern!(
+    r"(?i-u:<\s*/?\s*(?:think|thinking|thought|seed:think)(?:\s+[a-z-]+=[\x20-;=?-~]{1,100})?\s*>",
+    r"|\[\s*/?\s*think\s*\]|<\|(?:begin|end)_of_thought\|>|<\|channel>\s*thought|<channel\|>)",
+);
 
 /// OpenAI's harmony format starts each message with its channel. Only `final` is for the user.
 const CHANNEL: &str = "<|channel|>";
@@ -28,9 +21,28 @@ const MESSAGE: &str = "<|message|>";
 /// What is left of the start of the final message once a tokenizer has dropped its special tokens.
 const BARE_FINAL_CHANNEL: &str = "assistantfinal";
 
-/// The tokens that end a turn and are not of the form `<|name|>`.
-const CLOSING_TOKENS: [&str; 7] =
-    ["</s>", "<eos>", "<pad>", "<end_of_turn>", "<seed:eos>", "[EOS]", "[PAD]"];
+struct Tag {
+    place: Range<usize>,
+    /// A block is closed only by a tag of the name that opened it.
+    name: &'static str,
+    closes: bool,
+}
+
+fn tags(text: &str) -> impl Iterator<Item = Tag> {
+    /// Each name comes before those that are a part of it.
+    const NAMES: [&str; 7] =
+        ["seed", "channel", "_of_thought", "thought", "thinking", "[", "think"];
+    let has_tags = memchr::memchr2(b'<', b'[', text.as_bytes()).is_some();
+    TAG.find_iter(if has_tags { text } else { "" }).map(|found| {
+        let tag = found.as_str().to_ascii_lowercase();
+        let head = tag.split('=').next().unwrap_or_default();
+        Tag {
+            place: found.range(),
+            name: NAMES.into_iter().find(|name| head.contains(name)).unwrap_or_default(),
+            closes: head.contains('/') || head.contains("|end") || head == "<channel|>",
+        }
+    })
+}
 
 /// Whether the tags around the thinking stay in the visible text.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,10 +65,8 @@ pub(super) struct Visible<'t> {
 /// Whether a reply to `prompt` starts inside its thinking, because the prompt ends in an open tag.
 pub fn opens_thinking(prompt: &str) -> bool {
     let prompt = prompt.trim_end();
-    let ends_in = |tag: &str| {
-        prompt.len().checked_sub(tag.len()).is_some_and(|at| is_tag_at(prompt, at, tag))
-    };
-    TAGS.iter().any(|tags| ends_in(tags.open)) || ends_in("<|channel|>analysis<|message|>")
+    tags(prompt).last().is_some_and(|tag| !tag.closes && tag.place.end == prompt.len())
+        || prompt.ends_with("<|channel|>analysis<|message|>")
 }
 
 pub(super) fn visible(reply: RawReply<'_>, markup: Markup) -> Visible<'_> {
@@ -94,72 +104,56 @@ fn final_message(reply: &str, markup: Markup) -> Option<&str> {
     })
 }
 
-/// Where a scan of a reply stands.
-#[derive(Clone, Copy)]
-enum Position {
-    /// The text from this offset on is visible, and not yet copied.
-    Outside(usize),
-    /// In a block that only this tag closes.
-    Inside(&'static str),
-    /// In a block that the prompt opened, which any closing tag ends.
-    InsideFromPrompt,
-}
-
 fn outside_tags(
-    RawReply { text: reply, starts_in_thinking }: RawReply<'_>,
+    RawReply { text: reply, starts_in_thinking, .. }: RawReply<'_>,
     markup: Markup,
 ) -> Visible<'_> {
+    let mut visible = Visible::default();
     let mut text = String::new();
-    let mut after_thinking = None;
-    let mut position =
-        if starts_in_thinking { Position::InsideFromPrompt } else { Position::Outside(0) };
-    for at in memchr2_iter(b'<', b'[', reply.as_bytes()) {
-        let opened = TAGS.iter().find(|tags| is_tag_at(reply, at, tags.open));
-        if let (Some(tags), Position::Outside(start)) = (opened, position) {
-            text += &reply[start..at];
-            position = Position::Inside(tags.close);
-        }
-        let Some(tags) = TAGS.iter().find(|tags| is_tag_at(reply, at, tags.close)) else {
-            continue;
+    // The text from this offset on is not yet copied or dropped.
+    let mut start = 0;
+    // The outermost tag that is open, and how many of its name are.
+    let mut open: Option<(Tag, usize)> = None;
+    // The prompt may have opened a block, unless the reply starts by opening its own.
+    let mut may_be_opened = true;
+    for tag in tags(reply) {
+        let opener = match open.take() {
+            None if !tag.closes => {
+                may_be_opened &= start > 0 || !reply[..tag.place.start].trim().is_empty();
+                text += &reply[start..tag.place.start];
+                open = Some((tag, 1));
+                continue;
+            }
+            Some((outer, depth)) if tag.name != outer.name || !tag.closes || depth > 1 => {
+                let change = if tag.closes { -1 } else { 1 } * isize::from(tag.name == outer.name);
+                open = Some((outer, depth.saturating_add_signed(change)));
+                continue;
+            }
+            Some((outer, _)) => &reply[outer.place],
+            None if may_be_opened => {
+                may_be_opened = false;
+                text.clear();
+                "<think>"
+            }
+            // Nothing is open, so the tag is a stray.
+            None => {
+                text.extend([&reply[start..tag.place.start], "\n"]);
+                start = tag.place.end;
+                continue;
+            }
         };
-        match position {
-            Position::Inside(close) if close != tags.close => continue,
-            // A first block that nothing opens was opened by the prompt. A later tag is a stray.
-            Position::Outside(start) if after_thinking.is_some() => {
-                text.extend([&reply[start..at], "\n"])
-            }
-            _ => {
-                text.extend(if markup == Markup::Kept {
-                    [tags.open, tags.close]
-                } else {
-                    ["\n", ""]
-                });
-                after_thinking = Some(text.len());
-            }
-        }
-        position = Position::Outside(at + tags.close.len());
+        start = tag.place.end;
+        text.extend(if markup == Markup::Kept { [opener, &reply[tag.place]] } else { ["\n", ""] });
+        visible.after_thinking = Some(text.len());
     }
-    let text = match position {
-        Position::Outside(0) => Cow::Borrowed(reply),
-        Position::Outside(start) => Cow::Owned(text + &reply[start..]),
-        _ => Cow::Owned(text),
+    if starts_in_thinking && may_be_opened {
+        return Visible { is_cut_short: true, ..Visible::default() };
+    }
+    visible.is_cut_short = open.is_some();
+    visible.text = match open {
+        Some(_) => text.into(),
+        None if start == 0 => reply.into(),
+        None => (text + &reply[start..]).into(),
     };
-    Visible { text, after_thinking, is_cut_short: !matches!(position, Position::Outside(_)) }
-}
-
-/// `text` without the tokens at its end that close or pad a turn, such as `<|im_end|>`.
-pub(super) fn without_closing_tokens(mut text: &str) -> &str {
-    const BARS: [char; 2] = ['|', '｜'];
-    loop {
-        let trimmed = text.trim_end();
-        let barred = || {
-            let (before, name) =
-                trimmed.strip_suffix('>')?.strip_suffix(BARS)?.rsplit_once(BARS)?;
-            before.strip_suffix('<').filter(|_| !name.contains(char::is_whitespace))
-        };
-        match CLOSING_TOKENS.iter().find_map(|token| trimmed.strip_suffix(token)).or_else(barred) {
-            Some(rest) => text = rest,
-            None => return text,
-        }
-    }
+    visible
 }

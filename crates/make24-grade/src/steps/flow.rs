@@ -75,8 +75,12 @@ fn trace_numbers(
     Chain { distances, is_whole: false }
 }
 
-/// Whether `part` only works out a piece of `whole`, as `6*4 = 24` does for `(10-4)*4`.
-pub(crate) fn is_working(part: &Equation, whole: &Equation, question: Question<'_>) -> bool {
+/// Whether `part` is `whole` again, or only works out a piece of it, as `6*4 = 24` does for
+/// `(10-4)*4`.
+pub(crate) fn belongs_to(part: &Equation, whole: &Equation, question: Question<'_>) -> bool {
+    if part.work == whole.work || part.plays_the_hand(question) {
+        return part.work == whole.work;
+    }
     let results = step_values(whole.work.tokens(), question.rules);
     let is_known = |number: BigRational| {
         let shows = |result: &BigRational| {

@@ -5,12 +5,13 @@
 pub(crate) mod flow;
 pub(crate) mod replay;
 
-use make24_check::{Judgement, Reason, Token, misplayed_cards};
+use make24_check::{Judgement, Reason, Token, forbidden_operator, misplayed_cards};
 use num_rational::BigRational;
 
 use crate::Question;
 use crate::equation::Equation;
-use crate::grade::{Evidence, Grade, MAX_ANSWER, STEP_SEPARATOR, is_misread};
+use crate::grade::{Evidence, Grade, STEP_SEPARATOR, is_misread};
+use crate::grammar::Formula;
 use crate::played::{judge, literals_at_start, may_keep_order, with_cards};
 
 /// The most ways of telling cards from results that are tried for one chain.
@@ -26,54 +27,60 @@ struct Unused {
     work: Vec<Token>,
 }
 
-/// For each number that could be a result or be made of cards, which it is taken for.
+/// For each way in which a number could be read, as a result or as a card, whether it is taken.
 #[derive(Default)]
 struct Choices {
-    takes_result: Vec<bool>,
+    is_taken: Vec<bool>,
     made: usize,
 }
 
 impl Choices {
-    fn takes_result(&mut self) -> bool {
-        if self.made == self.takes_result.len() {
-            self.takes_result.push(true);
+    fn takes(&mut self) -> bool {
+        if self.made == self.is_taken.len() {
+            self.is_taken.push(true);
         }
         self.made += 1;
-        self.takes_result[self.made - 1]
+        self.is_taken[self.made - 1]
     }
 
     /// Moves to the next reading, depth first. False when all have been tried.
     fn advance(&mut self) -> bool {
-        self.takes_result.truncate(std::mem::take(&mut self.made));
-        let Some(last) = self.takes_result.iter().rposition(|&taken| taken) else { return false };
-        self.takes_result.truncate(last);
-        self.takes_result.push(false);
+        self.is_taken.truncate(std::mem::take(&mut self.made));
+        let Some(last) = self.is_taken.iter().rposition(|&taken| taken) else { return false };
+        self.is_taken.truncate(last);
+        self.is_taken.push(false);
         true
     }
 }
 
-/// Judges steps, each given as its text.
-pub(crate) fn grade(steps: &[&str], question: Question<'_>) -> Grade {
-    let extracted = steps.join(STEP_SEPARATOR);
-    if extracted.len() > MAX_ANSWER {
+/// Judges the steps of one answer.
+pub(crate) fn grade(formulas: &[&Formula], question: Question<'_>) -> Grade {
+    let extracted =
+        Vec::from_iter(formulas.iter().map(|step| step.shown.as_str())).join(STEP_SEPARATOR);
+    if extracted.len() > question.max_bytes() {
         return Grade::unread(Reason::TooLarge, &extracted);
     }
-    let equations = match parse(steps, question) {
+    // A step that has no ASCII is empty, and so fails to parse.
+    let steps = Vec::from_iter(formulas.iter().map(|step| step.ascii.clone().unwrap_or_default()));
+    let equations = match parse(&steps, question) {
         Ok(equations) => equations,
-        Err(reason) => return Grade { is_chain: true, ..Grade::unread(reason, &extracted) },
+        Err(reason) => return Grade { steps, ..Grade::unread(reason, &extracted) },
     };
     let mut choices = Choices::default();
     let first = read(&equations, &mut choices, question, |_| true).expect("every step passes");
     let (mut judged, mut played) = judge_reading(&first, question);
     let Question { cards, rules, .. } = question;
-    let is_in_order = |work: &[Token]| {
-        !rules.fixed_order || may_keep_order(&with_cards(work, cards, rules), cards, rules)
+    let is_possible = |work: &[Token]| {
+        let work = with_cards(work, cards, rules);
+        (!rules.fixed_order || may_keep_order(&work, cards, rules))
+            && forbidden_operator(&work, rules).is_none()
+            && misplayed_cards(&work, cards, rules).surplus.is_empty()
     };
     for _ in 1..if rules.fixed_order { MAX_READINGS_IN_ORDER } else { MAX_READINGS } {
         if !is_misread(judged.reason) || !choices.advance() {
             break;
         }
-        let Some(other) = read(&equations, &mut choices, question, is_in_order) else { continue };
+        let Some(other) = read(&equations, &mut choices, question, is_possible) else { continue };
         let other = judge_reading(&other, question);
         if !is_misread(other.0.reason) {
             (judged, played) = other;
@@ -85,10 +92,10 @@ pub(crate) fn grade(steps: &[&str], question: Question<'_>) -> Grade {
     let reason = if false_claim.is_some() { Reason::WrongValue } else { judged.reason };
     let running_chain = equations.iter().find_map(|step| step.running_chain(question));
     let evidence = running_chain.or(false_claim).unwrap_or(Evidence::Played(played));
-    Grade { reason, value: judged.value, extracted, evidence, is_chain: true }
+    Grade { reason, value: judged.value, extracted, evidence, steps }
 }
 
-fn parse(steps: &[&str], question: Question<'_>) -> Result<Vec<Equation>, Reason> {
+fn parse(steps: &[String], question: Question<'_>) -> Result<Vec<Equation>, Reason> {
     let mut fractions = crate::literals::fraction_cards(question);
     let mut equations = Vec::new();
     for step in steps {
@@ -150,29 +157,34 @@ fn written_out(
     choices: &mut Choices,
     question: Question<'_>,
 ) -> Vec<Token> {
-    let mut out = Vec::new();
-    let mut rest = work;
-    while let Some(first) = rest.first() {
+    let rules = question.rules;
+    let (mut out, mut rest) = (Vec::new(), work);
+    while !rest.is_empty() {
+        // The length of the number that the rest starts with, and the result that it is, if any.
         let taken = literals_at_start(rest).find_map(|(length, value)| {
-            let rules = question.rules;
             let is_card = || question.cards.iter().any(|card| card.value() == value);
+            // All the work of `4 / 12 = 1/3` is more likely a step than one number.
+            let is_likely = length == 1 || length < work.len();
             // With a fixed order, it matters which of two equal results is taken.
             let most = if rules.fixed_order { unused.len() } else { 1 };
             let places = (0..unused.len()).filter(|&at| unused[at].value.as_ref() == Some(&value));
-            let is_open = || length > 1 || rules.concat || rules.decimal || is_card();
+            let is_open = || length > 1 || rules.joins_digits() || is_card();
             let mut places = places.take(most).peekable();
             while let Some(place) = places.next() {
-                if !(places.peek().is_some() || is_open()) || choices.takes_result() {
-                    return Some((length, place));
+                if !(places.peek().is_some() || is_open()) || choices.takes() == is_likely {
+                    return Some((length, Some(place)));
                 }
             }
-            None
+            // The 12 inside the card -12 is no result, whatever an earlier step gave.
+            (length > 1 && is_card() && !unused.is_empty() && choices.takes() == is_likely)
+                .then_some((length, None))
         });
-        match taken {
-            Some((_, place)) => out.append(&mut unused.remove(place).work),
-            None => out.push(first.clone()),
+        let (length, result) = taken.unwrap_or((1, None));
+        match result {
+            Some(place) => out.append(&mut unused.remove(place).work),
+            None => out.extend_from_slice(&rest[..length]),
         }
-        rest = &rest[taken.map_or(1, |(length, _)| length)..];
+        rest = &rest[length..];
     }
     out
 }

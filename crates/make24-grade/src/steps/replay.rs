@@ -10,7 +10,7 @@ use num_rational::BigRational;
 
 use crate::Question;
 use crate::equation::Equation;
-use crate::played::{judge, literals_at_start};
+use crate::played::{judge, literals_at_start, without_zero};
 
 /// The most readings that are followed at once.
 const MAX_READINGS: usize = 256;
@@ -87,9 +87,13 @@ impl Reading {
         }
         if let Operand::Written(numeral) = operand {
             let starts = 0..if question.rules.fixed_order { self.slots.len() } else { 1 };
-            ways.extend(
-                starts.filter_map(|start| self.find_digits(numeral, start, busy, question)),
-            );
+            for numeral in [numeral].into_iter().chain(&without_zero(numeral, question.rules)) {
+                ways.extend(
+                    starts
+                        .clone()
+                        .filter_map(|start| self.find_digits(numeral, start, busy, question)),
+                );
+            }
         }
         ways
     }
@@ -108,7 +112,7 @@ impl Reading {
             let judged = judge(&[Token::Number(numeral.clone())], &digits, 0, rules);
             matches!(judged.reason, Reason::Ok | Reason::WrongValue)
         };
-        if is_one_card || !(rules.concat || rules.decimal || rules.repeat) || !is_allowed() {
+        if is_one_card || !rules.joins_digits() || !is_allowed() {
             return None;
         }
         let mut slots: Vec<usize> = Vec::new();
@@ -287,7 +291,7 @@ fn furthest(
 
 /// The readings of `steps` that go furthest. There are none if the first does not parse, and `None`
 /// if there are too many to follow.
-pub(crate) fn replay(steps: &[&str], question: Question<'_>) -> Option<Vec<Replay>> {
+pub(crate) fn replay(steps: &[String], question: Question<'_>) -> Option<Vec<Replay>> {
     let plain: Vec<_> =
         steps.iter().map_while(|step| Equation::parse(step, question).ok()).collect();
     if plain.is_empty() {

@@ -43,6 +43,22 @@ def _in_keywords(error: ValueError) -> ValueError:
     )
 
 
+def _reason(rewarder: _native.Rewarder, row: Mapping[str, Any], answer: Any) -> str | None:
+    """The reason of the verdict on `answer`, or None if the row has no hand."""
+    cells = [(str(name), as_json(cell)) for name, cell in row.items()]
+    try:
+        graded = rewarder.grade(cells, answer_cell(answer))
+    except ValueError as error:
+        raise _in_keywords(error) from None
+    if graded is None:
+        return None
+    reason, warning = graded
+    # A model is free to write JSON of any shape, and simply gives no answer.
+    if warning and not (isinstance(answer, str) and reason == "no_answer"):
+        warnings.warn(warning, stacklevel=3)
+    return reason
+
+
 class Reward:
     """A reward function with options of its own. It pickles.
 
@@ -109,10 +125,11 @@ class Reward:
         }
         lists = {name: cells for name, cells in lists.items() if len(cells) == len(completions)}
         rewarder = self._rewarder()
-        return [
-            self._reward(rewarder, {name: cells[at] for name, cells in lists.items()}, completion)
+        reasons = [
+            _reason(rewarder, {name: cells[at] for name, cells in lists.items()}, completion)
             for at, completion in enumerate(completions)
         ]
+        return [None if reason is None else self._reward(reason) for reason in reasons]
 
     def compute_score(
         self,
@@ -121,8 +138,12 @@ class Reward:
         ground_truth: Any,
         extra_info: Any = None,
         **_: object,
-    ) -> float:
-        """verl's convention: one answer, and the `ground_truth` of its row."""
+    ) -> float | dict[str, float]:
+        """verl's convention: one answer, and the `ground_truth` of its row.
+
+        verl reports a bare number as the accuracy too. So with `partial` the result is a dict, whose
+        `score` is the reward and whose `acc` is 1.0 for a valid answer alone.
+        """
         row = {"ground_truth": ground_truth, "extra_info": extra_info}
         # A ground truth's keys are columns too, which `hand_column` may name.
         with suppress(ValueError):
@@ -130,10 +151,11 @@ class Reward:
                 json.loads(ground_truth) if isinstance(ground_truth, str) else plain(ground_truth)
             )
             row |= truth if isinstance(truth, Mapping) else {}
-        reward = self._reward(self._rewarder(), row, solution_str)
-        if reward is None:
+        reason = _reason(self._rewarder(), row, solution_str)
+        if reason is None:
             raise ValueError("the row has no hand; put it in ground_truth or extra_info")
-        return reward
+        reward = self._reward(reason)
+        return {"score": reward, "acc": float(reason == "ok")} if self.partial else reward
 
     def _rewarder(self) -> _native.Rewarder:
         # A target that is given holds for every row.
@@ -146,20 +168,7 @@ class Reward:
         }
         return _rewarder(*keywords({**self.options, **own}).items())
 
-    def _reward(
-        self, rewarder: _native.Rewarder, row: Mapping[str, Any], answer: Any
-    ) -> float | None:
-        cells = [(str(name), as_json(cell)) for name, cell in row.items()]
-        try:
-            graded = rewarder.grade(cells, answer_cell(answer))
-        except ValueError as error:
-            raise _in_keywords(error) from None
-        if graded is None:
-            return None
-        reason, warning = graded
-        # A model is free to write JSON of any shape, and simply gives no answer.
-        if warning and not (isinstance(answer, str) and reason == "no_answer"):
-            warnings.warn(warning, stacklevel=3)
+    def _reward(self, reason: str) -> float:
         return 1.0 if reason == "ok" else self.partial.get(reason, 0.0)
 
 
@@ -176,7 +185,7 @@ def compute_score(
     ground_truth: Any,
     extra_info: Any = None,
     **options: Any,
-) -> float:
+) -> float | dict[str, float]:
     """For verl's `reward.custom_reward_function`. Its `reward_kwargs` are those of `Reward`."""
     # verl passes its own handles by keyword too.
     own = {name: value for name, value in options.items() if not name.startswith("reward_")}

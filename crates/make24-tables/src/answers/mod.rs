@@ -2,12 +2,14 @@
 //! response of an API. The thinking that an API gives apart from the reply is left out.
 
 mod object;
+mod status;
 
 use std::borrow::Cow;
 
 pub(crate) use self::object::holds_objects;
 pub use self::object::reply_keys;
 use self::object::{Object, is_missing, opens_object};
+pub(crate) use self::status::{Status, status_keys};
 use crate::AnswerError;
 use crate::cells::literal::Literal;
 use crate::hands::cards::excerpt;
@@ -22,11 +24,15 @@ pub struct Answer<'a> {
     pub text: Cow<'a, str>,
     /// Thinking was given apart from the text, which therefore does not start inside it.
     pub follows_thinking: bool,
+    /// The API stopped the reply before its end, as it does at a limit of tokens.
+    pub is_cut_off: bool,
+    /// Why this one of several replies cannot be judged. It then has no text.
+    pub fault: Option<AnswerError>,
 }
 
 impl<'a> From<Cow<'a, str>> for Answer<'a> {
     fn from(text: Cow<'a, str>) -> Self {
-        Self { text, follows_thinking: false }
+        Self { text, ..Self::default() }
     }
 }
 
@@ -86,20 +92,27 @@ pub fn prompt_text(cell: Cow<'_, str>, to_the_end: bool) -> Cow<'_, str> {
                 .iter()
                 .enumerate()
                 .filter(is_read)
-                .map(|(_, message)| content_of(message).text);
+                .map(|(_, message)| content_joined(message, "\n").text);
             read.collect::<Vec<_>>().join("\n")
         });
     drop(texts);
     chat.map_or(cell, Cow::Owned)
 }
 
-/// What a message says. Its content may be a list of parts, of which only some are text.
+/// What the message of a reply says. Its parts join with nothing between them, as in the vendors' SDKs.
 fn content_of(message: &Object<'_>) -> Answer<'static> {
+    let mut answer = content_joined(message, "");
+    message.status().mark(std::slice::from_mut(&mut answer));
+    answer
+}
+
+/// What a message says. Its content may be a list of parts, of which only some are text.
+fn content_joined(message: &Object<'_>, between: &str) -> Answer<'static> {
     let mut answer = match message.content().filter(|_| !message.is_thinking()) {
         None => Answer::default(),
-        Some(content) if opens_object(content.raw()) => joined_parts(&texts(&[content])),
+        Some(content) if opens_object(content.raw()) => joined_parts(&texts(&[content]), between),
         Some(content) => match content.items() {
-            Some(parts) => joined_parts(&texts(&parts)),
+            Some(parts) => joined_parts(&texts(&parts), between),
             None => Cow::from(content.text().into_owned()).into(),
         },
     };
@@ -107,7 +120,7 @@ fn content_of(message: &Object<'_>) -> Answer<'static> {
     answer
 }
 
-fn joined_parts(parts: &[Cow<'_, str>]) -> Answer<'static> {
+fn joined_parts(parts: &[Cow<'_, str>], between: &str) -> Answer<'static> {
     let (mut lines, mut follows_thinking) = (Vec::new(), false);
     for part in parts {
         match Object::of(part) {
@@ -118,7 +131,7 @@ fn joined_parts(parts: &[Cow<'_, str>]) -> Answer<'static> {
             None => lines.push(part.to_string()),
         }
     }
-    Answer { text: lines.join("\n").into(), follows_thinking }
+    Answer { text: lines.join(between).into(), follows_thinking, ..Answer::default() }
 }
 
 impl AnswerReader {
@@ -126,17 +139,21 @@ impl AnswerReader {
     ///
     /// # Errors
     ///
-    /// If the cell holds an object of no known shape, or more replies than are sought.
+    /// If the cell holds more replies than are sought, or none that can be judged.
     pub fn read(self, cell: Cow<'_, str>) -> Result<Vec<Answer<'_>>> {
         let Some(mut answers) = self.replies(&cell, self.each, 0)? else {
-            return Ok(vec![cell.into()]);
+            return Ok(vec![if cell == "{}" { Answer::default() } else { cell.into() }]);
         };
         match answers.len() {
             0 if !self.each => answers.push(Answer::default()),
             several @ 2.. if !self.each => return Err(AnswerError::Several(several)),
             _ => {}
         }
-        Ok(answers)
+        let mut faults = answers.iter().map(|answer| answer.fault.as_ref());
+        match faults.next().flatten() {
+            Some(first) if faults.all(|fault| fault.is_some()) => Err(first.clone()),
+            _ => Ok(answers),
+        }
     }
 
     /// The rival replies in `text`, or `None` if it is neither a list nor an object.
@@ -150,7 +167,16 @@ impl AnswerReader {
             return Err(AnswerError::TooDeep(MAX_DEPTH));
         }
         if let Some(object) = Object::of(text) {
-            return self.in_object(&object, depth).map(Some);
+            let (status, answers) = (object.status(), self.in_object(&object, depth));
+            // A failure that is reported further in has the more exact message.
+            let is_explained = matches!(answers, Err(AnswerError::RequestFailed(_)));
+            if let Some(failure) = status.failure(answers.as_deref().ok()).filter(|_| !is_explained)
+            {
+                return Err(failure);
+            }
+            let mut answers = answers?;
+            status.mark(&mut answers);
+            return Ok(Some(answers));
         }
         list_in(text).map(|items| self.in_list(&items, is_each, depth)).transpose()
     }
@@ -165,14 +191,26 @@ impl AnswerReader {
         let objects = objects(&texts);
         let all = objects.as_deref().unwrap_or_default();
         let is_reply = |object: &Object<'_>| object.is_from_assistant() && !object.is_thinking();
-        if all.iter().any(Object::is_message) && !(is_each && all.iter().all(is_reply)) {
-            let last = all.iter().rposition(Object::is_from_assistant);
-            let mut answer = last.map(|at| content_of(&all[at])).unwrap_or_default();
+        let is_rival =
+            |object: &Object<'_>| is_reply(object) || !(object.is_message() || object.is_part());
+        let are_rivals =
+            is_each && all.iter().all(is_rival) && !all.iter().any(Object::is_output_item);
+        if all.iter().any(Object::is_message) && !are_rivals {
+            let mut replies = all.iter().filter(|object| object.is_from_assistant());
+            // The messages of one response make up one text, where a chat has a reply in each.
+            let is_response =
+                all.iter().all(|object| !object.is_message() || object.is_output_item());
+            let mut answer = match is_response {
+                true => {
+                    Cow::from(String::from_iter(replies.map(|reply| content_of(reply).text))).into()
+                }
+                false => replies.next_back().map(content_of).unwrap_or_default(),
+            };
             answer.follows_thinking |= all.iter().any(Object::is_thinking);
             return Ok(vec![answer]);
         }
         if all.iter().any(Object::is_part) {
-            return Ok(vec![joined_parts(&texts)]);
+            return Ok(vec![joined_parts(&texts, "")]);
         }
         let are_steps =
             objects.is_none() && items.iter().all(|item| item.is_string() || is_missing(*item));
@@ -181,22 +219,28 @@ impl AnswerReader {
         }
         let mut answers = Vec::new();
         for text in &texts {
-            let inner = self.replies(text, false, depth + 1)?;
-            answers.extend(
-                inner
-                    .filter(|inner| !inner.is_empty())
-                    .unwrap_or_else(|| vec![Cow::from(text.to_string()).into()]),
-            );
+            match self.replies(text, false, depth + 1) {
+                Ok(None) => answers.push(Cow::from(text.to_string()).into()),
+                Ok(Some(inner)) if inner.is_empty() => answers.push(Answer::default()),
+                Ok(Some(inner)) => answers.extend(inner),
+                Err(fault) => answers.push(Answer { fault: Some(fault), ..Answer::default() }),
+            }
         }
         Ok(answers)
     }
 
     fn in_object(self, object: &Object<'_>, depth: usize) -> Result<Vec<Answer<'static>>> {
         let inside = |value: Literal<'_>| {
-            Ok(self.replies(value.raw(), false, depth + 1)?.unwrap_or_default())
+            let replies =
+                self.replies(value.raw(), false, depth + 1)?.filter(|all| !all.is_empty());
+            Ok(replies.unwrap_or_else(|| vec![Answer::default()]))
         };
         let one = |text: String| {
-            Ok(vec![Answer { text: text.into(), follows_thinking: object.has_thinking() }])
+            Ok(vec![Answer {
+                text: text.into(),
+                follows_thinking: object.has_thinking(),
+                ..Answer::default()
+            }])
         };
         if object.is_message() && !object.is_from_assistant() {
             return one(String::new());
@@ -215,6 +259,7 @@ impl AnswerReader {
             answers.into_iter().partition(|(_, value)| holds_objects(*value));
         match (&texts[..], &answers[..], &nested[..]) {
             ([(_, text)], [], _) => one(text.text().into_owned()),
+            ([], [], []) if object.status().failure(None).is_some() => one(String::new()),
             _ if self.has_pattern => one(object.raw.to_owned()),
             ([(first, _), (second, _), ..], ..) => {
                 Err(AnswerError::TwoKeys(excerpt(first), excerpt(second)))

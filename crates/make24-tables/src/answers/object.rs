@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::status::{FINISH_KEYS, Status, status_keys};
 use crate::cells::literal::Literal;
-use crate::hands::cards::excerpt;
-use crate::hands::cards::plain;
+use crate::hands::cards::{excerpt, plain};
 
 const ROLE_KEYS: [&str; 2] = ["role", "from"];
 /// The keys under which a message has its text, or the parts of its text.
@@ -27,7 +27,10 @@ const TEXT_KEYS: [&str; 6] =
     ["text", "response", "completion", "reply", "generated_text", "output_text"];
 const THINKING_KEYS: [&str; 4] = ["reasoning_content", "reasoning", "thinking", "reasoningContent"];
 /// The keys that say what kind of part an object is.
-const KIND_KEYS: [&str; 3] = ["type", "thought", "channel"];
+const KIND_KEYS: [&str; 4] = ["type", "thought", "channel", "phase"];
+/// Gemini leaves out the candidates of a response that has no text, but not these keys.
+const RECEIPT_KEYS: [&str; 4] =
+    ["promptFeedback", "prompt_feedback", "usageMetadata", "usage_metadata"];
 /// How the keys of a model's own JSON answer end, once they are [`plain`].
 const ANSWER_KEYS: [&str; 11] = [
     "answer",
@@ -59,7 +62,9 @@ const THINKING_TYPES: [&str; 7] = [
 
 /// Every key that can lead to a reply, for a caller that has objects with attributes.
 pub fn reply_keys() -> Vec<&'static str> {
-    [&ROLE_KEYS[..], &CONTENT_KEYS, &ENVELOPE_KEYS, &TEXT_KEYS, &THINKING_KEYS, &KIND_KEYS].concat()
+    let keys =
+        [&ROLE_KEYS[..], &CONTENT_KEYS, &ENVELOPE_KEYS, &TEXT_KEYS, &THINKING_KEYS, &KIND_KEYS];
+    keys.concat().into_iter().chain(status_keys()).chain(["reason"]).collect()
 }
 
 /// Whether `text` starts as an object does, unlike the formula `{3+5}*3`.
@@ -83,7 +88,7 @@ impl<'a> Object<'a> {
     }
 
     /// A struct has every key of its column, so a null is as good as absent.
-    fn get(&self, key: &str) -> Option<Literal<'a>> {
+    pub fn get(&self, key: &str) -> Option<Literal<'a>> {
         self.members
             .iter()
             .find(|(name, value)| name == key && !is_missing(*value))
@@ -112,15 +117,43 @@ impl<'a> Object<'a> {
         self.is("type", &THINKING_TYPES)
             || self.is("thought", &["true"])
             || self.is("channel", &["analysis", "commentary"])
+            || self.is("phase", &["commentary"])
             || self.get("reasoningContent").is_some()
     }
 
-    /// Whether the object has thinking apart from its text, or is thinking.
+    /// Whether the object has thinking apart from its text, even empty thinking, or is thinking.
     pub fn has_thinking(&self) -> bool {
-        self.is_thinking()
-            || THINKING_KEYS
-                .iter()
-                .any(|key| self.get(key).is_some_and(|value| !value.text().is_empty()))
+        self.is_thinking() || THINKING_KEYS.iter().any(|key| self.get(key).is_some())
+    }
+
+    /// Whether the object is a message in the `output` of OpenAI's Responses API.
+    pub fn is_output_item(&self) -> bool {
+        let parts = self.content().and_then(Literal::items).unwrap_or_default();
+        let is_output = |part: &Literal<'_>| {
+            Object::of(&part.text()).is_some_and(|part| part.is("type", &["output_text"]))
+        };
+        self.is("type", &["message"]) && parts.iter().any(is_output)
+    }
+
+    /// How the request went, as far as this object says.
+    pub fn status(&self) -> Status {
+        // A model's own answer may have a key `status` or `error` too.
+        let has_status = self
+            .members
+            .iter()
+            .any(|(name, _)| name == "type" || status_keys().any(|key| key == name));
+        match has_status && (self.wrapped().is_some() || !self.has_key_of_answer()) {
+            true => Status::of(|key| self.get(key).map(Literal::text).unwrap_or_default()),
+            false => Status::default(),
+        }
+    }
+
+    fn has_key_of_answer(&self) -> bool {
+        let is_own = |key: &str| {
+            !ENVELOPE_KEYS.contains(&key)
+                && ANSWER_KEYS.iter().any(|name| plain(key).ends_with(name))
+        };
+        self.members.iter().any(|(key, _)| is_own(key))
     }
 
     /// Whether the object is one of the parts that make up a message's content.
@@ -165,17 +198,21 @@ impl<'a> Object<'a> {
         if exact.is_empty() { named(|key, name| key.ends_with(name)) } else { exact }
     }
 
-    /// Whether the object has the key of a reply, with nothing there.
+    /// Whether the object is a reply with nothing in it.
     pub fn is_silent(&self) -> bool {
-        let is_known =
-            |key: &str| TEXT_KEYS.contains(&key) || ANSWER_KEYS.contains(&plain(key).as_str());
+        let is_known = |key: &str| {
+            TEXT_KEYS.contains(&key)
+                || ENVELOPE_KEYS.contains(&key)
+                || ANSWER_KEYS.iter().any(|name| plain(key).ends_with(name))
+        };
         let is_empty_reply =
             |(key, value): &(Cow<'_, str>, Literal<'_>)| is_known(key) && is_missing(*value);
+        let has_ended = FINISH_KEYS.iter().chain(&RECEIPT_KEYS).any(|key| self.has(key));
         let only_thinks = self
             .members
             .iter()
             .all(|(key, value)| THINKING_KEYS.contains(&&**key) || is_missing(*value));
-        only_thinks || (self.get("error").is_none() && self.members.iter().any(is_empty_reply))
+        only_thinks || has_ended || self.members.iter().any(is_empty_reply)
     }
 
     /// The object's first keys, quoted, for a message.
@@ -187,7 +224,7 @@ impl<'a> Object<'a> {
 }
 
 pub(super) fn is_missing(value: Literal<'_>) -> bool {
-    matches!(value.raw(), "null" | "None" | "NaN" | "nan")
+    matches!(value.raw(), "null" | "None" | "NaN" | "nan" | "{}")
 }
 
 /// Whether `value` is an object, or a list that starts with one.

@@ -1,14 +1,17 @@
 //! Chooses columns by their names, and by what their first cells look like.
 
 use super::names::{
-    ANSWERS, CARD_STEMS, ENVELOPES, FILTERED_RESPONSES, GAMES, HANDS, PROMPTS, RESPONSES, TARGETS,
-    TRUTHS, WITNESSES, card_stem, is_among, is_sought_inside, plain,
+    ANSWERS, CARD_STEMS, ENVELOPES, FILTERED_RESPONSES, GAMES, HANDS, PROMPTS, RESPONSES,
+    SURE_HANDS, TARGETS, TRUTHS, WITNESSES, card_stem, is_among, is_sought_inside, plain,
 };
 use super::place::Place;
 use super::sample::{self, Seen};
 use super::{ColumnError, Sought};
 use crate::hands::cards::excerpt;
 use crate::{Result, Table};
+
+const LM_EVAL_COLUMNS: [&str; 2] = [RESPONSES, "doc"];
+const INSPECT_COLUMNS: [&str; 3] = ["epoch", "messages", "output"];
 
 pub(super) struct Chooser<'a> {
     table: &'a Table,
@@ -86,6 +89,20 @@ impl<'a> Chooser<'a> {
         }
     }
 
+    fn has_all(&self, names: &[&str]) -> bool {
+        names.iter().all(|name| !self.called(name).is_empty())
+    }
+
+    /// The column that has exactly this name.
+    pub fn exactly(&self, name: &str) -> Option<Place> {
+        self.columns.iter().find(|seen| seen.place.name == name).map(|seen| seen.place.clone())
+    }
+
+    /// The column in which a log of lm-eval names the filter of each row.
+    pub fn filter(&self) -> Option<Place> {
+        self.exactly("filter").filter(|_| self.has_all(&LM_EVAL_COLUMNS))
+    }
+
     /// The place that a column's name, its position from 1, or a path gives.
     pub fn named(&self, option: &'static str, name: &str) -> Result<Place> {
         let position = name.trim().parse::<usize>().ok().and_then(|at| at.checked_sub(1));
@@ -145,8 +162,8 @@ impl<'a> Chooser<'a> {
             |seen: &Seen| if is_record { !seen.is_null() } else { seen.holds_targets() };
         let nested =
             || one_target_of(by_names(&self.nested, &TARGETS[..1], |seen, _| is_target(seen)));
-        // In a log of lm-eval, the column `target` is the text that the task expects.
-        let is_log = [RESPONSES, "doc"].iter().all(|name| !self.called(name).is_empty());
+        // In a log of lm-eval or Inspect, the column `target` is the text that the task expects.
+        let is_log = self.has_all(&LM_EVAL_COLUMNS) || self.has_all(&INSPECT_COLUMNS);
         if is_log && let Some(place) = nested()? {
             return Ok(Some(place));
         }
@@ -279,6 +296,24 @@ impl<'a> Chooser<'a> {
             return Ok(rest.iter().map(|seen| seen.place.clone()).collect());
         }
         Err(ColumnError::NoHands(quoted(&self.columns)).into())
+    }
+
+    /// Whether a record's hand is null, as in a row of another task. That task's own columns may hold
+    /// anything, so a surer name outranks them.
+    pub fn has_null_hand(&self) -> Result<bool> {
+        let choices = self.sought.choices;
+        if let Some(names) = &choices.hand {
+            return Ok(self.seen(&self.all_named("--hand-column", names)?[0])?.is_null());
+        }
+        let has_null_target = !self.anywhere(&TARGETS[..1], Seen::is_null).is_empty()
+            && self.anywhere(&TARGETS[..1], |seen| !seen.is_null()).is_empty();
+        let verdict = |names: &[&[&str]]| {
+            let is_null = !self.anywhere(names, Seen::is_null).is_empty();
+            let is_filled = !self.anywhere(names, Seen::holds_hands).is_empty();
+            (is_null || is_filled).then_some(is_null && (!is_filled || has_null_target))
+        };
+        let by_name = verdict(SURE_HANDS).or_else(|| verdict(&HANDS[..1]));
+        Ok(choices.hand_pattern.is_none() && by_name == Some(true))
     }
 
     /// The columns such as `card 1` and `card 2`.

@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use make24_core::{Fraction, Puzzle};
 
 use super::chooser::Chooser;
-use super::names::{FILTERED_RESPONSES, RESPONSES, plain};
 use super::place::Place;
 use super::puzzle::{PuzzleColumns, RowStyle, named_target};
+use super::replies::{ReplyColumns, refuse_several_filters};
 use super::{ColumnError, RowResult, Sought};
 use crate::hands::cards::excerpt;
-use crate::{Answer, AnswerReader, Batch, Error, Result, Table};
+use crate::{Answer, Batch, Error, Result, Table};
 
 /// One row, read.
 pub struct PuzzleRow<'a> {
@@ -31,7 +31,7 @@ pub struct PuzzleRow<'a> {
 pub struct Layout {
     /// Where the hands, targets and games are.
     pub puzzles: PuzzleColumns,
-    answer: Option<(Place, AnswerReader)>,
+    replies: Option<ReplyColumns>,
     group: Vec<Place>,
     label: Option<Place>,
     /// The reply's key and the puzzle's, with a second table.
@@ -112,6 +112,18 @@ impl Layout {
             }));
             answer = Some(found);
         }
+        if let Some(filter) = own.filter().filter(|_| sought.answers.is_some()) {
+            match refuse_several_filters(table, &filter) {
+                Err(Error::Columns(ColumnError::SeveralFilters(..)))
+                    if group.contains(&filter.shifted(joined_columns)) =>
+                {
+                    notes.push(
+                        "the totals over all rows count each reply once for each filter".into(),
+                    );
+                }
+                checked => checked?,
+            }
+        }
         if puzzles.seems_to_have_targets_last {
             notes.push("no column has targets, and each hand seems to end in one; if so, give --target-last".into());
         }
@@ -123,9 +135,9 @@ impl Layout {
         }
         Ok(Self {
             puzzles,
-            answer: answer
-                .map(|place| of_first_request(place).shifted(joined_columns))
-                .zip(sought.answers),
+            replies: answer
+                .zip(sought.answers)
+                .map(|(place, reader)| ReplyColumns::new(place, reader, &own, joined_columns)),
             group,
             label: label.map(|place| place.shifted(joined_columns)),
             keys,
@@ -136,7 +148,7 @@ impl Layout {
 
     /// The columns of a joined batch that it reads, ascending.
     pub(super) fn joined(&self) -> Vec<usize> {
-        let answer = self.answer.iter().map(|(place, _)| place);
+        let answer = self.replies.iter().flat_map(ReplyColumns::places);
         Place::columns(self.puzzles.places().chain(answer).chain(&self.group).chain(&self.label))
     }
 
@@ -164,9 +176,9 @@ impl Layout {
     pub fn describe(&self, target: Option<Fraction>) -> String {
         let of_second = if self.keys.is_some() { " of the puzzles" } else { "" };
         let answers = self
-            .answer
+            .replies
             .as_ref()
-            .map(|(place, _)| format!("answers from {}, ", excerpt(&place.name)));
+            .map(|replies| format!("answers from {}, ", excerpt(&replies.answer.name)));
         let (hands, targets) = (self.puzzles.hand_names(), self.puzzles.describe_targets(target));
         format!("took hands from {hands}{of_second}, {}{targets}", answers.unwrap_or_default())
     }
@@ -186,15 +198,12 @@ impl Layout {
         let mut puzzles = self.puzzles.cells(&batch.columns)?;
         let mut group = self.group.iter().map(values).collect::<Result<Vec<_>>>()?;
         let mut labels = self.label.as_ref().map(values).transpose()?;
-        let mut answers = self
-            .answer
-            .as_ref()
-            .map(|(place, reader)| values(place).map(|cells| (cells, *reader)))
-            .transpose()?;
+        let mut replies =
+            self.replies.as_ref().map(|replies| replies.cells(&batch.columns)).transpose()?;
         let puzzle = |&row: &usize| {
             batch.faults[row].clone().map_or(Ok(()), Err)?;
             let (cards, target) = puzzles.read(row, style)?;
-            let answers = answers.as_mut().map(|(cells, reader)| reader.read(cells.text(row)));
+            let answers = replies.as_mut().map(|cells| cells.read(row));
             Ok(PuzzleRow {
                 position: row,
                 puzzle: Puzzle { cards: cards.into(), target },
@@ -205,11 +214,4 @@ impl Layout {
         };
         Ok(rows.iter().map(puzzle).collect())
     }
-}
-
-/// lm-eval logs a list with an item for each request, and a task that generates text makes one.
-fn of_first_request(place: Place) -> Place {
-    let is_log =
-        place.path.is_empty() && [RESPONSES, FILTERED_RESPONSES].contains(&&*plain(&place.name));
-    if is_log { place.inside("0") } else { place }
 }

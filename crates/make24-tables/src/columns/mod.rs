@@ -8,6 +8,7 @@ mod pattern;
 mod place;
 mod puzzle;
 mod record;
+mod replies;
 mod sample;
 
 use std::path::PathBuf;

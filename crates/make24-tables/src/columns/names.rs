@@ -11,6 +11,8 @@ pub(super) const HANDS: &[&[&str]] = &[
     &["input", "inputs", "problem", "question"],
     &["题目", "題目", "数字", "數字", "牌", "手牌"],
 ];
+/// The names among [`HANDS`] that other tasks seldom give to a column.
+pub(super) const SURE_HANDS: &[&[&str]] = &[&["hand", "hands", "cards", "nums", "numbers"]];
 pub(super) const TARGETS: &[&[&str]] =
     &[&["target", "targets", "goal", "targetnumber", "targetvalue", "目标", "目標"], &["output"]];
 pub(super) const ANSWERS: &[&[&str]] = &[
@@ -38,6 +40,25 @@ pub(super) const ANSWERS: &[&[&str]] = &[
 /// lm-eval logs a model's replies as they came, and after its filters.
 pub(super) const RESPONSES: &str = "resps";
 pub(super) const FILTERED_RESPONSES: &str = "filteredresps";
+/// These columns hold replies as they came, and not an answer that was taken out of one.
+pub(super) const RAW_REPLIES: &[&[&str]] = &[&[
+    "response",
+    "responses",
+    "completion",
+    "completions",
+    "output",
+    "outputs",
+    "modeloutput",
+    "modelresponse",
+    "generation",
+    "generations",
+    "reply",
+    "result",
+    "message",
+    "choices",
+    "candidates",
+    "content",
+]];
 /// These columns hold replies only if they hold objects, as the results of an API do.
 pub(super) const ENVELOPES: &[&[&str]] =
     &[&["result", "message", "choices", "candidates", "content"]];

@@ -39,6 +39,9 @@ impl Record {
             .expect("each column has one cell");
         let table = Table::in_memory(schema, vec![batch.clone()]);
         let chooser = Chooser::new(&table, sought)?;
+        if chooser.has_null_hand()? {
+            return Ok(None);
+        }
         let columns =
             match PuzzleColumns::choose(&chooser, sought, named_target(&chooser, sought)?, None) {
                 Err(Error::Columns(ColumnError::NullHand(_))) => return Ok(None),

@@ -92,10 +92,6 @@ pub enum Error {
         "{file} line {line}: a quote opens and does not close its cell; double it, or remove it"
     )]
     StrayQuote { file: String, line: u64 },
-    #[error(
-        "{0} has a row too long for the memory, or a quote that never closes; mend it, or raise --memory"
-    )]
-    RowTooLong(String),
     #[error("{0} is one JSON object; save an array of rows, or one row a line")]
     OneJsonObject(String),
     #[error("{file} has several arrays that could be its rows, {keys}; save one of them alone")]

@@ -38,6 +38,10 @@ pub enum ColumnError {
     RepeatedKey { key: String, first: String, second: String },
     #[error("none of the columns {0} is clearly the answers; name it with --answer-column")]
     NoAnswers(String),
+    #[error(
+        "this log of lm-eval has each reply once for each filter, such as {0} and {1}; give --by filter to score them apart"
+    )]
+    SeveralFilters(String, String),
     #[error("{0} and {1} both give the target; leave one out")]
     TwoTargets(&'static str, &'static str),
 }
@@ -52,6 +56,10 @@ pub enum RowError {
     NotOneCard(String),
     #[error("the row has {cells} cells, and the header {header}")]
     Surplus { cells: usize, header: usize },
+    #[error(
+        "the row has {0} bytes, which is too long for the memory, so only its start is kept; raise --memory"
+    )]
+    TooLong(usize),
     #[error("the row is not JSON: {0}")]
     NotJson(String),
     #[error(transparent)]
@@ -84,6 +92,8 @@ pub enum AnswerError {
         "the answer is a JSON object in which {0} and {1} could each be the reply; give the path to one with --answer-column"
     )]
     TwoKeys(String, String),
+    #[error("the request failed: {0:?}")]
+    RequestFailed(String),
     #[error("the answer is nested more than {0} deep")]
     TooDeep(usize),
 }

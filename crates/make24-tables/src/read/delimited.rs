@@ -1,15 +1,16 @@
 //! CSV, TSV and plain text: finds the delimiter and the header, and keeps every cell.
 
-use std::io::{BufReader, Read};
+use std::io::{BufRead, BufReader};
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use csv::StringRecord;
+use csv_core::ReadFieldResult;
 
 use super::batcher::Batcher;
 use super::header::{self, Header, SAMPLE};
 use super::quotes::Quotes;
-use super::source::{Source, is_blank};
+use super::source::{KEPT_OF_A_LONG_ROW, Source, is_blank};
 use super::{BATCH_BYTES, Clues};
 use crate::{Context, Error, Result, RowError};
 
@@ -35,63 +36,80 @@ pub(super) struct Delimited {
     skipped: usize,
 }
 
-/// Counts lines ended by LF, CRLF or CR as the bytes go by; csv's own count knows only LF.
-struct LineStarts<R> {
-    inner: R,
-    offset: u64,
-    previous: u8,
+/// A row of the file.
+#[derive(Default)]
+struct Record {
+    /// The line on which it starts.
     line: u64,
-    /// The offset and number of each line that is not empty and that no record has passed yet.
-    starts: std::collections::VecDeque<(u64, u64)>,
+    cells: StringRecord,
+    fault: Option<RowError>,
 }
 
-impl<R: Read> Read for LineStarts<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        let count = self.inner.read(buffer)?;
-        for (offset, &byte) in (self.offset..).zip(&buffer[..count]) {
-            match (self.previous, byte) {
+/// Counts lines ended by LF, CRLF or CR; csv's own count knows only LF.
+#[derive(Default)]
+struct LineCount {
+    ended: u64,
+    previous: u8,
+    /// The number of the first line with any text since this was last taken.
+    first_filled: Option<u64>,
+}
+
+impl LineCount {
+    fn pass(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            match (std::mem::replace(&mut self.previous, byte), byte) {
                 (b'\r', b'\n') => {}
-                (_, b'\r' | b'\n') => self.line += 1,
-                (b'\r' | b'\n', _) => self.starts.push_back((offset, self.line)),
-                _ => {}
+                (_, b'\r' | b'\n') => self.ended += 1,
+                _ => _ = self.first_filled.get_or_insert(self.ended + 1),
             }
-            self.previous = byte;
         }
-        self.offset += count as u64;
-        Ok(count)
     }
 }
 
-/// Visits the rows that are not blank, each with its line.
+/// Visits the rows that are not blank. The cells are read one by one, since csv's own reader would
+/// hold a row of any length.
 fn each_record(
     source: &Source,
     Dialect { delimiter, quoting }: Dialect,
-    mut visit: impl FnMut(u64, &StringRecord) -> ControlFlow<()>,
+    mut visit: impl FnMut(&Record) -> ControlFlow<()>,
 ) -> Result<()> {
-    let inner = source.rows()?;
-    let lines =
-        LineStarts { inner, offset: 0, previous: b'\n', line: 1, starts: Default::default() };
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(delimiter).quoting(quoting).has_headers(false).flexible(true);
-    let mut reader = builder.from_reader(lines);
-    let mut record = StringRecord::new();
-    let failure = |error| source.failure(error);
-    while reader.read_record(&mut record).reading(&source.path).map_err(failure)? {
-        source.end_row();
-        let offset = record.position().map_or(0, csv::Position::byte);
-        let starts = &mut reader.get_mut().starts;
-        starts.drain(..starts.partition_point(|&(start, _)| start < offset));
-        let line = starts.front().map_or(0, |&(_, line)| line);
-        if !is_blank(record.as_slice()) && visit(line, &record).is_break() {
-            break;
+    let mut reader = csv_core::ReaderBuilder::new().delimiter(delimiter).quoting(quoting).build();
+    let (mut text, mut lines, mut piece) = (source.rows()?, LineCount::default(), [0; 1 << 12]);
+    let (mut record, mut cell, mut length) = (Record::default(), source.new_row(), 0);
+    loop {
+        let input = text.fill_buf().reading(&source.path)?;
+        let (result, read, written) = reader.read_field(input, &mut piece);
+        lines.pass(&input[..read]);
+        text.consume(read);
+        cell.extend(&piece[..written]);
+        length += read;
+        let ends_record = match result {
+            ReadFieldResult::End => return Ok(()),
+            ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => continue,
+            ReadFieldResult::Field { record_end } => record_end,
+        };
+        if length <= source.longest_row {
+            record.cells.push_field(&cell.text());
+        } else if record.cells.len() < KEPT_OF_A_LONG_ROW {
+            record
+                .cells
+                .push_field(&String::from_iter(cell.text().chars().take(KEPT_OF_A_LONG_ROW)));
+        }
+        cell.clear();
+        if ends_record {
+            record.line = lines.first_filled.take().unwrap_or_default();
+            record.fault = source.saw_row(std::mem::take(&mut length));
+            if !is_blank(record.cells.as_slice()) && visit(&record).is_break() {
+                return Ok(());
+            }
+            record.cells.clear();
         }
     }
-    Ok(())
 }
 
 fn sample(source: &Source, dialect: Dialect) -> Result<Vec<Vec<String>>> {
     let (mut rows, mut bytes) = (Vec::new(), 0);
-    each_record(source, dialect, |_, record| {
+    each_record(source, dialect, |Record { cells: record, .. }| {
         rows.push(record.iter().map(String::from).collect());
         bytes += record.as_slice().len() + record.len() * size_of::<String>();
         // However long they are, a header needs a row or two beneath it to be told from a title.
@@ -160,7 +178,7 @@ impl Delimited {
         notes.extend(header.notes(&rows));
 
         let (mut width, mut seen) = (0, 0);
-        each_record(source, dialect, |_, record| {
+        each_record(source, dialect, |Record { cells: record, .. }| {
             if seen >= header.titles() {
                 width = width.max(
                     (0..record.len())
@@ -194,7 +212,7 @@ impl Delimited {
 
     pub fn read(&self, source: &Source, batcher: &mut Batcher<'_>) -> Result<()> {
         let mut above = self.skipped;
-        each_record(source, self.dialect, |line, record| {
+        each_record(source, self.dialect, |Record { line, cells: record, fault }| {
             if above > 0 {
                 above -= 1;
                 return Continue(());
@@ -203,8 +221,8 @@ impl Delimited {
             let surplus = self
                 .header_width
                 .filter(|&width| record.iter().skip(width).any(|cell| !cell.is_empty()));
-            let fault = surplus.map(|header| RowError::Surplus { cells: record.len(), header });
-            batcher.push(line, fault, |at| record.get(at))
+            let surplus = surplus.map(|header| RowError::Surplus { cells: record.len(), header });
+            batcher.push(*line, fault.clone().or(surplus), |at| record.get(at))
         })
     }
 }

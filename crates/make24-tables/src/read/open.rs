@@ -60,7 +60,7 @@ fn listed(paths: &[PathBuf]) -> String {
 }
 
 impl Table {
-    /// Tells the format from the content. `-` is standard input. `memory` is for one long row.
+    /// Tells the format from the content. `-` is standard input. `memory` is for one row that is longer than a batch.
     ///
     /// # Errors
     ///
@@ -125,7 +125,7 @@ impl Table {
         clues: &Clues<'_>,
         memory: usize,
     ) -> Result<Self> {
-        let longest_row = (memory / Self::COPIES_OF_A_ROW).max(BATCH_BYTES);
+        let longest_row = BATCH_BYTES + memory / Self::COPIES_OF_A_ROW;
         let encoding = choices.encoding.as_deref().map(encoding_named).transpose()?;
         let mut notes = Vec::new();
         let source = Source::open(path, encoding, longest_row, &mut notes)?;

@@ -1,5 +1,6 @@
 //! The bytes of a user's file, to be read more than once, and their encoding.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -13,10 +14,12 @@ use flate2::read::MultiGzDecoder;
 use super::encoding;
 use super::signatures::{self, Content};
 use crate::format::Packing;
-use crate::{Context, Error, IoError, Result};
+use crate::{Context, Error, IoError, Result, RowError};
 
 /// Enough of a file's start to tell its format.
 const START_BYTES: u64 = 512;
+/// How many bytes are kept of a row, or of each of its cells, where it is too long for the memory.
+pub(super) const KEPT_OF_A_LONG_ROW: usize = 1_000;
 
 pub(super) struct Source {
     pub path: PathBuf,
@@ -26,26 +29,39 @@ pub(super) struct Source {
     /// `None` for sound UTF-8, which needs no decoding.
     encoding: Option<&'static Encoding>,
     /// The most bytes that one row may have.
-    longest_row: usize,
+    pub longest_row: usize,
     longest_row_seen: AtomicUsize,
-    /// The bytes read since a row last ended.
-    row_so_far: AtomicUsize,
 }
 
-/// Fails once a row has grown past the longest that its source allows.
-struct RowLimit<'s, R> {
-    inner: R,
-    source: &'s Source,
+/// The bytes of one row as they are read. Of a row that is too long, only the start is kept.
+pub(super) struct RowBytes {
+    kept: Vec<u8>,
+    length: usize,
+    longest: usize,
 }
 
-impl<R: Read> Read for RowLimit<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.source.row_is_too_long() {
-            return Err(io::ErrorKind::OutOfMemory.into());
+impl RowBytes {
+    pub fn extend(&mut self, bytes: &[u8]) {
+        self.length += bytes.len();
+        if self.length <= self.longest {
+            self.kept.extend_from_slice(bytes);
+        } else {
+            self.kept.truncate(KEPT_OF_A_LONG_ROW);
         }
-        let count = self.inner.read(buffer)?;
-        self.source.row_so_far.fetch_add(count, Relaxed);
-        Ok(count)
+    }
+
+    pub fn clear(&mut self) {
+        self.kept.clear();
+        self.length = 0;
+    }
+
+    pub fn text(&self) -> Cow<'_, str> {
+        // The lossy conversion is several times slower at finding that nothing is wrong.
+        str::from_utf8(&self.kept).map_or_else(|_| String::from_utf8_lossy(&self.kept), Cow::from)
+    }
+
+    pub fn is_blank(&self) -> bool {
+        !self.kept.starts_with(b"{") && is_blank(&self.text())
     }
 }
 
@@ -90,7 +106,6 @@ impl Source {
             encoding: None,
             longest_row,
             longest_row_seen: AtomicUsize::new(0),
-            row_so_far: AtomicUsize::new(0),
         };
         source.content = source.sniff()?;
         if let Content::Packed(packing) = source.content {
@@ -157,31 +172,34 @@ impl Source {
         Ok(builder.build(self.bytes()?))
     }
 
-    /// The text, for a reader that holds one row at a time and calls [`end_row`](Self::end_row).
+    /// The text, for a reader that holds one row at a time.
     pub fn rows(&self) -> Result<BufReader<impl Read>> {
-        self.row_so_far.store(0, Relaxed);
-        Ok(BufReader::with_capacity(1 << 16, RowLimit { inner: self.text()?, source: self }))
+        Ok(BufReader::with_capacity(1 << 16, self.text()?))
     }
 
-    pub fn end_row(&self) {
-        let length = self.row_so_far.load(Relaxed);
-        if length > 0 {
-            self.row_so_far.store(0, Relaxed);
-            self.longest_row_seen.fetch_max(length, Relaxed);
+    pub fn new_row(&self) -> RowBytes {
+        RowBytes { kept: Vec::new(), length: 0, longest: self.longest_row }
+    }
+
+    /// Takes note of a row that has been read, and gives its fault if it was too long.
+    pub fn end_row(&self, row: &RowBytes) -> Option<RowError> {
+        self.saw_row(row.length)
+    }
+
+    /// As [`end_row`](Self::end_row), for a row of this many bytes.
+    pub fn saw_row(&self, length: usize) -> Option<RowError> {
+        if length > self.longest_row {
+            return Some(RowError::TooLong(length));
         }
+        if length > self.longest_row_seen() {
+            self.longest_row_seen.store(length, Relaxed);
+        }
+        None
     }
 
+    /// The length of the longest row that was held whole.
     pub fn longest_row_seen(&self) -> usize {
         self.longest_row_seen.load(Relaxed)
-    }
-
-    fn row_is_too_long(&self) -> bool {
-        self.row_so_far.load(Relaxed) > self.longest_row
-    }
-
-    /// What a failure to read [`rows`](Self::rows) means: `otherwise`, unless a row was too long.
-    pub fn failure(&self, otherwise: impl Into<Error>) -> Error {
-        if self.row_is_too_long() { Error::RowTooLong(self.name()) } else { otherwise.into() }
     }
 }
 

@@ -17,7 +17,7 @@ use super::printer::{Printer, Streamed};
 use super::render;
 use super::sample_args::{ExclusionArgs, SampleArgs};
 use crate::operations::census::{self, Order, Output};
-use crate::operations::grader::{Finding, Grader, NEEDS_NEG, Tracing, pattern_of};
+use crate::operations::grader::{Finding, Grader, NEEDS_NEG, Tracing, allowance, pattern_of};
 use crate::operations::one_hand::moves::Mover;
 use crate::operations::one_hand::reach::{self, Filter};
 use crate::operations::one_hand::solve::{self, Listing};
@@ -382,6 +382,7 @@ impl Invocation<'_> {
             target,
             reply,
             Tracing { detail: true, steps: true },
+            allowance(&self.job.resources.cancel),
         )?;
         let is_traced = columns.is_traced();
         traced.warning.iter().for_each(|warning| self.job.progress.note(warning));

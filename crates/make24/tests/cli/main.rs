@@ -18,6 +18,7 @@ mod partitions;
 mod questions;
 mod relatives;
 mod released;
+mod requests;
 mod runs;
 mod sample;
 mod steps;

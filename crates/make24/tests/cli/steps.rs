@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use make24::operations::grader::{Finding, Grader, Traced, Tracing};
+use make24::operations::grader::{Finding, Grader, Traced, Tracing, allowance};
 use make24::operations::one_hand::moves::{Mover, Moves};
 use make24::operations::{Job, hand_style};
 use make24_census::{Game, GivenGame, Limits, Resources, Silent};
@@ -80,7 +80,13 @@ impl Case {
 
     fn grade(&self, answer: &str) -> Traced {
         self.grader
-            .grade(&self.cards, self.target, answer.into(), Tracing { detail: true, steps: true })
+            .grade(
+                &self.cards,
+                self.target,
+                answer.into(),
+                Tracing { detail: true, steps: true },
+                allowance(&Default::default()),
+            )
             .unwrap()
     }
 

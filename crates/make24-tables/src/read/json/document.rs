@@ -30,14 +30,14 @@ pub(super) enum Holds {
 const MAX_SCALAR: usize = 1_000;
 
 fn broken(source: &Source) -> impl Fn(io::Error) -> Error {
-    |cause| source.failure(Error::BrokenJson { file: source.name(), cause: cause.to_string() })
+    |cause| Error::BrokenJson { file: source.name(), cause: cause.to_string() }
 }
 
 /// The keys of a file that is one object.
 pub(super) fn members(source: &Source) -> Result<Vec<Member>> {
     let mut json = Splitter::new(source.rows()?);
     let mut members = Vec::new();
-    let read = each_key(&mut json, |json, key| {
+    let read = each_key(&mut json, source, |json, key| {
         members.push(Member { key, holds: skip_value(json, source)? });
         Ok(if members.len() > super::MAX_KEYS { Break(()) } else { Continue(()) })
     });
@@ -53,12 +53,12 @@ pub(super) fn each_element(
     let mut json = Splitter::new(source.rows()?);
     let mut position = 0;
     let read = match member {
-        None => elements(&mut json, take)
+        None => elements(&mut json, source, take)
             .and_then(|flow| if flow.is_break() { Ok(()) } else { json.expect_end() }),
-        Some(wanted) => each_key(&mut json, |json, _| {
+        Some(wanted) => each_key(&mut json, source, |json, _| {
             position += 1;
             if position > wanted {
-                return elements(json, take).map(|_| Break(()));
+                return elements(json, source, take).map(|_| Break(()));
             }
             skip_value(json, source).map(|_| Continue(()))
         }),
@@ -69,14 +69,15 @@ pub(super) fn each_element(
 /// `visit` has to read the key's value.
 fn each_key<R: BufRead>(
     json: &mut Splitter<R>,
+    source: &Source,
     mut visit: impl FnMut(&mut Splitter<R>, String) -> io::Result<ControlFlow<()>>,
 ) -> io::Result<()> {
-    let mut key = Vec::new();
+    let mut key = source.new_row();
     json.expect(b'{')?;
-    while json.has_more(b'}', key.is_empty())? {
+    while json.has_more(b'}', key.is_blank())? {
         json.value(&mut key)?;
         json.expect(b':')?;
-        let name = Literal::new(&String::from_utf8_lossy(&key)).text().into_owned();
+        let name = Literal::new(&key.text()).text().into_owned();
         if visit(json, name)?.is_break() {
             return Ok(());
         }
@@ -84,13 +85,17 @@ fn each_key<R: BufRead>(
     json.expect_end()
 }
 
-fn elements(json: &mut Splitter<impl BufRead>, take: TakeRow<'_>) -> io::Result<ControlFlow<()>> {
-    let (mut element, mut number) = (Vec::new(), 0);
+fn elements(
+    json: &mut Splitter<impl BufRead>,
+    source: &Source,
+    take: TakeRow<'_>,
+) -> io::Result<ControlFlow<()>> {
+    let (mut element, mut number) = (source.new_row(), 0);
     json.expect(b'[')?;
     while json.has_more(b']', number == 0)? {
         json.value(&mut element)?;
         number += 1;
-        if take(number, &String::from_utf8_lossy(&element)).is_break() {
+        if take(number, &element).is_break() {
             return Ok(Break(()));
         }
     }
@@ -101,8 +106,8 @@ fn elements(json: &mut Splitter<impl BufRead>, take: TakeRow<'_>) -> io::Result<
 fn skip_value(json: &mut Splitter<impl BufRead>, source: &Source) -> io::Result<Holds> {
     let mut holds = Holds::Other;
     if json.peek()? == Some(b'[') {
-        _ = elements(json, &mut |number, element| {
-            source.end_row();
+        _ = elements(json, source, &mut |number, element| {
+            let element = &*element.text();
             let is_message =
                 || members_of(element).is_ok_and(|keys| keys.iter().any(|(key, _)| key == "role"));
             let is_hand = || {
@@ -120,10 +125,9 @@ fn skip_value(json: &mut Splitter<impl BufRead>, source: &Source) -> io::Result<
         })?;
         return Ok(holds);
     }
-    let mut value = Vec::new();
+    let mut value = source.new_row();
     json.value(&mut value)?;
-    source.end_row();
-    let text = String::from_utf8_lossy(&value);
+    let text = value.text();
     let is_scalar = !text.starts_with('{') && text.len() <= MAX_SCALAR && members_of(&text).is_ok();
     Ok(if is_scalar { Holds::Scalar(text.into_owned()) } else { holds })
 }

@@ -18,7 +18,7 @@ use self::document::{Holds, Member};
 pub(crate) use self::json_type::JsonType;
 use super::Clues;
 use super::batcher::Batcher;
-use super::source::{Source, is_blank};
+use super::source::{RowBytes, Source, is_blank};
 use crate::cells::literal::{Literal, rewrite_non_finite};
 use crate::cells::raw_json_field;
 use crate::hands::cards::excerpt;
@@ -28,6 +28,8 @@ use crate::{Context, Error, Result, RowError};
 const BARE: &str = "input";
 /// The column of a line that is not JSON.
 const UNPARSED: &str = "unparsed";
+/// The keys that tell a log of Inspect. The first has its rows.
+const INSPECT_KEYS: [&str; 3] = ["samples", "eval", "plan"];
 /// More keys than this are data, not columns.
 const MAX_KEYS: usize = 10_000;
 
@@ -52,7 +54,7 @@ pub(super) struct Json {
 /// The keys of a row, each with the JSON of its value.
 type Members<'a> = Vec<(Cow<'a, str>, &'a str)>;
 /// Takes the number and the text of a row.
-type TakeRow<'a> = &'a mut dyn FnMut(u64, &str) -> ControlFlow<()>;
+type TakeRow<'a> = &'a mut dyn FnMut(u64, &RowBytes) -> ControlFlow<()>;
 
 impl Form {
     /// `None` if the text is not JSON.
@@ -97,6 +99,10 @@ impl Form {
             Vec::from_iter((0..members.len()).filter(|&at| members[at].holds == holds))
         };
         let mut arrays = holding(Holds::Objects);
+        // A log of Inspect has other arrays of objects, such as `reductions`.
+        if INSPECT_KEYS.iter().all(|key| members.iter().any(|member| member.key == *key)) {
+            arrays.retain(|&at| members[at].key == INSPECT_KEYS[0]);
+        }
         if arrays.is_empty() {
             arrays = holding(Holds::Hands);
         }
@@ -142,8 +148,16 @@ impl Form {
         source: &Source,
         mut visit: impl FnMut(u64, &Members<'_>, Option<RowError>) -> ControlFlow<()>,
     ) -> Result<()> {
-        let mut row = |number: u64, text: &str| {
-            source.end_row();
+        let mut row = |number: u64, bytes: &RowBytes| {
+            let text = bytes.text();
+            let text = text.trim();
+            let mut unparsed = |fault| {
+                let kept = serde_json::Value::from(text).to_string();
+                visit(number, &vec![(UNPARSED.into(), &kept)], Some(fault))
+            };
+            if let Some(fault) = source.end_row(bytes) {
+                return unparsed(fault);
+            }
             // Rows cut from an array still have their commas.
             let uncommaed = |error| members_of(text.strip_suffix(',').ok_or(error)?);
             match members_of(text).or_else(uncommaed) {
@@ -156,11 +170,7 @@ impl Form {
                     }
                     visit(number, &members, None)
                 }
-                Err(error) => {
-                    let kept = serde_json::Value::from(text).to_string();
-                    let fault = RowError::NotJson(error.to_string().replace("line 1 ", ""));
-                    visit(number, &vec![(UNPARSED.into(), &kept)], Some(fault))
-                }
+                Err(error) => unparsed(RowError::NotJson(error.to_string().replace("line 1 ", ""))),
             }
         };
         match self {
@@ -277,24 +287,24 @@ impl<'de> Visitor<'de> for RawMembers {
     }
 }
 
+/// Lines end in LF, CRLF or CR.
 fn each_line(source: &Source, take: TakeRow<'_>) -> Result<()> {
-    let (mut reader, mut line, mut number) = (source.rows()?, String::new(), 0);
-    while reader
-        .read_line(&mut line)
-        .reading(&source.path)
-        .map_err(|error| source.failure(error))?
-        > 0
-    {
-        let whole = line.strip_suffix('\n').unwrap_or(&line);
-        let (whole, mut start) = (whole.strip_suffix('\r').unwrap_or(whole), 0);
-        for end in memchr::memchr_iter(b'\r', whole.as_bytes()).chain([whole.len()]) {
-            let text = &whole[std::mem::replace(&mut start, end + 1)..end];
-            number += 1;
-            if !is_blank(text) && take(number, text.trim()).is_break() {
+    let (mut reader, mut line, mut number) = (source.rows()?, source.new_row(), 1);
+    let mut follows_return = false;
+    loop {
+        let bytes = reader.fill_buf().reading(&source.path)?;
+        let end = memchr::memchr2(b'\n', b'\r', bytes);
+        let (is_last, length) = (bytes.is_empty(), end.unwrap_or(bytes.len()));
+        line.extend(&bytes[..length]);
+        let is_rest_of_ending = follows_return && bytes.starts_with(b"\n");
+        follows_return = bytes.get(length) == Some(&b'\r');
+        reader.consume(length + usize::from(end.is_some()));
+        if (end.is_some() || is_last) && !is_rest_of_ending {
+            if (!line.is_blank() && take(number, &line).is_break()) || is_last {
                 return Ok(());
             }
+            number += 1;
+            line.clear();
         }
-        line.clear();
     }
-    Ok(())
 }

@@ -4,6 +4,7 @@
 use std::io::{self, BufRead};
 
 use crate::cells::scanner::Scanner;
+use crate::read::source::RowBytes;
 
 pub(super) struct Splitter<R> {
     reader: R,
@@ -56,10 +57,10 @@ impl<R: BufRead> Splitter<R> {
     }
 
     /// Replaces `value` with the next one.
-    pub fn value(&mut self, value: &mut Vec<u8>) -> io::Result<()> {
+    pub fn value(&mut self, value: &mut RowBytes) -> io::Result<()> {
         self.peek()?;
         value.clear();
-        let mut scanner = Scanner::default();
+        let (mut scanner, mut lines) = (Scanner::default(), 0);
         loop {
             let bytes = self.reader.fill_buf()?;
             if bytes.is_empty() {
@@ -68,10 +69,11 @@ impl<R: BufRead> Splitter<R> {
             let end = scanner.end_in(bytes);
             let length = end.unwrap_or(bytes.len());
             value.extend(&bytes[..length]);
+            lines += memchr::memchr_iter(b'\n', &bytes[..length]).count() as u64;
             self.reader.consume(length);
             if end.is_some() {
-                self.line += memchr::memchr_iter(b'\n', value).count() as u64;
-                return if value.is_empty() {
+                self.line += lines;
+                return if value.is_blank() {
                     Err(self.broken("expected a value"))
                 } else {
                     Ok(())

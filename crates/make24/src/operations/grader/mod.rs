@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use make24_census::{GivenGame, GivenHands, Limits, Resources};
 use make24_check::Reason;
-use make24_core::{Cancel, Fraction, Rules, Solver, Unary, Wanted, check_size};
+use make24_core::{Allowance, Cancel, Fraction, Rules, Solver, Unary, Wanted, check_size};
 pub use make24_grade::Extract;
 use make24_grade::{Judge, RawReply, Reply, user_pattern};
 use make24_tables::{Answer, AnswerReader};
@@ -20,6 +20,14 @@ use super::checker::plain_rules;
 const HAS_SOLUTION: &str = "has_solution";
 /// The reason for "no solution" to a hand that is too large to decide, where that is no error.
 const UNDECIDED: &str = "undecided";
+/// How many operands one search may try before its answer is undecided. That is a few seconds.
+const MAX_OPERANDS: u64 = 50_000_000;
+
+/// The work that one answer may take, unless `cancel` stops it sooner.
+pub fn allowance(cancel: &Cancel) -> Allowance<'_> {
+    Allowance { operands: MAX_OPERANDS, cancel }
+}
+
 /// Every reason that an answer which is not valid can have.
 pub fn faults() -> Vec<&'static str> {
     Reason::FAULTS.map(Reason::name).into_iter().chain([HAS_SOLUTION, UNDECIDED]).collect()
@@ -59,6 +67,11 @@ pub struct Traced {
 }
 
 impl Traced {
+    /// Whether a search was stopped before it could decide something.
+    pub fn is_undecided(&self) -> bool {
+        self.verdict.reason == UNDECIDED || self.steps.is_undecided
+    }
+
     /// The verdict on an answer that could not be judged, because of `cause`.
     fn unjudged(reason: &'static str, cause: &impl ToString) -> Self {
         let cause = cause.to_string();
@@ -132,6 +145,7 @@ impl Finding {
         RawReply {
             text: &answer.text,
             starts_in_thinking: self.expects_thinking && !answer.follows_thinking,
+            is_cut_off: answer.is_cut_off,
         }
     }
 }
@@ -158,7 +172,10 @@ struct Solvers {
 
 impl Solvers {
     fn new(budget: &GivenHands<'_>) -> Self {
-        Self { of_claims: budget.solver(Wanted::WITNESS), of_positions: budget.quick_solver() }
+        Self {
+            of_claims: budget.lone_solver(Wanted::WITNESS, 1.0),
+            of_positions: budget.quick_solver(),
+        }
     }
 }
 
@@ -210,10 +227,11 @@ impl Grader {
         target: Fraction,
         answer: RawReply<'_>,
         tracing: Tracing,
+        allowance: Allowance<'_>,
     ) -> Result<Traced, Undecided> {
         let grade = match self.judge.read(answer, cards, target) {
             Reply::Answer(grade) => grade,
-            Reply::NoSolution(words) => return self.judge_claim(words, cards, target),
+            Reply::NoSolution(words) => return self.judge_claim(words, cards, target, allowance),
         };
         let is_valid_to = |judge: &Judge| matches!(judge.read(answer, cards, target), Reply::Answer(grade) if grade.reason == Reason::Ok);
         let needs_neg =
@@ -231,6 +249,7 @@ impl Grader {
                 target,
                 &self.rules,
                 &self.solvers.of_positions,
+                allowance,
             )
         };
         let steps = tracing.steps.then(turning_point).unwrap_or_default();
@@ -257,6 +276,7 @@ impl Grader {
         cell: &str,
         is_opened: bool,
         tracing: Tracing,
+        allowance: Allowance<'_>,
     ) -> Traced {
         let answer = match self.finding.reader(false).read(cell.into()) {
             Ok(mut answers) => answers.remove(0),
@@ -264,7 +284,7 @@ impl Grader {
         };
         let mut reply = self.finding.reply(&answer);
         reply.starts_in_thinking |= is_opened && !answer.follows_thinking;
-        self.grade(cards, target, reply, tracing)
+        self.grade(cards, target, reply, tracing, allowance)
             .unwrap_or_else(|cause| Traced::unjudged(UNDECIDED, &cause))
     }
 
@@ -284,11 +304,12 @@ impl Grader {
         words: String,
         cards: &[Fraction],
         target: Fraction,
+        allowance: Allowance<'_>,
     ) -> Result<Traced, Undecided> {
         check_size(&self.rules, Wanted::WITNESS, cards.len())
             .map_err(|cause| Undecided(cause.to_string()))?;
-        let solved = self.solvers.of_claims.solve(cards, &[target]);
-        let outcome = solved.map_err(|cause| Undecided(cause.to_string()))?.remove(0);
+        let solved = self.solvers.of_claims.decide(cards, target, allowance);
+        let outcome = solved.map_err(|cause| Undecided(cause.to_string()))?;
         let reason = if outcome.solvable { HAS_SOLUTION } else { Reason::Ok.name() };
         Ok(Traced {
             verdict: Verdict { valid: !outcome.solvable, reason, value: None },

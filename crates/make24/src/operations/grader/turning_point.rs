@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use make24_core::{Fraction, Origin, Position, Rules, Solver};
+use make24_core::{Allowance, Fraction, Origin, Position, Rules, Solver};
 use make24_grade::{Held, Replay};
 use serde::Serialize;
 
@@ -46,9 +46,15 @@ enum Reach {
 }
 
 /// A lost game stays lost, so the search goes back from the last state, which is the smallest.
-fn reach(replay: &Replay, target: Fraction, rules: &Rules, solver: &Solver) -> Reach {
+fn reach(
+    replay: &Replay,
+    target: Fraction,
+    rules: &Rules,
+    solver: &Solver,
+    allowance: Allowance<'_>,
+) -> Reach {
     for (steps, numbers) in replay.states.iter().enumerate().rev() {
-        match solver.finish(&position(numbers, rules), target) {
+        match solver.finish(&position(numbers, rules), target, allowance) {
             Ok(Some(outcome)) if !outcome.solvable => {}
             Ok(Some(_)) if steps + 1 == replay.states.len() => return Reach::Kept,
             Ok(Some(_)) => return Reach::LostAt(steps + 1),
@@ -66,10 +72,12 @@ impl TurningPoint {
         target: Fraction,
         rules: &Rules,
         solver: &Solver,
+        allowance: Allowance<'_>,
     ) -> Self {
         let Some(replays) = replays else { return Self { is_undecided: true, ..Self::default() } };
         // Of several, the writer is taken to mean the one that does best and plays the most numbers.
-        let ranked = replays.iter().map(|replay| (reach(replay, target, rules, solver), replay));
+        let ranked =
+            replays.iter().map(|replay| (reach(replay, target, rules, solver, allowance), replay));
         let Some((reach, replay)) =
             ranked.min_by_key(|(reach, replay)| Reverse((*reach, replay.states.len())))
         else {

@@ -104,7 +104,8 @@ impl<'a> Mover<'a> {
         let solver = if wanted.easiest() { &self.easiest } else { &self.first };
         let position = Position::dealt(cards, rules);
         let moves = position.moves(rules, MAX_MOVES).ok_or(Failure::TooManyMoves(MAX_MOVES))?;
-        let finish = |next: Move| Ok((solver.finish(&next.left, target)?, next));
+        let finish =
+            |next: Move| Ok((solver.finish(&next.left, target, solver.unlimited())?, next));
         let mut finished: Vec<(Option<Outcome>, Move)> =
             match cards.len() <= QUICK_CARDS && !rules.ops.has_extra() {
                 true => moves.into_iter().map(finish).collect::<Result<_>>()?,

@@ -227,7 +227,9 @@ impl Solving<'_> {
                 Ok((nearest, None))
             }
             Err(Error::Outgrew(_)) if !has_most_memory => Ok((None, Some(NO_MEMORY))),
-            Err(Error::Outgrew(_) | Error::TooManySubHands(_)) => Ok((None, Some(TOO_LARGE))),
+            Err(Error::Outgrew(_) | Error::Overworked | Error::TooManySubHands(_)) => {
+                Ok((None, Some(TOO_LARGE)))
+            }
             Err(error @ (Error::Cancelled | Error::NearestTooLarge(_))) => Err(error.into()),
         }
     }

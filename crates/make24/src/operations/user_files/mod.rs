@@ -9,7 +9,7 @@ mod rewards;
 use std::path::{Path, PathBuf};
 
 use arrow_array::{ArrayRef, RecordBatch};
-use make24_census::{GameOptions, GivenGame, PlanError, Progress};
+use make24_census::{GameOptions, GivenGame, GivenHands, PlanError, Progress};
 use make24_core::Puzzle;
 use make24_tables::{
     AnswerReader, Batch, ColumnChoices, FileChoices, Layout, PuzzleRow, RowError, Sought, Table,
@@ -37,6 +37,8 @@ pub enum BadRow {
     TooLarge(#[from] PlanError),
     #[error(transparent)]
     Undecided(#[from] Undecided),
+    #[error("answer {number} is left out, and the others are graded: {cause}")]
+    OneAnswer { number: usize, cause: Box<BadRow> },
     #[error("{cause}{advice}")]
     Stopped { cause: make24_core::Error, advice: &'static str },
 }
@@ -123,7 +125,10 @@ impl Reading {
 
     /// Opens files and directories, or with `-` standard input.
     pub fn open(&self, paths: &[PathBuf], files: &FileChoices, job: Job<'_>) -> Result<Table> {
-        let table = self.choices.open(paths, files, job.resources.memory)?;
+        let game = self.options.resolve_for_any_size()?;
+        let spare_bytes =
+            GivenHands::new(&game, job.resources, pipeline::BATCH_BYTES).spare_bytes();
+        let table = self.choices.open(paths, files, spare_bytes)?;
         table.notes.iter().for_each(|note| job.progress.note(note));
         Ok(table)
     }

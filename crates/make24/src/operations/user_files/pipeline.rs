@@ -24,7 +24,7 @@ use crate::words::counted;
 const NAMED_ERRORS: u64 = 20;
 /// A batch of rows as it is read, as puzzles, with its new columns, and encoded. Fitted to the peak
 /// memory of `grade`.
-const BATCH_BYTES: usize = 30_000_000;
+pub(super) const BATCH_BYTES: usize = 30_000_000;
 /// This many rows tell an appender what the hands are like.
 const FIRST_ROWS: usize = 8_192;
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use make24_census::{GameOptions, GivenGame, Limits};
+use make24_core::Allowance;
 use make24_grade::opens_thinking;
 use make24_tables::{
     ColumnChoices, FileChoices, PuzzleColumns, Record, Sought, excerpt, prompt_text,
@@ -61,7 +62,12 @@ impl Rewarder {
 
     /// The verdict on `reply`, or `None` if the row's hand is null. `cells` has the name of each
     /// column, and its cell as JSON.
-    pub fn grade(&self, cells: &[(String, String)], reply: &str) -> Result<Option<Traced>> {
+    pub fn grade(
+        &self,
+        cells: &[(String, String)],
+        reply: &str,
+        allowance: Allowance<'_>,
+    ) -> Result<Option<Traced>> {
         let sought = Sought { is_record: true, ..self.reading.sought(&self.games.usual, None) };
         let Some(record) = Record::read(cells, &sought)? else { return Ok(None) };
         let played = self.played(record.game()?)?;
@@ -76,7 +82,14 @@ impl Rewarder {
             let text = serde_json::from_str::<String>(json);
             opens_thinking(&prompt_text(text.as_deref().unwrap_or(json).into(), true))
         });
-        Ok(Some(played.grader.grade_or_warn(&cards, target, reply, is_opened, Tracing::default())))
+        Ok(Some(played.grader.grade_or_warn(
+            &cards,
+            target,
+            reply,
+            is_opened,
+            Tracing::default(),
+            allowance,
+        )))
     }
 }
 

@@ -112,10 +112,11 @@ impl Agreement {
     pub(super) fn add(
         &mut self,
         puzzle: &PuzzleRow<'_>,
-        verdicts: &[Traced],
+        verdicts: &[Option<Traced>],
         batch: &Batch,
     ) -> Vec<Option<bool>> {
-        let compare = |(at, (label, traced)): (usize, (Option<bool>, &Traced))| {
+        let compare = |(at, (label, traced)): (usize, (Option<bool>, &Option<Traced>))| {
+            let traced = traced.as_ref()?;
             *match (traced.verdict.valid, label) {
                 (true, Some(true)) => &mut self.both_valid,
                 (false, Some(false)) => &mut self.both_invalid,

@@ -8,6 +8,7 @@ use arrow_schema::Field;
 use enumset::{EnumSet, EnumSetType, enum_set};
 use strum::IntoStaticStr;
 
+use super::Verdicts;
 use crate::operations::failure::UnknownColumn;
 use crate::operations::grader::{Traced, Tracing};
 use crate::operations::user_files::NewColumns;
@@ -68,13 +69,13 @@ impl GradeColumns {
     /// has an item for each answer of the rows that were graded.
     pub(super) fn arrays(
         self,
-        rows: &[Option<Vec<Traced>>],
+        rows: &[Option<Verdicts>],
         agrees: Option<Vec<Option<bool>>>,
         as_lists: bool,
     ) -> NewColumns {
         let cells: Vec<Option<&Traced>> = match as_lists {
-            true => rows.iter().flatten().flatten().map(Some).collect(),
-            false => rows.iter().map(|row| row.as_ref()?.first()).collect(),
+            true => rows.iter().flatten().flatten().map(Option::as_ref).collect(),
+            false => rows.iter().map(|row| row.as_ref()?.first()?.as_ref()).collect(),
         };
         let texts = |text: fn(&Traced) -> Option<&str>| -> ArrayRef {
             Arc::new(cells.iter().map(|cell| text((*cell)?)).collect::<StringArray>())
@@ -99,8 +100,9 @@ impl GradeColumns {
             (column.name(), array)
         }));
         if let Some(mut agrees) = agrees.map(Vec::into_iter) {
+            let is_listed = |cell: &Option<&Traced>| as_lists || cell.is_some();
             let flags: BooleanArray =
-                cells.iter().map(|cell| cell.and_then(|_| agrees.next()?)).collect();
+                cells.iter().map(|cell| is_listed(cell).then(|| agrees.next()?)?).collect();
             columns.push(("agrees", Arc::new(flags)));
         }
         for (_, column) in columns.iter_mut().filter(|_| as_lists) {

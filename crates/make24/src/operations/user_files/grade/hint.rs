@@ -58,9 +58,11 @@ impl Hint {
         self.is_own_game = game.rules == self.game_rules;
     }
 
-    pub fn see(&mut self, row: &PuzzleRow<'_>, verdicts: &[Traced]) {
+    pub fn see(&mut self, row: &PuzzleRow<'_>, verdicts: &[Option<Traced>]) {
         for (answer, traced) in row.answers.iter().zip(verdicts) {
-            let has_room = self.samples.len() < MAX_SAMPLES && self.bytes < MAX_SAMPLE_BYTES;
+            let Some(traced) = traced else { continue };
+            let has_room = self.samples.len() < MAX_SAMPLES
+                && self.bytes + answer.text.len() < MAX_SAMPLE_BYTES;
             if has_room && self.is_own_game && is_unread(traced.verdict.reason) {
                 self.bytes += answer.text.len();
                 self.samples

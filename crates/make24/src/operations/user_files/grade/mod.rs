@@ -9,7 +9,7 @@ mod tally;
 
 use make24_census::{GivenGame, GivenHands, Progress};
 use make24_core::{Cancel, Puzzle, parallel};
-use make24_tables::{AnswerReader, Batch, PuzzleRow};
+use make24_tables::{AnswerReader, Batch, PuzzleRow, RowError};
 
 pub use self::against::Agreement;
 pub use self::columns::GradeColumns;
@@ -18,7 +18,7 @@ pub use self::score::Score;
 pub use self::tally::Graded;
 use self::tally::Tally;
 use super::{Appender, BadRow, NewColumns, Planning, Slot};
-use crate::operations::grader::{Finding, Grader, Traced, Undecided};
+use crate::operations::grader::{Finding, Grader, Traced, allowance};
 use crate::operations::{Job, Result};
 use crate::words::counted;
 
@@ -46,20 +46,32 @@ pub struct Marker {
     cancel: Cancel,
 }
 
+/// The verdict on each answer of a row, unless that answer could not be judged.
+type Verdicts = Vec<Option<Traced>>;
+
 impl Marker {
-    fn verdicts(&self, row: &PuzzleRow<'_>) -> std::result::Result<Vec<Traced>, Undecided> {
+    /// The verdicts of a row, and the fault of its first answer that has none.
+    fn verdicts(&self, row: &PuzzleRow<'_>) -> (Verdicts, Option<BadRow>) {
         let (Puzzle { cards, target }, tracing) = (&row.puzzle, self.columns.tracing());
         // Most rows have one answer, and `collect` would make room for four.
-        let mut verdicts = Vec::with_capacity(row.answers.len());
-        for answer in &row.answers {
-            verdicts.push(self.grader.grade(
-                cards,
-                *target,
-                self.grader.finding.reply(answer),
-                tracing,
-            )?);
+        let (mut verdicts, mut first_fault) = (Vec::with_capacity(row.answers.len()), None);
+        for (number, answer) in (1..).zip(&row.answers) {
+            let reply = self.grader.finding.reply(answer);
+            let graded = match &answer.fault {
+                Some(fault) => Err(BadRow::from(RowError::from(fault.clone()))),
+                None => self
+                    .grader
+                    .grade(cards, *target, reply, tracing, allowance(&self.cancel))
+                    .map_err(BadRow::from),
+            };
+            verdicts.push(graded.map_err(|fault| first_fault.get_or_insert((number, fault))).ok());
         }
-        Ok(verdicts)
+        let has_others = verdicts.iter().any(Option::is_some);
+        let fault = first_fault.map(|(number, cause)| match has_others {
+            true => BadRow::OneAnswer { number, cause: cause.into() },
+            false => cause,
+        });
+        (verdicts, fault)
     }
 }
 
@@ -95,15 +107,16 @@ impl Appender for Marker {
 
     fn append(&mut self, slots: &mut [Slot<'_>], batch: &Batch) -> Result<NewColumns> {
         self.against.iter().try_for_each(|against| against.check(slots.iter().flatten()))?;
-        let grade = |slot: &mut Slot<'_>| {
-            let verdicts = self.verdicts(slot.as_ref().ok()?);
-            verdicts.map_err(|undecided| *slot = Err(BadRow::from(undecided))).ok()
-        };
-        let rows: Vec<Option<Vec<Traced>>> = parallel::map(slots.iter_mut(), grade);
+        let graded =
+            parallel::map(slots.iter(), |slot| slot.as_ref().ok().map(|row| self.verdicts(row)));
         self.cancel.check()?;
-        let mut agrees = Vec::new();
-        for (slot, verdicts) in slots.iter().zip(&rows) {
-            if let (Ok(puzzle), Some(verdicts)) = (slot, verdicts) {
+        let (mut rows, mut agrees) = (Vec::with_capacity(slots.len()), Vec::new());
+        for (slot, graded) in slots.iter_mut().zip(graded) {
+            let (verdicts, fault) = graded.unzip();
+            let fault = fault.flatten();
+            let verdicts =
+                verdicts.filter(|all| fault.is_none() || all.iter().any(Option::is_some));
+            if let (Ok(puzzle), Some(verdicts)) = (&*slot, &verdicts) {
                 self.tally.add(&puzzle.group, verdicts);
                 agrees.extend(
                     self.against
@@ -111,8 +124,13 @@ impl Appender for Marker {
                         .flat_map(|against| against.add(puzzle, verdicts, batch)),
                 );
                 self.hint.see(puzzle, verdicts);
-                self.needing_neg += verdicts.iter().filter(|traced| traced.needs_neg).count();
+                self.needing_neg +=
+                    verdicts.iter().flatten().filter(|traced| traced.needs_neg).count();
             }
+            if let Some(fault) = fault {
+                *slot = Err(fault);
+            }
+            rows.push(verdicts);
         }
         Ok(self.columns.arrays(&rows, self.against.is_some().then_some(agrees), self.each_answer))
     }

@@ -47,15 +47,19 @@ impl List {
 }
 
 impl Score {
-    pub(super) fn add(&mut self, verdicts: &[Traced], is_list: bool) {
-        let valid = verdicts.iter().filter(|traced| traced.verdict.valid).count();
+    pub(super) fn add(&mut self, verdicts: &[Option<Traced>], is_list: bool) {
+        let verdicts = verdicts.iter().flatten();
+        let (answers, valid) = (
+            verdicts.clone().count(),
+            verdicts.clone().filter(|traced| traced.verdict.valid).count(),
+        );
         self.valid += valid as u64;
-        self.answers += verdicts.len() as u64;
+        self.answers += answers as u64;
         for traced in verdicts {
             *self.reasons.entry(traced.verdict.reason).or_default() += 1;
         }
         if is_list {
-            *self.lists.entry(List { answers: verdicts.len(), valid }).or_default() += 1;
+            *self.lists.entry(List { answers, valid }).or_default() += 1;
         }
     }
 

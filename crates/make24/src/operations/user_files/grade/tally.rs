@@ -71,10 +71,10 @@ impl Tally {
         }
     }
 
-    pub fn add(&mut self, group: &[Cow<'_, str>], verdicts: &[Traced]) {
+    pub fn add(&mut self, group: &[Cow<'_, str>], verdicts: &[Option<Traced>]) {
         self.all.add(verdicts, self.has_lists);
         for TurningPoint { bad_step, losing_step, is_undecided, .. } in
-            verdicts.iter().map(|traced| &traced.steps)
+            verdicts.iter().flatten().map(|traced| &traced.steps)
         {
             match (losing_step, bad_step) {
                 _ if *is_undecided => self.undecided += 1,
