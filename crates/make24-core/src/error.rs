@@ -12,7 +12,7 @@ pub enum Error {
     /// The search of this hand would have passed its budget.
     #[error("the search of {0} outgrew its share of the memory")]
     Outgrew(String),
-    /// The search tried as many operands as its [`Allowance`](crate::Allowance) has.
+    /// The search did all the work that its [`Allowance`](crate::Allowance) has.
     #[error("its search passed the limit of work")]
     Overworked,
     /// No budget would allow a full search of this hand.

@@ -37,8 +37,11 @@ impl Equation {
         };
         let work = sides.iter().position(|side| !is_bare(side.tokens()) && !is_the_target(side));
         // Of `-.6 = -3/5` it is the first, where a point can be played.
-        let is_number = |side: &Expression| literals_at_start(side.tokens()).any(|(length, _)| length == side.tokens().len());
-        let has_point = |token: &Token| matches!(token, Token::Number(numeral) if numeral.has_point());
+        let is_number = |side: &Expression| {
+            literals_at_start(side.tokens()).any(|(length, _)| length == side.tokens().len())
+        };
+        let has_point =
+            |token: &Token| matches!(token, Token::Number(numeral) if numeral.has_point());
         let plays_point = (question.rules.decimal || question.rules.repeat)
             && sides[0].tokens().iter().any(has_point)
             && sides.iter().all(is_number);

@@ -10,7 +10,7 @@ use crate::grammar::without_markup;
 use crate::{Question, pattern};
 
 /// The longest statement, in bytes.
-const MAX_STATEMENT: usize = 400;
+pub(crate) const MAX_STATEMENT: usize = 400;
 
 /// A statement is a lead, a claim and a scope. It is matched in lower case, without markup.
 static STATEMENT: LazyLock<Regex> = pattern!(
@@ -81,6 +81,13 @@ fn is_statement(text: &str, is_marked: bool, question: Question<'_>) -> bool {
     let last_word = plain.strip_prefix("the answer is ").unwrap_or(plain);
     if is_marked && matches!(last_word, "none" | "无" | "無") {
         return true;
+    }
+    // Finding the parts is slow, and few statements have any that could be wrong.
+    if !plain.contains(|c: char| c.is_ascii_digit())
+        && !plain.contains("can")
+        && !plain.contains("unable")
+    {
+        return STATEMENT.is_match(plain) || CHINESE_STATEMENT.is_match(plain);
     }
     let Some(parts) = STATEMENT.captures(plain).or_else(|| CHINESE_STATEMENT.captures(plain))
     else {

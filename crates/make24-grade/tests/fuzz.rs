@@ -79,6 +79,20 @@ fn the_extractor_gives_any_reply_a_sound_verdict() {
 }
 
 #[test]
+fn plain_ascii_gets_the_verdict_that_the_grammar_gives() {
+    let pieces: Vec<_> =
+        "1|2|3|4|24|+|-|*|/|(|)| | |=|(1)|(1+3)|*(2+4)|1*2*3*4".split('|').collect();
+    let judge = judge(&Rules::default(), Extract::Marked);
+    each_case(|rng| {
+        let text: String = soup(rng, &pieces).chars().take(rng.random_range(1..16)).collect();
+        // The dollar sign is harmless, and only the grammar reads it.
+        let [plain, wrapped] = [text.clone(), format!("{text} $")]
+            .map(|text| grade(&judge, &text, &[1, 2, 3, 4], TARGET).unwrap());
+        assert_eq!((plain.reason, plain.value), (wrapped.reason, wrapped.value), "{text:?}");
+    });
+}
+
+#[test]
 fn steps_get_the_verdict_of_their_expression() {
     each_case(|rng| {
         let steps = *[Steps::Any, Steps::Any, Steps::Integer, Steps::Positive].choose(rng).unwrap();

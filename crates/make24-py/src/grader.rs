@@ -19,8 +19,8 @@ use crate::{Watcher, raised};
 
 /// Fewer answers than this are graded faster than threads can be woken.
 const PARALLEL_ANSWERS: usize = 2_048;
-/// A search of this many operands takes some milliseconds at most.
-const BRIEF_OPERANDS: u64 = 20_000;
+/// This much work takes some milliseconds.
+const BRIEF_WORK: u64 = 200_000;
 
 /// The result of `grade`, during which Ctrl-C is heard. Nearly every answer is graded faster than a
 /// thread can start, so it is first tried here with little work allowed.
@@ -30,7 +30,7 @@ fn one_answer<T: Send>(
     is_undecided: impl Fn(&T) -> bool,
 ) -> PyResult<T> {
     let brief =
-        py.detach(|| grade(Allowance { operands: BRIEF_OPERANDS, cancel: &Cancel::default() }));
+        py.detach(|| grade(Allowance { work: BRIEF_WORK, cancel: &Cancel::default() }));
     match brief.map_err(raised)? {
         graded if !is_undecided(&graded) => Ok(graded),
         _ => interruptibly(py, |cancel| grade(allowance(cancel)))?.map_err(raised),

@@ -163,16 +163,23 @@ impl<N: Number> Memo<N> {
 
 /// A number type that a solver keeps tables of.
 pub(super) trait Memoised: Number {
+    /// Whether its arithmetic is that of doubles.
+    const IS_MACHINE: bool;
+
     fn memo(solver: &Solver) -> &Memo<Self>;
 }
 
 impl Memoised for Fast {
+    const IS_MACHINE: bool = true;
+
     fn memo(solver: &Solver) -> &Memo<Self> {
         &solver.fast
     }
 }
 
 impl Memoised for Exact {
+    const IS_MACHINE: bool = false;
+
     fn memo(solver: &Solver) -> &Memo<Self> {
         &solver.exact
     }

@@ -170,7 +170,7 @@ impl Solver {
 
     /// The allowance of a call that only the solver's own switch stops.
     pub fn unlimited(&self) -> Allowance<'_> {
-        Allowance { operands: u64::MAX, cancel: &self.cancel }
+        Allowance { work: u64::MAX, cancel: &self.cancel }
     }
 
     /// Small sets of sub-hands are kept, within an eighth of what the shared tables may take.

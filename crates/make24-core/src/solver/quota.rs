@@ -7,8 +7,9 @@ use crate::{Cancel, Error, Result};
 /// How long one call of a solver may go on.
 #[derive(Clone, Copy, Debug)]
 pub struct Allowance<'c> {
-    /// How many values it may try as an operand. Unlike a time, this is the same on every machine.
-    pub operands: u64,
+    /// The work that it may do. A unit is one value tried as an operand in machine numbers, which is
+    /// some tens of nanoseconds. Unlike a time, this is the same on every machine.
+    pub work: u64,
     /// Stops it sooner.
     pub cancel: &'c Cancel,
 }
@@ -19,23 +20,23 @@ pub struct Allowance<'c> {
 pub(super) struct Quota<'c> {
     limit: usize,
     held: Cell<usize>,
-    /// The operands that may still be tried. It is `None` once more were asked for.
-    operands: Cell<Option<u64>>,
+    /// The work that is left. It is `None` once more was asked for.
+    work: Cell<Option<u64>>,
     stopped: Cell<bool>,
     pub cancel: &'c Cancel,
 }
 
 impl<'c> Quota<'c> {
-    pub fn new(limit: usize, Allowance { operands, cancel }: Allowance<'c>) -> Self {
-        let operands = Cell::new(Some(operands));
-        Self { limit, held: Cell::new(0), operands, stopped: Cell::new(false), cancel }
+    pub fn new(limit: usize, Allowance { work, cancel }: Allowance<'c>) -> Self {
+        let work = Cell::new(Some(work));
+        Self { limit, held: Cell::new(0), work, stopped: Cell::new(false), cancel }
     }
 
-    /// Counts some operands as tried, and says whether to go on.
+    /// Counts some work as done, and says whether to go on.
     #[inline]
-    pub fn spend(&self, operands: usize) -> bool {
-        self.operands.set(self.operands.get().and_then(|left| left.checked_sub(operands as u64)));
-        if self.operands.get().is_none() {
+    pub fn spend(&self, work: usize) -> bool {
+        self.work.set(self.work.get().and_then(|left| left.checked_sub(work as u64)));
+        if self.work.get().is_none() {
             self.stopped.set(true);
         }
         self.has_room(0)
@@ -47,7 +48,7 @@ impl<'c> Quota<'c> {
             return Ok(());
         }
         self.cancel.check()?;
-        Err(if self.operands.get().is_none() { Error::Overworked } else { Error::Outgrew(hand()) })
+        Err(if self.work.get().is_none() { Error::Overworked } else { Error::Outgrew(hand()) })
     }
 
     pub fn limit(&self) -> usize {

@@ -15,6 +15,7 @@ use crate::deal::{Part, SubHands};
 use crate::number::Fractions;
 use crate::score::Tally;
 use crate::score::{Key, Size};
+use crate::Rational;
 use crate::{
     Binary, Card, Error, Fraction, Numeral, Origin, Result, Rules, Steps, Unary, hand_text,
 };
@@ -52,10 +53,24 @@ pub(super) struct Search<'s, N> {
     pub dead_ends: RefCell<FxHashSet<(Node, N)>>,
     pub absorbed: RefCell<FxHashMap<Part, [Tally; 2]>>,
     pub quota: &'s Quota<'s>,
+    /// The work of trying one operand.
+    operand_cost: usize,
     /// The memory of the sub-hands and the tables.
     structures: Account<'s>,
     /// The memory of `tallies` and `dead_ends`.
     pub answers: Account<'s>,
+}
+
+/// About how many times as long an operand takes as it does in machine numbers.
+fn operand_cost<N: Memoised>(rules: &Rules, cards: &[Fraction]) -> usize {
+    const IN_WORDS: usize = 10;
+    const IN_BIG_NUMBERS: usize = 40;
+    let card_bits = cards.iter().map(|card| card.magnitude().0.max(1).ilog2() + 1).sum::<u32>();
+    match rules.bit_limit().filter(|_| rules.ops.has_extra()).unwrap_or(card_bits) {
+        _ if N::IS_MACHINE => 1,
+        ..=80 if !rules.ops.has_extra() => IN_WORDS,
+        bits => IN_BIG_NUMBERS * bits.div_ceil(u128::BITS).max(1) as usize,
+    }
 }
 
 impl<'s, N: Memoised> Search<'s, N> {
@@ -111,6 +126,7 @@ impl<'s, N: Memoised> Search<'s, N> {
                 .max(cards.len() / 2)
                 .into(),
             work: Cell::new(0),
+            operand_cost: operand_cost::<N>(rules, cards),
             hand: Fractions::from_slice(cards),
             origins,
             tables: vec![OnceCell::new(); parts],
@@ -121,6 +137,12 @@ impl<'s, N: Memoised> Search<'s, N> {
             structures,
             answers: quota.account(),
         })
+    }
+
+    /// Counts some operands as tried, and says whether to go on.
+    #[inline]
+    pub fn spend(&self, operands: usize) -> bool {
+        self.quota.spend(operands * self.operand_cost)
     }
 
     /// The splits of `part`; none once the search is stopped, so that it unwinds at once.
@@ -237,7 +259,7 @@ impl<'s, N: Memoised> Search<'s, N> {
                 table.make_room_for_witnesses();
             }
             let table = Arc::new(table);
-            if is_shared {
+            if is_shared && self.solver.tuning.shared_bytes > 0 {
                 memo.insert(self.negatives, &cards, table.clone(), self.solver.tuning.shared_bytes);
             }
             table
@@ -270,7 +292,7 @@ impl<'s, N: Memoised> Search<'s, N> {
             let bare = values.iter().filter(|_| depth == 0);
             let operands = bare.chain(layer.iter().map(|(value, tally)| (value, tally)));
             let mut next = Vec::new();
-            for (operand, tally) in operands.take_while(|_| self.quota.spend(1)) {
+            for (operand, tally) in operands.take_while(|_| self.spend(1)) {
                 for op in self.rules.ops.unary {
                     if let Some(result) = self.rules.unary(op, operand) {
                         growing.hold(GROWING * size_of::<(N, Tally)>());
@@ -302,7 +324,7 @@ impl<'s, N: Memoised> Search<'s, N> {
         wanted: impl Fn(&N) -> bool,
         mut emit: impl FnMut(N, Tally) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let go_on = |operands| if self.quota.spend(operands) { Continue(()) } else { Break(()) };
+        let go_on = |operands| if self.spend(operands) { Continue(()) } else { Break(()) };
         let cards = self.cards(part);
         if let [card] = cards[..]
             && wanted(&N::given(card))

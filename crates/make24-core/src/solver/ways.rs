@@ -158,7 +158,7 @@ impl<N: Memoised> Search<'_, N> {
         let x_table = self.table(small);
         let y_table = self.table_of(y_node);
         self.work.set(self.work.get().wrapping_add(x_table.values.len() as u64));
-        if !self.quota.spend(x_table.values.len()) {
+        if !self.spend(x_table.values.len()) {
             return Continue(());
         }
         for (at, x) in x_table.values.keys().enumerate() {

@@ -72,13 +72,16 @@ proptest! {
 
     #[test]
     fn with_up_to_a_hundred_cards(
-        mut cards in prop::collection::vec(any_card(), 12..=100), use_all: bool, target in -30..=1_000i64,
+        cards in prop::collection::vec((-9..=13i64, prop::sample::select(vec![1, 1, 1, 2, 3])), 12..=100),
+        use_all in prop::bool::weighted(0.8),
+        target in -30..=1_000i64,
     ) {
+        let mut cards = Vec::from_iter(cards.into_iter().map(|(top, bottom)| Fraction::new(top, bottom)));
         cards.sort_unstable();
         let rules = Rules { use_all, ..Rules::default() };
-        let quick = Tuning::within(1 << 27, 1);
-        let solved = solver(rules, Wanted::WITNESS, quick).solve(&cards, &[target]);
-        let witness = solved.ok().and_then(|mut outcomes| outcomes.remove(0).witness);
+        let brief = Allowance { work: 5_000_000, cancel: &Cancel::default() };
+        let solved = solver(rules, Wanted::WITNESS, tuning()).decide(&cards, target.into(), brief);
+        let witness = solved.ok().and_then(|outcome| outcome.witness);
         prop_assume!(witness.is_some());
         assert_graded_ok(&witness.unwrap(), &cards, target.into(), &rules);
     }

@@ -17,7 +17,7 @@ use self::offer::Offer;
 use self::think::Markup;
 pub use self::think::opens_thinking;
 use crate::grade::{Grade, is_misread};
-use crate::grammar::without_closing_tokens;
+use crate::grammar::{starts_as_prose, without_closing_tokens};
 use crate::{Question, RawReply, Reply, wording};
 
 /// How the answer is found in a reply.
@@ -49,6 +49,12 @@ impl Extract {
     pub(crate) fn read(&self, reply: RawReply<'_>, question: Question<'_>) -> Reply {
         if reply.is_cut_off {
             return no_answer("the reply was cut off before its end");
+        }
+        let is_plain = !reply.starts_in_thinking && !matches!(self, Self::Pattern(_));
+        if let Some(grade) =
+            is_plain.then(|| offer::plain(reply.text, 0..reply.text.len(), question)).flatten()
+        {
+            return Reply::Answer(grade);
         }
         let markup = if matches!(self, Self::Pattern(_)) { Markup::Kept } else { Markup::Dropped };
         let spaced = match markup {
@@ -111,14 +117,18 @@ fn read_marked(text: &str, after_thinking: Option<usize>, question: Question<'_>
 fn read_last(text: &str, question: Question<'_>) -> Reply {
     let last_or = |fallback| last::last_in(text, 0, question).unwrap_or(fallback);
     let Some(Marked { offer, rank, end }) = marked(text, question) else {
-        // A number alone is no formula to search for, though it is the answer to a hand of one card.
-        let alone = || match offer::enclosed(text, 0..text.len(), false, question) {
-            Offer::Reply(Reply::Answer(grade)) | Offer::Number(grade) if grade.was_parsed() => {
+        // A reply that is nothing but one answer needs no search.
+        return match (!starts_as_prose(text))
+            .then(|| offer::enclosed(text, 0..text.len(), false, question))
+        {
+            Some(Offer::Reply(Reply::Answer(grade)))
+                if grade.was_parsed() && !is_misread(grade.reason) =>
+            {
                 Reply::Answer(grade)
             }
-            _ => no_answer("the reply has no formula"),
+            Some(Offer::Number(grade)) => Reply::Answer(grade),
+            _ => last_or(no_answer("the reply has no formula")),
         };
-        return last::last_in(text, 0, question).unwrap_or_else(alone);
     };
     let is_unread = |grade: &Grade| grade.reason == Reason::Syntax || is_misread(grade.reason);
     match offer {

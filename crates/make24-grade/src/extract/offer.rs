@@ -9,9 +9,9 @@ use super::answer::{self, Guarded, line_end, line_start};
 use super::last;
 use super::markers::{Holds, Marker, Rank};
 use crate::grade::{Grade, is_misread};
-use crate::grammar::{Backwards, Item, Passage, Role};
+use crate::grammar::{Backwards, Formula, Item, Passage, Role, starts_as_prose};
 use crate::steps::flow;
-use crate::{Question, Reply, no_solution, wording};
+use crate::{Question, Reply, equation, no_solution, wording};
 
 /// How many lines of words may stand between an open marker and its answer.
 const MAX_LEAD: usize = 1;
@@ -65,6 +65,12 @@ pub(super) fn of_marker(
     }
 }
 
+/// The verdict on `reply[range]`, if that is one formula in plain ASCII.
+pub(super) fn plain(reply: &str, range: Range<usize>, question: Question<'_>) -> Option<Grade> {
+    Some(equation::grade(&Formula::plain(reply, range, question)?, question))
+        .filter(Grade::was_parsed)
+}
+
 /// The offer of a text in which nothing may stand but the answer and harmless wrapping. Unless it
 /// `is_marked`, the text is a whole reply, which may also end in an exclamation.
 pub(super) fn enclosed(
@@ -74,6 +80,12 @@ pub(super) fn enclosed(
     question: Question<'_>,
 ) -> Offer {
     let text = &reply[range.clone()];
+    if let Some(grade) = plain(reply, range.clone(), question) {
+        return grade.into();
+    }
+    if !is_marked && starts_as_prose(text) && text.len() > no_solution::MAX_STATEMENT {
+        return Offer::nothing(text, false);
+    }
     let passage = Passage::read(reply, range, question);
     let mut items = &passage.items[..];
     if let [rest @ .., last] = items
@@ -128,6 +140,14 @@ fn framed(
         }
         offer => return (offer, place.end),
     };
+    // Most answers end the reply, and follow a sentence or a label.
+    let lead = before.trim_end_matches([' ', '\r', '\n', '$']);
+    let follows_no_arithmetic = lead.is_empty()
+        || lead.ends_with("answer is")
+        || lead.strip_suffix(['.', ':']).is_some_and(|lead| lead.ends_with(char::is_alphabetic));
+    if follows_no_arithmetic && after.bytes().all(|byte| matches!(byte, b'$' | b'.')) {
+        return (grade.into(), place.end);
+    }
     let end = place.end + crate::start_within(after, question.reach()).len();
     let mut passage = Passage::reaching_back(reply, place.start..end, question);
     passage.is_cut_short = end < reply.len();

@@ -10,7 +10,7 @@ use crate::{RawReply, pattern};
 
 /// A tag around a block of thinking, in any case and with any spacing.
 static TAG: LazyLock<Regex> = pattern!(
-    r"(?i-u:<\s*/?\s*(?:think|thinking|thought|seed:think)(?:\s+[a-z-]+=[\x20-;=?-~]{1,100})?\s*>",
+    r"^(?i-u:<\s*/?\s*(?:think|thinking|thought|seed:think)(?:\s+[a-z-]+=[\x20-;=?-~]{1,100})?\s*>",
     r"|\[\s*/?\s*think\s*\]|<\|(?:begin|end)_of_thought\|>|<\|channel>\s*thought|<channel\|>)",
 );
 
@@ -32,15 +32,14 @@ fn tags(text: &str) -> impl Iterator<Item = Tag> {
     /// Each name comes before those that are a part of it.
     const NAMES: [&str; 7] =
         ["seed", "channel", "_of_thought", "thought", "thinking", "[", "think"];
-    let has_tags = memchr::memchr2(b'<', b'[', text.as_bytes()).is_some();
-    TAG.find_iter(if has_tags { text } else { "" }).map(|found| {
-        let tag = found.as_str().to_ascii_lowercase();
+    memchr::memchr2_iter(b'<', b'[', text.as_bytes()).filter_map(|start| {
+        let tag = TAG.find(&text[start..])?.as_str().to_ascii_lowercase();
         let head = tag.split('=').next().unwrap_or_default();
-        Tag {
-            place: found.range(),
+        Some(Tag {
+            place: start..start + tag.len(),
             name: NAMES.into_iter().find(|name| head.contains(name)).unwrap_or_default(),
             closes: head.contains('/') || head.contains("|end") || head == "<channel|>",
-        }
+        })
     })
 }
 

@@ -81,6 +81,9 @@ pub(super) fn spell(reply: &str, run: &[Piece], letters: [u64; 4]) -> Option<Str
 
 /// Leaves out the marks between thousands, and puts repeating digits in brackets.
 fn number(text: &str, out: &mut String) {
+    if text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return out.push_str(text);
+    }
     let (fixed, period) = text.split_once(r"\overline").unwrap_or((text, ""));
     out.extend(fixed.chars().map(narrow).filter(|&c| is_digit(c) || ".()".contains(c)));
     out.push_str(&period.replace('{', "(").replace('}', ")"));

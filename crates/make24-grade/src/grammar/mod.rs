@@ -74,6 +74,28 @@ pub(crate) struct Formula {
 }
 
 impl Formula {
+    /// The formula that all of `reply[range]` is, if it is ASCII arithmetic in which no character
+    /// depends on its neighbours. Most answers are, and the parser can take them as they stand.
+    pub fn plain(reply: &str, range: Range<usize>, question: Question<'_>) -> Option<Self> {
+        let text = reply[range.clone()].trim_ascii();
+        let (work, result) = text.split_once('=').unwrap_or((text, "0"));
+        let is_digits =
+            |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        let is_numbered = work
+            .strip_prefix('(')
+            .and_then(|rest| rest.split_once(')'))
+            .is_some_and(|(first, _)| is_digits(first));
+        let is_plain = text.len() <= question.max_bytes()
+            && work.starts_with(|c: char| c == '(' || c.is_ascii_digit())
+            && work
+                .bytes()
+                .all(|byte| matches!(byte, b'0'..=b'9' | b' ' | b'('..=b'+' | b'-' | b'/'))
+            && !work.as_bytes().windows(2).any(|pair| pair == b"**")
+            && is_digits(result.trim_ascii())
+            && !is_numbered;
+        is_plain.then(|| Self { place: range, shown: text.to_owned(), ascii: Ok(text.to_owned()) })
+    }
+
     /// Whether the formula says what it equals.
     pub fn is_step(&self) -> bool {
         self.shown.contains('=')
@@ -284,6 +306,15 @@ fn without_outer_equals(mut run: &[Piece]) -> &[Piece] {
 
 fn is_enclosed(run: &[Piece]) -> bool {
     matches!((run[0].kind, run[run.len() - 1].kind), (Kind::Open(_), Kind::Close(_)))
+}
+
+/// Whether the first word of `text` shows it to be prose, which spares reading on.
+pub(crate) fn starts_as_prose(text: &str) -> bool {
+    const HEAD_BYTES: usize = 32;
+    let head = crate::start_within(text, HEAD_BYTES);
+    head.starts_with(char::is_alphabetic)
+        && matches!(&lexer::pieces(head, 0..head.len(), false)[..], [first, _, ..]
+            if first.kind == Kind::Word && !is_harmless_word(first.text(head)))
 }
 
 /// `text` in lower case, with a space in place of each piece of harmless markup.

@@ -20,12 +20,12 @@ use super::checker::plain_rules;
 const HAS_SOLUTION: &str = "has_solution";
 /// The reason for "no solution" to a hand that is too large to decide, where that is no error.
 const UNDECIDED: &str = "undecided";
-/// How many operands one search may try before its answer is undecided. That is a few seconds.
-const MAX_OPERANDS: u64 = 50_000_000;
+/// The units of work after which a search leaves its answer undecided. They take a few seconds.
+const MAX_WORK: u64 = 100_000_000;
 
 /// The work that one answer may take, unless `cancel` stops it sooner.
 pub fn allowance(cancel: &Cancel) -> Allowance<'_> {
-    Allowance { operands: MAX_OPERANDS, cancel }
+    Allowance { work: MAX_WORK, cancel }
 }
 
 /// Every reason that an answer which is not valid can have.
