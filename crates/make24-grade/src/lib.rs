@@ -48,6 +48,8 @@ impl<'t> From<&'t str> for RawReply<'t> {
 
 /// What a reply says.
 #[derive(Clone, Debug)]
+// Nearly every reply is an answer, so a box would only add an allocation.
+#[allow(clippy::large_enum_variant)]
 pub enum Reply {
     /// The reply gives an answer, or fails to.
     Answer(Grade),

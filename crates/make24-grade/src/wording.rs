@@ -65,7 +65,9 @@ static COMMENT_AFTER: LazyLock<Regex> = pattern!(
 /// Word processors and some models part words with no-break or thin spaces.
 pub(crate) fn with_plain_spaces(text: &str) -> Cow<'_, str> {
     static OTHER_SPACE: LazyLock<Regex> = pattern!(r"[\p{Zs}--[ ]]");
-    if text.is_ascii() { text.into() } else { OTHER_SPACE.replace_all(text, " ") }
+    // The UTF-8 of each such space in common use starts with one of these bytes.
+    let may_have_one = memchr::memchr3(0xC2, 0xE2, 0xE3, text.as_bytes()).is_some();
+    if may_have_one { OTHER_SPACE.replace_all(text, " ") } else { text.into() }
 }
 
 fn end_of(text: &str) -> &str {

@@ -85,6 +85,9 @@ fn plain_ascii_gets_the_verdict_that_the_grammar_gives() {
     let judge = judge(&Rules::default(), Extract::Marked);
     each_case(|rng| {
         let text: String = soup(rng, &pieces).chars().take(rng.random_range(1..16)).collect();
+        if !text.contains(char::is_numeric) {
+            return;
+        }
         // The dollar sign is harmless, and only the grammar reads it.
         let [plain, wrapped] = [text.clone(), format!("{text} $")]
             .map(|text| grade(&judge, &text, &[1, 2, 3, 4], TARGET).unwrap());

@@ -174,6 +174,9 @@ fn a_closed_marker_holds_nothing_but_its_answer() {
     let texts = [
         "<answer>3*8 apples</answer>",
         "<answer>3*8?</answer>",
+        "<answer>3*8 step 5</answer>",
+        "<answer>3*8 left 5</answer>",
+        "<answer>3*8 third</answer>",
         "<answer>3*8 = 24!</answer>",
         "<answer>3*8 24</answer>",
         "<answer>5. 3*8</answer>",
@@ -223,6 +226,7 @@ fn no_arithmetic_follows_an_open_marker_on_its_line() {
         "Answer: 5*(3*8 = 24)",
         "Answer: (3*8 = 24) + 5",
         "Answer: |3*8|",
+        "Answer: !(3*8)",
         "Answer: 3*8<foo>2</foo>",
         "Answer: 3*8\n- 5*2",
         "Answer: 3*8万",
@@ -311,6 +315,8 @@ fn right_answers_are_not_denied() {
         "So the final answer, as asked, is:\n[[3 × 8]]",
         "It is [[3 × 8 = 24]].",
         "[[3]*[8]]",
+        "[ANSWER]3*8[/ANSWER]",
+        "Answer: 3*8  # a product",
         "Answer: 3*8\nFinal answer: 24 points",
         "| Answer: | 3*8 |",
     ];

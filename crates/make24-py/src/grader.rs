@@ -29,8 +29,7 @@ fn one_answer<T: Send>(
     grade: impl Fn(Allowance<'_>) -> Result<T> + Sync,
     is_undecided: impl Fn(&T) -> bool,
 ) -> PyResult<T> {
-    let brief =
-        py.detach(|| grade(Allowance { work: BRIEF_WORK, cancel: &Cancel::default() }));
+    let brief = py.detach(|| grade(Allowance { work: BRIEF_WORK, cancel: &Cancel::default() }));
     match brief.map_err(raised)? {
         graded if !is_undecided(&graded) => Ok(graded),
         _ => interruptibly(py, |cancel| grade(allowance(cancel)))?.map_err(raised),

@@ -11,11 +11,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Solver;
 use super::memo::{GROWING, KEPT_SIZES, Memoised, Negatives, ValueTable, Values, keeps_witnesses};
 use super::quota::{Account, Quota};
+use crate::Rational;
 use crate::deal::{Part, SubHands};
 use crate::number::Fractions;
 use crate::score::Tally;
 use crate::score::{Key, Size};
-use crate::Rational;
 use crate::{
     Binary, Card, Error, Fraction, Numeral, Origin, Result, Rules, Steps, Unary, hand_text,
 };

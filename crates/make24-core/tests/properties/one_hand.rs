@@ -357,7 +357,8 @@ fn deeper_tables_change_no_result() {
 fn a_search_ends_at_its_allowance_or_when_that_is_cancelled() {
     let (cards, cancel) = ([53, 59, 61, 67, 71, 73].map(Fraction::from), Cancel::default());
     let solver = solver(Rules::default(), WITNESS, tuning());
-    let decide = |work| solver.decide(&cards, 987_654_321.into(), Allowance { work, cancel: &cancel });
+    let decide =
+        |work| solver.decide(&cards, 987_654_321.into(), Allowance { work, cancel: &cancel });
     assert_eq!(decide(1_000), Err(Error::Overworked));
     assert_eq!(decide(u64::MAX).map(|outcome| outcome.solvable), Ok(false));
     cancel.cancel();

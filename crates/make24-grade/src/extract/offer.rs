@@ -9,7 +9,7 @@ use super::answer::{self, Guarded, line_end, line_start};
 use super::last;
 use super::markers::{Holds, Marker, Rank};
 use crate::grade::{Grade, is_misread};
-use crate::grammar::{Backwards, Formula, Item, Passage, Role, starts_as_prose};
+use crate::grammar::{Backwards, Formula, Item, Passage, Role, is_left_list, starts_as_prose};
 use crate::steps::flow;
 use crate::{Question, Reply, equation, no_solution, wording};
 
@@ -101,7 +101,8 @@ pub(super) fn enclosed(
     if is_plain && passage.is_cut_short {
         return Grade::unread(Reason::TooLarge, text.trim()).into();
     }
-    if is_plain && arithmetic > 0 && (arithmetic == 1 || arithmetic == count(Role::Formula)) {
+    let is_one_answer = arithmetic == 1 || (arithmetic > 1 && arithmetic == count(Role::Formula));
+    if is_plain && is_one_answer && ends_plainly(&passage, items) {
         return answer::grade_items(&passage, items).into();
     }
     if let Some(words) = no_solution::stated_by(text, is_marked, question) {
@@ -120,6 +121,18 @@ pub(super) fn enclosed(
         (true, _) => grade.because("the marker holds more than a formula or its steps").into(),
         (false, _) => grade.into(),
     }
+}
+
+/// Whether no word or number follows the last arithmetic of `items`, but for the list of what a step
+/// has left. Those that are harmless lead to a formula.
+fn ends_plainly(passage: &Passage<'_>, items: &[Item]) -> bool {
+    let Some(last) = items.iter().rposition(Item::is_arithmetic) else { return true };
+    let is_step = passage.text(&items[last]).contains(['=', '＝']);
+    items[last + 1..].iter().filter(|item| item.role == Role::Wrapping).all(|item| {
+        let text = passage.text(item);
+        !passage.is_word(item)
+            && (!text.contains(char::is_numeric) || (is_step && is_left_list(text)))
+    })
 }
 
 /// The offer of a box or an element that stands at `place`, judged with any formula that it is in.

@@ -19,6 +19,7 @@ use make24_check::{Reason, exactly};
 pub(crate) use self::blocks::Backwards;
 use self::context::Context;
 use self::piece::{Kind, Piece};
+pub(crate) use self::vocabulary::is_left_list;
 use self::vocabulary::{LAST_CLOSING_TOKEN, is_harmless_word};
 use crate::Question;
 use crate::equation::Equation;

@@ -106,7 +106,7 @@ pub(super) static LAST_CLOSING_TOKEN: LazyLock<Regex> = pattern!(closing_token!(
 pub(super) static LINE_END: LazyLock<Regex> = pattern!(
     "^(?:",
     closing_token!(),
-    r"|```+[a-z]{2,12}[ \r]*\n",
+    r"|(?i-u:\[/answer\])|```+[a-z]{2,12}[ \r]*\n",
     r"|\\(?:begin|end)\{(?:align|aligned|equation|gather|gathered|split|array)\*?\}(?:\{[lcr]+\})?)",
 );
 
@@ -130,6 +130,11 @@ static HARMLESS_WORD: LazyLock<Regex> = pattern!(
     r"|(?:第[一二三四五六七八九十]+步|步[骤驟]|首先|先|再|然[后後]|最[后後终終]|所以|答案|答|解|算式|表[达達]式|是|[为為])+)$",
 );
 
+/// Whether a piece of wrapping lists the numbers that are left.
+pub(crate) fn is_left_list(wrapping: &str) -> bool {
+    LEFT_LABEL.is_match(wrapping)
+}
+
 pub(super) fn is_harmless_word(word: &str) -> bool {
     HARMLESS_WORD.is_match(word)
 }
@@ -148,11 +153,23 @@ pub(super) fn is_mathematical(word: &str) -> bool {
 pub(super) fn says_equal(word: &str) -> bool {
     is_among(
         word,
-        &["is", "equals", "equal", "gives", "makes", "yields", "evaluates", "simplifies"],
+        &[
+            "is",
+            "equals",
+            "equal",
+            "gives",
+            "makes",
+            "yields",
+            "evaluates",
+            "simplifies",
+            "comes",
+            "totals",
+            "results",
+        ],
     ) || matches!(word, "等于" | "等於" | "得")
 }
 
 /// Whether a word may stand beside one that [`says_equal`], as in "which is exactly equal to".
 pub(super) fn pads_equality(word: &str) -> bool {
-    is_among(word, &["which", "that", "this", "it", "to", "us", "exactly", "indeed"])
+    is_among(word, &["which", "that", "this", "it", "to", "in", "out", "us", "exactly", "indeed"])
 }

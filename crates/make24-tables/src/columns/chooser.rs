@@ -235,7 +235,7 @@ impl<'a> Chooser<'a> {
             let is_taken = taken.iter().any(|place| place.column == seen.place.column);
             !is_reference && !is_of_make24 && !is_taken && seen.holds_formulas()
         });
-        (!others.is_empty()).then(|| quoted(others))
+        (!others.is_empty() && !self.has_all(&INSPECT_COLUMNS)).then(|| quoted(others))
     }
 
     /// The column in which the user's pattern finds hands.

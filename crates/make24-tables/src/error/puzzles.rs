@@ -57,7 +57,7 @@ pub enum RowError {
     #[error("the row has {cells} cells, and the header {header}")]
     Surplus { cells: usize, header: usize },
     #[error(
-        "the row has {0} bytes, which is too long for the memory, so only its start is kept; raise --memory"
+        "the row has {0} bytes, which is too long for the memory, so only a part of it is kept; raise --memory"
     )]
     TooLong(usize),
     #[error("the row is not JSON: {0}")]

@@ -10,7 +10,7 @@ use csv_core::ReadFieldResult;
 use super::batcher::Batcher;
 use super::header::{self, Header, SAMPLE};
 use super::quotes::Quotes;
-use super::source::{KEPT_OF_A_LONG_ROW, Source, is_blank};
+use super::source::{Source, is_blank};
 use super::{BATCH_BYTES, Clues};
 use crate::{Context, Error, Result, RowError};
 
@@ -18,6 +18,8 @@ use crate::{Context, Error, Result, RowError};
 const DELIMITERS: [u8; 4] = [b'\t', b';', b'|', b','];
 /// Stands in for the delimiter of a file with one column.
 const NO_DELIMITER: u8 = 0x1F;
+/// Of a row that is too long for the memory, this many cells are kept, with this many characters each.
+const KEPT_OF_A_LONG_ROW: usize = 1_000;
 
 #[derive(Clone, Copy)]
 struct Dialect {

@@ -18,8 +18,8 @@ use crate::{Context, Error, IoError, Result, RowError};
 
 /// Enough of a file's start to tell its format.
 const START_BYTES: u64 = 512;
-/// How many bytes are kept of a row, or of each of its cells, where it is too long for the memory.
-pub(super) const KEPT_OF_A_LONG_ROW: usize = 1_000;
+/// How many bytes are kept of each end of a row that is too long for the memory.
+const KEPT_OF_EACH_END: usize = 16_000;
 
 pub(super) struct Source {
     pub path: PathBuf,
@@ -33,7 +33,7 @@ pub(super) struct Source {
     longest_row_seen: AtomicUsize,
 }
 
-/// The bytes of one row as they are read. Of a row that is too long, only the start is kept.
+/// The bytes of one row as they are read. Of a row that is too long, only the two ends are kept.
 pub(super) struct RowBytes {
     kept: Vec<u8>,
     length: usize,
@@ -43,10 +43,9 @@ pub(super) struct RowBytes {
 impl RowBytes {
     pub fn extend(&mut self, bytes: &[u8]) {
         self.length += bytes.len();
-        if self.length <= self.longest {
-            self.kept.extend_from_slice(bytes);
-        } else {
-            self.kept.truncate(KEPT_OF_A_LONG_ROW);
+        self.kept.extend_from_slice(bytes);
+        if self.length > self.longest {
+            self.kept.drain(KEPT_OF_EACH_END..self.kept.len() - KEPT_OF_EACH_END);
         }
     }
 
@@ -55,7 +54,21 @@ impl RowBytes {
         self.length = 0;
     }
 
+    /// The two ends of a long row are joined outside any escape. So if one long string was all
+    /// its middle, a row of JSON is still JSON, and has its other cells.
     pub fn text(&self) -> Cow<'_, str> {
+        if self.length > self.longest {
+            let (start, end) = self.kept.split_at(KEPT_OF_EACH_END);
+            let [start, end] = [start, end].map(String::from_utf8_lossy);
+            let mut end = end.trim_start_matches('\\').chars();
+            end.next();
+            return format!(
+                "{} … {}",
+                start.trim_end_matches(|c: char| c == '\\' || c == 'u' || c.is_ascii_hexdigit()),
+                end.as_str()
+            )
+            .into();
+        }
         // The lossy conversion is several times slower at finding that nothing is wrong.
         str::from_utf8(&self.kept).map_or_else(|_| String::from_utf8_lossy(&self.kept), Cow::from)
     }

@@ -176,6 +176,11 @@ fn a_row_that_is_too_long_for_the_memory_is_its_own_error() {
         "in.csv",
         format!("hand,answer\n{}", rows.map(|answer| format!("3 8,{answer}\n")).concat()),
     );
+    here.write(
+        "one.jsonl",
+        json!({"answer": "\"\\é".repeat(1_200_000), "hand": "3 8"}).to_string(),
+    );
+    assert_eq!(column(&here, "grade one.jsonl --memory 100MB", "hand").0, json!(["3 8"]));
     for name in ["in.jsonl", "in.json", "in.csv"] {
         let (reasons, notes) =
             column(&here, &format!("grade {name} --memory 100MB --threads 2"), "reason");

@@ -151,13 +151,7 @@ impl Form {
         let mut row = |number: u64, bytes: &RowBytes| {
             let text = bytes.text();
             let text = text.trim();
-            let mut unparsed = |fault| {
-                let kept = serde_json::Value::from(text).to_string();
-                visit(number, &vec![(UNPARSED.into(), &kept)], Some(fault))
-            };
-            if let Some(fault) = source.end_row(bytes) {
-                return unparsed(fault);
-            }
+            let too_long = source.end_row(bytes);
             // Rows cut from an array still have their commas.
             let uncommaed = |error| members_of(text.strip_suffix(',').ok_or(error)?);
             match members_of(text).or_else(uncommaed) {
@@ -168,9 +162,13 @@ impl Form {
                             shared.iter().map(|(key, value)| (key.into(), value.as_str())),
                         );
                     }
-                    visit(number, &members, None)
+                    visit(number, &members, too_long)
                 }
-                Err(error) => unparsed(RowError::NotJson(error.to_string().replace("line 1 ", ""))),
+                Err(error) => {
+                    let kept = serde_json::Value::from(text).to_string();
+                    let fault = RowError::NotJson(error.to_string().replace("line 1 ", ""));
+                    visit(number, &vec![(UNPARSED.into(), &kept)], too_long.or(Some(fault)))
+                }
             }
         };
         match self {
