@@ -6,7 +6,6 @@
 mod answers;
 mod cells;
 mod columns;
-mod distinct;
 mod error;
 mod format;
 mod hands;
@@ -20,7 +19,6 @@ pub use cells::{Cells, free_name};
 pub use columns::{
     ColumnChoices, Join, Layout, PuzzleColumns, PuzzleRow, Record, RowStyle, Sought,
 };
-pub use distinct::DistinctLines;
 pub use error::{AnswerError, ColumnError, Context, Error, IoError, Result, RowError};
 pub use format::Format;
 pub use hands::cards::{CardError, Letters, excerpt, parse_cards, parse_target};

@@ -45,9 +45,9 @@ pub fn write_file(
                 .stream(hands, progress, to_batch, encode, |_, group| parquet.append(group))?;
             file = encoder.finish(parquet, Some(&batcher.digest()))?;
         } else {
-            file.write_all(&text_header(&batcher.schema, format)).writing(path)?;
+            file.write_all(&text_header(&batcher.schema, format, &[])).writing(path)?;
             let encode = |slices: Vec<RecordBatch>| -> Result<Vec<Vec<u8>>> {
-                parallel::try_map(slices, |slice| Ok(text_rows(&slice, format)?))
+                parallel::try_map(slices, |slice| Ok(text_rows(&slice, format, &[])?))
             };
             let write = |_, pieces: Vec<Vec<u8>>| {
                 Ok(pieces.iter().try_for_each(|piece| file.write_all(piece)).writing(path)?)

@@ -13,6 +13,7 @@ pub(crate) use self::status::{Status, status_keys};
 use crate::AnswerError;
 use crate::cells::literal::Literal;
 use crate::hands::cards::excerpt;
+use crate::write::unguarded;
 
 /// How many lists and objects may stand around a reply. It bounds the time and the stack.
 const MAX_DEPTH: usize = 16;
@@ -142,7 +143,11 @@ impl AnswerReader {
     /// If the cell holds more replies than are sought, or none that can be judged.
     pub fn read(self, cell: Cow<'_, str>) -> Result<Vec<Answer<'_>>> {
         let Some(mut answers) = self.replies(&cell, self.each, 0)? else {
-            return Ok(vec![if cell == "{}" { Answer::default() } else { cell.into() }]);
+            return Ok(vec![match unguarded(&cell) {
+                "{}" => Answer::default(),
+                text if text.len() < cell.len() => Cow::from(text.to_owned()).into(),
+                _ => cell.into(),
+            }]);
         };
         match answers.len() {
             0 if !self.each => answers.push(Answer::default()),

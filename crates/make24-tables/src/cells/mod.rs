@@ -1,7 +1,6 @@
 //! Any Arrow column as text or as JSON, cell by cell.
 
 pub(crate) mod literal;
-pub(crate) mod scanner;
 pub(crate) mod spelling;
 
 use std::borrow::Cow;

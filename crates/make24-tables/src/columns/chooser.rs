@@ -253,15 +253,17 @@ impl<'a> Chooser<'a> {
     }
 
     pub fn hand(&self, taken: &[&Place]) -> Result<Vec<Place>> {
-        let is_free = |seen: &Seen| !taken.contains(&&seen.place);
+        let is_record = self.sought.is_record;
+        let is_card_free = |seen: &Seen| !taken.contains(&&seen.place);
+        // A column that few rows fill may belong to a row of totals.
+        let is_free = |seen: &Seen| is_card_free(seen) && (is_record || !seen.is_mostly_empty());
         let holds_hands = |seen: &Seen| is_free(seen) && seen.holds_hands();
         if let Some(column) =
             self.one_hand_of(by_names(&self.columns, HANDS, |seen, _| holds_hands(seen)))?
         {
             return Ok(column);
         }
-        let is_record = self.sought.is_record;
-        if !is_record && let Some(columns) = self.card_columns(is_free) {
+        if !is_record && let Some(columns) = self.card_columns(is_card_free) {
             return Ok(columns);
         }
         let mut likeliest =
@@ -285,17 +287,35 @@ impl<'a> Chooser<'a> {
             likeliest.extend([self.matching(holds_hands), named]);
         }
         let found = likeliest.into_iter().find(|found| !found.is_empty()).unwrap_or_default();
-        if let Some(place) = self.one_hand_of(found)?.or_else(|| self.card_columns(is_free)) {
+        if let Some(place) = self.one_hand_of(found)?.or_else(|| self.card_columns(is_card_free)) {
             return Ok(place);
         }
         // With no header, a table of nothing but single cards has one column a card.
-        let rest = self.matching(is_free);
-        let is_unnamed =
-            |seen: &Seen| seen.place.name == format!("column_{}", seen.place.column + 1);
-        if rest.len() > 1 && rest.iter().all(|seen| is_unnamed(seen) && seen.holds_one_card()) {
+        let rest = self.matching(is_card_free);
+        if rest.len() > 1
+            && rest.iter().all(|seen| seen.place.is_unnamed() && seen.holds_one_card())
+        {
             return Ok(rest.iter().map(|seen| seen.place.clone()).collect());
         }
         Err(ColumnError::NoHands(quoted(&self.columns)).into())
+    }
+
+    /// In a table with no header, the columns of single numbers beside the column `hand`.
+    pub fn numbers_beside(&self, hand: &Place) -> Vec<Place> {
+        let is_beside = |seen: &Seen| seen.place != *hand && seen.holds_targets();
+        let has_no_header = self.columns.iter().all(|seen| seen.place.is_unnamed());
+        self.matching(|seen| has_no_header && is_beside(seen))
+            .iter()
+            .map(|seen| seen.place.clone())
+            .collect()
+    }
+
+    /// The header of a table of one column, if it seems to name several with spaces between.
+    pub fn spaced_header(&self) -> Option<&str> {
+        let [only] = &self.columns[..] else { return None };
+        let name = only.place.name.trim();
+        let ends_in_target = name.rsplit_once(' ').is_some_and(|(_, last)| is_among(last, TARGETS));
+        (name.contains("  ") || ends_in_target).then_some(name)
     }
 
     /// Whether a record's hand is null, as in a row of another task. That task's own columns may hold

@@ -18,11 +18,11 @@ use regex::Regex;
 pub use self::join::Join;
 pub use self::layout::{Layout, PuzzleRow};
 use self::names::plain;
-use self::names::{TARGETS, card_stem, is_known};
+use self::names::{ANSWERS, TARGETS, card_stem, is_among, is_known};
 pub use self::puzzle::{PuzzleColumns, RowStyle};
 pub use self::record::Record;
 use crate::CardError;
-use crate::hands::cards::narrowed;
+use crate::hands::cards::{narrowed, words};
 use crate::{AnswerReader, Clues, FileChoices, HandStyle, Result, Table, parse_cards};
 use crate::{ColumnError, RowError};
 
@@ -33,8 +33,12 @@ type RowResult<T> = std::result::Result<T, RowError>;
 pub struct ColumnChoices {
     /// One column, or one for each card with commas between.
     pub hand: Option<String>,
+    /// The cards of every row, in a table that has no hands of its own.
+    pub fixed_hand: Option<String>,
     /// The targets.
     pub target: Option<String>,
+    /// Whether the table has answers at all.
+    pub has_answers: bool,
     /// The answers.
     pub answer: Option<String>,
     /// The columns that rows are grouped by, with commas between.
@@ -74,12 +78,36 @@ impl ColumnChoices {
     ///
     /// The errors of [`Table::open`].
     pub fn open(&self, paths: &[PathBuf], files: &FileChoices, memory: usize) -> Result<Table> {
+        // Where the hand is given, a row may be an answer and no more.
+        let is_answer = |row: &[String]| {
+            self.fixed_hand.is_some()
+                && (row.len() == 1
+                    || row.concat().contains(['+', '*', '/', '×'])
+                        && row.concat().contains(char::is_numeric))
+        };
         let clues = Clues {
             is_heading: &|cell| self.is_heading(cell),
             is_setting: &|key| TARGETS[0].contains(&plain(key).as_str()),
-            is_data: &is_data,
+            is_data: &|row| is_data(row) || is_answer(row),
+            hold_answers: &|headings| self.hold_answers(headings),
         };
         Table::open_all(paths, files, &clues, memory)
+    }
+
+    /// The columns that are named as the answers, or else all that are not named as anything.
+    fn hold_answers(&self, headings: &[String]) -> Vec<bool> {
+        let is_named = |(at, heading): (usize, &String)| match &self.answer {
+            Some(name) => plain(name) == plain(heading) || name.trim().parse() == Ok(at + 1),
+            None => is_among(heading, ANSWERS),
+        };
+        let named = Vec::from_iter(headings.iter().enumerate().map(is_named));
+        let others =
+            headings.iter().map(|heading| !named.contains(&true) && !self.is_heading(heading));
+        named
+            .iter()
+            .zip(others)
+            .map(|(named, other)| self.has_answers && (*named || other))
+            .collect()
     }
 
     fn is_heading(&self, cell: &str) -> bool {
@@ -97,14 +125,25 @@ impl ColumnChoices {
     }
 }
 
-/// A row of data has a number in it, or nothing but cards.
+/// A row of data has a number in it, or mostly cards.
 fn is_data(row: &[String]) -> bool {
     // A hand that could be read in two ways is a bad row, and no header.
     let is_cards = |cell: &String| {
         let read = parse_cards(cell, [1; 4]);
-        matches!(read, Ok(_) | Err(CardError::Thousands(_) | CardError::SeveralLists(_)))
+        matches!(
+            read,
+            Ok(_)
+                | Err(CardError::Thousands(_) | CardError::SeveralLists(_) | CardError::WideGap(_))
+        )
     };
     let is_numeric =
         |cell: &String| is_cards(cell) && narrowed(cell).contains(|c: char| c.is_ascii_digit());
-    row.iter().any(is_numeric) || row.iter().all(is_cards)
+    let line = narrowed(&row.join(" ")).into_owned();
+    let words = Vec::from_iter(words(&line).map(String::from));
+    let cards = words.iter().filter(|word| is_cards(word)).count();
+    // The header `a,b,c,j` has no number, and `Class 4 of 24` too few.
+    let is_mostly_cards = words.iter().any(is_numeric)
+        && cards > 1
+        && 2 * cards >= words.len() + usize::from(!is_cards(&words[0]));
+    row.iter().any(is_numeric) || row.iter().all(is_cards) || is_mostly_cards
 }

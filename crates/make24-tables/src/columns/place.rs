@@ -40,6 +40,11 @@ impl Place {
         all
     }
 
+    /// Whether it is a column to which no header gives a name.
+    pub fn is_unnamed(&self) -> bool {
+        self.name == format!("column_{}", self.column + 1)
+    }
+
     /// The name of the field itself.
     pub fn own_name(&self) -> &str {
         self.path.last().unwrap_or(&self.name)

@@ -34,7 +34,9 @@ enum Target {
 
 /// Where a table keeps its puzzles.
 pub struct PuzzleColumns {
+    /// Empty if one hand is given for every row.
     hand: Vec<Place>,
+    fixed_hand: Option<String>,
     hand_pattern: Option<Regex>,
     target: Target,
     game: Option<Place>,
@@ -84,8 +86,17 @@ impl PuzzleColumns {
         answer: Option<&Place>,
     ) -> Result<Self> {
         let choices = sought.choices;
+        if let Some(hand) = &choices.fixed_hand {
+            return Self::with_fixed_hand(hand, chooser, sought, target);
+        }
         let taken: Vec<_> =
             target.iter().filter(|_| choices.target_pattern.is_none()).chain(answer).collect();
+        let is_left_to_us = choices.hand.is_none() && choices.hand_pattern.is_none();
+        if let Some(header) =
+            chooser.spaced_header().filter(|_| is_left_to_us && !choices.target_last)
+        {
+            return Err(ColumnError::SpacedColumns(excerpt(header)).into());
+        }
         let mut hand = match (&choices.hand, &choices.hand_pattern) {
             (Some(names), None) => chooser.all_named("--hand-column", names)?,
             (Some(name), Some(_)) => vec![chooser.named("--hand-column", name)?],
@@ -100,6 +111,17 @@ impl PuzzleColumns {
             || choices.target.is_some()
             || choices.target_pattern.is_some()
             || choices.target_last;
+        if is_left_to_us && hand.len() == 1 {
+            match chooser.numbers_beside(&hand[0]).pop() {
+                Some(last) if choices.target_last && last.column > hand[0].column => {
+                    target = Some(last)
+                }
+                Some(numbers) if !is_given => {
+                    return Err(ColumnError::UnnamedNumbers(excerpt(&numbers.name)).into());
+                }
+                _ => {}
+            }
+        }
         if hand.len() == 1 && first.holds_pairs() {
             hand = vec![first.place.inside("0")];
             let second = chooser.seen(&first.place.inside("1"))?;
@@ -132,11 +154,47 @@ impl PuzzleColumns {
         let has_no_cards = !first.is_empty() && first.hands.iter().all(Option::is_none);
         Ok(Self {
             hand,
+            fixed_hand: None,
             hand_pattern: choices.hand_pattern.clone(),
             target,
             game: chooser.game(),
             seems_to_have_targets_last,
             seems_to_be_prompts: has_no_cards && choices.hand_pattern.is_none(),
+        })
+    }
+
+    fn with_fixed_hand(
+        hand: &str,
+        chooser: &Chooser<'_>,
+        sought: &Sought<'_>,
+        target: Option<Place>,
+    ) -> Result<Self> {
+        let choices = sought.choices;
+        let rivals = [
+            ("--hand-column", choices.hand.is_some()),
+            ("--hand-pattern", choices.hand_pattern.is_some()),
+            ("--target-last", choices.target_last),
+            (
+                "--target-pattern, or name its column with --target-column",
+                choices.target_pattern.is_some() && target.is_none(),
+            ),
+        ];
+        if let Some((option, _)) = rivals.iter().find(|rival| rival.1) {
+            return Err(ColumnError::TwoHands(option).into());
+        }
+        sought.style.typed_hand(hand).map_err(ColumnError::Hand)?;
+        let target = match (target, choices.target_pattern.clone()) {
+            (Some(place), Some(pattern)) => Target::InPrompt(place, pattern),
+            (place, _) => place.map_or(Target::Usual, Target::At),
+        };
+        Ok(Self {
+            hand: Vec::new(),
+            fixed_hand: Some(hand.into()),
+            hand_pattern: None,
+            target,
+            game: chooser.game(),
+            seems_to_have_targets_last: false,
+            seems_to_be_prompts: false,
         })
     }
 
@@ -168,6 +226,9 @@ impl PuzzleColumns {
 
     /// The columns that hands are taken from, quoted.
     pub fn hand_names(&self) -> String {
+        if self.fixed_hand.is_some() {
+            return "--hand".into();
+        }
         self.hand.iter().map(|place| excerpt(&place.name)).collect::<Vec<_>>().join(", ")
     }
 
@@ -238,6 +299,9 @@ impl PuzzleCells<'_, '_> {
         row: usize,
         style: HandStyle,
     ) -> RowResult<(Vec<Fraction>, Option<Fraction>)> {
+        if let Some(hand) = &self.columns.fixed_hand {
+            return Ok((style.typed_hand(hand)?, None));
+        }
         Ok(match (&mut self.hand[..], &self.columns.hand_pattern, &self.columns.target) {
             ([cells], Some(pattern), _) => {
                 (hand_in(&prompt_text(cells.text(row), false), pattern, style)?, None)

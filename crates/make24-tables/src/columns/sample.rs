@@ -10,7 +10,7 @@ use super::pattern::hand_in;
 use super::place::Place;
 use crate::answers::{holds_objects, prompt_text};
 use crate::cells::literal::Literal;
-use crate::{Batch, Error, HandStyle, Result, Table, parse_cards, parse_target};
+use crate::{Batch, Error, HandStyle, Result, RowError, Table, parse_cards, parse_target};
 use make24_core::Fraction;
 
 /// The rows whose content is looked at.
@@ -90,6 +90,10 @@ impl Seen {
         self.cells.filled == 0 && !self.hands.is_empty()
     }
 
+    pub fn is_mostly_empty(&self) -> bool {
+        2 * self.cells.filled < self.hands.len()
+    }
+
     pub fn is_null(&self) -> bool {
         self.is_empty() && self.cells.nulls == self.hands.len()
     }
@@ -157,7 +161,13 @@ pub(super) fn look_at(table: &Table, places: Vec<Place>, sought: &Sought<'_>) ->
         let rows = batch.lines.len().min(left);
         for seen in &mut all {
             if let Ok(mut values) = seen.place.values(&batch.columns) {
-                for row in 0..rows {
+                // The cells of a row that could not be read may be in the wrong columns.
+                for row in (0..rows).filter(|&row| {
+                    !matches!(
+                        batch.faults[row],
+                        Some(RowError::Surplus { .. } | RowError::NotJson(_))
+                    )
+                }) {
                     let text = values.text(row);
                     seen.cells.nulls += usize::from(text.is_empty() && values.is_null(row));
                     seen.look_at(&text, sought);

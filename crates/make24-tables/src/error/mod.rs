@@ -86,13 +86,21 @@ pub enum Error {
     Empty(String),
     #[error("{0} has no rows; it should hold one hand a row")]
     NoRows(String),
-    #[error("{file} line {line}: a quote opens and never closes; close it or remove it")]
-    OpenQuote { file: String, line: u64 },
+    #[error(
+        "{file} line {line} is not {encoding} text; save it as UTF-8, or name its encoding, as in --encoding gbk, big5, shift_jis, euc-kr, windows-1252 or utf-16le"
+    )]
+    NotInEncoding { file: String, line: usize, encoding: &'static str },
+    #[error(
+        "{file} has the column {column:?} of 128-bit integers, which Arrow lacks; cast it to Int64 or to text"
+    )]
+    Int128 { file: String, column: String },
     #[error(
         "{file} line {line}: a quote opens and does not close its cell; double it, or remove it"
     )]
     StrayQuote { file: String, line: u64 },
-    #[error("{0} is one JSON object; save an array of rows, or one row a line")]
+    #[error(
+        "{0} is one JSON object with no rows, hand or answer; save an array of rows, or one row a line"
+    )]
     OneJsonObject(String),
     #[error("{file} has several arrays that could be its rows, {keys}; save one of them alone")]
     SeveralArrays { file: String, keys: String },

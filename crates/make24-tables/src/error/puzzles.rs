@@ -24,6 +24,18 @@ pub enum ColumnError {
         "--hand-pattern finds hands in none of the columns {0}; check the pattern, or name the prompts with --hand-column"
     )]
     NoPrompts(String),
+    #[error(
+        "the table has no header, and the numbers in {0} could be targets or cards; give --target-column, --target-last or --hand-column, or --target to pass them over"
+    )]
+    UnnamedNumbers(String),
+    #[error(
+        "the header {0} has several names with only spaces between, so a row may hold more than a hand; save the table with commas or tabs, or give --target-last or --hand-pattern"
+    )]
+    SpacedColumns(String),
+    #[error("--hand gives the hand for every row, so leave out {0}")]
+    TwoHands(&'static str),
+    #[error("--hand: {0}")]
+    Hand(CardError),
     #[error("the hand in {0} is null")]
     NullHand(String),
     #[error("--target-last does not go with --hand-pattern; give --target-pattern instead")]
@@ -54,8 +66,8 @@ pub enum RowError {
     Cards(#[from] CardError),
     #[error("{0} is not one card; write one whole number a column, with no separators")]
     NotOneCard(String),
-    #[error("the row has {cells} cells, and the header {header}")]
-    Surplus { cells: usize, header: usize },
+    #[error("the row has {cells} cells, and the table {usual}")]
+    Surplus { cells: usize, usual: usize },
     #[error(
         "the row has {0} bytes, which is too long for the memory, so only a part of it is kept; raise --memory"
     )]

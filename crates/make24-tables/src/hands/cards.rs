@@ -30,6 +30,10 @@ pub enum CardError {
         "{text} has fewer than {cards} digits, and may have lost its leading zeros; save the column as text, or put spaces between the cards"
     )]
     LostZeros { text: String, cards: usize },
+    #[error(
+        "{0} has a wide gap, and may be several columns; write one hand, with the same space between all its cards"
+    )]
+    WideGap(String),
     #[error("the hand is empty; write its cards, as in 3 3 8 8")]
     EmptyHand,
     #[error("the target is empty; write a whole number")]
@@ -94,7 +98,7 @@ fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|digit| digit.is_ascii_digit())
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
     let pieces = text.split(|c: char| c.is_ascii_whitespace() || SEPARATORS.contains(c));
     pieces.filter(|word| !word.is_empty())
 }
@@ -142,7 +146,29 @@ fn has_inner_list(text: &str) -> bool {
 ///
 /// If a word is no card, or the text could be read in two ways.
 pub fn parse_cards(text: &str, letters: Letters) -> Result<Vec<Fraction>> {
-    plain_cards(text).map_or_else(|| any_cards(text, letters), Ok)
+    let cards = plain_cards(text).map_or_else(|| any_cards(text, letters), Ok)?;
+    if has_wide_gap(text) { Err(CardError::WideGap(excerpt(text))) } else { Ok(cards) }
+}
+
+/// Whether some words stand much further apart than others, and not because they line up.
+fn has_wide_gap(text: &str) -> bool {
+    const WIDE: &str = "   ";
+    if !text.as_bytes().windows(WIDE.len()).any(|gap| gap == WIDE.as_bytes()) {
+        return false;
+    }
+    let starts = text.split(' ').filter(|word| !word.trim_matches(['[', ']']).is_empty());
+    let starts = starts.map(|word| (word.as_ptr().addr(), word.trim_end_matches(']').len()));
+    let words = Vec::from_iter(starts);
+    let spread = |measure: fn(&[(usize, usize)]) -> usize| {
+        let measures = words.windows(2).map(measure);
+        measures.clone().max().unwrap_or(0) - measures.min().unwrap_or(0)
+    };
+    let gaps = spread(|pair| pair[1].0 - pair[0].0 - pair[0].1);
+    let (left_edges, right_edges) = (
+        spread(|pair| pair[1].0 - pair[0].0),
+        spread(|pair| pair[1].0 + pair[1].1 - pair[0].0 - pair[0].1),
+    );
+    gaps > 1 && left_edges > 0 && right_edges > 0
 }
 
 /// The cards of a text such as `3 3 8 8` or `[3, 3, 8, 8]`, which most are. Numbers of under three
@@ -292,6 +318,8 @@ fn plain_cards_are_read_as_any_others() {
     for number in 0..symbols.len().pow(6) {
         let symbol = |place| symbols[number / symbols.len().pow(place) % symbols.len()];
         let text: String = (0..6).map(symbol).collect();
-        assert_eq!(parse_cards(&text, [1; 4]), any_cards(&text, [1; 4]), "{text}");
+        if let Some(cards) = plain_cards(&text) {
+            assert_eq!(Ok(cards), any_cards(&text, [1; 4]), "{text}");
+        }
     }
 }

@@ -1,164 +1,41 @@
 //! CSV, TSV and plain text: finds the delimiter and the header, and keeps every cell.
 
-use std::io::{BufRead, BufReader};
-use std::ops::ControlFlow::{self, Break, Continue};
+use std::ops::ControlFlow::{Break, Continue};
 
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
-use csv::StringRecord;
-use csv_core::ReadFieldResult;
 
 use super::batcher::Batcher;
-use super::header::{self, Header, SAMPLE};
-use super::quotes::Quotes;
-use super::source::{Source, is_blank};
+use super::header::{self, SAMPLE};
+use super::records::{Dialect, Quote, Record, each_record};
+use super::source::Source;
 use super::{BATCH_BYTES, Clues};
-use crate::{Context, Error, Result, RowError};
+use crate::{Error, Result, RowError, parse_cards};
 
 /// The rarer in hands and answers first, since a tie goes to the earlier.
 const DELIMITERS: [u8; 4] = [b'\t', b';', b'|', b','];
 /// Stands in for the delimiter of a file with one column.
 const NO_DELIMITER: u8 = 0x1F;
-/// Of a row that is too long for the memory, this many cells are kept, with this many characters each.
-const KEPT_OF_A_LONG_ROW: usize = 1_000;
-
-#[derive(Clone, Copy)]
-struct Dialect {
-    delimiter: u8,
-    /// Quotes enclose cells. Otherwise they are text like any other.
-    quoting: bool,
-}
 
 pub(super) struct Delimited {
     pub rows: u64,
     dialect: Dialect,
     names: Vec<String>,
-    /// Cells in the header, if there is one. More in a row is a fault.
-    header_width: Option<usize>,
+    /// The most cells that a row may fill. With more, its cells may have slipped sideways.
+    width: Option<usize>,
     /// Rows before the data, not counting blank ones.
     skipped: usize,
 }
 
-/// A row of the file.
-#[derive(Default)]
-struct Record {
-    /// The line on which it starts.
-    line: u64,
-    cells: StringRecord,
-    fault: Option<RowError>,
-}
-
-/// Counts lines ended by LF, CRLF or CR; csv's own count knows only LF.
-#[derive(Default)]
-struct LineCount {
-    ended: u64,
-    previous: u8,
-    /// The number of the first line with any text since this was last taken.
-    first_filled: Option<u64>,
-}
-
-impl LineCount {
-    fn pass(&mut self, bytes: &[u8]) {
-        for &byte in bytes {
-            match (std::mem::replace(&mut self.previous, byte), byte) {
-                (b'\r', b'\n') => {}
-                (_, b'\r' | b'\n') => self.ended += 1,
-                _ => _ = self.first_filled.get_or_insert(self.ended + 1),
-            }
-        }
-    }
-}
-
-/// Visits the rows that are not blank. The cells are read one by one, since csv's own reader would
-/// hold a row of any length.
-fn each_record(
-    source: &Source,
-    Dialect { delimiter, quoting }: Dialect,
-    mut visit: impl FnMut(&Record) -> ControlFlow<()>,
-) -> Result<()> {
-    let mut reader = csv_core::ReaderBuilder::new().delimiter(delimiter).quoting(quoting).build();
-    let (mut text, mut lines, mut piece) = (source.rows()?, LineCount::default(), [0; 1 << 12]);
-    let (mut record, mut cell, mut length) = (Record::default(), source.new_row(), 0);
-    loop {
-        let input = text.fill_buf().reading(&source.path)?;
-        let (result, read, written) = reader.read_field(input, &mut piece);
-        lines.pass(&input[..read]);
-        text.consume(read);
-        cell.extend(&piece[..written]);
-        length += read;
-        let ends_record = match result {
-            ReadFieldResult::End => return Ok(()),
-            ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => continue,
-            ReadFieldResult::Field { record_end } => record_end,
-        };
-        if length <= source.longest_row {
-            record.cells.push_field(&cell.text());
-        } else if record.cells.len() < KEPT_OF_A_LONG_ROW {
-            record
-                .cells
-                .push_field(&String::from_iter(cell.text().chars().take(KEPT_OF_A_LONG_ROW)));
-        }
-        cell.clear();
-        if ends_record {
-            record.line = lines.first_filled.take().unwrap_or_default();
-            record.fault = source.saw_row(std::mem::take(&mut length));
-            if !is_blank(record.cells.as_slice()) && visit(&record).is_break() {
-                return Ok(());
-            }
-            record.cells.clear();
-        }
-    }
-}
-
 fn sample(source: &Source, dialect: Dialect) -> Result<Vec<Vec<String>>> {
     let (mut rows, mut bytes) = (Vec::new(), 0);
-    each_record(source, dialect, |Record { cells: record, .. }| {
-        rows.push(record.iter().map(String::from).collect());
-        bytes += record.as_slice().len() + record.len() * size_of::<String>();
+    each_record(source, dialect, |Record { cells, .. }| {
+        rows.push(cells.iter().map(String::from).collect());
+        bytes += cells.as_slice().len() + cells.len() * size_of::<String>();
         // However long they are, a header needs a row or two beneath it to be told from a title.
         let is_large = bytes > BATCH_BYTES && rows.len() > 2;
         if rows.len() == SAMPLE || is_large { Break(()) } else { Continue(()) }
     })?;
     Ok(rows)
-}
-
-/// How well a delimiter parts the rows: whether it finds a known name in the header, and how many
-/// rows it gives the usual number of cells.
-fn fit(rows: &[Vec<String>], clues: &Clues<'_>) -> (bool, usize) {
-    let (width, count) = usual_width(rows);
-    let header = header::find(rows, clues).row.map_or(&[][..], |at| &rows[at]);
-    let has_known_name = header.iter().any(|cell| (clues.is_heading)(cell));
-    // A header of one name over `1,2,3,4` makes the commas part of the hand.
-    let is_one_column = width <= 1 || (has_known_name && header.len() == 1);
-    (has_known_name && header.len() > 1, if is_one_column { 0 } else { count })
-}
-
-/// The delimiter that fits best, with its quotes checked through the whole file.
-fn find_dialect(source: &Source, clues: &Clues<'_>, notes: &mut Vec<String>) -> Result<Dialect> {
-    let (mut delimiter, mut best) = (NO_DELIMITER, (false, 0));
-    for candidate in DELIMITERS {
-        // The wrong delimiter can make a quote look open, and so a row look endless.
-        let fit_with = |quoting| {
-            let rows = sample(source, Dialect { delimiter: candidate, quoting });
-            rows.map_or((false, 0), |rows| fit(&rows, clues))
-        };
-        let fit =
-            if candidate == b'\t' { fit_with(true).max(fit_with(false)) } else { fit_with(true) };
-        if fit > best {
-            (delimiter, best) = (candidate, fit);
-        }
-    }
-    let quotes = Quotes::scan(BufReader::new(source.text()?), delimiter).reading(&source.path)?;
-    if let Some(line) = quotes.sign_of_plain_text().filter(|_| delimiter == b'\t') {
-        notes.push(format!(
-            "the quote on line {line} encloses no cell, so quotes were read as text"
-        ));
-        return Ok(Dialect { delimiter, quoting: false });
-    }
-    match (quotes.runaway, quotes.unclosed) {
-        (Some(line), _) => Err(Error::StrayQuote { file: source.name(), line }),
-        (None, Some(line)) => Err(Error::OpenQuote { file: source.name(), line }),
-        (None, None) => Ok(Dialect { delimiter, quoting: true }),
-    }
 }
 
 /// The commonest number of cells, the greater on a tie, and how many rows have it.
@@ -169,62 +46,157 @@ fn usual_width(rows: &[Vec<String>]) -> (usize, usize) {
     counted.max().map_or((0, 0), |(count, width)| (width, count))
 }
 
+fn cards_in(text: &str) -> Option<usize> {
+    parse_cards(text, [1; 4]).ok().map(|cards| cards.len())
+}
+
+/// Whether each column holds one card, so that a longer row is only a larger hand.
+fn has_a_card_a_cell(rows: &[Vec<String>]) -> bool {
+    let is_of_cards =
+        |row: &&Vec<String>| row.iter().all(|cell| cards_in(cell).is_some_and(|cards| cards <= 1));
+    2 * rows.iter().filter(is_of_cards).count() > rows.len()
+}
+
+/// Whether the delimiter only stands between the numbers of one puzzle, as in a file that has both
+/// `3 3 8 8` and `1,2,3,4`, or `3, 7, 25 : 96`. Real columns hold the same kind of cell in each row.
+fn cuts_through_hands(rows: &[Vec<String>]) -> bool {
+    let is_numbers = |row: &&Vec<String>| {
+        let line = row.join(" ").replace("->", " ").replace([':', '=', '→'], " ");
+        cards_in(&line).is_some()
+    };
+    let of_numbers = Vec::from_iter(rows.iter().filter(is_numbers));
+    // The columns that hold several cards, if each cell holds nothing but cards.
+    let hands_of = |row: &Vec<String>| {
+        let cards = row.iter().map(|cell| cards_in(cell)).collect::<Option<Vec<_>>>()?;
+        Some(Vec::from_iter((0..cards.len()).filter(|&at| cards[at] > 1)))
+    };
+    2 * of_numbers.len() >= rows.len()
+        && of_numbers
+            .iter()
+            .any(|row| hands_of(row).is_none() || hands_of(row) != hands_of(of_numbers[0]))
+}
+
+/// How well a delimiter parts the rows: whether it finds a known name in the header, and how many
+/// rows it gives the usual number of cells.
+fn fit(rows: &[Vec<String>], clues: &Clues<'_>) -> (bool, usize) {
+    let (width, count) = usual_width(rows);
+    let header = header::find(rows, clues);
+    let names = header.row.map_or(&[][..], |at| &rows[at]);
+    let has_known_name = names.iter().any(|cell| (clues.is_heading)(cell));
+    // A header of one name over `1,2,3,4` makes the commas part of the hand.
+    let is_one_column = width <= 1
+        || (has_known_name && names.len() == 1)
+        || (names.len() <= 1 && cuts_through_hands(&rows[header.first_data..]));
+    (has_known_name && names.len() > 1, if is_one_column { 0 } else { count })
+}
+
+/// The delimiter that fits best.
+fn find_delimiter(source: &Source, clues: &Clues<'_>) -> Result<u8> {
+    let (mut found, mut best) = (NO_DELIMITER, (false, 0));
+    for delimiter in DELIMITERS {
+        let fit_with =
+            |quoting| Result::Ok(fit(&sample(source, Dialect { delimiter, quoting })?, clues));
+        let fit = if delimiter == b'\t' {
+            fit_with(true)?.max(fit_with(false)?)
+        } else {
+            fit_with(true)?
+        };
+        if fit > best {
+            (found, best) = (delimiter, fit);
+        }
+    }
+    Ok(found)
+}
+
+/// What one reading of a whole file showed.
+#[derive(Default)]
+struct Survey {
+    rows: usize,
+    /// The most cells that a row below the titles fills.
+    widest: usize,
+    /// Some row below the titles has more or fewer cells than the first.
+    is_ragged: bool,
+    /// The first of its worst quotes, with the line.
+    quote: Option<(Quote, u64)>,
+}
+
+fn survey(source: &Source, dialect: Dialect, titles: usize) -> Result<Survey> {
+    let (mut survey, mut first_width) = (Survey::default(), None);
+    each_record(source, dialect, |Record { cells, quote, .. }| {
+        if survey.rows >= titles {
+            let filled =
+                (0..cells.len()).rfind(|&at| !cells[at].is_empty()).map_or(0, |last| last + 1);
+            survey.widest = survey.widest.max(filled);
+            survey.is_ragged |= *first_width.get_or_insert(cells.len()) != cells.len();
+        }
+        if quote.map(|found| found.0) > survey.quote.map(|found| found.0) {
+            survey.quote = *quote;
+        }
+        survey.rows += 1;
+        Continue(())
+    })?;
+    Ok(survey)
+}
+
 impl Delimited {
     pub fn detect(source: &Source, clues: &Clues<'_>, notes: &mut Vec<String>) -> Result<Self> {
-        let dialect = find_dialect(source, clues, notes)?;
-        let rows = sample(source, dialect)?;
+        let read_as = |dialect| {
+            let rows = sample(source, dialect)?;
+            let header = header::find(&rows, clues);
+            Result::Ok((dialect, survey(source, dialect, header.titles())?, header, rows))
+        };
+        let delimiter = find_delimiter(source, clues)?;
+        let mut reading = read_as(Dialect { delimiter, quoting: true })?;
+        match reading.1.quote {
+            // Many programs write TSV with no quoting at all. That is so if its quotes are not those
+            // of CSV, or would join lines that are each a whole row.
+            Some((quote, line)) if delimiter == b'\t' => {
+                let unquoted = read_as(Dialect { delimiter, quoting: false })?;
+                if quote > Quote::Spanning || !unquoted.1.is_ragged {
+                    notes.push(format!(
+                        "the quote on line {line} encloses no cell, so quotes were read as text"
+                    ));
+                    reading = unquoted;
+                }
+            }
+            Some((Quote::Runaway, line)) => {
+                return Err(Error::StrayQuote { file: source.name(), line });
+            }
+            _ => {}
+        }
+        let (dialect, Survey { rows: all_rows, widest, .. }, header, rows) = reading;
         if rows.is_empty() {
             return Err(Error::Empty(source.name()));
         }
-        let header = header::find(&rows, clues);
         notes.extend(header.notes(&rows));
-
-        let (mut width, mut seen) = (0, 0);
-        each_record(source, dialect, |Record { cells: record, .. }| {
-            if seen >= header.titles() {
-                width = width.max(
-                    (0..record.len())
-                        .rfind(|&at| !record[at].is_empty())
-                        .map_or(0, |last| last + 1),
-                );
-            }
-            seen += 1;
-            Continue(())
-        })?;
-        let Header { row: header, first_data: skipped } = header;
-        let mut names = header.map_or(Vec::new(), |at| rows[at].clone());
-        let header_width = header.map(|_| names.len());
-        names.truncate(width);
-        names.extend(
-            (names.len()..width)
-                .map(|at| if width == 1 { "input".into() } else { format!("column_{}", at + 1) }),
-        );
-        Ok(Self { rows: (seen - skipped) as u64, dialect, names, header_width, skipped })
+        let mut names = header.row.map_or(Vec::new(), |at| rows[at].clone());
+        let data = &rows[header.first_data..];
+        let usual = || (!has_a_card_a_cell(data)).then(|| usual_width(data).0);
+        let width = header.row.map(|_| names.len()).or_else(usual);
+        names.truncate(widest);
+        let unnamed =
+            |at: usize| if widest == 1 { "input".into() } else { format!("column_{}", at + 1) };
+        names.extend((names.len()..widest).map(unnamed));
+        let skipped = header.first_data;
+        Ok(Self { rows: (all_rows - skipped) as u64, dialect, names, width, skipped })
     }
 
     pub fn schema(&self) -> SchemaRef {
-        Schema::new(
-            self.names
-                .iter()
-                .map(|name| Field::new(name, DataType::Utf8, true))
-                .collect::<Vec<_>>(),
-        )
-        .into()
+        let fields = self.names.iter().map(|name| Field::new(name, DataType::Utf8, true));
+        Schema::new(Vec::from_iter(fields)).into()
     }
 
     pub fn read(&self, source: &Source, batcher: &mut Batcher<'_>) -> Result<()> {
         let mut above = self.skipped;
-        each_record(source, self.dialect, |Record { line, cells: record, fault }| {
+        each_record(source, self.dialect, |Record { line, cells, fault, .. }| {
             if above > 0 {
                 above -= 1;
                 return Continue(());
             }
-            // The cells may have slipped sideways, so none of them can be trusted.
-            let surplus = self
-                .header_width
-                .filter(|&width| record.iter().skip(width).any(|cell| !cell.is_empty()));
-            let surplus = surplus.map(|header| RowError::Surplus { cells: record.len(), header });
-            batcher.push(*line, fault.clone().or(surplus), |at| record.get(at))
+            let surplus =
+                self.width.filter(|&width| cells.iter().skip(width).any(|cell| !cell.is_empty()));
+            let surplus = surplus.map(|usual| RowError::Surplus { cells: cells.len(), usual });
+            batcher.push(*line, fault.clone().or(surplus), |at| cells.get(at))
         })
     }
 }

@@ -53,6 +53,13 @@ pub(super) fn find(rows: &[Vec<String>], clues: &Clues<'_>) -> Header {
         {
             Header { row: None, first_data: at + 1 }
         }
+        // `3-3-8-8` is a hand that cannot be read, and names nothing.
+        Some(at)
+            if !above[at].concat().contains(char::is_alphabetic)
+                && above[at].concat().contains(char::is_numeric) =>
+        {
+            Header { row: None, first_data: at }
+        }
         Some(at) => Header { row: Some(at), first_data: at + 1 },
         None => Header { row: None, first_data: 0 },
     }

@@ -4,13 +4,13 @@
 mod arrow_file;
 mod batcher;
 mod delimited;
-mod encoding;
 mod header;
 mod json;
 mod open;
 mod parquet_file;
 mod partitions;
-mod quotes;
+mod records;
+mod row;
 mod several;
 mod signatures;
 mod source;
@@ -19,7 +19,7 @@ mod workbook;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
+use arrow_schema::{FieldRef, SchemaRef};
 
 use self::arrow_file::ArrowFile;
 use self::batcher::Batcher;
@@ -45,6 +45,8 @@ pub struct Clues<'a> {
     pub is_setting: &'a dyn Fn(&str) -> bool,
     /// Whether a row holds data.
     pub is_data: &'a dyn Fn(&[String]) -> bool,
+    /// For each of these headings, whether answers may stand under it.
+    pub hold_answers: &'a dyn Fn(&[String]) -> Vec<bool>,
 }
 
 /// Some rows of a table.
@@ -147,6 +149,20 @@ impl Table {
     /// Whether a null and empty text are different cells, as they are in all but CSV and its kin.
     pub fn has_nulls(&self) -> bool {
         !matches!(self.kind, Kind::Delimited(..))
+    }
+
+    /// For each column, whether all its cells come from delimited text.
+    pub(crate) fn delimited_columns(&self) -> Vec<bool> {
+        let is_delimited = |table: &Self| matches!(table.kind, Kind::Delimited(..));
+        let is_column = |field: &FieldRef| match &self.kind {
+            Kind::Several(several) => {
+                let mut tables = several.parts.iter().map(|part| &part.table);
+                tables.clone().any(|table| table.schema.index_of(field.name()).is_ok())
+                    && tables.all(is_delimited)
+            }
+            _ => is_delimited(self),
+        };
+        self.schema.fields().iter().map(is_column).collect()
     }
 
     fn unit(&self) -> &'static str {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 
 use super::arrow_file::ArrowFile;
 use super::delimited::Delimited;
@@ -126,9 +126,9 @@ impl Table {
         memory: usize,
     ) -> Result<Self> {
         let longest_row = BATCH_BYTES + memory / Self::COPIES_OF_A_ROW;
-        let encoding = choices.encoding.as_deref().map(encoding_named).transpose()?;
+        let encoding = choices.encoding.as_deref().map_or(Ok(UTF_8), encoding_named)?;
         let mut notes = Vec::new();
-        let source = Source::open(path, encoding, longest_row, &mut notes)?;
+        let source = Source::open(path, encoding, longest_row)?;
         let (schema, kind) = match source.content {
             Content::Parquet => {
                 let file = ParquetFile::open(source.name(), source.bytes()?)?;
@@ -141,7 +141,7 @@ impl Table {
             Content::Zip => {
                 let lines =
                     workbook::as_json_lines(&source, choices.sheet.as_deref(), clues, &mut notes)?;
-                let source = source.with_bytes(lines);
+                let source = source.with_text(lines);
                 let json = Json::survey(&source, Form::Lines)?;
                 (json.schema(), Kind::Json(source, json))
             }

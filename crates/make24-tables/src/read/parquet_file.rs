@@ -7,19 +7,23 @@ use std::sync::Arc;
 
 use arrow_array::{ArrayRef, NullArray, RecordBatch};
 use arrow_schema::{DataType, Field, FieldRef, Schema, SchemaRef, TimeUnit};
-use parquet::arrow::ProjectionMask;
+use base64::prelude::*;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
     ParquetRecordBatchReaderBuilder,
 };
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, ProjectionMask};
 use parquet::basic::{ConvertedType, Type as PhysicalType};
 use parquet::column::page::PageReader;
 use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type::Int96Type;
 use parquet::errors::ParquetError;
-use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, RowGroupMetaData};
+use parquet::file::metadata::{
+    ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData,
+};
 use parquet::file::serialized_reader::SerializedPageReader;
 
+use super::arrow_file::refuse_int128_in_stream;
 use super::{BATCH_BYTES, BATCH_ROWS};
 use crate::{Error, Result};
 
@@ -112,15 +116,27 @@ fn exact_unit(
 
 impl ParquetFile {
     pub fn open(name: String, file: File) -> Result<Self> {
-        Self::load(name.clone(), Arc::new(file)).map_err(|cause| Error::Broken {
-            file: name,
+        let broken = |cause: ParquetError| Error::Broken {
+            file: name.clone(),
             format: "Parquet",
             cause: cause.to_string(),
-        })
+        };
+        let footer = ParquetMetaDataReader::new().parse_and_finish(&file).map_err(broken)?;
+        let mut pairs = footer.file_metadata().key_value_metadata().into_iter().flatten();
+        let schema = pairs
+            .find(|pair| pair.key == ARROW_SCHEMA_META_KEY)
+            .and_then(|pair| pair.value.as_ref());
+        let schema = schema.and_then(|encoded| BASE64_STANDARD.decode(encoded).ok());
+        refuse_int128_in_stream(&name, schema.unwrap_or_default().as_slice())?;
+        Self::load(name.clone(), Arc::new(file), footer).map_err(broken)
     }
 
-    fn load(name: String, file: Arc<File>) -> parquet::errors::Result<Self> {
-        let as_written = ArrowReaderMetadata::load(&*file, ArrowReaderOptions::new())?;
+    fn load(
+        name: String,
+        file: Arc<File>,
+        footer: ParquetMetaData,
+    ) -> parquet::errors::Result<Self> {
+        let as_written = ArrowReaderMetadata::try_new(footer.into(), ArrowReaderOptions::new())?;
         let (metadata, leaves) = (as_written.metadata(), as_written.parquet_schema());
         let (mut units, mut inexact) = (Vec::new(), Vec::new());
         for (at, leaf) in leaves.columns().iter().enumerate() {

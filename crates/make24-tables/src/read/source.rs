@@ -1,86 +1,42 @@
-//! The bytes of a user's file, to be read more than once, and their encoding.
+//! The bytes of a user's file, to be read more than once. Text is UTF-8 by then.
 
-use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use encoding_rs::{Encoding, UTF_8};
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
+use encoding_rs::{DecoderResult, Encoding, UTF_8};
 use flate2::read::MultiGzDecoder;
 
-use super::encoding;
+use super::row::RowBytes;
 use super::signatures::{self, Content};
 use crate::format::Packing;
 use crate::{Context, Error, IoError, Result, RowError};
 
 /// Enough of a file's start to tell its format.
 const START_BYTES: u64 = 512;
-/// How many bytes are kept of each end of a row that is too long for the memory.
-const KEPT_OF_EACH_END: usize = 16_000;
+const BUFFER_BYTES: usize = 1 << 16;
 
 pub(super) struct Source {
     pub path: PathBuf,
     /// Never [`Content::Packed`] once it is open.
     pub content: Content,
-    file: File,
-    /// `None` for sound UTF-8, which needs no decoding.
-    encoding: Option<&'static Encoding>,
+    /// What is read in place of the file at `path`. Without one that file is opened for each reading,
+    /// since a folder may have more files than a process can hold open.
+    copy: Option<File>,
+    /// The length of the byte-order mark that the text starts with.
+    mark_bytes: u64,
     /// The most bytes that one row may have.
     pub longest_row: usize,
     longest_row_seen: AtomicUsize,
 }
 
-/// The bytes of one row as they are read. Of a row that is too long, only the two ends are kept.
-pub(super) struct RowBytes {
-    kept: Vec<u8>,
-    length: usize,
-    longest: usize,
-}
-
-impl RowBytes {
-    pub fn extend(&mut self, bytes: &[u8]) {
-        self.length += bytes.len();
-        self.kept.extend_from_slice(bytes);
-        if self.length > self.longest {
-            self.kept.drain(KEPT_OF_EACH_END..self.kept.len() - KEPT_OF_EACH_END);
-        }
-    }
-
-    pub fn clear(&mut self) {
-        self.kept.clear();
-        self.length = 0;
-    }
-
-    /// The two ends of a long row are joined outside any escape. So if one long string was all
-    /// its middle, a row of JSON is still JSON, and has its other cells.
-    pub fn text(&self) -> Cow<'_, str> {
-        if self.length > self.longest {
-            let (start, end) = self.kept.split_at(KEPT_OF_EACH_END);
-            let [start, end] = [start, end].map(String::from_utf8_lossy);
-            let mut end = end.trim_start_matches('\\').chars();
-            end.next();
-            return format!(
-                "{} … {}",
-                start.trim_end_matches(|c: char| c == '\\' || c == 'u' || c.is_ascii_hexdigit()),
-                end.as_str()
-            )
-            .into();
-        }
-        // The lossy conversion is several times slower at finding that nothing is wrong.
-        str::from_utf8(&self.kept).map_or_else(|_| String::from_utf8_lossy(&self.kept), Cow::from)
-    }
-
-    pub fn is_blank(&self) -> bool {
-        !self.kept.starts_with(b"{") && is_blank(&self.text())
-    }
+pub(super) fn temporary(error: io::Error) -> Error {
+    IoError::Temporary(error.to_string()).into()
 }
 
 /// Copies all that `from` gives to a temporary file. `failed` words a failure to read it.
 fn spool(mut from: impl Read, failed: impl Fn(io::Error) -> Error) -> Result<File> {
-    let temporary = |error: io::Error| Error::from(IoError::Temporary(error.to_string()));
     let mut file = tempfile::tempfile().map_err(temporary)?;
     match io::copy(&mut from, &mut file) {
         Err(error) if error.kind() == io::ErrorKind::StorageFull => Err(temporary(error)),
@@ -88,62 +44,51 @@ fn spool(mut from: impl Read, failed: impl Fn(io::Error) -> Error) -> Result<Fil
     }
 }
 
-fn start_of(bytes: impl Read, path: &Path) -> Result<Vec<u8>> {
-    let mut start = Vec::new();
-    bytes.take(START_BYTES).read_to_end(&mut start).reading(path)?;
-    Ok(start)
-}
-
 impl Source {
-    /// A pipe or a compressed file is first copied to a temporary file.
-    pub fn open(
-        path: &Path,
-        named_encoding: Option<&'static Encoding>,
-        longest_row: usize,
-        notes: &mut Vec<String>,
-    ) -> Result<Self> {
+    /// A pipe, a compressed file or text in another encoding is first copied to a temporary file. A
+    /// byte-order mark outranks `encoding`.
+    pub fn open(path: &Path, encoding: &'static Encoding, longest_row: usize) -> Result<Self> {
         if path.is_dir() {
             return Err(Error::InputIsDirectory(path.into()));
         }
         let unreadable =
             |error: io::Error| IoError::Read { path: path.into(), cause: error.to_string() }.into();
-        let file = match path.to_str() {
-            Some("-") => spool(io::stdin().lock(), unreadable)?,
-            _ if path.is_file() => File::open(path).reading(path)?,
-            _ => spool(File::open(path).reading(path)?, unreadable)?,
+        let copy = match path.to_str() {
+            Some("-") => Some(spool(io::stdin().lock(), unreadable)?),
+            _ if path.is_file() => None,
+            _ => Some(spool(File::open(path).reading(path)?, unreadable)?),
         };
         let mut source = Self {
             path: path.into(),
             content: Content::Text,
-            file,
-            encoding: None,
+            copy,
+            mark_bytes: 0,
             longest_row,
             longest_row_seen: AtomicUsize::new(0),
         };
         source.content = source.sniff()?;
         if let Content::Packed(packing) = source.content {
-            source.file = source.unpacked(packing)?;
+            source.copy = Some(source.unpacked(packing)?);
             source.content = source.sniff()?;
         }
-        if source.content == Content::Text {
-            let start = start_of(source.bytes()?, path)?;
-            let found = encoding::find(&start, source.bytes()?, named_encoding).reading(path)?;
-            source.encoding =
-                Some(found.encoding).filter(|&found_as| found_as != UTF_8 || found.note.is_some());
-            notes.extend(found.note);
+        match source.content {
+            Content::Packed(_) => Err(Error::Unsupported {
+                file: source.name(),
+                what: "compressed twice; unpack it once",
+            }),
+            Content::Text => source.in_utf8(encoding),
+            _ => Ok(source),
         }
-        let what = match source.content {
-            Content::Packed(_) => "compressed twice; unpack it once",
-            Content::Text if signatures::is_binary(&start_of(source.text()?, path)?) => {
-                "neither text nor a format that make24 reads; save it as CSV, JSON Lines or Parquet"
-            }
-            _ => return Ok(source),
-        };
-        Err(Error::Unsupported { file: source.name(), what })
+    }
+
+    fn start(&self) -> Result<Vec<u8>> {
+        let mut start = Vec::new();
+        self.bytes()?.take(START_BYTES).read_to_end(&mut start).reading(&self.path)?;
+        Ok(start)
     }
 
     fn sniff(&self) -> Result<Content> {
-        let content = signatures::content(&start_of(self.bytes()?, &self.path)?, &self.path);
+        let content = signatures::content(&self.start()?, &self.path);
         content.map_err(|what| Error::Unsupported { file: self.name(), what })
     }
 
@@ -159,9 +104,42 @@ impl Source {
         }
     }
 
+    /// Decodes all the text, and refuses it at its first line that is not in the encoding. UTF-16 with
+    /// no mark is sound UTF-8 too, so a zero in the first line counts as such a fault.
+    fn in_utf8(mut self, encoding: &'static Encoding) -> Result<Self> {
+        let (encoding, mark_bytes) = Encoding::for_bom(&self.start()?).unwrap_or((encoding, 0));
+        self.mark_bytes = mark_bytes as u64;
+        let mut copy =
+            (encoding != UTF_8).then(tempfile::tempfile).transpose().map_err(temporary)?;
+        let (mut bytes, mut decoder) = (self.text()?, encoding.new_decoder_without_bom_handling());
+        let (mut text, mut line) = (vec![0; BUFFER_BYTES], 1);
+        loop {
+            let input = bytes.fill_buf().reading(&self.path)?;
+            let is_last = input.is_empty();
+            let (result, read, written) =
+                decoder.decode_to_utf8_without_replacement(input, &mut text, is_last);
+            bytes.consume(read);
+            let text = &text[..written];
+            let has_zero =
+                line == 1 && text.iter().take_while(|&&byte| byte != b'\n').any(|&byte| byte == 0);
+            line += if has_zero { 0 } else { memchr::memchr_iter(b'\n', text).count() };
+            if has_zero || matches!(result, DecoderResult::Malformed(..)) {
+                return Err(Error::NotInEncoding {
+                    file: self.name(),
+                    line,
+                    encoding: encoding.name(),
+                });
+            }
+            copy.iter_mut().try_for_each(|copy| copy.write_all(text)).map_err(temporary)?;
+            if is_last {
+                return Ok(if let Some(copy) = copy { self.with_text(copy) } else { self });
+            }
+        }
+    }
+
     /// The same file, after it has been rewritten as UTF-8 text.
-    pub fn with_bytes(self, file: File) -> Self {
-        Self { file, ..self }
+    pub fn with_text(self, file: File) -> Self {
+        Self { copy: Some(file), mark_bytes: 0, ..self }
     }
 
     pub fn name(&self) -> String {
@@ -172,35 +150,24 @@ impl Source {
         }
     }
 
+    /// The content, without a byte-order mark.
     pub fn bytes(&self) -> Result<File> {
-        let mut file = self.file.try_clone().reading(&self.path)?;
-        file.rewind().reading(&self.path)?;
+        let opened = self.copy.as_ref().map_or_else(|| File::open(&self.path), File::try_clone);
+        let mut file = opened.reading(&self.path)?;
+        file.seek(SeekFrom::Start(self.mark_bytes)).reading(&self.path)?;
         Ok(file)
     }
 
-    /// The content as UTF-8, without a byte-order mark.
-    pub fn text(&self) -> Result<impl Read + use<>> {
-        let mut builder = DecodeReaderBytesBuilder::new();
-        builder.encoding(self.encoding).utf8_passthru(self.encoding.is_none()).strip_bom(true);
-        Ok(builder.build(self.bytes()?))
-    }
-
-    /// The text, for a reader that holds one row at a time.
-    pub fn rows(&self) -> Result<BufReader<impl Read>> {
-        Ok(BufReader::with_capacity(1 << 16, self.text()?))
+    pub fn text(&self) -> Result<BufReader<File>> {
+        Ok(BufReader::with_capacity(BUFFER_BYTES, self.bytes()?))
     }
 
     pub fn new_row(&self) -> RowBytes {
-        RowBytes { kept: Vec::new(), length: 0, longest: self.longest_row }
+        RowBytes::new(self.longest_row)
     }
 
-    /// Takes note of a row that has been read, and gives its fault if it was too long.
-    pub fn end_row(&self, row: &RowBytes) -> Option<RowError> {
-        self.saw_row(row.length)
-    }
-
-    /// As [`end_row`](Self::end_row), for a row of this many bytes.
-    pub fn saw_row(&self, length: usize) -> Option<RowError> {
+    /// Takes note of a row of this many bytes, and gives its fault if it was too long.
+    pub fn end_row(&self, length: usize) -> Option<RowError> {
         if length > self.longest_row {
             return Some(RowError::TooLong(length));
         }
@@ -214,13 +181,4 @@ impl Source {
     pub fn longest_row_seen(&self) -> usize {
         self.longest_row_seen.load(Relaxed)
     }
-}
-
-/// Whether a line holds nothing: spaces, an old end-of-file mark, or a fence around pasted text.
-pub(super) fn is_blank(line: &str) -> bool {
-    let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\x1A');
-    line.is_empty()
-        || line
-            .strip_prefix("```")
-            .is_some_and(|language| language.chars().all(char::is_alphabetic))
 }

@@ -5,17 +5,22 @@ use std::fs::File;
 use std::io::{BufReader, BufWriter, Write};
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use calamine::{
+    DataRef, Dimensions, Reader, SheetType, SheetVisible, Xlsx, XlsxCellFormula, XlsxError,
+};
 use serde_json::Value;
 
 use super::Clues;
 use super::header::{self, SAMPLE};
-use super::source::Source;
+use super::source::{Source, temporary};
 use crate::hands::cards::excerpt;
-use crate::{Error, IoError, Result};
+use crate::{Error, Result};
 
 /// Whole numbers up to this are exact in a spreadsheet.
 const MAX_EXACT: f64 = 1e15;
+
+/// In this many columns a formula with no stored result still counts as a cell when the header is sought.
+const SAMPLED_COLUMNS: usize = 256;
 
 type Workbook = Xlsx<BufReader<File>>;
 
@@ -53,11 +58,13 @@ pub(super) fn as_json_lines(
         }
     };
     for sheet in candidates {
-        let mut sample: Vec<Vec<String>> = Vec::new();
-        let sampled = each_row(&mut workbook, sheet, |_, cells| {
-            sample.push(cells.iter().map(plain_text).collect());
-            if sample.len() == SAMPLE { Break(()) } else { Continue(()) }
-        });
+        let (mut sample, mut positions) = (Vec::<Vec<String>>::new(), Vec::new());
+        let sampled =
+            each_row(&mut workbook, sheet, (&[], &[true; SAMPLED_COLUMNS]), |row, cells| {
+                positions.push(row);
+                sample.push(cells.iter().map(plain_text).collect());
+                if sample.len() == SAMPLE { Break(()) } else { Continue(()) }
+            });
         sampled.map_err(broken)?;
         if sample.is_empty() {
             continue;
@@ -73,15 +80,23 @@ pub(super) fn as_json_lines(
         notes.extend(heading.notes(&sample));
         let mut keys =
             Keys::new(heading.row.map_or(&[][..], |at| &sample[at]), &sample[heading.first_data..]);
-        let temporary = |error: std::io::Error| Error::from(IoError::Temporary(error.to_string()));
+        let mut headings = heading.row.map_or(Vec::new(), |at| sample[at].clone());
+        headings.resize(sample.iter().map(Vec::len).max().unwrap_or(0), String::new());
+        let keep_formulas = (clues.hold_answers)(&headings);
+        let mut merged = workbook.merge_cells_by_sheet_name(sheet).map_err(broken)?;
+        // A merged title or heading does not reach into the rows.
+        let first_row = positions
+            .get(heading.first_data)
+            .copied()
+            .unwrap_or(positions[positions.len() - 1] + 1);
+        merged.retain(|range| range.start.0 < range.end.0 && range.start.0 as usize >= first_row);
+        merged.sort_by_key(|range| range.start);
         let mut out = BufWriter::new(tempfile::tempfile().map_err(temporary)?);
-        let (mut seen, mut lines, mut written) = (0, 0, Ok(()));
-        let copied = each_row(&mut workbook, sheet, |row, cells| {
-            seen += 1;
-            if seen > heading.first_data {
-                let breaks = "\n".repeat(
-                    row.saturating_sub(lines).max(usize::from(seen > heading.first_data + 1)),
-                );
+        let (mut lines, mut written) = (0, Ok(()));
+        let copied = each_row(&mut workbook, sheet, (&merged, &keep_formulas), |row, cells| {
+            if row >= first_row {
+                let breaks =
+                    "\n".repeat(row.saturating_sub(lines).max(usize::from(row > first_row)));
                 written = write!(out, "{breaks}{}", keys.object(cells));
                 lines = row;
             }
@@ -125,35 +140,58 @@ impl Keys {
     }
 }
 
-/// Visits the rows that are not blank, each with its position from 0.
+/// Visits the rows that are not blank, each with its position from 0. In the columns that `keep_formulas`,
+/// a formula that computes a number is read as its text. A merged cell stands in each of its rows.
 fn each_row(
     workbook: &mut Workbook,
     sheet: &str,
+    (mut merged, keep_formulas): (&[Dimensions], &[bool]),
     mut visit: impl FnMut(usize, &[Value]) -> ControlFlow<()>,
 ) -> std::result::Result<(), XlsxError> {
     let mut reader = workbook.worksheet_cells_reader(sheet)?;
     let (mut row, mut cells) = (0, Vec::new());
-    while let Some(cell) = reader.next_cell()? {
-        let (value, (its_row, column)) = (json_of(cell.get_value()), cell.get_position());
-        if its_row as usize != row {
-            if !cells.is_empty() && visit(row, &cells).is_break() {
+    // The merged cells that reach the row being read, with their values.
+    let mut reaching: Vec<(Dimensions, Value)> = Vec::new();
+    let put = |cells: &mut Vec<Value>, column: u32, value: Value| {
+        cells.resize(cells.len().max(column as usize + 1), Value::Null);
+        cells[column as usize] = value;
+    };
+    loop {
+        let cell = reader.next_cell_with_formula()?;
+        if cell.as_ref().is_none_or(|cell| cell.pos.0 != row) && !cells.is_empty() {
+            reaching.retain(|(range, _)| range.end.0 >= row);
+            reaching
+                .iter()
+                .for_each(|(range, value)| put(&mut cells, range.start.1, value.clone()));
+            if visit(row as usize, &std::mem::take(&mut cells)).is_break() {
                 return Ok(());
             }
-            row = its_row as usize;
-            cells.clear();
         }
+        let Some(XlsxCellFormula { pos, value, formula, .. }) = cell else { return Ok(()) };
+        row = pos.0;
+        let value = match (json_of(&value), formula) {
+            (Value::String(text), _) if !text.is_empty() && !matches!(value, DataRef::Error(_)) => {
+                text.into()
+            }
+            (_, Some(formula)) if keep_formulas.get(pos.1 as usize) == Some(&true) => {
+                format!("={formula}").into()
+            }
+            (value, _) => value,
+        };
         if !plain_text(&value).trim().is_empty() {
-            cells.resize(cells.len().max(column as usize + 1), Value::Null);
-            cells[column as usize] = value;
+            merged = &merged[merged.partition_point(|range| range.start < pos)..];
+            reaching.extend(
+                merged
+                    .first()
+                    .filter(|range| range.start == pos)
+                    .map(|range| (*range, value.clone())),
+            );
+            put(&mut cells, pos.1, value);
         }
     }
-    if !cells.is_empty() {
-        _ = visit(row, &cells);
-    }
-    Ok(())
 }
 
-/// A date becomes ISO text, and a formula its last result.
+/// A date or a time becomes ISO text.
 fn json_of(cell: &DataRef<'_>) -> Value {
     match cell {
         DataRef::Empty => Value::Null,
@@ -169,11 +207,17 @@ fn json_of(cell: &DataRef<'_>) -> Value {
         }
         DataRef::Error(shown) => shown.to_string().into(),
         DataRef::DateTime(moment) => {
-            let text = match moment.is_duration() {
-                true => moment.as_duration().map(|duration| duration.to_string()),
-                false => moment.as_datetime().map(|time| time.to_string().replace(" 00:00:00", "")),
+            // The number counts days, so a time of day alone is under 1.
+            let days = moment.as_f64();
+            let text = match moment.as_datetime() {
+                _ if moment.is_duration() => {
+                    moment.as_duration().map(|duration| duration.to_string())
+                }
+                Some(time) if (0.0..1.0).contains(&days) => Some(time.time().to_string()),
+                Some(time) if days.fract() == 0.0 => Some(time.date().to_string()),
+                time => time.map(|time| time.to_string()),
             };
-            text.map_or(moment.as_f64().into(), Value::from)
+            text.map_or(days.into(), Value::from)
         }
     }
 }

@@ -7,7 +7,7 @@ use arrow_array::{Array, ArrayRef, RecordBatch, StringArray};
 use arrow_schema::{ArrowError, DataType, Field, Schema};
 
 use crate::Cells;
-use crate::cells::literal::{rewrite_non_finite, without_half_pairs};
+use crate::cells::literal::{rewrite_non_finite, with_json_escapes};
 use crate::read::JsonType;
 
 /// `json_types` has an entry for each of the first columns. One of JSON with no single type stays text.
@@ -43,7 +43,12 @@ fn decoded(raw: &StringArray, data_type: &DataType) -> Result<ArrayRef, ArrowErr
     for cell in raw {
         // Arrow reads `NaN` from a string, and takes no half of a surrogate pair.
         let cell = rewrite_non_finite(cell.unwrap_or("null"), |word| format!("\"{word}\""));
-        decoder.decode(without_half_pairs(&cell).as_bytes())?;
+        let cell = if cell.contains("\\u") {
+            with_json_escapes(&cell, false)
+        } else {
+            cell.as_ref().into()
+        };
+        decoder.decode(cell.as_bytes())?;
         decoder.decode(b"\n")?;
     }
     let empty = || arrow_array::new_empty_array(data_type);

@@ -10,16 +10,15 @@ mod workbook;
 mod worksheet;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use arrow_array::cast::AsArray;
-use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions, StringArray};
+use arrow_array::RecordBatch;
 use arrow_schema::Schema;
 use indexmap::IndexSet;
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
 
 use self::parquet_copy::ParquetCopy;
+pub(crate) use self::text::unguarded;
 pub use self::text::{text_header, text_rows};
 use self::text_file::TextFile;
 use self::typed_file::TypedFile;
@@ -40,7 +39,9 @@ pub fn zstd_properties() -> WriterPropertiesBuilder {
 /// The columns of `own`, then those of `added`.
 pub fn with_columns(own: &RecordBatch, added: &RecordBatch) -> RecordBatch {
     let fields = [&own.schema_ref().fields()[..], added.schema_ref().fields()].concat();
-    let schema = Schema::new_with_metadata(fields, own.schema_ref().metadata().clone());
+    let mut metadata = own.schema_ref().metadata().clone();
+    metadata.extend(added.schema_ref().metadata().clone());
+    let schema = Schema::new_with_metadata(fields, metadata);
     RecordBatch::try_new(schema.into(), [own.columns(), added.columns()].concat())
         .expect("each added column has a cell for each row")
 }
@@ -59,6 +60,8 @@ pub struct TableWriter<'t> {
     /// The user's, where its columns are copied from its file.
     copied: Option<&'t ParquetFile>,
     json_types: Vec<Option<JsonType>>,
+    /// The first columns, if they came from delimited text. They go back to it exactly as they were.
+    verbatim: Vec<bool>,
     path: PathBuf,
     /// Absent only while a batch is being written.
     sink: Option<Sink>,
@@ -86,10 +89,11 @@ impl<'t> TableWriter<'t> {
         if format == TableFormat::Workbook && table.rows() > workbook::MAX_ROWS {
             return Err(workbook::too_long());
         }
-        Ok(Self { copied, json_types: table.json_types(), ..Self::for_new_table(out, force)? })
+        let (json_types, verbatim) = (table.json_types(), table.delimited_columns());
+        Ok(Self { copied, json_types, verbatim, ..Self::for_new_table(out, force)? })
     }
 
-    /// A writer for a table that make24 makes, all of whose cells are written as they are.
+    /// A writer for a table that make24 makes.
     ///
     /// # Errors
     ///
@@ -108,6 +112,7 @@ impl<'t> TableWriter<'t> {
         Ok(Self {
             copied: None,
             json_types: Vec::new(),
+            verbatim: Vec::new(),
             path: path.into(),
             sink: Some(sink),
             non_finite: IndexSet::new(),
@@ -135,9 +140,14 @@ impl<'t> TableWriter<'t> {
                 let columns = own.schema_ref().fields().iter().zip(own.columns());
                 let non_finite = columns.filter(|(_, column)| has_non_finite(column));
                 self.non_finite.extend(non_finite.map(|(field, _)| excerpt(field.name())));
-                file.write(&distinctly_named(&with_columns(own, added)))?;
+                file.write(&distinctly_named(&with_columns(own, added)), &[])?;
             }
-            Sink::Text(file) => file.write(&with_columns(own, &defused(added)))?,
+            Sink::Text(file) => {
+                let columns = 0..own.num_columns() + added.num_columns();
+                let guarded =
+                    Vec::from_iter(columns.map(|at| self.verbatim.get(at) != Some(&true)));
+                file.write(&with_columns(own, added), &guarded)?;
+            }
             Sink::Workbook(file) => file.write(&with_columns(own, added))?,
             _ => sink = self.write_typed(sink, own, added).writing(&self.path)?,
         }
@@ -202,28 +212,6 @@ impl<'t> TableWriter<'t> {
             Sink::ParquetCopy(copy) => copy.finish().writing(&self.path)?.commit(),
         }
     }
-}
-
-/// Puts an apostrophe before added text that a spreadsheet would run, such as `-8/3`.
-fn defused(added: &RecordBatch) -> RecordBatch {
-    let would_run = |text: &str| {
-        text.starts_with(['=', '+', '-', '@', '\t', '\r'])
-            && !text[1..].bytes().all(|byte| byte.is_ascii_digit())
-    };
-    let safe = |text: &str| if would_run(text) { format!("'{text}") } else { text.into() };
-    let defuse = |column: &ArrayRef| match column.as_string_opt::<i32>() {
-        Some(texts) if texts.iter().flatten().any(would_run) => {
-            Arc::new(texts.iter().map(|text| text.map(safe)).collect::<StringArray>())
-        }
-        _ => column.clone(),
-    };
-    let rows = RecordBatchOptions::new().with_row_count(Some(added.num_rows()));
-    RecordBatch::try_new_with_options(
-        added.schema(),
-        added.columns().iter().map(defuse).collect(),
-        &rows,
-    )
-    .expect("only text changed")
 }
 
 /// CSV may repeat a name, but a JSON key or a Parquet column would hide its twin.

@@ -48,7 +48,8 @@ fn extended_arrow_schema(encoded: &str, added: &Schema) -> Option<String> {
     let bytes = BASE64_STANDARD.decode(encoded).ok()?;
     let own = arrow_ipc::convert::try_schema_from_ipc_buffer(&bytes).ok()?;
     let fields: Vec<_> = own.fields().iter().chain(added.fields()).cloned().collect();
-    Some(encode_arrow_schema(&Schema::new_with_metadata(fields, own.metadata().clone())))
+    let metadata = own.metadata().clone().into_iter().chain(added.metadata().clone()).collect();
+    Some(encode_arrow_schema(&Schema::new_with_metadata(fields, metadata)))
 }
 
 impl ParquetCopy {
@@ -64,7 +65,12 @@ impl ParquetCopy {
         let root = Type::group_type_builder(own.schema().name()).with_fields(fields).build()?;
 
         let mut pairs: Vec<KeyValue> = own.key_value_metadata().cloned().unwrap_or_default();
-        pairs.retain(|pair| !OTHER_SCHEMAS.contains(&pair.key.as_str()));
+        pairs.retain(|pair| {
+            !OTHER_SCHEMAS.contains(&pair.key.as_str()) && !added.metadata().contains_key(&pair.key)
+        });
+        pairs.extend(added.metadata().iter().map(|(key, value)| {
+            parquet::file::metadata::KeyValue::new(key.clone(), value.clone())
+        }));
         for pair in pairs.iter_mut().filter(|pair| pair.key == ARROW_SCHEMA_META_KEY) {
             let extended = pair.value.as_ref().and_then(|own| extended_arrow_schema(own, &added));
             let unreadable =

@@ -49,11 +49,16 @@ impl TextFile {
         Ok(Self { format, path: path.into(), out, started: false })
     }
 
-    pub fn write(&mut self, batch: &RecordBatch) -> Result<()> {
+    pub fn write(&mut self, batch: &RecordBatch, guarded: &[bool]) -> Result<()> {
         let (format, is_first) = (self.format, !std::mem::replace(&mut self.started, true));
-        let header = if is_first { text_header(batch.schema_ref(), format) } else { Vec::new() };
+        let header =
+            if is_first { text_header(batch.schema_ref(), format, guarded) } else { Vec::new() };
         let encode = |start: usize| {
-            text_rows(&batch.slice(start, (batch.num_rows() - start).min(TEXT_ROWS)), format)
+            text_rows(
+                &batch.slice(start, (batch.num_rows() - start).min(TEXT_ROWS)),
+                format,
+                guarded,
+            )
         };
         let pieces = parallel::try_map((0..batch.num_rows()).step_by(TEXT_ROWS), encode)?;
         let out: &mut dyn Write = match &mut self.out {

@@ -1,6 +1,6 @@
-//! A file that is one JSON value: an array of rows, or an object that wraps one.
+//! A file that is one JSON value: an array of rows, an object that wraps one, or one row.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Read};
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::splitter::Splitter;
@@ -35,7 +35,7 @@ fn broken(source: &Source) -> impl Fn(io::Error) -> Error {
 
 /// The keys of a file that is one object.
 pub(super) fn members(source: &Source) -> Result<Vec<Member>> {
-    let mut json = Splitter::new(source.rows()?);
+    let mut json = Splitter::new(source.bytes()?, source.longest_row);
     let mut members = Vec::new();
     let read = each_key(&mut json, source, |json, key| {
         members.push(Member { key, holds: skip_value(json, source)? });
@@ -50,7 +50,7 @@ pub(super) fn each_element(
     member: Option<usize>,
     take: TakeRow<'_>,
 ) -> Result<()> {
-    let mut json = Splitter::new(source.rows()?);
+    let mut json = Splitter::new(source.bytes()?, source.longest_row);
     let mut position = 0;
     let read = match member {
         None => elements(&mut json, source, take)
@@ -66,8 +66,20 @@ pub(super) fn each_element(
     read.map_err(broken(source))
 }
 
+/// Visits the one value that the file is.
+pub(super) fn whole(source: &Source, take: TakeRow<'_>) -> Result<()> {
+    let (mut value, mut text) = (source.new_row(), source.text()?);
+    while let piece @ [_, ..] = text.fill_buf().map_err(broken(source))? {
+        value.extend(piece);
+        let length = piece.len();
+        text.consume(length);
+    }
+    _ = take(1, &value);
+    Ok(())
+}
+
 /// `visit` has to read the key's value.
-fn each_key<R: BufRead>(
+fn each_key<R: Read>(
     json: &mut Splitter<R>,
     source: &Source,
     mut visit: impl FnMut(&mut Splitter<R>, String) -> io::Result<ControlFlow<()>>,
@@ -86,7 +98,7 @@ fn each_key<R: BufRead>(
 }
 
 fn elements(
-    json: &mut Splitter<impl BufRead>,
+    json: &mut Splitter<impl Read>,
     source: &Source,
     take: TakeRow<'_>,
 ) -> io::Result<ControlFlow<()>> {
@@ -103,7 +115,7 @@ fn elements(
 }
 
 /// An array is passed one element at a time, so that it need not fit the memory.
-fn skip_value(json: &mut Splitter<impl BufRead>, source: &Source) -> io::Result<Holds> {
+fn skip_value(json: &mut Splitter<impl Read>, source: &Source) -> io::Result<Holds> {
     let mut holds = Holds::Other;
     if json.peek()? == Some(b'[') {
         _ = elements(json, source, &mut |number, element| {

@@ -5,20 +5,19 @@ mod json_type;
 mod splitter;
 
 use std::borrow::Cow;
-use std::fmt;
 use std::io::{BufRead, Read};
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use arrow_schema::{Schema, SchemaRef};
 use indexmap::IndexMap;
-use serde::de::{Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
+use serde::de::IgnoredAny;
 
 use self::document::{Holds, Member};
 pub(crate) use self::json_type::JsonType;
 use super::Clues;
 use super::batcher::Batcher;
-use super::source::{RowBytes, Source, is_blank};
+use super::row::{RowBytes, is_blank};
+use super::source::Source;
 use crate::cells::literal::{Literal, rewrite_non_finite};
 use crate::cells::raw_json_field;
 use crate::hands::cards::excerpt;
@@ -38,6 +37,8 @@ pub(super) enum Form {
     /// One value a line.
     Lines,
     Array,
+    /// The whole file is one row.
+    Object,
     /// In the array at this position of the one object. The `shared` members hold for every row.
     Wrapped {
         member: usize,
@@ -52,7 +53,7 @@ pub(super) struct Json {
 }
 
 /// The keys of a row, each with the JSON of its value.
-type Members<'a> = Vec<(Cow<'a, str>, &'a str)>;
+type Members<'a> = Vec<(Cow<'a, str>, Literal<'a>)>;
 /// Takes the number and the text of a row.
 type TakeRow<'a> = &'a mut dyn FnMut(u64, &RowBytes) -> ControlFlow<()>;
 
@@ -118,11 +119,12 @@ impl Form {
             _ if is_one_line && (arrays.len() < 2 || arrays.iter().all(|&at| is_a_row(at))) => {
                 return Ok(Self::Lines);
             }
-            [_, _, ..] => {
+            [_, _, ..] if !arrays.iter().all(|&at| is_a_row(at)) => {
                 let keys =
                     Vec::from_iter(arrays.iter().map(|&at| excerpt(&members[at].key))).join(", ");
                 return Err(Error::SeveralArrays { file: source.name(), keys });
             }
+            _ if members.iter().any(is_known) => return Ok(Self::Object),
             _ => return Err(Error::OneJsonObject(source.name())),
         };
         let (mut shared, mut passed_over) = (Vec::new(), Vec::new());
@@ -151,7 +153,7 @@ impl Form {
         let mut row = |number: u64, bytes: &RowBytes| {
             let text = bytes.text();
             let text = text.trim();
-            let too_long = source.end_row(bytes);
+            let too_long = source.end_row(bytes.length);
             // Rows cut from an array still have their commas.
             let uncommaed = |error| members_of(text.strip_suffix(',').ok_or(error)?);
             match members_of(text).or_else(uncommaed) {
@@ -159,7 +161,7 @@ impl Form {
                     if let Self::Wrapped { shared, .. } = self {
                         members.splice(
                             ..0,
-                            shared.iter().map(|(key, value)| (key.into(), value.as_str())),
+                            shared.iter().map(|(key, value)| (key.into(), Literal::new(value))),
                         );
                     }
                     visit(number, &members, too_long)
@@ -167,12 +169,17 @@ impl Form {
                 Err(error) => {
                     let kept = serde_json::Value::from(text).to_string();
                     let fault = RowError::NotJson(error.to_string().replace("line 1 ", ""));
-                    visit(number, &vec![(UNPARSED.into(), &kept)], too_long.or(Some(fault)))
+                    visit(
+                        number,
+                        &vec![(UNPARSED.into(), Literal::new(&kept))],
+                        too_long.or(Some(fault)),
+                    )
                 }
             }
         };
         match self {
             Self::Lines => each_line(source, &mut row),
+            Self::Object => document::whole(source, &mut row),
             Self::Array => document::each_element(source, None, &mut row),
             Self::Wrapped { member, .. } => document::each_element(source, Some(*member), &mut row),
         }
@@ -190,7 +197,7 @@ impl Json {
                 let at = position(&columns, key, usual);
                 let at =
                     at.unwrap_or_else(|| columns.insert_full(key.to_string(), JsonType::Unknown).0);
-                columns[at].admit(value);
+                columns[at].admit(value.raw());
             }
             if columns.len() > MAX_KEYS { Break(()) } else { Continue(()) }
         })?;
@@ -216,7 +223,7 @@ impl Json {
             let mut cells = vec![None; self.columns.len()];
             for (usual, (key, value)) in members.iter().enumerate() {
                 if let Some(at) = position(&self.columns, key, usual) {
-                    cells[at] = Some(*value);
+                    cells[at] = Some(value.raw());
                 }
             }
             // A line break in JSON is only ever spacing.
@@ -243,51 +250,19 @@ fn position(columns: &IndexMap<String, JsonType>, key: &str, usual: usize) -> Op
 
 /// Checks that `text` is JSON, as Python writes it, and gives its members.
 fn members_of(text: &str) -> serde_json::Result<Members<'_>> {
-    let strict = strict_members(text);
-    if strict.is_ok() {
-        return strict;
+    let row = Literal::new(text);
+    if let Some(Ok(members)) = text.starts_with('{').then(|| row.json_members()) {
+        return Ok(members);
     }
     // An empty array of the same length stands in, which cannot join a digit beside it.
-    strict_members(&rewrite_non_finite(text, |word| format!("[{}]", " ".repeat(word.len() - 2))))?;
-    let members = Literal::new(text)
-        .members()
-        .map(|members| members.into_iter().map(|(key, value)| (key, value.raw())));
-    Ok(members.map_or(vec![(BARE.into(), text)], Iterator::collect))
-}
-
-fn strict_members(text: &str) -> serde_json::Result<Members<'_>> {
-    if !text.starts_with('{') {
-        return Ok(vec![(BARE.into(), serde_json::from_str::<&RawValue>(text)?.get())]);
-    }
-    let mut reader = serde_json::Deserializer::from_str(text);
-    let members = reader.deserialize_map(RawMembers)?;
-    reader.end().map(|()| members)
-}
-
-struct RawMembers;
-
-impl<'de> Visitor<'de> for RawMembers {
-    type Value = Members<'de>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(
-        self,
-        mut object: A,
-    ) -> std::result::Result<Members<'de>, A::Error> {
-        let mut members = Vec::new();
-        while let Some((key, value)) = object.next_entry::<&RawValue, &RawValue>()? {
-            members.push((Literal::new(key.get()).text(), value.get()));
-        }
-        Ok(members)
-    }
+    let finite = rewrite_non_finite(text, |word| format!("[{}]", " ".repeat(word.len() - 2)));
+    serde_json::from_str::<IgnoredAny>(&finite)?;
+    Ok(row.members().unwrap_or_else(|| vec![(BARE.into(), row)]))
 }
 
 /// Lines end in LF, CRLF or CR.
 fn each_line(source: &Source, take: TakeRow<'_>) -> Result<()> {
-    let (mut reader, mut line, mut number) = (source.rows()?, source.new_row(), 1);
+    let (mut reader, mut line, mut number) = (source.text()?, source.new_row(), 1);
     let mut follows_return = false;
     loop {
         let bytes = reader.fill_buf().reading(&source.path)?;
