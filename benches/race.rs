@@ -34,7 +34,7 @@ struct Job {
 }
 
 const SCORES: &str = "--columns witness,expressions,complexity,difficulty";
-const ALL: &str = "--columns all";
+const ALL: &str = "--columns +solutions";
 const COUNT: &str = "--columns expressions";
 const SOLVABLE: &str = "--columns solvable";
 const FOUR_LARGE: &str = "--game countdown --values 1..10x2,81..100x1 --holding 4:81..100";

@@ -18,8 +18,8 @@ pub use columns::{
     Storage,
 };
 pub use game::{
-    Audience, Game, GameError, GameOption, GameOptions, GivenGame, OptionError, Spelling, bounded,
-    named, parse_range, parse_shard, ranges_text, rules_in_words,
+    Audience, Game, GameError, GameOption, GameOptions, GivenGame, OptionError, RuleLimits,
+    Spelling, bounded, named, parse_range, parse_shard, ranges_text, rules_in_words,
 };
 pub use given::{GivenHands, NearestPlan, OneHand, PuzzleSolver};
 pub use methods::Method;

@@ -289,6 +289,17 @@ fn a_refusal_recommends_a_budget_that_is_not_refused() {
 }
 
 #[test]
+fn threads_fall_to_what_the_budget_allows() {
+    let threads = |words, megabytes| {
+        let request = Request { destination: Destination::Shards, ..request(words, "expressions") };
+        Census::plan(request, resources(64, megabytes)).unwrap().resources.workers()
+    };
+    assert!((2..64).contains(&threads("cards=10", 4_000)));
+    assert_eq!(threads("cards=10", 400_000), 64);
+    assert_eq!(threads("cards=6", 4_000), 64);
+}
+
+#[test]
 fn the_plan_for_eleven_cards_in_the_docs_is_accepted() {
     let docs = include_str!("../../../docs/clusters.md");
     let line = docs.lines().find(|line| line.starts_with("make24 census --cards 11")).unwrap();

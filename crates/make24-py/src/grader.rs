@@ -88,7 +88,6 @@ impl Grader {
     fn new(mut keywords: Keywords) -> PyResult<Self> {
         let game = keywords.game()?.resolve_for_any_size().map_err(raised)?;
         let (finding, target_last) = (keywords.finding()?, keywords.flag("target-last")?);
-        keywords.ignore(&["out", "force", "hand-column", "target-column", "answer-column"]);
         let columns =
             GradeColumns::new(keywords.text("columns")?.as_deref(), keywords.flag("trace")?)
                 .map_err(raised)?;
@@ -146,7 +145,6 @@ impl Rewarder {
         let reading = Reading::new(keywords.game()?, keywords.column_choices()?).map_err(raised)?;
         let (finding, stored) = (keywords.finding()?, keywords.text("stored-game")?);
         let reads_prompts = keywords.flag("reads-prompts")?;
-        keywords.ignore(&["out", "force", "answer-column", "trace"]);
         user_files::Rewarder::new(
             reading,
             stored.as_deref(),

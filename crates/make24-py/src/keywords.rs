@@ -83,11 +83,6 @@ impl Keywords {
         self.text(name)?.map(read).transpose()
     }
 
-    /// Accepts options that make no difference to this call.
-    pub fn ignore(&mut self, names: &[&'static str]) {
-        names.iter().for_each(|name| _ = self.given.remove(*name));
-    }
-
     pub fn game(&mut self) -> PyResult<GameOptions> {
         self.spelling()?.read().map_err(raised)
     }
@@ -151,7 +146,6 @@ impl Keywords {
             threads: self.read("threads", Limits::parse_threads)?,
             memory: self.read("memory", Limits::parse_memory)?,
         };
-        self.ignore(&["json"]);
         let Some(unknown) = self.given.keys().next() else { return Ok(limits) };
         let known = self.known.join(", ").replace('-', "_");
         Err(PyValueError::new_err(format!(

@@ -63,7 +63,6 @@ fn run(py: Python<'_>, args: Vec<OsString>) -> u8 {
 fn collect_census(mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<(Batches, String)> {
     let order = keywords.order()?;
     let list = keywords.flag("list")?;
-    keywords.ignore(&["force"]);
     watched(watcher, keywords.finish()?, move |job| {
         if list {
             return order.collect_list(job).map(with_totals);
@@ -105,7 +104,6 @@ fn solve(hand: &str, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResu
     let (game, cards) = game_and_hand(&keywords.game()?, hand).map_err(raised)?;
     let listing =
         Listing { limit: keywords.number("limit")?, always_count: keywords.flag("count")? };
-    keywords.ignore(&["explain"]);
     watched(watcher, keywords.finish()?, move |job| {
         operations::one_hand::solve::solve(&game, &cards, listing, job)?
             .collect::<operations::Result<Vec<_>>>()
@@ -162,7 +160,7 @@ fn reach(hand: &str, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResu
     let options = keywords.game()?;
     let (game, cards) = game_and_hand(&options, hand).map_err(raised)?;
     let filter = Filter {
-        whole: keywords.flag("whole")? | keywords.flag("integers")?,
+        whole: keywords.flag("whole")?,
         range: keywords.read("range", |text| parse_range("--range", text))?,
         targets: options.has_target(),
     };
@@ -180,10 +178,10 @@ fn annotate(
     mut keywords: Keywords,
     watcher: Watcher<'_, '_>,
 ) -> PyResult<Batches> {
-    let choices = keywords.column_choices()?;
+    let choices =
+        ColumnChoices { fixed_hand: keywords.text("hand")?, ..keywords.column_choices()? };
     let reading = Reading::new(keywords.game()?, choices).map_err(raised)?;
     let columns = keywords.read("columns", str::parse)?.unwrap_or_default();
-    keywords.ignore(&["out", "force"]);
     let (limits, table) = (keywords.finish()?, arrow::import(table)?);
     watched(watcher, limits, move |job| {
         reading.collect::<Annotator>(&table, columns, job).map(|(batches, _)| Batches::new(batches))
@@ -201,7 +199,16 @@ fn grade_table(
 ) -> PyResult<(Batches, String)> {
     let (answer, by) = (keywords.text("answer-column")?, keywords.text("by")?);
     let (on, against) = (keywords.text("on")?, keywords.text("against")?);
-    let choices = ColumnChoices { answer, by, on, against, ..keywords.column_choices()? };
+    let fixed_hand = keywords.text("hand")?;
+    let choices = ColumnChoices {
+        fixed_hand,
+        has_answers: true,
+        answer,
+        by,
+        on,
+        against,
+        ..keywords.column_choices()?
+    };
     let mut reading = Reading::new(keywords.game()?, choices).map_err(raised)?;
     let path = puzzles.and_then(|puzzles| puzzles.extract::<PathBuf>().ok());
     reading.puzzles = puzzles.filter(|_| path.is_none()).map(arrow::import).transpose()?;

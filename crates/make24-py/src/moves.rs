@@ -2,11 +2,12 @@
 
 use make24::operations::one_hand::moves::{JudgedMove, Mover, Moves};
 use make24::operations::{Result, hand_style};
+use make24_census::RuleLimits;
 use make24_core::whole;
 use make24_tables::parse_target;
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList};
+use pyo3::types::{IntoPyDict, PyDict, PyList};
 
 use crate::keywords::Keywords;
 use crate::waiting::watched;
@@ -21,7 +22,7 @@ fn as_dict(py: Python<'_>, moves: Moves) -> PyResult<Bound<'_, PyDict>> {
         dict.set_item(intern!(py, "solvable"), solvable)?;
         dict.set_item(intern!(py, "witness"), witness).map(|()| dict)
     };
-    let Moves { hand, target, solvable, easiest, moves } = moves;
+    let Moves { hand, target, solvable, easiest, moves, limits } = moves;
     let dict = PyDict::new(py);
     dict.set_item(intern!(py, "hand"), hand)?;
     dict.set_item(intern!(py, "target"), whole(target))?;
@@ -31,7 +32,15 @@ fn as_dict(py: Python<'_>, moves: Moves) -> PyResult<Bound<'_, PyDict>> {
     dict.set_item(intern!(py, "solvable"), solvable)?;
     dict.set_item(intern!(py, "easiest"), easiest)?;
     let moves = PyList::new(py, moves.into_iter().map(of_move).collect::<PyResult<Vec<_>>>()?)?;
-    dict.set_item(intern!(py, "moves"), moves).map(|()| dict)
+    dict.set_item(intern!(py, "moves"), moves)?;
+    if let Some(RuleLimits { unary_depth, max_bits }) = limits {
+        let depth = unary_depth.map(|depth| ("unary_depth", u32::from(depth)));
+        dict.set_item(
+            "limits",
+            depth.into_iter().chain([("max_bits", max_bits)]).into_py_dict(py)?,
+        )?;
+    }
+    Ok(dict)
 }
 
 /// Each puzzle is a hand, and a target unless it is the game's.

@@ -64,7 +64,6 @@ pub fn collect_sample(
     watcher: Watcher<'_, '_>,
 ) -> PyResult<(Batches, String)> {
     let call = Call::new(exclude, &mut keywords)?;
-    keywords.ignore(&["force"]);
     watched(watcher, keywords.finish()?, move |job| {
         call.sampler(job)?.collect(job).map(with_totals)
     })

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use make24::operations::allocator::release_memory;
 use make24::operations::census::Begun;
 use make24_store::Run;
 use pyo3::prelude::*;
@@ -9,7 +10,7 @@ use pyo3::types::PyBytes;
 
 use crate::keywords::Keywords;
 use crate::raised;
-use crate::waiting::{release_memory, watched};
+use crate::waiting::watched;
 
 /// Begins the run at `path`, or takes up the one there. Returns its ticket, how many shards it has,
 /// and those that are missing.

@@ -99,7 +99,6 @@ pub fn collect_comparison(
     let censuses = censuses.map(|census| census.0);
     let (options, columns) =
         (keywords.game()?, keywords.read("columns", str::parse)?.unwrap_or_default());
-    keywords.ignore(&["force"]);
     watched(watcher, keywords.finish()?, move |job| {
         Comparer::open(censuses, &options, columns)?.collect(job).map(with_totals)
     })

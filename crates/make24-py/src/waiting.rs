@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use make24::operations::{Job, Result};
+use make24::operations::{Job, Result, allocator};
 use make24_census::{Limits, Progress, Resources, Tracker};
 use make24_core::Cancel;
 use pyo3::prelude::*;
@@ -51,14 +51,6 @@ impl Mailbox {
     }
 }
 
-/// The allocator would keep what a job has freed until it is next called. An idle process that
-/// holds it looks full to Dask, which then never gives it the work that would free it.
-#[allow(unsafe_code)]
-pub fn release_memory() {
-    // SAFETY: it takes no pointer, and may be called from any thread at any time.
-    unsafe { libmimalloc_sys::mi_collect(true) }
-}
-
 /// Calls `watcher(status, notes)` while `work` runs. An exception from it or from a signal handler
 /// cancels the work, and is raised once the work has tidied up.
 pub fn watched<T: Send + 'static>(
@@ -69,11 +61,13 @@ pub fn watched<T: Send + 'static>(
     let (py, cancel, mailbox) = (watcher.py(), Cancel::default(), Arc::new(Mailbox::default()));
     let (running, mut ended) = channel::<()>();
     let (resources, progress) = (Resources::new(limits, cancel.clone()), mailbox.clone());
+    let budget = resources.memory;
     let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
         let (_dropped_at_the_end, started) = (running, Instant::now());
         let result = work(Job { resources: &resources, progress: &*progress });
+        // A process that holds freed memory looks full to Dask, which then gives it no more work.
         if started.elapsed() >= WORTH_COLLECTING {
-            release_memory();
+            allocator::release_memory();
         }
         result
     })?;
@@ -90,6 +84,7 @@ pub fn watched<T: Send + 'static>(
                 .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
                 .map_err(crate::raised);
         }
+        allocator::keep_within(budget);
     }
 }
 

@@ -42,6 +42,21 @@ def cluster_client(workers, **options):
         yield client
 
 
+def test_the_number_of_shards_waits_for_the_workers(tmp_path, monkeypatch):
+    counts, begin = [], make24._native.begin_shards
+
+    def counted(out, usual_shards, *rest):
+        counts.append(usual_shards)
+        return begin(out, usual_shards, *rest)
+
+    monkeypatch.setattr(make24._native, "begin_shards", counted)
+    with cluster_client(0) as client:
+        client.cluster.scale(3)
+        make24.dask.census(client, tmp_path / "run", cards=3, progress=False)
+    assert counts == [6]
+    assert same_rows(tmp_path / "run", cards=3)
+
+
 @pytest.fixture(scope="module")
 def client():
     with cluster_client(2) as client:

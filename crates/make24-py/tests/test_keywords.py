@@ -32,11 +32,10 @@ CALLS = {
     make24.grade_frame: [{"frame": FRAME}],
     Reward: [{}],
 }
-# The native module reads these only to refuse them, as another spelling, or for the package itself.
+# The native module reads these only to refuse them, or for the package itself.
 UNLISTED = {
     "cards",
     "holding",
-    "integers",
     "target_column",
     "target_pattern",
     "stored_game",
@@ -109,3 +108,31 @@ def test_a_type_checker_catches_a_wrong_keyword(tmp_path):
         command, cwd=tmp_path, env=environment, capture_output=True, text=True
     ).stdout
     assert set(re.findall(r"user.py:(\d): error", report)) == {"3", "4"}, report
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: make24.solve("3 8", explain=True),
+        lambda: make24.solve("3 8", json=True),
+        lambda: make24.reach("3 8", integers=True),
+        lambda: make24.census(cards=2, force=True),
+        lambda: make24.grade("3 8", "3*8", hand_column="hand"),
+        lambda: make24.annotate(FRAME, out="x.csv"),
+        lambda: Reward(trace=True),
+    ],
+)
+def test_a_keyword_with_no_effect_is_refused(call):
+    with pytest.raises(ValueError, match="unexpected argument"):
+        call()
+
+
+def test_one_hand_may_be_given_for_every_row():
+    graded, _ = make24.grade_frame(pyarrow.table({"answer": ["3*8", "3+8"]}), hand=[3, 8])
+    assert graded["valid"].to_pylist() == [True, False]
+
+
+def test_limits_have_the_same_keys_in_every_result():
+    limits = {"unary_depth": 1, "max_bits": 128}
+    assert make24.moves("3 8", ops="+sqrt")["limits"] == limits
+    assert make24.solve("3 8", ops="+sqrt")["limits"] == limits

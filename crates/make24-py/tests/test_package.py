@@ -84,11 +84,11 @@ def test_the_game_is_in_both_kinds_of_metadata(tmp_path):
     file = pyarrow.parquet.ParquetFile(tmp_path / "a.parquet")
     for metadata in file.metadata.metadata, file.schema_arrow.metadata:
         header = json.loads(metadata[b"make24"])
-        assert (header["format_version"], header["game"]["cards"]) == (1, 2)
+        assert (header["format_version"], header["game"]["cards"]) == (4, 2)
 
 
 def test_the_digest_is_in_every_reader_and_is_as_documented(tmp_path):
-    game, path = {"cards": 2, "target": range(1100), "columns": "all"}, tmp_path / "a.parquet"
+    game, path = {"cards": 2, "target": range(1100)}, tmp_path / "a.parquet"
     digest, census = make24.census(out=path, **game)["digest"], make24.census(**game)
     footer = pyarrow.parquet.read_metadata(path).metadata
     table = pyarrow.table(census)

@@ -15,6 +15,8 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
+import make24
+
 COMMAND = Path(sys.executable).with_name("make24")
 PUZZLES = {"nums": [[4, 6], [1, 1]], "answer": ["4*6", "1+1"]}
 
@@ -188,3 +190,13 @@ def test_verify_sees_what_another_tool_changed(tmp_path, column, change, status,
     run = subprocess.run([COMMAND, "verify", path], capture_output=True, text=True)
     assert said in run.stdout + run.stderr
     assert run.returncode == status
+
+
+@pytest.mark.parametrize("write", ["write_parquet", "write_ipc", "write_ipc_stream"])
+def test_a_column_of_128_bits_is_refused_by_name(tmp_path, capfd, write):
+    frame = polars.DataFrame({"hand": ["3 8"]}).with_columns(wide=polars.lit(1, polars.Int128))
+    getattr(frame, write)(tmp_path / "in")
+    assert make24._native.run(["make24", "annotate", str(tmp_path / "in")]) == 2
+    assert '"wide" of 128-bit integers' in capfd.readouterr().err
+    nested = frame.with_columns(polars.concat_list("wide"))
+    assert make24.annotate(nested)["solvable"].to_list() == [True]

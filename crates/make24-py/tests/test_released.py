@@ -67,7 +67,7 @@ def test_every_keyword(tmp_path):
     assert make24.merge(run, **limits)["solvable"] == 1
     assert make24.summary(run, top=0, **limits)["unsolvable_hands"] == ["3 3", "8 8"]
     assert make24.verify(run, sample=1, seed=5, **limits)["seed"] == 5
-    solved = make24.solve("3 8", limit=1, count=True, explain=True, **game, **limits)
+    solved = make24.solve("3 8", limit=1, count=True, **game, **limits)
     assert solved["witness"] == "8*3"
     assert make24.reach("3 8", whole=True, range="1..30", **game, **limits)[0]["value"] == "24"
     assert make24.grade("3 8", "8*3", **game, **limits) == (True, "ok", "24")

@@ -41,7 +41,7 @@ def test_a_reward_may_be_partial():
     partial = {"wrong_value": 0.1, "wrong_cards": 0.05}
     rows = {"completions": ["3*8", "3+8", "3*3", "?"], "nums": [[3, 8]] * 4}
     assert Reward(partial=partial)(**rows) == [1.0, 0.1, 0.05, 0.0]
-    assert compute_score("", "3+8", [3, 8], partial=partial) == 0.1
+    assert compute_score("", "3+8", [3, 8], partial=partial) == {"score": 0.1, "acc": 0.0}
     with pytest.raises(ValueError, match="choose from no_answer"):
         Reward(partial={"wrong": 0.1})
 

@@ -204,9 +204,9 @@ impl SampleOptions {
 
     fn add_column(&mut self, name: &str) -> Result<(), OptionError> {
         let known = Column::names(By::Puzzle.columns()).into_iter().chain(["nums", "steps", "all"]);
-        let name = named("--columns", name, known, |name| name)?;
+        let name = named("--columns", name.trim().trim_start_matches('+'), known, |name| name)?;
         self.columns.extend(Columns::all().iter().find(|column| column.name() == name));
-        self.has_steps |= name == "steps";
+        self.has_steps |= ["steps", "all"].contains(&name);
         self.has_all_columns |= name == "all";
         Ok(())
     }

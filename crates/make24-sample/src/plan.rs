@@ -84,7 +84,8 @@ impl SampleRequest {
 
     /// The census columns that it writes.
     pub(crate) fn columns(&self) -> Columns {
-        let all = ColumnRequest::All(Columns::empty()).for_census(self.largest_game(), By::Puzzle);
+        let all =
+            ColumnRequest::AllAnd(Columns::empty()).for_census(self.largest_game(), By::Puzzle);
         let (all, _) = all.expect("`all` suits every game");
         let more = if self.options.has_all_columns { all } else { Columns::empty() };
         let game = Columns::from_iter(self.options.layout.map(|_| Column::Game));

@@ -43,6 +43,9 @@ impl Side {
                 side.filter(|side| side.proportion > 0 && !side.name.is_empty() && is_new(side));
             sides.push(side.ok_or_else(|| OptionError::NotASplit(text.into()))?);
         }
+        if sides.iter().any(|side| side.name.eq_ignore_ascii_case("all")) {
+            return Err(OptionError::SideNamedAll);
+        }
         Ok(sides)
     }
 }

@@ -55,7 +55,7 @@ pub enum Refusal {
     NotADirectory(PathBuf),
     #[error("{} is in the way, and make24 did not write it; move it, or use another directory", .0.display())]
     NotOurs(PathBuf),
-    #[error("{} holds an unfinished run with other settings ({differences}); repeat its command, pass --force to discard it, or choose another --out", path.display())]
+    #[error("{} holds an unfinished run with other settings ({differences}); give those to finish it, pass --force to discard it, or choose another --out", path.display())]
     OtherSettings { path: PathBuf, differences: String },
     #[error("{0}; pass --force to start afresh")]
     UnreadableSettings(Box<Error>),

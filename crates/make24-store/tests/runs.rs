@@ -179,6 +179,43 @@ fn shards_travel_as_bytes_and_a_damaged_one_is_asked_for_again() {
 }
 
 #[test]
+fn shards_that_start_together_all_begin() {
+    const SHARDS: u32 = 8;
+    for _ in 0..10 {
+        let (dir, start) = (tempfile::tempdir().unwrap(), std::sync::Barrier::new(SHARDS as usize));
+        let (path, start) = (&dir.path().join("run"), &start);
+        std::thread::scope(|scope| {
+            for index in 0..SHARDS {
+                scope.spawn(move || {
+                    let run = plan(path, &[(GameOption::Cards, "2")], SHARDS);
+                    start.wait();
+                    run.write_shard(index, false, &Silent).unwrap();
+                });
+            }
+        });
+    }
+}
+
+#[test]
+fn a_start_that_is_half_done_is_judged_only_under_the_lock() {
+    let dir = tempfile::tempdir().unwrap();
+    let (work, half_written) = (dir.path().join("unfinished"), "half-written");
+    fs::create_dir(&work).unwrap();
+    let lock = fs::File::create(work.join("lock")).unwrap();
+    lock.lock().unwrap();
+    fs::write(work.join(half_written), "").unwrap();
+    let run = plan(dir.path(), BY_HAND, 2);
+    std::thread::scope(|scope| {
+        let shard = scope.spawn(|| run.write_shard(0, false, &Silent));
+        // However long or short this is, a shard that waits for the lock succeeds.
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        fs::remove_file(work.join(half_written)).unwrap();
+        drop(lock);
+        shard.join().unwrap().unwrap();
+    });
+}
+
+#[test]
 fn force_removes_only_what_make24_wrote() {
     let foreign_manifest = ("manifest.json", r#"{"format_version": 1, "files": []}"#);
     let cases: [(bool, &[(&str, &str)]); 7] = [

@@ -194,7 +194,8 @@ impl Game {
     /// directory. Finished output that is already there is an error.
     pub fn census(&self, out: impl AsRef<Path>) -> Result<Totals> {
         self.with_game(|game, job| {
-            let columns = self.columns.as_deref().map_or(Ok(ColumnRequest::Default), str::parse)?;
+            let columns =
+                self.columns.as_deref().map_or(Ok(ColumnRequest::default()), str::parse)?;
             let order = Order { game, columns, by: By::Puzzle, method: None };
             match order.write(&Output::of(Some(out.as_ref()), None, &order)?, false, job)? {
                 Written::Whole { totals, .. } => Ok(Totals::of(&totals.summary)),

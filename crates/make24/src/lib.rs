@@ -28,9 +28,10 @@ pub use api::{Game, Totals, summary};
 pub use cli::option_help;
 pub use cli::run;
 pub use error::{Error, Result};
+pub use make24_census::RuleLimits;
 #[doc(inline)]
 pub use operations::{
     grader::Verdict,
     one_hand::reach::Reached,
-    one_hand::solve::{Nearest, Solution, Solved, Step},
+    one_hand::solve::{BeyondLimits, Nearest, Solution, Solved, Step},
 };

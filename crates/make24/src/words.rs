@@ -2,11 +2,11 @@
 
 use std::fmt::Display;
 
+use thousands::Separable;
+
 /// `1,820`
 pub(crate) fn grouped(number: impl Display) -> String {
-    let digits = number.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
+    number.separate_with_commas()
 }
 
 /// `1 hand`, `1,820 hands`

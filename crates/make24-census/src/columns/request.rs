@@ -16,45 +16,68 @@ const RESULTS: Columns = enum_set!(
         | Column::Complexity
         | Column::Difficulty
 );
-/// What `all` means, now and in every later release. A newer column is written only when named.
-const ALL: Columns = enum_set_union!(Column::LEAST, Column::OF_HANDS, RESULTS);
+/// What a census has by default.
+const USUAL: Columns = enum_set_union!(Column::LEAST, Column::OF_HANDS, RESULTS);
 /// Above this many cards, `solutions` is written only when asked for.
 const DEFAULT_SOLUTIONS_UP_TO: usize = 6;
 
 /// The columns that the user asked for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ColumnRequest {
-    /// None were named.
-    #[default]
-    Default,
-    /// `all`, and these beside it.
-    All(Columns),
+    /// The default columns, and these beside them, as in `+solutions`.
+    DefaultAnd(Columns),
+    /// Every column that the rows can have, and these, which they may not have.
+    AllAnd(Columns),
     /// The named columns, beside those that are always there.
     Named(Columns),
+}
+
+impl Default for ColumnRequest {
+    fn default() -> Self {
+        Self::DefaultAnd(Columns::empty())
+    }
 }
 
 impl FromStr for ColumnRequest {
     type Err = OptionError;
 
     fn from_str(text: &str) -> Result<Self, OptionError> {
-        let (alls, names): (Vec<_>, Vec<_>) =
-            text.split(',').partition(|name| name.trim().eq_ignore_ascii_case("all"));
-        // The columns of `--by` are always there, so a mistake is offered only the others.
-        let among = |name, known: Columns| named("--columns", name, known, Column::name);
-        let column =
-            |name| among(name, Columns::all()).or_else(|_| among(name, By::Puzzle.columns()));
-        let named = names.into_iter().map(column).collect::<Result<_, _>>()?;
-        Ok(if alls.is_empty() { Self::Named(named) } else { Self::All(named) })
+        Self::beside(text, "").map(|(request, _)| request)
     }
 }
 
 impl ColumnRequest {
-    /// The columns that were asked for by their own names.
-    fn named(self) -> Columns {
-        match self {
-            Self::Default => Columns::empty(),
-            Self::All(named) | Self::Named(named) => named,
+    /// Reads a list that may also name `other`, a column that no census has. Says whether the list
+    /// asks for that one, as `all` does.
+    ///
+    /// # Errors
+    ///
+    /// If it has any other name that is no column's.
+    pub fn beside(text: &str, other: &'static str) -> Result<(Self, bool), OptionError> {
+        let (mut columns, mut has_all, mut has_other) = (Columns::empty(), false, false);
+        for name in text.split(',').map(|name| name.trim().trim_start_matches('+')) {
+            if name.eq_ignore_ascii_case("all") {
+                has_all = true;
+            } else if !other.is_empty() && name.eq_ignore_ascii_case(other) {
+                has_other = true;
+            } else {
+                // The columns of `--by` are always there, so a mistake is offered only the others.
+                let among = |known: Columns| named("--columns", name, known, Column::name);
+                columns |= among(Columns::all()).or_else(|_| among(By::Puzzle.columns()))?;
+            }
         }
+        let request = match (has_all, text.trim_start().starts_with('+')) {
+            (true, _) => Self::AllAnd(columns),
+            (false, true) => Self::DefaultAnd(columns),
+            (false, false) => Self::Named(columns),
+        };
+        Ok((request, has_all || has_other))
+    }
+
+    /// The columns that were asked for by their own names.
+    pub fn named(self) -> Columns {
+        let (Self::DefaultAnd(named) | Self::AllAnd(named) | Self::Named(named)) = self;
+        named
     }
 
     /// Refuses a named column that is not among those that `what` has.
@@ -76,25 +99,25 @@ impl ColumnRequest {
         self.check(|| format!("a census by {}", by.name()), by.columns())?;
         let meaningless =
             if game.deck.size().is_some() { Columns::empty() } else { Column::OF_DEALS };
-        let all = ALL - meaningless;
-        let all_sums = by.columns() - meaningless - Column::Game;
-        Ok(match self {
-            Self::Named(columns) if by == By::Target => (columns | all_sums, None),
-            Self::Default if by == By::Hand => (by.least_columns(), None),
-            Self::Default | Self::All(_) if by != By::Puzzle => (all_sums | self.named(), None),
-            Self::Named(columns) => (columns | by.least_columns(), None),
-            Self::Default if game.lean => (
-                Column::LEAST,
-                Some("this preset writes only `solvable`; --columns asks for more".into()),
-            ),
-            Self::Default if game.cards > DEFAULT_SOLUTIONS_UP_TO => {
-                let note = format!(
-                    "`solutions` is left out above {DEFAULT_SOLUTIONS_UP_TO} cards; --columns all has it"
-                );
-                (all - Column::Solutions, Some(note))
+        let all = by.columns() - meaningless;
+        let (unnamed, note) = match (self, by) {
+            (Self::AllAnd(_), _) => (all, None),
+            (_, By::Target) => (all - Column::Game, None),
+            (Self::Named(_), _) | (_, By::Hand) => (by.least_columns(), None),
+            (Self::DefaultAnd(named), _) if game.lean => {
+                let note = "this preset writes only `solvable`; --columns asks for more";
+                (Column::LEAST, named.is_empty().then(|| note.into()))
             }
-            Self::Default | Self::All(_) => (all | self.named(), None),
-        })
+            (Self::DefaultAnd(named), _) if game.cards > DEFAULT_SOLUTIONS_UP_TO => {
+                let note = format!(
+                    "`solutions` is left out above {DEFAULT_SOLUTIONS_UP_TO} cards; --columns +solutions adds it"
+                );
+                let is_left_out = !named.contains(Column::Solutions);
+                ((USUAL & all) - Column::Solutions, is_left_out.then_some(note))
+            }
+            (Self::DefaultAnd(_), _) => (USUAL & all, None),
+        };
+        Ok((unnamed | self.named(), note))
     }
 
     /// The columns to add to a table whose first rows have hands of up to `most_cards`.
@@ -107,18 +130,21 @@ impl ColumnRequest {
         most_cards: usize,
         progress: &dyn Progress,
     ) -> Result<Columns, OptionError> {
-        self.check(|| "annotate".into(), By::Puzzle.columns() - Column::Game)?;
-        let asked = match self {
-            Self::Named(columns) => columns,
-            Self::All(more) => ALL | more,
-            Self::Default if most_cards > DEFAULT_SOLUTIONS_UP_TO => {
+        let all = By::Puzzle.columns() - Column::Game;
+        self.check(|| "annotate".into(), all)?;
+        let unnamed = match self {
+            Self::Named(_) => Columns::empty(),
+            Self::AllAnd(_) => all,
+            Self::DefaultAnd(named)
+                if most_cards > DEFAULT_SOLUTIONS_UP_TO && !named.contains(Column::Solutions) =>
+            {
                 progress.note(&format!(
-                    "`solutions` is left out, since some hands have over {DEFAULT_SOLUTIONS_UP_TO} cards; --columns can ask for it"
+                    "`solutions` is left out, since some hands have over {DEFAULT_SOLUTIONS_UP_TO} cards; --columns +solutions adds it"
                 ));
                 RESULTS - Column::Solutions
             }
-            Self::Default => RESULTS,
+            Self::DefaultAnd(_) => RESULTS,
         };
-        Ok(asked | (Column::LEAST - Column::HandId))
+        Ok(unnamed | self.named() | (Column::LEAST - Column::HandId))
     }
 }

@@ -53,6 +53,10 @@ pub enum OptionError {
     )]
     NotASplit(String),
     #[error(
+        "--split: no side can be named all, which `load_dataset` keeps for every side together"
+    )]
+    SideNamedAll,
+    #[error(
         "--keep takes a test such as difficulty=2.5..4, solutions=3.., level=1,4 or needs!=fraction, not {0:?}"
     )]
     NotATest(String),

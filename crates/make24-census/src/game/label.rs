@@ -12,7 +12,11 @@ const CUT: char = '…';
 impl<T: Rational> Game<T> {
     /// Cards, values and targets, and whatever else differs from the 24 game.
     pub fn distinctions(&self) -> Vec<(GameOption, String)> {
-        let always = [GameOption::Cards, GameOption::Values, GameOption::Target];
+        self.distinctions_and(&[])
+    }
+
+    fn distinctions_and(&self, more: &[GameOption]) -> Vec<(GameOption, String)> {
+        let always = [&[GameOption::Cards, GameOption::Values, GameOption::Target], more].concat();
         let spelt =
             GameOption::ALL.iter().filter_map(|&option| Some((option, option.spell(self)?)));
         let is_shown = |(option, text): &(GameOption, String)| {
@@ -24,6 +28,11 @@ impl<T: Rational> Game<T> {
     /// The game as options: `--cards 4 --values 1..13 --target 24`.
     pub fn command_line(&self) -> String {
         as_options(self.distinctions())
+    }
+
+    /// The [command line](Self::command_line), with the limits even where they are the usual ones.
+    pub fn command_line_with_limits(&self) -> String {
+        as_options(self.distinctions_and(&[GameOption::UnaryDepth, GameOption::MaxBits]))
     }
 
     /// A label that is never cut. Where it would be, it leaves out which puzzles the game has.

@@ -6,7 +6,7 @@ use std::num::{IntErrorKind, ParseIntError};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use make24_core::{Copies, Fraction, MAX_CARDS, MAX_VALUES, Op, Ops, Rational, Share, Unary};
+use make24_core::{Copies, Fraction, MAX_CARDS, MAX_VALUES, Op, Ops, Rational, Share};
 
 use super::OptionError;
 use super::error::MAX_SHARDS;
@@ -145,9 +145,6 @@ pub(super) fn targets(text: &str) -> Result<TargetList> {
     Ok(list)
 }
 
-/// `--ops all` keeps the meaning with which it was released, so later operators must be named.
-const NOT_IN_ALL: [Op; 1] = [Op::Unary(Unary::DoubleFactorial)];
-
 /// The operators that `--ops` names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct OpList {
@@ -160,7 +157,7 @@ pub(super) fn ops(text: &str) -> Result<OpList> {
     let mut ops = Vec::new();
     for name in text.split(',').map(|item| item.trim().trim_start_matches('+')) {
         match name.eq_ignore_ascii_case("all") {
-            true => ops.extend(Ops::ALL.iter().filter(|op| !NOT_IN_ALL.contains(op))),
+            true => ops.extend(Ops::ALL.iter()),
             false => ops.push(named("--ops", name, Ops::ALL.iter(), Op::name)?),
         }
     }

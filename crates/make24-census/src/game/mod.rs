@@ -6,6 +6,7 @@ mod label;
 mod lists;
 mod options;
 mod presets;
+mod rule_limits;
 mod spelling;
 mod targets;
 mod words;
@@ -19,6 +20,7 @@ use make24_core::{
 pub use self::error::{GameError, OptionError};
 pub use self::lists::{bounded, named, parse_range, parse_shard, ranges_text};
 pub use self::options::{GameOption, GameOptions};
+pub use self::rule_limits::RuleLimits;
 pub use self::spelling::Spelling;
 pub use self::words::{Audience, rules_in_words};
 

@@ -15,7 +15,7 @@ use super::lists::{self, OpList, TargetList, ValueRun};
 use super::presets::{CLASSIC, DECKS, NamedDeck, PRESETS, Preset};
 use super::{Game, GameError, GivenGame, OptionError};
 
-const MAX_UNARY_DEPTH: u8 = 4;
+pub(super) const MAX_UNARY_DEPTH: u8 = 4;
 /// A value that takes the faces stands for this many ranks: its own, J, Q and K.
 const RANKS_WITH_FACES: u32 = 4;
 
@@ -96,7 +96,7 @@ impl GameOption {
             ),
             Self::Copies => ("N", "Copies of each value, or unlimited".into()),
             Self::Target => ("LIST", "Targets, such as 18,28 or 100..999; for a given hand also 1/6 or 32.25".into()),
-            Self::Ops => ("LIST", format!("Any of {ops}; or all, which is all but double-factorial. +pow,+sqrt adds to the game's own")),
+            Self::Ops => ("LIST", format!("Any of {ops}; or all. +pow,+sqrt adds to the game's own")),
             Self::Steps => ("KIND", format!("What each step may give: {steps}")),
             Self::Use => ("WHICH", "all of the cards, or any selection of them".into()),
             Self::UnaryDepth => ("N", format!("The most of {unary} on one node")),

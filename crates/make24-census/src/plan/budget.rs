@@ -148,6 +148,26 @@ impl Overhead {
         }
     }
 
+    /// Each thread takes memory of its own, so fewer may leave room for a faster method, or for any
+    /// at all. This has the number that should be fastest, of those with which a method should fit.
+    pub fn with_affordable_threads(&self, resources: Resources, choices: &[Choice]) -> Resources {
+        let with = |threads| Resources { threads, ..resources.clone() };
+        let timed = |threads| {
+            let allotment = self.allot(&with(threads));
+            let choice = allotment.choose(choices)?;
+            let is_tight = allotment.typical_bytes(choice) > allotment.free;
+            // Where nothing is expected to fit, one thread has the best chance.
+            (!is_tight || threads == 1).then_some((
+                is_tight,
+                choice.nanoseconds / allotment.searches as f64,
+                threads,
+            ))
+        };
+        let all = (1..=resources.workers()).rev().filter_map(timed);
+        let best = all.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        best.map_or(resources.clone(), |(.., threads)| with(threads))
+    }
+
     /// About the least budget, from that of `resources` up, whose allotment has nothing `lacking`.
     pub fn least_budget(&self, resources: &Resources, lacking: impl Fn(&Allotment) -> f64) -> f64 {
         // Small steps, since a larger budget also has larger groups and so a smaller footer.

@@ -281,6 +281,7 @@ impl Census {
 
         let (choices, by_join) = request.choices(&dealer)?;
         let overhead = Overhead::of(&request, count);
+        let resources = overhead.with_affordable_threads(resources, &choices);
         let allotment = overhead.allot(&resources);
         let Some(&chosen) = allotment.choose(&choices) else {
             let shortage = shortage(&overhead, &choices, &resources);

@@ -1,23 +1,19 @@
 //! Sizes and times as messages give them.
 
-/// A size rounded up to what [`bytes_text`] shows.
+use bytesize::ByteSize;
+
+/// A size rounded up to what [`bytes_text`] shows: whole kilobytes or megabytes, and tenths of any
+/// larger unit.
 pub(crate) fn rounded_up(bytes: f64) -> f64 {
-    let (unit, _) = unit_of(bytes);
-    (bytes / unit).ceil() * unit
+    let unit = 1e3f64.powi(((bytes as u64).max(1_000).ilog10() / 3) as i32);
+    let step = if unit < 1e9 { unit } else { unit / 10.0 };
+    (bytes / step).ceil() * step
 }
 
-fn unit_of(bytes: f64) -> (f64, &'static str) {
-    match bytes {
-        ..1e6 => (1e3, "kB"),
-        ..1e10 => (1e6, "MB"),
-        _ => (1e9, "GB"),
-    }
-}
-
-/// A size rounded up, in a form that `--memory` takes.
+/// A size rounded up, as one word that `--memory` takes.
 pub fn bytes_text(bytes: f64) -> String {
-    let (unit, name) = unit_of(bytes);
-    format!("{}{name}", (bytes / unit).ceil())
+    let text = ByteSize(rounded_up(bytes) as u64).display().si().to_string();
+    text.replace(".0 ", "").replace(' ', "")
 }
 
 /// `0.3 s`, `45 s`, `12 minutes`, `5 hours` or `17 days`.

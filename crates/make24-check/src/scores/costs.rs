@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use num_rational::BigRational;
-use num_traits::{Signed, ToPrimitive};
+use num_traits::{Signed, ToPrimitive, Zero};
 
 use crate::{Binary, Card, Numeral, Unary};
 
@@ -80,9 +80,8 @@ impl Weights {
     /// The cost of `a op b = result`.
     pub fn binary(&self, op: Binary, values: [&BigRational; 3]) -> Cost {
         let negative = if values.iter().any(|value| value.is_negative()) { NEGATIVE } else { 0.0 };
-        let [a, b, result] = values.map(size);
         let is_one = |at: usize| values[at].is_integer() && size(values[at]) == 1.0;
-        let has_zero = a == 0.0 || b == 0.0 || result == 0.0;
+        let has_zero = values.iter().any(|value| value.is_zero());
         let cost = match op {
             Binary::Pow => POW + self.of_sizes(&values),
             _ if has_zero => self.get("neutral"),
@@ -115,7 +114,8 @@ impl Weights {
             let has_whole_operands = values[0].is_integer() && values[1].is_integer();
             return base + self.when(!has_whole_operands, "fraction_factor");
         }
-        base + self.when(b != if divides { result } else { a }, "product_unequal")
+        base + self
+            .when(values[1].abs() != values[if divides { 2 } else { 0 }].abs(), "product_unequal")
             + self.when(result < LARGEST_ODD && result % 2.0 == 1.0, "product_odd")
             + self.when(result > HIGH, "product_high")
             + self.when(a.max(b) > HIGH, if divides { "high_dividend" } else { "high_factor" })

@@ -220,8 +220,18 @@ impl Number for Exact {
     fn approx(&self) -> f64 {
         match self.0 {
             Repr::Small(n, d) if d == 1 || self.fits(53) => n as f64 / d as f64,
-            _ => self.to_rational().to_f64().expect("a ratio is never NaN"),
+            _ => match self.to_rational().to_f64().expect("a ratio is never NaN") {
+                // Only zero itself may be priced as zero.
+                0.0 if self.is_negative() => -f64::from_bits(1),
+                0.0 => f64::from_bits(1),
+                nearest => nearest,
+            },
         }
+    }
+
+    #[inline]
+    fn as_exact(&self) -> Option<&Exact> {
+        Some(self)
     }
 
     /// Two fractions with such short parts differ by a relative 2^-52 or more.

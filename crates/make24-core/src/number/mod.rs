@@ -38,8 +38,12 @@ pub(crate) trait Number: Clone + Eq + Hash + Send + Sync + 'static {
     fn fits(&self, bits: u32) -> bool;
     /// Whether it is no further from zero than `most`.
     fn is_within(&self, most: i64) -> bool;
-    /// The nearest double, the same for both types. It feeds costs, never an equality.
+    /// The nearest double, the same for both types, and zero only for zero. It feeds costs.
     fn approx(&self) -> f64;
+    /// The value itself, in the type whose whole numbers may be too large for a double.
+    fn as_exact(&self) -> Option<&Exact> {
+        None
+    }
 
     /// Whether its [`approx`](Self::approx) names it. Two unequal values that share one never both say so.
     fn is_told_by_its_double(&self) -> bool;

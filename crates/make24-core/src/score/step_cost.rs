@@ -15,7 +15,7 @@ use crate::score::weights::{
     FAMILIAR_SUMS, FITTED, HIGH, LARGE, MAX_COST, MAX_DOUBLINGS, NEGATIVE, PARITY_LIMIT, ROUNDING,
     StepWeights,
 };
-use crate::{Binary, Notation, Numeral, Op, Unary};
+use crate::{Binary, Exact, Notation, Numeral, Op, Unary};
 
 /// 128 fingerprints add up to less than one hundredth.
 const COST_SHIFT: u32 = 36;
@@ -54,21 +54,32 @@ static EASE: LazyLock<Vec<f64>> = LazyLock::new(|| {
 
 /// All that a cost knows of a value.
 #[derive(Clone, Copy)]
-pub(crate) struct Size {
+pub(crate) struct Size<'v> {
     pub value: f64,
     pub whole: bool,
+    /// The value, whatever its sign, if it may be a whole number that `value` does not hold exactly.
+    pub exact: Option<&'v Exact>,
 }
 
-impl Size {
+impl<'v> Size<'v> {
     #[inline]
-    pub fn of(number: &impl Number) -> Self {
-        Self { value: number.approx(), whole: number.is_whole() }
+    pub fn of(number: &'v impl Number) -> Self {
+        Self { value: number.approx(), whole: number.is_whole(), exact: number.as_exact() }
     }
 
-    /// A value too small for a double keeps its sign as −0, which zero itself never has.
     #[inline(always)]
     pub fn is_negative(self) -> bool {
         self.value.is_sign_negative()
+    }
+
+    /// Whether two whole numbers differ in more than their signs.
+    #[inline(always)]
+    fn differs_from(self, other: Self) -> bool {
+        let (own, others) = (self.value.abs(), other.value.abs());
+        match self.exact.zip(other.exact) {
+            Some((a, b)) if own == others && own > ROUNDER => a.abs() != b.abs(),
+            _ => own != others,
+        }
     }
 }
 
@@ -182,9 +193,9 @@ fn binary_cost(w: &StepWeights, op: Binary, sizes: [Size; 3]) -> f64 {
         Binary::Div => (w.product + w.division, false),
         Binary::Pow => return judged(Op::Binary(op)) + size,
     };
-    // The two numbers that add or multiply to the third.
-    let (p, q) = if op.commutes() { (a, b) } else { (b, result) };
     let of_wholes = if additive {
+        // The two numbers that add up to the third.
+        let (p, q) = if op.commutes() { (a, b) } else { (b, result) };
         let familiar = FAMILIAR_SUMS.iter().fold(false, |is, &sum| is | (result == f64::from(sum)));
         w.sum_size * doublings(least(p, q))
             + when(least(p, q) != 1.0, w.sum_beyond_one)
@@ -192,7 +203,8 @@ fn binary_cost(w: &StepWeights, op: Binary, sizes: [Size; 3]) -> f64 {
             + when((op == Binary::Sub) & (a > HIGH), w.high_minuend)
     } else {
         let high_operand = if op == Binary::Mul { w.high_factor } else { w.high_dividend };
-        when(p != q, w.product_unequal)
+        let other_factor = if op == Binary::Mul { sizes[0] } else { sizes[2] };
+        when(sizes[1].differs_from(other_factor), w.product_unequal)
             + when((result < PARITY_LIMIT) & !is_whole(0.5 * result), w.product_odd)
             + when(result > HIGH, w.product_high)
             + when(greatest(a, b) > HIGH, high_operand)

@@ -96,11 +96,11 @@ def _text(cell: object) -> str:
 
 
 def _from_polars(frame: Any) -> Any:
-    """polars exports its type of nulls in a form that Arrow rejects, so those go as text."""
+    """Arrow rejects polars' type of nulls and its integers of 128 bits, so those go as text."""
     import polars
 
     def readable(dtype: Any) -> Any:
-        if dtype == polars.Null:
+        if dtype == polars.Null or str(dtype) in ("Int128", "UInt128"):
             return polars.String
         if isinstance(dtype, polars.List):
             return polars.List(readable(dtype.inner))
@@ -111,13 +111,11 @@ def _from_polars(frame: Any) -> Any:
         return dtype
 
     def column(series: Any) -> Any:
-        # Arrow has no type for these two.
+        # Arrow has no type for this.
         if series.dtype == polars.Object:
             return polars.Series(
                 series.name, [None if c is None else _text(c) for c in series], str
             )
-        if str(series.dtype).endswith("Int128"):
-            return series.cast(polars.String)
         return series.cast(readable(series.dtype))
 
     return polars.DataFrame([column(series) for series in frame.get_columns()])

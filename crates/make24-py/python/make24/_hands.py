@@ -22,6 +22,10 @@ class _Remarks(TypedDict, total=False):
     nearest_omitted: str
     # A target that is a fraction, for which `target` is None.
     exact_target: str
+    # `unary_depth` and `max_bits`, in a game that has such limits.
+    limits: dict[str, int]
+    # The `limits` and the `witness` of a solution that a brief search found past them.
+    beyond_limits: dict[str, Any]
 
 
 class Solved(_Remarks):

@@ -26,6 +26,8 @@ class Move(TypedDict):
 class _Remarks(TypedDict, total=False):
     # A target that is a fraction, for which `target` is None.
     exact_target: str
+    # `unary_depth` and `max_bits`, in a game that has such limits.
+    limits: dict[str, int]
 
 
 class Moves(_Remarks):

@@ -145,6 +145,7 @@ class Reward(Finding, total=False):
 
 
 class Annotate(Targeted, total=False):
+    hand: str | Iterable[Number] | None
     columns: Names | None
     hand_column: Names | int | None
     target_column: Whole | None

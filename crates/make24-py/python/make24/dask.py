@@ -4,6 +4,7 @@ Workers need make24 installed, and no disk in common: each sends its shard back 
 """
 
 import tempfile
+import time
 from concurrent.futures import CancelledError
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,9 @@ __all__ = ["census"]
 _SHARE_OF_WORKER = 0.75
 # What a job may take, against its budget.
 _MOST_OVERRUN = 1.25
+# With more shards than threads, a slow worker holds up less of the run.
+_SHARDS_PER_THREAD = 2
+_POLL_SECONDS = 0.2
 
 
 def _budget(worker: Any) -> int | None:
@@ -54,6 +58,18 @@ def _run_shard(ticket: str, index: int, options: Keywords) -> list[tuple[str, by
         return _native.run_shard(ticket, index, scratch, options, stop_if_cancelled)
 
 
+def _threads_of(client: Client, watcher: Watcher) -> int:
+    """The cluster's threads once a worker has come, counting workers that it has asked for."""
+    # An adaptive cluster starts no worker until there is a task.
+    probe = client.submit(int, pure=False)
+    while not probe.done():
+        watcher("waiting for workers", [])
+        time.sleep(_POLL_SECONDS)
+    threads = client.nthreads().values()
+    asked_for = len(getattr(client.cluster, "plan", ()))
+    return max(sum(threads), asked_for * max(threads, default=1), 1)
+
+
 @_options.documented("census", _options.Shard)
 def census(
     client: Client,
@@ -73,7 +89,7 @@ def census(
         client: The cluster's client.
         out: The run directory, on the client's machine.
         shards: How many; by default two for each thread of the cluster, or what an unfinished
-            run in `out` has.
+            run in `out` has. To count the threads, the call waits for a first worker.
         retries: How often a shard that raises is tried again. Dask itself reruns the shards of
             a worker that dies.
         force: Replace a finished run, or discard an unfinished one with other settings.
@@ -85,9 +101,9 @@ def census(
     given = keywords(options)
     limits: dict[str, Any] = {name: given[name] for name in ("threads", "memory") if name in given}
     for_shard = {"threads": "1", **limits, **keywords({"method": given.get("method")})}
-    usual_shards = 2 * max(1, sum(client.nthreads().values()))
 
     with Watcher(progress) as watcher:
+        usual_shards = shards or _SHARDS_PER_THREAD * _threads_of(client, watcher)
         start = {**given, **keywords({"shards": shards, "force": force})}
         ticket, shards, missing = _native.begin_shards(out, usual_shards, start, watcher)
         pending = {

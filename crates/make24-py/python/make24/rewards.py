@@ -15,7 +15,6 @@ import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 # verl loads this file by its path, outside the package, so imports are absolute.
@@ -74,9 +73,6 @@ class Reward:
     Thinking is expected where a prompt ends in an open `<think>`, unless `expect_thinking` says
     otherwise.
     """
-
-    # One that was pickled before it had this attribute gives no partial rewards.
-    partial: Mapping[str, float] = MappingProxyType({})
 
     @_options.documented("grade", _options.Reward)
     def __init__(
@@ -141,8 +137,8 @@ class Reward:
     ) -> float | dict[str, float]:
         """verl's convention: one answer, and the `ground_truth` of its row.
 
-        verl reports a bare number as the accuracy too. So with `partial` the result is a dict, whose
-        `score` is the reward and whose `acc` is 1.0 for a valid answer alone.
+        verl reports a bare number as the accuracy too. So with `partial` the result is a dict,
+        whose `score` is the reward and whose `acc` is 1.0 for a valid answer alone.
         """
         row = {"ground_truth": ground_truth, "extra_info": extra_info}
         # A ground truth's keys are columns too, which `hand_column` may name.

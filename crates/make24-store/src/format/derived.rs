@@ -1,5 +1,7 @@
 //! Tables that make24 writes and that are no census. Their metadata says how they were made.
 
+use std::path::Path;
+
 use arrow_array::RecordBatch;
 use arrow_schema::Schema;
 use make24_census::{GivenGame, Spelling};
@@ -8,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::header;
+use crate::read::open_table;
 
 /// The key differs from that of a census, so that no release takes one for the other.
 const KEY: &str = "make24_table";
@@ -48,6 +51,16 @@ impl Derived {
 
     pub(crate) fn of(table: &Table) -> Option<Self> {
         serde_json::from_str(table.schema().metadata().get(KEY)?).ok()
+    }
+
+    /// What the Parquet file at `path` says about itself, if it is such a table.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        Self::of(&open_table(path).ok()?)
+    }
+
+    /// One of the settings that it was made with.
+    pub fn setting(&self, name: &str) -> Option<&Value> {
+        self.settings.get(name)
     }
 
     /// `batch`, with this in its schema.

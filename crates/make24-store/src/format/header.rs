@@ -3,37 +3,31 @@
 use std::path::Path;
 
 use arrow_schema::{Schema, SchemaRef};
-use make24_census::{
-    Analyser, By, Column, ColumnRequest, Columns, Game, GameError, GameOption, Spelling,
-};
-use make24_core::Rules;
+use make24_census::{By, Column, ColumnRequest, Columns, Game, GameError, GameOption, Spelling};
 use make24_core::{Unary, novice_weights_text, weights_text};
 use serde::{Deserialize, Serialize};
 
 use crate::FORMAT_VERSION;
 use crate::{Damage, Refusal, Result};
 
-/// A census is written in the earliest version that can hold it.
-fn earliest_format(game: &Game, columns: Columns) -> u32 {
-    if game.rules.max_value.is_some() || game.rules.ops.unary.contains(Unary::DoubleFactorial) {
-        return 4;
-    }
-    let has_new_rule =
-        game.rules.order != Rules::CLASSIC.order || game.rules.ops.unary.contains(Unary::Neg);
-    if has_new_rule || !columns.is_disjoint(Column::NoviceDifficulty | Column::Game) {
-        return 3;
-    }
-    let is_of_the_first = game.holdings.is_empty()
-        && By::of(columns) == By::Puzzle
-        && columns.is_disjoint(Analyser::COLUMNS);
-    if is_of_the_first { 1 } else { 2 }
+pub(crate) fn current_format() -> u32 {
+    FORMAT_VERSION
 }
 
 /// Goes up whenever a release corrects results, so that no run mixes wrong parts with right ones.
-const REVISION: u32 = 1;
+const REVISION: u32 = 2;
+/// Revision 1 priced two unequal factors above 2^53 as equal. Their product has more bits than this.
+const EXACTLY_PRICED_BITS: u32 = 106;
 
 /// The earliest revision whose rows of this census are right. docs/upgrading.md says what changed.
 pub(crate) fn earliest_revision(game: &Game, columns: Columns) -> u32 {
+    let bits_of_cards =
+        game.deck.highest(game.cards).iter().map(|card| u64::BITS - card.leading_zeros()).sum();
+    if Column::needs(columns).scores()
+        && game.rules.bit_limit().unwrap_or(bits_of_cards) > EXACTLY_PRICED_BITS
+    {
+        return 2;
+    }
     let has_corrected_forms = !(game.rules.ops.unary - Unary::Neg).is_empty();
     let is_corrected = (columns.contains(Column::Solutions) && has_corrected_forms)
         || (columns.contains(Column::Needs) && game.rules.bit_limit().is_some());
@@ -46,7 +40,8 @@ pub(crate) const KEY: &str = "make24";
 /// The game and columns of a census.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Header {
-    /// The earliest version that can hold this census.
+    /// Always the current version, which can hold whatever was read from an earlier one.
+    #[serde(skip_deserializing, default = "current_format")]
     pub format_version: u32,
     /// The options that give the same game.
     pub game: Spelling,
@@ -67,7 +62,7 @@ impl Header {
             format!("{:08x}", crc32fast::hash(text.as_bytes()))
         };
         Self {
-            format_version: earliest_format(game, columns),
+            format_version: FORMAT_VERSION,
             game: game.spelling(),
             columns: Column::names(columns).into_iter().map(String::from).collect(),
             weights: Column::needs(columns).scores().then(weights),

@@ -109,7 +109,12 @@ pub(crate) fn unreadable(path: &Path) -> impl Fn(make24_tables::Error) -> Error 
 pub(crate) fn open_table(path: &Path) -> Result<Table> {
     let is_heading =
         |cell: &str| [Column::HandId, Column::HandsSolvable].map(Column::name).contains(&cell);
-    let clues = Clues { is_heading: &is_heading, is_setting: &|_| false, is_data: &|_| false };
+    let clues = Clues {
+        is_heading: &is_heading,
+        is_setting: &|_| false,
+        is_data: &|_| false,
+        hold_answers: &|_| Vec::new(),
+    };
     Table::open(path, &clues, 0).map_err(unreadable(path))
 }
 

@@ -28,7 +28,12 @@ impl Lock {
 
     fn by(folder: &Path, lock: fn(&File) -> std::result::Result<(), TryLockError>) -> Result<Self> {
         fs::create_dir_all(folder).writing(folder)?;
-        let file = File::create(folder.join(LOCK)).writing(folder)?;
+        let file = File::options()
+            .create(true)
+            .append(true)
+            .read(true)
+            .open(folder.join(LOCK))
+            .writing(folder)?;
         match lock(&file) {
             Ok(()) => Ok(Self { _file: file, unsupported: None }),
             Err(TryLockError::Error(cause)) => Ok(Self { _file: file, unsupported: Some(cause) }),

@@ -18,7 +18,7 @@ use crate::Stored;
 use crate::format::header::{Header, Stamp, parse_versioned};
 use crate::write::batcher::Batcher;
 use crate::write::parquet_file::Encoder;
-use crate::{Damage, Error, Refusal, Result};
+use crate::{Damage, Error, FORMAT_VERSION, Refusal, Result};
 
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -61,8 +61,7 @@ pub(crate) fn finished(path: &Path) -> Result<Stored> {
             None => Refusal::NoManifest(path.into()).into(),
         });
     }
-    let Manifest { format_version, game, columns, weights, digest, parts, .. } =
-        Manifest::read(&dir.manifest())?;
+    let Manifest { game, columns, weights, digest, parts, .. } = Manifest::read(&dir.manifest())?;
     let files: Vec<PathBuf> = parts.iter().map(|part| path.join(&part.file)).collect();
     if files.is_empty() {
         return Err(Damage::MissingPart(path.join(HANDS).join(finished_part_name(0))).into());
@@ -80,7 +79,11 @@ pub(crate) fn finished(path: &Path) -> Result<Stored> {
     {
         return Err(Damage::StrayPart(stray).into());
     }
-    Stored::of_header(Header { format_version, game, columns, weights }, digest, files)
+    Stored::of_header(
+        Header { format_version: FORMAT_VERSION, game, columns, weights },
+        digest,
+        files,
+    )
 }
 
 /// Refuses unless whatever `manifest.json` and `hands` hold is make24's own, and so may go.

@@ -83,7 +83,9 @@ impl Owner {
     }
 
     fn stamp_of_first_release(&self) -> u32 {
-        crc32fast::hash(serde_json::json!([self.run, self.share]).to_string().as_bytes())
+        let mut run = self.run.clone();
+        (run.format_version, run.census.format_version) = (1, 1);
+        crc32fast::hash(serde_json::json!([run, self.share]).to_string().as_bytes())
     }
 }
 

@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::RunDir;
 use crate::Result;
-use crate::format::header::{Header, parse_versioned};
+use crate::format::header::{Header, current_format, parse_versioned};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Settings {
+    #[serde(skip_deserializing, default = "current_format")]
     pub format_version: u32,
     pub census: Header,
     pub shards: u32,

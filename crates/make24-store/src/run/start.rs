@@ -12,8 +12,13 @@ use crate::{Error, Refusal, Result};
 impl Settings {
     /// Starts a run with these settings, or joins the one that is there.
     pub fn begin(&self, dir: RunDir<'_>, force: bool, progress: &dyn Progress) -> Result<()> {
-        check_room(dir, force)?;
+        // A lock is not put into a directory that is refused. But where there is one, another shard may
+        // be halfway through its start, and only what is seen under the lock counts.
+        check_room(dir, force).or_else(|refusal| {
+            if dir.work().join(LOCK).is_file() { Ok(()) } else { Err(refusal) }
+        })?;
         let setup = Lock::wait_for(&dir.work())?;
+        check_room(dir, force)?;
         setup.note_if_unsupported(progress);
         match Self::read(dir) {
             Ok(Some(earlier)) if earlier == *self => return Ok(()),
@@ -41,14 +46,14 @@ fn check_room(dir: RunDir<'_>, force: bool) -> Result<()> {
         return Err(Refusal::NotADirectory(dir.0.into()).into());
     }
     manifest::check_replaceable(dir)?;
+    // On a file system with no locks the settings may arrive meanwhile, so the names are listed first.
+    let names = names_in(&dir.work());
     // Unreadable settings are ours, and damaged, only if they have shares beside them.
     let is_ours = match Settings::read(dir) {
         Ok(Some(_)) | Err(Error::Refusal(Refusal::NewerFormat { .. })) => true,
         Ok(None) => {
             let is_setup = |name: &String| name == LOCK || name.starts_with('.');
-            names_in(&dir.work()).iter().all(is_setup)
-                || !dir.shares().is_empty()
-                || dir.manifest().exists()
+            names.iter().all(is_setup) || !dir.shares().is_empty() || dir.manifest().exists()
         }
         Err(_) => !dir.shares().is_empty(),
     };

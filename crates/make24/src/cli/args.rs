@@ -19,7 +19,6 @@ const RUNNING: &str = "Any command";
 const LONG_RUNS: &str = "Long runs";
 const READING: &str = "Reading files";
 const FINDING: &str = "Finding the answer";
-const ONE_ANSWER: &str = "One answer";
 
 /// Solves every hand of the 24 game and its relatives, exactly.
 #[derive(Parser)]
@@ -66,7 +65,7 @@ pub enum Command {
         #[command(flatten)]
         hand: HandArgs,
         /// Only whole numbers
-        #[arg(long, alias = "integers")]
+        #[arg(long)]
         whole: bool,
         /// Only values from LOW to HIGH
         #[arg(long, value_name = "LOW..HIGH", allow_hyphen_values = true)]
@@ -260,6 +259,9 @@ pub struct TableArgs {
     /// Replace a file that is already there
     #[arg(long)]
     pub force: bool,
+    /// The cards of every row, or of --answer
+    #[arg(long, value_name = "CARDS", allow_hyphen_values = true, help_heading = READING)]
+    pub hand: Option<String>,
     /// The column of hands, by name, position or a path such as a.b.0; or one column for each card, with commas between
     #[arg(long, value_name = "NAME", help_heading = READING)]
     pub hand_column: Option<String>,
@@ -275,7 +277,7 @@ pub struct TableArgs {
     /// The last number of each hand is its target
     #[arg(long, help_heading = READING)]
     pub target_last: bool,
-    /// The encoding of a text file, such as gbk or big5 [default: detected]
+    /// The encoding of a text file, such as gbk or big5 [default: utf-8, or what a byte-order mark says]
     #[arg(long, value_name = "NAME", help_heading = READING)]
     pub encoding: Option<String>,
     /// The sheet of a workbook, by name or position [default: the first]
@@ -291,7 +293,7 @@ pub struct AnnotateArgs {
     /// CSV, TSV, JSON, JSON Lines, Parquet, Arrow, .xlsx or plain text, with gzip or zstd or without; or a directory of them; - is standard input
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
-    /// The census columns to add, and steps [default: witness,expressions,solutions,complexity,difficulty]
+    /// The census columns to add, and steps; or all. +steps adds to the default [default: witness,expressions,solutions,complexity,difficulty]
     #[arg(long, value_name = "LIST")]
     pub columns: Option<AnnotateColumns>,
     #[command(flatten)]
@@ -303,7 +305,7 @@ pub struct AnnotateArgs {
 #[derive(Args)]
 pub struct GradeArgs {
     /// Tables of hands and answers, in any form that `annotate` reads
-    #[arg(value_name = "FILE", required_unless_present = "hand")]
+    #[arg(value_name = "FILE", required_unless_present = "answer")]
     pub files: Vec<PathBuf>,
     /// The column of answers
     #[arg(long, value_name = "NAME", help_heading = FINDING)]
@@ -325,7 +327,7 @@ pub struct GradeArgs {
     /// Compare the verdicts with your own labels in this column, and add the column agrees
     #[arg(long, value_name = "NAME")]
     pub against: Option<String>,
-    /// More columns: extracted, the text that was judged; detail, what is wrong with it; bad_step, losing_step and left, where it went wrong
+    /// More columns: extracted, the text that was judged; detail, what is wrong with it; bad_step, losing_step and left, where it went wrong; or all
     #[arg(long, value_name = "LIST")]
     pub columns: Option<String>,
     /// Show the text that was judged, and what is wrong with it
@@ -337,21 +339,11 @@ pub struct GradeArgs {
     /// Each row has a list of answers: judge each, and give pass@k
     #[arg(long, help_heading = FINDING)]
     pub each_answer: bool,
-    /// One hand to judge an answer for, in place of a file
-    #[arg(long, value_name = "CARDS", requires = "answer", allow_hyphen_values = true, help_heading = ONE_ANSWER)]
+    /// One answer to judge for --hand, in place of a file
+    #[arg(long, value_name = "TEXT", requires = "hand", allow_hyphen_values = true)]
     #[arg(conflicts_with_all = ["files", "out", "force", "hand_column", "target_column", "answer_column"])]
     #[arg(conflicts_with_all = ["target_last", "encoding", "sheet", "file_column", "by", "each_answer"])]
     #[arg(conflicts_with_all = ["hand_pattern", "target_pattern", "puzzles", "on", "against"])]
-    pub hand: Option<String>,
-    /// The answer to judge for --hand
-    #[arg(
-        long,
-        value_name = "TEXT",
-        requires = "hand",
-        conflicts_with = "files",
-        help_heading = ONE_ANSWER,
-        allow_hyphen_values = true
-    )]
     pub answer: Option<String>,
     #[command(flatten)]
     pub table: TableArgs,
@@ -367,7 +359,7 @@ impl Cli {
 
 fn columns_help() -> String {
     let optional = (By::Puzzle.columns() - Column::LEAST) | Column::Solvable;
-    format!("Any of {}; or all", Column::names(optional).join(", "))
+    format!("Any of {}; or all. +solutions adds to the default", Column::names(optional).join(", "))
 }
 
 fn method_help() -> String {

@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use make24_census::{GameOption, GameOptions, check_budget};
+use make24_census::{GameOption, GameOptions, RuleLimits, check_budget};
 use make24_core::{Timings, Wanted, check_size, hand_text};
 use make24_store::Location;
 use make24_tables::{ColumnChoices, Context, FileChoices};
@@ -58,6 +58,7 @@ impl TableArgs {
             hand_pattern: pattern_of("--hand-pattern", self.hand_pattern.as_deref())?,
             target_pattern: pattern_of("--target-pattern", self.target_pattern.as_deref())?,
             hand: self.hand_column.clone(),
+            fixed_hand: self.hand.clone(),
             target: self.target_column.clone(),
             target_last: self.target_last,
             ..ColumnChoices::default()
@@ -298,7 +299,7 @@ impl Invocation<'_> {
             self.print(&first, |out, solved| render::hands::solved(out, solved, &style))?;
             return Ok(Answer::yes_if(first.solvable));
         }
-        let mut tally = TargetTally::new(&cards);
+        let mut tally = TargetTally::new(&cards, &game.rules);
         let mut all = [Ok(first)].into_iter().chain(solving).inspect(|solved| {
             solved.iter().for_each(|solved| tally.add(solved.exact_target, solved.solvable));
         });
@@ -320,18 +321,21 @@ impl Invocation<'_> {
         #[derive(Serialize)]
         struct Keys<'a, V> {
             hand: &'a str,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            limits: Option<RuleLimits>,
             values: &'a V,
         }
         let options = args.game.read()?;
         let (game, cards) = game_and_hand(&options, &args.hand.join(" "))?;
         let (hand, filter) =
             (&hand_text(&cards), Filter { targets: options.has_target(), ..filter });
+        let limits = RuleLimits::of(&game.rules);
         reach::reach(&game, &cards, &filter, self.job, |values| {
             if !self.cli.json {
-                return self.printer.text(|out| render::hands::reached(out, hand, values));
+                return self.printer.text(|out| render::hands::reached(out, hand, values, limits));
             }
             let values = &Streamed::new(values.iter());
-            values.explain(self.printer.json(&Keys { hand, values }))
+            values.explain(self.printer.json(&Keys { hand, limits, values }))
         })
     }
 
@@ -359,10 +363,17 @@ impl Invocation<'_> {
         let finding =
             Finding::new(args.extract.as_deref(), args.pattern.as_deref(), args.expect_thinking)?;
         let columns = GradeColumns::new(args.columns.as_deref(), args.trace)?;
-        let (Some(hand), Some(answer)) = (&args.hand, &args.answer) else {
+        let (Some(hand), Some(answer)) = (&args.table.hand, &args.answer) else {
             let (answer, by) = (args.answer_column.clone(), args.by.clone());
             let (on, against) = (args.on.clone(), args.against.clone());
-            let choices = ColumnChoices { answer, by, on, against, ..args.table.column_choices()? };
+            let choices = ColumnChoices {
+                has_answers: true,
+                answer,
+                by,
+                on,
+                against,
+                ..args.table.column_choices()?
+            };
             let mut reading = Reading::new(args.game.read()?, choices)?;
             let open = |path: &PathBuf| {
                 reading.open(std::slice::from_ref(path), &FileChoices::default(), self.job)

@@ -1,6 +1,5 @@
 //! The command line: parses into the operations, renders their results, and sets the exit status.
 
-mod allocator;
 mod args;
 mod commands;
 mod examples;
@@ -81,12 +80,11 @@ pub fn option_help(command: &str) -> Vec<(String, String)> {
 fn run_parsed(cli: &Cli) -> u8 {
     let interrupts = Interrupts::default();
     let resources = Resources::new(cli.limits(), interrupts.cancel());
-    allocator::fit_to(resources.memory);
     let terminal = Terminal::new(cli.command.prints_as_it_goes());
     let job = Job { resources: &resources, progress: &terminal };
     let invocation =
         Invocation { cli, job, interrupts: &interrupts, printer: Printer::new(&terminal) };
-    match terminal.watching(&interrupts, || invocation.execute()) {
+    match terminal.watching(&interrupts, resources.memory, || invocation.execute()) {
         Ok(Answer::Yes) | Err(Failure::Table(make24_tables::Error::ReaderGone)) => SUCCESS,
         Ok(Answer::No) => NO,
         Err(failure) => match Error::from(failure) {

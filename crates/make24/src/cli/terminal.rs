@@ -10,6 +10,7 @@ use make24_tables::Pending;
 
 use super::interrupts::Interrupts;
 use super::{INTERRUPTED, fail};
+use crate::operations::allocator;
 
 const TICK: Duration = Duration::from_millis(50);
 const BAR_STEPS: u64 = 1_000;
@@ -49,7 +50,12 @@ impl Terminal {
     }
 
     /// Runs `work` while another thread shows its progress, and sees that Ctrl-C is answered.
-    pub fn watching<T>(&self, interrupts: &Interrupts, work: impl FnOnce() -> T) -> T {
+    pub fn watching<T>(
+        &self,
+        interrupts: &Interrupts,
+        budget: usize,
+        work: impl FnOnce() -> T,
+    ) -> T {
         let (running, ended) = channel::<()>();
         let watch = move || {
             let (mut next_line, mut wait) = (FIRST_LINE_SECONDS, FIRST_LINE_SECONDS);
@@ -61,6 +67,7 @@ impl Terminal {
                     self.clear();
                     Pending::abandon_all_and_exit(fail(interrupts.message(), INTERRUPTED).into());
                 }
+                allocator::keep_within(budget);
                 let status = self.tracker.status();
                 match &self.bar {
                     _ if status.phase.is_empty() => {}

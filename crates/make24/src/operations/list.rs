@@ -47,10 +47,12 @@ impl Order {
         if self.by != By::Puzzle {
             return Err(Failure::NotWithList("--by"));
         }
-        let columns = match self.columns {
-            ColumnRequest::Default => Column::LEAST,
-            named => named.for_census(&self.game, By::Puzzle)?.0,
+        // By default a list has no column beyond those that are always there.
+        let asked = match self.columns {
+            ColumnRequest::DefaultAnd(named) => ColumnRequest::Named(named),
+            other => other,
         };
+        let (columns, _) = asked.for_census(&self.game, By::Puzzle)?;
         let request = Request {
             game: self.game.clone(),
             columns,

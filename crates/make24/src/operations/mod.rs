@@ -1,6 +1,7 @@
 //! What make24 does, as typed functions with typed results. The command line, the Rust API and the
 //! Python module all call these. A result serialises as what `--json` prints.
 
+pub mod allocator;
 pub mod census;
 mod checker;
 pub mod construct;

@@ -61,13 +61,19 @@ fn the_widest_cards_are_solved_like_any_others() {
 }
 
 #[test]
-fn all_may_stand_beside_other_columns() {
+fn all_is_every_column_and_a_plus_adds_to_the_default() {
     let here = Scratch::new();
     let names = |columns: &str| {
         let rows = here.table(&format!("census --cards 2 --columns {columns}"));
         Vec::from_iter(rows[0].as_object().unwrap().keys().cloned())
     };
-    assert_eq!(names("all,needs"), [names("all"), vec!["needs".into()]].concat());
-    assert_eq!(names("needs,ALL"), names("all,needs"));
+    assert_eq!(names("all"), make24_census::Column::names(make24_census::By::Puzzle.columns()));
+    assert_eq!(names("needs,ALL"), names("all"));
+    assert!(!names("all --copies unlimited").contains(&"deals".into()));
+    assert_eq!(names("+needs"), [names("+witness"), vec!["needs".into()]].concat());
+    assert!(names("+witness").contains(&"difficulty".into()));
+    here.write("in.txt", "3 8\n");
+    let row = &here.table("annotate in.txt --columns +steps")[0];
+    assert!(row["steps"] == "8 * 3 = 24" && row["solutions"] == 1, "{row}");
     here.fails("census --by hand --columns all,needs", 2, "has no column `needs`");
 }

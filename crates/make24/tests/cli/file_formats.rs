@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::Scratch;
 use crate::grading::column;
 
-fn with_file(content: impl AsRef<[u8]>) -> Scratch {
+pub fn with_file(content: impl AsRef<[u8]>) -> Scratch {
     let here = Scratch::new();
     here.write("in", content);
     here
@@ -117,7 +117,7 @@ fn a_hand_that_is_slow_to_count_gets_a_witness_unless_counts_are_named() {
 }
 
 #[test]
-fn a_file_has_one_encoding() {
+fn text_is_utf8_unless_its_encoding_is_named() {
     // 學生,答案 over 陳小明 and 王大華, in each encoding's own script.
     let gbk = b"\xd1\xa7\xc9\xfa,hand,\xb4\xf0\xb0\xb8\n\xb3\xc2\xd0\xa1\xc3\xf7,3 8,3\xa1\xc18\n\xcd\xf5\xb4\xf3\xbb\xaa,48 2,48\xa1\xc22\n";
     let big5 = b"\xbe\xc7\xa5\xcd,hand,\xb5\xaa\xae\xd7\n\xb3\xaf\xa4\x70\xa9\xfa,3 8,3\xa1\xd18\n\xa4\xfd\xa4\x6a\xb5\xd8,48 2,48\xa1\xd22\n";
@@ -125,18 +125,20 @@ fn a_file_has_one_encoding() {
         [(gbk, "GBK", "学生", ["陈小明", "王大华"]), (big5, "Big5", "學生", ["陳小明", "王大華"])]
     {
         let here = with_file(bytes);
-        for line in ["grade in".to_owned(), format!("grade in --encoding {name}")] {
-            let (names, notes) = column(&here, &line, heading);
-            assert_eq!(
-                (names, column(&here, &line, "valid").0),
-                (json!(pupils), json!([true, true]))
-            );
-            assert!(notes.contains(name), "{notes}");
-        }
+        here.fails(
+            "grade in",
+            2,
+            "line 1 is not UTF-8 text; save it as UTF-8, or name its encoding, as in --encoding",
+        );
+        let line = format!("grade in --encoding {name}");
+        assert_eq!(column(&here, &line, heading).0, json!(pupils));
+        assert_eq!(column(&here, &line, "valid").0, json!([true, true]));
     }
     let cut = ["name,hand,answer\n陈小明,3 8,3×8\n".as_bytes(), b"\xe7\x8e,3 8,3*8\n"].concat();
-    let (valid, notes) = column(&with_file(cut), "grade in", "valid");
-    assert!(valid == json!([true, true]) && notes.contains("line 3 is not UTF-8"), "{notes}");
+    with_file(cut).fails("grade in", 2, "line 3 is not UTF-8");
+    let unmarked = with_file(Vec::from_iter("3 8\n".encode_utf16().flat_map(u16::to_le_bytes)));
+    unmarked.fails("annotate in", 2, "--encoding");
+    assert_eq!(column(&unmarked, "annotate in --encoding utf-16le", "solvable").0, json!([true]));
     with_file("3 8").fails("annotate in --encoding klingon", 2, "no known encoding");
 }
 
@@ -169,7 +171,7 @@ fn another_format_is_refused_by_name() {
         (b"\xFD7zXZ\0", "xz"),
         (b"PK\x03\x04 3 8", "zip"),
         (b"version https://git-lfs", "LFS"),
-        (b"\x01\x02\x03\x04\x05 3 8", "neither text"),
+        (b"\x89PNG 3 8", "not UTF-8 text"),
     ];
     files.into_iter().for_each(|(bytes, name)| with_file(bytes).fails("annotate in", 2, name));
 }
@@ -211,6 +213,20 @@ fn zstd_may_start_with_a_skippable_frame() {
     let skippable = b"\x50\x2A\x4D\x18\x04\0\0\0size";
     here.write("in", [skippable, &*std::fs::read(here.path("packed.csv.zst")).unwrap()].concat());
     assert_eq!(column(&here, "annotate in", "make24_solvable").0, json!([true]));
+}
+
+#[test]
+fn zstd_is_written_with_the_compressor_of_its_level() {
+    // Without that compressor the library falls back to a weaker one, and says nothing.
+    let here = Scratch::new();
+    here.run("census --out hands.csv", 0);
+    let (packed, plain) = ("hands.csv.zst", "plain.csv");
+    for out in [packed, plain] {
+        here.run(&format!("annotate hands.csv --out {out}"), 0);
+    }
+    let at_level = |level| zstd::encode_all(here.read(plain).as_bytes(), level).unwrap().len();
+    assert_ne!(at_level(3), at_level(1));
+    assert!(std::fs::read(here.path(packed)).unwrap().len() * 100 <= at_level(3) * 101);
 }
 
 #[test]

@@ -13,12 +13,12 @@ fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1").join(name)
 }
 
-/// Less the keys that have been added since.
+/// Less the keys that say which release wrote it.
 fn as_released(json: &str) -> Value {
     let mut json: Value = serde_json::from_str(json).unwrap();
-    json.as_object_mut()
-        .unwrap()
-        .retain(|key, _| !["version", "digest", "revision"].contains(&key.as_str()));
+    json.as_object_mut().unwrap().retain(|key, _| {
+        !["format_version", "version", "digest", "revision"].contains(&key.as_str())
+    });
     json
 }
 
@@ -89,7 +89,8 @@ fn witnesses_and_scores_are_the_released_ones() {
     };
     assert!(differing("solvable,witness,expressions,complexity,difficulty").is_empty());
     let is_fewer = |row: &Value| row["solutions_b"].as_i64() < row["solutions_a"].as_i64();
-    assert!(differing("solutions").iter().all(is_fewer));
+    let corrected = differing("solutions");
+    assert!(!corrected.is_empty() && corrected.iter().all(is_fewer));
 }
 
 #[test]
@@ -102,7 +103,7 @@ fn unfinished_runs_go_on() {
             "resuming with 2 of 4 parts",
         ),
         ("unfinished-join", "--cards 8 --values 5..9 --columns expressions,difficulty", REDONE),
-        ("unfinished-solutions", "--cards 8 --values 5..9 --columns all", REDONE),
+        ("unfinished-solutions", "--cards 8 --values 5..9 --columns +solutions", REDONE),
     ];
     for (name, game, resumed) in runs {
         let here = Scratch::new();
@@ -111,6 +112,8 @@ fn unfinished_runs_go_on() {
         assert!(notes.contains(resumed), "{notes}");
         here.run(&format!("census {game} --out whole.parquet"), 0);
         here.assert_same_rows("run", "whole.parquet");
+        let manifest: Value = serde_json::from_str(&here.read("run/manifest.json")).unwrap();
+        assert_eq!(manifest["format_version"], make24_store::FORMAT_VERSION);
     }
 }
 

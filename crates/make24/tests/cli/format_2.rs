@@ -35,7 +35,10 @@ fn finished_censuses_open_and_equal_fresh_ones() {
 fn a_stored_shard_merges_with_a_new_one() {
     let runs = [
         ("shard-by-target", format!("{GAME} --by target")),
-        ("shard-of-solutions", "--cards 6 --values 0..3 --target -3,0,6 --columns all".into()),
+        (
+            "shard-of-solutions",
+            "--cards 6 --values 0..3 --target -3,0,6 --columns +solutions".into(),
+        ),
     ];
     for (name, game) in runs {
         let here = with_fixtures();

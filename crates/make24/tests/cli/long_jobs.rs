@@ -91,5 +91,5 @@ fn ctrl_c_ends_annotate_and_leaves_no_file() {
 #[test]
 fn a_witness_with_extra_operators_is_announced_no_time() {
     let (_, notes) = Scratch::new().run("solve 1 2 3 4 5 6 7 8 9 --ops all", 0);
-    assert!(!notes.contains("will take"), "{notes}");
+    assert_eq!(notes, "");
 }

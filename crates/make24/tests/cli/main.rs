@@ -17,13 +17,15 @@ mod long_jobs;
 mod partitions;
 mod questions;
 mod relatives;
-mod released;
 mod requests;
+mod rule_limits;
 mod runs;
 mod sample;
+mod snapshots;
 mod steps;
 mod tables;
 mod training_sets;
+mod two_readings;
 mod user_files;
 mod verify;
 
@@ -139,7 +141,7 @@ impl Scratch {
         let [ours, theirs] = [name, other].map(|name| self.rows(name));
         assert_eq!(ours.len(), theirs.len());
         for (ours, theirs) in ours.iter().zip(&theirs) {
-            assert_eq!(released::to_nine_decimals(ours), released::to_nine_decimals(theirs));
+            assert_eq!(snapshots::to_nine_decimals(ours), snapshots::to_nine_decimals(theirs));
         }
     }
 }

@@ -145,7 +145,7 @@ fn ops_may_be_added_to_those_of_the_game() {
     assert_eq!(ops("add,+neg"), "add,neg");
     assert_eq!(
         ops("all"),
-        "add,sub,mul,div,pow,sqrt,factorial,primorial,neg,concat,decimal,repeat"
+        "add,sub,mul,div,pow,sqrt,factorial,primorial,neg,double-factorial,concat,decimal,repeat"
     );
     here.fails("census --ops +root", 2, "no \"root\"");
 }
@@ -260,5 +260,6 @@ fn a_double_factorial_is_read_only_in_a_game_that_names_it() {
     assert_eq!(reason("4!!*3", "+double-factorial", 0), "ok");
     assert_eq!(reason("4!!!*3", "+double-factorial", 1), "syntax");
     assert_eq!(reason("4!*3", "+double-factorial", 1), "operator");
-    assert_eq!(reason("4!!*3", "all", 1), "syntax");
+    assert_eq!(reason("4!!*3", "+factorial", 1), "syntax");
+    assert_eq!(reason("4!!*3", "all", 0), "ok");
 }

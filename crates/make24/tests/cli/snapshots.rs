@@ -1,13 +1,24 @@
-//! What the first release printed, and the Rust API that it documented. Programs rely on both.
+//! What the commands print, and the Rust API that is documented. Programs rely on both.
 //!
-//! A transcript in `tests/released` has each command after `$`, then its standard output, its
-//! standard error after `!`, and its exit status after `?`. `$ cat` shows a file.
+//! A transcript in `tests/snapshots` has each command after `$`, then its standard output, its
+//! standard error after `!`, and its exit status after `?`. `$ cat` shows a file. With
+//! `SNAPSHOTS=overwrite` these tests write what they find.
 
 use std::path::Path;
 
+use snapbox::{Data, assert_data_eq};
+
 use crate::Scratch;
 
-const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released");
+const SNAPSHOTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/snapshots");
+
+/// Holds the snapshot `name` to what `redo` makes of its own text.
+fn assert_unchanged(name: &str, redo: impl FnOnce(&str) -> String) {
+    let path = Path::new(SNAPSHOTS).join(name);
+    let now = redo(&std::fs::read_to_string(&path).unwrap());
+    assert!(now.lines().count() > 10);
+    assert_data_eq!(now, Data::read_from(&path, None).raw());
+}
 
 /// `difficulty` is stable only to nine decimals.
 pub fn to_nine_decimals(text: &str) -> String {
@@ -21,14 +32,8 @@ pub fn to_nine_decimals(text: &str) -> String {
 
 fn replay(name: &str) {
     let here = Scratch::new();
-    here.copy_from(&Path::new(RELEASED).join("inputs"), ".");
-    let transcript = std::fs::read_to_string(Path::new(RELEASED).join(name)).unwrap();
-    let transcript = format!("\n{}", transcript.trim_end());
-    let entries: Vec<_> = transcript.split("\n$ ").skip(1).collect();
-    assert!(entries.len() > 10);
-    let mut differences = String::new();
-    for entry in entries {
-        let (line, expected) = entry.split_once('\n').unwrap();
+    here.copy_from(&Path::new(SNAPSHOTS).join("inputs"), ".");
+    let entry = |line: &str| {
         let shown = match line.split_once(' ').unwrap() {
             ("cat", file) => here.read(file),
             (_, arguments) => {
@@ -39,11 +44,11 @@ fn replay(name: &str) {
                 format!("{stdout}{stderr}? {}", output.status.code().unwrap())
             }
         };
-        if to_nine_decimals(shown.trim_end_matches('\n')) != expected {
-            differences += &format!("$ {line}\n--- released\n{expected}\n--- now\n{shown}\n\n");
-        }
-    }
-    assert!(differences.is_empty(), "{differences}");
+        format!("$ {line}\n{}\n", to_nine_decimals(shown.trim_end_matches('\n')))
+    };
+    assert_unchanged(name, |text| {
+        text.lines().filter_map(|line| line.strip_prefix("$ ")).map(entry).collect()
+    });
 }
 
 #[test]
@@ -68,7 +73,7 @@ fn refusals() {
 
 #[test]
 fn every_flag_is_still_offered() {
-    for line in include_str!("../released/flags.txt").lines() {
+    for line in include_str!("../snapshots/flags.txt").lines() {
         let (command, flags) = line.split_once(' ').unwrap();
         let (help, _) = Scratch::new().run(&format!("{command} --help"), 0);
         let offered: Vec<_> = help.split_whitespace().collect();
@@ -131,13 +136,14 @@ fn the_rust_api_keeps_its_names_and_types() {
     assert_eq!(status, 1);
 }
 
-/// Each line of `digests.tsv` has the digest that a release gave, and the options of its census.
+/// Each line of `digests.tsv` has the digest of a census, and its options.
 #[test]
 fn varied_games_keep_their_digests() {
     let here = Scratch::new();
-    let pinned = std::fs::read_to_string(Path::new(RELEASED).join("digests.tsv")).unwrap();
-    for (digest, options) in pinned.lines().map(|line| line.split_once('\t').unwrap()) {
+    let entry = |line: &str| {
+        let (_, options) = line.split_once('\t').unwrap();
         let report = here.json(&format!("census {options} --force --out rows.parquet"), 0);
-        assert_eq!(report["digest"], digest, "{options}");
-    }
+        format!("{}\t{options}\n", report["digest"].as_str().unwrap())
+    };
+    assert_unchanged("digests.tsv", |text| text.lines().map(entry).collect());
 }

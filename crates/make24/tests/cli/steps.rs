@@ -297,7 +297,7 @@ fn the_columns_say_where_an_answer_was_lost() {
         text.contains("lost at step 1: 1 by a losing step, 2 by a bad step\nlost at step 2: 1 by"),
         "{text}"
     );
-    assert!(here.table("grade in --columns all")[0].get("left").is_none());
+    assert!(here.table("grade in --columns all")[0].get("left").is_some());
     let (text, notes) = here.run("grade --hand '30 2 1' --ops +factorial --answer 30!", 1);
     assert!(!text.contains("losing_step") && notes.contains("too large to decide"), "{text}");
 }

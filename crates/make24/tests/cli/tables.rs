@@ -14,7 +14,7 @@ fn many_targets_end_in_a_tally() {
 #[test]
 fn the_rows_of_one_hand_are_those_of_a_census() {
     let here = Scratch::new();
-    for options in ["--columns all,needs,nearest_whole", "--columns witness", ""] {
+    for options in ["--columns +hand_id,cards,deals,needs,nearest_whole", "--columns witness", ""] {
         let options =
             format!("--values 2,3,7 --copies 1 --target 1..30 --ops +factorial {options}");
         here.run(&format!("solve 7 3 2 {options} --out hand.jsonl --force"), 1);

@@ -60,12 +60,28 @@ fn a_folder_has_a_file_for_each_side() {
     let test = here.table("grade data/test.parquet");
     assert!(test.len() == 10 && test.iter().all(|row| row["split"] == "test"));
     here.fails("sample 50 --split train=80,test=20 --out data/", 2, "--force");
-    let (_, notes) = here.run("sample 50 --split easy=1,hard=1 --out data/", 0);
-    assert!(
-        here.read("data/README.md").contains("path: hard.parquet")
-            && notes.contains("not of this sample")
-    );
+    here.fails("sample 50 --split train=1,All=1 --out data/", 2, "no side can be named all");
     here.fails("sample 50 --split ../up=1 --out data/", 2, "cannot name a file");
+}
+
+#[test]
+fn force_replaces_all_of_an_earlier_sample_and_nothing_else() {
+    let here = Scratch::new();
+    here.run("sample 50 --split train=80,val=20 --seed 1 --out k/", 0);
+    assert!(here.read("k/README.md").contains("path: val.parquet"));
+    here.run("sample 5 --out k/own.parquet", 0);
+    here.write("k/notes.parquet", "mine");
+    here.fails("sample 50 --split easy=1,hard=1 --out k/", 2, "--force");
+    let (_, notes) = here.run("sample 50 --split train=90,test=10 --seed 2 --force --out k/", 0);
+    assert_eq!(here.names("k"), ["notes.parquet", "own.parquet", "test.parquet", "train.parquet"]);
+    assert!(notes.contains("own.parquet is not of this sample"), "{notes}");
+
+    here.fails("sample 50 --split train=1,notes=1 --force --out k/", 2, "notes.parquet is no side");
+    here.write("k/README.md", "mine");
+    here.fails("sample 50 --split train=1,val=1 --force --out k/", 2, "README.md is not as make24");
+    here.run("sample 50 --force --out k/", 0);
+    assert_eq!(here.names("k"), ["README.md", "notes.parquet", "own.parquet", "train.parquet"]);
+    assert_eq!([here.read("k/README.md"), here.read("k/notes.parquet")], ["mine"; 2]);
 }
 
 #[test]

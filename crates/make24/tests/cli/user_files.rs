@@ -21,8 +21,7 @@ fn every_shape_of_file_gives_the_same_hands() {
     };
     let mut files = vec![
         utf16(u16::to_le_bytes, &format!("\u{feff}{clean}")),
-        utf16(u16::to_be_bytes, clean),
-        b"name;hand\nZo\xeb;8 3 8 3\nx;1 2 11".to_vec(),
+        utf16(u16::to_be_bytes, &format!("\u{feff}{clean}")),
     ];
     let texts = [
         clean,

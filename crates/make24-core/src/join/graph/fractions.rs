@@ -252,9 +252,9 @@ impl Graph for Fractions {
     }
 
     #[inline(always)]
-    fn size(value: &Keyed) -> Size {
+    fn size(value: &Keyed) -> Size<'_> {
         let approx = if value.approx.is_nan() { value.exact.approx() } else { value.approx };
-        Size { value: approx, whole: value.exact.is_whole() }
+        Size { value: approx, whole: value.exact.is_whole(), exact: Some(&value.exact) }
     }
 
     #[inline(always)]

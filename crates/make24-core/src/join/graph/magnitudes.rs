@@ -263,8 +263,8 @@ impl Graph for Magnitudes {
     fn prepare(_: &mut [Ratio]) {}
 
     #[inline(always)]
-    fn size(value: &Ratio) -> Size {
-        Size { value: value.quotient(), whole: is_whole(value.quotient()) }
+    fn size(value: &Ratio) -> Size<'_> {
+        Size { value: value.quotient(), whole: is_whole(value.quotient()), exact: None }
     }
 
     #[inline(always)]

@@ -118,7 +118,7 @@ pub(super) trait Graph: Send + Sync {
     fn are_equal(one: &Self::Value, other: &Self::Value) -> bool;
     /// Makes new values ready to be paired, and quick to price.
     fn prepare(values: &mut [Self::Value]);
-    fn size(value: &Self::Value) -> Size;
+    fn size(value: &Self::Value) -> Size<'_>;
 
     /// By kind, the steps that a link stands for. A kind that the rules forbid has none.
     fn written(&self) -> &[Vec<Written>];

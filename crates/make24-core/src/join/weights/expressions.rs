@@ -116,7 +116,11 @@ impl<G: Graph, const C: usize, const S: usize> Expressions<G, C, S> {
         let [left, right] = step.operands(first, second).map(G::exact);
         let u =
             self.graph.rules().binary(step.op, &left, &right).expect("a link is an allowed step");
-        self.price(link.kind, [of_first, y, Size::of(&u)], self.price_chain(link.chain, u).1)
+        self.price(
+            link.kind,
+            [of_first, y, Size::of(&u)],
+            self.price_chain(link.chain, u.clone()).1,
+        )
     }
 
     /// One expression with this sign and these scores, unless no value can have that sign.

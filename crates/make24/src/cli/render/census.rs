@@ -2,7 +2,7 @@
 
 use std::io::{Result, Write};
 
-use make24_census::{By, Rate, bytes_text, duration_text};
+use make24_census::{By, Rate, RuleLimits, bytes_text, duration_text};
 
 use super::Align::{Left, Right};
 use super::{row, write_grid};
@@ -54,7 +54,7 @@ pub fn forecast(out: &mut dyn Write, plan: &Forecast) -> Result<()> {
 
 pub(super) fn totals(out: &mut dyn Write, totals: &CensusTotals) -> Result<()> {
     let CensusTotals { game, summary, few_unsolvable, .. } = totals;
-    writeln!(out, "game: {}", game.command_line())?;
+    writeln!(out, "game: {}", game.command_line_with_limits())?;
 
     let (rows, unsolvable, targets) = (summary.rows(), summary.unsolvable(), game.targets.len());
     write!(out, "{}", counted(summary.hands(), "hand"))?;
@@ -84,11 +84,8 @@ pub(super) fn totals(out: &mut dyn Write, totals: &CensusTotals) -> Result<()> {
         writeln!(out, "{} in all: {}", column.name(), grouped(total))?;
     }
     writeln!(out, "digest: {}", summary.digest)?;
-    if let Some(bits) = game.rules.bit_limit() {
-        writeln!(
-            out,
-            "\"unsolvable\" means within the limit of {bits} bits for every value (--max-bits)"
-        )?;
+    if let Some(limits) = RuleLimits::of(&game.rules) {
+        writeln!(out, "\"unsolvable\" and every count hold within {limits}")?;
     }
     unsolvable_rows(out, few_unsolvable.as_deref().unwrap_or_default())
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use make24_core::Rules;
 
 use super::Align::{Left, Right};
-use super::{Grid, row, write_grid};
+use super::{Grid, limits_line, row, write_grid};
 use crate::operations::construct::Constructed;
 use crate::operations::one_hand::moves::{JudgedMove, Moves};
 use crate::operations::one_hand::reach::Values;
@@ -13,7 +13,7 @@ use crate::operations::one_hand::targets::TargetTally;
 use crate::operations::{Failure, Result};
 use crate::words::{counted, grouped};
 use crate::{Reached, Solution, Solved};
-use make24_census::ranges_text;
+use make24_census::{RuleLimits, ranges_text};
 
 pub struct Style<'r> {
     pub rules: &'r Rules,
@@ -28,8 +28,8 @@ pub fn solved(out: &mut dyn Write, solved: &Solved, style: &Style<'_>) -> io::Re
     let Solved { hand, exact_target: target, listed, .. } = solved;
     if !solved.solvable {
         write!(out, "{hand} cannot make {target}")?;
-        if let Some(bits) = style.rules.bit_limit() {
-            write!(out, " within {bits} bits")?;
+        if let Some(limits) = solved.limits {
+            write!(out, " within {limits}")?;
         }
         if let Some(most) = style.rules.max_value {
             write!(out, " with steps of at most {most}")?;
@@ -37,7 +37,10 @@ pub fn solved(out: &mut dyn Write, solved: &Solved, style: &Style<'_>) -> io::Re
         if let Some(nearest) = &solved.nearest {
             write!(out, "; the nearest value is {} = {}", nearest.value, nearest.witness)?;
         }
-        return writeln!(out);
+        writeln!(out)?;
+        return solved.beyond_limits.iter().try_for_each(|beyond| {
+            writeln!(out, "with {} it can: {}", beyond.limits, beyond.witness)
+        });
     }
     write!(out, "{hand} makes {target}")?;
     match (solved.solutions, solved.expressions, solved.complexity, solved.difficulty) {
@@ -69,7 +72,11 @@ pub fn solved(out: &mut dyn Write, solved: &Solved, style: &Style<'_>) -> io::Re
     if unlisted > 0 && style.is_only_target {
         writeln!(out, "  and {} more", grouped(unlisted))?;
     }
-    Ok(())
+    write_limits(out, solved.limits.filter(|_| style.is_only_target))
+}
+
+fn write_limits(out: &mut dyn Write, limits: Option<RuleLimits>) -> io::Result<()> {
+    limits.map_or(Ok(()), |limits| writeln!(out, "{}", limits_line(limits)))
 }
 
 pub fn tally_lines(tally: &TargetTally) -> Vec<String> {
@@ -81,7 +88,7 @@ pub fn tally_lines(tally: &TargetTally) -> Vec<String> {
     );
     let missed = (!tally.missed.is_empty())
         .then(|| format!("missed: {}", ranges_text(&tally.missed).replace(',', ", ")));
-    [made].into_iter().chain(missed).collect()
+    [made].into_iter().chain(missed).chain(tally.limits.map(limits_line)).collect()
 }
 
 pub fn tally(out: &mut dyn Write, tally: &TargetTally) -> io::Result<()> {
@@ -105,12 +112,19 @@ pub fn moves(out: &mut dyn Write, moves: &Moves) -> io::Result<()> {
         }
         0 => writeln!(out),
         undecided => writeln!(out, ", and {} undecided", grouped(undecided)),
-    }
+    }?;
+    write_limits(out, moves.limits)
 }
 
-pub fn reached(out: &mut dyn Write, hand: &str, values: &Values<'_>) -> Result<()> {
+pub fn reached(
+    out: &mut dyn Write,
+    hand: &str,
+    values: &Values<'_>,
+    limits: Option<RuleLimits>,
+) -> Result<()> {
+    let within = limits.map_or(String::new(), |limits| format!(" within {limits}"));
     let count = values.counts().len();
-    writeln!(out, "{hand} reaches {}", counted(count, "value")).map_err(Failure::Stdout)?;
+    writeln!(out, "{hand} reaches {}{within}", counted(count, "value")).map_err(Failure::Stdout)?;
     if count == 0 {
         return Ok(());
     }

@@ -11,11 +11,8 @@ pub(super) mod verify;
 
 use std::io::{self, Write};
 
-#[derive(Clone, Copy)]
-enum Align {
-    Left,
-    Right,
-}
+use console::{Alignment as Align, measure_text_width, pad_str};
+use make24_census::RuleLimits;
 
 /// Columns that line up, with no rules between them.
 struct Grid<const N: usize> {
@@ -27,7 +24,7 @@ impl<const N: usize> Grid<N> {
     /// Wide enough for these rows.
     fn fitting(aligns: [Align; N], rows: impl IntoIterator<Item = [String; N]>) -> Self {
         let widen = |widths: [usize; N], row: [String; N]| {
-            std::array::from_fn(|at| widths[at].max(row[at].chars().count()))
+            std::array::from_fn(|at| widths[at].max(measure_text_width(&row[at])))
         };
         Self { aligns, widths: rows.into_iter().fold([0; N], widen) }
     }
@@ -35,12 +32,7 @@ impl<const N: usize> Grid<N> {
     fn write_row(&self, out: &mut dyn Write, row: &[String; N]) -> io::Result<()> {
         let mut line = String::new();
         for ((cell, align), width) in row.iter().zip(self.aligns).zip(self.widths) {
-            // `format!` refuses a width past 65,535, which a listed row of hands can have.
-            let padding = " ".repeat(width.saturating_sub(cell.chars().count()));
-            line.extend(match align {
-                Align::Left => ["  ", cell, &padding],
-                Align::Right => ["  ", &padding, cell],
-            });
+            line.extend(["  ", &pad_str(cell, width, align, None)]);
         }
         writeln!(out, "{}", line.trim_end())
     }
@@ -54,6 +46,10 @@ fn write_grid<const N: usize>(
 ) -> io::Result<()> {
     let grid = Grid::fitting(aligns, rows.clone());
     rows.try_for_each(|row| grid.write_row(out, &row))
+}
+
+fn limits_line(limits: RuleLimits) -> String {
+    format!("limits: {limits}")
 }
 
 /// One row of a grid, from anything that displays.

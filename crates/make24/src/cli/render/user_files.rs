@@ -5,6 +5,7 @@ use std::io::{Result, Write};
 use make24_tables::excerpt;
 use serde::Serialize;
 
+use super::limits_line;
 use crate::Verdict;
 use crate::operations::grader::Traced;
 use crate::operations::grader::TurningPoint;
@@ -25,8 +26,9 @@ pub trait Findings {
 impl Findings for Annotated {
     fn phrase(&self) -> String {
         let duplicates = counted(self.duplicates, "duplicate");
+        let bound = if self.duplicates_is_lower_bound { "at least " } else { "" };
         format!(
-            "{} solvable, {} unsolvable, {duplicates}",
+            "{} solvable, {} unsolvable, {bound}{duplicates}",
             grouped(self.solvable),
             grouped(self.unsolvable)
         )
@@ -122,10 +124,10 @@ fn accuracy(score: &Score) -> String {
 }
 
 pub fn totals(extended: &Extended<impl Findings>) -> Vec<String> {
-    let Extended { findings, rows, errors, .. } = extended;
+    let Extended { findings, rows, errors, limits, .. } = extended;
     let first =
         format!("{}: {}, {}", counted(rows, "row"), findings.phrase(), counted(errors, "error"));
-    [vec![first], findings.lines()].concat()
+    [vec![first], findings.lines(), limits.iter().copied().map(limits_line).collect()].concat()
 }
 
 pub fn extended<F: Findings>(out: &mut dyn Write, extended: &Extended<F>) -> Result<()> {

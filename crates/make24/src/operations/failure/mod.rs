@@ -93,6 +93,10 @@ pub enum Failure {
     TooManyMoves(usize),
     #[error("--split: {0} cannot name a file and a split; use letters, digits and _")]
     SideName(String),
+    #[error("{} is no side of a sample, so it is not replaced; move it, or choose another --out", .0.display())]
+    NotOfASample(PathBuf),
+    #[error("{} is not as make24 wrote it, and does not list this sample's sides; move it, or choose another --out", .0.display())]
+    CardOfOtherSides(PathBuf),
     #[error("a table of rates cannot be written as {}; end --out in .csv, .md or .tex", .0.display())]
     NoStyleOfRates(PathBuf),
     #[error("a census goes to a file or a directory; give --out a path such as hands.csv")]

@@ -1,6 +1,6 @@
 //! `moves`: each next step from a hand, and whether the target can still be made after it.
 
-use make24_census::{GivenGame, GivenHands, OneHand, PlanError};
+use make24_census::{GivenGame, GivenHands, OneHand, PlanError, RuleLimits};
 use make24_core::{Fraction, Move, Outcome, Position, Solver, Wanted, hand_text, parallel};
 use serde::Serialize;
 
@@ -27,6 +27,9 @@ pub struct Moves {
     pub easiest: bool,
     /// The winning moves, then any that are undecided, then the losing.
     pub moves: Vec<JudgedMove>,
+    /// The limits of the game, if it has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limits: Option<RuleLimits>,
 }
 
 /// One next step.
@@ -130,6 +133,13 @@ impl<'a> Mover<'a> {
         } else {
             moves.first().map_or(Some(false), |best| best.solvable)
         };
-        Ok(Moves { hand: hand_text(cards), target, solvable, easiest: wanted.easiest(), moves })
+        Ok(Moves {
+            hand: hand_text(cards),
+            target,
+            solvable,
+            easiest: wanted.easiest(),
+            moves,
+            limits: RuleLimits::of(rules),
+        })
     }
 }

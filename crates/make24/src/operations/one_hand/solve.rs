@@ -1,8 +1,11 @@
 //! `solve`: one hand's solutions and scores.
 
-use make24_census::{GivenGame, NearestPlan, OneHand, PlanError, PuzzleSolver};
+use make24_census::{
+    GivenGame, GivenHands, NearestPlan, OneHand, PlanError, PuzzleSolver, RuleLimits,
+};
 use make24_core::{
-    Error, Expression, Fraction, Outcome, Rules, SizeError, Wanted, hand_text, whole,
+    Allowance, Error, Expression, Fraction, Outcome, Position, Rules, SizeError, Wanted, hand_text,
+    whole,
 };
 use serde::{Serialize, Serializer};
 
@@ -14,6 +17,9 @@ const TARGETS_AT_ONCE: usize = 256;
 /// limit is given, only its easiest solution is, if it has more than `MOST_LISTED_BY_DEFAULT`.
 const ALWAYS_LISTED_CARDS: usize = 8;
 const MOST_LISTED_BY_DEFAULT: i64 = 20_000;
+/// Each search past the limits takes a part of a second, beside the tables of the first search.
+const WORK_BEYOND_LIMITS: u64 = 10_000_000;
+const SHARE_BEYOND_LIMITS: f64 = 0.5;
 
 /// All that is known of one hand and one target.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -46,6 +52,22 @@ pub struct Solved {
     /// Why an unsolvable hand has no `nearest`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nearest_omitted: Option<&'static str>,
+    /// The limits within which all of the above holds, in a game that has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limits: Option<RuleLimits>,
+    /// For a hand that misses its one target, what a brief search past those limits found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beyond_limits: Option<BeyondLimits>,
+}
+
+/// A solution that the limits of the game leave out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct BeyondLimits {
+    /// Limits that allow it.
+    pub limits: RuleLimits,
+    /// The solution as text.
+    pub witness: String,
 }
 
 /// `target` keeps its type, so for a fraction it is null, and `exact_target` has the text.
@@ -207,7 +229,27 @@ impl Solving<'_> {
                 .collect(),
             nearest,
             nearest_omitted,
+            limits: RuleLimits::of(&self.game.rules),
+            beyond_limits: if seeks_nearest { self.beyond_limits(target)? } else { None },
         })
+    }
+
+    /// The first solution that a brief search finds under somewhat looser limits.
+    fn beyond_limits(&self, target: Fraction) -> Result<Option<BeyondLimits>> {
+        let allowance = Allowance { work: WORK_BEYOND_LIMITS, cancel: &self.job.resources.cancel };
+        for limits in RuleLimits::of(&self.game.rules).into_iter().flat_map(RuleLimits::looser) {
+            let mut game = self.game.clone();
+            game.rules = limits.applied_to(game.rules);
+            let solver = GivenHands::new(&game, self.job.resources, 0)
+                .lone_solver(Wanted::WITNESS, SHARE_BEYOND_LIMITS);
+            let position = Position::dealt(self.cards, &game.rules);
+            if let Some(witness) =
+                solver.finish(&position, target, allowance)?.and_then(|outcome| outcome.witness)
+            {
+                return Ok(Some(BeyondLimits { limits, witness: witness.to_string() }));
+            }
+        }
+        Ok(None)
     }
 
     /// The nearest value, or why it is not given. A hand with no value at all has neither.

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, RecordBatch, StringArray};
 use make24_census::{
     Column, ColumnRequest, GameOption, GivenGame, Hand, OneHand, PlanError, RowTargets, Rows,
-    Silent, ranges_text,
+    RuleLimits, Silent, ranges_text,
 };
-use make24_core::{Fraction, HandIds, MAX_CARDS, check_size, hand_text, whole};
+use make24_core::{Fraction, HandIds, MAX_CARDS, Rules, check_size, hand_text, whole};
 use make24_store::{Derivation, Derived};
 use make24_tables::TableWriter;
 use serde::{Serialize, Serializer};
@@ -32,6 +32,9 @@ pub struct TargetTally {
     /// The others, ascending. In JSON they are text, as `--target` takes them.
     #[serde(serialize_with = "as_ranges")]
     pub missed: Vec<Fraction>,
+    /// The limits of the game, if it has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limits: Option<RuleLimits>,
     /// Where the rows went.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
@@ -43,8 +46,9 @@ fn as_ranges<S: Serializer>(targets: &[Fraction], out: S) -> std::result::Result
 
 impl TargetTally {
     /// The tally before any target.
-    pub fn new(cards: &[Fraction]) -> Self {
-        Self { hand: hand_text(cards), targets: 0, made: 0, missed: Vec::new(), path: None }
+    pub fn new(cards: &[Fraction], rules: &Rules) -> Self {
+        let limits = RuleLimits::of(rules);
+        Self { hand: hand_text(cards), targets: 0, made: 0, missed: Vec::new(), limits, path: None }
     }
 
     /// Counts the next target.
@@ -77,13 +81,13 @@ impl TargetTable<'_> {
             *self;
         let plan = OneHand::new(game, cards, job.resources);
         let request = match of_census {
-            ColumnRequest::Default
+            ColumnRequest::DefaultAnd(named)
                 if !plan.wanted(always_count).map_err(PlanError::Size)?.counts() =>
             {
-                job.progress.note(
-                    "the hand is slow to count, so it gets only a witness; --columns asks for more",
-                );
-                ColumnRequest::Named(Column::Witness.into())
+                if named.is_empty() {
+                    job.progress.note("the hand is slow to count, so it gets only a witness; --columns asks for more");
+                }
+                ColumnRequest::Named(named | Column::Witness)
             }
             request => request,
         };
@@ -104,7 +108,7 @@ impl TargetTable<'_> {
         spelling.insert(GameOption::Target, game.targets[0].to_string());
         let derived = Derived::new(Derivation::Targets, &BTreeMap::from([("game", spelling)]));
         job.progress.phase("solving", 0.0);
-        let (all, mut tally) = (&game.targets, TargetTally::new(cards));
+        let (all, mut tally) = (&game.targets, TargetTally::new(cards, &game.rules));
         let has_fractions = all.iter().any(|target| !target.is_integer());
         for targets in all.chunks(TARGETS_AT_ONCE) {
             job.progress.advance(tally.targets as f64 / all.len() as f64);

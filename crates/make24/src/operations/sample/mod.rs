@@ -138,7 +138,7 @@ impl Sampler {
     pub fn write(mut self, out: Option<&Path>, force: bool, job: Job<'_>) -> Result<Sampled> {
         let sampled = match out {
             Some(path) if Folder::is_named(path) => {
-                let mut folder = Folder::create(path, &self.request.options.side_names(), force)?;
+                let mut folder = Folder::create(path, &self.request.options, force)?;
                 for other in &folder.others {
                     job.progress.note(&format!(
                         "{} is not of this sample, and may be loaded with it",

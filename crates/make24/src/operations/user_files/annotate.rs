@@ -1,5 +1,6 @@
 //! The census columns for hands that a user brings.
 
+use std::collections::HashSet;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use make24_core::{
     Cancel, Error, HandIds, MAX_CARDS, Multisets, Outcome, Puzzle, Solver, Wanted, check_size,
     hand_text, parallel, whole,
 };
-use make24_tables::{AnswerReader, Batch, DistinctLines, PuzzleRow};
+use make24_tables::{AnswerReader, Batch, PuzzleRow};
 use serde::Serialize;
 
 use super::{Appender, BadRow, NewColumns, Planning, Slot};
@@ -22,6 +23,8 @@ use crate::words::counted;
 
 /// The solvers' share of the free memory. The rest is for counting duplicates.
 const SOLVER_SHARE: f64 = 0.75;
+/// What the allocator and a set that is growing add to each puzzle that is kept.
+const BYTES_BESIDE_KEY: usize = 80;
 /// The hands whose times stand for the whole table's.
 const TIMED_HANDS: usize = 64;
 /// The column of the witness's steps.
@@ -43,14 +46,8 @@ impl FromStr for AnnotateColumns {
     type Err = OptionError;
 
     fn from_str(text: &str) -> std::result::Result<Self, OptionError> {
-        let (steps, others): (Vec<_>, Vec<_>) =
-            text.split(',').partition(|name| name.trim().eq_ignore_ascii_case(STEPS));
-        let of_census = if others.is_empty() {
-            ColumnRequest::Named(Columns::empty())
-        } else {
-            others.join(",").parse()?
-        };
-        Ok(Self { of_census, has_steps: !steps.is_empty() })
+        ColumnRequest::beside(text, STEPS)
+            .map(|(of_census, has_steps)| Self { of_census, has_steps })
     }
 }
 
@@ -62,6 +59,9 @@ pub struct Annotated {
     pub unsolvable: u64,
     /// Rows that repeat an earlier hand and target.
     pub duplicates: u64,
+    /// Whether the memory budget held too few of the puzzles for every repeat to be seen.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub duplicates_is_lower_bound: bool,
 }
 
 /// Adds census columns.
@@ -75,7 +75,9 @@ pub struct Annotator {
     cancel: Cancel,
     /// What to do about a search that outgrows its share.
     advice: &'static str,
-    seen: DistinctLines,
+    /// The puzzles that have come so far, as many as `bytes_for_seen` has had room for.
+    seen: HashSet<Box<str>>,
+    bytes_for_seen: usize,
     found: Annotated,
 }
 
@@ -126,6 +128,18 @@ impl Annotator {
             && GivenHands::is_slow(&self.solvers.game.rules, Column::needs(self.columns), puzzle)
     }
 
+    fn count_if_duplicate(&mut self, puzzle: &Puzzle) {
+        let key = format!("{}={}", hand_text(&puzzle.cards), puzzle.target);
+        if self.seen.contains(key.as_str()) {
+            self.found.duplicates += 1;
+        } else if let Some(left) = self.bytes_for_seen.checked_sub(key.len() + BYTES_BESIDE_KEY) {
+            self.bytes_for_seen = left;
+            self.seen.insert(key.into());
+        } else {
+            self.found.duplicates_is_lower_bound = true;
+        }
+    }
+
     fn solve(
         &self,
         puzzle: &Puzzle,
@@ -165,7 +179,7 @@ impl Appender for Annotator {
         let most_cards = first.iter().map(|puzzle| puzzle.cards.len()).max().unwrap_or(0);
         let written = request.for_given_hands(most_cards, job.progress)?;
         let columns = written | Columns::from_iter(has_steps.then_some(Column::Witness));
-        let may_skip_counts = request == ColumnRequest::Default;
+        let may_skip_counts = request == ColumnRequest::default();
         let wanted = |puzzle: &Puzzle| {
             let all = Column::needs(columns);
             let is_skipped = may_skip_counts && GivenHands::is_slow(&game.rules, all, puzzle);
@@ -191,7 +205,8 @@ impl Appender for Annotator {
                 1 => "; raise --memory, or ask for fewer --columns",
                 _ => "; raise --memory, lower --threads, or ask for fewer --columns",
             },
-            seen: DistinctLines::new((budget.free_bytes() as f64 * (1.0 - SOLVER_SHARE)) as usize),
+            seen: HashSet::new(),
+            bytes_for_seen: (budget.free_bytes() as f64 * (1.0 - SOLVER_SHARE)) as usize,
             found: Annotated::default(),
         })
     }
@@ -220,7 +235,7 @@ impl Appender for Annotator {
             self.uncounted_rows += u64::from(!is_counted);
             self.found.solvable += u64::from(outcome.solvable);
             self.found.unsolvable += u64::from(!outcome.solvable);
-            self.seen.insert(format!("{}={}", hand_text(&puzzle.cards), puzzle.target))?;
+            self.count_if_duplicate(puzzle);
         }
         let puzzles = || slots.iter().map(|slot| Some(&slot.as_ref().ok()?.puzzle));
         let rows = Rows {
@@ -261,8 +276,10 @@ impl Appender for Annotator {
                 counted(self.uncounted_rows, "row")
             ));
         }
-        let duplicates = self.found.solvable + self.found.unsolvable - self.seen.count()?;
-        Ok(Annotated { duplicates, ..self.found })
+        if self.found.duplicates_is_lower_bound {
+            progress.note("there are too many different puzzles to count every duplicate; raise --memory for an exact count");
+        }
+        Ok(self.found)
     }
 }
 

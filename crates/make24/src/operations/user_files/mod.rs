@@ -9,7 +9,7 @@ mod rewards;
 use std::path::{Path, PathBuf};
 
 use arrow_array::{ArrayRef, RecordBatch};
-use make24_census::{GameOptions, GivenGame, GivenHands, PlanError, Progress};
+use make24_census::{GameOptions, GivenGame, GivenHands, PlanError, Progress, RuleLimits};
 use make24_core::Puzzle;
 use make24_tables::{
     AnswerReader, Batch, ColumnChoices, FileChoices, Layout, PuzzleRow, RowError, Sought, Table,
@@ -93,6 +93,9 @@ pub struct Extended<F> {
     pub findings: F,
     pub rows: u64,
     pub errors: u64,
+    /// The limits of the rows' games, each once.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub limits: Vec<RuleLimits>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
 }

@@ -1,6 +1,7 @@
 //! Takes a table's batches through an [`Appender`], one game at a time.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::Path;
 use std::sync::Arc;
@@ -11,13 +12,13 @@ use arrow_array::{ArrayRef, RecordBatch, StringArray};
 use arrow_schema::{Field, Schema, SchemaRef};
 use arrow_select::interleave::interleave;
 use indexmap::IndexMap;
-use make24_census::{GivenGame, check_budget};
+use make24_census::{GivenGame, RuleLimits, check_budget};
 use make24_core::parallel;
 use make24_tables::{AnswerError, Batch, Join, Layout, RowError, Table, free_name};
 
 use super::games::{Games, is_played_alike, row_style};
 use super::{Appender, BadRow, Extended, NewColumns, Planning, Reading, Slot};
-use crate::operations::{Failure, Job, Result};
+use crate::operations::{Failure, Job, Result, allocator};
 use crate::words::counted;
 
 /// Bad rows that are named one by one.
@@ -27,6 +28,8 @@ const NAMED_ERRORS: u64 = 20;
 pub(super) const BATCH_BYTES: usize = 30_000_000;
 /// This many rows tell an appender what the hands are like.
 const FIRST_ROWS: usize = 8_192;
+/// The key of the metadata that holds the limits, as JSON.
+const LIMITS_KEY: &str = "make24_limits";
 
 /// Reads each row under its own game.
 struct Rows<'a> {
@@ -167,6 +170,8 @@ pub(super) struct Pipeline<'a, A> {
     rows_done: u64,
     errors: u64,
     has_short_hands: bool,
+    /// The limits of the games that have been played, each once.
+    limits: Vec<RuleLimits>,
 }
 
 impl<'a, A: Appender> Pipeline<'a, A> {
@@ -212,6 +217,7 @@ impl<'a, A: Appender> Pipeline<'a, A> {
             rows_done: 0,
             errors: 0,
             has_short_hands: false,
+            limits: Vec::new(),
         })
     }
 
@@ -229,6 +235,7 @@ impl<'a, A: Appender> Pipeline<'a, A> {
         let (table, job) = (self.table, self.job);
         let mut extend = |batch: Batch| {
             job.resources.cancel.check()?;
+            allocator::keep_within(job.resources.memory);
             job.progress.advance(self.rows_done as f64 / table.rows().max(1) as f64);
             write(&batch.columns, &self.added_to(&batch)?)
         };
@@ -254,6 +261,8 @@ impl<'a, A: Appender> Pipeline<'a, A> {
             self.appender.switch_to(&game, self.table_bytes, self.job);
             self.game = game;
         }
+        let limits = RuleLimits::of(&self.game.rules);
+        self.limits.extend(limits.filter(|limits| !self.limits.contains(limits)));
         let short = slots
             .iter()
             .flatten()
@@ -295,8 +304,19 @@ impl<'a, A: Appender> Pipeline<'a, A> {
             progress.note(&format!("to keep your columns, wrote {}", renamed.join(", ")));
         }
         self.rows_done += batch.lines.len() as u64;
-        Ok(RecordBatch::try_new(Schema::new(fields).into(), arrays)
+        Ok(RecordBatch::try_new(Schema::new_with_metadata(fields, self.metadata()).into(), arrays)
             .expect("each has a cell for each row"))
+    }
+
+    /// The limits, if every row has the same. Where rows name their games, those say the limits.
+    fn metadata(&self) -> HashMap<String, String> {
+        let origins = self.table.origins();
+        let is_one_game = !self.rows.layout.puzzles.has_games()
+            && origins.iter().all(|origin| origin.metadata() == origins[0].metadata());
+        let entry = |limits| {
+            (LIMITS_KEY.into(), serde_json::to_string(&limits).expect("limits are plain data"))
+        };
+        RuleLimits::of(&self.game.rules).filter(|_| is_one_game).map(entry).into_iter().collect()
     }
 
     pub fn conclude(self, out: Option<&Path>) -> Result<Extended<A::Findings>> {
@@ -311,6 +331,7 @@ impl<'a, A: Appender> Pipeline<'a, A> {
             findings: self.appender.conclude(self.job.progress)?,
             rows: self.rows_done,
             errors: self.errors,
+            limits: self.limits,
             path,
         })
     }

@@ -113,8 +113,8 @@ impl Comparer {
         }
         let shared = (censuses[0].columns & censuses[1].columns) - KEYS - NAMES;
         let deciding = match columns {
-            ColumnRequest::Default => shared & USUAL,
-            ColumnRequest::All(named) => shared | named,
+            ColumnRequest::DefaultAnd(named) => (shared & USUAL) | named,
+            ColumnRequest::AllAnd(named) => shared | named,
             ColumnRequest::Named(named) => named,
         };
         if let Some(column) = (deciding - shared).iter().next() {

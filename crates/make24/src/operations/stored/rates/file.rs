@@ -3,6 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use make24_census::Rate;
 use make24_tables::{Context, Pending};
 
 use super::{RateRow, RateTable};
@@ -23,15 +24,29 @@ pub struct RateFile {
 }
 
 fn csv(out: &mut impl Write, table: &RateTable) -> io::Result<()> {
-    writeln!(out, "game,target,hands,solvable,rate_by_hand,rate_by_draw,rate_by_deal")?;
-    table.rows().try_for_each(|RateRow { short_label, target, hands, rates, .. }| {
-        let target = target.map(|target| target.to_string()).unwrap_or_default();
-        let by_deal = rates.by_deal.map(|rate| rate.fraction().to_string()).unwrap_or_default();
-        let (solvable, by_hand, by_draw) =
-            (&rates.by_hand.solvable, rates.by_hand.fraction(), rates.by_draw.fraction());
-        // A label may hold commas, and never a quote.
-        writeln!(out, "\"{short_label}\",{target},{hands},{solvable},{by_hand},{by_draw},{by_deal}")
-    })
+    let mut writer = csv::Writer::from_writer(out);
+    writer.write_record([
+        "game",
+        "target",
+        "hands",
+        "solvable",
+        "rate_by_hand",
+        "rate_by_draw",
+        "rate_by_deal",
+    ])?;
+    for RateRow { short_label, target, hands, rates, .. } in table.rows() {
+        let rate = |rate: &Rate| rate.fraction().to_string();
+        writer.write_record([
+            short_label.to_owned(),
+            target.map(|target| target.to_string()).unwrap_or_default(),
+            hands.to_string(),
+            rates.by_hand.solvable.to_string(),
+            rate(&rates.by_hand),
+            rate(&rates.by_draw),
+            rates.by_deal.as_ref().map(rate).unwrap_or_default(),
+        ])?;
+    }
+    writer.flush()
 }
 
 fn markdown(out: &mut impl Write, table: &RateTable) -> io::Result<()> {

@@ -34,16 +34,20 @@ impl GradeColumn {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GradeColumns(EnumSet<GradeColumn>);
 
-/// What `all` means, now and in every later release, and what `--trace` adds.
-const ALL: EnumSet<GradeColumn> = enum_set!(GradeColumn::Extracted | GradeColumn::Detail);
+/// What `--trace` adds.
+const TRACE: EnumSet<GradeColumn> = enum_set!(GradeColumn::Extracted | GradeColumn::Detail);
 
 impl GradeColumns {
     /// Reads the values of `--columns` and `--trace`.
     pub fn new(names: Option<&str>, trace: bool) -> Result<Self, UnknownColumn> {
-        let mut columns = if trace { ALL } else { EnumSet::empty() };
-        for name in names.iter().flat_map(|names| names.split(',')).map(str::trim) {
+        let mut columns = if trace { TRACE } else { EnumSet::empty() };
+        for name in names
+            .iter()
+            .flat_map(|names| names.split(','))
+            .map(|name| name.trim().trim_start_matches('+'))
+        {
             match name.to_ascii_lowercase().as_str() {
-                "all" => columns |= ALL,
+                "all" => columns = EnumSet::all(),
                 "valid" | "reason" | "value" => {}
                 lower => {
                     let found =
@@ -57,12 +61,12 @@ impl GradeColumns {
 
     /// Whether the columns show the text that was judged, or what is wrong with it.
     pub fn is_traced(self) -> bool {
-        !self.0.is_disjoint(ALL)
+        !self.0.is_disjoint(TRACE)
     }
 
     /// What must be traced to fill these columns.
     pub fn tracing(self) -> Tracing {
-        Tracing { detail: self.0.contains(GradeColumn::Detail), steps: !self.0.is_subset(ALL) }
+        Tracing { detail: self.0.contains(GradeColumn::Detail), steps: !self.0.is_subset(TRACE) }
     }
 
     /// With `as_lists`, a cell has an item for each answer of its row. With `--against`, `agrees`
