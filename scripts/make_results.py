@@ -151,7 +151,7 @@ def hardest(scratch: Path) -> None:
         "The hardest hands for 24",
         "`make24 census --cards N --out rows.parquet`, then `make24 summary "
         "rows.parquet --top 20`.\n"
-        "The scores were fitted to four cards, so for five and six they are an extrapolation.\n"
+        "The scores were fitted to up to five cards, so for six they are an extrapolation.\n"
         "`make24 verify` proved the counts of each census, and recomputed every column of each "
         "hand\nthat is shown.",
         *sections,

@@ -193,6 +193,8 @@ fn a_witness_is_scored_with_the_brackets_that_it_dropped() {
         .scores(&[1, 1, 11, 11], 24)
         .unwrap()
         .least_cost;
-    assert_eq!(cost("11+1+11+1"), least);
-    assert!(cost("11+11+1+1") > least);
+    assert_eq!(cost("1+1+11+11"), least);
+    // This may stand for 11+(1+1)+11, and the next only for steps that cost more.
+    assert_eq!(cost("11+1+1+11"), least);
+    assert!(cost("1+11+11+1") > least);
 }

@@ -29,52 +29,42 @@ impl Formula {
         terms.iter().map(|(name, amount)| self.weight("step", name) * amount).sum()
     }
 
-    fn of_size(&self, values: &[&BigRational], has_fraction: bool) -> f64 {
+    fn of_size(&self, values: &[&BigRational], is_further: bool) -> f64 {
         let largest = values.iter().map(|value| size(value)).fold(0.0, f64::max);
         self.terms(&[
-            ("large", (lg(largest) - lg(24.0)).max(0.0)),
-            ("fraction", has_fraction.into()),
+            ("large", (lg(largest) - lg(100.0)).max(0.0)),
+            ("larger_factor", (lg(largest) - lg(30.0)).max(0.0) * f64::from(is_further)),
+            ("fraction", values.iter().any(|value| !value.is_integer()).into()),
         ])
     }
 
     fn of_binary(&self, op: B, values: [&BigRational; 3]) -> f64 {
         let [a, b, result] = values.map(size);
-        let whole = values.iter().all(|value| value.is_integer());
-        let (is_sum, sized) = (matches!(op, B::Add | B::Sub), self.of_size(&values, !whole));
+        let (is_sum, is_small) = (matches!(op, B::Add | B::Sub), a.max(b).max(result) <= 30.0);
         let is_neutral = values.iter().any(|value| value.is_zero())
             || (!is_sum && b == 1.0)
             || (op == B::Mul && a == 1.0);
         let (p, q) = if matches!(op, B::Add | B::Mul) { (a, b) } else { (b, result) };
-        let base = match op {
-            B::Pow => return 3.5 + sized,
-            _ if is_neutral => return self.weight("step", "neutral"),
-            B::Div if result == 1.0 => return self.weight("step", "self_divide"),
-            B::Add => self.weight("step", "add"),
-            B::Sub => self.weight("step", "sub"),
-            B::Mul | B::Div => self.terms(&[("product", 1.0), ("division", (op == B::Div).into())]),
-        };
-        let has_fraction_operand = !(values[0].is_integer() && values[1].is_integer());
-        let detail = match (whole, is_sum) {
-            (false, _) => {
-                self.terms(&[("fraction_factor", (!is_sum && has_fraction_operand).into())])
-            }
-            (true, true) => self.terms(&[
-                ("sum_size", lg(p.min(q))),
-                ("sum_beyond_one", (p.min(q) != 1.0).into()),
-                ("sum_unfamiliar", (24.0 % result != 0.0).into()),
-                ("high_minuend", (op == B::Sub && a > 13.0).into()),
+        let own = match op {
+            B::Pow => return 3.5 + self.of_size(&values, true),
+            _ if is_small && is_neutral => self.weight("step", "neutral"),
+            B::Div if is_small && result == 1.0 => self.weight("step", "self_divide"),
+            B::Add | B::Sub => self.terms(&[
+                (if op == B::Add { "add" } else { "sub" }, 1.0),
+                ("sum_pair", if is_small { lg(p.min(q)).min(2.0) } else { 2.0 }),
+                ("sum_result", if is_small { lg(result).min(3.0) } else { 3.0 }),
             ]),
-            (true, false) => self.terms(&[
+            B::Mul | B::Div => self.terms(&[
+                ("product", 1.0),
+                ("division", (op == B::Div).into()),
+                ("larger_factor", lg(p.max(q))),
+                ("smaller_factor", (lg(p.min(q)) - 2.0).max(0.0)),
                 ("product_unequal", (p != q).into()),
                 ("product_odd", (result < 9e15 && result % 2.0 == 1.0).into()),
-                ("product_high", (result > 13.0).into()),
-                (
-                    if op == B::Mul { "high_factor" } else { "high_dividend" },
-                    (a.max(b) > 13.0).into(),
-                ),
             ]),
         };
-        base + sized + detail
+        own + self.terms(&[("high_operand", (!is_sum && a.max(b) > 12.0).into())])
+            + self.of_size(&values, false)
     }
 
     /// In hundredths, or `None` if a negative value turns back where it need not.
@@ -96,10 +86,7 @@ impl Formula {
                     .iter()
                     .find(|(known, _)| known == op)?
                     .1;
-                (
-                    base + self.of_size(&[value, operand.value()], !value.is_integer()),
-                    below(operand)?,
-                )
+                (base + self.of_size(&[value, operand.value()], true), below(operand)?)
             }
             Tree::Binary(value, op, left, right) => {
                 let has_negative_operand =
@@ -114,16 +101,15 @@ impl Formula {
                 )
             }
         };
-        Some((100.0 * own + 0.500_001).floor() + below)
+        Some((100.0 * own.min(39.0) + 0.500_001).floor() + below)
     }
 
     fn of_hand(&self, cards: &[u64]) -> f64 {
-        let runs: Vec<usize> = cards.chunk_by(u64::eq).map(<[u64]>::len).collect();
-        let swaps: usize = runs.iter().flat_map(|&run| 1..=run).product();
-        self.weight("hand", "ones") * cards.iter().filter(|&&card| card == 1).count() as f64
-            + self.weight("hand", "repeats") * (cards.len() - runs.len()) as f64
-            + self.weight("hand", "swaps") * (swaps as f64).ln()
-            + self.weight("hand", "total") * lg(cards.iter().sum::<u64>() as f64)
+        let (count, total) = (cards.len() as f64, cards.iter().sum::<u64>() as f64);
+        self.weight("hand", "cards") * count
+            + self.weight("hand", "ones") * cards.iter().filter(|&&card| card == 1).count() as f64
+            + self.weight("hand", "repeats") * (count - cards.chunk_by(u64::eq).count() as f64)
+            + self.weight("hand", "mean_card") * lg((total / count).min(12.0))
     }
 }
 

@@ -69,7 +69,8 @@ def test_a_worksheet_has_the_easiest_first_and_its_answers_apart(tmp_path):
     assert [row[:3] for row in puzzles] == [row[:3] for row in answers]
     assert {cell for row in puzzles for cell in row[3:]} == {None}
     _, hands, targets, texts, scores = zip(*answers, strict=True)
-    assert all(verdict.valid for verdict in make24.grade(hands, texts, targets))
+    claims = [text.split("; nearest")[0] for text in texts]
+    assert all(verdict.valid for verdict in make24.grade(hands, claims, targets))
     scores = [round(score, 6) for score in scores if score is not None]
     assert (len(scores), scores) == (27, sorted(scores))
 

@@ -4,6 +4,7 @@ use make24_core::{HandIds, Result, may_make};
 
 use crate::keep::Keep;
 use crate::millionths::Millionths;
+use crate::sides::Territory;
 use crate::{Excluded, Puzzle};
 use make24_census::SolvedPuzzle;
 use make24_census::{Column, Game, Hand, PuzzleSolver};
@@ -11,7 +12,8 @@ use make24_census::{Column, Game, Hand, PuzzleSolver};
 /// Why a puzzle that was solved is not accepted.
 #[derive(Clone, Copy)]
 pub(crate) enum Miss {
-    /// The puzzle is solvable where unsolvable ones are sought, or the reverse.
+    /// The puzzle is solvable where unsolvable ones are sought, or the reverse, or it would give away
+    /// one on another side.
     OtherKind,
     /// The puzzle fails the test of `--keep` at this position.
     Test(usize),
@@ -26,6 +28,7 @@ pub(crate) struct Filter<'s> {
     /// The solver of the columns that are tested or ranked by.
     pub solver: PuzzleSolver,
     pub excluded: &'s Excluded,
+    pub territory: &'s Territory,
     /// The ids of hands, if `hand_id` is wanted.
     pub hand_ids: Option<&'s HandIds>,
 }
@@ -34,7 +37,18 @@ impl Filter<'_> {
     /// Whether the puzzle is worth solving. Most that are drawn end here.
     #[inline]
     pub fn may_accept(&self, game: &Game, cards: &[u64], target: i64) -> bool {
-        (!self.solvable || may_make(&game.rules, cards, target)) && !self.excluded.contains(cards)
+        (!self.solvable || may_make(&game.rules, cards, target))
+            && !self.excluded.contains(cards)
+            && !self.is_trivial(game, cards, target)
+            && self.territory.has_target(target)
+            && self.territory.has_hand(cards)
+    }
+
+    /// Whether the answer is a bare card. Only a test of `cards_used` can ask for such puzzles.
+    fn is_trivial(&self, game: &Game, cards: &[u64], target: i64) -> bool {
+        !game.rules.use_all
+            && u64::try_from(target).is_ok_and(|target| cards.contains(&target))
+            && !self.keep.columns().contains(Column::CardsUsed)
     }
 
     /// How hard it is, if it is accepted. All are alike where no score ranks them.
@@ -43,6 +57,9 @@ impl Filter<'_> {
         game: &Game,
         puzzle: &Puzzle,
     ) -> Result<std::result::Result<Millionths, Miss>> {
+        if self.territory.overlaps(puzzle) {
+            return Ok(Err(Miss::OtherKind));
+        }
         let (outcome, analysis) = self.solver.solve(puzzle)?;
         let hand = Hand::given(&puzzle.cards, self.hand_ids);
         let solved = SolvedPuzzle { game, hand, target: puzzle.target, outcome, analysis };

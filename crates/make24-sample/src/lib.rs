@@ -2,8 +2,9 @@
 //!
 //! `stratum` finds the puzzles of one hand size, `spread` shares the sample among the sizes, `levels`
 //! and `split` label it, and `rows` solves it for its columns. Only the first four choose rows, so
-//! asking for more columns never changes which puzzles there are. A seed gives the same rows in every
-//! release, so any change to what those four do must be behind a new option.
+//! asking for more columns never changes which puzzles there are. `turns` and `sides` draw where targets or
+//! sides need shares of their own. A seed is to give the same rows in every release, so a change to
+//! what these do goes behind a new option, or into docs/upgrading.md.
 //!
 //! This crate is a part of [make24](https://docs.rs/make24), which holds the stable API.
 
@@ -11,16 +12,17 @@ mod filter;
 mod keep;
 mod layout;
 mod levels;
-mod matched;
 mod millionths;
 mod options;
 mod plan;
 mod random;
 mod rows;
+mod sides;
 mod split;
 mod spread;
 mod stall;
 mod stratum;
+mod turns;
 
 use std::fmt;
 
@@ -32,9 +34,11 @@ use self::filter::Filter;
 use self::levels::Levels;
 pub use self::options::{SampleOption, SampleOptions};
 pub use self::plan::SampleRequest;
+pub use self::rows::NEAREST;
+use self::sides::Quota;
 pub use self::spread::Shortfall;
+use self::stratum::Drawing;
 pub use self::stratum::End;
-use self::stratum::{Drawing, Stratum};
 use crate::millionths::Millionths;
 use make24_census::{Column, Columns, GivenHands, PlanError, Progress, Resources};
 
@@ -176,55 +180,52 @@ impl<'r> Sample<'r> {
             game.rules.order,
         );
 
-        let unsolvable = request.unsolvable();
-        let kinds =
-            [(true, request.puzzles - unsolvable, levels), (false, unsolvable, Levels::none())];
-        // How fast one size or kind is found says nothing of the next.
-        let is_one_stratum = request.games.len() == 1 && !request.is_mixed();
+        // How fast one size, kind or side is found says nothing of the next.
+        let is_one_stratum =
+            request.games.len() == 1 && !request.is_mixed() && !request.draws_by_side();
         progress.expect(if is_one_stratum { 0.0 } else { f64::INFINITY });
 
         let (mut puzzles, mut shortfalls, mut unmatched) = (Vec::new(), Vec::new(), 0);
-        for (solvable, wanted, levels) in kinds.into_iter().filter(|&(_, wanted, _)| wanted > 0) {
-            let keep = request.keep_for(solvable);
-            let score = request.score().filter(|_| solvable);
-            let solver = budget.puzzle_solver(keep.columns() | Columns::from_iter(score), 1.0);
-            let drawing = Drawing {
-                filter: Filter {
-                    solvable,
-                    keep,
-                    score,
-                    solver,
-                    excluded,
-                    hand_ids: hand_ids.as_ref(),
-                },
-                dealer: &dealer,
-                chance: options.chance,
-                seed: request.seed,
-                most: levels.to_draw(wanted),
-                cancel: &resources.cancel,
-                patience: options.patience(),
-                progress,
-            };
-            if !solvable && options.matches_targets && game.targets.len() > 1 {
-                let drawn;
-                (drawn, unmatched) = matched::matched(&puzzles, wanted, &request.games, &drawing)?;
-                puzzles.extend(drawn);
-                continue;
+        for Quota { side, seed, solvable, unsolvable, mut territory } in request.quotas()? {
+            territory.avoid(&puzzles);
+            let mut of_side = Vec::new();
+            let kinds = [(true, solvable, &levels), (false, unsolvable, &Levels::none())];
+            for (solvable, wanted, levels) in kinds.into_iter().filter(|&(_, wanted, _)| wanted > 0)
+            {
+                let keep = request.keep_for(solvable);
+                let score = request.score().filter(|_| solvable);
+                let solver = budget.puzzle_solver(keep.columns() | Columns::from_iter(score), 1.0);
+                let (territory, hand_ids) = (&territory, hand_ids.as_ref());
+                let drawing = Drawing {
+                    filter: Filter { solvable, keep, score, solver, excluded, territory, hand_ids },
+                    dealer: &dealer,
+                    chance: options.chance,
+                    evens_targets: options.evens_targets,
+                    seed,
+                    most: levels.to_draw(wanted),
+                    cancel: &resources.cancel,
+                    patience: options.patience(),
+                    progress,
+                };
+                if !solvable
+                    && options.matches_targets
+                    && game.targets.len() > 1
+                    && !of_side.is_empty()
+                {
+                    let (drawn, passed_on) =
+                        turns::matched(&of_side, wanted, &request.games, &drawing)?;
+                    of_side.extend(drawn);
+                    unmatched += passed_on;
+                } else {
+                    of_side.extend(drawing.draw(
+                        &request.games,
+                        wanted,
+                        levels,
+                        &mut shortfalls,
+                    )?);
+                }
             }
-            let mut strata: Vec<_> =
-                request.games.iter().map(|game| Stratum::new(game, &drawing)).collect();
-            // The two kinds give what does not divide to opposite ends, so that the sizes stay even.
-            if !solvable {
-                strata.reverse();
-            }
-            let (mut drawn, mut short) = spread::spread(strata, solvable, wanted, &levels)?;
-            if drawn.len() < wanted {
-                let at = short.iter().position(|short| short.end != End::NoMore).unwrap_or(0);
-                let last = short.swap_remove(at);
-                return Err(SampleError::TooFew { found: drawn.len(), wanted, last });
-            }
-            puzzles.append(&mut drawn);
-            shortfalls.append(&mut short);
+            puzzles.extend(of_side.into_iter().map(|drawn| Drawn { side, ..drawn }));
         }
         progress.expect(0.0);
         let mut sample = Self { request, budget, hand_ids, puzzles, shortfalls, unmatched };
@@ -237,7 +238,7 @@ impl<'r> Sample<'r> {
         let (puzzles, options) = (&mut self.puzzles, &self.request.options);
         let by_lot = |a: &Drawn, b: &Drawn| (a.lot, &a.puzzle).cmp(&(b.lot, &b.puzzle));
         puzzles.par_sort_unstable_by(by_lot);
-        if !options.sides.is_empty() {
+        if !options.sides.is_empty() && !self.request.draws_by_side() {
             // So that each side has its proportion of each size, kind and level.
             puzzles.sort_by_key(|drawn| (drawn.puzzle.cards.len(), drawn.solvable, drawn.level));
             split::assign(puzzles, &options.sides, options.split_by.unwrap_or_default())?;
@@ -246,7 +247,7 @@ impl<'r> Sample<'r> {
         if self.request.arrangement == Arrangement::EasiestFirst {
             let mut ranked: Vec<_> =
                 puzzles.iter().filter(|drawn| drawn.solvable).cloned().collect();
-            // A score compares only hands of one size.
+            // Levels are bands within one size.
             ranked.sort_by_key(|drawn| (drawn.level, drawn.puzzle.cards.len(), drawn.hardness));
             let places = puzzles.iter_mut().filter(|drawn| drawn.solvable);
             places.zip(ranked).for_each(|(place, drawn)| *place = drawn);

@@ -83,9 +83,10 @@ impl SampleOption {
             ),
             Self::Columns => ("LIST", "More columns: steps, any column of a census, or all"),
             Self::Split => ("LIST", "Add `split`, in proportions such as train=90,test=10"),
-            Self::SplitBy => {
-                ("WHAT", "What is never on two sides: hand, puzzle or target [default: hand]")
-            }
+            Self::SplitBy => (
+                "WHAT",
+                "What is never on two sides: hand, puzzle, target, or hand,target for both [default: hand]",
+            ),
             Self::Levels => {
                 ("K", "Add `level`, from 1 for the easiest to K, in equal bands for each hand size")
             }
@@ -103,7 +104,7 @@ impl SampleOption {
             ),
             Self::Weight => (
                 "WHAT",
-                "Weigh each puzzle's chance by hand, draw or deal [default: hand, which is all alike]",
+                "Weigh each puzzle's chance by hand, draw or deal; or target, for equally many of each [default: hand, which is all alike]",
             ),
             Self::Prompt => {
                 ("TEMPLATE", "Add `prompt`: this text, with {nums} and {target} filled in")
@@ -114,7 +115,7 @@ impl SampleOption {
             ),
             Self::Layout => (
                 "NAME",
-                "The columns that a trainer reads, with a prompt and the game: trl or verl",
+                "The columns that a trainer reads, with a prompt and the game: trl, which has a completion too, or verl",
             ),
             Self::MatchTargets => {
                 ("", "Give the unsolvable puzzles the same targets as the solvable ones")
@@ -144,6 +145,8 @@ pub struct SampleOptions {
     pub(crate) keep: Keep,
     pub(crate) unsolvable: Millionths,
     pub(crate) chance: Chance,
+    /// `--weight target`
+    pub(crate) evens_targets: bool,
     pub(crate) prompt: Option<String>,
     pub(crate) completion: Option<String>,
     pub(crate) layout: Option<Layout>,
@@ -173,14 +176,22 @@ impl SampleOptions {
             SampleOption::Columns => text.split(',').try_for_each(|name| self.add_column(name))?,
             SampleOption::Split => self.sides = Side::parse_all(text)?,
             SampleOption::SplitBy => {
-                self.split_by = Some(*named("--split-by", text, SplitBy::VARIANTS, Into::into)?);
+                let mut names =
+                    Vec::from_iter(text.split(',').map(|name| name.trim().to_lowercase()));
+                names.sort();
+                self.split_by =
+                    Some(*named("--split-by", &names.join(","), SplitBy::VARIANTS, Into::into)?);
             }
             SampleOption::Levels => self.levels = Some(bounded("--levels", text, 1..=MAX_LEVELS)?),
             SampleOption::Score => self.score = Some(named("--score", text, SCORES, Column::name)?),
             SampleOption::Keep => self.keep = text.parse()?,
             SampleOption::Unsolvable => self.unsolvable = parse_share(text)?,
             SampleOption::Weight => {
-                self.chance = *named("--weight", text, Chance::VARIANTS, Into::into)?
+                let known = Chance::VARIANTS.iter().map(Some).chain([None]);
+                let chance =
+                    named("--weight", text, known, |chance| chance.map_or("target", Into::into))?;
+                (self.chance, self.evens_targets) =
+                    (chance.copied().unwrap_or_default(), chance.is_none());
             }
             SampleOption::Prompt if text.contains(NUMS_PLACE) => self.prompt = Some(text.into()),
             SampleOption::Prompt => return Err(OptionError::PromptLacksNums),

@@ -3,8 +3,9 @@
 use make24_core::{Chance, Multisets, RandomDealer, Token, check_size};
 
 use crate::keep::Keep;
+use crate::layout::Layout;
 use crate::levels::Levels;
-use crate::options::{NUMS_PLACE, TARGET_PLACE};
+use crate::options::{NUMS_PLACE, STEPS_PLACE, TARGET_PLACE, WITNESS_PLACE};
 use crate::rows::BATCH_ROWS;
 use crate::stratum::listed_cards;
 use crate::{Arrangement, Puzzle, SampleError, SampleOptions};
@@ -104,6 +105,20 @@ impl SampleRequest {
         self.options.prompt.clone().or_else(|| self.options.layout.map(usual))
     }
 
+    /// The template of `completion`, if it has that column.
+    pub(crate) fn completion(&self) -> Option<String> {
+        let usual = || format!("{STEPS_PLACE}\n<answer>{WITNESS_PLACE}</answer>");
+        self.options
+            .completion
+            .clone()
+            .or_else(|| (self.options.layout == Some(Layout::Trl)).then(usual))
+    }
+
+    /// Whether a missed target comes with the way to the nearest value, as in a worksheet's key.
+    pub(crate) fn shows_nearest(&self) -> bool {
+        self.arrangement == Arrangement::EasiestFirst && self.unsolvable() > 0
+    }
+
     /// The columns that the sample writes, tests or ranks by.
     pub(crate) fn columns_in_use(&self) -> Columns {
         self.columns() | self.options.keep.columns() | Columns::from_iter(self.score())
@@ -112,7 +127,11 @@ impl SampleRequest {
     /// The columns that the rows are solved for. With any score, the witness is to be the easiest.
     pub(crate) fn solved_columns(&self) -> Columns {
         let has_score = self.score().is_some() || Column::needs(self.columns_in_use()).scores();
-        self.columns() | Columns::from_iter(has_score.then_some(Column::Complexity))
+        let more = [(has_score, Column::Complexity), (self.shows_nearest(), Column::NearestWhole)];
+        self.columns()
+            | Columns::from_iter(
+                more.into_iter().filter_map(|(is_needed, column)| is_needed.then_some(column)),
+            )
     }
 
     pub(crate) fn levels(&self) -> Result<Levels, SampleError> {
@@ -170,8 +189,7 @@ impl SampleRequest {
     pub fn row_bytes(&self) -> usize {
         let game = self.largest_game();
         let of_cards = TEXT_BYTES_PER_CARD * game.cards;
-        let completion =
-            self.options.completion.as_ref().map_or(0, |template| template.len() + 2 * of_cards);
+        let completion = self.completion().map_or(0, |template| template.len() + 2 * of_cards);
         let bytes = Column::row_bytes(self.columns(), game)
             + of_cards
             + self.prompt().map_or(0, |template| template.len())
@@ -203,7 +221,10 @@ impl SampleRequest {
             + Multisets::bytes(&game.deck, game.cards + self.games.len());
         let outcome_bytes = OUTCOME_BYTES + 2 * game.cards * size_of::<Token>();
         let batch = puzzles.min(BATCH_ROWS) * (COPIES_OF_A_ROW * self.row_bytes() + outcome_bytes);
-        let drawn = puzzles.saturating_mul(PUZZLE_BYTES + size_of::<u64>() * game.cards);
+        // Turns and sides each hold the puzzles again.
+        let copies =
+            1 + usize::from(self.options.evens_targets) + usize::from(self.draws_by_side());
+        let drawn = puzzles.saturating_mul(copies * (PUZZLE_BYTES + size_of::<u64>() * game.cards));
         let held = [WORKING_BYTES, tables, batch, drawn, caller_bytes]
             .into_iter()
             .fold(0, usize::saturating_add);

@@ -10,7 +10,9 @@ pub(crate) enum Purpose {
     Draws = 1,
     Race = 2,
     RowOrder = 3,
-    MatchedDraws = 4,
+    Turns = 4,
+    Sides = 5,
+    TargetOrder = 6,
 }
 
 /// A sequence, which branches into others. Each draw has a branch of its own, so any thread can

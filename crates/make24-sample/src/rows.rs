@@ -15,6 +15,8 @@ use make24_census::{Analysis, Column, Game, Hand, Progress, PuzzleSolver, RowTar
 pub(crate) const BATCH_ROWS: usize = 8_192;
 /// What stands in a worked answer for the steps and the witness of an unsolvable puzzle.
 const NO_SOLUTION: &str = "no solution";
+/// The column of a worksheet that has the way to the nearest whole value, such as `5*5=25`.
+pub const NEAREST: &str = "nearest";
 /// The census columns that come before `nums`.
 const FIRST: [Column; 4] = [Column::Hand, Column::Target, Column::Solvable, Column::Witness];
 
@@ -48,7 +50,8 @@ impl Sample<'_> {
         progress: &dyn Progress,
         mut write: impl FnMut(RecordBatch) -> Result<(), E> + Send,
     ) -> Result<(), E> {
-        let solver = self.budget.puzzle_solver(self.request.solved_columns(), 1.0);
+        let solver =
+            self.budget.puzzle_solver(self.request.solved_columns(), 1.0).for_worked_answers(true);
         progress.phase("solving puzzles", 0.0);
         let mut ready = None;
         for (done, puzzles) in self.puzzles.chunks(BATCH_ROWS).enumerate() {
@@ -80,6 +83,19 @@ impl Sample<'_> {
         };
         let (outcomes, analyses): (Vec<Outcome>, Vec<Analysis>) =
             parallel::try_map(puzzles, solve)?.into_iter().unzip();
+        let way_to_nearest = |(drawn, analysis): (&Drawn, &Analysis)| {
+            let Some(nearest) = analysis.nearest_whole.filter(|_| !drawn.solvable) else {
+                return Ok(None);
+            };
+            let witness = solver.outcomes(&drawn.puzzle.cards, &[nearest])?.remove(0).witness;
+            Ok(witness.map(|witness| format!("{witness}={nearest}")))
+        };
+        let nearest = self.request.shows_nearest().then(|| {
+            parallel::try_map::<_, _, Error>(puzzles.iter().zip(&analyses), way_to_nearest)
+        });
+        let nearest = nearest
+            .transpose()?
+            .map(|ways| (NEAREST, Arc::new(StringArray::from(ways)) as ArrayRef));
         let rows = Rows {
             game: self.request.largest_game(),
             hands: puzzles
@@ -103,6 +119,7 @@ impl Sample<'_> {
         let columns = (FIRST.map(of_census).into_iter().chain([("nums", nums.clone())]))
             .chain(later.map(of_census))
             .chain(self.own_columns(puzzles, &rows))
+            .chain(nearest)
             .chain(self.texts(puzzles, &rows, nums, first_row));
         let nullable = columns.map(|(name, array)| (name, array, true));
         Ok(RecordBatch::try_from_iter_with_nullable(nullable)
@@ -159,14 +176,14 @@ impl Sample<'_> {
                 puzzles.iter().map(|drawn| drawn.filled(&template, rules.order)),
             )
         });
-        let completions = options.completion.as_ref().map(|template| {
+        let completions = self.request.completion().map(|template| {
             let worked = |(drawn, outcome): (&Drawn, &Outcome)| {
                 let [steps, witness] = match &outcome.witness {
                     Some(witness) => [witness.chain(rules), witness.to_string()],
                     None => [NO_SOLUTION; 2].map(String::from),
                 };
                 drawn
-                    .filled(template, rules.order)
+                    .filled(&template, rules.order)
                     .replace(STEPS_PLACE, &steps)
                     .replace(WITNESS_PLACE, &witness)
             };

@@ -19,13 +19,15 @@ pub(crate) enum SplitBy {
     Hand,
     Puzzle,
     Target,
+    #[strum(serialize = "hand,target")]
+    HandAndTarget,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Side {
     pub name: String,
     /// Against the other sides'.
-    proportion: i128,
+    pub proportion: i128,
 }
 
 impl Side {
@@ -50,6 +52,21 @@ impl Side {
     }
 }
 
+/// Divides `total` as nearly in these proportions as whole parts of at least 1 allow.
+pub(crate) fn apportion(total: usize, proportions: &[f64]) -> Option<Vec<usize>> {
+    total.checked_sub(proportions.len())?;
+    let (whole, mut so_far, mut given) = (proportions.iter().sum::<f64>(), 0.0, 0);
+    let part = |(at, proportion): (usize, &f64)| {
+        so_far += proportion;
+        let later = proportions.len() - 1 - at;
+        let end = if later == 0 { total } else { (total as f64 * so_far / whole).round() as usize };
+        let part = end.clamp(given + 1, total - later) - given;
+        given += part;
+        part
+    };
+    Some(proportions.iter().enumerate().map(part).collect())
+}
+
 /// The group of each puzzle, and the size of each group. Groups are numbered as they first appear.
 fn grouped<K: Hash + Eq>(keys: impl Iterator<Item = K>) -> (Vec<usize>, Vec<usize>) {
     let mut sizes = IndexMap::<K, usize, FxBuildHasher>::default();
@@ -71,7 +88,9 @@ pub(crate) fn assign(
     by: SplitBy,
 ) -> Result<(), SampleError> {
     let (group_of, sizes) = match by {
-        SplitBy::Hand => grouped(puzzles.iter().map(|drawn| &drawn.puzzle.cards)),
+        SplitBy::Hand | SplitBy::HandAndTarget => {
+            grouped(puzzles.iter().map(|drawn| &drawn.puzzle.cards))
+        }
         SplitBy::Puzzle => grouped(0..puzzles.len()),
         SplitBy::Target => grouped(puzzles.iter().map(|drawn| drawn.puzzle.target)),
     };

@@ -2,8 +2,9 @@
 
 use crate::levels::{Levels, Pick};
 use crate::random::Purpose;
-use crate::stratum::{End, Stratum};
-use crate::{Drawn, Result, TooFew};
+use crate::stratum::{Drawing, End, Stratum};
+use crate::{Drawn, Result, SampleError, TooFew};
+use make24_census::Game;
 
 /// A hand size that could not fill its share.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,9 +15,37 @@ pub struct Shortfall {
     pub end: End,
 }
 
+impl Drawing<'_> {
+    /// `wanted` puzzles of `games`. The sizes that fall short are added to `shortfalls`.
+    pub fn draw(
+        &self,
+        games: &[Game],
+        wanted: usize,
+        levels: &Levels,
+        shortfalls: &mut Vec<Shortfall>,
+    ) -> Result<Vec<Drawn>> {
+        let mut strata: Vec<_> = games.iter().map(|game| Stratum::new(game, self)).collect();
+        // The two kinds give what does not divide to opposite ends, so that the sizes stay even.
+        if !self.filter.solvable {
+            strata.reverse();
+        }
+        let (drawn, mut short) = spread(strata, self.filter.solvable, wanted, levels)?;
+        if drawn.len() < wanted {
+            let at = short.iter().position(|short| short.end != End::NoMore).unwrap_or(0);
+            return Err(SampleError::TooFew {
+                found: drawn.len(),
+                wanted,
+                last: short.swap_remove(at),
+            });
+        }
+        shortfalls.append(&mut short);
+        Ok(drawn)
+    }
+}
+
 /// Up to `total` puzzles, and the sizes that fell short. What one cannot fill goes to the others.
 /// Where the puzzles do not divide evenly, the first strata get one more.
-pub(crate) fn spread(
+fn spread(
     mut strata: Vec<Stratum<'_>>,
     solvable: bool,
     total: usize,

@@ -20,6 +20,7 @@ use crate::filter::Filter;
 use crate::millionths::Millionths;
 use crate::random::{Purpose, Random};
 use crate::stall::Stall;
+use crate::turns::{self, Turns};
 use crate::{Puzzle, Result, SampleError, TooFew, kind_name};
 use make24_census::{Game, Progress};
 
@@ -54,6 +55,8 @@ pub(crate) struct Drawing<'s> {
     pub filter: Filter<'s>,
     pub dealer: &'s RandomDealer,
     pub chance: Chance,
+    /// Each target is to have equally many puzzles.
+    pub evens_targets: bool,
     pub seed: u64,
     /// No stratum is asked for more puzzles.
     pub most: usize,
@@ -91,6 +94,8 @@ pub(crate) struct Stratum<'s> {
     /// The draws up to and including the last find.
     fruitful_draws: u64,
     stall: Stall,
+    /// With even targets, these take the place of the draws.
+    turns: Option<Turns<'s>>,
 }
 
 impl<'s> Stratum<'s> {
@@ -108,6 +113,8 @@ impl<'s> Stratum<'s> {
             puzzles: dealer.count().saturating_mul(game.targets.len() as u64),
             draws: 0,
             fruitful_draws: 0,
+            turns: (drawing.evens_targets && game.targets.len() > 1)
+                .then(|| Turns::of_targets(game, drawing)),
             stall: Stall::new(drawing.patience, drawing.filter.keep.texts().count()),
         }
     }
@@ -122,7 +129,14 @@ impl<'s> Stratum<'s> {
             progress.advance(self.found.len() as f64 / wanted as f64);
             self.drawing.cancel.check()?;
             let allowed = self.puzzles.min(self.fruitful_draws + most_barren) - self.draws;
-            if allowed > 0 {
+            if let Some(turns) = &mut self.turns {
+                if turns.are_over() {
+                    self.end = Some(End::GaveUp(turns::MOST_BARREN_DRAWS));
+                } else {
+                    let count = (wanted - self.found.len()).min(MOST_AT_ONCE as usize);
+                    self.found.extend(turns.take(count, self.drawing, &self.stall)?);
+                }
+            } else if allowed > 0 {
                 self.draw(self.draws_to_try(wanted).min(allowed))?;
             } else if self.puzzles <= self.draws.max(SMALL_GAME_FACTOR * most_barren) {
                 self.examine_the_rest()?;

@@ -99,7 +99,7 @@ fn each_puzzle_is_as_likely_as_its_weight() {
     let games = [
         ("cards=3 values=1..4x3,6x2 target=1..6", true),
         ("cards=3 values=1..4x3,6x2 target=10..15", false),
-        ("cards=4 values=1..4x3,25x2 target=24..26 use=any holding=1..2:4,25", true),
+        ("cards=4 values=1..4x3,25x2 target=22..24 use=any holding=1..2:4,25", true),
     ];
     for (words, solvable) in games {
         for (weight, other) in [("hand", "deal"), ("draw", "hand"), ("deal", "draw")] {

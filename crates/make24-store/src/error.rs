@@ -61,7 +61,7 @@ pub enum Refusal {
     UnreadableSettings(Box<Error>),
     #[error("{} belongs to another run ({differences}); remove its folder, and run that shard with this run's options", path.display())]
     Stranger { path: PathBuf, differences: String },
-    #[error("{} was begun with other score weights; finish it with the version of make24 that began it", .0.display())]
+    #[error("{} is a shard for a make24 with other score weights; install one version on every machine", .0.display())]
     OtherWeights(PathBuf),
     #[error("another process is working on {}; wait for it, or stop it", .0.display())]
     Locked(PathBuf),

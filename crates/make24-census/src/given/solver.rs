@@ -1,17 +1,23 @@
 //! Solves given hands for some columns: the hand of `solve`, or the rows of a user's table or a sample.
 
 use make24_core::{
-    Cancel, Card, Fraction, Outcome, Puzzle, Result, Rules, Solver, Tuning, Wanted, fractions,
+    Allowance, Cancel, Card, Fraction, Outcome, Position, Puzzle, Rational, Result, Rules, Solver,
+    Steps, Tuning, Wanted, fractions,
 };
 
 use super::hand::GivenHand;
 use crate::{Analyser, Analysis};
+
+/// The work that is spent on finding whole steps. Rows depend on it.
+const WORK_FOR_WHOLE_STEPS: u64 = 20_000_000;
 
 /// Solves each hand by the fastest methods for it. It fails only if a search is stopped.
 pub struct PuzzleSolver {
     /// The solver of most hands, which keeps its tables from one to the next.
     pub solver: Solver,
     analyser: Option<Analyser>,
+    /// The solver of whole steps, where they are preferred and the game allows others.
+    of_whole_steps: Option<Solver>,
     rules: Rules,
     wanted: Wanted,
     tuning: Tuning,
@@ -27,16 +33,67 @@ impl PuzzleSolver {
         analyser: Option<Analyser>,
     ) -> Self {
         let solver = Solver::new(rules, wanted, tuning, cancel.clone());
-        Self { solver, analyser, rules, wanted, tuning, cancel: cancel.clone() }
+        Self {
+            solver,
+            analyser,
+            of_whole_steps: None,
+            rules,
+            wanted,
+            tuning,
+            cancel: cancel.clone(),
+        }
+    }
+
+    /// With `is_read`, its witnesses are for people to read or for models to learn from. One that no
+    /// score chose then has whole steps, if any solution does.
+    #[must_use]
+    pub fn for_worked_answers(self, is_read: bool) -> Self {
+        // With no shared tables, the work that a hand takes does not depend on those before it.
+        let (rules, tuning) = (
+            Rules { steps: Steps::Integer, ..self.rules },
+            Tuning { shared_bytes: 0, ..self.tuning },
+        );
+        let solver = || Solver::new(rules, Wanted::WITNESS, tuning, self.cancel.clone());
+        Self { of_whole_steps: (is_read && self.rules.steps == Steps::Any).then(solver), ..self }
+    }
+
+    /// Replaces the witness of `outcome`, as [`for_worked_answers`](Self::for_worked_answers) says.
+    pub fn prefer_whole_steps(
+        &self,
+        cards: &[impl Card],
+        target: Fraction,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
+        let Some((solver, witness)) = self.of_whole_steps.as_ref().zip(outcome.witness.as_mut())
+        else {
+            return Ok(());
+        };
+        if outcome.complexity.is_none() && target.is_integer() && witness.has_fraction(&self.rules)
+        {
+            let allowance = Allowance { work: WORK_FOR_WHOLE_STEPS, cancel: &self.cancel };
+            let found = solver.finish(
+                &Position::dealt(&fractions(cards), &self.rules),
+                target,
+                allowance,
+            )?;
+            if let Some(whole) = found.and_then(|found| found.witness) {
+                *witness = whole;
+            }
+        }
+        Ok(())
     }
 
     /// The outcome for each of the ascending `targets`.
     pub fn outcomes<C: Card>(&self, cards: &[C], targets: &[C::Target]) -> Result<Vec<Outcome>> {
-        if GivenHand::is_worth_a_plan(self.wanted, cards.len()) {
-            self.planned(&fractions(cards), &fractions(targets))
+        let mut outcomes = if GivenHand::is_worth_a_plan(self.wanted, cards.len()) {
+            self.planned(&fractions(cards), &fractions(targets))?
         } else {
-            self.solver.solve(cards, targets)
+            self.solver.solve(cards, targets)?
+        };
+        for (target, outcome) in targets.iter().zip(&mut outcomes) {
+            self.prefer_whole_steps(cards, target.value(), outcome)?;
         }
+        Ok(outcomes)
     }
 
     fn planned(&self, cards: &[Fraction], targets: &[Fraction]) -> Result<Vec<Outcome>> {

@@ -10,8 +10,11 @@ use crate::{Binary, Card, Numeral, Unary};
 /// A cost in hundredths.
 pub type Cost = u32;
 
-const HIGH: f64 = 13.0;
-const LARGE: f64 = 24.0;
+const TIMES_TABLE: f64 = 12.0;
+const SMALL: f64 = 30.0;
+const LARGE: f64 = 100.0;
+const COUNTED_ON: f64 = 4.0;
+const SMALL_RESULT: f64 = 8.0;
 const MOST_DOUBLINGS: f64 = 32.0;
 const LARGEST_ODD: f64 = 9e15;
 /// Halves round up, even where doubles have left them a little short.
@@ -28,7 +31,7 @@ const NEG: f64 = 1.0;
 const JOIN: f64 = 2.0;
 const DECIMALS: f64 = 4.0;
 const REPEAT: f64 = 5.0;
-const DEAREST_NUMERAL: f64 = 39.0;
+const DEAREST_STEP: f64 = 39.0;
 
 /// The fitted weights, by name.
 #[derive(Clone, Debug)]
@@ -48,8 +51,24 @@ fn lg(value: f64) -> f64 {
     (doublings + rest - 1.0).min(MOST_DOUBLINGS)
 }
 
+fn largest(values: &[&BigRational]) -> f64 {
+    values.iter().map(|value| size(value)).fold(0.0, f64::max)
+}
+
+fn lg_above(value: f64, floor: f64) -> f64 {
+    (lg(value) - lg(floor)).max(0.0)
+}
+
+/// The pair of a step, the one that is nearer to zero first.
+fn pair(op: Binary, [a, b, result]: [&BigRational; 3]) -> [BigRational; 2] {
+    let mut pair =
+        [if matches!(op, Binary::Add | Binary::Mul) { a } else { result }, b].map(Signed::abs);
+    pair.sort();
+    pair
+}
+
 fn hundredths(cost: f64) -> Cost {
-    (100.0 * cost + HALF) as Cost
+    (100.0 * cost.min(DEAREST_STEP) + HALF) as Cost
 }
 
 impl Weights {
@@ -72,53 +91,54 @@ impl Weights {
 
     /// What any step adds for its largest value, and for a fraction.
     fn of_sizes(&self, values: &[&BigRational]) -> f64 {
-        let largest = values.iter().map(|value| size(value)).fold(0.0, f64::max);
-        self.get("large") * (lg(largest) - lg(LARGE)).max(0.0)
+        self.get("large") * lg_above(largest(values), LARGE)
             + self.when(!values.iter().all(|value| value.is_integer()), "fraction")
+    }
+
+    /// What a step with an operator beyond the four adds for its values.
+    fn of_further(&self, values: &[&BigRational]) -> f64 {
+        self.get("larger_factor") * lg_above(largest(values), SMALL) + self.of_sizes(values)
     }
 
     /// The cost of `a op b = result`.
     pub fn binary(&self, op: Binary, values: [&BigRational; 3]) -> Cost {
         let negative = if values.iter().any(|value| value.is_negative()) { NEGATIVE } else { 0.0 };
         let is_one = |at: usize| values[at].is_integer() && size(values[at]) == 1.0;
-        let has_zero = values.iter().any(|value| value.is_zero());
-        let cost = match op {
-            Binary::Pow => POW + self.of_sizes(&values),
-            _ if has_zero => self.get("neutral"),
-            Binary::Mul if is_one(0) || is_one(1) => self.get("neutral"),
-            Binary::Div if is_one(1) => self.get("neutral"),
-            Binary::Div if is_one(2) => self.get("self_divide"),
-            Binary::Add | Binary::Sub => self.of_sum(op, values) + self.of_sizes(&values),
-            Binary::Mul | Binary::Div => self.of_product(op, values) + self.of_sizes(&values),
+        let is_small = largest(&values) <= SMALL;
+        let own = match op {
+            Binary::Pow => return hundredths(POW + self.of_further(&values) + negative),
+            _ if is_small && values.iter().any(|value| value.is_zero()) => self.get("neutral"),
+            Binary::Mul if is_small && (is_one(0) || is_one(1)) => self.get("neutral"),
+            Binary::Div if is_small && is_one(1) => self.get("neutral"),
+            Binary::Div if is_small && is_one(2) => self.get("self_divide"),
+            Binary::Add | Binary::Sub => self.of_sum(op, values, is_small),
+            Binary::Mul | Binary::Div => self.of_product(op, values),
         };
-        hundredths(cost + negative)
+        let is_high =
+            matches!(op, Binary::Mul | Binary::Div) && largest(&values[..2]) > TIMES_TABLE;
+        hundredths(own + self.when(is_high, "high_operand") + self.of_sizes(&values) + negative)
     }
 
-    fn of_sum(&self, op: Binary, values: [&BigRational; 3]) -> f64 {
-        let ([a, b, result], subtracts) = (values.map(size), op == Binary::Sub);
-        let base = self.get(if subtracts { "sub" } else { "add" });
-        if !values.iter().all(|value| value.is_integer()) {
-            return base;
+    fn of_sum(&self, op: Binary, values: [&BigRational; 3], is_small: bool) -> f64 {
+        let (mut smaller, mut result) = (COUNTED_ON, SMALL_RESULT);
+        if is_small {
+            smaller = smaller.min(size(&pair(op, values)[0]));
+            result = result.min(size(values[2]));
         }
-        let smaller = b.min(if subtracts { result } else { a });
-        base + self.get("sum_size") * lg(smaller)
-            + self.when(smaller != 1.0, "sum_beyond_one")
-            + self.when(LARGE % result != 0.0, "sum_unfamiliar")
-            + self.when(subtracts && a > HIGH, "high_minuend")
+        self.get(if op == Binary::Sub { "sub" } else { "add" })
+            + self.get("sum_pair") * lg(smaller)
+            + self.get("sum_result") * lg(result)
     }
 
     fn of_product(&self, op: Binary, values: [&BigRational; 3]) -> f64 {
-        let ([a, b, result], divides) = (values.map(size), op == Binary::Div);
-        let base = self.get("product") + self.when(divides, "division");
-        if !values.iter().all(|value| value.is_integer()) {
-            let has_whole_operands = values[0].is_integer() && values[1].is_integer();
-            return base + self.when(!has_whole_operands, "fraction_factor");
-        }
-        base + self
-            .when(values[1].abs() != values[if divides { 2 } else { 0 }].abs(), "product_unequal")
-            + self.when(result < LARGEST_ODD && result % 2.0 == 1.0, "product_odd")
-            + self.when(result > HIGH, "product_high")
-            + self.when(a.max(b) > HIGH, if divides { "high_dividend" } else { "high_factor" })
+        let ([smaller, larger], result) = (pair(op, values), size(values[2]));
+        let is_odd = values[2].is_integer() && result < LARGEST_ODD && result % 2.0 == 1.0;
+        self.get("product")
+            + self.when(op == Binary::Div, "division")
+            + self.get("larger_factor") * lg(size(&larger))
+            + self.get("smaller_factor") * lg_above(size(&smaller), COUNTED_ON)
+            + self.when(smaller != larger, "product_unequal")
+            + self.when(is_odd, "product_odd")
     }
 
     /// The cost of `op` on `operand`.
@@ -130,7 +150,7 @@ impl Weights {
             Unary::Primorial => PRIMORIAL,
             Unary::Negate => NEG,
         };
-        hundredths(base + self.of_sizes(&[operand, result]))
+        hundredths(base + self.of_further(&[operand, result]))
     }
 
     /// The cost of writing a numeral with one-digit cards.
@@ -138,7 +158,7 @@ impl Weights {
         let joins = JOIN * (numeral.digits().count() - 1) as f64;
         let decimals = if numeral.fraction.is_empty() { 0.0 } else { DECIMALS };
         let repeat = if numeral.repeating.is_empty() { 0.0 } else { REPEAT };
-        hundredths((joins + decimals + repeat).min(DEAREST_NUMERAL))
+        hundredths(joins + decimals + repeat)
     }
 
     /// `novice_difficulty`, where these are the weights of `novice-weights.toml`.
@@ -160,11 +180,11 @@ impl Weights {
     pub(super) fn of_hand(&self, cards: &[Card]) -> f64 {
         let mut cards = cards.to_vec();
         cards.sort_unstable();
-        let runs = || cards.chunk_by(Card::eq).map(<[Card]>::len);
-        let swaps: f64 = runs().flat_map(|copies| 1..=copies).map(|k| k as f64).product();
-        self.get("ones") * cards.iter().filter(|card| card.natural() == Some(1)).count() as f64
-            + self.get("repeats") * (cards.len() - runs().count()) as f64
-            + self.get("swaps") * swaps.ln()
-            + self.get("total") * lg(cards.iter().map(|card| size(&card.value())).sum())
+        let total: f64 = cards.iter().map(|card| size(&card.value())).sum();
+        self.get("cards") * cards.len() as f64
+            + self.get("ones")
+                * cards.iter().filter(|card| card.natural() == Some(1)).count() as f64
+            + self.get("repeats") * (cards.len() - cards.chunk_by(Card::eq).count()) as f64
+            + self.get("mean_card") * lg((total / cards.len() as f64).min(TIMES_TABLE))
     }
 }

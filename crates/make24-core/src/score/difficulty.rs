@@ -1,9 +1,9 @@
-//! `difficulty`: how hard practised players find a hand.
+//! `difficulty`: how hard practised players and language models find a puzzle.
 
 use smallvec::SmallVec;
 
 use super::step_cost::{Key, doublings};
-use super::weights::FITTED;
+use super::weights::{FITTED, TIMES_TABLE};
 use crate::Card;
 use crate::number::{Exact, Number};
 
@@ -14,15 +14,14 @@ impl HandTerms {
     pub fn of(cards: &[impl Card]) -> Self {
         let (w, mut cards) = (&FITTED.hand, SmallVec::<[_; 12]>::from_slice(cards));
         cards.sort_unstable();
-        let runs = || cards.chunk_by(PartialEq::eq);
+        let values = cards.chunk_by(PartialEq::eq).count();
         let ones = cards.iter().filter(|card| card.natural() == Some(1)).count();
-        let swaps: f64 = runs().flat_map(|run| 2..=run.len()).map(|k| (k as f64).ln()).sum();
-        let total = cards.iter().map(|card| Exact::given(card.value()).approx().abs()).sum();
+        let total: f64 = cards.iter().map(|card| Exact::given(card.value()).approx().abs()).sum();
         Self([
+            w.cards * cards.len() as f64,
             w.ones * ones as f64,
-            w.repeats * (cards.len() - runs().count()) as f64,
-            w.swaps * swaps,
-            w.total * doublings(total),
+            w.repeats * (cards.len() - values) as f64,
+            w.mean_card * doublings((total / cards.len() as f64).min(TIMES_TABLE)),
         ])
     }
 

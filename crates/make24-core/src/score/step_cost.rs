@@ -12,8 +12,8 @@ use std::sync::LazyLock;
 use crate::number::Number;
 use crate::rules::NUMERAL_NUMBER;
 use crate::score::weights::{
-    FAMILIAR_SUMS, FITTED, HIGH, LARGE, MAX_COST, MAX_DOUBLINGS, NEGATIVE, PARITY_LIMIT, ROUNDING,
-    StepWeights,
+    COUNTED_ON, FITTED, LARGE, MAX_COST, MAX_DOUBLINGS, NEGATIVE, PARITY_LIMIT, ROUNDING, SMALL,
+    SMALL_RESULT, StepWeights, TIMES_TABLE,
 };
 use crate::{Binary, Exact, Notation, Numeral, Op, Unary};
 
@@ -49,7 +49,7 @@ fn greatest(a: f64, b: f64) -> f64 {
 
 /// exp(-cost) for each cost in hundredths.
 static EASE: LazyLock<Vec<f64>> = LazyLock::new(|| {
-    (0..(100.0 * MAX_COST) as usize).map(|cost| (cost as f64 / -100.0).exp()).collect()
+    (0..=(100.0 * MAX_COST) as usize).map(|cost| (cost as f64 / -100.0).exp()).collect()
 });
 
 /// All that a cost knows of a value.
@@ -57,7 +57,7 @@ static EASE: LazyLock<Vec<f64>> = LazyLock::new(|| {
 pub(crate) struct Size<'v> {
     pub value: f64,
     pub whole: bool,
-    /// The value, whatever its sign, if it may be a whole number that `value` does not hold exactly.
+    /// The value, whatever its sign, if it may share its double with another.
     pub exact: Option<&'v Exact>,
 }
 
@@ -72,12 +72,14 @@ impl<'v> Size<'v> {
         self.value.is_sign_negative()
     }
 
-    /// Whether two whole numbers differ in more than their signs.
+    /// Whether two values differ in more than their signs.
     #[inline(always)]
     fn differs_from(self, other: Self) -> bool {
         let (own, others) = (self.value.abs(), other.value.abs());
         match self.exact.zip(other.exact) {
-            Some((a, b)) if own == others && own > ROUNDER => a.abs() != b.abs(),
+            Some((a, b)) if own == others && (own > ROUNDER || !self.whole || !other.whole) => {
+                a.abs() != b.abs()
+            }
             _ => own != others,
         }
     }
@@ -95,7 +97,7 @@ impl Key {
         let fingerprint = mix(mix(mix(first ^ number)) ^ second) >> (65 - FINGERPRINT_BITS);
         // Of two steps that cost the same, `x*1` reads better than `x/1`, and `x+0` than `x-0`.
         let fingerprint = u64::from(!commutes) << (FINGERPRINT_BITS - 1) | fingerprint;
-        let hundredths = cost * 100.0 + ROUNDING;
+        let hundredths = least(cost, MAX_COST) * 100.0 + ROUNDING;
         let nearest = hundredths + ROUNDER;
         let below = nearest.to_bits().wrapping_sub((nearest - ROUNDER > hundredths).into());
         Self(below << COST_SHIFT | fingerprint)
@@ -117,8 +119,8 @@ impl Key {
     }
 
     pub fn unary(op: Unary, operand: Size, result: Size) -> Self {
-        let size = size_cost(&FITTED.step, operand.value.max(result.value), result.whole);
-        let cost = judged(Op::Unary(op)) + size;
+        let largest = greatest(operand.value.abs(), result.value.abs());
+        let cost = further_cost(&FITTED.step, Op::Unary(op), largest, operand.whole & result.whole);
         Self::new(cost, op as u64, false, [operand.value.to_bits(), 0])
     }
 
@@ -130,7 +132,7 @@ impl Key {
         let digits =
             numeral.digits.iter().fold(1u64, |n, &d| n.wrapping_mul(10).wrapping_add(d.into()));
         let cuts = (numeral.point << 8 | numeral.period) as u64;
-        Self::new(cost.min(MAX_COST - 1.0), NUMERAL_NUMBER, false, [digits << 8, cuts])
+        Self::new(cost, NUMERAL_NUMBER, false, [digits << 8, cuts])
     }
 
     pub fn hundredths(self) -> u64 {
@@ -174,46 +176,56 @@ pub(super) fn doublings(value: f64) -> f64 {
     least(exponent + (mantissa - 1.0), MAX_DOUBLINGS)
 }
 
+/// How many doublings `value` is above `floor`.
+#[inline(always)]
+fn above(value: f64, floor: f64) -> f64 {
+    greatest(doublings(value) - doublings(floor), 0.0)
+}
+
 #[inline(always)]
 fn size_cost(w: &StepWeights, largest: f64, whole: bool) -> f64 {
-    w.large * greatest(doublings(largest) - doublings(LARGE), 0.0) + when(!whole, w.fraction)
+    w.large * above(largest, LARGE) + when(!whole, w.fraction)
+}
+
+/// The cost of an operator beyond the four. It grows with its values as a product does.
+#[inline]
+fn further_cost(w: &StepWeights, op: Op, largest: f64, whole: bool) -> f64 {
+    judged(op) + w.larger_factor * above(largest, SMALL) + size_cost(w, largest, whole)
 }
 
 #[inline(always)]
 fn binary_cost(w: &StepWeights, op: Binary, sizes: [Size; 3]) -> f64 {
     let [a, b, result] = [sizes[0].value.abs(), sizes[1].value.abs(), sizes[2].value.abs()];
     let is_one = |at: usize| sizes[at].whole & (sizes[at].value.abs() == 1.0);
-    let whole_operands = sizes[0].whole & sizes[1].whole;
-    let whole = whole_operands & sizes[2].whole;
-    let size = size_cost(w, greatest(greatest(a, b), result), whole);
-    let (base, additive) = match op {
+    let (largest, whole) =
+        (greatest(greatest(a, b), result), sizes[0].whole & sizes[1].whole & sizes[2].whole);
+    let (base, is_sum) = match op {
         Binary::Add => (w.add, true),
         Binary::Sub => (w.sub, true),
         Binary::Mul => (w.product, false),
         Binary::Div => (w.product + w.division, false),
-        Binary::Pow => return judged(Op::Binary(op)) + size,
+        Binary::Pow => return further_cost(w, Op::Binary(op), largest, whole),
     };
-    let of_wholes = if additive {
-        // The two numbers that add up to the third.
-        let (p, q) = if op.commutes() { (a, b) } else { (b, result) };
-        let familiar = FAMILIAR_SUMS.iter().fold(false, |is, &sum| is | (result == f64::from(sum)));
-        w.sum_size * doublings(least(p, q))
-            + when(least(p, q) != 1.0, w.sum_beyond_one)
-            + when(!familiar, w.sum_unfamiliar)
-            + when((op == Binary::Sub) & (a > HIGH), w.high_minuend)
+    // With the right operand, this makes the pair that adds or multiplies to the third value.
+    let partner = if op.commutes() { sizes[0] } else { sizes[2] };
+    let (smaller, larger) = (least(partner.value.abs(), b), greatest(partner.value.abs(), b));
+    let is_small = largest <= SMALL;
+    let of_numbers = if is_sum {
+        let up_to = |value, most| doublings(if is_small { least(value, most) } else { most });
+        w.sum_pair * up_to(smaller, COUNTED_ON) + w.sum_result * up_to(result, SMALL_RESULT)
     } else {
-        let high_operand = if op == Binary::Mul { w.high_factor } else { w.high_dividend };
-        let other_factor = if op == Binary::Mul { sizes[0] } else { sizes[2] };
-        when(sizes[1].differs_from(other_factor), w.product_unequal)
-            + when((result < PARITY_LIMIT) & !is_whole(0.5 * result), w.product_odd)
-            + when(result > HIGH, w.product_high)
-            + when(greatest(a, b) > HIGH, high_operand)
+        let is_odd = sizes[2].whole & (result < PARITY_LIMIT) & !is_whole(0.5 * result);
+        w.larger_factor * doublings(larger)
+            + w.smaller_factor * above(smaller, COUNTED_ON)
+            + when(sizes[1].differs_from(partner), w.product_unequal)
+            + when(is_odd, w.product_odd)
     };
-    let of_fractions = when(!(additive | whole_operands), w.fraction_factor);
-    let usual = base + size + if whole { of_wholes } else { of_fractions };
-    let cost = if (op == Binary::Div) & is_one(2) { w.self_divide } else { usual };
+    let is_self_division = is_small & (op == Binary::Div) & is_one(2);
+    let cost = if is_self_division { w.self_divide } else { base + of_numbers };
 
     let has_zero = (a == 0.0) | (b == 0.0) | (result == 0.0);
-    let has_unit_factor = ((op == Binary::Mul) & is_one(0)) | (!additive & is_one(1));
-    if has_zero | has_unit_factor { w.neutral } else { cost }
+    let has_unit_factor = ((op == Binary::Mul) & is_one(0)) | (!is_sum & is_one(1));
+    let cost = if is_small & (has_zero | has_unit_factor) { w.neutral } else { cost };
+    cost + when(!is_sum & (greatest(a, b) > TIMES_TABLE), w.high_operand)
+        + size_cost(w, largest, whole)
 }

@@ -138,6 +138,11 @@ impl Expression {
         Evaluated { tokens: &self.tokens, starts: self.starts(), values }
     }
 
+    /// Whether any of its values is no whole number. `rules` are those that it was made under.
+    pub fn has_fraction(&self, rules: &Rules) -> bool {
+        !self.evaluated(rules).values.iter().all(Exact::is_integer)
+    }
+
     /// Each step in order, with its cost. `rules` are those that it was made under.
     pub fn explain(&self, rules: &Rules) -> Vec<Explained> {
         let evaluated = self.evaluated(rules);

@@ -332,7 +332,7 @@ fn a_search_past_its_budget_is_an_error_and_not_a_result() {
 fn solutions_that_share_their_steps_are_each_listed() {
     let listed = solver(Rules::default(), ALL, tuning()).list(&[1, 2, 3, 4], 24i64, 9).unwrap();
     let lines: Vec<_> = listed.iter().map(ToString::to_string).collect();
-    assert_eq!(lines, ["4*2*3*1", "(4+2)*(3+1)", "(3+1+2)*4"]);
+    assert_eq!(lines, ["3*1*2*4", "(4+2)*(3+1)", "(3+1+2)*4"]);
 }
 
 #[test]

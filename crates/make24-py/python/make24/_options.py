@@ -105,7 +105,7 @@ class Sample(Game, total=False):
     seed: Whole | None
     columns: Names | None
     split: str | Mapping[str, float] | None
-    split_by: Literal["hand", "puzzle", "target"] | None
+    split_by: Literal["hand", "puzzle", "target", "hand,target"] | None
     levels: Whole | None
     score: (
         Literal["difficulty", "novice_difficulty", "complexity", "expressions", "solutions"] | None
@@ -113,7 +113,7 @@ class Sample(Game, total=False):
     keep: Names | Mapping[str, object] | None
     unsolvable: float | str | None
     match_targets: bool
-    weight: Literal["hand", "draw", "deal"] | None
+    weight: Literal["hand", "draw", "deal", "target"] | None
     prompt: str | None
     completion: str | None
     layout: Literal["trl", "verl"] | None

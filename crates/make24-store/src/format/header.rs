@@ -15,19 +15,10 @@ pub(crate) fn current_format() -> u32 {
 }
 
 /// Goes up whenever a release corrects results, so that no run mixes wrong parts with right ones.
-const REVISION: u32 = 2;
-/// Revision 1 priced two unequal factors above 2^53 as equal. Their product has more bits than this.
-const EXACTLY_PRICED_BITS: u32 = 106;
+const REVISION: u32 = 1;
 
 /// The earliest revision whose rows of this census are right. docs/upgrading.md says what changed.
 pub(crate) fn earliest_revision(game: &Game, columns: Columns) -> u32 {
-    let bits_of_cards =
-        game.deck.highest(game.cards).iter().map(|card| u64::BITS - card.leading_zeros()).sum();
-    if Column::needs(columns).scores()
-        && game.rules.bit_limit().unwrap_or(bits_of_cards) > EXACTLY_PRICED_BITS
-    {
-        return 2;
-    }
     let has_corrected_forms = !(game.rules.ops.unary - Unary::Neg).is_empty();
     let is_corrected = (columns.contains(Column::Solutions) && has_corrected_forms)
         || (columns.contains(Column::Needs) && game.rules.bit_limit().is_some());
@@ -77,15 +68,17 @@ impl Header {
         Ok((game, columns))
     }
 
+    /// Whether `other` has the same game and columns, whatever weights scored it.
+    pub(crate) fn is_of_same_rows(&self, other: &Self) -> bool {
+        (&self.game, &self.columns) == (&other.game, &other.columns)
+    }
+
     /// `cards 8, not 7`, for each thing that differs from `other`.
     pub(crate) fn differences(&self, other: &Self) -> Vec<String> {
         let listed = |header: &Self| {
             let option = |&option: &GameOption| (option.name(), header.game.get(option));
             let mut all: Vec<_> = GameOption::ALL.iter().map(option).collect();
             all.push(("columns", Some(header.columns.join(","))));
-            // Other columns can have other weights, which is then no news.
-            let weights = header.weights.clone().filter(|_| self.columns == other.columns);
-            all.push(("weights", weights));
             all
         };
         let shown = |text: Option<String>| text.unwrap_or("unset".into());

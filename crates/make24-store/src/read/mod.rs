@@ -133,6 +133,11 @@ impl Stored {
         Self { game, columns, game_is_assumed: false, digest: None, header: None, files }
     }
 
+    /// Whether the census says which weights scored it, as a text file does not.
+    pub fn states_its_weights(&self) -> bool {
+        self.header.is_some()
+    }
+
     /// Whether the census says that its scores come from other weights than this release has.
     pub fn has_other_weights(&self) -> bool {
         let stated = self.header.as_ref().and_then(|header| header.weights.as_ref());

@@ -137,7 +137,7 @@ pub(super) enum Saved<T> {
     Damaged,
     /// The file is this run's, but from a version of make24 whose join is laid out otherwise.
     OtherLayout,
-    /// The file is this run's, but a later release has corrected some of its columns.
+    /// The file is this run's, but has other weights, or columns that a later release has corrected.
     Outdated,
     /// The file is another run's, and this is the difference.
     Stranger(String),

@@ -61,31 +61,25 @@ impl Owner {
         }
         file.rewind()?;
         if !file.fill_buf()?.starts_with(OPENING) {
-            return Ok(match read_checksum(&mut file)? == self.stamp_of_first_release() {
-                true => Saved::OtherLayout,
-                false => Saved::Stranger("its game, columns or shard differ".into()),
-            });
+            // The first release saved no owner.
+            return Ok(Saved::OtherLayout);
         }
         let mut line = Vec::new();
         file.read_until(b'\n', &mut line)?;
         let Ok(found) = serde_json::from_slice::<Self>(&line) else {
             return Ok(Saved::OtherLayout);
         };
-        Ok(if found.run != self.run {
+        Ok(if !found.run.is_of_same_run(&self.run) {
             Saved::Stranger(found.run.differences(&self.run))
         } else if found.share != self.share {
             Saved::Stranger(format!("it is the work of {}", found.share))
         } else if found.join_layout != JOIN_LAYOUT {
             Saved::OtherLayout
+        } else if found.run.census.weights != self.run.census.weights {
+            Saved::Outdated
         } else {
             Saved::Sound(SavedJoin { path: path.into(), start: file.stream_position()? })
         })
-    }
-
-    fn stamp_of_first_release(&self) -> u32 {
-        let mut run = self.run.clone();
-        (run.format_version, run.census.format_version) = (1, 1);
-        crc32fast::hash(serde_json::json!([run, self.share]).to_string().as_bytes())
     }
 }
 

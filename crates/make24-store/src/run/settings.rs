@@ -38,8 +38,23 @@ impl Settings {
             {
                 Ok(None)
             }
-            text => parse_versioned(&text.reading(&path)?, &path).map(Some),
+            text => {
+                parse_versioned(&text.reading(&path)?, &path).map(Self::with_own_weights).map(Some)
+            }
         }
+    }
+
+    /// A run goes on with this release's weights. What it saved with others is done again.
+    fn with_own_weights(self) -> Self {
+        let Ok((game, columns)) = self.census.resolve() else { return self };
+        let weights = Header::of(&game, columns).weights;
+        Self { census: Header { weights, ..self.census }, ..self }
+    }
+
+    /// Whether `other` is the same run, whatever weights scored it.
+    pub fn is_of_same_run(&self, other: &Self) -> bool {
+        let census = self.census.clone();
+        census.is_of_same_rows(&other.census) && *self == Self { census, ..other.clone() }
     }
 
     /// The numbers of the parts that `share` writes, in a census of this many hands.

@@ -64,7 +64,7 @@ impl Work {
             let why = match saved {
                 Saved::Sound(()) | Saved::Damaged => "is damaged",
                 Saved::OtherLayout => "was saved by another version of the join",
-                Saved::Outdated => "has columns that this release corrects",
+                Saved::Outdated => "has columns that this release computes otherwise",
                 Saved::Stranger(_) => "belongs to another run",
             };
             progress.note(&format!("{} {why}, so its work is done again", path.display()));
@@ -117,7 +117,7 @@ impl Agreed {
         let Some(header) = json.and_then(|json| serde_json::from_str::<Header>(json).ok()) else {
             return Ok(Saved::Stranger("it names no game that this make24 knows".into()));
         };
-        if header != self.settings.census {
+        if !header.is_of_same_rows(&self.settings.census) {
             return Ok(Saved::Stranger(header.differences(&self.settings.census).join("; ")));
         }
         let (hands, by) = (self.settings.hands_of(number, self.hands), By::of(self.columns));
@@ -140,7 +140,9 @@ impl Agreed {
             ));
         }
         let stamp = json.and_then(|json| serde_json::from_str::<Stamp>(json).ok());
-        if stamp.map_or(0, |stamp| stamp.revision) < self.earliest_revision {
+        if stamp.map_or(0, |stamp| stamp.revision) < self.earliest_revision
+            || header.weights != self.settings.census.weights
+        {
             return Ok(Saved::Outdated);
         }
         Ok(Saved::Sound(Part { path: path.into(), checksum: stated }))

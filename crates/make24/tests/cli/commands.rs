@@ -41,8 +41,8 @@ fn solve_lists_counts_and_explains() {
     let lines = |solved: &serde_json::Value| -> Vec<_> {
         solved["listed"].as_array().unwrap().iter().map(|one| one["expression"].clone()).collect()
     };
-    assert_eq!(lines(&solved), ["4*2*3*1", "(4+2)*(3+1)"]);
-    assert_eq!(lines(&here.json("solve 1 2 3 4", 0)), ["4*2*3*1", "(4+2)*(3+1)", "(3+1+2)*4"]);
+    assert_eq!(lines(&solved), ["3*1*2*4", "(4+2)*(3+1)"]);
+    assert_eq!(lines(&here.json("solve 1 2 3 4", 0)), ["3*1*2*4", "(4+2)*(3+1)", "(3+1+2)*4"]);
     assert_eq!(
         (&solved["listed"][0]["expression"], &solved["listed"][0]["cost"]),
         (&solved["witness"], &solved["complexity"])

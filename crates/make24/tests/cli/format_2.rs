@@ -59,7 +59,7 @@ fn parts_with_results_that_were_since_corrected_are_done_again() {
     assert!(
         here.run("merge stored/shards-with-sqrt", 0)
             .1
-            .contains("has columns that this release corrects")
+            .contains("has columns that this release computes otherwise")
     );
     here.run(&format!("census {game} --out whole.parquet"), 0);
     here.assert_same_rows("stored/shards-with-sqrt", "whole.parquet");

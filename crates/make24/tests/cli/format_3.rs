@@ -15,12 +15,12 @@ fn stored_censuses_and_shards_equal_fresh_ones() {
     here.run(&format!("{CENSUS} --out fresh.parquet"), 0);
     here.run(&format!("{CENSUS} --shard 1/2 --out stored/shard"), 0);
     here.run("merge stored/shard", 0);
-    for name in ["stored/novices.parquet", "stored/run", "stored/shard"] {
-        here.assert_same_rows(name, "fresh.parquet");
-        assert_eq!(here.json(&format!("verify {name}"), 0)["complete"], true);
+    here.assert_same_rows("stored/shard", "fresh.parquet");
+    for name in ["stored/novices.parquet", "stored/run"] {
+        here.assert_same_but_for_weights(name, "fresh.parquet");
     }
     let ordered = "census --cards 3 --values 0..3x2 --target=-2,6 --order fixed --ops +neg,+concat";
     here.run(&format!("{ordered} --out ordered.parquet"), 0);
-    here.assert_same_rows("stored/ordered.parquet", "ordered.parquet");
+    here.assert_same_but_for_weights("stored/ordered.parquet", "ordered.parquet");
     assert!(here.read("stored/run/manifest.json").contains(r#""format_version": 3"#));
 }

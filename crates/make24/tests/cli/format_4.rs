@@ -8,7 +8,7 @@ use crate::Scratch;
 const CENSUS: &str =
     "census --cards 4 --values 0..5,30 --target 8,15 --ops +double-factorial --max-value 20";
 /// Its shards divide the join, so they hold totals and no rows.
-const JOINED: &str = "census --cards 6 --values 1..4 --max-value 30 --columns witness,expressions,complexity,difficulty --method join";
+const JOINED: &str = "census --cards 6 --values 1..4 --max-value 30 --method join";
 
 #[test]
 fn stored_censuses_and_shards_equal_fresh_ones() {
@@ -16,15 +16,21 @@ fn stored_censuses_and_shards_equal_fresh_ones() {
     here.copy_from(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-4"), "stored");
     here.run(&format!("{CENSUS} --out fresh.parquet"), 0);
     for name in ["stored/capped.parquet", "stored/run"] {
-        here.assert_same_rows(name, "fresh.parquet");
-        assert_eq!(here.json(&format!("verify {name}"), 0)["complete"], true);
+        here.assert_same_but_for_weights(name, "fresh.parquet");
     }
     assert!(here.read("stored/run/manifest.json").contains(r#""format_version": 4"#));
 
-    assert!(here.path("stored/shard/unfinished/share-0/join.totals").exists());
-    here.run(&format!("{JOINED} --shard 1/2 --out stored/shard"), 0);
-    let (_, notes) = here.run("merge stored/shard", 0);
-    assert!(!notes.contains("again"), "a changed layout of totals needs a new number: {notes}");
-    here.run(&format!("{JOINED} --out joined.parquet"), 0);
-    here.assert_same_rows("stored/shard", "joined.parquet");
+    // Totals with scores are of other weights. The others are kept, unless their layout has changed.
+    let runs = [
+        ("shard", "witness,expressions,complexity,difficulty", true),
+        ("shard-of-counts", "expressions", false),
+    ];
+    for (run, columns, is_redone) in runs {
+        assert!(here.path(&format!("stored/{run}/unfinished/share-0/join.totals")).exists());
+        here.run(&format!("{JOINED} --columns {columns} --shard 1/2 --out stored/{run}"), 0);
+        let (_, notes) = here.run(&format!("merge stored/{run}"), 0);
+        assert_eq!(notes.contains("done again"), is_redone, "{notes}");
+        here.run(&format!("{JOINED} --columns {columns} --out joined.parquet --force"), 0);
+        here.assert_same_rows(&format!("stored/{run}"), "joined.parquet");
+    }
 }

@@ -14,6 +14,7 @@ mod grading;
 mod grading_files;
 mod lists;
 mod long_jobs;
+mod other_weights;
 mod partitions;
 mod questions;
 mod relatives;
@@ -32,6 +33,7 @@ mod verify;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use make24_census::{Column, Columns};
 use serde_json::Value;
 
 /// An empty working directory.
@@ -119,6 +121,10 @@ impl Scratch {
 
     /// Every row of a stored census, every bit of its scores included.
     fn rows(&self, name: &str) -> Vec<String> {
+        self.rows_with(name, Columns::all())
+    }
+
+    fn rows_with(&self, name: &str, columns: Columns) -> Vec<String> {
         let stored =
             make24_store::Stored::open(&self.path(name).into(), &Default::default()).unwrap();
         let mut rows = Vec::new();
@@ -126,14 +132,16 @@ impl Scratch {
             rows.push(format!("{row:?}"));
             Ok(())
         };
-        stored
-            .each_row::<make24_store::Error>(
-                make24_census::Columns::all(),
-                &Default::default(),
-                keep,
-            )
-            .unwrap();
+        stored.each_row::<make24_store::Error>(columns, &Default::default(), keep).unwrap();
         rows
+    }
+
+    /// A stored census passes `verify`, and is a `fresh` one but for what the weights decide.
+    fn assert_same_but_for_weights(&self, stored: &str, fresh: &str) {
+        let of_weights =
+            Column::Witness | Column::Complexity | Column::Difficulty | Column::NoviceDifficulty;
+        assert_eq!(self.rows_with(stored, !of_weights), self.rows_with(fresh, !of_weights));
+        self.run(&format!("verify {stored}"), 0);
     }
 
     /// As comparing [`rows`](Self::rows), but `difficulty` only to nine decimals.

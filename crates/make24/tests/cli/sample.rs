@@ -26,7 +26,7 @@ fn counts<K: Ord>(rows: &[Value], key: impl Fn(&Value) -> K) -> Vec<usize> {
     counts.into_values().collect()
 }
 
-/// Each file starts with the command that wrote it. They never change.
+/// Each file starts with the command that wrote it. A change to one belongs in docs/upgrading.md.
 #[test]
 fn a_seed_gives_the_rows_that_it_always_has() {
     let here = Scratch::new();

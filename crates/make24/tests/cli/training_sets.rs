@@ -114,3 +114,120 @@ fn matched_targets_say_nothing_of_the_label() {
     assert!(notes.contains("took another of the sample's targets"), "{notes}");
     here.fails("sample 9 --match-targets", 2, "--unsolvable");
 }
+
+fn cards_of(row: &Value) -> Vec<i64> {
+    row["hand"].as_str().unwrap().split(' ').map(|card| card.parse().unwrap()).collect()
+}
+
+fn has_fraction(row: &Value) -> bool {
+    row["steps"].as_str().unwrap().split(' ').any(|word| word.len() > 1 && word.contains('/'))
+}
+
+#[test]
+fn a_worked_answer_has_whole_steps_if_any_solution_does() {
+    let here = Scratch::new();
+    here.write("in.csv", "hand,target\n5 7 8 8,24\n6 37 79 97,790\n3 3 8 8,24\n");
+    let commands = [
+        "sample 1362 --columns steps,needs",
+        "sample 300 --cards 5..6 --values 1..100 --target 1..999 --seed 1 --columns steps,needs",
+        "annotate in.csv --columns steps,needs",
+        "solve 6 37 79 97 --target 790 --columns steps,needs",
+    ];
+    for row in commands.iter().flat_map(|command| here.table(command)) {
+        assert_eq!(has_fraction(&row), row["needs"].to_string().contains("fraction"), "{row}");
+    }
+}
+
+#[test]
+fn a_bare_card_is_an_answer_only_when_asked_for() {
+    let here = Scratch::new();
+    let trivial = |options: &str| {
+        let rows = here.table(&format!("sample 200 --use any --target 1..20 --seed 1 {options}"));
+        rows.iter().filter(|row| cards_of(row).contains(&row["target"].as_i64().unwrap())).count()
+    };
+    assert_eq!(trivial(""), 0);
+    assert_eq!(trivial("--keep cards_used=1"), 200);
+}
+
+#[test]
+fn no_hand_contains_one_on_another_side_with_the_same_target() {
+    let here = Scratch::new();
+    for options in [
+        "--target 1..99",
+        "--target 24 --values 1..30",
+        "--target 1..9 --split-by puzzle --unsolvable 10%",
+    ] {
+        let rows = here.table(&format!(
+            "sample 1000 --cards 3..4 --use any --split train=80,test=20 --seed 1 {options}"
+        ));
+        let (test, train): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row["split"] == "test");
+        assert_eq!((train.len(), test.len()), (800, 200));
+        let contains = |outer: &Value, inner: &Value| {
+            let mut outer = cards_of(outer).into_iter();
+            cards_of(inner).iter().all(|card| outer.any(|own| own == *card))
+        };
+        for (a, b) in test.iter().flat_map(|a| train.iter().map(move |b| (a, b))) {
+            assert!(a["target"] != b["target"] || !(contains(a, b) || contains(b, a)), "{a} {b}");
+        }
+    }
+}
+
+#[test]
+fn hands_and_targets_may_both_be_held_out() {
+    let here = Scratch::new();
+    let line = "sample 2000 --target 1..100 --split a=80,b=15,c=5 --split-by hand,target --unsolvable 10% --seed 1";
+    let rows = here.table(line);
+    assert_eq!(rows, here.table(&format!("{line} --threads 1")));
+    let rows_of = |side: &str| rows.iter().filter(|row| row["split"] == side).count();
+    assert_eq!(["a", "b", "c"].map(rows_of), [1600, 300, 100]);
+    assert_eq!(rows.iter().filter(|row| row["solvable"] == false).count(), 200);
+    for column in ["hand", "target"] {
+        let mut sides = std::collections::HashMap::new();
+        assert!(
+            rows.iter()
+                .all(|row| *sides.entry(&row[column]).or_insert(&row["split"]) == &row["split"])
+        );
+    }
+    here.fails("sample 10 --split a=1,b=1 --split-by hand,target", 2, "1 different target(s)");
+}
+
+#[test]
+fn targets_may_have_equal_shares() {
+    let here = Scratch::new();
+    let line =
+        "sample 600 --cards 3 --values 1..100 --target 1..300 --weight target --levels 3 --seed 1";
+    let rows = here.table(line);
+    assert_eq!(rows, here.table(&format!("{line} --threads 1")));
+    assert!((1..=300).all(|target| rows.iter().filter(|row| row["target"] == target).count() == 2));
+    // No two cards make 997, so its turns pass to the other target.
+    let rows = here.table("sample 4 --cards 2 --target 12,997 --weight target");
+    assert!(rows.len() == 4 && rows.iter().all(|row| row["target"] == 12));
+}
+
+#[test]
+fn the_layout_of_trl_has_a_valid_completion_by_default() {
+    let here = Scratch::new();
+    here.run(
+        "sample 40 --target 1..99 --unsolvable 10% --layout trl --seed 1 --out trl.parquet",
+        0,
+    );
+    assert_eq!(
+        here.json("grade trl.parquet --answer-column completion --out graded.jsonl", 0)["valid"],
+        40
+    );
+}
+
+#[test]
+fn the_key_of_a_worksheet_has_words_and_the_way_to_the_nearest_value() {
+    let here = Scratch::new();
+    here.run("sample 2 --values 1,6 --unsolvable 50% --columns steps,novice_difficulty --seed 1 --out w.xlsx", 0);
+    let rows = here.table("annotate w.xlsx --sheet Answers --columns nearest_whole");
+    let missed = rows.iter().find(|row| row["solvable"] == false).unwrap();
+    assert!(
+        missed.get("Steps").is_some() && missed.get("Difficulty for beginners").is_some(),
+        "{missed}"
+    );
+    let way = missed["Answer"].as_str().unwrap().strip_prefix("no solution; nearest: ").unwrap();
+    let (hand, nearest) = (missed["hand"].as_str().unwrap(), &missed["nearest_whole"]);
+    here.run(&format!("grade --hand '{hand}' --target {nearest} --answer '{way}'"), 0);
+}

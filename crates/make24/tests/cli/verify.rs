@@ -173,7 +173,7 @@ fn a_valid_witness_that_is_not_the_easiest_fails() {
     let here = Scratch::new();
     here.run("census --values 1x2,11x2 --out rows.csv", 0);
     here.run("verify rows.csv --values 1x2,11x2", 0);
-    here.write("changed.csv", here.read("rows.csv").replace("11+1+11+1", "11+11+1+1"));
+    here.write("changed.csv", here.read("rows.csv").replace("1+1+11+11", "1+11+11+1"));
     assert!(here.run("verify changed.csv --values 1x2,11x2", 1).0.contains("not an easiest"));
 }
 

@@ -161,7 +161,10 @@ pub fn solve<'a>(
         SizeError::Cards(_) => PlanError::Size(error).into(),
     })?;
     let limit = listing.limit.unwrap_or(if game.targets.len() > 1 { 1 } else { usize::MAX });
-    let methods = plan.solver(wanted).ok_or_else(|| plan.solve_shortage(wanted, limit > 1))?;
+    let methods = plan
+        .solver(wanted)
+        .ok_or_else(|| plan.solve_shortage(wanted, limit > 1))?
+        .for_worked_answers(true);
     let seconds = plan.solve_seconds(
         wanted,
         limit > 1 && (listing.limit.is_some() || cards.len() <= ALWAYS_LISTED_CARDS),

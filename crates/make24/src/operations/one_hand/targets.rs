@@ -97,7 +97,7 @@ impl TargetTable<'_> {
         let wanted = Column::needs(solved);
         check_size(&game.rules, wanted, cards.len()).map_err(PlanError::Size)?;
         let shortage = || plan.solve_shortage(wanted, false);
-        let solver = plan.puzzle_solver(solved).ok_or_else(shortage)?;
+        let solver = plan.puzzle_solver(solved).ok_or_else(shortage)?.for_worked_answers(has_steps);
         let hand_ids = written
             .contains(Column::HandId)
             .then(|| HandIds::new(game.deck.clone(), MAX_CARDS, game.rules.order));

@@ -8,7 +8,7 @@ use arrow_array::{ArrayRef, Int64Array, RecordBatch, StringArray, new_null_array
 use arrow_schema::DataType;
 use make24_census::{Audience, Column, rules_in_words};
 use make24_core::hand_text;
-use make24_sample::SampleRequest;
+use make24_sample::{NEAREST, SampleRequest};
 use make24_tables::Page;
 
 /// Widths, in digits.
@@ -23,7 +23,8 @@ const PUPIL_POINTS: f64 = 16.0;
 const TEACHER_POINTS: f64 = 12.0;
 const NAME_LINE: &str = "Name: _________________________     Date: ____________";
 /// The sample's columns that the first columns of a sheet stand for.
-const SHOWN: [&str; 7] = ["hand", "target", "solvable", "witness", "nums", "level", "prompt"];
+const SHOWN: [&str; 8] =
+    [NEAREST, "hand", "target", "solvable", "witness", "nums", "level", "prompt"];
 
 /// One column of a sheet: its heading, its cells and its width.
 type Shown<'b> = (&'b str, ArrayRef, usize);
@@ -36,14 +37,39 @@ pub(super) struct Handout<'r> {
     level: Option<i64>,
 }
 
-/// A witness with the signs that are taught in school.
-fn answer(witness: Option<&str>) -> String {
-    witness.map_or("no solution".into(), |witness| {
-        let spaced =
-            witness.replace('+', " + ").replace('-', " − ").replace('*', " × ").replace('/', " ÷ ");
-        // A unary minus stands at the start or after a bracket, and close to its operand.
-        format!("({spaced}").replace("( − ", "(−")[1..].to_owned()
-    })
+/// A formula with the signs that are taught in school.
+fn in_school_signs(formula: &str) -> String {
+    let spaced =
+        formula.replace('+', " + ").replace('-', " − ").replace('*', " × ").replace('/', " ÷ ");
+    // A unary minus stands at the start or after a bracket, and close to its operand.
+    format!("({spaced}").replace("( − ", "(−")[1..].to_owned()
+}
+
+fn answer(witness: Option<&str>, way_to_nearest: Option<&str>) -> String {
+    match (witness, way_to_nearest.and_then(|way| way.split_once('='))) {
+        (Some(witness), _) => in_school_signs(witness),
+        (None, Some((witness, value))) => format!(
+            "no solution; nearest: {} = {}",
+            in_school_signs(witness),
+            in_school_signs(value)
+        ),
+        (None, None) => "no solution".into(),
+    }
+}
+
+/// The name of a column as words for a teacher.
+fn heading(name: &str) -> String {
+    let words = match name {
+        "hand_id" => "hand number",
+        "novice_difficulty" => "difficulty for beginners",
+        "nearest_whole" => "nearest whole number",
+        "expressions" => "ways to write it",
+        "solutions" => "different solutions",
+        "complexity" => "cost of the answer",
+        "split" => "set",
+        _ => &name.replace('_', " "),
+    };
+    words[..1].to_uppercase() + &words[1..]
 }
 
 /// A chain of steps with the signs that are taught in school. Its fractions stay as they are.
@@ -103,28 +129,40 @@ impl<'r> Handout<'r> {
         let room = PUPIL_WIDTH.saturating_sub(for_pupils.iter().map(|column| column.2).sum());
         for_pupils.push(("Answer", new_null_array(&DataType::Utf8, rows), room.max(LEAST_ROOM)));
 
-        let answers = batch[Column::Witness.name()].as_string::<i32>().iter().map(answer);
-        let answers: Shown<'_> = ("Answer", Arc::new(StringArray::from_iter_values(answers)), WIDE);
+        let nearest = batch.column_by_name(NEAREST).map(|ways| ways.as_string::<i32>());
+        let ways = nearest.into_iter().flatten().chain(std::iter::repeat(None));
+        let answers = batch[Column::Witness.name()]
+            .as_string::<i32>()
+            .iter()
+            .zip(ways)
+            .map(|(witness, way)| answer(witness, way));
+        let width = if nearest.is_some() { WIDE + OTHER } else { WIDE };
+        let answers: Shown<'_> =
+            ("Answer", Arc::new(StringArray::from_iter_values(answers)), width);
+        let headings =
+            Vec::from_iter(batch.schema_ref().fields().iter().map(|field| heading(field.name())));
         let others = batch
             .schema_ref()
             .fields()
             .iter()
             .map(|field| field.name().as_str())
-            .zip(batch.columns());
+            .zip(headings.iter().map(String::as_str).zip(batch.columns()));
         let others =
-            others.filter(|(name, _)| !SHOWN.contains(name)).map(|(name, cells)| match name {
-                "steps" => (
-                    name,
-                    Arc::new(
-                        cells
-                            .as_string::<i32>()
-                            .iter()
-                            .map(|chain| chain.map(steps))
-                            .collect::<StringArray>(),
-                    ) as ArrayRef,
-                    WIDE,
-                ),
-                _ => (name, cells.clone(), OTHER),
+            others.filter(|(name, _)| !SHOWN.contains(name)).map(|(name, (heading, cells))| {
+                match name {
+                    "steps" => (
+                        heading,
+                        Arc::new(
+                            cells
+                                .as_string::<i32>()
+                                .iter()
+                                .map(|chain| chain.map(steps))
+                                .collect::<StringArray>(),
+                        ) as ArrayRef,
+                        WIDE,
+                    ),
+                    _ => (heading, cells.clone(), OTHER.max(heading.len())),
+                }
             });
         let rules = rules_in_words(&game.rules, self.request.unsolvable() > 0, Audience::Pupil);
         let puzzles = Page {

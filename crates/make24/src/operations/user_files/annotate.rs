@@ -108,11 +108,12 @@ impl Solvers {
         game: &GivenGame,
         columns: Columns,
         may_skip_counts: bool,
+        has_steps: bool,
         budget: &GivenHands<'_>,
     ) -> Self {
         Self {
             game: game.clone(),
-            solver: budget.puzzle_solver(columns, SOLVER_SHARE),
+            solver: budget.puzzle_solver(columns, SOLVER_SHARE).for_worked_answers(has_steps),
             witness_solver: may_skip_counts
                 .then(|| budget.lone_solver(Wanted::WITNESS, SOLVER_SHARE)),
             hand_ids: columns
@@ -153,9 +154,10 @@ impl Annotator {
             BadRow::Stopped { cause, advice }
         };
         let solved = match self.solvers.witness_solver.as_ref().filter(|_| !is_counted) {
-            Some(solver) => {
-                solver.solve(cards, &[*target]).map(|mut all| (all.remove(0), Analysis::default()))
-            }
+            Some(solver) => solver.solve(cards, &[*target]).and_then(|mut all| {
+                self.solvers.solver.prefer_whole_steps(cards, *target, &mut all[0])?;
+                Ok((all.remove(0), Analysis::default()))
+            }),
             None => self.solvers.solver.solve(puzzle),
         };
         solved.map_err(stopped)
@@ -179,7 +181,8 @@ impl Appender for Annotator {
         let most_cards = first.iter().map(|puzzle| puzzle.cards.len()).max().unwrap_or(0);
         let written = request.for_given_hands(most_cards, job.progress)?;
         let columns = written | Columns::from_iter(has_steps.then_some(Column::Witness));
-        let may_skip_counts = request == ColumnRequest::default();
+        let may_skip_counts =
+            matches!(request, ColumnRequest::DefaultAnd(named) if !Column::needs(named).counts());
         let wanted = |puzzle: &Puzzle| {
             let all = Column::needs(columns);
             let is_skipped = may_skip_counts && GivenHands::is_slow(&game.rules, all, puzzle);
@@ -195,7 +198,7 @@ impl Appender for Annotator {
         job.progress.announce(seconds);
         job.progress.phase("solving rows", seconds);
         Ok(Self {
-            solvers: Solvers::new(game, columns, may_skip_counts, &budget),
+            solvers: Solvers::new(game, columns, may_skip_counts, has_steps, &budget),
             columns,
             written,
             has_steps,
@@ -214,7 +217,7 @@ impl Appender for Annotator {
     fn switch_to(&mut self, game: &GivenGame, table_bytes: usize, job: Job<'_>) {
         let (budget, may_skip_counts) =
             (budget(game, self.columns, table_bytes, job), self.solvers.witness_solver.is_some());
-        self.solvers = Solvers::new(game, self.columns, may_skip_counts, &budget);
+        self.solvers = Solvers::new(game, self.columns, may_skip_counts, self.has_steps, &budget);
     }
 
     fn append(&mut self, slots: &mut [Slot<'_>], _: &Batch) -> Result<NewColumns> {

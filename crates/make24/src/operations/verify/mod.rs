@@ -69,6 +69,8 @@ struct Check<'a> {
     game: make24_check::Game,
     weights: Weights,
     novice_weights: Weights,
+    /// Its scores, and its choice of witnesses, cannot be checked.
+    has_other_weights: bool,
     plan: Recount<'a>,
     asked: Thoroughness,
     seed: u64,
@@ -122,7 +124,7 @@ impl Check<'_> {
         if all.contains(Column::Witness) {
             unsettled[SOLVABLE] -= Column::Solvable;
         }
-        if self.stored.has_other_weights() {
+        if self.has_other_weights {
             unsettled[SOLVABLE] -= SCORES | Column::Witness;
         }
         let proved =
@@ -210,7 +212,8 @@ fn check(stored: &Stored, asked: Thoroughness, job: Job<'_>) -> Result<Checked, 
 
     let seed = asked.seed.unwrap_or_else(fresh_seed);
     let (game, mut random) = (plain_game(&stored.game), ChaCha8Rng::seed_from_u64(seed));
-    let check = Check {
+    let mut check = Check {
+        has_other_weights: stored.has_other_weights(),
         stored,
         point: Point::new(&game, || random.random_range(1..PRIME)),
         game,
@@ -222,7 +225,17 @@ fn check(stored: &Stored, asked: Thoroughness, job: Job<'_>) -> Result<Checked, 
         free_bytes: budget.free_bytes(),
         job,
     };
-    job.resources.install(|| check.run())
+    job.resources.install(|| match check.run() {
+        Err(fault)
+            if !matches!(fault, Stop::Failed(_))
+                && !stored.states_its_weights()
+                && check.is_scored_otherwise() =>
+        {
+            check.has_other_weights = true;
+            check.run()
+        }
+        checked => checked,
+    })
 }
 
 /// Checks a finished census. `options` give the game of a file that does not name it.

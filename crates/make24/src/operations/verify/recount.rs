@@ -7,10 +7,10 @@ use make24_store::{Cell, Row};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use super::Check;
 use super::fault::{RowFault, Stop};
 use super::proof::{cards_of, target_of};
 use super::rows::Read;
+use super::{Check, SCORES};
 
 /// Neighbours share sub-hands, so up to this many rows share their tables.
 const ROWS_PER_TASK: usize = 256;
@@ -18,6 +18,9 @@ const ROWS_PER_TASK: usize = 256;
 const TASKS_AT_ONCE: usize = 8;
 /// A waiting row, beside its cards and its witness.
 const CLAIM_BYTES: usize = 600;
+
+/// A file that names no weights has its scores tried in this many rows, if it has so many.
+const ROWS_TRIED_FOR_WEIGHTS: usize = 8;
 
 /// What a row says.
 pub(super) struct Claim {
@@ -273,6 +276,28 @@ impl Check<'_> {
         found
             .and_then(Result::err)
             .unwrap_or_else(|| RowFault::Disagrees(column).at(&claim.cards, claim.target))
+    }
+
+    /// Whether each of the first solvable rows has other scores than these weights give. An edit or a
+    /// fault spoils some rows, and other weights change them all.
+    pub fn is_scored_otherwise(&self) -> bool {
+        let (columns, mut claims) = (self.stored.columns & SCORES, Vec::new());
+        if columns.is_empty() || !self.plan.has_time_for_one_row(columns) {
+            return false;
+        }
+        let read = self.stored.each_row::<Stop>(
+            Column::LEAST | columns,
+            &self.job.resources.cancel,
+            |row| {
+                if claims.len() < ROWS_TRIED_FOR_WEIGHTS && row.flag(Column::Solvable) == Some(true)
+                {
+                    claims.push(Claim::of(row, columns));
+                }
+                Ok(())
+            },
+        );
+        let differs = |claim| self.recount_some(std::slice::from_ref(claim), 0.0).is_err();
+        read.is_ok() && claims.len() > 1 && claims.iter().all(differs)
     }
 
     /// Each row of its kind is as likely to be in the sample.

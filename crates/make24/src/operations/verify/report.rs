@@ -143,7 +143,7 @@ impl Check<'_> {
             Column::Solvable | Column::Expressions if evidence.is_proved => {
                 Standing::proved(&self.game)
             }
-            _ if SCORES.contains(column) && self.stored.has_other_weights() => {
+            _ if SCORES.contains(column) && self.has_other_weights => {
                 not_checked("the census was scored with other weights")
             }
             _ if of == 0 => Standing::Checked,
