@@ -47,7 +47,7 @@ SOURCE_WEIGHTS = {
 QUICKEST_SECONDS = 4.0
 
 # The least and the greatest value of each step's weight. The data have few fractions, large values
-# or large factors, so there the bounds decide. A solution with a fraction has two such steps, which
+# or large factors, so there the bounds decide. A fraction takes at least two steps, which
 # are to cost more than any whole steps that a person would take in their place.
 STEP_BOUNDS = {
     "neutral": (0.25, 1.5),

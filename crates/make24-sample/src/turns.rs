@@ -90,8 +90,19 @@ pub(crate) struct Turns<'g> {
 impl<'g> Turns<'g> {
     /// One turn for each target of `game`, in random order.
     pub fn of_targets(game: &'g Game, drawing: &Drawing<'_>) -> Self {
-        let targets =
-            game.targets.iter().filter(|&&target| drawing.filter.territory.has_target(target));
+        // With the four operators, no value passes the product of the cards, each with 1 added.
+        let most = game
+            .deck
+            .highest(game.cards)
+            .iter()
+            .fold(1u64, |most, card| most.saturating_mul(card.saturating_add(1)));
+        let is_in_reach = |target: i64| {
+            !drawing.filter.solvable || game.rules.ops.has_extra() || target.unsigned_abs() < most
+        };
+        let targets = game
+            .targets
+            .iter()
+            .filter(|&&target| is_in_reach(target) && drawing.filter.territory.has_target(target));
         let mut open = Vec::from_iter(targets.map(|&target| (game.cards, target)));
         random_of((game.cards, 0), Purpose::TargetOrder, drawing).shuffle(&mut open);
         Self { games: std::slice::from_ref(game), open, cells: BTreeMap::new() }

@@ -3,9 +3,6 @@
 //! Costs are whole hundredths, so their sums are exact in any order. A step's *key* is its cost
 //! above a fingerprint of the step. Keys add like costs, and the least key names one easiest
 //! solution whichever method, thread or shard finds it.
-//!
-//! The key of a binary step is written with no branch and no conversion between doubles and
-//! integers, so that the join can compute several at once in a vector.
 
 use std::sync::LazyLock;
 
@@ -105,16 +102,9 @@ impl Key {
 
     #[inline(always)]
     pub fn binary(op: Binary, a: Size, b: Size, result: Size) -> Self {
-        Self::weighted(&FITTED.step, op, [a, b, result])
-    }
-
-    /// The key that [`binary`](Self::binary) gives, for a loop that has fetched the weights
-    /// beforehand.
-    #[inline(always)]
-    pub fn weighted(weights: &StepWeights, op: Binary, [a, b, result]: [Size; 3]) -> Self {
         let (a, b) = if op.commutes() & (a.value < b.value) { (b, a) } else { (a, b) };
         let negative = (a.value < 0.0) | (b.value < 0.0) | (result.value < 0.0);
-        let cost = binary_cost(weights, op, [a, b, result]) + when(negative, NEGATIVE);
+        let cost = binary_cost(&FITTED.step, op, [a, b, result]) + when(negative, NEGATIVE);
         Self::new(cost, op as u64, op.commutes(), [a.value.to_bits(), b.value.to_bits()])
     }
 
@@ -182,15 +172,13 @@ fn above(value: f64, floor: f64) -> f64 {
     greatest(doublings(value) - doublings(floor), 0.0)
 }
 
-#[inline(always)]
-fn size_cost(w: &StepWeights, largest: f64, whole: bool) -> f64 {
-    w.large * above(largest, LARGE) + when(!whole, w.fraction)
-}
-
 /// The cost of an operator beyond the four. It grows with its values as a product does.
 #[inline]
 fn further_cost(w: &StepWeights, op: Op, largest: f64, whole: bool) -> f64 {
-    judged(op) + w.larger_factor * above(largest, SMALL) + size_cost(w, largest, whole)
+    judged(op)
+        + w.larger_factor * above(largest, SMALL)
+        + w.large * above(largest, LARGE)
+        + when(!whole, w.fraction)
 }
 
 #[inline(always)]
@@ -206,10 +194,20 @@ fn binary_cost(w: &StepWeights, op: Binary, sizes: [Size; 3]) -> f64 {
         Binary::Div => (w.product + w.division, false),
         Binary::Pow => return further_cost(w, Op::Binary(op), largest, whole),
     };
+    let is_small = largest <= SMALL;
+    let of_any =
+        when(!is_sum & (greatest(a, b) > TIMES_TABLE), w.high_operand) + when(!whole, w.fraction);
+    let has_zero = (a == 0.0) | (b == 0.0) | (result == 0.0);
+    let has_unit_factor = ((op == Binary::Mul) & is_one(0)) | (!is_sum & is_one(1));
+    if is_small & (has_zero | has_unit_factor) {
+        return w.neutral + of_any;
+    }
+    if is_small & (op == Binary::Div) & is_one(2) {
+        return w.self_divide + of_any;
+    }
     // With the right operand, this makes the pair that adds or multiplies to the third value.
     let partner = if op.commutes() { sizes[0] } else { sizes[2] };
     let (smaller, larger) = (least(partner.value.abs(), b), greatest(partner.value.abs(), b));
-    let is_small = largest <= SMALL;
     let of_numbers = if is_sum {
         let up_to = |value, most| doublings(if is_small { least(value, most) } else { most });
         w.sum_pair * up_to(smaller, COUNTED_ON) + w.sum_result * up_to(result, SMALL_RESULT)
@@ -220,12 +218,5 @@ fn binary_cost(w: &StepWeights, op: Binary, sizes: [Size; 3]) -> f64 {
             + when(sizes[1].differs_from(partner), w.product_unequal)
             + when(is_odd, w.product_odd)
     };
-    let is_self_division = is_small & (op == Binary::Div) & is_one(2);
-    let cost = if is_self_division { w.self_divide } else { base + of_numbers };
-
-    let has_zero = (a == 0.0) | (b == 0.0) | (result == 0.0);
-    let has_unit_factor = ((op == Binary::Mul) & is_one(0)) | (!is_sum & is_one(1));
-    let cost = if is_small & (has_zero | has_unit_factor) { w.neutral } else { cost };
-    cost + when(!is_sum & (greatest(a, b) > TIMES_TABLE), w.high_operand)
-        + size_cost(w, largest, whole)
+    base + of_numbers + of_any + w.large * above(largest, LARGE)
 }

@@ -17,6 +17,7 @@ fn verify_passes_such_scores_and_says_that_it_has_not_checked_them() {
     here.write("old.csv", include_str!("../format-4/hands.csv"));
     for census in ["stored/hands.parquet", "stored/run", "old.csv --cards 2"] {
         let (report, _) = here.run(&format!("verify {census} --full"), 0);
+        assert!(!report.contains("--full"), "{report}");
         assert_eq!(
             report.matches("not checked: the census was scored with other weights").count(),
             2,

@@ -62,7 +62,9 @@ pub fn verified(out: &mut dyn Write, verified: &Verified) -> Result<()> {
     }
     let partial = checked.columns.iter().filter(|(_, standing)| !standing.is_complete());
     let mut names: Vec<_> = partial.map(|(name, _)| name.as_str()).collect();
-    let is_own = |name: &&str| checked.columns[*name] != Standing::OF_OTHER_COLUMNS;
+    let is_own = |name: &&str| {
+        ![Standing::OF_OTHER_COLUMNS, Standing::OF_OTHER_WEIGHTS].contains(&checked.columns[*name])
+    };
     let lacks_easiest = checked.easiest_confirmed.is_some_and(|rows| rows < checked.witnesses);
     if lacks_easiest && !names.iter().any(is_own) {
         names.insert(0, Column::Witness.name());

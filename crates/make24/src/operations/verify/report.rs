@@ -35,6 +35,9 @@ pub enum Standing {
 impl Standing {
     /// The standing of a column that was added to a census after it was written.
     pub const OF_OTHER_COLUMNS: Self = Self::NotChecked { why: "it is no part of the census" };
+    /// The standing of a score that this release would not have given.
+    pub const OF_OTHER_WEIGHTS: Self =
+        Self::NotChecked { why: "the census was scored with other weights" };
 
     pub(super) fn proved(game: &make24_check::Game) -> Self {
         Self::Proved { chance_of_a_miss: chance_of_a_miss(game) }
@@ -143,9 +146,7 @@ impl Check<'_> {
             Column::Solvable | Column::Expressions if evidence.is_proved => {
                 Standing::proved(&self.game)
             }
-            _ if SCORES.contains(column) && self.has_other_weights => {
-                not_checked("the census was scored with other weights")
-            }
+            _ if SCORES.contains(column) && self.has_other_weights => Standing::OF_OTHER_WEIGHTS,
             _ if of == 0 => Standing::Checked,
             _ if rows > 0 => Standing::Recomputed { rows, of, method: evidence.method },
             _ if self.asked.sample == Some(0) => not_checked("the sample is empty"),
