@@ -275,3 +275,15 @@ def test_a_time_with_no_text_is_refused(tmp_path, ending):
         refused = run("annotate", tmp_path / "in.arrow", "--out", tmp_path / f"out.{ending}")
         assert refused.returncode == 2 and '"when" cannot be written' in refused.stderr
         assert not (tmp_path / f"out.{ending}").exists()
+
+
+def test_several_whole_responses_are_a_batch():
+    responses = [
+        {
+            "role": "assistant",
+            "stop_reason": "end_turn",
+            "content": [{"type": "text", "text": text}],
+        }
+        for text in ("3+8", "3*8")
+    ]
+    assert [verdict.valid for verdict in make24.grade([3, 8], responses)] == [False, True]

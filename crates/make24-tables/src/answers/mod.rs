@@ -71,11 +71,17 @@ fn objects<'t>(texts: &'t [Cow<'_, str>]) -> Option<Vec<Object<'t>>> {
         .filter(|all| !all.is_empty())
 }
 
+/// Whether these are several whole responses, though each may look like a message, as Anthropic's do.
+fn are_responses(objects: &[Object<'_>]) -> bool {
+    objects.len() > 1 && objects.iter().all(Object::states_its_end)
+}
+
 /// Whether a cell is a list that makes up one reply: a chat, or the parts of a message.
 pub fn is_one_reply(cell: &str) -> bool {
     let texts = texts(&list_in(cell).unwrap_or_default());
     objects(&texts).is_some_and(|objects| match &objects[..] {
         [only] if only.is_bare_message() => true,
+        all if are_responses(all) => false,
         all => all.iter().any(|object| object.is_message() || object.is_part()),
     })
 }
@@ -198,8 +204,8 @@ impl AnswerReader {
         let is_reply = |object: &Object<'_>| object.is_from_assistant() && !object.is_thinking();
         let is_rival =
             |object: &Object<'_>| is_reply(object) || !(object.is_message() || object.is_part());
-        let are_rivals =
-            is_each && all.iter().all(is_rival) && !all.iter().any(Object::is_output_item);
+        let are_rivals = are_responses(all)
+            || (is_each && all.iter().all(is_rival) && !all.iter().any(Object::is_output_item));
         if all.iter().any(Object::is_message) && !are_rivals {
             let mut replies = all.iter().filter(|object| object.is_from_assistant());
             // The messages of one response make up one text, where a chat has a reply in each.

@@ -135,6 +135,11 @@ impl<'a> Object<'a> {
         self.is("type", &["message"]) && parts.iter().any(is_output)
     }
 
+    /// Whether it says why it ended, as a whole response does and a turn of a chat does not.
+    pub fn states_its_end(&self) -> bool {
+        super::status::FINISH_KEYS.iter().any(|key| self.has(key))
+    }
+
     /// How the request went, as far as this object says.
     pub fn status(&self) -> Status {
         // A model's own answer may have a key `status` or `error` too.

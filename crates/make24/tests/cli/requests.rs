@@ -191,3 +191,11 @@ fn a_row_that_is_too_long_for_the_memory_is_its_own_error() {
         assert_eq!(reasons, json!(["ok", "too_large", "wrong_value"]), "{name}");
     }
 }
+
+#[test]
+fn several_whole_responses_are_no_chat() {
+    let response = |text| json!({"role": "assistant", "stop_reason": "end_turn", "content": [{"type": "text", "text": text}]});
+    let here = table([json!({"responses": [response("3+8"), response("3*8")]})]);
+    here.fails("grade in", 2, "--each-answer");
+    assert_eq!(column(&here, "grade in --each-answer", "valid").0, json!([[false, true]]));
+}
