@@ -1,21 +1,13 @@
 //! Format version 2, which adds `--holding`, `--by` and the columns that ask questions. The files
 //! in `tests/format-2` were written when it was new, and so were its saved joins of layout 2.
 
-use std::path::Path;
-
 use crate::Scratch;
 
 const GAME: &str = "--cards 3 --values 1..4,25 --copies 2 --target 20..25 --holding 1..2:25";
 
-fn with_fixtures() -> Scratch {
-    let here = Scratch::new();
-    here.copy_from(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-2"), "stored");
-    here
-}
-
 #[test]
 fn finished_censuses_open_and_equal_fresh_ones() {
-    let here = with_fixtures();
+    let here = Scratch::with_fixtures(2);
     let files = [
         ("questions.parquet", "--use any --columns nearest_whole,distance,cards_used,needs"),
         ("by-hand", "--by hand"),
@@ -41,7 +33,7 @@ fn a_stored_shard_merges_with_a_new_one() {
         ),
     ];
     for (name, game) in runs {
-        let here = with_fixtures();
+        let here = Scratch::with_fixtures(2);
         here.run(&format!("census {game} --shard 1/2 --out stored/{name}"), 0);
         let (_, notes) = here.run(&format!("merge stored/{name}"), 0);
         // The second saved a join of an earlier layout.
@@ -55,7 +47,7 @@ fn a_stored_shard_merges_with_a_new_one() {
 #[test]
 fn parts_with_results_that_were_since_corrected_are_done_again() {
     let game = "--cards 3 --values 2,3,5 --ops add,sub,sqrt --target 0 --columns solutions,needs";
-    let here = with_fixtures();
+    let here = Scratch::with_fixtures(2);
     assert!(
         here.run("merge stored/shards-with-sqrt", 0)
             .1

@@ -1,8 +1,6 @@
 //! Format version 3, which adds `--order fixed`, `neg`, and the columns `novice_difficulty` and
 //! `game`. The files in `tests/format-3` were written when it was new.
 
-use std::path::Path;
-
 use crate::Scratch;
 
 const CENSUS: &str =
@@ -10,8 +8,7 @@ const CENSUS: &str =
 
 #[test]
 fn stored_censuses_and_shards_equal_fresh_ones() {
-    let here = Scratch::new();
-    here.copy_from(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-3"), "stored");
+    let here = Scratch::with_fixtures(3);
     here.run(&format!("{CENSUS} --out fresh.parquet"), 0);
     here.run(&format!("{CENSUS} --shard 1/2 --out stored/shard"), 0);
     here.run("merge stored/shard", 0);

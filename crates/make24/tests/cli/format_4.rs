@@ -1,8 +1,6 @@
 //! Format version 4, which adds `--max-value` and `double-factorial`. The files in `tests/format-4`
 //! were written when it was new.
 
-use std::path::Path;
-
 use crate::Scratch;
 
 const CENSUS: &str =
@@ -12,8 +10,7 @@ const JOINED: &str = "census --cards 6 --values 1..4 --max-value 30 --method joi
 
 #[test]
 fn stored_censuses_and_shards_equal_fresh_ones() {
-    let here = Scratch::new();
-    here.copy_from(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-4"), "stored");
+    let here = Scratch::with_fixtures(4);
     here.run(&format!("{CENSUS} --out fresh.parquet"), 0);
     for name in ["stored/capped.parquet", "stored/run"] {
         here.assert_same_but_for_weights(name, "fresh.parquet");

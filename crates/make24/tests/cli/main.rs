@@ -98,6 +98,14 @@ impl Scratch {
         std::fs::write(self.path(name), content).unwrap();
     }
 
+    /// A new folder, with the fixtures of a format version in `stored`.
+    fn with_fixtures(version: u32) -> Self {
+        let here = Self::new();
+        let fixtures = format!("{}/tests/format-{version}", env!("CARGO_MANIFEST_DIR"));
+        here.copy_from(Path::new(&fixtures), "stored");
+        here
+    }
+
     /// Copies what is in the folder `from`, at any depth.
     fn copy_from(&self, from: &Path, to: &str) {
         std::fs::create_dir_all(self.path(to)).unwrap();

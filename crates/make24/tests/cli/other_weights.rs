@@ -1,18 +1,10 @@
 //! What an earlier release scored with its own weights.
 
-use std::path::Path;
-
 use crate::Scratch;
-
-fn with_fixtures() -> Scratch {
-    let here = Scratch::new();
-    here.copy_from(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format-1"), "stored");
-    here
-}
 
 #[test]
 fn verify_passes_such_scores_and_says_that_it_has_not_checked_them() {
-    let here = with_fixtures();
+    let here = Scratch::with_fixtures(1);
     // These rows of two cards are as 0.2.0 wrote them. Text names no weights.
     here.write("old.csv", include_str!("../format-4/hands.csv"));
     for census in ["stored/hands.parquet", "stored/run", "old.csv --cards 2"] {
@@ -30,7 +22,7 @@ fn verify_passes_such_scores_and_says_that_it_has_not_checked_them() {
 
 #[test]
 fn shards_with_other_weights_are_scored_again() {
-    let here = with_fixtures();
+    let here = Scratch::with_fixtures(1);
     let (_, notes) = here.run("merge stored/shards-by-hand", 0);
     assert!(notes.contains("done again"), "{notes}");
     assert_eq!(here.json("verify stored/shards-by-hand --full", 0)["complete"], true);
