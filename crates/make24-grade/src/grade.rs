@@ -1,7 +1,9 @@
 //! The verdict on an answer, and the words that explain it.
 
-use make24_check::{Expression, Reason, Token, Unary, forbidden_operator, misplayed_cards};
-use num_rational::BigRational;
+use make24_check::{
+    Expression, Reason, Token, Unary, exactly, forbidden_operator, misplayed_cards,
+};
+use num_rational::{BigRational, Rational64};
 
 use crate::Question;
 use crate::equation::Equation;
@@ -47,6 +49,11 @@ pub(crate) enum Evidence {
 }
 
 impl Grade {
+    /// Whether the answer has the value `target`, whatever its faults.
+    pub(crate) fn makes(&self, target: Rational64) -> bool {
+        self.value == Some(exactly(target))
+    }
+
     /// The grade of a text that was not read as far as its value.
     pub(crate) fn unread(reason: Reason, text: &str) -> Self {
         let kept = crate::start_within(text, MAX_SHOWN);

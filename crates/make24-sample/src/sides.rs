@@ -12,6 +12,11 @@ use crate::random::{Purpose, Random};
 use crate::split::{SplitBy, apportion};
 use crate::{Drawn, Puzzle, Result, SampleError, SampleRequest};
 
+// The branches of the random stream. A change to one would change every split that is drawn.
+const TARGETS_BRANCH: u64 = 0;
+const HANDS_BRANCH: u64 = 1;
+const SEEDS_BRANCH: u64 = 2;
+
 /// What one side draws.
 pub(crate) struct Quota {
     pub side: usize,
@@ -64,7 +69,7 @@ impl Territory {
         })
     }
 
-    /// Keeps it clear of the puzzles of the `earlier` sides, in a game where that is needed.
+    /// Keeps the territory clear of the puzzles of the `earlier` sides, if the game needs that.
     pub fn avoid(&mut self, earlier: &[Drawn]) {
         let Some(taken) = &mut self.taken else { return };
         for Drawn { puzzle, .. } in earlier {
@@ -124,7 +129,7 @@ impl SampleRequest {
 
         let random = Random::new(self.seed).for_purpose(Purpose::Sides);
         let mut targets = self.largest_game().targets.to_vec();
-        random.branch(0).shuffle(&mut targets);
+        random.branch(TARGETS_BRANCH).shuffle(&mut targets);
         let target_counts = holds_out_targets
             .then(|| apportion(targets.len(), &shares).ok_or(too_few(targets.len(), "target")));
         let target_counts = target_counts.transpose()?;
@@ -135,13 +140,13 @@ impl SampleRequest {
             let unsolvable = unsolvable_before(side + 1) - unsolvable_before(side);
             let territory = Territory {
                 hands: (self.split_by() != SplitBy::Puzzle)
-                    .then(|| (random.branch(1), lot(side)..lot(side + 1))),
+                    .then(|| (random.branch(HANDS_BRANCH), lot(side)..lot(side + 1))),
                 targets: target_counts
                     .as_ref()
                     .map(|counts| targets.drain(..counts[side]).collect()),
                 taken: self.has_nested_puzzles().then(FxHashMap::default),
             };
-            let seed = random.branch(2).branch(side as u64).word();
+            let seed = random.branch(SEEDS_BRANCH).branch(side as u64).word();
             Quota { side, seed, solvable: rows[side] - unsolvable, unsolvable, territory }
         };
         let mut quotas = Vec::from_iter((0..sides.len()).map(quota));

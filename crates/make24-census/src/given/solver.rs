@@ -44,8 +44,8 @@ impl PuzzleSolver {
         }
     }
 
-    /// With `is_read`, its witnesses are for people to read or for models to learn from. One that no
-    /// score chose then has whole steps, if any solution does.
+    /// `is_read` says that the witnesses are for people to read or for models to learn from. A
+    /// witness that no score chose then has whole steps, if any solution does.
     #[must_use]
     pub fn for_worked_answers(self, is_read: bool) -> Self {
         // With no shared tables, the work that a hand takes does not depend on those before it.

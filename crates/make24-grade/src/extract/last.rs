@@ -16,7 +16,7 @@ struct Parsed<'p> {
     formula: Formula,
     equation: Option<Equation>,
     passage: Rc<Passage<'p>>,
-    /// Its position among the items of the passage.
+    /// The formula's position among the items of the passage.
     position: usize,
 }
 

@@ -31,11 +31,12 @@ static ELEMENT_END: LazyLock<Regex> =
 /// How far a marker is trusted.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Rank {
-    /// Whatever it holds is the answer.
+    /// Whatever the marker holds is the answer.
     Firm,
-    /// It is also an everyday phrase, so it counts only if it leads to an answer.
+    /// The marker is also an everyday phrase, so it counts only if it leads to an answer.
     Phrase,
-    /// It also heads the working, so it counts only if no marker of a higher rank does.
+    /// The marker may also head a model's working, so it counts only if no marker of a higher rank
+    /// counts.
     Working,
 }
 

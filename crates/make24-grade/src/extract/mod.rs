@@ -9,7 +9,7 @@ mod markers;
 mod offer;
 mod think;
 
-use make24_check::{Reason, exactly};
+use make24_check::Reason;
 use regex::{Regex, RegexBuilder};
 
 use self::markers::Rank;
@@ -94,7 +94,7 @@ fn marked(text: &str, question: Question<'_>) -> Option<Marked> {
         match &marked.offer {
             _ if marker.is_final => return Some(marked),
             // `\boxed{24}` often follows the marker of the formula itself.
-            Offer::Number(grade) if grade.value == Some(exactly(question.target)) => {
+            Offer::Number(grade) if grade.makes(question.target) => {
                 target_alone = target_alone.or(Some(marked));
             }
             Offer::Number(_) if marker.rank == Rank::Working => {}
@@ -133,9 +133,7 @@ fn read_last(text: &str, question: Question<'_>) -> Reply {
     let is_unread = |grade: &Grade| grade.reason == Reason::Syntax || is_misread(grade.reason);
     match offer {
         Offer::Nothing(_) => last_or(no_answer("the reply has no formula")),
-        Offer::Number(grade) if grade.value == Some(exactly(question.target)) => {
-            last_or(Reply::Answer(grade))
-        }
+        Offer::Number(grade) if grade.makes(question.target) => last_or(Reply::Answer(grade)),
         Offer::Reply(Reply::Answer(grade)) if rank == Rank::Working && is_unread(&grade) => {
             last_or(Reply::Answer(grade))
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use make24_check::{Reason, exactly};
+use make24_check::Reason;
 
 use super::answer::{self, Guarded, line_end, line_start};
 use super::last;
@@ -293,7 +293,7 @@ fn without_formula(passage: &Passage<'_>, items: Range<usize>, text: Range<usize
     };
     let grade = answer::grade_items(passage, &passage.items[at..=at]);
     let has_words = passage.items[items.clone()].iter().any(|item| item.role == Role::Word);
-    let is_target = grade.value == Some(exactly(passage.question.target));
+    let is_target = grade.makes(passage.question.target);
     if has_words && !is_target {
         return Offer::nothing(&passage.reply[text], false);
     }

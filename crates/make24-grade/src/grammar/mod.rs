@@ -49,7 +49,7 @@ pub(crate) struct Item {
     pub role: Role,
     /// Where the item stands in the reply.
     pub place: Range<usize>,
-    /// Its pieces, by their positions in the passage.
+    /// The pieces of the item, by their positions in the passage.
     pieces: Range<usize>,
 }
 

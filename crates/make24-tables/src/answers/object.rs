@@ -135,9 +135,9 @@ impl<'a> Object<'a> {
         self.is("type", &["message"]) && parts.iter().any(is_output)
     }
 
-    /// Whether it says why it ended, as a whole response does and a turn of a chat does not.
+    /// Whether the object says why it ended, as a whole response does and a turn of a chat does not.
     pub fn states_its_end(&self) -> bool {
-        super::status::FINISH_KEYS.iter().any(|key| self.has(key))
+        FINISH_KEYS.iter().any(|key| self.has(key))
     }
 
     /// How the request went, as far as this object says.
@@ -154,10 +154,7 @@ impl<'a> Object<'a> {
     }
 
     fn has_key_of_answer(&self) -> bool {
-        let is_own = |key: &str| {
-            !ENVELOPE_KEYS.contains(&key)
-                && ANSWER_KEYS.iter().any(|name| plain(key).ends_with(name))
-        };
+        let is_own = |key: &str| !ENVELOPE_KEYS.contains(&key) && is_answer_key(key);
         self.members.iter().any(|(key, _)| is_own(key))
     }
 
@@ -206,13 +203,11 @@ impl<'a> Object<'a> {
     /// Whether the object is a reply with nothing in it.
     pub fn is_silent(&self) -> bool {
         let is_known = |key: &str| {
-            TEXT_KEYS.contains(&key)
-                || ENVELOPE_KEYS.contains(&key)
-                || ANSWER_KEYS.iter().any(|name| plain(key).ends_with(name))
+            TEXT_KEYS.contains(&key) || ENVELOPE_KEYS.contains(&key) || is_answer_key(key)
         };
         let is_empty_reply =
             |(key, value): &(Cow<'_, str>, Literal<'_>)| is_known(key) && is_missing(*value);
-        let has_ended = FINISH_KEYS.iter().chain(&RECEIPT_KEYS).any(|key| self.has(key));
+        let has_ended = self.states_its_end() || RECEIPT_KEYS.iter().any(|key| self.has(key));
         let only_thinks = self
             .members
             .iter()
@@ -235,4 +230,9 @@ pub(super) fn is_missing(value: Literal<'_>) -> bool {
 /// Whether `value` is an object, or a list that starts with one.
 pub(crate) fn holds_objects(value: Literal<'_>) -> bool {
     opens_object(value.raw().trim_start_matches(|c: char| c == '[' || c.is_ascii_whitespace()))
+}
+
+fn is_answer_key(key: &str) -> bool {
+    let key = plain(key);
+    ANSWER_KEYS.iter().any(|name| key.ends_with(name))
 }

@@ -8,6 +8,7 @@ use arrow_array::{Array, RecordBatch};
 use crate::cells::literal::Literal;
 use crate::cells::spelling::Purpose;
 use crate::hands::cards::parse_number_target;
+use crate::read::name_by_position;
 use crate::{CardError, Cells, Result, parse_target};
 use make24_core::Fraction;
 
@@ -40,9 +41,9 @@ impl Place {
         all
     }
 
-    /// Whether it is a column to which no header gives a name.
+    /// Whether the place is a column to which no header gives a name.
     pub fn is_unnamed(&self) -> bool {
-        self.name == format!("column_{}", self.column + 1)
+        self.name == name_by_position(self.column)
     }
 
     /// The name of the field itself.

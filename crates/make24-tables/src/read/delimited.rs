@@ -175,7 +175,7 @@ impl Delimited {
         let width = header.row.map(|_| names.len()).or_else(usual);
         names.truncate(widest);
         let unnamed =
-            |at: usize| if widest == 1 { "input".into() } else { format!("column_{}", at + 1) };
+            |at: usize| if widest == 1 { "input".into() } else { header::name_by_position(at) };
         names.extend((names.len()..widest).map(unnamed));
         let skipped = header.first_data;
         Ok(Self { rows: (all_rows - skipped) as u64, dialect, names, width, skipped })

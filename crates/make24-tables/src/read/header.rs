@@ -64,3 +64,8 @@ pub(super) fn find(rows: &[Vec<String>], clues: &Clues<'_>) -> Header {
         None => Header { row: None, first_data: 0 },
     }
 }
+
+/// The name of the column at `position`, counted from 0, if no header names it.
+pub(crate) fn name_by_position(position: usize) -> String {
+    format!("column_{}", position + 1)
+}

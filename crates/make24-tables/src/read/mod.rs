@@ -24,6 +24,7 @@ use arrow_schema::{FieldRef, SchemaRef};
 use self::arrow_file::ArrowFile;
 use self::batcher::Batcher;
 use self::delimited::Delimited;
+pub(crate) use self::header::name_by_position;
 pub(crate) use self::json::JsonType;
 use self::json::{Form, Json};
 pub use self::open::FileChoices;

@@ -11,8 +11,10 @@ use super::row::{RowBytes, is_blank};
 use super::source::Source;
 use crate::{Context, Result, RowError};
 
-/// Of a row that is too long for the memory, this many cells are kept, with this many characters each.
-const KEPT_OF_A_LONG_ROW: usize = 1_000;
+/// A row that is too long for the memory keeps only this many cells.
+const LONG_ROW_CELLS: usize = 1_000;
+/// A cell past the limit of such a row keeps only this many characters.
+const LONG_ROW_CELL_CHARS: usize = 1_000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Dialect {
@@ -24,11 +26,11 @@ pub(super) struct Dialect {
 /// A row of the file.
 #[derive(Default)]
 pub(super) struct Record {
-    /// The line on which it starts, from 1.
+    /// The line on which the row starts, from 1.
     pub line: u64,
     pub cells: StringRecord,
     pub fault: Option<RowError>,
-    /// Its most suspect cell that opens with a quote, and that cell's line.
+    /// The row's most suspect cell that opens with a quote, and that cell's line.
     pub quote: Option<(Quote, u64)>,
 }
 
@@ -39,7 +41,8 @@ pub(super) enum Quote {
     Spanning,
     /// The cell goes on after its closing quote.
     Stray,
-    /// It does so on a later line, or never closes, and so has swallowed other rows.
+    /// The cell has swallowed other rows: its quote never closes, or closes on a later line with
+    /// more text after it.
     Runaway,
 }
 
@@ -102,10 +105,10 @@ pub(super) fn each_record(
         }
         if length <= source.longest_row {
             record.cells.push_field(&cell.text());
-        } else if record.cells.len() < KEPT_OF_A_LONG_ROW {
+        } else if record.cells.len() < LONG_ROW_CELLS {
             record
                 .cells
-                .push_field(&String::from_iter(cell.text().chars().take(KEPT_OF_A_LONG_ROW)));
+                .push_field(&String::from_iter(cell.text().chars().take(LONG_ROW_CELL_CHARS)));
         }
         written.clear();
         cell.clear();

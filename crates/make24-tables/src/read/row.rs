@@ -6,7 +6,7 @@ use std::borrow::Cow;
 const KEPT_OF_EACH_END: usize = 16_000;
 const ELLIPSIS: &str = " … ";
 
-/// The bytes of one row. Of a row that is too long, only the two ends are kept.
+/// The bytes of one row. A row that is too long keeps only its two ends.
 pub(super) struct RowBytes {
     kept: Vec<u8>,
     /// The length of the whole row.

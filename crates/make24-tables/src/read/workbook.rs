@@ -132,7 +132,7 @@ impl Keys {
         self.0.resize(self.0.len().max(cells.len()), None);
         for (at, _) in cells.iter().enumerate().filter(|(_, cell)| !cell.is_null()) {
             if self.0[at].is_none() {
-                self.0[at] = Some(self.unique(&format!("column_{}", at + 1), at));
+                self.0[at] = Some(self.unique(&header::name_by_position(at), at));
             }
         }
         let cells = cells.iter().cloned().chain(std::iter::repeat(Value::Null));

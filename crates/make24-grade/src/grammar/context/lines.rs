@@ -106,7 +106,7 @@ impl Context<'_> {
     }
 
     /// Whether the operator that starts a line at `at` goes on with a formula in the line above.
-    /// It does not if it starts a sentence, or a step that has an operator of its own.
+    /// An operator that starts a sentence, or a step with an operator of its own, continues nothing.
     fn continues_line_above(&self, at: usize) -> bool {
         let ends_in_formula = self.line_above(at).is_some_and(|line| {
             let kinds = self.pieces[line].iter().rev().map(|piece| piece.kind);

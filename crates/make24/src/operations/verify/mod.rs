@@ -69,7 +69,8 @@ struct Check<'a> {
     game: make24_check::Game,
     weights: Weights,
     novice_weights: Weights,
-    /// Its scores, and its choice of witnesses, cannot be checked.
+    /// The census was scored with other weights, so its scores and its choice of witnesses cannot
+    /// be checked.
     has_other_weights: bool,
     plan: Recount<'a>,
     asked: Thoroughness,
