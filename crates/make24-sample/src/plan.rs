@@ -127,11 +127,9 @@ impl SampleRequest {
     /// The columns that the rows are solved for. With any score, the witness is to be the easiest.
     pub(crate) fn solved_columns(&self) -> Columns {
         let has_score = self.score().is_some() || Column::needs(self.columns_in_use()).scores();
-        let more = [(has_score, Column::Complexity), (self.shows_nearest(), Column::NearestWhole)];
-        self.columns()
-            | Columns::from_iter(
-                more.into_iter().filter_map(|(is_needed, column)| is_needed.then_some(column)),
-            )
+        let complexity = has_score.then_some(Column::Complexity);
+        let nearest = self.shows_nearest().then_some(Column::NearestWhole);
+        self.columns() | Columns::from_iter(complexity.into_iter().chain(nearest))
     }
 
     pub(crate) fn levels(&self) -> Result<Levels, SampleError> {

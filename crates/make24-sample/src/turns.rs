@@ -50,15 +50,16 @@ impl Cell<'_> {
         while self.found.len() < self.wanted && !self.is_spent {
             drawing.cancel.check()?;
             drawing.deal(self.game, &mut self.random, &mut cards);
-            let puzzle = || Puzzle { cards: cards[..].into(), target: self.target };
             barren += 1;
-            if filter.may_accept(self.game, &cards, self.target)
-                && !self.found.contains_key(&puzzle())
-            {
-                match filter.accept(self.game, &puzzle())? {
+            let candidate = filter
+                .may_accept(self.game, &cards, self.target)
+                .then(|| Puzzle { cards: cards[..].into(), target: self.target })
+                .filter(|puzzle| !self.found.contains_key(puzzle));
+            if let Some(puzzle) = candidate {
+                match filter.accept(self.game, &puzzle)? {
                     Ok(hardness) => {
                         stall.end();
-                        self.found.insert(puzzle(), hardness);
+                        self.found.insert(puzzle, hardness);
                         barren = 0;
                     }
                     Err(miss) => count(miss)?,

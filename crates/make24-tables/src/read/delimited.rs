@@ -70,10 +70,9 @@ fn cuts_through_hands(rows: &[Vec<String>]) -> bool {
         let cards = row.iter().map(|cell| cards_in(cell)).collect::<Option<Vec<_>>>()?;
         Some(Vec::from_iter((0..cards.len()).filter(|&at| cards[at] > 1)))
     };
+    let first = of_numbers.first().and_then(|row| hands_of(row));
     2 * of_numbers.len() >= rows.len()
-        && of_numbers
-            .iter()
-            .any(|row| hands_of(row).is_none() || hands_of(row) != hands_of(of_numbers[0]))
+        && of_numbers.iter().any(|row| first.is_none() || hands_of(row) != first)
 }
 
 /// How well a delimiter parts the rows: whether it finds a known name in the header, and how many
