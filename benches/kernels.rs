@@ -30,7 +30,7 @@ fn join(bench: &mut Criterion) {
         };
         for instructions in Instructions::available() {
             let join = Join::new(game, tuning(), instructions, Cancel::default()).expect("levels");
-            let run = || join.run(&mut join.totals(), Share::WHOLE, &Watch::NONE);
+            let run = || join.run(&mut join.start(), Share::WHOLE, &Watch::NONE);
             bench.bench_function(&format!("join of 7 cards, {name}, {instructions:?}"), |timer| {
                 timer.iter(run)
             });

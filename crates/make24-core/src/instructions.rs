@@ -83,37 +83,33 @@ impl Instructions {
         }
     }
 
-    /// Adds to each total the dot product of its pair with `factors`. A word has two pairs of 16-bit
-    /// integers, from its lowest bits. No total may overflow. The compiler
-    /// does not find the one instruction for this, so it is named.
+    /// Each word of `pairs`, and `factors` too, holds two 16-bit integers. This adds the dot product of
+    /// each pair and the factors to its total, which must not overflow. The compiler does not find the
+    /// one instruction that does so, which is therefore named here.
     #[inline(always)]
     pub(crate) fn add_pair_products(
         self,
         totals: &mut [i32; PAIRS],
-        pairs: &[u64; PAIRS / 2],
-        factors: [i16; 2],
+        pairs: &[i32; PAIRS],
+        factors: i32,
     ) {
         #[cfg(target_arch = "x86_64")]
         use std::{arch::x86_64::*, mem::transmute};
         match self.0 {
             Set::Portable => {
-                for (number, total) in totals.iter_mut().enumerate() {
-                    let pair = pairs[number / 2] >> (32 * (number % 2));
-                    let product = |at: usize| {
-                        i32::from((pair >> (16 * at)) as i16).wrapping_mul(factors[at].into())
-                    };
-                    *total = total.wrapping_add(product(0)).wrapping_add(product(1));
+                for (total, &pair) in totals.iter_mut().zip(pairs) {
+                    let low = i32::from(pair as i16).wrapping_mul((factors as i16).into());
+                    let high = (pair >> i16::BITS).wrapping_mul(factors >> i16::BITS);
+                    *total = total.wrapping_add(low).wrapping_add(high);
                 }
             }
             // SAFETY: `available` gives this set only where the processor has it, and any bits are
             // valid both as integers and as vectors.
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 => unsafe {
-                let factors = _mm256_set1_epi32(transmute::<[i16; 2], i32>(factors));
-                let [old, pairs] = transmute::<[[i32; PAIRS]; 2], [[__m256i; 2]; 2]>([
-                    *totals,
-                    transmute::<[u64; PAIRS / 2], [i32; PAIRS]>(*pairs),
-                ]);
+                let factors = _mm256_set1_epi32(factors);
+                let [old, pairs] =
+                    transmute::<[[i32; PAIRS]; 2], [[__m256i; 2]; 2]>([*totals, *pairs]);
                 let first = _mm256_add_epi32(old[0], _mm256_madd_epi16(pairs[0], factors));
                 let second = _mm256_add_epi32(old[1], _mm256_madd_epi16(pairs[1], factors));
                 *totals = transmute::<[__m256i; 2], [i32; PAIRS]>([first, second]);
@@ -121,13 +117,9 @@ impl Instructions {
             // SAFETY: as for AVX2.
             #[cfg(target_arch = "x86_64")]
             Set::Avx512 => unsafe {
-                let factors = _mm512_set1_epi32(transmute::<[i16; 2], i32>(factors));
-                let products =
-                    _mm512_madd_epi16(transmute::<[u64; PAIRS / 2], __m512i>(*pairs), factors);
-                *totals = transmute::<__m512i, [i32; PAIRS]>(_mm512_add_epi32(
-                    transmute::<[i32; PAIRS], __m512i>(*totals),
-                    products,
-                ));
+                let [old, pairs] = transmute::<[[i32; PAIRS]; 2], [__m512i; 2]>([*totals, *pairs]);
+                let products = _mm512_madd_epi16(pairs, _mm512_set1_epi32(factors));
+                *totals = transmute::<__m512i, [i32; PAIRS]>(_mm512_add_epi32(old, products));
             },
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! Three methods compute the same results, and docs/engine.md says when each is used:
 //!
-//! - [`Join`] weighs every hand of a deck at once, from the links between values;
+//! - [`Join`] sums the expressions of every hand of a deck at once, by the inside–outside algorithm;
 //! - [`Solver`] takes hands as they come, under any rules and at any size of number;
 //! - [`TargetBits`] decides many targets at once in games with whole steps.
 //!
@@ -19,6 +19,7 @@ pub mod parallel;
 mod puzzle;
 mod rules;
 mod score;
+mod share;
 mod solver;
 mod witness;
 
@@ -32,13 +33,14 @@ pub use estimate::{
     Demand, Estimate, SizeError, Timings, check_size, counts_fit, written_expressions,
 };
 pub use instructions::Instructions;
-pub use join::{JOIN_LAYOUT, Join, Share, Totals, Watch};
+pub use join::{JOIN_LAYOUT, Join, JoinState, Watch};
 pub use number::{
     Card, Exact, Fraction, Magnitude, Rational, fractions, hand_text, naturals, whole, write_hand,
 };
 pub use puzzle::{DeckJob, Outcome, Puzzle, Wanted};
 pub use rules::{Binary, Notation, Numeral, Op, Ops, Rules, Steps, Unary};
 pub use score::{novice_weights_text, weights_text};
+pub use share::Share;
 pub use solver::{
     Allowance, Move, Origin, Position, Reach, Reached, SearchDemand, SearchJob, Solver, Tuning,
     WhichValues, is_folded, may_make,

@@ -1,7 +1,7 @@
 //! The join weighs every hand of a deck before it gives any row.
 
 use make24_core::{
-    DeckJob, Instructions, Join, Outcome, Result, SearchDemand, Totals, Wanted, is_folded,
+    DeckJob, Instructions, Join, JoinState, Outcome, Result, SearchDemand, Wanted, is_folded,
 };
 
 use super::{Algorithm, Filler, Job, Offer, Settings, weighed};
@@ -10,7 +10,7 @@ pub(super) struct ByJoin;
 
 struct Started<'j> {
     join: Join<'j>,
-    totals: Totals,
+    state: JoinState,
 }
 
 impl Algorithm for ByJoin {
@@ -40,16 +40,16 @@ impl Algorithm for ByJoin {
         settings: &Settings<'_>,
     ) -> Result<Box<dyn Filler<'j> + 'j>> {
         let join = Join::new(job, settings.tuning, Instructions::best(), settings.cancel.clone())?;
-        Ok(Box::new(Started { totals: join.totals(), join }))
+        Ok(Box::new(Started { state: join.start(), join }))
     }
 }
 
 impl<'j> Filler<'j> for Started<'j> {
     fn outcomes(&self, hands: &[&[u64]]) -> Result<Vec<Outcome>> {
-        self.join.outcomes(&self.totals, hands)
+        self.join.outcomes(&self.state, hands)
     }
 
-    fn join(&mut self) -> Option<(&Join<'j>, &mut Totals)> {
-        Some((&self.join, &mut self.totals))
+    fn join(&mut self) -> Option<(&Join<'j>, &mut JoinState)> {
+        Some((&self.join, &mut self.state))
     }
 }

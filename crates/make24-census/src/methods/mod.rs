@@ -10,8 +10,8 @@ mod search;
 use std::str::FromStr;
 
 use make24_core::{
-    Cancel, DeckJob, Demand, Fraction, Join, Outcome, Result, Rules, SearchDemand, Totals, Tuning,
-    Wanted,
+    Cancel, DeckJob, Demand, Fraction, Join, JoinState, Outcome, Result, Rules, SearchDemand,
+    Tuning, Wanted,
 };
 use strum::{IntoStaticStr, VariantArray};
 
@@ -154,7 +154,7 @@ trait Filler<'j>: Send + Sync {
     }
 
     /// The join and its state, which must be run before any row is read.
-    fn join(&mut self) -> Option<(&Join<'j>, &mut Totals)> {
+    fn join(&mut self) -> Option<(&Join<'j>, &mut JoinState)> {
         None
     }
 }

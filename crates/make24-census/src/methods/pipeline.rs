@@ -1,6 +1,6 @@
 //! The methods of one assignment, with their tables built.
 
-use make24_core::{DeckJob, Join, Outcome, Result, Share, Totals, Watch};
+use make24_core::{DeckJob, Join, JoinState, Outcome, Result, Share, Watch};
 
 use super::{Assignment, Filler, Settings};
 
@@ -21,13 +21,13 @@ impl<'j> Pipeline<'j> {
     }
 
     /// The join and its state, where it has a part.
-    pub fn join(&mut self) -> Option<(&Join<'j>, &mut Totals)> {
+    pub fn join(&mut self) -> Option<(&Join<'j>, &mut JoinState)> {
         self.0.iter_mut().find_map(|filler| filler.join())
     }
 
     /// Runs the whole of the join, where it has a part.
     pub fn run_join(&mut self, watch: &Watch<'_>) -> Result<()> {
-        self.join().map_or(Ok(()), |(join, totals)| join.run(totals, Share::WHOLE, watch))
+        self.join().map_or(Ok(()), |(join, state)| join.run(state, Share::WHOLE, watch))
     }
 
     pub fn solvable(&self, hands: &[&[u64]]) -> Result<Vec<bool>> {

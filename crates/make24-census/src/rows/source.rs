@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use make24_core::{Join, Result, Totals, Wanted, Watch};
+use make24_core::{Join, JoinState, Result, Wanted, Watch};
 
 use crate::methods::{Pipeline, Settings};
 use crate::{Analyser, By, Census, Hand, Progress, RowTargets, Rows};
@@ -42,7 +42,7 @@ impl<'c> Source<'c> {
     }
 
     /// The join and its state, where it has a part.
-    pub fn join(&mut self) -> Option<(&Join<'c>, &mut Totals)> {
+    pub fn join(&mut self) -> Option<(&Join<'c>, &mut JoinState)> {
         self.pipeline.join()
     }
 

@@ -37,10 +37,10 @@ pub struct SearchTimings {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct JoinTimings {
-    pub stage: f64,
+    pub subproblem: f64,
     pub candidate: f64,
-    pub link: f64,
-    pub new_link: f64,
+    pub edge: f64,
+    pub new_edge: f64,
     pub product: f64,
     pub column: f64,
     pub cell: f64,

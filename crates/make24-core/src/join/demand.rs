@@ -1,333 +1,267 @@
-//! What the join is expected to take, and how it shares out the memory that it is given.
+//! Estimates the time and the least memory that the join takes, for the planner.
 //!
-//! The sizes follow the structures that they name. The least memory is what the planner is asked
-//! for. Whatever is left beyond that holds more links in each round, and larger batches.
+//! The sizes of the tables are guessed from the number of values of a typical hand. All else follows
+//! from those sizes, the structures that hold them, and the times in `timings.toml`.
 
 use super::SEARCH_DEPTH;
-use super::game::Choice;
-use super::graph::{Graph, Link, Magnitudes, Values};
-use super::kernel::{BATCHES_PER_DENSE, Gatherer, Origin, Polynomials, Spreader, Subtotals, Term};
-use super::run::{Cells, Layer, Room, batch_bytes, links_per_slice, working_copies};
+use super::cells::Cells;
+use super::context::MemoryBudget;
+use super::executor::edges_per_partition;
+use super::game::Signs;
+use super::graph::{Candidate, Edge, Fractions, Graph, Magnitudes, ValueIndex};
+use super::kernel::{BATCHES_PER_DENSE, Scored, Scores, Sink};
+use super::problem::Problem;
+use super::semiring::FORM_COUNTS;
 use super::solutions::{self, SPARE_BYTES};
 use super::space::Shape;
-use super::weights::FORM_COUNTS;
 use crate::estimate::JoinTimings;
 use crate::witness::KeptWitness;
 use crate::{DeckJob, Demand, Estimate, Rules, SearchJob, Timings, Wanted};
 
 // These are fitted to decks of 1..13 and of 1..100.
-/// A context has the values of one more card, and the target is larger than a card.
-const NEED_GAIN: f64 = 1.2;
-/// A value is made by about this many times more sub-hands with each card, and by no more than one
-/// in `SPARSEST` of them.
+/// An outside tree has this many times the values of a sub-hand with one more card, since the target
+/// is larger than a card.
+const OUTSIDE_GAIN: f64 = 1.2;
+/// With each card, about this many times more sub-hands make the same value.
 const SHARING: f64 = 2.8;
+/// A typical value is made by no more than one in this many sub-hands.
 const SPARSEST: f64 = 8.0;
-/// Powers, roots and running products make values that fewer sub-hands share. One of the last two
-/// alone makes this many times more values of three cards than it does among several.
+/// Powers, roots and factorials make values that fewer sub-hands share.
 const SHARING_WITH_GROWTH: f64 = 1.7;
+/// A unary operator that is alone makes this many times more values of three cards than it does as
+/// one of several.
 const GAIN_OF_ONE_UNARY: f64 = 2.5;
-/// The values that several targets need grow as this power of their number.
+/// The values of an outside table grow as this power of the number of targets.
 const GROWTH_BY_TARGETS: f64 = 0.95;
-/// The candidates of one pair of values, and the share of those at a cut that are links.
+/// The candidates of one pair of values, and the share of those at a cut that are edges.
 const CANDIDATES: f64 = 5.0;
-const LINKED: f64 = 0.3;
+const CONFIRMED: f64 = 0.3;
+/// A streamed inside table is built this many times over, with its partners.
+const BUILDS_WITH_PARTNERS: f64 = 3.0;
 
-/// The least memory has room for the links of all the slices in this many rounds.
-const MOST_ROUNDS: f64 = 32.0;
-/// The least memory has a dense batch with this many bytes for each cell of the results.
+/// The least memory has room for all the edges in this many passes.
+const MOST_PASSES: f64 = 32.0;
+/// The least dense batch has this many bytes for each row and column, and this many for each column.
 const LEAST_BATCH_BYTES_PER_CELL: f64 = 1.0;
+const LEAST_BATCH_BYTES_PER_COLUMN: f64 = 128.0;
+/// While a partition is summed, its edges are held about this many times over.
+const WORKING_COPIES: f64 = 3.0;
 
 fn times() -> &'static JoinTimings {
     &Timings::get().join
 }
 
-/// The expected size of one level.
-#[derive(Clone, Copy)]
-struct LevelSize {
+/// The expected size of one table. The product of two has the pairs of each of these.
+#[derive(Clone, Copy, Default)]
+struct TableSize {
     hands: f64,
     values: f64,
     terms: f64,
 }
 
-/// What one layer takes.
+/// What one problem takes.
 #[derive(Clone, Copy, Default)]
-struct LayerDemand {
-    totals_bytes: f64,
-    level_bytes: f64,
+struct ProblemDemand {
+    budget: MemoryBudget,
+    cell_bytes: f64,
     union_bytes: f64,
-    /// The least memory for one round of links, and for a dense batch.
-    link_bytes: f64,
-    batch_bytes: f64,
-    /// What each thread takes in the least memory.
     thread_bytes: f64,
     setup_nanoseconds: f64,
     join_nanoseconds: f64,
 }
 
-/// The expected sizes of the levels of a layer.
-struct Sizes<'l> {
-    layer: &'l Layer<'l>,
-    of_one_hand: Estimate,
-    /// The targets of a block.
-    targets: f64,
-    sharing: f64,
-    gain: f64,
-}
-
-impl<'l> Sizes<'l> {
-    fn new(layer: &'l Layer<'l>, rules: &Rules, is_signed: bool) -> Self {
-        let of_one_hand =
-            Estimate::typical(rules, &layer.hands.deck().highest(layer.cards()), is_signed);
-        let (sharing, gain) = match (rules.ops.keeps_values_bounded(), rules.ops.unary.len()) {
-            (true, _) => (SHARING, 1.0),
-            (false, 0) => (SHARING_WITH_GROWTH, 1.0),
-            (false, unary) => (SHARING_WITH_GROWTH, (GAIN_OF_ONE_UNARY / unary as f64).max(1.0)),
-        };
-        Self { layer, of_one_hand, targets: layer.block_targets() as f64, sharing, gain }
-    }
-
-    fn level(&self, cards: usize, hands: f64, values_each: f64) -> LevelSize {
-        let (terms, sharing) = (
-            hands * values_each * self.gain.powf(cards as f64 / 3.0),
-            self.sharing.powi(cards.max(1) as i32 - 1),
-        );
-        LevelSize { hands, terms, values: terms / sharing.min(1.0 + hands / SPARSEST) }
-    }
-
-    fn reach(&self, cards: usize) -> LevelSize {
-        self.level(cards, self.layer.count(cards) as f64, self.of_one_hand.values(cards))
-    }
-
-    /// For one block of targets.
-    fn need(&self, cards: usize) -> LevelSize {
-        // In a fixed order, the hole may be in any of several places.
-        let holes = self.layer.order.space().orders_kept(cards as u64 + 1) as f64;
-        let one = self.level(
-            cards,
-            holes * self.layer.count(cards) as f64,
-            NEED_GAIN * self.of_one_hand.values(cards + 1),
-        );
-        let values = one.values * self.targets.powf(GROWTH_BY_TARGETS);
-        LevelSize { hands: one.hands * self.targets, terms: one.terms * self.targets, values }
-    }
-}
-
-/// The work of going through the pairs of some levels.
-#[derive(Clone, Copy, Default)]
-struct Pairs {
-    of_values: f64,
-    of_terms: f64,
-    unions: f64,
-}
-
-impl Pairs {
-    fn of(levels: impl Iterator<Item = [LevelSize; 2]>) -> Self {
-        levels.fold(Self::default(), |all, [first, second]| Self {
-            of_values: all.of_values + first.values * second.values,
-            of_terms: all.of_terms + first.terms * second.terms,
-            unions: all.unions + first.hands * second.hands,
-        })
-    }
-}
-
-/// Estimates one layer.
-struct Estimator<'l> {
-    layer: &'l Layer<'l>,
+struct Estimator<'p> {
+    problem: &'p Problem<'p>,
     rules: Rules,
-    has_magnitudes: bool,
-    /// The most cards of an absorbed x whose values are visited.
-    most_absorbed: usize,
+    of_one_hand: Estimate,
 }
 
 impl Estimator<'_> {
-    fn demand<G: Graph, const C: usize, const S: usize>(&self) -> LayerDemand {
-        let Self { layer, rules, has_magnitudes, most_absorbed } = *self;
-        let (sizes, cards) = (Sizes::new(layer, &rules, !has_magnitudes), layer.cards());
-        let (blocks, cut) = (layer.blocks().count() as f64, layer.cut(cards));
-        let of_weights = if C == FORM_COUNTS {
-            times().slowness_of_forms
-        } else {
-            1.0 + times().slowness_per_sign * S as f64
-        };
-        let of_graph = match has_magnitudes {
-            true => 1.0,
-            false if rules.ops.keeps_values_bounded() => times().slowness_of_fractions,
-            false => times().slowness_of_fractions * times().slowness_of_growth,
-        };
-        let term_bytes = (size_of::<Term<C, S>>()
-            + usize::from(layer.is_traced) * S * size_of::<Origin>())
-            as f64;
-        let value_bytes = (Values::<G>::BYTES_EACH + Polynomials::<C, S>::BYTES_PER_VALUE) as f64;
-        let bytes = |level: LevelSize| level.terms * term_bytes + level.values * value_bytes;
-        let to_reach = |size: usize| {
-            Pairs::of((1..=size / 2).map(|y| [sizes.reach(size - y), sizes.reach(y)]))
-        };
-        let to_need =
-            |size: usize| Pairs::of((1..=size).map(|y| [sizes.need(size - y), sizes.reach(y)]));
-        let building = |pairs: Pairs| {
-            CANDIDATES
-                * (pairs.of_values * times().new_link * of_graph
-                    + pairs.of_terms * times().product * of_weights)
-        };
-
-        let mut demand = LayerDemand::default();
-        let (kept_reach, kept_need) =
-            (1..=cut.largest_child.max(most_absorbed.saturating_sub(1)), cut.kept_contexts());
-        let ranks = layer.hands.deck().values().len() as f64;
-        let with_card = if layer.order.is_fixed() {
-            0.0
-        } else {
-            ranks * (0..cards).map(|size| layer.count(size) as f64).sum::<f64>()
-        };
-        demand.totals_bytes = layer.cells() as f64
-            * Cells::bytes_each(S > 0, layer.is_traced) as f64
-            + (layer.kept_witnesses() * size_of::<KeptWitness>()) as f64;
-        demand.level_bytes = kept_reach.clone().map(|size| bytes(sizes.reach(size))).sum::<f64>()
-            + blocks * kept_need.clone().map(|size| bytes(sizes.need(size))).sum::<f64>();
-        demand.setup_nanoseconds = (1..=most_absorbed.max(cut.largest_child))
-            .map(|size| building(to_reach(size)))
-            .sum::<f64>()
-            + blocks * kept_need.clone().map(|size| building(to_need(size))).sum::<f64>()
-            + with_card * times().cell;
-
-        // The smaller hands of `--use any` add little to the largest.
-        let cuts = Pairs::of(cut.triples().map(|[context, larger, smaller]| {
-            let (u, x) = (sizes.need(context), sizes.reach(larger));
-            [if u.terms < x.terms { u } else { x }, sizes.reach(smaller)]
-        }));
-        let context = cut.largest_context();
-        let largest = if cut.has_sliced_contexts() {
-            [to_need(context), to_reach(cards - context)]
-        } else {
-            [Pairs::default(); 2]
-        };
-        let (cut_links, new_links) = (
-            CANDIDATES * LINKED * cuts.of_values,
-            CANDIDATES * (largest[0].of_values + largest[1].of_values),
-        );
-        let mut nanoseconds = times().stage
-            + CANDIDATES * cuts.of_values * times().candidate * of_graph
-            + cut_links * times().link * of_graph.max(of_weights)
-            + CANDIDATES * LINKED * cuts.of_terms * times().product * of_weights
-            + largest.map(building).iter().sum::<f64>();
-        let new_link_bytes = size_of::<(Link, G::Value)>() as f64;
-        let all_link_bytes = working_copies(S > 0)
-            * (cut_links * size_of::<Link>() as f64 + new_links * new_link_bytes);
-
-        let shapes =
-            (1..=cut.largest_child).map(Shape::hand).chain((0..=context).map(Shape::context));
-        let is_home = |&shape: &Shape| {
-            shape == Shape::context(context)
-                || cut.triples().any(|[_, larger, _]| cut.may_be_home(shape, larger))
-        };
-        for shape in shapes.filter(is_home) {
-            let (home, others) = match (shape.is_context, cards - shape.cards) {
-                (true, rest) => (sizes.need(shape.cards), sizes.reach(rest)),
-                (false, rest) => (sizes.reach(shape.cards), sizes.need(rest)),
+    /// The size of an outside table is that for one batch of targets.
+    fn size(&self, Shape { is_outside, cards }: Shape) -> TableSize {
+        let (ops, mut sharing, mut gain) = (self.rules.ops, SHARING, 1.0);
+        if !ops.keeps_values_bounded() {
+            sharing = SHARING_WITH_GROWTH;
+            gain = if ops.unary.is_empty() {
+                1.0
+            } else {
+                (GAIN_OF_ONE_UNARY / ops.unary.len() as f64).max(1.0)
             };
-            let cells = home.hands * others.hands;
-            nanoseconds +=
-                of_weights * (cells * times().cell + home.terms * others.hands * times().column);
-            let batch = match S {
-                0 => (cells * LEAST_BATCH_BYTES_PER_CELL)
-                    .max(others.hands * size_of::<[f64; 16]>() as f64),
-                _ => batch_bytes(cells as usize, true, 0) as f64,
-            };
-            // No batch is larger than the planes of all the values.
-            let batch = batch.min(home.values * others.hands * size_of::<Term<C, S>>() as f64);
-            let slice = (links_per_slice(cells as usize, S > 0) as f64).min(cut_links + new_links);
-            let columns = others.hands
-                * (Gatherer::<C, S>::BYTES_PER_UNION + Spreader::<C, S>::bytes_per_column()) as f64;
-            let own =
-                batch * BATCHES_PER_DENSE + columns + slice * new_link_bytes * working_copies(true);
-            (demand.batch_bytes, demand.thread_bytes) =
-                (demand.batch_bytes.max(batch), demand.thread_bytes.max(own));
         }
-        // Each home has the unions of the other two corners, in both orientations.
-        let unions_of = |[context, larger, smaller]: [usize; 3]| {
-            let corners = [
-                (Shape::context(context), sizes.need(context)),
-                (Shape::hand(larger), sizes.reach(larger)),
-                (Shape::hand(smaller), sizes.reach(smaller)),
-            ];
-            let all: f64 = corners.iter().map(|(_, level)| level.hands).product();
-            corners
-                .iter()
-                .filter(|&&(shape, _)| cut.may_be_home(shape, larger))
-                .map(|(_, home)| all / home.hands.max(1.0))
-                .sum::<f64>()
+        let (mut hands, mut values_each, mut targets) =
+            (self.problem.count(cards) as f64, self.of_one_hand.values(cards), 1.0);
+        if is_outside {
+            // In a fixed order, the hole may be in any of several places.
+            hands *= self.problem.order.space().orders_kept(cards as u64 + 1) as f64;
+            values_each = OUTSIDE_GAIN * self.of_one_hand.values(cards + 1);
+            targets = self.problem.batch_targets() as f64;
+        }
+        let terms = hands * values_each * gain.powf(cards as f64 / 3.0);
+        let values = terms / sharing.powi(cards.max(1) as i32 - 1).min(1.0 + hands / SPARSEST);
+        TableSize {
+            hands: hands * targets,
+            values: values * targets.powf(GROWTH_BY_TARGETS),
+            terms: terms * targets,
+        }
+    }
+
+    /// The pairs of hands, of values and of terms in some pairs of tables.
+    fn products(&self, pairs: impl IntoIterator<Item = [Shape; 2]>) -> TableSize {
+        let sizes = pairs.into_iter().map(|pair| pair.map(|shape| self.size(shape)));
+        sizes.fold(TableSize::default(), |all, [first, second]| TableSize {
+            hands: all.hands + first.hands * second.hands,
+            values: all.values + first.values * second.values,
+            terms: all.terms + first.terms * second.terms,
+        })
+    }
+
+    /// The free operands of annihilators are summed from tables for up to `free_cards` cards.
+    fn demand(&self, has_magnitudes: bool, signs: Signs, free_cards: usize) -> ProblemDemand {
+        let (problem, Signs { counted, scored }) = (self.problem, signs);
+        let (cut, batches) = (problem.cut(problem.cards()), problem.batches().len() as f64);
+        let [of_graph, of_semiring] = slowness(&self.rules, has_magnitudes, signs);
+        let [value_bytes, new_edge_bytes] =
+            if has_magnitudes { value_bytes::<Magnitudes>() } else { value_bytes::<Fractions>() };
+        let of_scores = if problem.is_traced() { size_of::<Scored>() } else { size_of::<Scores>() };
+        let term_bytes = (size_of::<u32>() * (1 + counted) + of_scores * scored) as f64;
+        let building = |pairs: TableSize| {
+            CANDIDATES
+                * (pairs.values * times().new_edge * of_graph
+                    + pairs.terms * times().product * of_semiring)
         };
-        let unions: f64 = cut.triples().map(unions_of).sum();
-        let tables =
-            2.0 * size_of::<u32>() as f64 * (unions + largest[0].unions + largest[1].unions);
-        let block_cells = layer.count(cards) * layer.block_targets();
-        demand.thread_bytes +=
-            Subtotals::bytes(block_cells, S > 0) as f64 + if blocks > 1.0 { tables } else { 0.0 };
-        demand.link_bytes = all_link_bytes / MOST_ROUNDS;
-        demand.union_bytes = with_card * size_of::<u32>() as f64 + tables;
-        demand.join_nanoseconds = blocks * nanoseconds;
-        demand
+
+        let mut demand = ProblemDemand::default();
+        let for_annihilators = (cut.largest_child + 1..=free_cards).map(Shape::inside);
+        for shape in cut.shapes().filter(|&shape| cut.keeps(shape)).chain(for_annihilators) {
+            let (size, copies) = (self.size(shape), if shape.is_outside { batches } else { 1.0 });
+            demand.setup_nanoseconds += copies * building(self.products(shape.operands()));
+            if shape.cards <= cut.largest_child || shape.cards < free_cards {
+                demand.budget.table_bytes +=
+                    copies * (size.terms * term_bytes + size.values * value_bytes);
+            }
+        }
+        demand.cell_bytes = problem.cells() as f64 * Cells::bytes_each(problem.wanted) as f64
+            + (problem.kept_witnesses() * size_of::<KeptWitness>()) as f64;
+        let ranks = if problem.order.is_fixed() { 0 } else { problem.hands.deck().values().len() };
+        let mut unions: f64 =
+            (0..cut.cards).map(|size| ranks as f64 * problem.count(size) as f64).sum();
+        demand.setup_nanoseconds += unions * times().cell;
+
+        // The smaller hands of `--use any` add little to the largest, and are left out.
+        let smaller = |u, x| if self.size(u).terms < self.size(x).terms { u } else { x };
+        let scanned = self.products(cut.kept_triples().map(|[u, x, y]| [smaller(u, x), y]));
+        let mut edges = CANDIDATES * CONFIRMED * scanned.values;
+        let mut edge_bytes = edges * size_of::<Edge>() as f64;
+        let mut nanoseconds = times().subproblem
+            + CANDIDATES * scanned.values * times().candidate * of_graph
+            + edges * times().edge * of_graph.max(of_semiring)
+            + CANDIDATES * CONFIRMED * scanned.terms * times().product * of_semiring;
+        if let Some(shape) = cut.streamed {
+            let (builds, confirmed) =
+                if shape.is_outside { (1.0, 1.0) } else { (BUILDS_WITH_PARTNERS, CONFIRMED) };
+            let (own, others) =
+                (self.products(shape.operands()), self.products(cut.pairs_of(shape)));
+            let [built, candidates] =
+                [builds * own.values, confirmed * others.values].map(|pairs| CANDIDATES * pairs);
+            edges += built + candidates;
+            edge_bytes += built * new_edge_bytes + candidates * size_of::<Candidate>() as f64;
+            nanoseconds += builds * building(own) + confirmed * building(others);
+        }
+
+        for shape in cut.shapes().filter(|&shape| !cut.pairs_of(shape).is_empty()) {
+            let (own, columns) = (self.size(shape), self.size(shape.complement(cut.cards)).hands);
+            let cells = own.hands * columns;
+            nanoseconds +=
+                of_semiring * (cells * times().cell + own.terms * columns * times().column);
+            let batch = match scored {
+                0 => {
+                    (cells * LEAST_BATCH_BYTES_PER_CELL).max(columns * LEAST_BATCH_BYTES_PER_COLUMN)
+                }
+                _ => demand.budget.batch_bytes(cells as usize, true) as f64,
+            };
+            // No batch is larger than the sums of all the pivots.
+            let batch = batch.min(own.values * columns * term_bytes);
+            let partition = edges.min(edges_per_partition(cells as usize, scored > 0) as f64);
+            let working =
+                columns * column_bytes(signs) + partition * new_edge_bytes * WORKING_COPIES;
+            demand.budget.least_batch_bytes = demand.budget.least_batch_bytes.max(batch);
+            demand.thread_bytes = demand.thread_bytes.max(batch * BATCHES_PER_DENSE + working);
+            // Each table of unions is kept in both orientations.
+            unions +=
+                2.0 * self.products(cut.pairs_of(shape).into_iter().chain(shape.operands())).hands;
+        }
+        demand.thread_bytes += Sink::bytes(problem.layout(cut.cards, 0).ids, scored > 0) as f64;
+        demand.budget.least_edge_bytes = edge_bytes / MOST_PASSES;
+        demand.union_bytes = unions * size_of::<u32>() as f64;
+        ProblemDemand { join_nanoseconds: batches * nanoseconds, ..demand }
     }
 }
 
-impl Choice for Estimator<'_> {
-    type Made = LayerDemand;
+/// How many times slower than plain counts of magnitudes the graph and the semiring are.
+fn slowness(rules: &Rules, has_magnitudes: bool, signs: Signs) -> [f64; 2] {
+    let growth = if rules.ops.keeps_values_bounded() { 1.0 } else { times().slowness_of_growth };
+    let of_graph = if has_magnitudes { 1.0 } else { times().slowness_of_fractions * growth };
+    let of_scores = 1.0 + times().slowness_per_sign * signs.scored as f64;
+    [of_graph, if signs.counted == FORM_COUNTS { times().slowness_of_forms } else { of_scores }]
+}
 
-    fn make<G: Graph, const C: usize, const S: usize>(self, _: impl FnOnce() -> G) -> LayerDemand {
-        self.demand::<G, C, S>()
-    }
+/// The bytes of a value in an index, and of an edge that carries its pivot's value.
+fn value_bytes<G: Graph>() -> [f64; 2] {
+    [ValueIndex::<G>::BYTES_PER_VALUE as f64, size_of::<(Edge, G::Value)>() as f64]
+}
+
+/// What a thread holds for each column of a sum: an element, a copy of it, and a row's result.
+fn column_bytes(Signs { counted, scored }: Signs) -> f64 {
+    (3 * (size_of::<f64>() * (1 + counted) + size_of::<Scored>() * scored)) as f64
 }
 
 impl DeckJob<'_> {
-    /// In the order in which the layers are run.
-    fn layer_demands(&self) -> Vec<LayerDemand> {
-        let mut demands = Vec::new();
-        if self.weighs_expressions() {
-            let (layer, by_formula, absorbed) =
-                (&self.layer_of_expressions(), self.absorbs_by_formula(), self.most_absorbed());
-            let most_absorbed = if by_formula { 0 } else { absorbed };
-            let mut demand = self.choose(Estimator {
-                layer,
-                rules: self.rules,
-                has_magnitudes: self.has_magnitudes(),
-                most_absorbed,
-            });
-            if by_formula && absorbed > self.cards / 2 {
-                let values =
-                    Sizes::new(layer, &self.rules, false).of_one_hand.values(absorbed / 2 + 1);
-                demand.setup_nanoseconds +=
-                    layer.count(absorbed) as f64 * values * times().searched_value;
-            }
-            demands.push(demand);
+    fn estimator<'p>(problem: &'p Problem<'p>, rules: Rules, is_signed: bool) -> Estimator<'p> {
+        let highest = problem.hands.deck().highest(problem.cards());
+        Estimator { problem, rules, of_one_hand: Estimate::typical(&rules, &highest, is_signed) }
+    }
+
+    fn demand_of_expressions(&self) -> ProblemDemand {
+        let (problem, free) = (&self.problem_of_expressions(), self.most_free_cards());
+        let estimator = Self::estimator(problem, self.rules, !self.has_magnitudes());
+        let from_tables =
+            problem.cut(self.cards).largest_child + usize::from(!problem.streams_inside);
+        let summed = if self.has_formula() { free.min(from_tables) } else { free };
+        let mut demand = estimator.demand(self.has_magnitudes(), self.signs(), summed);
+        if free > summed {
+            let values = problem.count(free) as f64 * estimator.of_one_hand.values(free / 2 + 1);
+            demand.setup_nanoseconds += values * times().searched_value;
         }
-        for forms in self.counts_solutions().then(|| solutions::layers(self)).iter().flatten() {
-            let estimator = Estimator {
-                layer: &forms.layer,
-                rules: forms.rules(),
-                has_magnitudes: true,
-                most_absorbed: 0,
-            };
-            let demand = estimator.demand::<Magnitudes, FORM_COUNTS, 0>();
-            // The levels of forms are built as their turn comes.
+        // One thread at a time sums the largest annihilators, with a column for each of their hands.
+        let columns = problem.count(self.most_annihilator_cards()) as f64;
+        ProblemDemand {
+            union_bytes: demand.union_bytes + columns * column_bytes(self.signs()),
+            ..demand
+        }
+    }
+
+    /// The demand of each problem, in the order in which they are run.
+    fn problem_demands(&self) -> Vec<ProblemDemand> {
+        let mut demands =
+            Vec::from_iter(self.counts_expressions().then(|| self.demand_of_expressions()));
+        for forms in self.counts_solutions().then(|| solutions::problems(self)).iter().flatten() {
+            let signs = Signs { counted: FORM_COUNTS, scored: 0 };
+            let demand =
+                Self::estimator(&forms.problem, forms.rules(), false).demand(true, signs, 0);
+            // The tables of forms are built when their turn comes.
             let join_nanoseconds = demand.setup_nanoseconds + demand.join_nanoseconds;
-            demands.push(LayerDemand { setup_nanoseconds: 0.0, join_nanoseconds, ..demand });
+            demands.push(ProblemDemand { setup_nanoseconds: 0.0, join_nanoseconds, ..demand });
         }
         demands
     }
 
-    pub(super) fn nanoseconds_by_layer(&self) -> Vec<f64> {
-        self.layer_demands().iter().map(|demand| demand.join_nanoseconds).collect()
-    }
-
-    /// The room of each layer, where the join has `spare_bytes` beyond the least.
-    pub(super) fn rooms(&self, spare_bytes: f64) -> Vec<Room> {
-        let room = |layer: &LayerDemand| Room {
-            least_link_bytes: layer.link_bytes,
-            least_batch_bytes: layer.batch_bytes,
-            level_bytes: layer.level_bytes,
-            spare_bytes,
+    /// The budget and the expected time of each problem, where the join has `spare_bytes` beyond the
+    /// least memory.
+    pub(super) fn plans(&self, spare_bytes: f64) -> Vec<(MemoryBudget, f64)> {
+        let plan = |demand: ProblemDemand| {
+            (MemoryBudget { spare_bytes, ..demand.budget }, demand.join_nanoseconds)
         };
-        self.layer_demands().iter().map(room).collect()
+        self.problem_demands().into_iter().map(plan).collect()
     }
 
     /// A quota that is enough for each of the join's own searches.
@@ -338,7 +272,7 @@ impl DeckJob<'_> {
         };
         match self.counts_solutions() {
             true => searched(self.cards - 1),
-            false if self.absorbs_by_formula() => searched(self.most_absorbed()),
+            false if self.has_formula() => searched(self.most_free_cards()),
             false => 0.0,
         }
     }
@@ -349,41 +283,35 @@ impl DeckJob<'_> {
         let reads = if self.rules.use_all { 1.0 } else { selections }
             + if self.counts_solutions() { selections } else { 0.0 };
         let order = if self.rules.order.is_fixed() { times().slowness_of_order } else { 1.0 };
-        let witness = if self.wanted.easiest() {
-            self.cards as f64 * times().traced_card * order
-        } else {
-            0.0
-        };
-        self.targets.len() as f64 * (reads * times().selection + witness)
+        let traced_cards = if self.wanted.easiest() { self.cards as f64 } else { 0.0 };
+        self.targets.len() as f64
+            * (reads * times().selection + traced_cards * times().traced_card * order)
     }
 
     /// What the join takes, if it serves this game.
     pub fn join_demand(&self) -> Option<Demand> {
-        if !self.is_served() {
-            return None;
-        }
-        let layers = self.layer_demands();
-        let (of_expressions, of_forms) = layers.split_at(self.weighs_expressions().into());
-        let most = |of: fn(&LayerDemand) -> f64| layers.iter().map(of).fold(0.0, f64::max);
-        let all = |of: fn(&LayerDemand) -> f64| layers.iter().map(of).sum::<f64>();
+        let problems = self.is_served().then(|| self.problem_demands())?;
+        let (of_expressions, of_forms) = problems.split_at(self.counts_expressions().into());
+        let most = |of: fn(&ProblemDemand) -> f64| problems.iter().map(of).fold(0.0, f64::max);
+        let all = |of: fn(&ProblemDemand) -> f64| problems.iter().map(of).sum::<f64>();
+        let largest_tables = |problems: &[ProblemDemand]| {
+            problems
+                .iter()
+                .map(|problem| problem.budget.table_bytes + problem.union_bytes)
+                .fold(0.0, f64::max)
+        };
         let smaller_hands = (0..self.cards).map(|size| self.hands.count(size) as f64);
         let spares = if self.counts_solutions() { smaller_hands.sum() } else { 0.0 };
         Some(Demand {
-            shared_bytes: all(|layer| layer.totals_bytes)
-                + of_expressions
-                    .iter()
-                    .map(|layer| layer.level_bytes + layer.union_bytes)
-                    .sum::<f64>()
-                + of_forms
-                    .iter()
-                    .map(|layer| layer.level_bytes + layer.union_bytes)
-                    .fold(0.0, f64::max)
-                + most(|layer| layer.link_bytes)
+            shared_bytes: all(|problem| problem.cell_bytes)
+                + largest_tables(of_expressions)
+                + largest_tables(of_forms)
+                + most(|problem| problem.budget.least_edge_bytes)
                 + spares * SPARE_BYTES as f64,
-            thread_bytes: most(|layer| layer.thread_bytes),
+            thread_bytes: most(|problem| problem.thread_bytes),
             cache_bytes: 0.0,
-            setup_nanoseconds: all(|layer| layer.setup_nanoseconds) + spares * times().spare,
-            join_nanoseconds: all(|layer| layer.join_nanoseconds),
+            setup_nanoseconds: all(|problem| problem.setup_nanoseconds) + spares * times().spare,
+            join_nanoseconds: all(|problem| problem.join_nanoseconds),
             hand_nanoseconds: self.hand_nanoseconds(),
         })
     }

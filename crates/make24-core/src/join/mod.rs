@@ -1,43 +1,64 @@
-//! Weighs every hand of a deck at once, with values first.
+//! The join computes the counts and scores of all the hands of a deck at once. It is the
+//! inside–outside algorithm over expression trees, in a semiring. docs/engine.md works an example.
 //!
-//! Each relation between three values is found once for the whole deck, and the rest is sparse
-//! linear algebra on polynomials that have a term for each sub-hand. docs/engine.md works a small
-//! join by hand.
+//! 1. `inside[k]` is a sparse matrix from values to sub-hands of k cards. It holds the weight of the
+//!    expressions that make the value.
+//! 2. `outside[k]` is the same for the expressions with one hole that turn the value into the target.
+//! 3. Every tree has one centroid, so no table needs more than half a hand.
+//! 4. The total is `Σ outside[u] · inside[x] · inside[y]` over the edges `x op y = u`, which a hash
+//!    join finds once for the whole deck.
+//! 5. Grouped by one value of each edge, its pivot, that sum is a sparse matrix product. Its entries
+//!    are added to the hands that are the unions of their sub-hands.
+//! 6. The semiring decides what is summed: counts, scores with back-pointers, or reduced forms.
+//! 7. Pivots are partitioned among threads, passes and shards. Annihilators such as `0*x` are summed
+//!    apart.
 //!
-//! | part | alone knows |
+//! | module | its job |
 //! | --- | --- |
-//! | [`graph`] | values, and the rules that link them |
-//! | [`space`] | how sub-hands unite |
-//! | [`weights`] | what is summed: expressions with their scores, or reduced forms |
-//! | [`kernel`] | how polynomials are multiplied |
-//! | [`run`] | the cuts, the slices and the totals |
-//! | [`solutions`] | how a hand's distinct solutions follow from the forms |
+//! | [`game`], [`problem`], [`demand`] | which sums a game needs, how they are divided, and what they take |
+//! | [`graph`], [`space`], [`semiring`] | values and edges; sub-hands and unions; weights |
+//! | [`table`], [`tables`] | steps 1 and 2 |
+//! | [`sum`], [`kernel`] | steps 3 to 5 |
+//! | [`executor`], [`cells`] | step 7, and the totals |
+//! | [`read`], [`solutions`] | each hand's outcome, from the totals |
 
+mod cells;
+mod context;
 mod demand;
+mod executor;
 mod game;
 mod graph;
 mod kernel;
-mod run;
+mod problem;
+mod read;
+mod semiring;
 mod solutions;
 mod space;
-mod weights;
+mod sum;
+mod table;
+mod tables;
 
-use self::game::Choice;
-use self::graph::Graph;
-use self::run::{Cells, Course, Engine, Layer, Means, Progress, TaskId, Weighing};
-pub use self::run::{Share, Totals, Watch};
-use self::solutions::Solutions;
-use self::weights::Expressions;
-use crate::{Cancel, DeckJob, Instructions, Outcome, Result, Solver, Tuning, Wanted};
+use self::cells::Cells;
+use self::context::{Context, MemoryBudget};
+use self::executor::Executor;
+pub use self::executor::{JoinState, Watch};
+use self::game::Signs;
+use self::graph::{Fractions, Graph, Magnitudes};
+use self::problem::Problem;
+use self::semiring::Expressions;
+use self::solutions::{FormProblem, Solutions};
+use self::space::IndexSpace;
+use self::tables::{AnyTables, Tables};
+use crate::{Cancel, DeckJob, Instructions, Outcome, Result, Share, Solver, Tuning, Wanted};
 
-/// Names what saved [`Totals`] mean: the layers, the tasks and what each adds, the positions of the
+/// Names the meaning of a saved [`JoinState`]: the problems, their partitions, the positions of their
 /// terms, and the words that are saved. It goes up with any change to those.
-pub const JOIN_LAYOUT: u32 = 3;
+pub const JOIN_LAYOUT: u32 = 4;
 
 /// The join's own searches share tables of up to this many cards.
 const SEARCH_DEPTH: usize = 4;
 
-/// The levels of one game, ready to be joined.
+/// The tables of one game, ready to be joined.
 ///
 /// ```
 /// # use make24_core::*;
@@ -45,24 +66,26 @@ const SEARCH_DEPTH: usize = 4;
 /// let wanted = Wanted { expressions: true, ..Wanted::default() };
 /// let game = DeckJob { hands: &hands, cards: 4, dealt: hands.count(4), rules: Rules::default(), targets: &[24], wanted };
 /// let join = Join::new(game, Tuning::within(1 << 28, 1), Instructions::best(), Cancel::default())?;
-/// let mut totals = join.totals();
-/// join.run(&mut totals, Share::WHOLE, &Watch::NONE)?;
-/// assert_eq!(join.outcomes(&totals, &[&[3, 3, 8, 8]])?[0].expressions, 4);
+/// let mut state = join.start();
+/// join.run(&mut state, Share::WHOLE, &Watch::NONE)?;
+/// assert_eq!(join.outcomes(&state, &[&[3, 3, 8, 8]])?[0].expressions, 4);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Join<'g> {
     game: DeckJob<'g>,
-    expressions: Option<Box<dyn Weighing + 'g>>,
+    expressions: Option<Box<dyn AnyTables + 'g>>,
     solutions: Option<Solutions<'g>>,
     /// Chooses among equally easy witnesses, where their steps do not.
-    referee: Solver,
-    /// By layer.
-    means: Vec<Means>,
+    tie_breaker: Solver,
+    /// The budget and the expected time of each problem, in the order in which they are run.
+    plans: Vec<(MemoryBudget, f64)>,
+    instructions: Instructions,
+    cancel: Cancel,
 }
 
 impl<'g> Join<'g> {
-    /// Builds the levels, for a game that [`DeckJob::join_demand`] accepts. `tuning` is for the join's
-    /// own searches. While there are none, their memory holds more links and larger batches.
+    /// Builds the tables, for a game that [`DeckJob::join_demand`] accepts. `tuning` is for the join's
+    /// own searches. While none is running, their memory holds more edges and larger batches.
     ///
     /// # Errors
     ///
@@ -78,115 +101,118 @@ impl<'g> Join<'g> {
         let solutions =
             game.counts_solutions().then(|| Solutions::new(game, tuning, &cancel)).transpose()?;
         let solver = |wanted, tuning| Solver::new(game.rules, wanted, tuning, cancel.clone());
-        let referee = solver(Wanted::EASIEST, Tuning { depth: 0, ..tuning });
+        let tie_breaker = solver(Wanted::EASIEST, Tuning { depth: 0, ..tuning });
         let counter = game
-            .absorbs_by_formula()
+            .has_formula()
             .then(|| solver(Wanted { expressions: true, ..Wanted::NONE }, tuning));
-        let rooms = game.rooms(tuning.shared_bytes as f64 / Tuning::SHARED);
-        let means = Vec::from_iter(rooms.into_iter().map(|room| Means {
-            room,
-            blocks: 1,
-            instructions,
-            cancel: cancel.clone(),
-        }));
-        let builder = || Builder {
-            layer: game.layer_of_expressions(),
-            counter: counter.as_ref(),
-            means: &means[0],
+        let plans = game.plans(tuning.shared_bytes as f64 / Tuning::SHARED);
+        let mut join =
+            Self { game, expressions: None, solutions, tie_breaker, plans, instructions, cancel };
+        let Signs { counted, scored } = game.signs();
+        let build = match (game.has_magnitudes(), counted, scored) {
+            (false, _, 0) => Self::build::<Fractions, 1, 0>,
+            (false, _, _) => Self::build::<Fractions, 1, 1>,
+            (true, 1, 0) => Self::build::<Magnitudes, 1, 0>,
+            (true, 1, _) => Self::build::<Magnitudes, 1, 1>,
+            (true, _, 0) => Self::build::<Magnitudes, 2, 0>,
+            (true, _, 1) => Self::build::<Magnitudes, 2, 1>,
+            (true, _, _) => Self::build::<Magnitudes, 2, 2>,
         };
-        let expressions = game.weighs_expressions().then(|| game.choose(builder())).transpose()?;
-        Ok(Self { game, expressions, solutions, referee, means })
+        if game.counts_expressions() {
+            join.expressions = Some(build(&join, counter.as_ref())?);
+        }
+        Ok(join)
     }
 
-    fn layers_of_forms(&self) -> &[solutions::FormLayer<'g>] {
-        self.solutions.as_ref().map_or(&[], |solutions| &solutions.layers)
+    /// Builds the tables of expressions in one graph, with C counts and S scores in an element.
+    fn build<G: Graph + 'g, const C: usize, const S: usize>(
+        &self,
+        counter: Option<&Solver>,
+    ) -> Result<Box<dyn AnyTables + 'g>> {
+        let context = self.context(0, self.game.problem_of_expressions());
+        let semiring = Expressions::<G, C, S>::new(G::new(self.game.rules));
+        Ok(Box::new(Tables::new(context, semiring)?.with_annihilators(counter)?))
+    }
+
+    fn context(&self, number: usize, problem: Problem<'g>) -> Context<'g> {
+        let space = IndexSpace::new(&problem);
+        let (budget, _) = self.plans[number];
+        Context {
+            problem,
+            space,
+            budget,
+            instructions: self.instructions,
+            cancel: self.cancel.clone(),
+        }
+    }
+
+    fn form_problems(&self) -> &[FormProblem<'g>] {
+        self.solutions.as_ref().map_or(&[], |solutions| &solutions.problems)
     }
 
     /// The state before any work.
-    pub fn totals(&self) -> Totals {
-        let cells =
-            |layer: &Layer<'_>, is_scored| Cells::new(layer.cells(), is_scored, layer.is_traced);
-        let expressions =
-            self.expressions.iter().map(|engine| cells(engine.layer(), self.game.wanted.scores()));
-        let forms = self.layers_of_forms().iter().map(|forms| cells(&forms.layer, false));
-        Totals::new(expressions.chain(forms).collect(), self.expressions.is_some())
+    pub fn start(&self) -> JoinState {
+        let expressions = self.expressions.iter().map(|tables| &tables.context().problem);
+        let forms = self.form_problems().iter().map(|forms| &forms.problem);
+        JoinState::new(
+            expressions.chain(forms).map(Cells::new).collect(),
+            self.expressions.is_some(),
+        )
     }
 
-    /// Does the rest of one share of the work, from wherever `totals` stand.
+    /// Does the rest of one share of the work, from wherever `state` stands.
     ///
     /// # Errors
     ///
     /// Only if it is cancelled.
-    pub fn run(&self, totals: &mut Totals, share: Share, watch: &Watch<'_>) -> Result<()> {
-        let (course, times) = (Course::new(totals, share, watch), self.game.nanoseconds_by_layer());
-        let run_layer = |(number, time): (usize, &f64)| {
-            let (id, progress) =
-                (TaskId::of_layer(number), Progress::WHOLE.part(time / times.iter().sum::<f64>()));
-            course.once(id, progress, || match (&self.expressions, number) {
-                (Some(engine), 0) => engine.run(&course, id, progress, &self.means[number]),
-                // No witness is traced through these levels, so each layer's go before the next is built.
-                _ => {
-                    let forms =
-                        &self.layers_of_forms()[number - usize::from(self.expressions.is_some())];
-                    let engine = Engine::new(
-                        forms.layer.clone(),
-                        forms.weights(),
-                        None,
-                        &self.means[number],
-                    )?;
-                    engine.run(&course, id, progress, &self.means[number])
-                }
-            })
-        };
-        let result = times.iter().enumerate().try_for_each(run_layer);
-        course.end(result)
+    pub fn run(&self, state: &mut JoinState, share: Share, watch: &Watch<'_>) -> Result<()> {
+        let mut executor = Executor::new(state, share, watch);
+        let all_time: f64 = self.plans.iter().map(|(_, time)| time).sum();
+        let fractions = Vec::from_iter(self.plans.iter().map(|(_, time)| time / all_time));
+        let result = (executor.resume(&fractions)..fractions.len()).try_for_each(|number| {
+            if let (Some(tables), 0) = (&self.expressions, number) {
+                return executor.solve(&**tables, fractions[number]);
+            }
+            // No witness is traced through the tables of forms, so each is dropped once it is used.
+            let forms = &self.form_problems()[number - usize::from(self.expressions.is_some())];
+            let tables =
+                Tables::new(self.context(number, forms.problem.clone()), forms.semiring())?;
+            executor.solve(&tables, fractions[number])
+        });
+        executor.finish(result)
     }
 
-    /// For each of `hands` its outcome for each target, once `totals` hold every share. A hand is
+    /// The outcome of each of `hands` for each target, once `state` holds every share. A hand must be
     /// sorted, unless the order is fixed.
     ///
     /// # Errors
     ///
     /// If the search of a tied witness is cancelled, or outgrows its share.
-    pub fn outcomes(&self, totals: &Totals, hands: &[&[u64]]) -> Result<Vec<Outcome>> {
-        let (of_expressions, of_forms) = totals.layers.split_at(self.expressions.is_some().into());
-        let targets = self.game.targets.len();
+    pub fn outcomes(&self, state: &JoinState, hands: &[&[u64]]) -> Result<Vec<Outcome>> {
+        let (of_expressions, of_forms) = state.cells.split_at(self.expressions.is_some().into());
+        let DeckJob { targets, wanted, .. } = self.game;
         let mut outcomes = match &self.expressions {
-            Some(engine) => {
-                engine.read(&of_expressions[0], hands, self.game.wanted, &self.referee)?
-            }
-            None => vec![Outcome::default(); hands.len() * targets],
+            Some(tables) => tables.outcomes(&of_expressions[0], hands),
+            None => vec![Outcome::default(); hands.len() * targets.len()],
         };
-        let Some(solutions) = &self.solutions else { return Ok(outcomes) };
-        for (hand, outcomes) in hands.iter().zip(outcomes.chunks_mut(targets)) {
-            if self.expressions.is_some() && !outcomes.iter().any(|outcome| outcome.solvable) {
-                continue;
+        for (hand, outcomes) in hands.iter().zip(outcomes.chunks_mut(targets.len())) {
+            for (outcome, target) in outcomes.iter_mut().zip(targets).filter(|_| wanted.easiest()) {
+                if outcome.solvable && outcome.witness.is_none() {
+                    outcome.witness =
+                        self.tie_breaker.solve(hand, &[*target])?.swap_remove(0).witness;
+                }
             }
+            let may_be_solvable =
+                self.expressions.is_none() || outcomes.iter().any(|outcome| outcome.solvable);
+            let Some(solutions) = self.solutions.as_ref().filter(|_| may_be_solvable) else {
+                continue;
+            };
             for (outcome, count) in outcomes.iter_mut().zip(solutions.count(of_forms, hand)) {
                 let agrees = self.expressions.is_none() || outcome.solvable == (count > 0);
-                assert!(agrees, "two weights disagree about {hand:?}");
+                assert!(agrees, "the two semirings disagree about {hand:?}");
                 (outcome.solvable, outcome.solutions) = (count > 0, count);
             }
         }
         Ok(outcomes)
-    }
-}
-
-/// Builds the engine of expressions that a game chooses.
-struct Builder<'b, 'g> {
-    layer: Layer<'g>,
-    counter: Option<&'b Solver>,
-    means: &'b Means,
-}
-
-impl<'g> Choice for Builder<'_, 'g> {
-    type Made = Result<Box<dyn Weighing + 'g>>;
-
-    fn make<G: Graph + 'static, const C: usize, const S: usize>(
-        self,
-        graph: impl FnOnce() -> G,
-    ) -> Self::Made {
-        let weights = Expressions::<G, C, S>::new(graph());
-        Ok(Box::new(Engine::new(self.layer, weights, self.counter, self.means)?))
     }
 }

@@ -27,7 +27,7 @@ pub(crate) fn fast_is_exact(leaves: impl IntoIterator<Item = Magnitude>) -> bool
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Fast {
+pub struct Fast {
     numerator: f64,
     denominator: f64,
     quotient: f64,

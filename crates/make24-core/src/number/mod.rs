@@ -1,6 +1,7 @@
 //! Cards and targets, and the two exact types of the values that they make: one for speed under a
 //! bound, and one for every size.
 
+mod binned_sum;
 mod card;
 mod exact;
 mod fast;
@@ -10,6 +11,7 @@ mod residue;
 
 use std::hash::Hash;
 
+pub(crate) use binned_sum::BinnedSum;
 pub use card::{Card, Fraction, Rational, fractions, hand_text, naturals, whole, write_hand};
 pub(crate) use card::{Fractions, by_magnitude};
 pub use exact::Exact;

@@ -1,13 +1,17 @@
 //! The rules of a game: operators, what a step may give, and which cards must be used.
 
+mod annihilator;
 mod numeral;
 mod operator;
+mod unaries;
 
 use strum::{IntoStaticStr, VariantArray};
 
+pub(crate) use self::annihilator::{Annihilator, LeastCards};
 pub use self::numeral::Numeral;
 pub use self::operator::{Binary, Notation, Op, Ops, Unary};
 pub(crate) use self::operator::{NUMERAL_NUMBER, Spelling};
+pub(crate) use self::unaries::Unaries;
 use crate::number::{EXACT_BITS, Number};
 use crate::{HandSpace, MAX_BITS, Order, Rational};
 

@@ -105,17 +105,7 @@ impl Binary {
         }
     }
 
-    /// Each result and known operand for which many values of the other operand will do, as in `0*x`.
-    pub(crate) fn absorbing(self, known_first: bool) -> &'static [[i64; 2]] {
-        match (self, known_first) {
-            (Self::Mul, _) | (Self::Div, true) => &[[0, 0]],
-            (Self::Pow, true) => &[[0, 0], [1, 1], [1, -1], [-1, -1]],
-            (Self::Pow, false) => &[[1, 0]],
-            (Self::Add | Self::Sub, _) | (Self::Div, false) => &[],
-        }
-    }
-
-    /// The operand that gives `result` beside `known`, unless the two are [absorbing](Self::absorbing).
+    /// The operand that gives `result` beside `known`, unless the step is an annihilator.
     /// A power's is only a candidate, for the caller to confirm. So is the negative of a base.
     pub(crate) fn operand_for(
         self,

@@ -198,8 +198,8 @@ impl SearchJob {
         let for_zero = if cards[0].natural() == Some(0) { 1 } else { 2 };
         let for_target = usize::from(!self.has_zero_target);
         let others = if ops.has(Binary::Pow) { 1 } else { for_zero + for_target };
-        let absorbed = if lists_operands { cards.len().saturating_sub(others) } else { 0 };
-        depth.max(absorbed).max(cards.len() / 2).min(cards.len())
+        let free = if lists_operands { cards.len().saturating_sub(others) } else { 0 };
+        depth.max(free).max(cards.len() / 2).min(cards.len())
     }
 
     fn ample_table_bytes(&self, sizes: &Estimate, largest: usize) -> f64 {

@@ -22,7 +22,7 @@ use super::forms::{Chain, FORM_BYTES, Form, Forms, KEPT_LEAVES, Simplified, Trai
 use super::memo::Memoised;
 use super::quota::{Account, hashed_bytes};
 use super::search::{Node, Search};
-use super::sieve::{Absorb, Equations, Sieve};
+use super::sieve::{Equations, FreeValues, Sieve};
 use super::ways::{Operand, Way};
 use super::workspace::{List, Slot, Workspace};
 use crate::deal::Part;
@@ -185,7 +185,7 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
         let kinds = |equations: Equations, allowed: bool| if allowed { equations.0 } else { 0 };
         let sieve = Sieve {
             // Every `0*y` is the one form 0, though one y may be easier than another.
-            absorb: if T::DETAILED { Absorb::Every } else { Absorb::Some },
+            free: if T::DETAILED { FreeValues::Every } else { FreeValues::Some },
             regrouped: Equations(
                 kinds(Equations::SUMS, self.regroups_sums)
                     | kinds(Equations::PRODUCTS, self.regroups_products),

@@ -6,7 +6,7 @@ use super::FOLDED_CARDS;
 use super::memo::Memoised;
 use super::quota::hashed_bytes;
 use super::search::{Node, Search};
-use super::sieve::Absorb;
+use super::sieve::FreeValues;
 use super::ways::{Operand, Way};
 use crate::{Binary, Result, Token, naturals};
 
@@ -30,7 +30,7 @@ impl<N: Memoised> Search<'_, N> {
         let found = self.permits(target)
             && even.any(|&split| {
                 let mut take = |way: Way<'_, N>| self.take(&way, &mut tokens);
-                self.ways_across(split, target, Absorb::Some.into(), &mut take).is_break()
+                self.ways_across(split, target, FreeValues::Some.into(), &mut take).is_break()
             });
         self.checked(found.then_some(tokens))
     }
@@ -42,7 +42,7 @@ impl<N: Memoised> Search<'_, N> {
             _ => Continue(()),
         };
         let whole = self.node(self.sub_hands.whole());
-        self.checked(self.ways(whole, value, Absorb::Some.into(), &mut visit).is_break())
+        self.checked(self.ways(whole, value, FreeValues::Some.into(), &mut visit).is_break())
     }
 
     pub fn reaches(&self, operand: &Operand<'_, N>) -> bool {
@@ -56,7 +56,7 @@ impl<N: Memoised> Search<'_, N> {
         }
         let mut visit = |way: Way<'_, N>| if self.is_open(&way) { Break(()) } else { Continue(()) };
         let found =
-            self.ways(operand.node, operand.value, Absorb::Some.into(), &mut visit).is_break();
+            self.ways(operand.node, operand.value, FreeValues::Some.into(), &mut visit).is_break();
         if !found {
             self.dead_ends.borrow_mut().insert(question);
         }
@@ -89,7 +89,8 @@ impl<N: Memoised> Search<'_, N> {
 
     fn spell_afresh(&self, operand: &Operand<'_, N>, tokens: &mut Vec<Token>) -> bool {
         let Operand { node, value, .. } = *operand;
-        self.ways(node, value, Absorb::Some.into(), &mut |way| self.take(&way, tokens)).is_break()
+        self.ways(node, value, FreeValues::Some.into(), &mut |way| self.take(&way, tokens))
+            .is_break()
     }
 
     /// Spells the way out, if its operands can be made.

@@ -48,7 +48,7 @@ use crate::deal::{Repeats, SubHands};
 use crate::number::fractions;
 use crate::number::{EXACT_BITS, Exact, Fast, Number, fast_is_exact};
 use crate::puzzle::OutcomeBuilder;
-use crate::score::Tally;
+use crate::rules::Annihilator;
 use crate::{
     Cancel, Card, Expression, Fraction, Magnitude, Outcome, Rational, Result, Rules, Wanted,
     check_size, hand_text, whole,
@@ -397,12 +397,16 @@ impl Solver {
         }
     }
 
-    /// For the join: the weights of `0*y` and `0/y` over all expressions y of `cards`.
-    pub(crate) fn absorbed_by_zero(&self, cards: &[u64]) -> Result<[Tally; 2]> {
+    /// For the join: the number of expressions `0*y`, `y*0` and `0/y` in which y has these `cards`.
+    pub(crate) fn count_annihilated(&self, cards: &[u64]) -> Result<u64> {
         let (quota, signed) = (&self.quota(), self.rules.steps.allow_negatives());
         let search =
             Search::<Fast>::new(self, quota, &fractions(cards), signed, self.tuning.depth)?;
-        search.checked(search.absorbed_by_zero(search.sub_hands.whole()))
+        let count = |step: Annihilator| {
+            (1 + u64::from(step.op.commutes()))
+                * search.annihilated(search.sub_hands.whole(), step).count
+        };
+        search.checked(Annihilator::all(&self.rules).map(count).sum())
     }
 
     /// For the join: whether `cards` make `value` by a last step that adds or subtracts.

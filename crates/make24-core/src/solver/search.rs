@@ -14,6 +14,7 @@ use super::quota::{Account, Quota};
 use crate::Rational;
 use crate::deal::{Part, SubHands};
 use crate::number::Fractions;
+use crate::rules::Annihilator;
 use crate::score::Tally;
 use crate::score::{Key, Size};
 use crate::{
@@ -51,7 +52,7 @@ pub(super) struct Search<'s, N> {
     tables: Vec<OnceCell<Arc<ValueTable<N>>>>,
     pub tallies: RefCell<FxHashMap<(Node, N), Tally>>,
     pub dead_ends: RefCell<FxHashSet<(Node, N)>>,
-    pub absorbed: RefCell<FxHashMap<Part, [Tally; 2]>>,
+    pub annihilated: RefCell<FxHashMap<Part, Vec<(Annihilator, Tally)>>>,
     pub quota: &'s Quota<'s>,
     /// The work of trying one operand.
     operand_cost: usize,
@@ -132,7 +133,7 @@ impl<'s, N: Memoised> Search<'s, N> {
             tables: vec![OnceCell::new(); parts],
             tallies: RefCell::default(),
             dead_ends: RefCell::default(),
-            absorbed: RefCell::default(),
+            annihilated: RefCell::default(),
             quota,
             structures,
             answers: quota.account(),

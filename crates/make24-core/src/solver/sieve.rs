@@ -32,9 +32,9 @@ impl Equations {
     pub const PRODUCTS: Self = Self(0b111_000);
 }
 
-/// Which values of y to try in `0*y` and `0/y`, where any would do.
+/// Which values to try for the free operand of an annihilator, such as the y of `0*y`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Absorb {
+pub(super) enum FreeValues {
     Every,
     /// Enough to find one if there is one.
     Some,
@@ -43,15 +43,15 @@ pub(super) enum Absorb {
 
 #[derive(Clone, Copy)]
 pub(super) struct Sieve {
-    pub absorb: Absorb,
+    pub free: FreeValues,
     /// These kinds of equation leave out `(a+b)+y` for two cards a and b, since `a+(b+y)` is met
     /// anyway.
     pub regrouped: Equations,
 }
 
-impl From<Absorb> for Sieve {
-    fn from(absorb: Absorb) -> Self {
-        Self { absorb, regrouped: Equations::NONE }
+impl From<FreeValues> for Sieve {
+    fn from(free: FreeValues) -> Self {
+        Self { free, regrouped: Equations::NONE }
     }
 }
 

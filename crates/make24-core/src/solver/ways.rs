@@ -8,7 +8,7 @@
 //!
 //! Knowing x and v leaves one y for each operator, so the larger side needs no table of its own.
 //! If it has one, y is looked up there; if not, the caller asks the same question of it. The
-//! exceptions are the steps that take any y: `0*y`, `0/y`, `y^0`, and powers of 0 and ±1. Those
+//! exceptions are the annihilators, which take any y: `0*y`, `0/y`, `y^0`, and powers of 0 and ±1. Those
 //! list the larger side's values.
 //!
 //! **Invariants.** Every expression's last step is visited once, but for the mirror images of `+`
@@ -21,9 +21,10 @@ use std::ops::ControlFlow::{self, Continue};
 
 use super::memo::{Memoised, ValueTable};
 use super::search::{Node, Search};
-use super::sieve::{Absorb, EQUATIONS, Equation, Equations, Sieve};
+use super::sieve::{EQUATIONS, Equation, Equations, FreeValues, Sieve};
 use crate::deal::{Part, Sides};
 use crate::number::{Exact, Number};
+use crate::rules::Annihilator;
 use crate::{Binary, Fraction, Numeral, Unary};
 
 /// A value asked of some cards.
@@ -164,13 +165,13 @@ impl<N: Memoised> Search<'_, N> {
         for (at, x) in x_table.values.keys().enumerate() {
             let known = Known { x, x_node, x_sides, x_entry: (x_table, at), y_node, y_table };
             if x.is_zero() || value.is_zero() {
-                self.ways_with_zero(&known, value, sieve.absorb, visit)?;
+                self.ways_with_zero(&known, value, sieve.free, visit)?;
             } else {
                 let sole_chain = x_table.sole_chains.get(at).unwrap_or(&Equations::NONE);
                 self.ways_by_solving(&known, value, sieve.regrouped.0 & sole_chain.0, visit)?;
             }
             if self.rules.ops.has(Binary::Pow) {
-                self.ways_by_powers(&known, value, visit)?;
+                self.ways_by_powers(&known, value, sieve.free, visit)?;
             }
         }
         Continue(())
@@ -237,7 +238,7 @@ impl<N: Memoised> Search<'_, N> {
         &self,
         known: &Known<'_, N>,
         value: &N,
-        absorb: Absorb,
+        free: FreeValues,
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let x = known.x;
@@ -252,10 +253,10 @@ impl<N: Memoised> Search<'_, N> {
             offer(x_times_y, value)?;
             offer(y_over_x, value)?;
         } else if value.is_zero() && has_products {
-            let table = matches!(absorb, Absorb::Every).then(|| self.table(known.y_node.part));
+            let table = matches!(free, FreeValues::Every).then(|| self.table(known.y_node.part));
             let known = &Known { y_table: table.or(known.y_table), ..*known };
             let mut offer = |equation, y: &N| self.offer(known, equation, y, visit);
-            self.each_absorbable(known.y_node.part, absorb, |y| {
+            self.each_free_value(known.y_node.part, free, |y| {
                 offer(x_times_y, y)?;
                 if y.is_zero() { Continue(()) } else { offer(x_over_y, y) }
             })?;
@@ -264,23 +265,25 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     /// Visits values of `part` to stand in `0*y` and `0/y`.
-    fn each_absorbable(
+    fn each_free_value(
         &self,
         part: Part,
-        absorb: Absorb,
+        free: FreeValues,
         mut visit: impl FnMut(&N) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let can_always_add = self.rules.ops.has(Binary::Add)
             && !self.rules.limits_values()
             && self.has_natural_cards;
-        match absorb {
-            Absorb::None => Continue(()),
+        match free {
+            FreeValues::None => Continue(()),
             // The sum is zero only if the cards make nothing else, so it serves `0/y` too.
-            Absorb::Some if can_always_add => {
+            FreeValues::Some if can_always_add => {
                 let cards = self.cards(part);
                 visit(&cards.iter().fold(N::whole(0), |sum, &card| sum.add(&N::given(card))))
             }
-            Absorb::Some | Absorb::Every => self.table(part).values.keys().try_for_each(visit),
+            FreeValues::Some | FreeValues::Every => {
+                self.table(part).values.keys().try_for_each(visit)
+            }
         }
     }
 
@@ -290,19 +293,21 @@ impl<N: Memoised> Search<'_, N> {
         &self,
         known: &Known<'_, N>,
         value: &N,
+        free: FreeValues,
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         for known_first in [true, false] {
-            let pair = [value, known.x].map(N::to_i64);
-            let takes_any =
-                Binary::Pow.absorbing(known_first).iter().any(|any| any.map(Some) == pair);
+            let takes_any = known.x.to_i64().zip(value.to_i64()).is_some_and(|(x, result)| {
+                Annihilator::exists(Binary::Pow, known_first, x, result)
+            });
             let (result, limit) = (value.to_exact(), self.rules.growth_limit());
             let solved = Binary::Pow.operand_for(&result, &known.x.to_exact(), known_first, limit);
             let negative_base =
                 solved.as_ref().filter(|y| !known_first && !y.is_zero()).map(Exact::negated);
             let solved = [solved, negative_base].map(|y| y.map(N::from_exact));
             // With the table at hand, no value of it has to be searched for.
-            let table = takes_any.then(|| self.table(known.y_node.part));
+            let table =
+                (takes_any && free != FreeValues::None).then(|| self.table(known.y_node.part));
             let known = &Known { y_table: table.or(known.y_table), ..*known };
             let listed = table.map(|table| table.values.keys());
             for y in solved.iter().flatten().chain(listed.into_iter().flatten()) {

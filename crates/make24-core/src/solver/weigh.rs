@@ -5,13 +5,14 @@ use std::ops::ControlFlow::{Break, Continue};
 use super::memo::Memoised;
 use super::quota::hashed_bytes;
 use super::search::{Node, Search};
-use super::sieve::Absorb;
+use super::sieve::FreeValues;
 use super::ways::{Operand, Way};
 use crate::deal::Part;
+use crate::rules::Annihilator;
 use crate::score::Tally;
 use crate::score::{Key, ease_rank};
 use crate::witness::{Step, assemble};
-use crate::{Binary, Expression, Ops, Steps, Token};
+use crate::{Expression, Ops, Steps, Token};
 
 /// The tally of a whole hand, and the selection of cards that its easiest solution uses.
 #[derive(Clone, Copy)]
@@ -112,19 +113,32 @@ impl<N: Memoised> Search<'_, N> {
         if !self.answers.hold(hashed_bytes::<((Node, N), Tally)>() + value.heap_bytes()) {
             return total;
         }
-        _ = self.ways(node, value, Absorb::None.into(), &mut |way| {
+        _ = self.ways(node, value, FreeValues::None.into(), &mut |way| {
             total.include(self.way_tally(&way, value));
             Continue(())
         });
-        if value.is_zero() && self.permits(value) {
-            for &(small, large) in self.splits(node.part) {
-                if let Some(zero) = self.table(small).values.get(value) {
-                    let [times, over] = self.absorbed_by_zero(large);
-                    let sides = self.sub_hands.sides((small, large));
-                    total.include(zero.times(times).repeated(sides.count()));
-                    if sides.left {
-                        total.include(zero.times(over));
+        let result = value.to_i64().filter(|result| result.unsigned_abs() <= 1);
+        for annihilator in result.iter().flat_map(|_| Annihilator::all(self.rules)) {
+            for &(small, large) in
+                self.splits(node.part).iter().filter(|_| result == Some(annihilator.result))
+            {
+                let sides = self.sub_hands.sides((small, large));
+                let written = match annihilator.known_first {
+                    true => sides.left.into(),
+                    false if annihilator.op.commutes() && !self.sub_hands.is_ordered => {
+                        sides.count()
                     }
+                    false => sides.right.into(),
+                };
+                if let Some(known) = self
+                    .table(small)
+                    .values
+                    .get(&N::whole(annihilator.known))
+                    .filter(|_| written > 0)
+                {
+                    total.include(
+                        known.times(self.annihilated(large, annihilator)).repeated(written),
+                    );
                 }
             }
         }
@@ -154,59 +168,51 @@ impl<N: Memoised> Search<'_, N> {
         if below.count == 0 { Tally::NONE } else { below.times(self.step_of(way, value)) }
     }
 
-    /// The weights of `0*y` and of `0/y` over all expressions y of `part`, the 0 itself aside.
-    pub fn absorbed_by_zero(&self, part: Part) -> [Tally; 2] {
-        if let Some(&known) = self.absorbed.borrow().get(&part) {
-            return known;
+    /// The weight of an annihilator's step over all the expressions of `part`, without its known operand.
+    pub fn annihilated(&self, part: Part, annihilator: Annihilator) -> Tally {
+        if self.annihilated.borrow().get(&part).is_none() {
+            let sums = self.sum_annihilated(part);
+            self.annihilated.borrow_mut().insert(part, sums);
         }
-        let zero = N::whole(0);
-        let mut sums = [Tally::NONE; 2];
+        let sums = &self.annihilated.borrow()[&part];
+        sums.iter().find(|(known, _)| *known == annihilator).map_or(Tally::NONE, |&(_, sum)| sum)
+    }
+
+    fn sum_annihilated(&self, part: Part) -> Vec<(Annihilator, Tally)> {
+        let mut sums =
+            Vec::from_iter(Annihilator::all(self.rules).map(|known| (known, Tally::NONE)));
         let every_step_counts =
             self.rules.is_plain() && self.rules.ops == Ops::BASIC && self.rules.steps == Steps::Any;
         if every_step_counts && self.is_signed() && !self.scores() && self.sub_hands.size(part) > 1
         {
             // Only division by zero is invalid, so the count needs no list of values. It is at most
             // `written_expressions`, which fits 63 bits, so even twice that cannot overflow.
-            let mut valid = 0;
+            let (mut valid, [times, over]) = (0, [0, 1].map(|at| sums[at].0));
             for &(a, b) in self.splits(part) {
                 let [[all_a, nonzero_a], [all_b, nonzero_b]] =
-                    [a, b].map(|side| self.absorbed_by_zero(side).map(|tally| tally.count));
+                    [a, b].map(|side| [times, over].map(|step| self.annihilated(side, step).count));
                 let both_orders = 6 * all_a * all_b + all_a * nonzero_b + nonzero_a * all_b;
                 valid += if a == b { both_orders / 2 } else { both_orders };
             }
-            let zeros = self.tally_of(self.node(part), &zero).count;
-            sums = [valid, valid.saturating_sub(zeros)].map(|count| Tally::ONE.repeated(count));
-        } else if self.rules.ops.has(Binary::Mul) || self.rules.ops.has(Binary::Div) {
-            self.each_absorbed(part, |op, _, tally| {
-                sums[usize::from(op == Binary::Div)].include(tally)
-            });
+            let nonzero = valid.saturating_sub(self.tally_of(self.node(part), &N::whole(0)).count);
+            return vec![(times, Tally::ONE.repeated(valid)), (over, Tally::ONE.repeated(nonzero))];
         }
-        self.absorbed.borrow_mut().insert(part, sums);
-        sums
-    }
-
-    fn each_absorbed(&self, part: Part, mut visit: impl FnMut(Binary, &N, Tally)) {
-        let zero = N::whole(0);
-        let mut absorb = |y: &N, tally: Tally| {
-            for op in [Binary::Mul, Binary::Div] {
-                if self.rules.ops.has(op) && (op == Binary::Mul || !y.is_zero()) {
-                    visit(op, y, tally.times(self.step(op, &zero, y, &zero)));
+        let mut add = |y: &N, tally: Tally| {
+            for &mut (Annihilator { op, known_first, known, result }, ref mut sum) in &mut sums {
+                let (known, result) = (&N::whole(known), N::whole(result));
+                let (left, right) = if known_first { (known, y) } else { (y, known) };
+                if self.rules.binary(op, left, right).as_ref() == Some(&result) {
+                    sum.include(tally.times(self.step(op, left, right, &result)));
                 }
             }
         };
         if self.sub_hands.size(part) <= self.depth.get() || self.rules.unary_room() > 0 {
-            self.table(part).values.iter().for_each(|(y, &tally)| absorb(y, tally));
+            self.table(part).values.iter().for_each(|(y, &tally)| add(y, tally));
         } else {
             // The values are only added up, so they need no table.
-            _ = self.forward(
-                part,
-                |_| true,
-                |y, tally| {
-                    absorb(&y, tally);
-                    Continue(())
-                },
-            );
+            _ = self.forward(part, |_| true, |y, tally| Continue(add(&y, tally)));
         }
+        sums
     }
 
     /// The easiest solution behind a tally that is not empty.
@@ -227,7 +233,7 @@ impl<N: Memoised> Search<'_, N> {
 
     /// Adds the steps of the first expression with this key, cards included, in postfix order.
     fn trace(&self, node: Node, value: &N, key: u64, steps: &mut Vec<Step<N>>) {
-        _ = self.ways(node, value, Absorb::Every.into(), &mut |way| {
+        _ = self.ways(node, value, FreeValues::Every.into(), &mut |way| {
             if self.way_tally(&way, value).best != key {
                 return Continue(());
             }

@@ -23,9 +23,9 @@ fn check_join(deck: Deck, size: usize, rules: Rules, targets: &[i64], wanted: Wa
         DeckJob { hands: &hands, cards: size, dealt: dealer.count(), rules, targets, wanted };
     assert_eq!(game.counts_solutions(), wanted.solutions);
     let whole = join(game);
-    let mut totals = whole.totals();
-    whole.run(&mut totals, Share::WHOLE, &Watch::NONE).unwrap();
-    let found = whole.outcomes(&totals, &dealt).unwrap();
+    let mut state = whole.start();
+    whole.run(&mut state, Share::WHOLE, &Watch::NONE).unwrap();
+    let found = whole.outcomes(&state, &dealt).unwrap();
     assert_eq!(found.len(), dealt.len() * targets.len());
     let solver = solver(rules, wanted, Tuning { depth: 4, ..tuning() });
     for (hand, found) in dealt.iter().zip(found.chunks(targets.len())) {
@@ -37,7 +37,7 @@ fn check_join(deck: Deck, size: usize, rules: Rules, targets: &[i64], wanted: Wa
             assert_same(expected, found);
         }
     }
-    let mut merged = whole.totals();
+    let mut merged = whole.start();
     for (index, instructions) in (0..shares).zip(Instructions::available().into_iter().cycle()) {
         let share = Join::new(
             game,
@@ -46,9 +46,9 @@ fn check_join(deck: Deck, size: usize, rules: Rules, targets: &[i64], wanted: Wa
             Cancel::default(),
         )
         .unwrap();
-        let (mut totals, mut saved) = (share.totals(), Vec::new());
-        share.run(&mut totals, Share { index, count: shares }, &Watch::NONE).unwrap();
-        totals.save(&mut saved).unwrap();
+        let (mut state, mut saved) = (share.start(), Vec::new());
+        share.run(&mut state, Share { index, count: shares }, &Watch::NONE).unwrap();
+        state.save(&mut saved).unwrap();
         assert!(merged.add_saved(&mut &saved[..]).unwrap());
     }
     assert!(whole.outcomes(&merged, &dealt).unwrap() == found);
@@ -141,43 +141,84 @@ fn the_join_counts_zeros_with_any_of_the_four_operators() {
     }
 }
 
-#[test]
-fn the_join_goes_on_from_any_checkpoint() {
-    let hands = Multisets::new(Deck::new((0..=6).map(|value| (value, Some(4)))).unwrap(), 5);
-    let (rules, wanted) = (Rules::default(), ALL);
-    let game = DeckJob {
-        hands: &hands,
-        cards: 5,
-        dealt: hands.count(5),
-        rules,
-        targets: &[0, 24],
-        wanted,
-    };
+/// Runs a join on this many threads, and then again from each of its first checkpoints.
+fn check_checkpoints(game: DeckJob<'_>, threads: usize, most_checkpoints: usize) {
+    let on = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let join = join(game);
-    let dealt = Vec::from_iter(hands.iter(5));
-    let outcomes = |totals: &Totals| {
-        join.outcomes(totals, &Vec::from_iter(dealt.iter().map(|hand| &hand[..]))).unwrap()
+    let dealt =
+        Vec::from_iter(game.hands.iter(game.cards).step_by(1 + game.dealt as usize / 20_000));
+    let outcomes = |state: &JoinState| {
+        join.outcomes(state, &Vec::from_iter(dealt.iter().map(|hand| &hand[..]))).unwrap()
     };
-    let bytes = |totals: &Totals| {
-        let mut bytes = Vec::new();
-        totals.save(&mut bytes).unwrap();
-        bytes
-    };
-    let (mut whole, saved) = (join.totals(), std::sync::Mutex::new(Vec::new()));
-    let checkpoint = |totals: &Totals| {
-        saved.lock().unwrap().push(bytes(totals));
+    let saved = std::sync::Mutex::new(Vec::new());
+    let checkpoint = |state: &JoinState| {
+        let (mut saved, mut bytes) = (saved.lock().unwrap(), Vec::new());
+        if saved.len() < most_checkpoints {
+            state.save(&mut bytes).unwrap();
+            saved.push(bytes);
+        }
         std::ops::ControlFlow::Continue(())
     };
     let watch =
         Watch { checkpoint: &checkpoint, interval: std::time::Duration::ZERO, ..Watch::NONE };
-    join.run(&mut whole, Share::WHOLE, &watch).unwrap();
-    let saved = saved.into_inner().unwrap();
-    assert!(!saved.is_empty());
-    for state in saved {
-        let mut totals = join.totals();
-        assert!(totals.add_saved(&mut &state[..]).unwrap());
-        join.run(&mut totals, Share::WHOLE, &Watch::NONE).unwrap();
-        assert!(outcomes(&totals) == outcomes(&whole));
+    let mut whole = join.start();
+    on(threads).install(|| join.run(&mut whole, Share::WHOLE, &watch)).unwrap();
+    let mut has_saved_midway = false;
+    for bytes in saved.into_inner().unwrap() {
+        let (mut state, reports) = (join.start(), std::sync::Mutex::new(Vec::new()));
+        assert!(state.add_saved(&mut &bytes[..]).unwrap());
+        let watch = Watch { progress: &|done| reports.lock().unwrap().push(done), ..Watch::NONE };
+        on(1).install(|| join.run(&mut state, Share::WHOLE, &watch)).unwrap();
+        assert!(outcomes(&state) == outcomes(&whole));
+        // The first three reports are of the problems, the batches and the partitions that were saved.
+        let reports = reports.into_inner().unwrap();
+        has_saved_midway |= reports[2] > 0.0 && reports.len() > 3;
+    }
+    assert!(has_saved_midway);
+}
+
+fn census<'g>(
+    hands: &'g Multisets,
+    cards: usize,
+    targets: &'g [i64],
+    wanted: Wanted,
+) -> DeckJob<'g> {
+    DeckJob { hands, cards, dealt: hands.count(cards), rules: Rules::default(), targets, wanted }
+}
+
+#[test]
+fn the_join_goes_on_from_any_checkpoint() {
+    let hands = Multisets::new(Deck::new((0..=6).map(|value| (value, Some(4)))).unwrap(), 5);
+    check_checkpoints(census(&hands, 5, &[0, 24], ALL), 1, usize::MAX);
+}
+
+/// With over 2^21 hands, each thread adds its results to the shared totals as it goes. The second game
+/// has many batches of targets under way at once.
+#[test]
+fn thirty_two_threads_stop_for_a_checkpoint() {
+    let deck = |highest| Deck::new((1..=highest).map(|value| (value, Some(4)))).unwrap();
+    let counts = Wanted { expressions: true, ..Wanted::NONE };
+    check_checkpoints(census(&Multisets::new(deck(49), 5), 5, &[24], counts), 32, 1);
+    let targets = Vec::from_iter(0..3_000);
+    check_checkpoints(census(&Multisets::new(deck(10), 4), 4, &targets, counts), 32, 1);
+}
+
+/// Ten cards stream their largest inside table. The targets give it partners of every kind.
+#[test]
+fn ten_cards_agree_with_the_solver() {
+    let counts = Wanted { expressions: true, ..Wanted::NONE };
+    for (cards, targets, use_all) in [
+        ([(1, None), (3, Some(3))], &[-2, 0, 1, 9, 24][..], true),
+        ([(0, Some(2)), (2, None)], &[0, 4, 1_024], false),
+    ] {
+        check_join(
+            Deck::new(cards).unwrap(),
+            10,
+            Rules { use_all, ..Rules::default() },
+            targets,
+            counts,
+            2,
+        );
     }
 }
 
@@ -205,11 +246,11 @@ fn the_join_is_exact_on_both_sides_of_the_bound_of_doubles() {
         };
         assert_eq!(game.counts_solutions(), counts_solutions);
         let join = join(game);
-        let mut totals = join.totals();
-        join.run(&mut totals, Share::WHOLE, &Watch::NONE).unwrap();
+        let mut state = join.start();
+        join.run(&mut state, Share::WHOLE, &Watch::NONE).unwrap();
         let mut enumerator = check::Enumerator::new(plain(&rules));
         for hand in hands.iter(4) {
-            let found = join.outcomes(&totals, &[&hand]).unwrap();
+            let found = join.outcomes(&state, &[&hand]).unwrap();
             for ((found, expected), target) in
                 found.iter().zip(exact.solve(&hand, &targets).unwrap()).zip(targets)
             {
@@ -218,5 +259,54 @@ fn the_join_is_exact_on_both_sides_of_the_bound_of_doubles() {
                 assert_eq!(found.expressions as u128, enumerator.expressions(&hand, target));
             }
         }
+    }
+}
+
+/// Each form is counted with shares that add up to one, and the terms of repeats are no larger in
+/// all than if the leaves differed. So the forms of unlike leaves, whatever their values, bound
+/// every sum.
+#[test]
+fn the_counts_of_the_most_leaves_are_exact() {
+    let binomial =
+        |n: usize, k: usize| (0..k).fold(1.0, |ways, at| ways * (n - at) as f64 / (at + 1) as f64);
+    let is_counted = |cards: usize| {
+        let hands = Multisets::new(Deck::new([(2, None)]).unwrap(), cards);
+        let wanted = Wanted { solutions: true, ..Wanted::NONE };
+        DeckJob { hands: &hands, cards, dealt: 1, rules: Rules::default(), targets: &[24], wanted }
+            .counts_solutions()
+    };
+    let most_leaves = (2..=20).rfind(|&cards| is_counted(cards)).unwrap();
+
+    // Each list has the count for each number of leaves, where the leaves all differ.
+    let (mut forms, mut terms, mut factors) = (vec![0.0, 1.0], vec![0.0, 1.0], vec![0.0, 1.0]);
+    let (mut signed_terms, mut signed_factors, mut divisors) =
+        (vec![1.0, 2.0], vec![1.0, 2.0], vec![1.0, 1.0]);
+    for leaves in 2..=most_leaves {
+        let several = |signs: f64, operands: &[f64], chains: &[f64]| -> f64 {
+            let with_first = |k| binomial(leaves - 1, k - 1) * operands[k] * chains[leaves - k];
+            signs * (1..leaves).map(with_first).sum::<f64>()
+        };
+        let sums = several(2.0, &terms, &signed_terms);
+        let products = several(2.0, &factors, &signed_factors);
+        let divided = several(1.0, &factors, &divisors);
+        factors.push(sums / 2.0);
+        terms.push(products - divided);
+        forms.push(factors[leaves] + terms[leaves]);
+        signed_terms.push(sums + 2.0 * terms[leaves]);
+        signed_factors.push(products + 2.0 * factors[leaves]);
+        divisors.push(divided + factors[leaves]);
+    }
+    assert_eq!(forms[1..5], [1.0, 5.0, 47.0, 733.0]);
+    for leaves in 2..=most_leaves {
+        let scale = (leaves / 2 + 1..=leaves).product::<usize>() as f64;
+        // A product of a term and a sum has one choice of leaves for the pivot, which has about a
+        // third of them or more.
+        let choices = binomial(leaves, (leaves / 3).max(1));
+        assert!(scale * forms[leaves] / choices < 2f64.powi(52), "a cell of {leaves}");
+        assert!(2.0 * scale * forms[leaves] < 2f64.powi(63), "a total of {leaves}");
+        // A hole is one more leaf of its outside tree, and an operand is multiplied by its leaves.
+        let in_outside = scale * forms[leaves.div_ceil(2)];
+        let in_child = leaves as f64 * forms[leaves / 2];
+        assert!(2.0 * in_outside.max(in_child) < 2f64.powi(31), "a term of {leaves}");
     }
 }

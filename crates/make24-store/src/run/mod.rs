@@ -19,7 +19,7 @@ use std::time::Duration;
 use make24_census::{
     Census, Destination, Method, Progress, Request, Resources, Sharding, Source, Summary,
 };
-use make24_core::{Join, Share, Totals, Watch};
+use make24_core::{Join, JoinState, Share, Watch};
 
 use self::layout::RunDir;
 pub use self::layout::is_run;
@@ -149,9 +149,9 @@ impl<'p> Run<'p> {
         progress.announce(self.seconds());
         compute(&self.census, || {
             let mut source = Source::new(&self.census, progress)?;
-            let (join, totals) = source.join().expect("these shards divide a join");
-            self.run_join(join, totals, own, &work, share, progress)?;
-            own.save_join(totals)
+            let (join, state) = source.join().expect("these shards divide a join");
+            self.run_join(join, state, own, &work, share, progress)?;
+            own.save_join(state)
         })
     }
 
@@ -172,18 +172,18 @@ impl<'p> Run<'p> {
         Ok((own, work))
     }
 
-    /// Brings empty `totals` to the end of one share of the join, by way of its last checkpoint.
+    /// Brings empty `state` to the end of one share of the join, by way of its last checkpoint.
     fn run_join(
         &self,
         join: &Join<'_>,
-        totals: &mut Totals,
+        state: &mut JoinState,
         own: &ShareDir<'_>,
         work: &Work,
         share: Share,
         progress: &dyn Progress,
     ) -> Result<()> {
         if let Some(saved) = &work.join {
-            let is_of_use = saved.add_to(totals)?;
+            let is_of_use = saved.add_to(state)?;
             progress.note(if is_of_use {
                 "resuming from the join's last checkpoint"
             } else {
@@ -192,7 +192,7 @@ impl<'p> Run<'p> {
         }
         progress.phase("joining", self.census.times.join / f64::from(share.count));
         let failure = OnceLock::new();
-        let checkpoint = |totals: &Totals| match own.save_join(totals) {
+        let checkpoint = |state: &JoinState| match own.save_join(state) {
             Ok(()) => ControlFlow::Continue(()),
             Err(error) => ControlFlow::Break(_ = failure.set(error)),
         };
@@ -201,7 +201,7 @@ impl<'p> Run<'p> {
             checkpoint: &checkpoint,
             interval: CHECKPOINT_INTERVAL,
         };
-        let joined = join.run(totals, share, &watch);
+        let joined = join.run(state, share, &watch);
         failure.into_inner().map_or_else(|| Ok(joined?), Err)
     }
 
@@ -216,15 +216,15 @@ impl<'p> Run<'p> {
     ) -> Result<(BTreeMap<u64, Part>, Option<Summary>)> {
         let parts = std::mem::take(&mut work.parts);
         self.complete_parts_with(own, parts, share, progress, |source| {
-            let Some((join, totals)) = source.join() else {
+            let Some((join, state)) = source.join() else {
                 if work.join.is_some() {
                     progress.note(USELESS_JOIN);
                 }
                 return Ok(());
             };
-            self.run_join(join, totals, own, &work, Share::WHOLE, progress)?;
+            self.run_join(join, state, own, &work, Share::WHOLE, progress)?;
             // A join that was too quick for any checkpoint is quicker to repeat than to save.
-            if own.has_join() { own.save_join(totals) } else { Ok(()) }
+            if own.has_join() { own.save_join(state) } else { Ok(()) }
         })
     }
 

@@ -1,14 +1,14 @@
-//! The saved state of a join: one line of JSON that says whose it is, the [`Totals`], and the
+//! The saved state of a join: one line of JSON that says whose it is, the [`JoinState`], and the
 //! CRC-32 of both.
 //!
 //! The first release wrote, in place of that line, the CRC-32 of the run's settings and the share's
-//! name. Totals of an earlier layout cannot be added to today's, so their work is done again.
+//! name. JoinState of an earlier layout cannot be added to today's, so their work is done again.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use make24_core::{JOIN_LAYOUT, Totals};
+use make24_core::{JOIN_LAYOUT, JoinState};
 use make24_tables::{Context, Pending};
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +31,7 @@ pub(super) struct Owner {
 /// A saved join that is whole, of today's layout, and its owner's own.
 pub(super) struct SavedJoin {
     path: PathBuf,
-    /// Where the totals start in the file.
+    /// Where the state start in the file.
     start: u64,
 }
 
@@ -40,10 +40,10 @@ impl Owner {
         Self { join_layout: JOIN_LAYOUT, share, run: run.clone() }
     }
 
-    pub fn save(&self, path: &Path, totals: &Totals) -> Result<()> {
+    pub fn save(&self, path: &Path, state: &JoinState) -> Result<()> {
         let mut out = BufWriter::new(Pending::create(path, true)?);
         let line = serde_json::to_string(self).expect("settings are plain data");
-        writeln!(out, "{line}").and_then(|()| totals.save(&mut out)).writing(path)?;
+        writeln!(out, "{line}").and_then(|()| state.save(&mut out)).writing(path)?;
         let mut file = out.into_inner().map_err(io::IntoInnerError::into_error).writing(path)?;
         file.write_all(&file.checksum().to_le_bytes()).writing(path)?;
         Ok(file.commit()?)
@@ -98,11 +98,11 @@ impl SavedJoin {
     }
 
     pub fn is_finished(&self) -> Result<bool> {
-        self.read(Totals::is_finished)
+        self.read(JoinState::is_finished)
     }
 
-    /// False if it joins other things than `totals` do, which are then left as they were.
-    pub fn add_to(&self, totals: &mut Totals) -> Result<bool> {
-        self.read(|saved| totals.add_saved(saved))
+    /// False if it joins other things than `state` do, which are then left as they were.
+    pub fn add_to(&self, state: &mut JoinState) -> Result<bool> {
+        self.read(|saved| state.add_saved(saved))
     }
 }

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use make24_census::{By, Column, Columns, Game, Progress};
-use make24_core::{Dealer, Share, Totals};
+use make24_core::{Dealer, JoinState, Share};
 use make24_tables::{Context, Pending};
 use parquet::file::metadata::ParquetMetaDataReader;
 use parquet::file::statistics::Statistics;
@@ -188,8 +188,8 @@ impl<'r> ShareDir<'r> {
         self.path.join(JOIN).exists()
     }
 
-    pub fn save_join(&self, totals: &Totals) -> Result<()> {
-        self.owner.save(&self.path.join(JOIN), totals)
+    pub fn save_join(&self, state: &JoinState) -> Result<()> {
+        self.owner.save(&self.path.join(JOIN), state)
     }
 
     pub fn start_part(&self, number: u64) -> Result<Pending> {

@@ -1,20 +1,20 @@
-//! The graph of any rules, in exact signed fractions of any size.
+//! The graph for any rules, whose values are exact signed fractions of any size.
 //!
-//! A value's key is its residue modulo a prime. A candidate of the four operators then takes one
-//! multiplication at most, however large its operands. A key that is found is confirmed exactly, by
-//! [`Rules::binary`], which is the one place where the rules are applied.
-
-use std::ops::ControlFlow::Continue;
+//! A value's key is its residue modulo a prime. Different values can share a key, so each candidate
+//! that is found is confirmed in exact arithmetic, under the rules.
+//!
+//! **Time** for a candidate of the four operators is at most one multiplication of words, however
+//! large the operands are. Powers and confirmations take exact arithmetic.
 
 use super::{
-    Absorber, Chain, Direction, Graph, Keys, Kind, MOST_FORMULAS, NO_KEY, POSITIVE, Written,
+    AnnihilatorEdges, Direction, EdgeKind, Graph, Keys, MOST_FORMULAS, NO_KEY, POSITIVE,
+    WrittenStep,
 };
 use crate::number::{Number, Residue};
+use crate::rules::{Annihilator, Unaries};
 use crate::score::Size;
-use crate::{Binary, Deck, Exact, Numeral, Rules};
+use crate::{Binary, Exact, Rules};
 
-/// The bound on absorbed cards is asked for many times, so it tries only this many values of a deck.
-const MOST_TRIED_CARDS: usize = 128;
 /// The key of a value whose denominator is a multiple of the prime.
 const KEY_OF_NO_RESIDUE: u64 = NO_KEY - 1;
 
@@ -24,7 +24,7 @@ struct Formula {
     op: Binary,
     /// The step is `y op x`.
     swapped: bool,
-    /// Going down, a power has a second base, which is the negative of the first.
+    /// Downwards, a power has a second base, which is the negative of the first.
     negated: bool,
 }
 
@@ -47,12 +47,13 @@ const FORMULAS: [Formula; MOST_FORMULAS] = {
 /// The formulas of the four operators come first.
 const BASIC_FORMULAS: usize = 6;
 
-fn kind_of(op: Binary, swapped: bool) -> Kind {
-    Kind(2 * op as u8 + u8::from(swapped))
+/// Each operator has two kinds, of which the odd one is `y op x`.
+fn kind_of(op: Binary, swapped: bool) -> EdgeKind {
+    EdgeKind(2 * op as u8 + u8::from(swapped))
 }
 
 #[derive(Clone)]
-pub(in crate::join) struct Keyed {
+pub struct Keyed {
     exact: Exact,
     key: u64,
     /// The inverse of the residue, once the value is prepared. It is zero if there is none.
@@ -71,109 +72,27 @@ impl Keyed {
     }
 }
 
-pub(in crate::join) struct Fractions {
+pub struct Fractions {
     rules: Rules,
     /// How many of [`FORMULAS`] the operators need.
     formulas: usize,
-    written: Vec<Vec<Written>>,
-    absorbers: Vec<Absorber<Keyed>>,
+    steps: Vec<Vec<WrittenStep>>,
+    annihilators: Vec<AnnihilatorEdges<Keyed>>,
 }
 
 impl Fractions {
-    pub fn new(rules: Rules) -> Self {
-        let mut written = vec![Vec::new(); Kind::MOST];
-        for (op, swapped) in rules.ops.binary.iter().flat_map(|op| [(op, false), (op, true)]) {
-            let orders = 1 + u8::from(op.commutes() && !rules.order.is_fixed());
-            if !swapped || orders == 1 {
-                let step = Written { op, swapped, signs: [POSITIVE; 3], orders };
-                written[usize::from(kind_of(op, swapped).0)].push(step);
-            }
-        }
-        let prepared = |whole: i64| {
-            let mut value = [Keyed::new(whole.into())];
-            Self::prepare(&mut value);
-            value[0].clone()
-        };
-        let mut absorbers = Vec::new();
-        for step in written.iter().flatten() {
-            for [result, known] in step.op.absorbing(step.swapped) {
-                absorbers.extend(rules.allows(&Exact::from(*result)).then(|| Absorber {
-                    result: prepared(*result),
-                    known: prepared(*known),
-                    kind: kind_of(step.op, step.swapped),
-                }));
-            }
-        }
-        let formulas = if rules.ops.has(Binary::Pow) { MOST_FORMULAS } else { BASIC_FORMULAS };
-        Self { rules, formulas, written, absorbers }
-    }
-
-    /// A lower bound on the cards of a context whose hole is the x of an absorber, if any has one.
-    ///
-    /// Some cards make the absorber's y, and some turn its result into a target. Each is tried with
-    /// one card, and otherwise taken to need two.
-    pub fn least_beside_absorbed(rules: &Rules, deck: &Deck, targets: &[i64]) -> Option<usize> {
-        let makes = |value: Exact, is_wanted: &dyn Fn(&Exact) -> bool| {
-            let mut is_made = false;
-            Chain::each(rules, Direction::Up, value, &mut |_, made| is_made |= is_wanted(&made));
-            is_made
-        };
-        let is_target = |value: &Exact| {
-            value.to_i64().is_some_and(|value| targets.binary_search(&value).is_ok())
-        };
-        let mut of_one_card = Vec::new();
-        for &card in deck.values().iter().take(MOST_TRIED_CARDS) {
-            let mut add = |leaf| {
-                Chain::each(rules, Direction::Up, leaf, &mut |_, made| of_one_card.push(made))
-            };
-            add(card.cast_signed().into());
-            _ = Numeral::each(&[card], rules, |allowed| {
-                allowed.into_iter().for_each(|(_, leaf)| add(leaf));
-                Continue(())
-            });
-        }
-        let are_all_tried = deck.values().len() <= MOST_TRIED_CARDS;
-        let cards_beside = |&[result, known]: &[i64; 2]| {
-            let mut results = Vec::new();
-            Chain::each(rules, Direction::Up, result.into(), &mut |_, made| results.push(made));
-            let leads_to_target = |(result, leaf): (&Exact, &Exact)| {
-                let steps = rules.ops.binary.iter().flat_map(|op| {
-                    [rules.binary(op, result, leaf), rules.binary(op, leaf, result)]
-                });
-                steps.flatten().any(|made| makes(made, &is_target))
-            };
-            let mut pairs = results
-                .iter()
-                .flat_map(|result| of_one_card.iter().map(move |leaf| (result, leaf)));
-            let for_target = match results.iter().any(is_target) {
-                true => 0,
-                false => 2 - usize::from(!are_all_tried || pairs.any(leads_to_target)),
-            };
-            let is_a_card = of_one_card.contains(&known.into())
-                || (!are_all_tried && !rules.ops.unary.is_empty());
-            for_target + 2 - usize::from(is_a_card)
-        };
-        let absorbing = rules
-            .ops
-            .binary
-            .iter()
-            .flat_map(|op| [op.absorbing(false), op.absorbing(true)])
-            .flatten();
-        absorbing.filter(|[result, _]| rules.allows(&Exact::from(*result))).map(cards_beside).min()
-    }
-
-    /// The kinds of link that a formula stands for. One that commutes may stand on either side.
-    fn kinds(&self, Formula { op, swapped, .. }: Formula) -> impl Iterator<Item = Kind> {
+    /// The kinds of edge that a formula stands for. In a fixed order, `x+y` and `y+x` are two.
+    fn kinds(&self, Formula { op, swapped, .. }: Formula) -> impl Iterator<Item = EdgeKind> {
         let mirror = op.commutes().then(|| kind_of(op, true));
         let kinds = [kind_of(op, swapped)].into_iter().chain(mirror);
-        kinds.filter(|kind| !self.written[usize::from(kind.0)].is_empty())
+        kinds.filter(|kind| !self.steps[usize::from(kind.0)].is_empty())
     }
 
     fn result(&self, op: Binary, swapped: bool, x: &Exact, y: &Exact) -> Option<Exact> {
         if swapped { self.rules.binary(op, y, x) } else { self.rules.binary(op, x, y) }
     }
 
-    /// The value that an allowed step of this formula links with a pair.
+    /// The value that this formula gives for a pair, if the rules allow its step.
     fn third(
         &self,
         direction: Direction,
@@ -190,7 +109,7 @@ impl Fractions {
         }
         let x = op.operand_for(first, y, swapped, self.rules.growth_limit())?;
         let x = if negated { Some(x.negated()).filter(|x| !x.is_zero())? } else { x };
-        // Of the inverses, only a power's can fail to lead back.
+        // Only the inverse of a power can give an x that does not lead back to u.
         let holds = match op {
             Binary::Pow => self.result(op, swapped, &x, y).as_ref() == Some(first),
             Binary::Add | Binary::Sub | Binary::Mul | Binary::Div => self.rules.allows(first),
@@ -218,6 +137,30 @@ impl Graph for Fractions {
     type Value = Keyed;
     type Number = Exact;
 
+    fn new(rules: Rules) -> Self {
+        let mut steps = vec![Vec::new(); usize::from(kind_of(Binary::Pow, true).0) + 1];
+        for (op, swapped) in rules.ops.binary.iter().flat_map(|op| [(op, false), (op, true)]) {
+            let orders = 1 + u8::from(op.commutes() && !rules.order.is_fixed());
+            if !swapped || orders == 1 {
+                let step = WrittenStep { op, swapped, signs: [POSITIVE; 3], orders };
+                steps[usize::from(kind_of(op, swapped).0)].push(step);
+            }
+        }
+        let prepared = |whole: i64| {
+            let mut value = [Keyed::new(whole.into())];
+            Self::prepare(&mut value);
+            value[0].clone()
+        };
+        let edges = |Annihilator { op, known_first, known, result }| AnnihilatorEdges {
+            kind: kind_of(op, known_first),
+            known: prepared(known),
+            result: prepared(result),
+        };
+        let annihilators = Annihilator::all(&rules).map(edges).collect();
+        let formulas = if rules.ops.has(Binary::Pow) { MOST_FORMULAS } else { BASIC_FORMULAS };
+        Self { rules, formulas, steps, annihilators }
+    }
+
     fn rules(&self) -> &Rules {
         &self.rules
     }
@@ -230,12 +173,10 @@ impl Graph for Fractions {
         value.exact.clone()
     }
 
-    #[inline(always)]
     fn key(value: &Keyed) -> u64 {
         value.key
     }
 
-    #[inline(always)]
     fn are_equal(one: &Keyed, other: &Keyed) -> bool {
         one.exact == other.exact
     }
@@ -257,37 +198,41 @@ impl Graph for Fractions {
         Size { value: approx, whole: value.exact.is_whole(), exact: Some(&value.exact) }
     }
 
-    #[inline(always)]
-    fn written(&self) -> &[Vec<Written>] {
-        &self.written
+    fn steps(&self) -> &[Vec<WrittenStep>] {
+        &self.steps
     }
 
     #[inline(always)]
-    fn mirrored(&self, kind: Kind) -> Kind {
-        let mirror = Kind(kind.0 ^ 1);
-        if self.written[usize::from(mirror.0)].is_empty() { kind } else { mirror }
+    fn mirrored(&self, kind: EdgeKind) -> EdgeKind {
+        let mirror = EdgeKind(kind.0 ^ 1);
+        if self.steps[usize::from(mirror.0)].is_empty() { kind } else { mirror }
     }
 
-    fn each_link(
+    fn each_edge(
         &self,
         direction: Direction,
         first: &Keyed,
         second: &Keyed,
-        mut emit: impl FnMut(Kind, Chain, Keyed),
+        mut emit: impl FnMut(EdgeKind, Unaries, Keyed),
     ) {
         let keys = Self::basic_keys(direction, first, second);
         for (at, &formula) in FORMULAS[..self.formulas].iter().enumerate() {
             let Some(third) = self.third(direction, formula, &first.exact, &second.exact) else {
                 continue;
             };
-            Chain::each(&self.rules, direction, third, &mut |chain, home| {
-                // What a context needs is made of several cards, so it is the result of a step.
-                if direction == Direction::Up || self.rules.allows(&home) {
-                    let home = match keys.as_ref().and_then(|keys| keys.get(at)) {
-                        Some(&key) if chain == Chain::NONE => Keyed::with_key(key, home),
-                        _ => Keyed::new(home),
+            let each = if direction == Direction::Up {
+                Unaries::each_result
+            } else {
+                Unaries::each_operand
+            };
+            each(&self.rules, third, &mut |unaries, pivot| {
+                // The hole of an outside tree takes several cards, so its value is a step's result.
+                if direction == Direction::Up || self.rules.allows(&pivot) {
+                    let pivot = match keys.as_ref().and_then(|keys| keys.get(at)) {
+                        Some(&key) if unaries == Unaries::NONE => Keyed::with_key(key, pivot),
+                        _ => Keyed::new(pivot),
                     };
-                    self.kinds(formula).for_each(|kind| emit(kind, chain, home.clone()));
+                    self.kinds(formula).for_each(|kind| emit(kind, unaries, pivot.clone()));
                 }
             });
         }
@@ -318,22 +263,35 @@ impl Graph for Fractions {
         &self,
         direction: Direction,
         formula: usize,
-        [first, second, home]: [&Keyed; 3],
-        emit: impl FnMut(Kind),
+        [first, second, pivot]: [&Keyed; 3],
+        emit: impl FnMut(EdgeKind),
     ) {
         let third = self.third(direction, FORMULAS[formula], &first.exact, &second.exact);
-        if third.as_ref() == Some(&home.exact) {
-            self.kinds(FORMULAS[formula]).for_each(emit);
+        if third.as_ref() == Some(&pivot.exact) {
+            let (x, u) = if direction == Direction::Up { (first, pivot) } else { (pivot, first) };
+            let kinds = self.kinds(FORMULAS[formula]);
+            kinds.filter(|&kind| self.free_operands(kind, [x, second, u]) == 0).for_each(emit);
         }
     }
 
-    fn absorbers(&self) -> &[Absorber<Keyed>] {
-        &self.absorbers
+    fn annihilators(&self) -> &[AnnihilatorEdges<Keyed>] {
+        &self.annihilators
     }
 
-    fn absorbs(&self, absorber: &Absorber<Keyed>, x: &Keyed) -> Option<Kind> {
-        let Written { op, swapped, .. } = self.written[usize::from(absorber.kind.0)][0];
-        let result = self.result(op, swapped, &x.exact, &absorber.known.exact);
-        (result.as_ref() == Some(&absorber.result.exact)).then_some(absorber.kind)
+    fn annihilating(&self, annihilator: &AnnihilatorEdges<Keyed>, x: &Keyed) -> Option<EdgeKind> {
+        let WrittenStep { op, swapped, .. } = self.steps[usize::from(annihilator.kind.0)][0];
+        let result = self.result(op, swapped, &x.exact, &annihilator.known.exact);
+        (result.as_ref() == Some(&annihilator.result.exact)).then_some(annihilator.kind)
+    }
+
+    #[inline]
+    fn free_operands(&self, kind: EdgeKind, [x, y, u]: [&Keyed; 3]) -> usize {
+        let is_same = |one: &Keyed, other: &Keyed| one.key == other.key && one.exact == other.exact;
+        let frees_the_other = |kind, known| {
+            self.annihilators.iter().any(|edges| {
+                is_same(&edges.result, u) && edges.kind == kind && is_same(&edges.known, known)
+            })
+        };
+        usize::from(frees_the_other(kind, y)) + usize::from(frees_the_other(self.mirrored(kind), x))
     }
 }

@@ -1,9 +1,9 @@
-//! The graph of the four operators, in doubles.
+//! The graph for the four operators in any order, whose values are magnitudes in doubles.
 //!
-//! A number and its negative meet the same partners, so a value is only a magnitude. That leaves
-//! five candidates for a pair of values a and b, whichever way the step is read:
+//! A number and its negative have edges with the same magnitudes, so one value stands for both. That
+//! leaves five formulas for a pair of values a and b, whichever way the step is read:
 //!
-//! | formula | going up | going down, for the unknown x |
+//! | formula | upwards | downwards, for the unknown x |
 //! | --- | --- | --- |
 //! | a + b | a + b | x − b = a |
 //! | \|a − b\| | a − b, or b − a | x + b = a, or b − x = a |
@@ -11,21 +11,24 @@
 //! | a ÷ b | a ÷ b | x × b = a |
 //! | b ÷ a | b ÷ a | b ÷ x = a |
 //!
-//! One link then stands for every way to put signs on its three values.
+//! One edge then stands for every way to put signs on its three values.
 //!
 //! Values are unreduced fractions, whose rounded quotient is an exact key under the bound of
 //! [`fast`](crate::number). [`Magnitudes::are_exact`] applies that bound to a whole deck.
+//!
+//! **Time** is one division for a candidate, and those are done in vectors.
 
 use strum::VariantArray;
 
-use super::{Absorber, Chain, Direction, Graph, Keys, Kind, NEGATIVE, POSITIVE, Written};
+use super::{AnnihilatorEdges, Direction, EdgeKind, Graph, Keys, NEGATIVE, POSITIVE, WrittenStep};
 use crate::number::{Fast, fast_is_exact};
+use crate::rules::Unaries;
 use crate::score::{Size, is_whole};
 use crate::{Binary, Exact, Magnitude, Rules, Steps};
 
 /// A fraction of zero or more, which is not reduced.
 #[derive(Clone, Copy)]
-pub(in crate::join) struct Ratio {
+pub struct Ratio {
     numerator: f64,
     denominator: f64,
 }
@@ -35,12 +38,10 @@ impl Ratio {
         Self { numerator: value, denominator: 1.0 }
     }
 
-    #[inline(always)]
     pub fn quotient(self) -> f64 {
         self.numerator / self.denominator
     }
 
-    #[inline(always)]
     pub fn is_one(self) -> bool {
         self.numerator == self.denominator
     }
@@ -65,7 +66,7 @@ enum Formula {
     Under,
 }
 
-/// How the magnitudes x, y and u of a link are related. None is zero unless the name says so.
+/// How the magnitudes x, y and u of an edge are related. None is zero unless the name says so.
 #[derive(Clone, Copy, VariantArray)]
 enum Relation {
     Sum,
@@ -99,7 +100,8 @@ impl Formula {
         Ratio { numerator, denominator }
     }
 
-    /// The relation of its link. Beside a zero several formulas agree, and only one has a link.
+    /// The relation of the formula's edge. Where a or b is zero, several formulas give the same
+    /// value, and only one of them has the edge.
     #[inline(always)]
     fn relation(self, direction: Direction, a: Ratio, b: Ratio) -> Option<Relation> {
         use Relation::*;
@@ -115,7 +117,7 @@ impl Formula {
                 _ => None,
             };
         }
-        // Looked up, since which of a and b is the greater cannot be foreseen.
+        // A branch on which of a and b is the greater would be mispredicted, so tables stand in.
         const OF_GAPS: [[Relation; 3]; 2] =
             [[YLessX, ZeroPlusY, Sum], [YLessX, EqualTerms, XLessY]];
         const OF_OTHERS: [[Relation; 5]; 2] =
@@ -131,7 +133,7 @@ impl Formula {
 }
 
 impl Relation {
-    /// Its operators, and some x, y and u that are related in this way and no other.
+    /// The relation's operators, and some x, y and u that are related in this way and no other.
     fn example(self) -> ([Binary; 2], [i64; 3]) {
         let (additive, multiplicative) = ([Binary::Add, Binary::Sub], [Binary::Mul, Binary::Div]);
         match self {
@@ -151,10 +153,16 @@ impl Relation {
         }
     }
 
-    /// Every step that the rules allow on its example, with any signs that a value can have.
-    fn written(self, rules: &Rules) -> Vec<Written> {
+    #[inline(always)]
+    fn free_operands(self) -> usize {
+        usize::from(matches!(self, Self::ZeroTimesY | Self::XTimesZero))
+            + 2 * usize::from(matches!(self, Self::ProductOfZeros))
+    }
+
+    /// Every step that the rules allow on the relation's example, with any signs that a value can have.
+    fn steps(self, rules: &Rules) -> Vec<WrittenStep> {
         let (ops, magnitudes) = self.example();
-        let mut written = Vec::new();
+        let mut steps = Vec::new();
         for bits in 0..8 {
             let signs = [0, 1, 2].map(|corner| bits >> corner & 1);
             let is_possible = |at: usize| {
@@ -167,74 +175,86 @@ impl Relation {
                 let orders = 1 + u8::from(op.commutes());
                 for swapped in [false, true].into_iter().filter(|&swapped| !swapped || orders == 1)
                 {
-                    let step = Written { op, swapped, signs, orders };
+                    let step = WrittenStep { op, swapped, signs, orders };
                     let [left, right] = step.operands(&x, &y);
-                    written.extend(
+                    steps.extend(
                         (rules.binary(op, left, right).as_ref() == Some(&u)).then_some(step),
                     );
                 }
             }
         }
-        written
+        steps
     }
 }
 
-pub(in crate::join) struct Magnitudes {
+pub struct Magnitudes {
+    mirrors: Vec<EdgeKind>,
     rules: Rules,
-    written: Vec<Vec<Written>>,
-    absorbers: Vec<Absorber<Ratio>>,
+    steps: Vec<Vec<WrittenStep>>,
+    annihilators: Vec<AnnihilatorEdges<Ratio>>,
 }
 
 impl Magnitudes {
-    /// For rules that [have only the four operators](Rules::suits_magnitudes).
-    pub fn new(rules: Rules) -> Self {
-        let written = Relation::VARIANTS.iter().map(|relation| relation.written(&rules)).collect();
-        let mut graph = Self { rules, written, absorbers: Vec::new() };
-        let (zero, kind) = (Ratio::whole(0.0), graph.kind(Relation::XTimesZero));
-        graph.absorbers.extend(kind.map(|kind| Absorber { result: zero, known: zero, kind }));
-        graph
-    }
-
     /// Whether any value can be negative.
     pub fn has_negatives(rules: &Rules) -> bool {
         rules.steps.allow_negatives() && rules.ops.has(Binary::Sub)
     }
 
-    /// Whether links of this kind multiply or divide with a zero.
-    pub fn has_zero_factor(kind: Kind) -> bool {
-        let (ops, [_, _, result]) = Relation::VARIANTS[usize::from(kind.0)].example();
-        ops.contains(&Binary::Mul) && result == 0
+    /// The same graph without the edges that multiply or divide a zero.
+    pub fn without_annihilators(mut self) -> Self {
+        let annihilating =
+            Relation::VARIANTS.iter().filter(|relation| relation.free_operands() > 0);
+        annihilating.for_each(|&relation| self.steps[relation as usize].clear());
+        Self { annihilators: Vec::new(), ..self }
     }
 
     /// Whether keys tell values apart. `highest` are the leaves of the highest hand, in ascending
     /// order, and no target is greater than `target`.
     ///
-    /// A link pairs the values of any two hands, so in what it leads to every leaf counts as the
-    /// greatest. That is compared with the values of the other cards of a hand. In a level that is an
-    /// operand, of at most `reached` cards or of `needing` cards and the target, it is also compared
-    /// with the values that dealt hands have.
+    /// An edge pairs the values of any two sub-hands, even two that the deck cannot deal together, so
+    /// every leaf beneath a candidate is taken to be the greatest. A candidate is compared with values
+    /// of the other cards of a hand. While a table is built, its candidates are also compared with
+    /// each other's dealt values. Such a table has at most `inside` cards, or `outside` and a target.
     pub fn are_exact(
         highest: &[Magnitude],
         target: Magnitude,
-        [reached, needing]: [usize; 2],
+        [inside, outside]: [usize; 2],
     ) -> bool {
-        let linked = |leaves: usize| std::iter::repeat_n(highest[highest.len() - 1], leaves);
+        let greatest = |leaves: usize| std::iter::repeat_n(highest[highest.len() - 1], leaves);
         let with_dealt =
-            |leaves: usize| linked(leaves).chain(highest.iter().rev().take(leaves).copied());
-        fast_is_exact(linked(highest.len()).chain([target]))
-            && fast_is_exact(with_dealt(reached))
-            && (needing == 0 || fast_is_exact(with_dealt(needing).chain([target; 2])))
+            |leaves: usize| greatest(leaves).chain(highest.iter().rev().take(leaves).copied());
+        fast_is_exact(greatest(highest.len()).chain([target]))
+            && fast_is_exact(with_dealt(inside))
+            && (outside == 0 || fast_is_exact(with_dealt(outside).chain([target; 2])))
     }
 
-    #[inline(always)]
-    fn kind(&self, relation: Relation) -> Option<Kind> {
-        (!self.written[relation as usize].is_empty()).then_some(Kind(relation as u8))
+    fn kind(&self, relation: Relation) -> Option<EdgeKind> {
+        (!self.steps[relation as usize].is_empty()).then_some(EdgeKind(relation as u8))
     }
 }
 
 impl Graph for Magnitudes {
     type Value = Ratio;
     type Number = Fast;
+
+    /// The rules must [have only the four operators](Rules::suits_magnitudes).
+    fn new(rules: Rules) -> Self {
+        let steps = Relation::VARIANTS.iter().map(|relation| relation.steps(&rules)).collect();
+        let mirror = |&relation: &Relation| {
+            let (ops, [x, y, u]) = relation.example();
+            let other = Relation::VARIANTS.iter().find(|other| other.example() == (ops, [y, x, u]));
+            EdgeKind(*other.unwrap_or(&relation) as u8)
+        };
+        let mirrors = Relation::VARIANTS.iter().map(mirror).collect();
+        let mut graph = Self { mirrors, rules, steps, annihilators: Vec::new() };
+        let (zero, kind) = (Ratio::whole(0.0), graph.kind(Relation::XTimesZero));
+        graph.annihilators.extend(kind.map(|kind| AnnihilatorEdges {
+            result: zero,
+            known: zero,
+            kind,
+        }));
+        graph
+    }
 
     fn rules(&self) -> &Rules {
         &self.rules
@@ -250,59 +270,43 @@ impl Graph for Magnitudes {
         Exact::new((value.numerator as i64).into(), (value.denominator as i64).into())
     }
 
-    #[inline(always)]
     fn key(value: &Ratio) -> u64 {
         value.quotient().to_bits()
     }
 
-    #[inline(always)]
     fn are_equal(_: &Ratio, _: &Ratio) -> bool {
         true
     }
 
     fn prepare(_: &mut [Ratio]) {}
 
-    #[inline(always)]
     fn size(value: &Ratio) -> Size<'_> {
         Size { value: value.quotient(), whole: is_whole(value.quotient()), exact: None }
     }
 
-    #[inline(always)]
-    fn written(&self) -> &[Vec<Written>] {
-        &self.written
+    fn steps(&self) -> &[Vec<WrittenStep>] {
+        &self.steps
+    }
+
+    fn mirrored(&self, kind: EdgeKind) -> EdgeKind {
+        self.mirrors[usize::from(kind.0)]
     }
 
     #[inline(always)]
-    fn mirrored(&self, kind: Kind) -> Kind {
-        use Relation::*;
-        Kind(match Relation::VARIANTS[usize::from(kind.0)] {
-            same @ (Sum | EqualTerms | SumOfZeros | Product | ProductOfZeros) => same,
-            XLessY => YLessX,
-            YLessX => XLessY,
-            ZeroPlusY => XPlusZero,
-            XPlusZero => ZeroPlusY,
-            XOverY => YOverX,
-            YOverX => XOverY,
-            ZeroTimesY => XTimesZero,
-            XTimesZero => ZeroTimesY,
-        } as u8)
-    }
-
-    #[inline(always)]
-    fn each_link(
+    fn each_edge(
         &self,
         direction: Direction,
         &first: &Ratio,
         &second: &Ratio,
-        mut emit: impl FnMut(Kind, Chain, Ratio),
+        mut emit: impl FnMut(EdgeKind, Unaries, Ratio),
     ) {
         for formula in Formula::VARIANTS {
-            let home = formula.apply(first, second);
+            let pivot = formula.apply(first, second);
             if let Some(relation) = formula.relation(direction, first, second)
                 && let Some(kind) = self.kind(relation)
-                && (self.rules.steps == Steps::Any || is_whole(home.quotient()))
+                && (self.rules.steps == Steps::Any || is_whole(pivot.quotient()))
             {
-                emit(kind, Chain::NONE, home);
+                emit(kind, Unaries::NONE, pivot);
             }
         }
     }
@@ -331,18 +335,22 @@ impl Graph for Magnitudes {
         direction: Direction,
         formula: usize,
         [&first, &second, _]: [&Ratio; 3],
-        emit: impl FnMut(Kind),
+        emit: impl FnMut(EdgeKind),
     ) {
         let relation = Formula::VARIANTS[formula].relation(direction, first, second);
+        let relation = relation.filter(|relation| relation.free_operands() == 0);
         relation.and_then(|relation| self.kind(relation)).map(emit);
     }
 
-    fn absorbers(&self) -> &[Absorber<Ratio>] {
-        &self.absorbers
+    fn annihilators(&self) -> &[AnnihilatorEdges<Ratio>] {
+        &self.annihilators
     }
 
-    #[inline]
-    fn absorbs(&self, _: &Absorber<Ratio>, x: &Ratio) -> Option<Kind> {
+    fn annihilating(&self, _: &AnnihilatorEdges<Ratio>, x: &Ratio) -> Option<EdgeKind> {
         self.kind(if x.numerator == 0.0 { Relation::ProductOfZeros } else { Relation::XTimesZero })
+    }
+
+    fn free_operands(&self, kind: EdgeKind, _: [&Ratio; 3]) -> usize {
+        Relation::VARIANTS[usize::from(kind.0)].free_operands()
     }
 }

@@ -1,141 +1,136 @@
-//! The graph of values: the one part of the join that knows arithmetic and the rules.
+//! The hypergraph of values, which is the only part of the join that knows arithmetic and the rules.
 //!
-//! A *link* says that a step joins three values of three levels:
+//! An *edge* says that one binary step joins three values:
 //!
 //! ```text
 //! x op y = u        or        y op x = u
 //! ```
 //!
-//! It is seen from the value that it leads to, its *home*. Going up, it leads from x and y to u.
-//! Going down, it leads from u and y to x. A link holds for every hand that has its values, so
-//! finding it is the only arithmetic on them.
+//! The edge holds for every hand that has those values, so it is found once for the whole deck. It
+//! is stored with one of the three, its *pivot*. Read upwards, an edge leads from x and y to the
+//! pivot u. Read downwards, it leads from u and y to the pivot x.
 //!
-//! **Time** is five to nine candidates for each pair of values of the two smaller levels.
-//! **Memory** is 16 bytes for a link, and more while its home has no id.
+//! **Time** is five to nine candidates for each pair of values. **Memory** is 16 bytes for an edge.
 
-mod chains;
-mod find;
 mod fractions;
+mod index;
 mod magnitudes;
-mod values;
+mod pairs;
 
-pub(super) use self::chains::Chain;
-pub(super) use self::find::{Pairs, Patch, slice_of};
-pub(super) use self::fractions::Fractions;
-pub(super) use self::magnitudes::{Magnitudes, Ratio};
-pub(super) use self::values::{Sieve, Values};
+pub use self::fractions::Fractions;
+pub use self::index::{BloomFilter, ValueIndex, partition_of};
+pub use self::magnitudes::{Magnitudes, Ratio};
+pub use self::pairs::{Candidate, Tile, ValuePairs};
 use crate::number::Number;
+use crate::rules::Unaries;
 use crate::score::Size;
 use crate::{Binary, Exact, Rules};
 
-/// A value of a graph may stand for both signs of a number. Zero counts as positive.
-pub(super) const POSITIVE: usize = 0;
-pub(super) const NEGATIVE: usize = 1;
+/// One value of a graph may stand for a number and its negative. Zero counts as positive.
+pub const POSITIVE: usize = 0;
+pub const NEGATIVE: usize = 1;
 
-/// Values whose candidates are computed together.
-const BATCH: usize = 256;
-/// No graph has more formulas.
+/// The candidates of this many values are computed together, in vectors.
+const LANES: usize = 256;
+/// A *formula* gives the third value of an edge from the other two. No graph has more than this.
 const MOST_FORMULAS: usize = 9;
-/// The key of a candidate that does not exist. No value has it.
+/// The key of a candidate that does not exist. No value has this key.
 const NO_KEY: u64 = u64::MAX;
 
-/// By formula, the key of the candidate for each value of a batch.
-type Keys = [[u64; BATCH]; MOST_FORMULAS];
+/// The keys of some candidates, by formula and then by lane.
+type Keys = [[u64; LANES]; MOST_FORMULAS];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Direction {
+pub enum Direction {
     /// From the operands x and y to the result u.
     Up,
     /// From the result u and the operand y to the operand x.
     Down,
 }
 
-/// The number of a kind of link, in its graph. A graph has at most [`Kind::MOST`].
+/// Says which steps an edge stands for. A graph has at most 16 kinds.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Kind(pub u8);
-
-impl Kind {
-    pub const MOST: usize = 16;
-}
+pub struct EdgeKind(pub u8);
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Link {
-    /// The id of x going up, and of u going down.
+pub struct Edge {
+    /// The id of x when the edge is read upwards, and of u when it is read downwards.
     pub first: u32,
     /// The id of y.
     pub second: u32,
-    pub home: u32,
-    /// The unary operators above u going up, and those between the home and x going down.
-    pub chain: Chain,
-    pub kind: Kind,
-    /// The number of the pair of levels that `first` and `second` are of.
-    pub pairing: u8,
+    pub pivot: u32,
+    /// The unary operators between the binary step and the pivot.
+    pub unaries: Unaries,
+    pub kind: EdgeKind,
+    /// The number of the pair of tables in which `first` and `second` are ids.
+    pub pair: u8,
 }
 
-/// One way to write the step of a link.
+/// One way to write the step of an edge.
 #[derive(Clone, Copy)]
-pub(super) struct Written {
+pub struct WrittenStep {
     pub op: Binary,
     /// The step is `y op x`.
     pub swapped: bool,
     /// The signs of x, y and u.
     pub signs: [usize; 3],
-    /// 2 where it also stands for its mirror image, and otherwise 1.
+    /// This is 2 where the step also stands for its mirror image, as `x+y` does for `y+x`.
     pub orders: u8,
 }
 
-impl Written {
+impl WrittenStep {
     /// The left operand and the right.
-    #[inline(always)]
     pub fn operands<T>(self, x: T, y: T) -> [T; 2] {
         if self.swapped { [y, x] } else { [x, y] }
     }
 }
 
-/// A step that gives one result for many values of x, as `0*x` and `1^x` do.
-pub(super) struct Absorber<V> {
-    pub result: V,
+/// The edges of an [annihilator](crate::rules::Annihilator), which differ only in their free x.
+pub struct AnnihilatorEdges<V> {
+    pub kind: EdgeKind,
     /// The operand y.
     pub known: V,
-    pub kind: Kind,
+    pub result: V,
 }
 
-/// The values and the links of one set of rules.
-pub(super) trait Graph: Send + Sync {
+/// The values and the edges of one set of rules.
+pub trait Graph: Send + Sync {
     type Value: Clone + Send + Sync;
-    /// The signed numbers that a witness is traced in.
+    /// The signed numbers in which a witness is traced.
     type Number: Number;
 
+    fn new(rules: Rules) -> Self;
     fn rules(&self) -> &Rules;
 
-    /// The value that stands for `number`, and its sign.
+    /// The value that stands for `number`, and the sign of that number.
     fn value(number: &Exact) -> (Self::Value, usize);
     /// The number that `value` stands for with a positive sign.
     fn exact(value: &Self::Value) -> Exact;
-    /// Equal values have equal keys.
+    /// A word by which to look a value up. Equal values have equal keys.
     fn key(value: &Self::Value) -> u64;
-    /// Whether two values that have one key are equal.
+    /// Whether two values that have the same key are equal.
     fn are_equal(one: &Self::Value, other: &Self::Value) -> bool;
-    /// Makes new values ready to be paired, and quick to price.
+    /// Caches in new values whatever makes them quick to pair and to price.
     fn prepare(values: &mut [Self::Value]);
     fn size(value: &Self::Value) -> Size<'_>;
 
-    /// By kind, the steps that a link stands for. A kind that the rules forbid has none.
-    fn written(&self) -> &[Vec<Written>];
-    /// The kind of the same link with x and y exchanged.
-    fn mirrored(&self, kind: Kind) -> Kind;
+    /// The steps that each kind of edge stands for. A kind that the rules forbid has none.
+    fn steps(&self) -> &[Vec<WrittenStep>];
+    /// The kind of the same edge with x and y exchanged.
+    fn mirrored(&self, kind: EdgeKind) -> EdgeKind;
 
-    /// Emits each link from `first` and `second`, with its home. Going down, an absorber has none.
-    fn each_link(
+    /// Emits each edge that leads from `first` and `second`, with its pivot. Read downwards, an
+    /// annihilator leads to no single pivot, and so emits nothing.
+    fn each_edge(
         &self,
         direction: Direction,
         first: &Self::Value,
         second: &Self::Value,
-        emit: impl FnMut(Kind, Chain, Self::Value),
+        emit: impl FnMut(EdgeKind, Unaries, Self::Value),
     );
 
-    /// Writes the keys of the values that one step could link with each of `firsts` and `second`,
-    /// and says how many formulas there are. A candidate is a link only once it is confirmed.
+    /// Writes the key of each formula's value for each of `firsts` with `second`, and returns the
+    /// number of formulas. This is far cheaper than computing the values.
     fn candidates(
         &self,
         direction: Direction,
@@ -144,16 +139,23 @@ pub(super) trait Graph: Send + Sync {
         keys: &mut Keys,
     ) -> usize;
 
-    /// Emits the links of one formula between a pair and a value that has its candidate's key.
+    /// Emits the kinds of edge by which a formula leads from two values to a third, given that the
+    /// third has the formula's key. Annihilators are left out, since they are summed apart.
     fn confirm(
         &self,
         direction: Direction,
         formula: usize,
-        first_second_home: [&Self::Value; 3],
-        emit: impl FnMut(Kind),
+        first_second_third: [&Self::Value; 3],
+        emit: impl FnMut(EdgeKind),
     );
 
-    fn absorbers(&self) -> &[Absorber<Self::Value>];
-    /// The kind of the link by which `absorber` takes `x`, if it does.
-    fn absorbs(&self, absorber: &Absorber<Self::Value>, x: &Self::Value) -> Option<Kind>;
+    fn annihilators(&self) -> &[AnnihilatorEdges<Self::Value>];
+    /// The kind of the edge that `annihilator` has with `x`, if the rules allow that step.
+    fn annihilating(
+        &self,
+        annihilator: &AnnihilatorEdges<Self::Value>,
+        x: &Self::Value,
+    ) -> Option<EdgeKind>;
+    /// How many operands of an edge are free: one in `x*0`, and both in `0*0`.
+    fn free_operands(&self, kind: EdgeKind, x_y_u: [&Self::Value; 3]) -> usize;
 }

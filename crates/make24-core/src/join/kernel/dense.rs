@@ -1,374 +1,411 @@
-//! Spreads sums that are stored whole: a sparse matrix times a dense one.
+//! The product of a sparse matrix of own terms and a dense matrix of sums.
 //!
-//! Each part of a sum is one *plane*, cut into tiles of columns. One tile of every plane stays in
-//! the second cache while all the rows pass over it, and a row's results stay in registers.
+//! Each part of a sum is one *layer* of the dense matrix, and each part of an own term is a
+//! *posting*: a factor and the layer that it multiplies. As in a blocked matrix product, the columns
+//! are cut into *panels* whose results stay in registers, and the layers into *blocks* whose panels
+//! stay in the cache while every row passes over them.
 //!
-//! Most counts are short. Two parts of those share a plane, and are multiplied as 16-bit integers in
-//! runs whose bound is under 2^31. All other counts are multiplied as doubles.
+//! Counts are multiplied as 16-bit integers. Two parts share a layer, and one instruction multiplies
+//! both. The few counts that are larger are cut into *limbs*, as in long multiplication.
 //!
-//! **Time** is one vector step for each own term and 16 columns, or 8 with doubles.
+//! **Time** is one vector instruction for each posting and 8 or 16 columns. **Memory** is 4 bytes for each layer and column, and 28 more with scores.
 
-use super::subtotals::{nearest, scaled};
-use super::{COUNT_SCALE, Scores, Source, Subtotals, Sum, Term};
-use crate::Instructions;
+use super::grouped::Grouped;
+use super::{COUNT_SCALE, Element, Scored, Scores, Sink, Term};
 use crate::instructions::PAIRS;
+use crate::join::context::Context;
+use crate::join::space::Union;
+use crate::join::table::{BackPointer, Polynomials};
+use crate::{Instructions, Result};
 
-/// The columns of a tile.
-pub(super) const TILE: usize = 64;
+/// The columns of a panel.
+const PANEL: usize = 64;
 /// The columns whose scores stay in registers at once.
-const WIDTH: usize = 32;
-/// Planes are allocated in groups. An odd size spreads a plane's tiles over the sets of a cache.
+const SCORED_COLUMNS: usize = 32;
+/// Layers are allocated this many at a time. An odd number spreads panels over the sets of a cache.
 const GROUP: usize = 15;
+/// The panels of this many layers fit the first cache, and those of this many the second.
+const BLOCK_LAYERS: [usize; 2] = [96, 1024];
+/// A block for the first cache pays only if each row has about this many postings in it.
+const POSTINGS_PER_ROW: usize = 12;
+/// Scores have no blocks, so a batch has only as many layers of them as fit the second cache.
+const MOST_SCORE_LAYERS: usize = 680;
+/// No element has more pairs of counts.
+const MOST_PAIRS: usize = 3;
+/// Every limb but the highest has this many bits, so that many of their products fit 32 bits.
+const LIMB_BITS: usize = 12;
+/// A count is rounded to an integer in a way that is right only for this many bits.
+const MOST_BITS: u32 = 51;
 
-/// Counts in 32 bits for each column, in one of two ways.
-///
-/// A *short* plane has two parts of each sum, times [`COUNT_SCALE`], as 16-bit integers in order.
-///
-/// Any other has the higher half of one part's double, which takes one instruction to widen. A word
-/// then has one column above, and the column half a tile later below. What a half cannot hold of a
-/// count goes in a further plane.
+/// For each column, one limb of each of two counts, which have been multiplied by [`COUNT_SCALE`].
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct CountTile([u64; HALF_TILE]);
-
-const HALF_TILE: usize = TILE / 2;
-const HIGHER_HALF: u64 = u64::MAX << u32::BITS;
-
-#[inline(always)]
-fn higher_half(bits: u64) -> f64 {
-    f64::from_bits(bits & HIGHER_HALF)
-}
+struct CountPanel([i32; PANEL]);
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct ScoreTile {
-    ease: [f64; TILE],
-    keys: [i64; TILE],
-    sources: [Source; TILE],
+struct ScorePanel {
+    ease: [f64; PANEL],
+    keys: [i64; PANEL],
+    easiest: [BackPointer; PANEL],
 }
 
-/// Tiles by group of planes, then by columns, then by plane.
-struct Planes<T> {
-    tiles: Vec<T>,
-    tiles_per_plane: usize,
+/// A dense matrix, stored by group of layers, then by panel, then by layer.
+struct Layers<T> {
+    panels: Vec<T>,
+    panels_per_layer: usize,
     count: usize,
 }
 
-impl<T: Copy> Planes<T> {
-    /// Only the pages that are written of `bytes` are ever resident.
+impl<T: Copy> Layers<T> {
+    /// Reserves about `bytes`, of which only the pages that are written become resident.
     fn new(columns: usize, bytes: usize) -> Self {
-        let tiles_per_plane = columns.div_ceil(TILE);
-        let room = bytes / size_of::<T>() + 2 * GROUP * tiles_per_plane;
-        Self { tiles: Vec::with_capacity(room), tiles_per_plane, count: 0 }
+        let panels_per_layer = columns.div_ceil(PANEL);
+        let panels = Vec::with_capacity(bytes / size_of::<T>() + 2 * GROUP * panels_per_layer);
+        Self { panels, panels_per_layer, count: 0 }
     }
 
-    /// Adds a plane, whose tiles `write` fills in turn. Returns the position of its first tile.
+    /// Adds a layer, whose panels `write` fills in turn, and returns the position of its first panel.
     #[inline(always)]
-    fn push<U>(&mut self, items: &[U], blank: T, mut write: impl FnMut(&mut T, &[U])) -> u32 {
-        let group = self.count / GROUP * GROUP * self.tiles_per_plane;
-        if self.tiles.len() == group {
-            self.tiles.resize(group + GROUP * self.tiles_per_plane, blank);
+    fn push<E>(&mut self, sums: &[E], blank: T, mut write: impl FnMut(&mut T, &[E])) -> u32 {
+        let group = self.count / GROUP * GROUP * self.panels_per_layer;
+        if self.panels.len() == group {
+            self.panels.resize(group + GROUP * self.panels_per_layer, blank);
         }
-        let first = group + self.count % GROUP;
-        let (whole, rest) = items.as_chunks::<TILE>();
-        let mut tiles = self.tiles[first..].iter_mut().step_by(GROUP);
-        for (items, tile) in whole.iter().zip(&mut tiles) {
-            write(tile, items);
+        let (first, (whole, rest)) = (group + self.count % GROUP, sums.as_chunks::<PANEL>());
+        let mut panels = self.panels[first..].iter_mut().step_by(GROUP);
+        for (sums, panel) in whole.iter().zip(&mut panels) {
+            write(panel, sums);
         }
-        // No cell is made of the columns past the last, so they may hold anything.
-        if let Some(tile) = tiles.next().filter(|_| !rest.is_empty()) {
-            write(tile, rest);
+        // The columns past the last belong to no hand, so they may hold anything.
+        if let Some(panel) = panels.next().filter(|_| !rest.is_empty()) {
+            write(panel, rest);
         }
         self.count += 1;
         first as u32
     }
 
-    /// The tiles of these columns, at the positions that [`push`](Self::push) gave.
-    #[inline(always)]
-    fn of_columns(&self, tile: usize) -> &[T] {
-        self.tiles.get(tile * GROUP..).unwrap_or_default()
+    /// One panel of every layer, each at the position that [`push`](Self::push) returned.
+    fn of_panel(&self, panel: usize) -> &[T] {
+        self.panels.get(panel * GROUP..).unwrap_or_default()
+    }
+
+    fn bytes(&self) -> usize {
+        self.count * self.panels_per_layer * size_of::<T>()
     }
 }
 
-/// One part of an own term, and the plane that it multiplies.
 #[derive(Clone, Copy)]
 struct CountPosting {
-    plane: u32,
-    count: i32,
+    layer: u32,
+    /// One limb of each of two counts.
+    factor: i32,
 }
 
-#[derive(Clone, Copy)]
-struct ShortPosting {
-    plane: u32,
-    counts: [i16; 2],
+/// A layer, and the scores of an own term.
+type ScorePosting = (u32, Scored);
+
+/// The postings whose products have one place value, by block.
+#[derive(Default)]
+struct Blocks {
+    closed: Vec<Grouped<CountPosting>>,
+    /// The postings of the last block, each with its row.
+    open: Vec<(u32, CountPosting)>,
+    open_layers: usize,
+    /// No result of the last block is larger than this.
+    open_bound: i64,
 }
 
-#[derive(Clone, Copy)]
-struct ScorePosting {
-    plane: u32,
-    own: u32,
-    scores: Scores,
+impl Blocks {
+    fn close(&mut self, rows: usize) {
+        self.closed.push(Grouped::new(rows, self.open.iter().copied()));
+        self.open.clear();
+        (self.open_layers, self.open_bound) = (0, 0);
+    }
+
+    /// Adds the postings of one layer, which add at most `bound` to any result. The results of a
+    /// block are summed in 32 bits, so it is closed before they could overflow.
+    #[inline(always)]
+    fn push(
+        &mut self,
+        rows: usize,
+        bound: i64,
+        postings: impl Iterator<Item = (u32, CountPosting)>,
+    ) {
+        let is_dense = self.open.len() >= POSTINGS_PER_ROW * rows;
+        if self.open_layers >= BLOCK_LAYERS[usize::from(!is_dense)]
+            || self.open_bound + bound > i32::MAX.into()
+        {
+            self.close(rows);
+        }
+        self.open.extend(postings.filter(|(_, posting)| posting.factor != 0));
+        self.open_layers += 1;
+        self.open_bound += bound;
+    }
 }
 
-#[derive(Clone, Default)]
-struct Row {
-    shorts: Vec<ShortPosting>,
-    /// Where each run of those ends, but for the last, and a bound on the last one's results.
-    run_ends: Vec<usize>,
-    run_bound: u32,
-    counts: Vec<CountPosting>,
-    scores: Vec<ScorePosting>,
-}
-
-pub(super) struct DenseBatch {
-    counts: Planes<CountTile>,
-    scores: Planes<ScoreTile>,
-    rows: Vec<Row>,
+pub struct DenseBatch {
+    rows: usize,
+    columns: usize,
+    counts: Layers<CountPanel>,
+    scores: Layers<ScorePanel>,
+    /// The postings of counts, by the number of limbs by which their products are shifted.
+    blocks: Vec<Blocks>,
+    score_postings: Vec<(u32, ScorePosting)>,
     posting_bytes: usize,
 }
 
+/// The whole number nearest to [`COUNT_SCALE`] times `count`, if that fits [`MOST_BITS`]. Adding
+/// the constant leaves it in the low bits. A cast would saturate, and so not be a vector instruction.
+#[inline(always)]
+fn scaled(count: f64) -> i64 {
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    (COUNT_SCALE as f64 * count + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed()
+}
+
+fn pair_of<T: Copy + Default>(counts: &[T], pair: usize) -> [T; 2] {
+    [counts[2 * pair], counts.get(2 * pair + 1).copied().unwrap_or_default()]
+}
+
+/// One limb of some numbers.
+#[derive(Clone, Copy)]
+struct Limb {
+    position: usize,
+    mask: i32,
+    /// The limb of none of the numbers is larger than this in size.
+    bound: i64,
+}
+
+impl Limb {
+    /// The limbs of numbers that are no larger than `bound` in size. The highest one has the sign.
+    #[inline(always)]
+    fn all(bound: i64) -> impl Iterator<Item = Self> {
+        let rest =
+            move |position: usize| (bound >> (LIMB_BITS * position)) + i64::from(position > 0);
+        let highest = (0..).take_while(|&position| rest(position) > i16::MAX.into()).count();
+        (0..highest + usize::from(bound > 0)).map(move |position| match position < highest {
+            true => Self { position, mask: (1 << LIMB_BITS) - 1, bound: 1 << LIMB_BITS },
+            false => Self { position, mask: u16::MAX.into(), bound: rest(position) },
+        })
+    }
+
+    /// This limb of each of two numbers, in one word.
+    #[inline(always)]
+    fn packed(self, [low, high]: [i64; 2]) -> i32 {
+        let shift = (LIMB_BITS * self.position) as u32;
+        let of = |number: i64| number.cast_unsigned().wrapping_shr(shift) as i32 & self.mask;
+        of(low) | of(high) << u16::BITS
+    }
+}
+
 impl DenseBatch {
-    /// For a batch that is spread once it has about `bytes`.
-    pub fn new([rows, columns]: [usize; 2], bytes: usize, is_scored: bool) -> Self {
+    /// The batch will be scattered once it takes about `bytes`.
+    pub fn new([rows, columns]: [usize; 2], bytes: usize) -> Self {
         Self {
-            counts: Planes::new(columns, bytes),
-            scores: Planes::new(
-                if is_scored { columns } else { 0 },
-                if is_scored { bytes } else { 0 },
-            ),
-            rows: vec![Row::default(); rows],
+            rows,
+            columns,
+            counts: Layers::new(columns, bytes),
+            scores: Layers::new(columns, bytes),
+            blocks: Vec::new(),
+            score_postings: Vec::new(),
             posting_bytes: 0,
         }
     }
 
-    /// What one tile of every plane takes.
-    pub fn tile_bytes(&self) -> usize {
-        self.counts.count * size_of::<CountTile>() + self.scores.count * size_of::<ScoreTile>()
+    pub fn is_full(&self, bytes: usize) -> bool {
+        self.counts.bytes()
+            + self.scores.bytes()
+            + self.posting_bytes
+            + 2 * size_of_val(&self.score_postings[..])
+            >= bytes
+            || self.scores.count >= MOST_SCORE_LAYERS
     }
 
-    pub fn bytes(&self) -> usize {
-        self.tile_bytes() * self.counts.tiles_per_plane + self.posting_bytes
-    }
-
-    /// Takes the own terms of a value, of which the first has this position in its level, and its
-    /// sums, which it uses up. A part that either side lacks gets no plane.
+    /// Adds a pivot's own terms and its sums, unless one of the sums is too large.
     #[inline(always)]
-    pub fn add<const C: usize, const S: usize>(
-        &mut self,
-        own: &[Term<C, S>],
-        first_term: u32,
-        sums: &mut [Sum<C, S>],
-    ) {
-        let mut is_added = [false; C];
-        for (first, is_added) in (0..C).step_by(2).zip(is_added.chunks_mut(2)) {
-            is_added.fill(self.add_short(own, sums, first));
-        }
-        for part in (0..C).filter(|&part| !is_added[part]) {
-            let terms = || own.iter().filter(|term| term.counts[part] != 0);
-            let mut is_left =
-                terms().next().is_some() && sums.iter().any(|sum| sum.counts[part] != 0.0);
-            while std::mem::take(&mut is_left) {
-                let plane = self.counts.push(
-                    sums,
-                    CountTile([0; HALF_TILE]),
-                    #[inline(always)]
-                    |tile, sums| {
-                        let (mut bits, mut any) = ([0; TILE], 0);
-                        for (bits, sum) in bits.iter_mut().zip(sums) {
-                            *bits = sum.counts[part].to_bits();
-                            any |= *bits;
-                        }
-                        for (at, word) in tile.0.iter_mut().enumerate() {
-                            *word = bits[at] & HIGHER_HALF | bits[HALF_TILE + at] >> u32::BITS;
-                        }
-                        is_left |= any & !HIGHER_HALF != 0;
-                    },
-                );
-                for sum in sums.iter_mut().take_while(|_| is_left) {
-                    sum.counts[part] -= higher_half(sum.counts[part].to_bits());
-                }
-                for term in terms() {
-                    self.rows[term.hand as usize]
-                        .counts
-                        .push(CountPosting { plane, count: term.counts[part] });
-                    self.posting_bytes += size_of::<CountPosting>();
-                }
+    pub fn try_add<E: Element>(&mut self, own: &Polynomials<E>, pivot: u32, sums: &[E]) -> bool {
+        // The bitwise OR of some sizes is a bound on them, and is quicker to find than their maximum.
+        let mut bounds = [0; MOST_PAIRS];
+        for (pair, bound) in bounds[..E::COUNTS.div_ceil(2)].iter_mut().enumerate() {
+            for [one, other] in sums.iter().map(|sum| pair_of(sum.counts(), pair)) {
+                *bound |= scaled(one.abs()) | scaled(other.abs());
             }
         }
-        for sign in 0..S {
-            let terms = own.iter().zip(first_term..u32::MAX);
-            let mut terms = terms.filter(|(term, _)| !term.scores[sign].is_none()).peekable();
-            if terms.peek().is_none() {
-                continue;
-            }
-            let blank =
-                ScoreTile { ease: [0.0; TILE], keys: [0; TILE], sources: [Source::NONE; TILE] };
-            let plane = self.scores.push(
-                sums,
-                blank,
-                #[inline(always)]
-                |tile, sums| {
-                    for (at, sum) in (0..TILE).zip(sums) {
-                        Scores { ease: tile.ease[at], key: tile.keys[at] } = sum.scores[sign];
-                        tile.sources[at] = sum.sources[sign];
-                    }
-                },
-            );
-            for (term, position) in terms {
-                let (own, scores) = (position * S as u32 + sign as u32, term.scores[sign]);
-                self.rows[term.hand as usize].scores.push(ScorePosting { plane, own, scores });
-                self.posting_bytes += size_of::<ScorePosting>();
-            }
-        }
-    }
-
-    /// Takes two parts of the counts from the `first`, or the last part alone, if they are short.
-    #[inline(always)]
-    fn add_short<const C: usize, const S: usize>(
-        &mut self,
-        own: &[Term<C, S>],
-        sums: &[Sum<C, S>],
-        first: usize,
-    ) -> bool {
-        let of_term = |term: &Term<C, S>| {
-            [term.counts[first], term.counts.get(first + 1).copied().unwrap_or(0)]
-        };
-        let of_sum = |sum: &Sum<C, S>| {
-            [sum.counts[first], sum.counts.get(first + 1).copied().unwrap_or(0.0)]
-        };
-        // Doubles from zero up are ordered as their bits are.
-        let mut greatest = 0;
-        for [one, other] in sums.iter().map(of_sum) {
-            greatest = greatest.max(one.abs().to_bits()).max(other.abs().to_bits());
-        }
-        let greatest = COUNT_SCALE as f64 * f64::from_bits(greatest);
-        let greatest_own = own.iter().flat_map(of_term).map(i32::unsigned_abs).max().unwrap_or(0);
-        if greatest == 0.0 || greatest_own == 0 {
-            return true;
-        } else if greatest.max(greatest_own.into()) > i16::MAX.into() {
+        if bounds.iter().any(|&bound| bound >> MOST_BITS > 0) {
             return false;
         }
-        let plane = self.counts.push(
-            sums,
-            CountTile([0; HALF_TILE]),
-            #[inline(always)]
-            |tile, sums| {
-                let (short, mut pairs) =
-                    (|count: f64| u32::from(nearest(COUNT_SCALE as f64 * count) as u16), [0; TILE]);
-                for (pair, [one, other]) in pairs.iter_mut().zip(sums.iter().map(of_sum)) {
-                    *pair = short(one) | short(other) << u16::BITS;
-                }
-                for (word, &[earlier, later]) in tile.0.iter_mut().zip(pairs.as_chunks().0) {
-                    *word = u64::from(earlier) | u64::from(later) << u32::BITS;
-                }
-            },
-        );
-        for term in own.iter().filter(|term| of_term(term) != [0; 2]) {
-            let (row, [one, other]) = (&mut self.rows[term.hand as usize], of_term(term));
-            let bound = (one.unsigned_abs() + other.unsigned_abs()) * greatest as u32;
-            row.run_bound += bound;
-            if row.run_bound > i32::MAX.cast_unsigned() {
-                row.run_ends.push(row.shorts.len());
-                row.run_bound = bound;
-            }
-            row.shorts.push(ShortPosting { plane, counts: [one as i16, other as i16] });
+        for (pair, &bound) in bounds[..E::COUNTS.div_ceil(2)].iter().enumerate() {
+            self.add_counts(own.get(pivot).1, sums, pair, bound);
         }
-        self.posting_bytes += own.len() * size_of::<ShortPosting>();
+        for sign in 0..E::SCORES {
+            self.add_scores(own.scored(pivot, sign), sums, sign);
+        }
         true
     }
 
-    pub fn has_row(&self, row: usize) -> bool {
-        !self.rows[row].shorts.is_empty() || !self.rows[row].counts.is_empty()
+    /// Adds one pair of parts of the counts. None of those of the sums is larger than `bound`.
+    #[inline(always)]
+    fn add_counts<E: Element>(&mut self, own: &[Term<E>], sums: &[E], pair: usize, bound: i64) {
+        let own_counts = own.iter().flat_map(|term| pair_of(term.counts(), pair));
+        let own_bound = i64::from(own_counts.fold(0, |bound, count| bound | count.unsigned_abs()));
+        for limb in Limb::all(bound).filter(|_| own_bound > 0) {
+            let layer = self.counts.push(
+                sums,
+                CountPanel([0; PANEL]),
+                #[inline(always)]
+                |panel, sums| {
+                    for (word, sum) in panel.0.iter_mut().zip(sums) {
+                        let [low, high] = pair_of(sum.counts(), pair);
+                        *word = limb.packed([scaled(low), scaled(high)]);
+                    }
+                },
+            );
+            for own_limb in Limb::all(own_bound) {
+                let posting = |term: &Term<E>| {
+                    let factor = own_limb.packed(pair_of(term.counts(), pair).map(i64::from));
+                    (term.hand, CountPosting { layer, factor })
+                };
+                let shift = limb.position + own_limb.position;
+                self.blocks.resize_with(self.blocks.len().max(shift + 1), Blocks::default);
+                self.blocks[shift].push(
+                    self.rows,
+                    2 * limb.bound * own_limb.bound,
+                    own.iter().map(posting),
+                );
+                self.posting_bytes += own.len() * size_of::<CountPosting>();
+            }
+        }
     }
 
-    /// Multiplies one row by one tile of columns, and adds the results to their `cells`.
     #[inline(always)]
-    pub fn spread(
+    fn add_scores<E: Element>(
+        &mut self,
+        own: impl Iterator<Item = (u32, Scored)>,
+        sums: &[E],
+        sign: usize,
+    ) {
+        let mut own = own.peekable();
+        if own.peek().is_none() {
+            return;
+        }
+        let blank = ScorePanel {
+            ease: [0.0; PANEL],
+            keys: [0; PANEL],
+            easiest: [BackPointer::NONE; PANEL],
+        };
+        let layer = self.scores.push(
+            sums,
+            blank,
+            #[inline(always)]
+            |panel, sums| {
+                for (at, sum) in (0..PANEL).zip(sums) {
+                    Scores { ease: panel.ease[at], key: panel.keys[at] } =
+                        sum.scored()[sign].scores;
+                    panel.easiest[at] = sum.scored()[sign].easiest;
+                }
+            },
+        );
+        self.score_postings.extend(own.map(|(row, factor)| (row, (layer, factor))));
+    }
+
+    /// Multiplies the batch out, adds each result to the cell of its `union`, and empties the batch.
+    pub fn scatter(
+        &mut self,
+        context: &Context<'_>,
+        union: Union,
+        sink: &mut Sink<'_, '_>,
+    ) -> Result<()> {
+        self.blocks.iter_mut().for_each(|blocks| blocks.close(self.rows));
+        let scores = Grouped::new(self.rows, self.score_postings.iter().copied());
+        let mut is_used = vec![false; self.rows];
+        let blocks = self.blocks.iter().flat_map(|blocks| &blocks.closed);
+        let rows = blocks.flat_map(Grouped::ranges).chain(scores.ranges());
+        rows.for_each(|(row, _)| is_used[row] = true);
+        let used_rows = Vec::from_iter((0..self.rows).filter(|&row| is_used[row]));
+
+        let mut results = vec![[0; PANEL]; self.rows];
+        for panel in (0..self.columns.div_ceil(PANEL)).filter(|_| !used_rows.is_empty()) {
+            context.cancel.check()?;
+            let columns = panel * PANEL..self.columns.min((panel + 1) * PANEL);
+            let mut unions = context.space.unions(union, columns);
+            context.instructions.run(
+                #[inline(always)]
+                |instructions| {
+                    self.multiply_counts(panel, &mut results, instructions);
+                    let mut scored_rows = scores.groups().peekable();
+                    for &row in &used_rows {
+                        let cells = unions.row(row);
+                        sink.add_counts(cells, &results[row]);
+                        results[row] = [0; PANEL];
+                        if let Some((_, postings)) = scored_rows.next_if(|scored| scored.0 == row) {
+                            scatter_scores(postings, self.scores.of_panel(panel), cells, sink);
+                        }
+                    }
+                },
+            );
+        }
+        (self.counts.count, self.scores.count, self.posting_bytes) = (0, 0, 0);
+        self.blocks.clear();
+        self.score_postings.clear();
+        Ok(())
+    }
+
+    /// Adds the products of one panel to the results of each row.
+    #[inline(always)]
+    fn multiply_counts(
         &self,
-        row: usize,
-        tile: usize,
-        cells: &[u32],
-        subtotals: &mut Subtotals,
+        panel: usize,
+        results: &mut [[i64; PANEL]],
         instructions: Instructions,
     ) {
-        let row = &self.rows[row];
-        let (count_tiles, score_tiles) =
-            (self.counts.of_columns(tile), self.scores.of_columns(tile));
-        let (mut earlier, mut later) = ([0.0; HALF_TILE], [0.0; HALF_TILE]);
-        for posting in &row.counts {
-            let (own, words) = (f64::from(posting.count), &count_tiles[posting.plane as usize].0);
-            for (at, &word) in words.iter().enumerate() {
-                earlier[at] = instructions.add_product(earlier[at], own, higher_half(word));
-                later[at] =
-                    instructions.add_product(later[at], own, f64::from_bits(word << u32::BITS));
-            }
-        }
-        let mut counts = [0i64; TILE];
-        if !row.counts.is_empty() {
-            for (at, (earlier, later)) in earlier.into_iter().zip(later).enumerate() {
-                (counts[at], counts[HALF_TILE + at]) = (scaled(earlier), scaled(later));
-            }
-        }
-        let mut start = 0;
-        for end in row.run_ends.iter().copied().chain([row.shorts.len()]) {
-            let mut of_run = [[0; PAIRS]; TILE / PAIRS];
-            for posting in &row.shorts[std::mem::replace(&mut start, end)..end] {
-                for (totals, pairs) in
-                    of_run.iter_mut().zip(count_tiles[posting.plane as usize].0.as_chunks().0)
-                {
-                    instructions.add_pair_products(totals, pairs, posting.counts);
+        let panels = self.counts.of_panel(panel);
+        for (shift, blocks) in (0..u64::BITS).step_by(LIMB_BITS).zip(&self.blocks) {
+            for (row, postings) in blocks.closed.iter().flat_map(Grouped::groups) {
+                let mut totals = [[0; PAIRS]; PANEL / PAIRS];
+                for &CountPosting { layer, factor } in postings {
+                    let words = panels[layer as usize].0.as_chunks().0;
+                    for (totals, pairs) in totals.iter_mut().zip(words) {
+                        instructions.add_pair_products(totals, pairs, factor);
+                    }
+                }
+                for (result, &total) in results[row].iter_mut().zip(totals.as_flattened()) {
+                    *result = result.wrapping_add(i64::from(total).wrapping_shl(shift));
                 }
             }
-            for (count, &more) in counts.iter_mut().zip(of_run.as_flattened()) {
-                *count = count.wrapping_add(more.into());
-            }
-        }
-        subtotals.add_counts(cells, &counts);
-        for (piece, cells) in
-            (0..TILE / WIDTH).zip(cells.chunks(WIDTH)).filter(|_| !row.scores.is_empty())
-        {
-            spread_scores(&row.scores, score_tiles, piece, cells, subtotals);
-        }
-    }
-
-    pub fn clear(&mut self) {
-        (self.counts.count, self.scores.count, self.posting_bytes) = (0, 0, 0);
-        for row in &mut self.rows {
-            row.shorts.clear();
-            row.run_ends.clear();
-            row.run_bound = 0;
-            row.counts.clear();
-            row.scores.clear();
         }
     }
 }
 
+/// Multiplies the scores of one row by one panel, and adds the results to their `cells`.
 #[inline(always)]
-fn spread_scores(
+fn scatter_scores(
     postings: &[ScorePosting],
-    tiles: &[ScoreTile],
-    piece: usize,
+    panels: &[ScorePanel],
     cells: &[u32],
-    subtotals: &mut Subtotals,
+    sink: &mut Sink<'_, '_>,
 ) {
-    // The ease and the least key of each column, and the number of the posting that gave that.
-    let (mut ease, mut keys, mut winners) = ([0.0; WIDTH], [Scores::NONE.key; WIDTH], [0; WIDTH]);
-    for (number, ScorePosting { plane, scores: own, .. }) in postings.iter().enumerate() {
-        let tile = &tiles[*plane as usize];
-        let (of_ease, of_keys) =
-            (&tile.ease.as_chunks::<WIDTH>().0[piece], &tile.keys.as_chunks::<WIDTH>().0[piece]);
-        for at in 0..WIDTH {
-            let key = own.key.wrapping_add(of_keys[at]);
-            ease[at] += own.ease * of_ease[at];
-            winners[at] = if key < keys[at] { number } else { winners[at] };
-            keys[at] = key.min(keys[at]);
+    const WIDTH: usize = SCORED_COLUMNS;
+    for (piece, cells) in (0..PANEL / WIDTH).zip(cells.chunks(WIDTH)) {
+        // Each column has its ease, its least key, and the position of the posting that gave that key.
+        let (mut ease, mut keys, mut winners) =
+            ([0.0; WIDTH], [Scores::ZERO.key; WIDTH], [0; WIDTH]);
+        for (position, &(layer, Scored { scores: own, .. })) in postings.iter().enumerate() {
+            let panel = &panels[layer as usize];
+            let of_ease = &panel.ease.as_chunks::<WIDTH>().0[piece];
+            let of_keys = &panel.keys.as_chunks::<WIDTH>().0[piece];
+            for at in 0..WIDTH {
+                let key = own.key.wrapping_add(of_keys[at]);
+                ease[at] += own.ease * of_ease[at];
+                winners[at] = if key < keys[at] { position } else { winners[at] };
+                keys[at] = key.min(keys[at]);
+            }
         }
+        // The sink indexes a copy, so that the loop above can keep its own arrays in registers.
+        let (ease, keys, winners) = std::hint::black_box((ease, keys, winners));
+        let factors = |at: usize| {
+            let (layer, own) = postings[winners[at]];
+            [own.easiest, panels[layer as usize].easiest[piece * WIDTH + at]]
+        };
+        sink.add_scores::<WIDTH>(cells, |at| Scores { ease: ease[at], key: keys[at] }, factors);
     }
-    // A copy, so that the loop above can keep its own in registers.
-    let (ease, keys, winners) = std::hint::black_box((ease, keys, winners));
-    let sides = |at: usize| {
-        let winner = &postings[winners[at]];
-        (winner.own, tiles[winner.plane as usize].sources[piece * WIDTH + at])
-    };
-    subtotals.add_scores::<WIDTH>(cells, |at| Scores { ease: ease[at], key: keys[at] }, sides);
 }

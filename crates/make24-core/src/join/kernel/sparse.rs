@@ -1,211 +1,202 @@
-//! Spreads sums that are stored as lists: a sparse matrix times a sparse one, a row at a time.
+//! The product of a sparse matrix of own terms and a sparse matrix of sums, a row at a time.
 //!
-//! **Time** is one scalar step for each own term and each entry of its value's sum.
+//! Each part of a sum is a list of *entries*, and each part of an own term is a *posting*: a factor
+//! and the entries that it multiplies.
+//!
+//! **Time** is one scalar step for each posting and each of its entries. **Memory** is 12 bytes for an
+//! entry, and 32 more with scores.
 
 use std::hint::select_unpredictable;
-use std::ops::Range;
 
-use super::subtotals::{Easiest, scaled};
-use super::{Scores, Source, Subtotals, Sum, Term};
-use crate::Instructions;
+use super::grouped::Grouped;
+use super::{COUNT_SCALE, Element, Scored, Scores, Sink};
+use crate::Result;
 use crate::instructions::prefetch_at;
+use crate::join::context::Context;
+use crate::join::space::Union;
+use crate::join::table::{BackPointer, Polynomials};
 
-/// How many postings ahead a list is fetched into the cache.
+/// A posting's entries are fetched into the cache this many postings ahead.
 const LOOKAHEAD: usize = 4;
+/// Results go to the sink this many at a time, and are passed over if all of them are zero.
+const PIECE: usize = 32;
 
-/// Results are folded this many at a time, and passed over if all are zero.
-pub(super) const FOLDED: usize = 32;
-
-/// One part of a sum, in one column.
 #[derive(Clone, Copy)]
-#[repr(C, packed(4))]
+#[repr(Rust, packed(4))]
 struct CountEntry {
     column: u32,
-    count: f64,
+    /// This is the count times [`COUNT_SCALE`].
+    count: i64,
 }
 
 #[derive(Clone, Copy)]
-struct ScoreEntry {
-    column: u32,
-    scores: Scores,
-    source: Source,
+struct Posting<F> {
+    /// The position of the first entry, and the position after the last.
+    entries: [u32; 2],
+    factor: F,
 }
 
-/// One part of an own term, and the entries that it multiplies.
-#[derive(Clone)]
-struct CountPosting {
-    entries: Range<u32>,
-    count: i32,
+/// The two matrices, for entries of type T and own factors of type F.
+struct Operands<T, F> {
+    entries: Vec<T>,
+    /// Each posting with its row.
+    postings: Vec<(u32, Posting<F>)>,
 }
 
-#[derive(Clone)]
-struct ScorePosting {
-    entries: Range<u32>,
-    own: u32,
-    scores: Scores,
-}
-
-#[derive(Clone, Default)]
-struct Row {
-    counts: Vec<CountPosting>,
-    scores: Vec<ScorePosting>,
-}
-
-pub(super) struct SparseBatch {
-    counts: Vec<CountEntry>,
-    scores: Vec<ScoreEntry>,
-    rows: Vec<Row>,
-    posting_bytes: usize,
-    /// The results of one row, by column.
-    row_counts: Vec<f64>,
-    row_scores: Vec<Easiest>,
-}
-
-fn entries_of<'e, T>(all: &'e [T], some: &Range<u32>) -> &'e [T] {
-    &all[some.start as usize..some.end as usize]
-}
-
-/// Adds the `items` that are kept to `list`, with no branch on which those are.
-#[inline(always)]
-fn extend_with<T: Copy>(
-    list: &mut Vec<T>,
-    items: impl Iterator<Item = T> + Clone,
-    is_kept: impl Fn(T) -> bool,
-) {
-    let mut kept = list.len();
-    list.extend(items.clone());
-    let slots = &mut list[..];
-    for item in items {
-        slots[kept] = item;
-        kept = kept.wrapping_add(is_kept(item).into());
+impl<T: Copy, F: Copy> Operands<T, F> {
+    /// Reserves about `bytes`, of which only the pages that are written become resident.
+    fn new(columns: usize, bytes: usize) -> Self {
+        Self { entries: Vec::with_capacity(bytes / size_of::<T>() + columns), postings: Vec::new() }
     }
-    list.truncate(kept);
+
+    /// Adds one part of a pivot: the own factors with their rows, and the entries that are kept.
+    #[inline(always)]
+    fn add(
+        &mut self,
+        factors: impl Iterator<Item = (u32, F)>,
+        entries: impl Iterator<Item = T>,
+        is_kept: impl Fn(T) -> bool,
+    ) {
+        let (mut factors, start) = (factors.peekable(), self.entries.len());
+        if factors.peek().is_none() {
+            return;
+        }
+        self.entries.extend(entries);
+        // A branch on which entries are kept would be mispredicted, so they are moved up with none.
+        let (slots, mut end) = (&mut self.entries[..], start);
+        for at in start..slots.len() {
+            slots[end] = slots[at];
+            end = end.wrapping_add(is_kept(slots[at]).into());
+        }
+        self.entries.truncate(end);
+        if start < end {
+            let entries = [start as u32, end as u32];
+            self.postings.extend(factors.map(|(row, factor)| (row, Posting { entries, factor })));
+        }
+    }
+
+    /// The postings are counted twice, since they are copied to be sorted.
+    fn bytes(&self) -> usize {
+        size_of_val(&self.entries[..]) + 2 * size_of_val(&self.postings[..])
+    }
+
+    /// Visits the factor of each of a row's postings with each of that posting's entries.
+    #[inline(always)]
+    fn each_product(&self, postings: &[Posting<F>], mut visit: impl FnMut(F, T)) {
+        for (at, &Posting { entries: [start, end], factor }) in postings.iter().enumerate() {
+            if let Some(ahead) = postings.get(at + LOOKAHEAD) {
+                prefetch_at(&self.entries, ahead.entries[0] as usize);
+            }
+            self.entries[start as usize..end as usize]
+                .iter()
+                .for_each(|&entry| visit(factor, entry));
+        }
+    }
+
+    /// Takes the postings out, by row.
+    fn by_row(&mut self, rows: usize) -> Grouped<Posting<F>> {
+        let by_row = Grouped::new(rows, self.postings.iter().copied());
+        self.postings.clear();
+        by_row
+    }
+}
+
+pub struct SparseBatch {
+    rows: usize,
+    columns: usize,
+    counts: Operands<CountEntry, i32>,
+    /// Each of these entries has its column.
+    scores: Operands<(u32, Scored), Scored>,
 }
 
 impl SparseBatch {
-    /// What the results of one row take for each column.
-    pub fn bytes_per_column(is_scored: bool) -> usize {
-        size_of::<f64>() + usize::from(is_scored) * size_of::<Easiest>()
-    }
-
-    /// For a batch that is spread once it has about `bytes`. Only the pages that are written of
-    /// those are ever resident.
-    pub fn new([rows, columns]: [usize; 2], bytes: usize, is_scored: bool) -> Self {
-        let if_scored = |count: usize| if is_scored { count } else { 0 };
-        Self {
-            counts: Vec::with_capacity(bytes / size_of::<CountEntry>() + columns),
-            scores: Vec::with_capacity(if_scored(bytes / size_of::<ScoreEntry>() + columns)),
-            rows: vec![Row::default(); rows],
-            posting_bytes: 0,
-            row_counts: vec![0.0; columns.next_multiple_of(FOLDED)],
-            row_scores: vec![Easiest::NONE; if_scored(columns.next_multiple_of(FOLDED))],
-        }
+    /// The batch will be scattered once it takes about `bytes`.
+    pub fn new([rows, columns]: [usize; 2], bytes: usize) -> Self {
+        let (counts, scores) = (Operands::new(columns, bytes), Operands::new(columns, bytes));
+        Self { rows, columns, counts, scores }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.counts[..]) + size_of_val(&self.scores[..]) + self.posting_bytes
+        self.counts.bytes() + self.scores.bytes()
     }
 
-    /// Takes the own terms of a value, of which the first has this position in its level, and its
-    /// sums with their columns.
+    /// Adds a pivot's own terms, and its sums with their columns.
     #[inline(always)]
-    pub fn add<const C: usize, const S: usize>(
-        &mut self,
-        own: &[Term<C, S>],
-        first_term: u32,
-        sums: &[(u32, Sum<C, S>)],
-    ) {
-        for part in (0..C).filter(|&part| own.iter().any(|term| term.counts[part] != 0)) {
-            let start = self.counts.len() as u32;
-            let entries = sums
-                .iter()
-                .map(|(column, sum)| CountEntry { column: *column, count: sum.counts[part] });
-            extend_with(&mut self.counts, entries, |entry| entry.count != 0.0);
-            let entries = start..self.counts.len() as u32;
-            for term in own.iter().filter(|term| term.counts[part] != 0 && !entries.is_empty()) {
-                let posting = CountPosting { entries: entries.clone(), count: term.counts[part] };
-                self.rows[term.hand as usize].counts.push(posting);
-                self.posting_bytes += size_of::<CountPosting>();
-            }
-        }
-        for sign in (0..S).filter(|&sign| own.iter().any(|term| !term.scores[sign].is_none())) {
-            let start = self.scores.len() as u32;
-            let entries = sums.iter().map(|&(column, sum)| ScoreEntry {
+    pub fn add<E: Element>(&mut self, own: &Polynomials<E>, pivot: u32, sums: &[(u32, E)]) {
+        for part in 0..E::COUNTS {
+            let factors = own.get(pivot).1.iter().map(|term| (term.hand, term.counts()[part]));
+            let entries = sums.iter().map(|&(column, sum)| CountEntry {
                 column,
-                scores: sum.scores[sign],
-                source: sum.sources[sign],
+                count: (COUNT_SCALE as f64 * sum.counts()[part]) as i64,
             });
-            extend_with(&mut self.scores, entries, |entry| !entry.scores.is_none());
-            let entries = start..self.scores.len() as u32;
-            for (term, position) in own.iter().zip(first_term..u32::MAX) {
-                if !term.scores[sign].is_none() && !entries.is_empty() {
-                    let (own, scores) = (position * S as u32 + sign as u32, term.scores[sign]);
-                    let posting = ScorePosting { entries: entries.clone(), own, scores };
-                    self.rows[term.hand as usize].scores.push(posting);
-                    self.posting_bytes += size_of::<ScorePosting>();
-                }
-            }
+            self.counts
+                .add(factors.filter(|&(_, count)| count != 0), entries, |entry| entry.count != 0);
+        }
+        for sign in 0..E::SCORES {
+            let entries = sums.iter().map(|&(column, sum)| (column, sum.scored()[sign]));
+            self.scores.add(own.scored(pivot, sign), entries, |(_, entry)| !entry.scores.is_zero());
         }
     }
 
-    pub fn has_row(&self, row: usize) -> bool {
-        !self.rows[row].counts.is_empty()
-    }
-
-    /// Multiplies one row, and empties it. Its results are then ready to be [folded](Self::fold).
-    #[inline(always)]
-    pub fn multiply(&mut self, row: usize, instructions: Instructions) {
-        let (Row { counts, scores }, results) = (&mut self.rows[row], &mut self.row_counts[..]);
-        for (at, posting) in counts.iter().enumerate() {
-            if let Some(ahead) = counts.get(at + LOOKAHEAD) {
-                prefetch_at(&self.counts, ahead.entries.start as usize);
-            }
-            let own = f64::from(posting.count);
-            for entry in entries_of(&self.counts, &posting.entries) {
-                let result = &mut results[entry.column as usize];
-                *result = instructions.add_product(*result, own, entry.count);
-            }
-        }
-        let results = &mut self.row_scores[..];
-        for posting in &*scores {
-            for entry in entries_of(&self.scores, &posting.entries) {
-                let result = &mut results[entry.column as usize];
-                let is_easier = result.scores.include(posting.scores.times(entry.scores));
-                result.own = select_unpredictable(is_easier, posting.own, result.own);
-                result.source = select_unpredictable(is_easier, entry.source, result.source);
-            }
-        }
-        counts.clear();
-        scores.clear();
-    }
-
-    /// Moves one piece of the results, which has this number, to its `cells`.
-    #[inline(always)]
-    pub fn fold(&mut self, piece: usize, cells: &[u32], subtotals: &mut Subtotals) {
-        let counts = &mut self.row_counts.as_chunks_mut::<FOLDED>().0[piece];
-        if counts.iter().fold(0, |any, count| any | count.to_bits()) == 0 {
-            return;
-        }
-        let mut whole = [0; FOLDED];
-        for (whole, &count) in whole.iter_mut().zip(&*counts) {
-            *whole = scaled(count);
-        }
-        subtotals.add_counts(cells, &whole);
-        if let Some(found) = self.row_scores.as_chunks_mut::<FOLDED>().0.get_mut(piece) {
-            subtotals.add_scores::<FOLDED>(
-                cells,
-                |at| found[at].scores,
-                |at| (found[at].own, found[at].source),
+    /// Multiplies the batch out, adds each result to the cell of its `union`, and empties the batch.
+    pub fn scatter(
+        &mut self,
+        context: &Context<'_>,
+        union: Union,
+        sink: &mut Sink<'_, '_>,
+    ) -> Result<()> {
+        let (counts, scores) = (self.counts.by_row(self.rows), self.scores.by_row(self.rows));
+        let width = |is_empty| if is_empty { 0 } else { self.columns.next_multiple_of(PIECE) };
+        let mut row_counts = vec![0i64; width(counts.items.is_empty())];
+        // Each result has the back-pointer of a sum, and beside it that of an own term.
+        let mut row_scores =
+            vec![(Scored::ZERO, BackPointer::NONE); width(scores.items.is_empty())];
+        let mut unions = context.space.unions(union, 0..row_counts.len().min(self.columns));
+        // Whatever is scored is also counted, so every row with scores is among those with counts.
+        let mut scored_rows = scores.groups().peekable();
+        for (row, postings) in counts.groups() {
+            context.cancel.check()?;
+            let (row_counts, row_scores) = (&mut row_counts[..], &mut row_scores[..]);
+            self.counts.each_product(postings, |factor, CountEntry { column, count }| {
+                let result = &mut row_counts[column as usize];
+                *result = result.wrapping_add(count.wrapping_mul(factor.into()));
+            });
+            let (_, postings) = scored_rows.next_if(|scored| scored.0 == row).unwrap_or_default();
+            self.scores.each_product(postings, |own, (column, entry)| {
+                let (result, of_own) = &mut row_scores[column as usize];
+                let is_easier = result.include(entry.times(own.scores));
+                *of_own = select_unpredictable(is_easier, own.easiest, *of_own);
+            });
+            context.instructions.run(
+                #[inline(always)]
+                |_| scatter_row(row_counts, row_scores, unions.row(row), sink),
             );
-            found.iter_mut().for_each(|found| found.scores = Scores::NONE);
         }
-        *counts = [0.0; FOLDED];
+        self.counts.entries.clear();
+        self.scores.entries.clear();
+        Ok(())
     }
+}
 
-    /// Once every row has been multiplied.
-    pub fn clear(&mut self) {
-        self.counts.clear();
-        self.scores.clear();
-        self.posting_bytes = 0;
+/// Moves the results of one row to their `cells`.
+#[inline(always)]
+fn scatter_row(
+    counts: &mut [i64],
+    scores: &mut [(Scored, BackPointer)],
+    cells: &[u32],
+    sink: &mut Sink<'_, '_>,
+) {
+    let pieces = counts.as_chunks_mut::<PIECE>().0.iter_mut().zip(cells.chunks(PIECE));
+    for (piece, (counts, cells)) in pieces.enumerate() {
+        if counts.iter().fold(0, |any, count| any | count) == 0 {
+            continue;
+        }
+        sink.add_counts(cells, counts);
+        *counts = [0; PIECE];
+        if let Some(results) = scores.as_chunks_mut::<PIECE>().0.get_mut(piece) {
+            let factors = |at: usize| [results[at].1, results[at].0.easiest];
+            sink.add_scores::<PIECE>(cells, |at| results[at].0.scores, factors);
+            results.iter_mut().for_each(|(result, _)| result.scores = Scores::ZERO);
+        }
     }
 }

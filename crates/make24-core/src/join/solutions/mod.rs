@@ -1,35 +1,41 @@
-//! Counts a hand's distinct solutions from the reduced forms of what it can leave:
+//! Counts a hand's distinct solutions, from the reduced forms that its cards can simplify to:
 //!
 //! ```text
-//! solutions(hand) = Σ reduced(numbers + extras),  over the numbers above 1 that it keeps,
-//!                                                 and the extras that its spare cards supply
+//! solutions(hand) = Σ forms(numbers + extras),   over the cards above 1 that stay as numbers,
+//!                                                and the extras that the other cards can supply
 //! ```
 //!
-//! *Extras* are leaves 1 and OVER. [`Forms`] weighs each size of bag in a layer of its
-//! own, and [`spare`] says what is supplied. A target below zero takes the forms of its
-//! magnitude that can be negated: those with a subtraction, and the others where the spare cards can
-//! turn the sign. So it needs the forms with no subtraction too, which are a second set of layers.
+//! The *extras* are the leaves 1 and [`OVER`], and a *bag* is the multiset of a form's leaves. Each
+//! size of bag is one problem for the join, in the semiring [`Forms`]. The module [`spare`] says which
+//! extras the other cards can supply.
+//!
+//! A target below zero takes those forms of its magnitude that can be negated: the ones that have a
+//! subtraction, and any others whose spare cards can turn the sign. So it also needs the forms with no
+//! subtraction, which are a second set of problems.
+//!
+//! **Time** for a hand is one read for each split of its cards, set of extras and target.
 
 mod spare;
 
 use std::borrow::Cow;
 
-pub(super) use self::spare::SPARE_BYTES;
+pub use self::spare::SPARE_BYTES;
 use self::spare::{EXTRA_BITS, Extras, PER_ONE, Spares, Supply};
-use super::run::{Cells, Layer};
-use super::weights::{Forms, OVER};
+use super::cells::Cells;
+use super::problem::Problem;
+use super::semiring::{Forms, OVER};
 use crate::DeckJob;
 use crate::deal::{Split, SubHand};
 use crate::number::Number;
-use crate::{Binary, Cancel, Deck, Exact, Multisets, Result, Rules, Steps, Tuning};
+use crate::{Binary, Cancel, Deck, Exact, Multisets, Result, Rules, Steps, Tuning, Wanted};
 
-/// The bags of this many leaves that a hand could leave. Beyond the 1s that were dealt, an extra
-/// takes two cards, so the larger bags have fewer.
+/// The bags of this many leaves that a hand could simplify to. An extra that is not a dealt 1 takes
+/// two cards, so the larger bags have fewer extras.
 fn bags(game: &DeckJob<'_>, leaves: usize) -> Option<Multisets> {
     let deck = game.hands.deck();
     let dealt = deck.copies_of(1).map_or(leaves, |copies| copies as usize);
     let most = leaves.min(dealt + game.cards - leaves) as u32;
-    // OVER and whole divisors make a fraction.
+    // OVER with whole divisors is a fraction, which a game of whole steps forbids.
     let extras = if game.rules.steps == Steps::Any { &[OVER, 1][..] } else { &[1] };
     let extras = extras.iter().filter(|_| most > 0).map(|&extra| (extra, Some(most)));
     let deck = Deck::new(extras.chain(deck.iter().filter(|&(card, _)| card > 1))).ok()?;
@@ -42,13 +48,13 @@ fn may_be_made(rules: &Rules, target: i64) -> bool {
 }
 
 /// The bags of one size, with one set of operators.
-pub(super) struct FormLayer<'g> {
-    pub layer: Layer<'g>,
+pub struct FormProblem<'g> {
+    pub problem: Problem<'g>,
     subtracts: bool,
     whole_operands: bool,
 }
 
-impl FormLayer<'_> {
+impl FormProblem<'_> {
     /// The operators of the forms. Any step is allowed with them.
     pub fn rules(&self) -> Rules {
         let mut rules = Rules::CLASSIC;
@@ -58,62 +64,63 @@ impl FormLayer<'_> {
         rules
     }
 
-    pub fn weights(&self) -> Forms {
-        Forms::new(self.rules(), self.layer.cards(), self.whole_operands)
+    pub fn semiring(&self) -> Forms {
+        Forms::new(self.rules(), self.problem.cards(), self.whole_operands)
     }
 }
 
-/// The layers that weigh the reduced forms, in the order in which they are run.
-pub(super) fn layers<'g>(game: &DeckJob<'g>) -> Vec<FormLayer<'g>> {
-    let mut layers = Vec::new();
+/// The problems that count the reduced forms, in the order in which they are run.
+pub fn problems<'g>(game: &DeckJob<'g>) -> Vec<FormProblem<'g>> {
+    let mut problems = Vec::new();
     for subtracts in [true, false] {
         let targets = game.targets.iter().filter(|&&target| subtracts || target < 0);
         let targets = targets.filter(|&&target| may_be_made(&game.rules, target));
         let mut magnitudes: Vec<i64> = targets.map(|target| target.abs()).collect();
         magnitudes.sort_unstable();
         magnitudes.dedup();
-        let layer = |leaves| {
-            let layer = Layer {
+        let problem = |leaves| {
+            let problem = Problem {
                 hands: Cow::Owned(bags(game, leaves)?),
                 order: game.rules.order,
                 sizes: leaves..=leaves,
                 targets: magnitudes.clone().into(),
                 raised_cut: None,
-                is_traced: false,
+                streams_inside: false,
+                wanted: Wanted::NONE,
             };
-            Some(FormLayer { layer, subtracts, whole_operands: game.rules.steps != Steps::Any })
+            Some(FormProblem { problem, subtracts, whole_operands: game.rules.steps != Steps::Any })
         };
-        layers.extend((1..=game.cards).filter(|_| !magnitudes.is_empty()).filter_map(layer));
+        problems.extend((1..=game.cards).filter(|_| !magnitudes.is_empty()).filter_map(problem));
     }
-    layers
+    problems
 }
 
-/// Where the bags with some extras and some count of numbers are.
+/// Locates the bags that have the same extras and the same count of numbers, whose ids are consecutive.
 #[derive(Clone, Copy)]
-struct Shelf {
-    layer: usize,
-    /// The id of the last of them. Each other lies before it by the `later` of its numbers, which is
-    /// the same in every deck that has those numbers.
+struct BagRun {
+    problem: usize,
+    /// The id of the last such bag. Any other is before it by the [`SubHand::later`] of its numbers,
+    /// which is the same in every deck that has those numbers.
     last: usize,
 }
 
-/// The layers of one set of operators.
-struct Shelves {
-    /// By the count of numbers, then the bit of the extras.
-    shelves: Vec<[Option<Shelf>; EXTRA_BITS]>,
-    /// For each of the game's targets, its position in these layers.
+/// Locates bags and targets in the problems of one set of operators.
+struct BagIndex {
+    /// The runs by their count of numbers, and then by the bit of their extras.
+    runs: Vec<[Option<BagRun>; EXTRA_BITS]>,
+    /// For each of the game's targets, its position in these problems.
     positions: Vec<Option<usize>>,
 }
 
-impl Shelves {
-    fn new(game: &DeckJob<'_>, layers: &[FormLayer<'_>], subtracts: bool) -> Self {
-        let mut shelves = vec![[None; EXTRA_BITS]; game.cards + 1];
+impl BagIndex {
+    fn new(game: &DeckJob<'_>, problems: &[FormProblem<'_>], subtracts: bool) -> Self {
+        let mut runs = vec![[None; EXTRA_BITS]; game.cards + 1];
         let mut magnitudes: &[i64] = &[];
-        for (at, FormLayer { layer, .. }) in
-            layers.iter().enumerate().filter(|(_, forms)| forms.subtracts == subtracts)
+        for (at, FormProblem { problem, .. }) in
+            problems.iter().enumerate().filter(|(_, forms)| forms.subtracts == subtracts)
         {
-            let (bags, leaves) = (&layer.hands, layer.cards());
-            magnitudes = &layer.targets;
+            let (bags, leaves) = (&problem.hands, problem.cards());
+            magnitudes = &problem.targets;
             for (ones, overs) in
                 (0..=leaves).flat_map(|ones| (0..=leaves - ones).map(move |overs| (ones, overs)))
             {
@@ -130,47 +137,47 @@ impl Shelves {
                     .into_iter()
                     .try_fold(SubHand { size: numbers, later: 0 }, with);
                 let last = bag.and_then(|bag| bags.count(leaves).checked_sub(1 + bag.later));
-                shelves[numbers][ones * PER_ONE + overs] =
-                    last.map(|last| Shelf { layer: at, last: last as usize });
+                runs[numbers][ones * PER_ONE + overs] =
+                    last.map(|last| BagRun { problem: at, last: last as usize });
             }
         }
         let position = |&target: &i64| {
             let is_needed = may_be_made(&game.rules, target) && (subtracts || target < 0);
             magnitudes.binary_search(&target.abs()).ok().filter(|_| is_needed)
         };
-        Self { shelves, positions: game.targets.iter().map(position).collect() }
+        Self { runs, positions: game.targets.iter().map(position).collect() }
     }
 }
 
-pub(super) struct Solutions<'g> {
+pub struct Solutions<'g> {
     game: DeckJob<'g>,
-    pub layers: Vec<FormLayer<'g>>,
-    /// For each layer, its number of targets and the scale of its counts.
+    pub problems: Vec<FormProblem<'g>>,
+    /// For each problem, its number of targets and the scale of its counts.
     measures: Vec<(usize, i64)>,
-    all: Shelves,
-    unsubtracted: Shelves,
+    all: BagIndex,
+    unsubtracted: BagIndex,
     spares: Spares<'g>,
 }
 
 impl<'g> Solutions<'g> {
     /// `tuning` is for the searches of spare cards.
     pub fn new(game: DeckJob<'g>, tuning: Tuning, cancel: &Cancel) -> Result<Self> {
-        let layers = layers(&game);
+        let problems = problems(&game);
         let signed = game.rules.needs_negatives(game.targets[0]);
-        let measure = |FormLayer { layer, .. }: &FormLayer<'_>| {
-            (layer.targets.len(), Forms::scale(layer.cards()))
+        let measure = |FormProblem { problem, .. }: &FormProblem<'_>| {
+            (problem.targets.len(), Forms::scale(problem.cards()))
         };
         Ok(Self {
             game,
-            measures: layers.iter().map(measure).collect(),
-            all: Shelves::new(&game, &layers, true),
-            unsubtracted: Shelves::new(&game, &layers, false),
+            measures: problems.iter().map(measure).collect(),
+            all: BagIndex::new(&game, &problems, true),
+            unsubtracted: BagIndex::new(&game, &problems, false),
             spares: Spares::new(game.hands, game.cards, game.rules, signed, tuning, cancel)?,
-            layers,
+            problems,
         })
     }
 
-    /// The count for each target, once `cells` hold the whole of each layer.
+    /// The count for each target, once `cells` hold the whole of each problem.
     pub fn count(&self, cells: &[Cells], hand: &[u64]) -> Vec<i64> {
         let DeckJob { hands, targets, .. } = self.game;
         let mut counts = vec![0; targets.len()];
@@ -218,21 +225,21 @@ impl<'g> Solutions<'g> {
     #[inline]
     fn each_count(
         &self,
-        Shelves { shelves, positions }: &Shelves,
+        BagIndex { runs, positions }: &BagIndex,
         cells: &[Cells],
         numbers: SubHand,
         mut extras: Extras,
         mut add: impl FnMut(usize, i64),
     ) {
         while extras != 0 {
-            let shelf = shelves[numbers.size][extras.trailing_zeros() as usize];
+            let run = runs[numbers.size][extras.trailing_zeros() as usize];
             extras &= extras - 1;
-            let Some(Shelf { layer, last }) = shelf else { continue };
-            let (targets, scale) = self.measures[layer];
+            let Some(BagRun { problem, last }) = run else { continue };
+            let (targets, scale) = self.measures[problem];
             for (at, position) in positions.iter().enumerate() {
                 if let Some(position) = position {
                     let cell = (last - numbers.later as usize) * targets + position;
-                    add(at, cells[layer].count(cell, scale).cast_signed());
+                    add(at, cells[problem].count(cell, scale).cast_signed());
                 }
             }
         }

@@ -1,10 +1,10 @@
-//! What becomes of the cards that are not numbers in a reduced form. That depends on those cards
-//! alone, never on the form.
+//! Finds what can become of the *spare* cards of a solution, which are those that are not numbers in
+//! its reduced form. That depends on the spare cards alone, and never on the form.
 //!
-//! The *spare* cards must split into a group for each leaf 1, a group for each leaf OVER, and groups
+//! The spare cards must split into a group for each leaf 1, a group for each leaf OVER, and groups
 //! that vanish. Call the card 1, or a sum or difference of value 1, a *dropped factor*.
 //!
-//! | a group | is |
+//! | a group that | is |
 //! | --- | --- |
 //! | gives a 1 | the card 1, two equal cards, or two dropped factors |
 //! | gives an OVER | two equal cards, or a dropped factor |
@@ -12,18 +12,20 @@
 //!
 //! Making 0 is not enough, since `4*6+3+4-7` flattens and keeps all five cards. Under `--use any`
 //! every card may also vanish by being left out.
+//!
+//! **Time** is up to three searches for each sub-hand, and **memory** is 48 bytes for each.
 
 use rayon::prelude::*;
 
 use crate::deal::{Split, SubHand};
-use crate::join::weights::MOST_LEAVES;
+use crate::join::semiring::MOST_LEAVES;
 use crate::{Cancel, Multisets, Result, Rules, Solver, Steps, Tuning, Wanted};
 
-/// A bit for each pair of numbers: of leaves 1, and of leaves OVER.
-pub(super) type Extras = u128;
+/// A set of pairs, each of which is a count of leaves 1 and a count of leaves OVER, as one bit each.
+pub type Extras = u128;
 /// The bit of a pair is `ones * PER_ONE + overs`.
-pub(super) const PER_ONE: usize = MOST_LEAVES + 1;
-pub(super) const EXTRA_BITS: usize = PER_ONE * PER_ONE;
+pub const PER_ONE: usize = MOST_LEAVES + 1;
+pub const EXTRA_BITS: usize = PER_ONE * PER_ONE;
 
 /// Whether a group can play some role.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,7 +43,7 @@ fn plays(condition: bool, how: Plays) -> Plays {
 
 /// The leaves that some spare cards can give, while the rest of them vanish.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Supply {
+pub struct Supply {
     pub extras: Extras,
     /// The extras with which the spare cards can turn the sign.
     pub with_either_sign: Extras,
@@ -51,7 +53,7 @@ impl Supply {
     /// The supply of no cards.
     const NOTHING: Self = Self { extras: 1, with_either_sign: 0 };
 
-    /// Takes in the supply of `rest`, with `group` in each role that it can play.
+    /// Adds what `rest` supplies together with `group`, in each role that the group can play.
     #[inline]
     fn include(&mut self, group: &Spare, rest: Self) {
         for (role, shift) in
@@ -68,9 +70,9 @@ impl Supply {
     }
 }
 
-/// What is known of some cards.
+/// What some spare cards can supply, and the roles that they can play as one group.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Spare {
+pub struct Spare {
     pub supply: Supply,
     /// The cards have a solution for 0 whose form is the number 0: a product, or a sum that
     /// cancels.
@@ -82,14 +84,13 @@ pub(super) struct Spare {
     gives_over: Plays,
 }
 
-pub(in crate::join) const SPARE_BYTES: usize = size_of::<Spare>();
+pub const SPARE_BYTES: usize = size_of::<Spare>();
 
-/// For every sub-hand with fewer cards than a hand.
-pub(super) struct Spares<'g> {
+/// A [`Spare`] for every sub-hand that has fewer cards than a hand.
+pub struct Spares<'g> {
     hands: &'g Multisets,
     rules: Rules,
-    /// By size, then id.
-    levels: Vec<Vec<Spare>>,
+    by_size: Vec<Vec<Spare>>,
 }
 
 impl<'g> Spares<'g> {
@@ -103,7 +104,7 @@ impl<'g> Spares<'g> {
         cancel: &Cancel,
     ) -> Result<Self> {
         let nothing = Spare { supply: Supply::NOTHING, ..Spare::default() };
-        let mut spares = Self { hands, rules, levels: vec![vec![nothing]] };
+        let mut spares = Self { hands, rules, by_size: vec![vec![nothing]] };
         let solver =
             Solver::new(Rules { use_all: true, ..rules }, Wanted::NONE, tuning, cancel.clone());
         for size in 1..cards {
@@ -113,19 +114,18 @@ impl<'g> Spares<'g> {
                 spares.search(&mut spare, &cards, signed, &solver)?;
                 cancel.check().map(|()| spares.completed(spare))
             };
-            let level =
+            let of_size =
                 (0..hands.count(size)).into_par_iter().map(examine).collect::<Result<_>>()?;
-            spares.levels.push(level);
+            spares.by_size.push(of_size);
         }
         Ok(spares)
     }
 
-    #[inline]
     pub fn get(&self, cards: SubHand) -> &Spare {
-        &self.levels[cards.size][self.hands.id(cards) as usize]
+        &self.by_size[cards.size][self.hands.id(cards) as usize]
     }
 
-    /// For a whole hand. As one dropped factor it would leave no form, so no search is needed.
+    /// A whole hand that was one dropped factor would leave no form, so it needs no search.
     pub fn of_hand(&self, cards: &[u64]) -> Spare {
         self.completed(self.by_its_parts(cards))
     }
@@ -188,7 +188,7 @@ impl<'g> Spares<'g> {
         Ok(())
     }
 
-    /// With all its cards as one group, too.
+    /// Adds what the cards supply when they are all one group.
     fn completed(&self, mut spare: Spare) -> Spare {
         spare.vanishes = spare.vanishes.max(spare.is_dropped);
         spare.gives_over = spare.gives_over.max(spare.is_dropped);

@@ -1,157 +1,186 @@
-//! The hand space: the one part of the join that knows how sub-hands unite.
+//! The index space, which is the only part of the join that knows how sub-hands combine.
 //!
-//! A term of a polynomial is the id of a sub-hand, or of a *context*: the cards of an expression
-//! for the target that has a hole in it. To multiply two terms is to find the id of their union.
+//! Each term of a polynomial belongs to a sub-hand, and sub-hands of one size have dense ids. To
+//! multiply two terms is to find the id of the union of their sub-hands.
 //!
-//! **Time** is about one array read for each union, since they are found a row at a time.
-//! **Memory** is a word for each smaller hand and value with multisets, and none with sequences.
+//! **Time** is about one array read for a union, since unions are found a row at a time.
+//! **Memory** is two words for each pair of sub-hands whose unions are tabulated.
 
 mod multisets;
 mod sequences;
 
-use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::multisets::MultisetSpace;
 use self::sequences::SequenceSpace;
-use crate::{Multisets, Order};
+use super::problem::Problem;
+use crate::Order;
 
-/// What the ids of a level are of.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Shape {
-    pub is_context: bool,
+/// Names a table, and so the ids that its terms have.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Shape {
+    pub is_outside: bool,
     pub cards: usize,
 }
 
 impl Shape {
-    pub fn hand(cards: usize) -> Self {
-        Self { is_context: false, cards }
+    pub fn inside(cards: usize) -> Self {
+        Self { is_outside: false, cards }
     }
 
-    pub fn context(cards: usize) -> Self {
-        Self { is_context: true, cards }
+    pub fn outside(cards: usize) -> Self {
+        Self { is_outside: true, cards }
+    }
+
+    /// The pairs of shapes whose edges lead to a table of this shape.
+    pub fn operands(self) -> impl Iterator<Item = [Self; 2]> {
+        let seconds = 1..=if self.is_outside { self.cards } else { self.cards / 2 };
+        seconds
+            .map(move |second| [Self { cards: self.cards - second, ..self }, Self::inside(second)])
     }
 
     /// The shape that makes a whole hand of `cards` with this one.
     pub fn complement(self, cards: usize) -> Self {
-        Self { is_context: !self.is_context, cards: cards - self.cards }
+        Self { is_outside: !self.is_outside, cards: cards - self.cards }
     }
 }
 
-/// Where a sub-hand goes, as against another one or the hole of a context.
+/// Where the second sub-hand of a union goes, as against the first one or the first one's hole.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Place {
+pub enum Place {
     After,
     Before,
-    /// The sub-hand fills the hole, which leaves a hand.
-    Inside,
+    /// The sub-hand fills the hole, which makes a whole hand.
+    InHole,
 }
 
-/// Each id of one shape with each sub-hand of some size, as a table.
+/// Describes the table of the unions of each id of one shape with each sub-hand of some size.
 #[derive(Clone, Copy)]
-pub(super) struct Union {
+pub struct Union {
     pub first: Shape,
     pub second_cards: usize,
     pub place: Place,
-    /// The table has a row for each of the first, and not a column.
+    /// The first shape has the rows of the table, and the second has its columns.
     pub has_first_in_rows: bool,
 }
 
 impl Union {
     /// The shapes of the rows and of the columns.
     pub fn axes(self) -> [Shape; 2] {
-        let second = Shape::hand(self.second_cards);
+        let second = Shape::inside(self.second_cards);
         if self.has_first_in_rows { [self.first, second] } else { [second, self.first] }
     }
 }
 
 /// Some columns of a table of unions. Rows are quickest in ascending order.
-pub(super) trait UnionRows {
+pub trait UnionRows {
     /// An id past the last stands for a union that the deck cannot deal.
     fn row(&mut self, row: usize) -> &[u32];
 }
 
 /// Some cards of a hand that a solution may use.
 #[derive(Clone, Copy)]
-pub(super) struct Selection {
+pub struct Selection {
     pub cards: usize,
     pub id: u32,
-    /// The join takes equal cards for the same card. This many expressions are then one.
+    /// The join does not tell equal cards apart, so each of its expressions stands for this many.
     pub labellings: u64,
 }
 
-/// The hands of one deck, of every size up to a greatest.
-pub(super) trait Space: Send + Sync {
+/// Numbers the hands of one deck, of every size up to a greatest.
+pub trait Indexing: Send + Sync {
     fn count(&self, shape: Shape) -> usize;
-    /// The places beside a sub-hand that give different unions.
-    fn places(&self) -> &'static [Place];
     fn hand(&self, cards: usize, id: u32) -> Vec<u64>;
     /// The id of the hand that is written with these cards from left to right, if there is one.
     fn id(&self, cards: &[u64]) -> Option<u32>;
     fn unions(&self, union: Union, columns: Range<usize>) -> Box<dyn UnionRows + '_>;
-    /// The selections of a hand, which is the only one if it must `use_all` its cards.
+    /// The selections of a hand. If it must `use_all` its cards, the only one is the hand itself.
     fn selections(&self, hand: &[u64], use_all: bool) -> SmallVec<[Selection; 1]>;
 }
 
-/// The space of hands of up to `cards` cards.
-pub(super) fn new<'g>(
-    hands: Cow<'g, Multisets>,
-    cards: usize,
-    order: Order,
-) -> Box<dyn Space + 'g> {
-    match order {
-        Order::Any => Box::new(MultisetSpace::new(hands, cards)),
-        Order::Fixed => Box::new(SequenceSpace::new(hands.deck().clone())),
-    }
+/// Every union of two shapes, row by row.
+pub struct UnionTable {
+    pub ids: Vec<u32>,
+    pub row_length: usize,
 }
 
-/// A space for several targets at once. The target is one more variable of a context, and of the
-/// hand that fills it, whose ids are `id × targets + target`.
-#[derive(Clone, Copy)]
-pub(super) struct Targeted<'s> {
-    pub space: &'s dyn Space,
+/// The unions of two shapes, by their place and then by whether the first shape is in the rows.
+pub type UnionTables = Arc<[[UnionTable; 2]]>;
+
+/// The ids of one problem. An outside tree leads to one of several targets, so its id, and that of
+/// the whole hand which it makes, is `id of the cards × targets + position of the target`.
+pub struct IndexSpace<'g> {
+    pub hands: Box<dyn Indexing + 'g>,
     pub targets: usize,
+    order: Order,
+    tables: Mutex<FxHashMap<[Shape; 2], UnionTables>>,
 }
 
-impl<'s> Targeted<'s> {
-    pub fn count(self, shape: Shape) -> usize {
-        self.space.count(shape) * if shape.is_context { self.targets } else { 1 }
+impl<'g> IndexSpace<'g> {
+    pub fn new(problem: &Problem<'g>) -> Self {
+        let Problem { hands, order, .. } = problem.clone();
+        let hands: Box<dyn Indexing> = match order {
+            Order::Any => Box::new(MultisetSpace::new(hands, problem.cards())),
+            Order::Fixed => Box::new(SequenceSpace::new(hands.deck().clone())),
+        };
+        Self { hands, targets: problem.batch_targets(), order, tables: Mutex::default() }
     }
 
-    /// As [`Space::unions`]. A union that the deck cannot deal is under `targets` past the last id.
-    pub fn unions(self, union: Union, columns: Range<usize>) -> Box<dyn UnionRows + 's> {
-        let Self { space, targets } = self;
-        if targets == 1 || !union.first.is_context {
-            return space.unions(union, columns);
+    pub fn count(&self, shape: Shape) -> usize {
+        self.hands.count(shape) * if shape.is_outside { self.targets } else { 1 }
+    }
+
+    /// The places of a second operand that give different unions. Each is at the position of its
+    /// [`Place`].
+    pub fn places(&self) -> &'static [Place] {
+        if self.order.is_fixed() { &[Place::After, Place::Before] } else { &[Place::After] }
+    }
+
+    /// Some columns of a table of unions. A union that the deck cannot deal gets one of the `targets`
+    /// ids that follow the last.
+    pub fn unions(&self, union: Union, columns: Range<usize>) -> Box<dyn UnionRows + '_> {
+        let targets = self.targets;
+        if targets == 1 || !union.first.is_outside {
+            return self.hands.unions(union, columns);
         }
         let plain_columns = match union.has_first_in_rows {
             true => columns.clone(),
             false => columns.start / targets..columns.end.div_ceil(targets),
         };
         Box::new(TargetedRows {
-            plain: space.unions(union, plain_columns),
+            plain: self.hands.unions(union, plain_columns),
             targets,
             first_target: (!union.has_first_in_rows).then_some(columns.start % targets),
             ids: vec![0; columns.len()],
         })
     }
 
-    /// The whole table, row by row.
-    pub fn table(self, union: Union) -> Vec<u32> {
-        let [rows, columns] = union.axes().map(|shape| self.count(shape));
-        let (mut unions, mut table) =
-            (self.unions(union, 0..columns), Vec::with_capacity(rows * columns));
-        (0..rows).for_each(|row| table.extend_from_slice(unions.row(row)));
-        table
+    /// The whole tables of two shapes, which are computed once.
+    pub fn tables(&self, [first, second]: [Shape; 2]) -> UnionTables {
+        let table = |place, has_first_in_rows| {
+            let union = Union { first, second_cards: second.cards, place, has_first_in_rows };
+            let [rows, row_length] = union.axes().map(|shape| self.count(shape));
+            let mut unions = self.unions(union, 0..row_length);
+            let mut ids = Vec::with_capacity(rows * row_length);
+            (0..rows).for_each(|row| ids.extend_from_slice(unions.row(row)));
+            UnionTable { ids, row_length }
+        };
+        let compute = || {
+            self.places().iter().map(|&place| [table(place, false), table(place, true)]).collect()
+        };
+        let mut tables = self.tables.lock().expect("a panic ends the whole join");
+        tables.entry([first, second]).or_insert_with(compute).clone()
     }
 }
 
 struct TargetedRows<'s> {
     plain: Box<dyn UnionRows + 's>,
     targets: usize,
-    /// The target of the first column, where the columns are the contexts.
+    /// The target of the first column, where the columns are the outside trees.
     first_target: Option<usize>,
     ids: Vec<u32>,
 }

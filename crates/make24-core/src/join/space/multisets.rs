@@ -1,20 +1,22 @@
-//! Hands as multisets. A context is just its cards, and a union is the same at any place.
+//! Ids for hands whose order is free. An outside tree is known by its cards alone.
 //!
-//! A row of unions starts from the ids of the columns, and adds the row's cards one by one. Rows
-//! that are neighbours share all but their last cards, and so all but the last of those steps.
+//! A row of unions starts from the ids of the columns, and adds the row's cards one at a time.
+//! Neighbouring rows share all their cards but the last, and so all those steps but the last.
+//!
+//! **Time** is about one array read for a union. **Memory** is a word for each sub-hand and card value.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Place, Selection, Shape, Space, Union, UnionRows};
+use super::{Indexing, Selection, Shape, Union, UnionRows};
 use crate::Multisets;
 use crate::deal::{Cards, Split};
 
-/// A hand, as its highest card beside the rest.
+/// A hand, written as its highest card and the rest.
 #[derive(Clone, Copy)]
-struct Built {
+struct LastCard {
     /// The id of the rest.
     rest: u32,
     /// The rank of that card, and how many of it the hand has.
@@ -22,21 +24,21 @@ struct Built {
     copies: u32,
 }
 
-pub(super) struct MultisetSpace<'g> {
+pub struct MultisetSpace<'g> {
     hands: Cow<'g, Multisets>,
-    /// By size, then rank, then id: the id of that hand with one more card. The id one past the last
-    /// stands for a hand that the deck cannot deal, and leads only to its like.
+    /// `with_card[size][rank][id]` is the id of that hand with one more card of that rank. The id one
+    /// past the last stands for any hand that the deck cannot deal.
     with_card: Vec<Vec<Vec<u32>>>,
-    /// By size, then id, for all but the largest hands.
-    built: Vec<Vec<Built>>,
+    /// Each hand by size and then by id, but for the largest hands.
+    last_cards: Vec<Vec<LastCard>>,
 }
 
 impl<'g> MultisetSpace<'g> {
     pub fn new(hands: Cow<'g, Multisets>, cards: usize) -> Self {
         let (deck, mut with_card) = (hands.deck(), Vec::<Vec<Vec<u32>>>::new());
-        let mut built = vec![vec![Built { rest: 0, rank: 0, copies: 0 }]];
+        let mut last_cards = vec![vec![LastCard { rest: 0, rank: 0, copies: 0 }]];
         for size in 0..cards {
-            let (smaller, mut larger, mut ids) = (&built[size], Vec::new(), 0..);
+            let (smaller, mut larger, mut ids) = (&last_cards[size], Vec::new(), 0..);
             let mut table =
                 vec![vec![hands.count(size + 1) as u32; smaller.len() + 1]; deck.values().len()];
             // A card that is no lower than the others comes last, so these unions are in order.
@@ -45,7 +47,7 @@ impl<'g> MultisetSpace<'g> {
                     let copies = if rank == hand.rank { hand.copies + 1 } else { 1 };
                     if copies as usize <= deck.usable(rank as usize, cards) {
                         unions[rest as usize] = ids.next().expect("ids do not run out");
-                        larger.extend((size + 1 < cards.max(2)).then_some(Built {
+                        larger.extend((size + 1 < cards.max(2)).then_some(LastCard {
                             rest,
                             rank,
                             copies,
@@ -53,7 +55,7 @@ impl<'g> MultisetSpace<'g> {
                     }
                 }
             }
-            // A lower card joins the rest, and then the highest card does.
+            // To add a lower card, take the highest card off, add that one, and put it back.
             for rank in 0..table.len() {
                 for (id, hand) in
                     smaller.iter().enumerate().filter(|(_, hand)| rank < hand.rank as usize)
@@ -63,19 +65,15 @@ impl<'g> MultisetSpace<'g> {
                 }
             }
             with_card.push(table);
-            built.push(larger);
+            last_cards.push(larger);
         }
-        Self { hands, with_card, built }
+        Self { hands, with_card, last_cards }
     }
 }
 
-impl Space for MultisetSpace<'_> {
+impl Indexing for MultisetSpace<'_> {
     fn count(&self, shape: Shape) -> usize {
         self.hands.count(shape.cards) as usize
-    }
-
-    fn places(&self) -> &'static [Place] {
-        &[Place::After]
     }
 
     fn hand(&self, cards: usize, id: u32) -> Vec<u64> {
@@ -92,7 +90,7 @@ impl Space for MultisetSpace<'_> {
         let [of_rows, of_columns] = union.axes().map(|shape| shape.cards);
         Box::new(Rows {
             with_card: &self.with_card[of_columns..],
-            built: &self.built,
+            last_cards: &self.last_cards,
             starts: vec![None; of_rows + 1],
             steps: vec![columns.map(|column| column as u32).collect(); of_rows + 1],
         })
@@ -116,19 +114,19 @@ impl Space for MultisetSpace<'_> {
 }
 
 struct Rows<'s> {
-    /// From the size of the columns.
+    /// The space's tables, from those for the size of the columns onwards.
     with_card: &'s [Vec<Vec<u32>>],
-    built: &'s [Vec<Built>],
-    /// By size, the id of that many of the lowest cards of the last row, and their unions.
+    last_cards: &'s [Vec<LastCard>],
+    /// For each k, the id of the lowest k cards of the last row, and their unions with the columns.
     starts: Vec<Option<u32>>,
     steps: Vec<Vec<u32>>,
 }
 
 impl Rows<'_> {
-    /// Makes the unions of the hand with this size and id the step of that size.
+    /// Makes `steps[size]` the unions of the columns with the hand of this size and id.
     fn step_to(&mut self, size: usize, id: u32) {
         if size > 0 && self.starts[size].replace(id) != Some(id) {
-            let Built { rest, rank, .. } = self.built[size][id as usize];
+            let LastCard { rest, rank, .. } = self.last_cards[size][id as usize];
             self.step_to(size - 1, rest);
             let (with_card, (before, after)) =
                 (&self.with_card[size - 1][rank as usize][..], self.steps.split_at_mut(size));

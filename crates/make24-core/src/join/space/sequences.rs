@@ -1,30 +1,32 @@
-//! Hands as sequences. An id has the ranks of the cards as its digits, and that of a context has
-//! the position of its hole above them. A union puts one number's digits among the other's.
+//! Ids for hands whose order is fixed. The digits of an id are the ranks of the cards, and an outside
+//! tree has the position of its hole as one more digit on top. A union inserts the digits of one id
+//! among those of the other.
 //!
 //! Every sequence of the deck's values has an id, even one with more copies than the deck holds.
+//!
+//! **Time** is one multiplication for a union, and no **memory** is needed.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Place, Selection, Shape, Space, Union, UnionRows};
+use super::{Indexing, Place, Selection, Shape, Union, UnionRows};
 use crate::Deck;
 
-pub(super) struct SequenceSpace {
+pub struct SequenceSpace {
     deck: Deck,
 }
 
-/// A sub-hand or a context, ready for a sub-hand of some size to be put into it.
+/// An id with a gap among its digits, into which the digits of a second sub-hand go.
 #[derive(Clone, Copy)]
 struct Opening {
-    /// The id of the union with the first sub-hand.
+    /// The id of the union with the sub-hand whose id is 0.
     first: u32,
-    /// What each later sub-hand adds to that.
+    /// The place value of the gap.
     stride: u32,
 }
 
 impl Opening {
-    #[inline(always)]
     fn with(self, second: u32) -> u32 {
         self.first.wrapping_add(self.stride.wrapping_mul(second))
     }
@@ -41,13 +43,13 @@ impl SequenceSpace {
 
     fn opening(&self, Union { first, second_cards, place, .. }: Union, id: usize) -> Opening {
         let (hole, digits) = (id / self.sequences(first.cards), id % self.sequences(first.cards));
-        // How many cards stand before the new ones, and before the hole of the union.
-        let (before, new_hole) = match (first.is_context, place) {
+        // These are the numbers of cards that stand before the new ones, and before the new hole.
+        let (before, new_hole) = match (first.is_outside, place) {
             (false, Place::Before) => (0, 0),
-            (false, Place::After | Place::Inside) => (first.cards, 0),
+            (false, Place::After | Place::InHole) => (first.cards, 0),
             (true, Place::Before) => (hole, hole + second_cards),
             (true, Place::After) => (hole, hole),
-            (true, Place::Inside) => (hole, 0),
+            (true, Place::InHole) => (hole, 0),
         };
         let stride = self.sequences(first.cards - before);
         let spread = digits / stride * self.sequences(second_cards) * stride + digits % stride;
@@ -56,13 +58,9 @@ impl SequenceSpace {
     }
 }
 
-impl Space for SequenceSpace {
+impl Indexing for SequenceSpace {
     fn count(&self, shape: Shape) -> usize {
-        self.sequences(shape.cards) * if shape.is_context { shape.cards + 1 } else { 1 }
-    }
-
-    fn places(&self) -> &'static [Place] {
-        &[Place::After, Place::Before]
+        self.sequences(shape.cards) * if shape.is_outside { shape.cards + 1 } else { 1 }
     }
 
     fn hand(&self, cards: usize, id: u32) -> Vec<u64> {
@@ -103,7 +101,7 @@ struct Rows<'s> {
     union: Union,
     /// The first column.
     start: u32,
-    /// One for each column, where those are the first of the union.
+    /// Where the columns are the first operand of the union, each has an opening.
     openings: Vec<Opening>,
     ids: Vec<u32>,
 }

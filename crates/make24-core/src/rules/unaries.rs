@@ -1,19 +1,19 @@
-//! The unary operators on one node. A link carries them, so they need no level of their own.
+//! The unary operators that stand on one node, as in `sqrt(x)!`, packed into one number. An edge of the
+//! join carries them, so they need no table of their own.
 
-use super::Direction;
 use crate::{Exact, Rules, Unary};
 
 const DIGIT_BITS: u32 = 3;
 
-/// A digit for each operator, which is its position among the game's from 1. The operator that is
-/// applied first has the lowest digit.
+/// Each operator is one octal digit: its position among the game's unary operators, counted from 1.
+/// The operator that is applied first has the lowest digit.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(in crate::join) struct Chain(pub u16);
+pub(crate) struct Unaries(pub u16);
 
-impl Chain {
+impl Unaries {
     pub const NONE: Self = Self(0);
 
-    /// Whether every chain of these rules has a number.
+    /// Whether every sequence that these rules allow can be packed.
     pub fn suits(rules: &Rules) -> bool {
         rules.ops.unary.len() < 1 << DIGIT_BITS
             && u32::from(rules.unary_room()) * DIGIT_BITS <= u16::BITS
@@ -29,44 +29,44 @@ impl Chain {
         let mut digits = usize::from(self.0);
         while digits != 0 {
             let op = rules.ops.unary.iter().nth(digits % (1 << DIGIT_BITS) - 1);
-            let op = op.expect("a chain has the game's operators");
-            let result = rules.unary(op, &operand).expect("a chain is made of allowed steps");
+            let op = op.expect("each digit is one of the game's operators");
+            let result = rules.unary(op, &operand).expect("an edge has only allowed steps");
             visit(op, &operand, &result);
             (operand, digits) = (result, digits >> DIGIT_BITS);
         }
         operand
     }
 
-    /// Emits every chain from `value`, the empty one included, with the value at its other end.
-    /// Going down, that may be a value which only a card can have.
-    pub fn each(
-        rules: &Rules,
-        direction: Direction,
-        value: Exact,
-        emit: &mut dyn FnMut(Self, Exact),
-    ) {
-        Self::NONE.extend(0, rules, direction, value, emit);
+    /// Emits every allowed sequence, the empty one included, with what it makes of `operand`.
+    pub fn each_result(rules: &Rules, operand: Exact, emit: &mut dyn FnMut(Self, Exact)) {
+        Self::NONE.extend(0, rules, false, operand, emit);
+    }
+
+    /// Emits every allowed sequence that makes `result`, with each operand that it makes it of. That
+    /// may be a value which only a card can have.
+    pub fn each_operand(rules: &Rules, result: Exact, emit: &mut dyn FnMut(Self, Exact)) {
+        Self::NONE.extend(0, rules, true, result, emit);
     }
 
     fn extend(
         self,
         length: u32,
         rules: &Rules,
-        direction: Direction,
+        is_inverse: bool,
         value: Exact,
         emit: &mut dyn FnMut(Self, Exact),
     ) {
         let has_room = length < rules.unary_room().into();
         for (digit, op) in (1..).zip(rules.ops.unary).filter(|_| has_room) {
-            if direction == Direction::Up {
+            if !is_inverse {
                 if let Some(result) = rules.unary(op, &value) {
                     let longer = Self(self.0 | digit << (length * DIGIT_BITS));
-                    longer.extend(length + 1, rules, direction, result, emit);
+                    longer.extend(length + 1, rules, is_inverse, result, emit);
                 }
             } else if rules.allows(&value) {
                 for operand in op.operands_for(&value) {
                     let longer = Self(self.0 << DIGIT_BITS | digit);
-                    longer.extend(length + 1, rules, direction, operand, emit);
+                    longer.extend(length + 1, rules, is_inverse, operand, emit);
                 }
             }
         }

@@ -1,47 +1,52 @@
-//! The weight that counts *reduced forms*, without listing them. docs/solutions.md has the argument.
+//! The semiring that counts *reduced forms* without listing them. docs/solutions.md has the argument.
 //!
-//! A reduced form has no term of value 0, no factor of value 1, and no operand on both sides of a
-//! sum or a product. Its leaves are numbers, and one [`OVER`] for each product that has only
-//! divisors. A sum is a bag of signed terms, and a product a bag of signed factors, so both are
-//! counted by Newton's identity. For a *chain* of either kind with k leaves,
+//! A reduced form has no term of value 0, no factor of value 1, and no operand on both sides of a sum
+//! or a product. Its leaves are numbers, and one [`OVER`] for each product that has only divisors.
+//!
+//! A *chain* is a multiset of signed terms, or of signed factors. Multisets are counted by Newton's
+//! identity, as in Pólya's counting of trees. For the chains of either kind that have k leaves,
 //!
 //! ```text
-//! k · chains = Σ (one operand, m times over, weighed by its own leaves) × (a chain of the rest)
+//! k · chains = Σ (one operand taken m times, weighted by its own leaves) × (a chain of the rest)
 //! ```
 //!
-//! That is bilinear in two smaller levels, so it is one more weight of the join. An [`Operand`] has
-//! both parts of the right side, and a [`Node`] the left side, before the division by k.
+//! The right side is bilinear in two smaller tables, so the join can sum it. An [`Operand`] holds both
+//! factors of the right side, and a [`Node`] holds the left side, before the division by k.
 //!
-//! Values are magnitudes. A chain of terms stands for itself and its negation, which at zero is a
-//! half of the signed chains. A chain of divisors is kept as that of its multipliers.
+//! Values are magnitudes, so a chain of terms stands for itself and for its negation. At zero it is
+//! therefore half of the signed chains. A chain of divisors is stored as the chain of their product.
 //!
-//! **Exactness.** Levels built upwards hold whole numbers. Going down divides by the size of each
-//! node above the cut, so the root is scaled by the product of all those sizes. [`MOST_LEAVES`] then
-//! keeps every sum under 2^52.
+//! The counts are exact. Those of inside tables are whole. An outside table divides by the size of
+//! each node above the cut, so its root is scaled by the product of all those sizes. [`MOST_LEAVES`]
+//! then keeps every sum under 2^52.
+//!
+//! **Time** is two to four times that of counting expressions, and a term takes 28 bytes.
 
-use super::{Leaf, StepWeight, Weights};
+use super::{Leaves, Semiring};
 use crate::join::graph::{
-    Chain, Direction, Graph, Kind, Magnitudes, POSITIVE, Ratio, Values, Written,
+    Direction, Edge, Graph, Magnitudes, POSITIVE, Ratio, ValueIndex, WrittenStep,
 };
-use crate::join::kernel::{Crossing, Level, Origin, Products, Sum, Turned};
-use crate::join::space::{Shape, Space};
+use crate::join::kernel::{OrientedTensor, Products, Weight};
+use crate::join::space::{Indexing, Shape};
+use crate::join::table::{Table, TablePair};
 use crate::score::is_whole;
 use crate::{Binary, Rules};
 
-/// In a deck of leaves, the dropped 1 of a product such as `1/2/3`. No reduced form has the number 0.
-pub(in crate::join) const OVER: u64 = 0;
-/// The test below shows that the counts of this many leaves are exact.
-pub(in crate::join) const MOST_LEAVES: usize = 10;
+/// The leaf that stands for the dropped 1 of a product such as `1/2/3`. It takes the place of the card
+/// 0, which no reduced form has.
+pub const OVER: u64 = 0;
+/// The counts of this many leaves are exact, as `the_counts_of_the_most_leaves_are_exact` shows.
+pub const MOST_LEAVES: usize = 10;
 
-/// What some leaves give to the node above them.
+/// The ways in which the forms of some leaves can serve the node above them.
 #[derive(Clone, Copy, Default)]
 struct Operand {
-    /// The weight as one term, m times over, weighed by the leaves of one.
+    /// The weight as one term that is taken m times, multiplied by the leaves of that term.
     term: f64,
     /// The weight as a chain of one term or more.
     terms: f64,
-    /// The weight as one factor, m times over. No factor is 1, so at that value it is what
-    /// [`Forms::repeats`] takes back.
+    /// The same for one factor. No factor is 1, so at that value this holds only the correction that
+    /// [`Forms::repeats`] subtracts.
     factor: f64,
     /// The weight as a chain of one factor or more, which are not all divisors.
     factors: f64,
@@ -58,21 +63,21 @@ struct Node {
     sums: f64,
     /// k times the products of several factors, which are not all divisors.
     products: f64,
-    /// k times those of them that have no divisor.
+    /// k times those products that have no divisor.
     multiplied: f64,
     /// The terms that are no chain of factors: a number, or [`OVER`] and its divisors.
     lone_terms: f64,
-    /// One term, two or more times over.
+    /// The sums that are one term taken two or more times.
     repeated_term: f64,
-    /// One factor, likewise.
+    /// The products that are one factor taken two or more times.
     repeated_factor: f64,
 }
 
-/// An [`Operand`] in a level of sub-hands, and the worth of a [`Node`] in one of contexts. What links
-/// lead to is the other of the two, until it is [finished](Weights::finish).
+/// A term of an inside table is an [`Operand`], and one of an outside table is a linear form on a
+/// [`Node`]. A gathered sum is the other of the two, until it is [finished](Semiring::finish).
 type Counts = [f64; FORM_COUNTS];
-pub(in crate::join) const FORM_COUNTS: usize = ADDITIVE + MULTIPLICATIVE;
-/// A step that adds bears on this many of the first counts, and one that multiplies on the rest.
+pub const FORM_COUNTS: usize = ADDITIVE + MULTIPLICATIVE;
+/// A step that adds acts on this many of the first counts, and one that multiplies on the rest.
 const ADDITIVE: usize = 2;
 const MULTIPLICATIVE: usize = 4;
 
@@ -103,19 +108,18 @@ impl From<Counts> for Node {
     }
 }
 
-#[inline(always)]
 fn unless_one(value: f64, count: f64) -> f64 {
     if value == 1.0 { 0.0 } else { count }
 }
 
-/// Whether a finished sum or product may have this value, as a term and as a factor: 1 or 0.
+/// Whether a sum or a product with this value may be a term, and whether a factor, each as 1 or 0.
 fn roles(value: f64, whole_operands: bool) -> (f64, f64) {
     let is_term = value > 0.0 && (!whole_operands || is_whole(value));
     (is_term.into(), (is_term && value != 1.0).into())
 }
 
 impl Node {
-    /// From the two operands of one step, with their values.
+    /// The node that one step makes of two operands, each of which comes with its value.
     fn of(op: Binary, (a, a_value): (Operand, f64), (b, b_value): (Operand, f64)) -> Self {
         let (a_factor, b_factor) = (unless_one(a_value, a.factor), unless_one(b_value, b.factor));
         match op {
@@ -135,7 +139,7 @@ impl Node {
         }
     }
 
-    /// Divides by its number of leaves, and makes its sums factors and its products terms.
+    /// Divides by the number of leaves. The node's sums can then be factors, and its products terms.
     fn closed(self, value: f64, leaves: f64, whole_operands: bool) -> Operand {
         let (is_term, is_factor) = roles(value, whole_operands);
         let sums = (self.sums + self.repeated_term) / leaves;
@@ -159,7 +163,7 @@ impl Operand {
         let (is_term, is_factor) = roles(value, whole_operands);
         let term = is_term * (leaves * self.term + self.terms);
         let factor = is_factor * (leaves * self.factor + self.factors + self.multipliers);
-        // Whole terms have no other sum, and such a node would only fill the tables.
+        // A sum of whole terms is whole, so a sum with any other value would only fill the tables.
         let is_sum = f64::from(value == 0.0) + is_term;
         let sums = is_sum * (self.terms + factor) / leaves;
         let products = (term + self.factors) / leaves;
@@ -175,74 +179,69 @@ impl Operand {
     }
 }
 
-/// The tensor of one kind of link.
+/// The tensor of one kind of edge.
 #[allow(clippy::large_enum_variant, reason = "the kernel reads this one most, so it has no box")]
-enum Step {
-    Additive(Turned<ADDITIVE>),
+enum StepTensor {
+    Additive(OrientedTensor<ADDITIVE>),
     /// By whether x is 1, and whether y is.
-    Multiplicative(Box<[[Turned<MULTIPLICATIVE>; 2]; 2]>),
-    /// No factor is zero.
-    Weightless,
+    Multiplicative(Box<[[OrientedTensor<MULTIPLICATIVE>; 2]; 2]>),
+    /// The graph has no edge of this kind.
+    Absent,
 }
 
-impl Step {
-    /// From the steps that are written with the link's values. Forms have no signs.
-    fn new(written: &[Written], has_zero_factor: bool) -> Self {
+impl StepTensor {
+    /// Forms have no signs, so only the steps on positive values count.
+    fn new(written: &[WrittenStep]) -> Self {
         let mut steps = Vec::from_iter(written.iter().filter(|step| step.signs == [POSITIVE; 3]));
         // `a-a` is one form in either order.
         steps.dedup_by_key(|step| step.op);
         // The tensor is read off `Node::of`, one part of each operand at a time.
-        fn tensor<const N: usize>(steps: &[&Written], from: usize, values: [f64; 2]) -> Turned<N> {
+        fn tensor<const N: usize>(
+            steps: &[&WrittenStep],
+            from: usize,
+            values: [f64; 2],
+        ) -> OrientedTensor<N> {
             use std::array::from_fn;
             let unit = |part: usize| Operand::from(from_fn(|at| f64::from(at == from + part)));
-            let weight = |[x, y, u]: [usize; 3], step: &Written| {
+            let weight = |[x, y, u]: [usize; 3], step: &WrittenStep| {
                 let [left, right] = step.operands((unit(x), values[0]), (unit(y), values[1]));
                 Counts::from(Node::of(step.op, left, right))[from + u]
             };
             let all = |parts| steps.iter().map(|step| weight(parts, step)).sum();
-            Turned::new(&from_fn(|x| from_fn(|y| from_fn(|u| all([x, y, u])))))
+            OrientedTensor::new(&from_fn(|x| from_fn(|y| from_fn(|u| all([x, y, u])))))
         }
         let unlike_one_and_one = [2.0, 1.0];
         match steps.first().map(|step| step.op) {
             Some(Binary::Add | Binary::Sub) => Self::Additive(tensor(&steps, 0, [2.0; 2])),
-            Some(Binary::Mul | Binary::Div) if !has_zero_factor => Self::Multiplicative(Box::new(
+            Some(Binary::Mul | Binary::Div) => Self::Multiplicative(Box::new(
                 unlike_one_and_one
                     .map(|x| unlike_one_and_one.map(|y| tensor(&steps, ADDITIVE, [x, y]))),
             )),
-            Some(Binary::Mul | Binary::Div | Binary::Pow) | None => Self::Weightless,
+            Some(Binary::Pow) | None => Self::Absent,
         }
     }
 }
 
-/// The weights of the forms that have some number of leaves.
-pub(in crate::join) struct Forms {
+/// The semiring of the forms that have some number of leaves.
+pub struct Forms {
     graph: Magnitudes,
     leaves: usize,
     /// In a game of whole steps, a product may pass through fractions, but not end in one.
     whole_operands: bool,
-    /// By kind of link.
-    steps: Vec<Step>,
+    /// The tensor of each kind of edge.
+    steps: Vec<StepTensor>,
 }
 
-type FormLevel = Level<Magnitudes, FORM_COUNTS, 0>;
-
-fn leaf<V>(value: V, hand: u32, counts: impl Into<Counts>) -> Leaf<V, FORM_COUNTS, 0> {
-    Leaf {
-        value,
-        hand,
-        weight: Sum { counts: counts.into(), ..Sum::NONE },
-        origin: Origin::default(),
-    }
+fn leaf<V>(value: V, hand: u32, counts: impl Into<Counts>) -> (V, (u32, Weight<FORM_COUNTS, 0>)) {
+    (value, (hand, Weight { counts: counts.into(), scored: [] }))
 }
 
 impl Forms {
     /// `rules` have the operators of the forms, and allow any step.
     pub fn new(rules: Rules, leaves: usize, whole_operands: bool) -> Self {
-        let graph = Magnitudes::new(rules);
-        let step = |(kind, written): (u8, &Vec<_>)| {
-            Step::new(written, Magnitudes::has_zero_factor(Kind(kind)))
-        };
-        let steps = (0..).zip(graph.written()).map(step).collect();
+        // No factor of a reduced form is zero.
+        let graph = Magnitudes::new(rules).without_annihilators();
+        let steps = graph.steps().iter().map(|written| StepTensor::new(written)).collect();
         Self { graph, leaves, whole_operands, steps }
     }
 
@@ -251,41 +250,41 @@ impl Forms {
         (leaves / 2 + 1..=leaves).product::<usize>() as i64
     }
 
-    /// Newton's terms for the operands that are repeated to make this many leaves. `find` says which
-    /// values are wanted.
+    /// The part of Newton's identity in which one operand is repeated to make all of these `leaves`.
+    /// `find` says which values are wanted.
     ///
-    /// A term already holds its own repeats, so those of 6 times come with both 2 and 3, and Möbius's
-    /// function sets that right. An even repeat also stands for as many on each side, which cancel:
-    /// that is taken back at the neutral value.
+    /// An operand's weight already includes its own repeats. So a sixfold repeat is counted both as a
+    /// double and as a triple, which the Möbius function corrects. A double also stands for one copy
+    /// on each side of the chain. Those cancel, so they are subtracted at the value 0 or 1.
     fn repeats<V: Copy>(
         &self,
-        space: &dyn Space,
+        hands: &dyn Indexing,
         leaves: usize,
-        reach: &[FormLevel],
+        inside: &[Table<Self>],
         find: impl Fn(Ratio) -> Option<V>,
-    ) -> Vec<Leaf<V, FORM_COUNTS, 0>> {
+    ) -> Leaves<V, Self> {
         let mut found = Vec::new();
         for (times, sign) in [(2, 1.0), (3, 1.0), (5, 1.0), (6, -1.0), (7, 1.0), (10, -1.0)] {
             if !leaves.is_multiple_of(times) {
                 continue;
             }
-            let once = &reach[leaves / times];
-            let repeated = |id| space.id(&space.hand(once.shape.cards, id).repeat(times));
-            let hands = Vec::from_iter((0..space.count(once.shape) as u32).map(repeated));
+            let once = &inside[leaves / times];
+            let repeated = |id| hands.id(&hands.hand(once.shape.cards, id).repeat(times));
+            let repeated = Vec::from_iter((0..hands.count(once.shape) as u32).map(repeated));
             let mut add = |value: Option<V>, hand: u32, node: Node| {
                 let has_weight = node.repeated_term != 0.0 || node.repeated_factor != 0.0;
-                let place = value.zip(hands[hand as usize]).filter(|_| has_weight);
+                let place = value.zip(repeated[hand as usize]).filter(|_| has_weight);
                 found.extend(place.map(|(value, hand)| leaf(value, hand, node)));
             };
             let as_term = |repeated_term| Node { repeated_term, ..Node::default() };
             let as_factor = |repeated_factor| Node { repeated_factor, ..Node::default() };
-            let mut all_values = vec![(0.0, 0.0); hands.len()];
+            let mut all_values = vec![(0.0, 0.0); repeated.len()];
             for (id, &value) in
                 (0..).zip(once.values.list()).filter(|(_, value)| value.quotient() > 0.0)
             {
                 let (sum, power) = (find(value.times(times)), find(value.power(times)));
-                for own in once.polynomials.get(id) {
-                    let Operand { term, factor, .. } = own.counts.map(f64::from).into();
+                for own in once.polynomials.get(id).1 {
+                    let Operand { term, factor, .. } = own.weight.0.map(f64::from).into();
                     let factor = if value.is_one() { 0.0 } else { factor };
                     add(sum, own.hand, as_term(sign * term));
                     add(power, own.hand, as_factor(sign * factor));
@@ -304,34 +303,37 @@ impl Forms {
     }
 }
 
-impl Weights<FORM_COUNTS, 0> for Forms {
+impl Semiring for Forms {
     type Graph = Magnitudes;
-    const ABSORBS: bool = false;
+    type Element = Weight<FORM_COUNTS, 0>;
 
-    #[inline(always)]
     fn graph(&self) -> &Magnitudes {
         &self.graph
     }
 
     #[inline(always)]
-    fn multiply(&self, crossing: Crossing<'_, Ratio>, products: Products<'_, FORM_COUNTS, 0>) {
-        let Crossing { link, orientation, first_second_home: [first, y, home] } = crossing;
-        match &self.steps[usize::from(link.kind.0)] {
-            Step::Additive(tensor) => products.add::<ADDITIVE, 0>(tensor.get(orientation), &[]),
-            Step::Multiplicative(tensors) => {
-                let x = if orientation.direction == Direction::Up { first } else { home };
+    fn multiply(
+        &self,
+        _: &TablePair<'_, Self>,
+        edge: Edge,
+        [first, y, pivot]: [&Ratio; 3],
+        products: Products<'_, Self::Element>,
+    ) {
+        let orientation = products.orientation;
+        match &self.steps[usize::from(edge.kind.0)] {
+            StepTensor::Additive(tensor) => {
+                products.add::<ADDITIVE, 0>(tensor.get(orientation), &[])
+            }
+            StepTensor::Multiplicative(tensors) => {
+                let x = if orientation.direction == Direction::Up { first } else { pivot };
                 let tensor = &tensors[usize::from(x.is_one())][usize::from(y.is_one())];
                 products.add::<MULTIPLICATIVE, ADDITIVE>(tensor.get(orientation), &[]);
             }
-            Step::Weightless => {}
+            StepTensor::Absent => {}
         }
     }
 
-    fn step(&self, _: Kind, _: Chain, _: [&Ratio; 3]) -> Option<StepWeight<FORM_COUNTS, 0>> {
-        None
-    }
-
-    fn roots(&self, targets: &[i64]) -> Vec<Leaf<Ratio, FORM_COUNTS, 0>> {
+    fn roots(&self, targets: &[i64]) -> Leaves<Ratio, Self> {
         // Every form is a chain of one term or more.
         let whole = Operand { terms: Self::scale(self.leaves) as f64, ..Operand::default() };
         (0..)
@@ -342,14 +344,14 @@ impl Weights<FORM_COUNTS, 0> for Forms {
 
     fn leaves(
         &self,
-        space: &dyn Space,
+        hands: &dyn Indexing,
         leaves: usize,
-        reach: &[FormLevel],
-    ) -> Vec<Leaf<Ratio, FORM_COUNTS, 0>> {
+        inside: &[Table<Self>],
+    ) -> Leaves<Ratio, Self> {
         if leaves > 1 {
-            return self.repeats(space, leaves, reach, Some);
+            return self.repeats(hands, leaves, inside, Some);
         }
-        let of_card = |hand: u32| match space.hand(1, hand)[0] {
+        let of_card = |hand: u32| match hands.hand(1, hand)[0] {
             OVER => leaf(Ratio::whole(1.0), hand, Operand { over: 1.0, ..Operand::default() }),
             card => {
                 let factor = f64::from(card > 1);
@@ -364,76 +366,38 @@ impl Weights<FORM_COUNTS, 0> for Forms {
                 leaf(Ratio::whole(card as f64), hand, number)
             }
         };
-        (0..space.count(Shape::hand(1)) as u32).map(of_card).collect()
+        (0..hands.count(Shape::inside(1)) as u32).map(of_card).collect()
     }
 
     fn uncut_leaves(
         &self,
-        space: &dyn Space,
+        hands: &dyn Indexing,
         leaves: usize,
-        reach: &[FormLevel],
-        needed: &Values<Magnitudes>,
-    ) -> Vec<Leaf<u32, FORM_COUNTS, 0>> {
+        inside: &[Table<Self>],
+        needed: &ValueIndex<Magnitudes>,
+    ) -> Leaves<u32, Self> {
         if leaves > 1 {
-            return self.repeats(space, leaves, reach, |value| needed.find(&value));
+            return self.repeats(hands, leaves, inside, |value| needed.find(&value));
         }
-        // The context is the root, whose value is whole.
+        // The outside tree is only a hole, so the value that it needs is a target, which is whole.
         let number = |(value, target): (u32, &Ratio)| {
-            let hand = space.id(&[target.quotient() as u64]).filter(|_| target.quotient() > 0.0)?;
+            let hand = hands.id(&[target.quotient() as u64]).filter(|_| target.quotient() > 0.0)?;
             Some(leaf(value, hand, Node { lone_terms: 1.0, ..Node::default() }))
         };
         (0..).zip(needed.list()).filter_map(number).collect()
     }
 
     #[inline]
-    fn finish(&self, Shape { is_context, cards }: Shape, value: &Ratio, counts: Counts) -> Counts {
-        let (value, whole_operands) = (value.quotient(), self.whole_operands);
-        match (is_context, cards) {
+    fn finish(&self, shape: Shape, value: &Ratio, sum: Self::Element) -> Self::Element {
+        let (value, whole, Weight { counts, scored }) =
+            (value.quotient(), self.whole_operands, sum);
+        let counts = match (shape.is_outside, shape.cards) {
             (false, 1) => counts,
-            (false, _) => Node::from(counts).closed(value, cards as f64, whole_operands).into(),
-            (true, _) => Operand::from(counts)
-                .opened(value, (self.leaves - cards) as f64, whole_operands)
-                .into(),
-        }
-    }
-}
-
-/// Each form is counted with shares that add up to one, and the terms of repeats are no larger in
-/// all than if the leaves differed. So the forms of unlike leaves, whatever their values, bound
-/// every sum.
-#[test]
-fn the_counts_of_the_most_leaves_are_exact() {
-    use crate::deal::binomial;
-
-    // By leaves, over labelled ones: chains of terms with any signs, and of factors likewise.
-    let (mut forms, mut terms, mut factors) = (vec![0.0, 1.0], vec![0.0, 1.0], vec![0.0, 1.0]);
-    let (mut signed_terms, mut signed_factors, mut divisors) =
-        (vec![1.0, 2.0], vec![1.0, 2.0], vec![1.0, 1.0]);
-    for leaves in 2..=MOST_LEAVES {
-        let several = |signs: f64, operands: &[f64], chains: &[f64]| -> f64 {
-            let with_first = |k| binomial(leaves - 1, k - 1) * operands[k] * chains[leaves - k];
-            signs * (1..leaves).map(with_first).sum::<f64>()
+            (false, cards) => Node::from(counts).closed(value, cards as f64, whole).into(),
+            (true, cards) => {
+                Operand::from(counts).opened(value, (self.leaves - cards) as f64, whole).into()
+            }
         };
-        let sums = several(2.0, &terms, &signed_terms);
-        let products = several(2.0, &factors, &signed_factors);
-        let divided = several(1.0, &factors, &divisors);
-        factors.push(sums / 2.0);
-        terms.push(products - divided);
-        forms.push(factors[leaves] + terms[leaves]);
-        signed_terms.push(sums + 2.0 * terms[leaves]);
-        signed_factors.push(products + 2.0 * factors[leaves]);
-        divisors.push(divided + factors[leaves]);
-    }
-    assert_eq!(forms[1..5], [1.0, 5.0, 47.0, 733.0]);
-    for leaves in 2..=MOST_LEAVES {
-        let scale = (leaves / 2 + 1..=leaves).product::<usize>() as f64;
-        // A cell of the results has one choice of leaves for the home, which has about a third or more.
-        let choices = binomial(leaves, (leaves / 3).max(1));
-        assert!(scale * forms[leaves] / choices < 2f64.powi(52), "a cell of {leaves}");
-        assert!(2.0 * scale * forms[leaves] < 2f64.powi(63), "a total of {leaves}");
-        // A hole is one more leaf of its context, and a term is weighed by its leaves.
-        let in_context = scale * forms[leaves.div_ceil(2)];
-        let in_child = leaves as f64 * forms[leaves / 2];
-        assert!(2.0 * in_context.max(in_child) < 2f64.powi(31), "a term of {leaves}");
+        Weight { counts, scored }
     }
 }

@@ -1,0 +1,278 @@
+//! The totals of one problem, with a cell for each hand and target.
+//!
+//! Every part of a cell adds up to the same bits in any order, so threads, checkpoints and shards
+//! cannot change a result. The cells are locked and saved in *stripes* of neighbours, so threads seldom
+//! wait for each other.
+//!
+//! **Memory** is 8 bytes for a cell, 32 more with scores, and 24 more with witnesses.
+
+use std::io::{self, Read, Write};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard};
+
+use super::kernel::{COUNT_SCALE, Scores};
+use super::problem::Problem;
+use super::table::BackPointer;
+use crate::Wanted;
+use crate::instructions::prefetch_at;
+use crate::number::BinnedSum;
+use crate::score::Tally;
+
+const LEAST_STRIPE_CELLS: usize = 1 << 12;
+const MOST_STRIPES: usize = 1 << 10;
+/// While cells are read, their scores are fetched into the cache this many cells ahead.
+const LOOKAHEAD: usize = 24;
+
+/// A cell's scores are one word for how far its least key is below that of no expressions, and three
+/// for its binned ease. An empty cell is thus all zeros, and takes no memory until it is written.
+const SCORE_WORDS: usize = 4;
+/// A traceback follows those: the operands of each back-pointer, and then both labels in one word.
+const TRACEBACK_WORDS: usize = 3;
+
+/// The back-pointers of the inside tree and of the outside tree of an easiest solution.
+pub type Traceback = [BackPointer; 2];
+
+/// Something to add to one cell. The count has been multiplied by [`COUNT_SCALE`].
+#[derive(Clone, Copy)]
+pub struct Addend {
+    pub cell: usize,
+    pub count: i64,
+    pub scored: (Scores, Traceback),
+}
+
+pub struct Cells {
+    /// The counts are apart from the rest, so that the cells which have any are found quickly.
+    counts: Vec<u64>,
+    /// The scores and the traceback of each cell, in `width` words.
+    details: Vec<u64>,
+    width: usize,
+}
+
+impl Cells {
+    fn width(wanted: Wanted) -> usize {
+        usize::from(wanted.scores()) * SCORE_WORDS + usize::from(wanted.easiest()) * TRACEBACK_WORDS
+    }
+
+    pub fn bytes_each(wanted: Wanted) -> usize {
+        size_of::<u64>() * (1 + Self::width(wanted))
+    }
+
+    pub fn new(problem: &Problem<'_>) -> Self {
+        let (cells, width) = (problem.cells(), Self::width(problem.wanted));
+        Self { counts: vec![0; cells], details: vec![0; cells * width], width }
+    }
+
+    fn stripe_cells(&self) -> usize {
+        self.counts.len().div_ceil(MOST_STRIPES).next_power_of_two().max(LEAST_STRIPE_CELLS)
+    }
+
+    fn stripes(&mut self) -> impl Iterator<Item = Stripe<'_>> {
+        let (length, width) = (self.stripe_cells(), self.width);
+        let mut details = self.details.chunks_mut(length * width.max(1));
+        let stripe =
+            move |counts| Stripe { counts, details: details.next().unwrap_or_default(), width };
+        self.counts.chunks_mut(length).map(stripe)
+    }
+
+    /// A view through which many threads can add at once.
+    pub fn shared(&mut self) -> SharedCells<'_> {
+        let (stripe_bits, is_scored) = (self.stripe_cells().ilog2(), self.width > 0);
+        let stripes = self.stripes().map(Mutex::new).collect();
+        SharedCells { stripes, stripe_bits, is_scored, unfinished_writers: AtomicUsize::new(0) }
+    }
+
+    /// Asks for a cell's details to be fetched into the cache. The cell need not exist.
+    pub fn prefetch(&self, cell: usize) {
+        prefetch_at(&self.details, cell * self.width + SCORE_WORDS - 1);
+    }
+
+    /// The count of a finished cell, whose semiring counts each thing `scale` times.
+    #[inline(always)]
+    pub fn count(&self, cell: usize, scale: i64) -> u64 {
+        match self.counts[cell].cast_signed() {
+            0 => 0,
+            scaled => {
+                let scale = scale * COUNT_SCALE;
+                assert!(scaled > 0 && scaled % scale == 0, "the join's total {scaled} is no count");
+                (scaled / scale).cast_unsigned()
+            }
+        }
+    }
+
+    /// Of `length` finished cells from the `first`, visits those that have any expressions. Each comes
+    /// with its position among them.
+    #[inline(always)]
+    pub fn each_tally(&self, first: usize, length: usize, mut visit: impl FnMut(usize, Tally)) {
+        const WORD: usize = u64::BITS as usize;
+        for (start, counts) in (0..).step_by(WORD).zip(self.counts[first..][..length].chunks(WORD))
+        {
+            // A branch on each cell would be mispredicted, so the nonzero ones are first marked in a word.
+            let mut marks =
+                counts.iter().rev().fold(0u64, |marks, count| marks << 1 | u64::from(*count != 0));
+            while marks != 0 {
+                let at = start + marks.trailing_zeros() as usize;
+                let (cell, count) = (first + at, self.count(first + at, 1));
+                self.prefetch(cell + LOOKAHEAD);
+                let scored = |&[lead, top, bins @ ..]: &[u64; SCORE_WORDS]| {
+                    let best = Scores::ZERO.key.cast_unsigned() - lead;
+                    Tally { count, best, ease: BinnedSum { top, bins }.value() }
+                };
+                let scores = self.details[cell * self.width..].first_chunk();
+                visit(at, scores.map_or(Tally { count, ..Tally::NONE }, scored));
+                marks &= marks - 1;
+            }
+        }
+    }
+
+    #[inline]
+    pub fn traceback(&self, cell: usize) -> Traceback {
+        let words = &self.details[cell * self.width + SCORE_WORDS..][..TRACEBACK_WORDS];
+        [0, 1].map(|at| BackPointer { operands: words[at], label: (words[2] >> (32 * at)) as u32 })
+    }
+
+    pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut details = self.details.chunks(self.stripe_cells() * self.width.max(1));
+        self.counts.chunks(self.stripe_cells()).try_for_each(|counts| {
+            write_words(out, counts)?;
+            write_words(out, details.next().unwrap_or_default())
+        })
+    }
+
+    /// Adds cells that were [saved](Self::save) for the same problem.
+    pub fn add_saved(&mut self, saved: &mut dyn Read) -> io::Result<()> {
+        for mut stripe in self.stripes() {
+            let counts = read_words(saved, stripe.counts.len())?;
+            let details = read_words(saved, stripe.details.len())?;
+            for (at, count) in counts.into_iter().enumerate() {
+                stripe.add(at, count.cast_signed(), &details[at * stripe.width..]);
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Stripe<'c> {
+    counts: &'c mut [u64],
+    details: &'c mut [u64],
+    width: usize,
+}
+
+impl Stripe<'_> {
+    /// `more` starts with the details to add, unless it is empty.
+    #[inline(always)]
+    fn add(&mut self, at: usize, count: i64, more: &[u64]) {
+        let sum = self.counts[at].cast_signed().checked_add(count);
+        self.counts[at] = sum.expect("the join serves only games whose totals fit").cast_unsigned();
+        let Some((&[more_lead, more_top, more_bins @ ..], traceback)) =
+            more.split_first_chunk::<SCORE_WORDS>()
+        else {
+            return;
+        };
+        let own = &mut self.details[at * self.width..][..self.width];
+        let (lead, mut ease) = (own[0], BinnedSum { top: own[1], bins: [own[2], own[3]] });
+        ease.include(BinnedSum { top: more_top, bins: more_bins });
+        own[..SCORE_WORDS].copy_from_slice(&[
+            lead.max(more_lead),
+            ease.top,
+            ease.bins[0],
+            ease.bins[1],
+        ]);
+        if more_lead > lead && self.width > SCORE_WORDS {
+            own[SCORE_WORDS..][..TRACEBACK_WORDS].copy_from_slice(&traceback[..TRACEBACK_WORDS]);
+        }
+    }
+}
+
+pub struct SharedCells<'c> {
+    stripes: Vec<Mutex<Stripe<'c>>>,
+    stripe_bits: u32,
+    is_scored: bool,
+    /// The writers that have added some of their results, but not yet all.
+    unfinished_writers: AtomicUsize,
+}
+
+impl<'c> SharedCells<'c> {
+    pub fn writer(&self) -> CellWriter<'_, 'c> {
+        CellWriter { cells: self, locked: None, has_written: false }
+    }
+
+    pub fn has_unfinished_writer(&self) -> bool {
+        self.unfinished_writers.load(Relaxed) > 0
+    }
+}
+
+/// Adds the results of one task. It keeps a stripe locked until it needs another.
+pub struct CellWriter<'s, 'c> {
+    cells: &'s SharedCells<'c>,
+    locked: Option<(usize, MutexGuard<'s, Stripe<'c>>)>,
+    has_written: bool,
+}
+
+impl CellWriter<'_, '_> {
+    pub fn stripes(&self) -> usize {
+        self.cells.stripes.len()
+    }
+
+    pub fn stripe_of(&self, cell: usize) -> usize {
+        cell >> self.cells.stripe_bits
+    }
+
+    pub fn is_scored(&self) -> bool {
+        self.cells.is_scored
+    }
+
+    /// Also fetches into the cache the cell that is so many `ahead` of the addend's.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        Addend { cell, count, scored: (scores, [inside, outside]) }: Addend,
+        ahead: usize,
+    ) {
+        let (number, at) = (self.stripe_of(cell), cell % (1 << self.cells.stripe_bits));
+        // The old stripe is let go before the new one is locked, so no two writers can deadlock.
+        self.locked.take_if(|(locked, _)| *locked != number);
+        let (_, stripe) = self.locked.get_or_insert_with(|| {
+            if !std::mem::replace(&mut self.has_written, true) {
+                self.cells.unfinished_writers.fetch_add(1, Relaxed);
+            }
+            (number, self.cells.stripes[number].lock().expect("a panic ends the whole join"))
+        });
+        prefetch_at(stripe.counts, at + ahead);
+        prefetch_at(stripe.details, (at + ahead) * stripe.width);
+        if scores.is_zero() {
+            return stripe.add(at, count, &[]);
+        }
+        let lead = (Scores::ZERO.key - scores.key).cast_unsigned();
+        let BinnedSum { top, bins: [high, low] } = BinnedSum::of(scores.ease);
+        let labels = u64::from(inside.label) | u64::from(outside.label) << u32::BITS;
+        stripe.add(at, count, &[lead, top, high, low, inside.operands, outside.operands, labels]);
+    }
+
+    pub fn unlock(&mut self) {
+        self.locked = None;
+    }
+
+    /// Says that the totals now hold the whole of this writer's task.
+    pub fn finish(self) {
+        self.cells.unfinished_writers.fetch_sub(self.has_written.into(), Relaxed);
+    }
+}
+
+pub fn read_words(saved: &mut dyn Read, count: usize) -> io::Result<Vec<u64>> {
+    let mut words = vec![[0; 8]; count];
+    saved.read_exact(words.as_flattened_mut())?;
+    Ok(words.into_iter().map(u64::from_le_bytes).collect())
+}
+
+pub fn write_words(out: &mut dyn Write, words: &[u64]) -> io::Result<()> {
+    out.write_all(Vec::from_iter(words.iter().map(|word| word.to_le_bytes())).as_flattened())
+}
+
+#[test]
+fn a_total_that_is_no_count_is_never_reported() {
+    let count = |scaled: i64| {
+        let cells = Cells { counts: vec![scaled.cast_unsigned()], details: Vec::new(), width: 0 };
+        std::panic::catch_unwind(|| cells.count(0, 2)).ok()
+    };
+    assert_eq!([0, 12, 14, -12].map(count), [Some(0), Some(3), None, None]);
+}

@@ -1,0 +1,85 @@
+//! The state of a join: its totals so far, and which partitions they hold.
+
+use std::collections::BTreeSet;
+use std::io::{self, Read, Write};
+
+use crate::join::cells::{Cells, read_words, write_words};
+
+/// Names a partition within one problem.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PartitionId {
+    pub batch: usize,
+    pub cards: usize,
+    /// The partition's position among those of its subproblem.
+    pub number: usize,
+}
+
+/// The state of a join, finished or not. It can be saved, and saved shares can be added up.
+pub struct JoinState {
+    pub(super) is_finished: bool,
+    /// The first problem that is unfinished, and its first unfinished batch of targets.
+    pub(super) problem: usize,
+    pub(super) batch: usize,
+    /// The partitions that are done, from that batch on.
+    pub(super) done: BTreeSet<PartitionId>,
+    /// The totals by problem. That of expressions comes first, if there is one.
+    pub(in crate::join) cells: Vec<Cells>,
+    has_expressions: bool,
+}
+
+impl JoinState {
+    pub(in crate::join) fn new(cells: Vec<Cells>, has_expressions: bool) -> Self {
+        let done = BTreeSet::new();
+        Self { is_finished: false, problem: 0, batch: 0, done, cells, has_expressions }
+    }
+
+    /// Whether `saved` starts with the state of a finished share.
+    ///
+    /// # Errors
+    ///
+    /// The errors of `saved`.
+    pub fn is_finished(saved: &mut dyn Read) -> io::Result<bool> {
+        Ok(read_words(saved, 1)? == [1])
+    }
+
+    /// Two plans for one census may give the join different problems, which these words tell apart.
+    fn problems(&self) -> [u64; 2] {
+        [self.has_expressions.into(), self.cells.len() as u64]
+    }
+
+    /// Writes the state as little-endian 64-bit words.
+    ///
+    /// # Errors
+    ///
+    /// The errors of `out`.
+    pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
+        let position = [self.is_finished.into(), self.problem, self.batch, self.done.len()];
+        write_words(out, &position.map(|word| word as u64))?;
+        write_words(out, &self.problems())?;
+        let done = self.done.iter().flat_map(|id| [id.batch, id.cards, id.number]);
+        write_words(out, &Vec::from_iter(done.map(|word| word as u64)))?;
+        self.cells.iter().try_for_each(|cells| cells.save(out))
+    }
+
+    /// Adds the totals of a saved state of the same census, and goes on from where that state was. If
+    /// it has other problems, this adds nothing and returns false.
+    ///
+    /// # Errors
+    ///
+    /// The errors of `saved`.
+    pub fn add_saved(&mut self, saved: &mut dyn Read) -> io::Result<bool> {
+        let head = read_words(saved, 6)?;
+        if head[4..] != self.problems() {
+            return Ok(false);
+        }
+        (self.is_finished, self.problem, self.batch) =
+            (head[0] == 1, head[1] as usize, head[2] as usize);
+        let id = |id: &[u64]| PartitionId {
+            batch: id[0] as usize,
+            cards: id[1] as usize,
+            number: id[2] as usize,
+        };
+        self.done = read_words(saved, 3 * head[3] as usize)?.chunks(3).map(id).collect();
+        self.cells.iter_mut().try_for_each(|cells| cells.add_saved(saved)).map(|()| true)
+    }
+}

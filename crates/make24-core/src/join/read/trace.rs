@@ -1,0 +1,156 @@
+//! Recovers the steps of an easiest solution by following its back-pointers down to the cards.
+//!
+//! The values are computed again on the way back up: first that of the inside tree, and then that of
+//! each node of the outside tree in turn.
+//!
+//! **Time** is one step, and usually one cache miss, for each node of the solution.
+
+use crate::join::cells::Traceback;
+use crate::join::graph::{EdgeKind, Graph, POSITIVE};
+use crate::join::semiring::Semiring;
+use crate::join::table::{BackPointer, LastStep, Table};
+use crate::join::tables::Tables;
+use crate::number::Number as _;
+use crate::rules::Unaries;
+use crate::score::{Key, Size};
+use crate::witness::{Step, assemble, assemble_in_order};
+use crate::{Expression, Token};
+
+/// Most solutions have fewer steps than this, even with their cards.
+const USUAL_STEPS: usize = 16;
+
+type Number<R> = <<R as Semiring>::Graph as Graph>::Number;
+
+pub struct Tracer<'t, R: Semiring> {
+    tables: &'t Tables<'t, R>,
+    outside: &'t [Table<R>],
+    graph: &'t R::Graph,
+    steps: Vec<Step<Number<R>>>,
+}
+
+impl<'t, R: Semiring> Tracer<'t, R> {
+    /// `outside` has the tables of the target's batch.
+    pub fn new(tables: &'t Tables<'t, R>, outside: &'t [Table<R>]) -> Self {
+        let (graph, steps) = (tables.semiring.graph(), Vec::with_capacity(USUAL_STEPS));
+        Self { tables, outside, graph, steps }
+    }
+
+    /// The witness that has this traceback and this key, and uses all of `cards`. It is `None` where
+    /// several expressions have that key, and only the order of the solver's search can choose.
+    pub fn witness(mut self, traceback: Traceback, key: u64, cards: &[u64]) -> Option<Expression> {
+        let hole = self.inside(traceback[0]);
+        let (target, rules) = (self.outside(traceback[1], hole), self.graph.rules());
+        let keys = self.steps.iter().map(|step| step.key.0);
+        assert_eq!(keys.sum::<u64>(), key, "a traceback leads to the easiest solution");
+        // A key is made from the nearest doubles, so it cannot tell apart two values that share one.
+        let values = || self.steps.iter().flat_map(|step| &step.operands);
+        let is_confusable =
+            |one: &Number<R>| values().any(|other| one != other && one.approx() == other.approx());
+        if values().any(|value| !value.is_told_by_its_double() && is_confusable(value)) {
+            return None;
+        }
+        let value_of = |card: u64| Number::<R>::whole(card.cast_signed());
+        if rules.space().is_ordered() {
+            return assemble_in_order(&self.steps, cards, value_of, &target, rules);
+        }
+        Some(assemble(self.steps, cards, value_of, target, rules))
+    }
+
+    /// Records the steps of an inside tree, and returns its value.
+    fn inside(&mut self, back_pointer: BackPointer) -> Number<R> {
+        let ((step, unaries), terms) = (back_pointer.read(), back_pointer.terms());
+        let bare = match step {
+            LastStep::Root => unreachable!("the root is an outside tree"),
+            LastStep::Card(card) => Number::<R>::whole(card.cast_signed()),
+            LastStep::Numeral(numeral) => {
+                let value = Number::<R>::from_exact(numeral.value());
+                self.steps.push(Step::numeral(numeral, value.clone()));
+                value
+            }
+            LastStep::Edge { kind, cards, signs } => {
+                let back_pointer = |at: usize| {
+                    self.tables.inside[cards[at]].polynomials.back_pointer(terms[at], signs[at])
+                };
+                // Both are read before either is followed, so that their cache misses overlap.
+                let (x, y) = (back_pointer(0), back_pointer(1));
+                let (x, y) = (self.inside(x), self.inside(y));
+                self.binary(kind, signs, x, y)
+            }
+            LastStep::Annihilator(annihilator, cards) => {
+                let x = self.inside(self.tables.annihilators.back_pointer(
+                    annihilator,
+                    cards[0],
+                    terms[0],
+                ));
+                let y = self.inside(
+                    self.tables.inside[cards[1]].polynomials.back_pointer(terms[1], POSITIVE),
+                );
+                // An annihilator has the same steps for either sign of x.
+                self.binary(self.graph.annihilators()[annihilator].kind, [POSITIVE; 3], x, y)
+            }
+        };
+        self.unary(unaries, bare)
+    }
+
+    /// Records the steps of an outside tree, and returns its value with `hole` in its hole.
+    fn outside(&mut self, back_pointer: BackPointer, hole: Number<R>) -> Number<R> {
+        let ((step, unaries), terms) = (back_pointer.read(), back_pointer.terms());
+        let x = self.unary(unaries, hole);
+        let LastStep::Edge { kind, cards, signs: [of_u, of_y, of_x] } = step else {
+            return x;
+        };
+        let around = self.outside[cards[0]].polynomials.back_pointer(terms[0], of_u);
+        let y = self.inside(self.tables.inside[cards[1]].polynomials.back_pointer(terms[1], of_y));
+        let u = self.binary(kind, [of_x, of_y, of_u], x, y);
+        self.outside(around, u)
+    }
+
+    /// Records the easiest of an edge's steps that have these signs, and returns its result.
+    #[inline]
+    fn binary(
+        &mut self,
+        kind: EdgeKind,
+        signs: [usize; 3],
+        x: Number<R>,
+        y: Number<R>,
+    ) -> Number<R> {
+        let (rules, mut easiest) = (self.graph.rules(), None::<(Key, _, _)>);
+        for &step in
+            self.graph.steps()[usize::from(kind.0)].iter().filter(|step| step.signs == signs)
+        {
+            let [left, right] = step.operands(&x, &y);
+            let Some(result) = step.op.apply(left, right, rules.growth_limit()) else { continue };
+            let key = Key::binary(step.op, Size::of(left), Size::of(right), Size::of(&result));
+            if easiest.as_ref().is_none_or(|&(least, ..)| key < least) {
+                easiest = Some((key, step, result));
+            }
+        }
+        let (key, step, result) = easiest.expect("an edge has a step");
+        let [left, right] = step.operands(x, y);
+        let in_order = left.approx() >= right.approx();
+        self.steps.push(Step::binary(key, step.op, [left, right, result.clone()], in_order));
+        result
+    }
+
+    fn unary(&mut self, unaries: Unaries, operand: Number<R>) -> Number<R> {
+        if unaries == Unaries::NONE { operand } else { self.apply_unaries(unaries, &operand) }
+    }
+
+    fn apply_unaries(&mut self, unaries: Unaries, operand: &Number<R>) -> Number<R> {
+        Number::<R>::from_exact(unaries.apply(
+            self.graph.rules(),
+            operand.to_exact(),
+            |op, operand, result| {
+                let key = Key::unary(op, Size::of(operand), Size::of(result));
+                let [operand, result] =
+                    [operand, result].map(|value| Number::<R>::from_exact(value.clone()));
+                self.steps.push(Step {
+                    key,
+                    token: Token::Unary(op),
+                    operands: smallvec::smallvec![operand],
+                    result,
+                });
+            },
+        ))
+    }
+}
