@@ -29,7 +29,7 @@ fn join(bench: &mut Criterion) {
             wanted,
         };
         for instructions in Instructions::available() {
-            let join = Join::new(game, tuning(), instructions, Cancel::default()).expect("levels");
+            let join = Join::new(game, tuning(), instructions, Cancel::default()).expect("tables");
             let run = || join.run(&mut join.start(), Share::WHOLE, &Watch::NONE);
             bench.bench_function(&format!("join of 7 cards, {name}, {instructions:?}"), |timer| {
                 timer.iter(run)

@@ -61,13 +61,13 @@ impl HandWays {
 
 /// Several totals of hands, draws and deals.
 #[derive(Clone, Debug)]
-struct Totals {
+struct WeightedCounts {
     hands: Vec<u64>,
     draws: Sums,
     deals: Sums,
 }
 
-impl Totals {
+impl WeightedCounts {
     fn new(count: usize) -> Self {
         Self { hands: vec![0; count], draws: Sums::new(count), deals: Sums::new(count) }
     }
@@ -153,9 +153,9 @@ pub struct Rates {
 #[derive(Clone, Debug)]
 pub struct Summary {
     /// One total, of every hand.
-    all: Totals,
+    all: WeightedCounts,
     /// One for each target. Most rows are solvable, so these are the fewer additions.
-    unsolvable: Totals,
+    unsolvable: WeightedCounts,
     has_deals: bool,
     /// Hands that make every target.
     pub complete_hands: u64,
@@ -173,8 +173,8 @@ impl Summary {
     /// The summary of no hands.
     pub fn new(game: &Game) -> Self {
         Self {
-            all: Totals::new(1),
-            unsolvable: Totals::new(game.targets.len()),
+            all: WeightedCounts::new(1),
+            unsolvable: WeightedCounts::new(game.targets.len()),
             has_deals: game.deck.size().is_some(),
             complete_hands: 0,
             expressions: 0,
@@ -223,7 +223,7 @@ impl Summary {
 
     /// Adds the totals by target of other hands, whose draws and deals fit a word.
     pub(crate) fn include_targets(&mut self, other: &Self) {
-        let weighted = |totals: &Totals, at: usize| {
+        let weighted = |totals: &WeightedCounts, at: usize| {
             let word =
                 |sums: &Sums| u64::try_from(sums.get(at)).expect("the plan checked the totals");
             Weighted {

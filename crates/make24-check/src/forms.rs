@@ -13,7 +13,7 @@ use crate::arithmetic;
 use crate::{Binary, Token, Unary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Chain {
+pub(crate) enum ChainKind {
     Sum,
     Product,
 }
@@ -22,7 +22,7 @@ pub(crate) enum Chain {
 pub(crate) enum Form {
     Number(BigInt, BigInt),
     /// The plain operands, and those that are subtracted or divided by; both sorted.
-    Chain(Chain, Vec<Form>, Vec<Form>),
+    ChainKind(ChainKind, Vec<Form>, Vec<Form>),
     /// Base, exponent, and whether the exponent is negative.
     Power(Box<Form>, Box<Form>, bool),
     Unary(Unary, Box<Form>),
@@ -86,8 +86,10 @@ fn without_idle_steps(tree: &Tree) -> &Tree {
 /// The form of a tree that nothing flattens further. `2+3-5` and `5-2-3` are then one.
 fn finished(tree: &Tree) -> Form {
     match simplify(tree) {
-        Form::Chain(Chain::Sum, plain, inverse) if tree.value().is_zero() && inverse < plain => {
-            Form::Chain(Chain::Sum, inverse, plain)
+        Form::ChainKind(ChainKind::Sum, plain, inverse)
+            if tree.value().is_zero() && inverse < plain =>
+        {
+            Form::ChainKind(ChainKind::Sum, inverse, plain)
         }
         form => form,
     }
@@ -97,11 +99,11 @@ fn simplify(tree: &Tree) -> Form {
     let tree = without_idle_steps(tree);
     let value = tree.value();
     match tree {
-        Tree::Binary(_, Binary::Add | Binary::Sub, ..) => simplify_chain(tree, Chain::Sum),
+        Tree::Binary(_, Binary::Add | Binary::Sub, ..) => simplify_chain(tree, ChainKind::Sum),
         Tree::Card(_) | Tree::Numeral(..) => number(value),
         Tree::Unary(_, op, operand) => Form::Unary(*op, finished(operand).into()),
         _ if value.is_zero() => number(value),
-        Tree::Binary(_, Binary::Mul | Binary::Div, ..) => simplify_chain(tree, Chain::Product),
+        Tree::Binary(_, Binary::Mul | Binary::Div, ..) => simplify_chain(tree, ChainKind::Product),
         Tree::Binary(..) if is_unit(value) => number(value),
         Tree::Binary(_, _, base, exponent) if exponent.value().is_one() => simplify(base),
         Tree::Binary(_, _, base, exponent) => {
@@ -111,8 +113,8 @@ fn simplify(tree: &Tree) -> Form {
     }
 }
 
-fn simplify_chain(tree: &Tree, chain: Chain) -> Form {
-    let identity = if chain == Chain::Sum { BigRational::zero() } else { BigRational::one() };
+fn simplify_chain(tree: &Tree, chain: ChainKind) -> Form {
+    let identity = if chain == ChainKind::Sum { BigRational::zero() } else { BigRational::one() };
     let mut operands = Vec::new();
     flatten(tree, chain, false, &mut operands);
 
@@ -120,7 +122,7 @@ fn simplify_chain(tree: &Tree, chain: Chain) -> Form {
     for (operand, inverted) in operands.into_iter().filter(|(o, _)| o.value().abs() != identity) {
         let side = usize::from(inverted);
         match simplify(operand) {
-            Form::Chain(inner, plain, inverse) if inner == chain => {
+            Form::ChainKind(inner, plain, inverse) if inner == chain => {
                 sides[side].extend(plain);
                 sides[1 - side].extend(inverse);
             }
@@ -138,19 +140,19 @@ fn simplify_chain(tree: &Tree, chain: Chain) -> Form {
     match (plain.len(), inverse.len()) {
         (0, 0) => number(&identity),
         (1, 0) => plain.remove(0),
-        _ => Form::Chain(chain, plain, inverse),
+        _ => Form::ChainKind(chain, plain, inverse),
     }
 }
 
-fn flatten<'a>(tree: &'a Tree, chain: Chain, inverted: bool, out: &mut Vec<(&'a Tree, bool)>) {
+fn flatten<'a>(tree: &'a Tree, chain: ChainKind, inverted: bool, out: &mut Vec<(&'a Tree, bool)>) {
     match (without_idle_steps(tree), chain) {
-        (Tree::Binary(value, op @ (Binary::Add | Binary::Sub), a, b), Chain::Sum) => {
+        (Tree::Binary(value, op @ (Binary::Add | Binary::Sub), a, b), ChainKind::Sum) => {
             // An operand is subtracted when it pulls against the sign of the result.
             let flipped = inverted ^ value.is_negative();
             flatten(a, chain, flipped ^ a.value().is_negative(), out);
             flatten(b, chain, flipped ^ b.value().is_negative() ^ (*op == Binary::Sub), out);
         }
-        (Tree::Binary(_, op @ (Binary::Mul | Binary::Div), a, b), Chain::Product) => {
+        (Tree::Binary(_, op @ (Binary::Mul | Binary::Div), a, b), ChainKind::Product) => {
             flatten(a, chain, inverted, out);
             flatten(b, chain, inverted ^ (*op == Binary::Div), out);
         }

@@ -149,3 +149,25 @@ pub(crate) fn prefetch_at<T>(items: &[T], at: usize) {
         _mm_prefetch::<_MM_HINT_T0>(_address.cast());
     }
 }
+
+/// Visits the items that are wanted, with their positions. A branch on each item would often be
+/// mispredicted, so the wanted ones are first marked in a word, 64 at a time.
+#[inline(always)]
+pub(crate) fn each_where<T>(
+    items: &[T],
+    mut is_wanted: impl FnMut(usize, &T) -> bool,
+    mut visit: impl FnMut(usize, &T),
+) {
+    const WORD: usize = u64::BITS as usize;
+    for (number, items) in items.chunks(WORD).enumerate() {
+        let (start, mut marks) = (number.wrapping_mul(WORD), 0u64);
+        for (at, item) in items.iter().enumerate() {
+            marks |= u64::from(is_wanted(start | at, item)).wrapping_shl(at as u32);
+        }
+        while marks != 0 {
+            let at = marks.trailing_zeros() as usize;
+            visit(start | at, &items[at]);
+            marks &= marks.wrapping_sub(1);
+        }
+    }
+}

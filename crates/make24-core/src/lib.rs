@@ -9,6 +9,7 @@
 //! This crate is a part of [make24](https://docs.rs/make24), which holds the stable API.
 
 mod bitsets;
+mod bloom;
 mod deal;
 mod error;
 mod estimate;

@@ -4,18 +4,18 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use make24::operations::grader::{self, Traced, Tracing, allowance};
-use make24::operations::user_files::{self, GradeColumns, Reading, game_of_file};
+use make24::operations::user_files::{self, GradeColumns, Grading, game_of_file};
 use make24::operations::{Result, hand_style};
+use make24::requests::GradeRequest;
 use make24_census::{GivenGame, Limits};
 use make24_core::{Allowance, Cancel};
-use make24_tables::parse_target;
+use make24_tables::{ColumnChoices, parse_target};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 use rayon::prelude::*;
 
-use crate::keywords::Keywords;
 use crate::waiting::{interruptibly, watched};
-use crate::{Watcher, raised};
+use crate::{Keywords, Watcher, raised};
 
 /// Fewer answers than this are graded faster than threads can be woken.
 const PARALLEL_ANSWERS: usize = 2_048;
@@ -85,13 +85,12 @@ fn for_python(traced: Traced, tracing: Tracing) -> Verdict {
 #[pymethods]
 impl Grader {
     #[new]
-    fn new(mut keywords: Keywords) -> PyResult<Self> {
-        let game = keywords.game()?.resolve_for_any_size().map_err(raised)?;
-        let (finding, target_last) = (keywords.finding()?, keywords.flag("target-last")?);
-        let columns =
-            GradeColumns::new(keywords.text("columns")?.as_deref(), keywords.flag("trace")?)
-                .map_err(raised)?;
-        let limits = keywords.finish()?;
+    fn new(keywords: Keywords<GradeRequest>) -> PyResult<Self> {
+        let Keywords(request, limits) = keywords;
+        let (options, target_last) =
+            (request.table.game.read().map_err(raised)?, request.table.target_last);
+        let game = options.resolve_for_any_size().map_err(raised)?;
+        let Grading { finding, columns, .. } = request.grading().map_err(raised)?;
         let grader = grader::Grader::within(&game, finding, limits);
         Ok(Self { grader, game, target_last, columns, threads: limits.threads })
     }
@@ -141,19 +140,17 @@ pub struct Rewarder(user_files::Rewarder);
 #[pymethods]
 impl Rewarder {
     #[new]
-    fn new(mut keywords: Keywords) -> PyResult<Self> {
-        let reading = Reading::new(keywords.game()?, keywords.column_choices()?).map_err(raised)?;
-        let (finding, stored) = (keywords.finding()?, keywords.text("stored-game")?);
-        let reads_prompts = keywords.flag("reads-prompts")?;
-        user_files::Rewarder::new(
-            reading,
-            stored.as_deref(),
-            finding,
-            reads_prompts,
-            keywords.finish()?,
-        )
-        .map(Self)
-        .map_err(raised)
+    fn new(
+        keywords: Keywords<GradeRequest>,
+        stored_game: Option<&str>,
+        reads_prompts: bool,
+    ) -> PyResult<Self> {
+        let Keywords(request, limits) = keywords;
+        let reading = request.table.reading(ColumnChoices::default()).map_err(raised)?;
+        let finding = request.grading().map_err(raised)?.finding;
+        let rewarder =
+            user_files::Rewarder::new(reading, stored_game, finding, reads_prompts, limits);
+        rewarder.map(Self).map_err(raised)
     }
 
     /// `cells` has each column's name, and its cell as JSON. Gives the reason and a warning, or

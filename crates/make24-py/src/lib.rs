@@ -1,34 +1,33 @@
-//! The native half of the Python package. Each function reads its keywords into types, calls the
-//! operation that the command line calls, and returns what `--json` would print.
+//! The native half of the Python package. Each function parses its keywords into the request of its
+//! command, calls the operation that the command line calls, and returns what `--json` would print.
 
 mod arrow;
 mod grader;
-mod keywords;
 mod moves;
-mod sample;
 mod shards;
 mod stored;
 mod waiting;
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use arrow_array::RecordBatch;
-use make24::Error;
 use make24::operations::census::Output;
-use make24::operations::one_hand::reach::Filter;
-use make24::operations::one_hand::solve::Listing;
-use make24::operations::one_hand::targets::TargetTable;
-use make24::operations::user_files::{Annotator, GradeColumns, Grading, Marker, Reading};
-use make24::operations::{self, Failure, game_and_hand};
-use make24_census::{parse_range, parse_shard};
+use make24::operations::one_hand::{reach::reach as reach_values, solve::solve as solve_hand};
+use make24::operations::user_files::{Annotator, Marker};
+use make24::operations::{Failure, Result};
+use make24::requests::{
+    AnnotateRequest, CensusRequest, GradeRequest, ReachRequest, SampleRequest, SolveRequest,
+    ThresholdRequest,
+};
+use make24::{Error, requests};
+use make24_census::Limits;
 use make24_tables::{ColumnChoices, FileChoices};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError, PyValueError};
 use pyo3::prelude::*;
 
 use crate::arrow::Batches;
-use crate::keywords::Keywords;
 use crate::waiting::watched;
 
 #[global_allocator]
@@ -48,8 +47,28 @@ fn json(result: impl serde::Serialize) -> String {
     serde_json::to_string(&result).expect("results are plain data")
 }
 
-fn with_totals((batches, totals): (Vec<RecordBatch>, impl serde::Serialize)) -> (Batches, String) {
-    (Batches::new(batches), json(totals))
+/// Rows, unless they went to a file, and their totals.
+type Rows = (Option<Batches>, String);
+
+fn collected((batches, totals): (Vec<RecordBatch>, impl serde::Serialize)) -> Rows {
+    (Some(Batches::new(batches)), json(totals))
+}
+
+fn written(totals: impl serde::Serialize) -> Rows {
+    (None, json(totals))
+}
+
+/// A dict of keywords, parsed as the options of a command. Each value is text, or `None` for a flag.
+struct Keywords<R>(R, Limits);
+
+impl<R: clap::Args + 'static> FromPyObject<'_, '_> for Keywords<R> {
+    type Error = PyErr;
+
+    fn extract(keywords: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let given = keywords.extract::<BTreeMap<String, Option<OsString>>>()?.into_iter();
+        let parsed = requests::parse(given.map(|(name, text)| (name.replace('_', "-"), text)));
+        parsed.map(|(request, limits)| Self(request, limits)).map_err(PyValueError::new_err)
+    }
 }
 
 /// Runs the command line, and returns its exit status.
@@ -58,172 +77,113 @@ fn run(py: Python<'_>, args: Vec<OsString>) -> u8 {
     py.detach(|| make24::run(args))
 }
 
-/// Computes a census in memory, and returns it with its totals.
 #[pyfunction]
-fn collect_census(mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<(Batches, String)> {
-    let order = keywords.order()?;
-    let list = keywords.flag("list")?;
-    watched(watcher, keywords.finish()?, move |job| {
-        if list {
-            return order.collect_list(job).map(with_totals);
-        }
-        order.collect(job).map(with_totals)
-    })
-}
-
-/// Writes a census, or with `dry_run` only plans it.
-#[pyfunction]
-fn write_census(
-    out: Option<PathBuf>,
-    mut keywords: Keywords,
-    watcher: Watcher<'_, '_>,
-) -> PyResult<String> {
-    let order = keywords.order()?;
-    let shard = keywords.read("shard", parse_shard)?;
-    let (force, dry_run) = (keywords.flag("force")?, keywords.flag("dry-run")?);
-    let list = keywords.flag("list")?;
-    let limits = keywords.finish()?;
-    watched(watcher, limits, move |job| {
-        match (list, shard, dry_run) {
-            (false, ..) => {}
-            (true, Some(_), _) => return Err(Failure::NotWithList("--shard")),
-            (true, _, true) => return Err(Failure::NotWithList("--dry-run")),
-            (true, None, false) => return order.write_list(out.as_deref(), force, job).map(json),
-        }
-        let output = Output::of(out.as_deref(), shard, &order)?;
-        if dry_run {
-            order.forecast(&output, limits, job).map(json)
-        } else {
-            order.write(&output, force, job).map(json)
-        }
-    })
-}
-
-#[pyfunction]
-fn solve(hand: &str, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<String> {
-    let (game, cards) = game_and_hand(&keywords.game()?, hand).map_err(raised)?;
-    let listing =
-        Listing { limit: keywords.number("limit")?, always_count: keywords.flag("count")? };
-    watched(watcher, keywords.finish()?, move |job| {
-        operations::one_hand::solve::solve(&game, &cards, listing, job)?
-            .collect::<operations::Result<Vec<_>>>()
-            .map(json)
-    })
-}
-
-/// A row for each target: in the file `out` if it is given, and otherwise in memory.
-#[pyfunction]
-fn solve_table(
-    hand: &str,
-    mut keywords: Keywords,
-    watcher: Watcher<'_, '_>,
-) -> PyResult<(Option<Batches>, String)> {
-    let (game, cards) = game_and_hand(&keywords.game()?, hand).map_err(raised)?;
-    let (columns, always_count) =
-        (keywords.read("columns", str::parse)?.unwrap_or_default(), keywords.flag("count")?);
-    let (out, force) = (keywords.text("out")?, keywords.flag("force")?);
-    watched(watcher, keywords.finish()?, move |job| {
-        let table = TargetTable { game: &game, cards: &cards, columns, always_count };
-        match out {
-            Some(path) => {
-                table.write(Some(path.as_ref()), force, job).map(|tally| (None, json(tally)))
-            }
-            None => {
-                table.collect(job).map(with_totals).map(|(batches, tally)| (Some(batches), tally))
-            }
-        }
-    })
-}
-
-#[pyfunction]
-fn threshold(
-    _operand: &Bound<'_, PyAny>,
-    mut keywords: Keywords,
-    watcher: Watcher<'_, '_>,
-) -> PyResult<String> {
-    let game = keywords.game()?.resolve_for_any_size().map_err(raised)?;
-    let max_cards = keywords.number::<NonZeroUsize>("max-cards")?.map(usize::from);
-    let listed = keywords.number("limit")?.unwrap_or(operations::threshold::DEFAULT_LISTED);
-    watched(watcher, keywords.finish()?, move |job| {
-        operations::threshold::find(&game, max_cards, listed, job).map(json)
-    })
-}
-
-/// The name and the help of each option of a command.
-#[pyfunction]
-fn option_help(command: &str) -> Vec<(String, String)> {
+fn option_help(command: &str) -> Vec<(String, String, bool)> {
     make24::option_help(command)
 }
 
+/// Computes a census in memory, unless it is to be written or only planned.
 #[pyfunction]
-fn reach(hand: &str, mut keywords: Keywords, watcher: Watcher<'_, '_>) -> PyResult<String> {
-    let options = keywords.game()?;
-    let (game, cards) = game_and_hand(&options, hand).map_err(raised)?;
-    let filter = Filter {
-        whole: keywords.flag("whole")?,
-        range: keywords.read("range", |text| parse_range("--range", text))?,
-        targets: options.has_target(),
-    };
-    watched(watcher, keywords.finish()?, move |job| {
-        operations::one_hand::reach::reach(&game, &cards, &filter, job, |values| {
-            values.iter().collect::<operations::Result<Vec<_>>>().map(json)
+fn census(keywords: Keywords<CensusRequest>, watcher: Watcher<'_, '_>) -> PyResult<Rows> {
+    let Keywords(request, limits) = keywords;
+    watched(watcher, limits, move |job| {
+        let (spec, out, force) = (request.spec()?, request.out.as_deref(), request.force);
+        let output = || Output::of(out, request.shard, &spec);
+        match (out, request.list) {
+            _ if request.dry_run => spec.forecast(&output()?, limits, job).map(written),
+            (None, true) => spec.collect_list(job).map(collected),
+            (None, false) => spec.collect(job).map(collected),
+            (Some(_), true) => spec.write_list(out, force, job).map(written),
+            (Some(_), false) => spec.write(&output()?, force, job).map(written),
+        }
+    })
+}
+
+/// The hands of the `files` and the `frames` are left out.
+#[pyfunction]
+fn sample(
+    puzzles: usize,
+    files: Vec<PathBuf>,
+    frames: Vec<Bound<'_, PyAny>>,
+    keywords: Keywords<SampleRequest>,
+    watcher: Watcher<'_, '_>,
+) -> PyResult<Rows> {
+    let frames = frames.iter().map(arrow::import).collect::<PyResult<Vec<_>>>()?;
+    let Keywords(request, limits) = keywords;
+    watched(watcher, limits, move |job| {
+        let sampler = request.sampler(puzzles, &files, &frames, job)?;
+        match &request.out {
+            Some(path) => sampler.write(Some(path), request.force, job).map(written),
+            None => sampler.collect(job).map(collected),
+        }
+    })
+}
+
+/// Gives a row for each target if columns or a file are asked for, and otherwise only JSON.
+#[pyfunction]
+fn solve(hand: &str, keywords: Keywords<SolveRequest>, watcher: Watcher<'_, '_>) -> PyResult<Rows> {
+    let Keywords(request, limits) = keywords;
+    let (game, cards) = request.game.with_hand(hand).map_err(raised)?;
+    watched(watcher, limits, move |job| match (&request.out, request.columns) {
+        (Some(path), _) => {
+            request.table(&game, &cards).write(Some(path), request.force, job).map(written)
+        }
+        (None, Some(_)) => request.table(&game, &cards).collect(job).map(collected),
+        (None, None) => solve_hand(&game, &cards, request.listing(), job)?
+            .collect::<Result<Vec<_>>>()
+            .map(written),
+    })
+}
+
+#[pyfunction]
+fn reach(hand: &str, keywords: Keywords<ReachRequest>, watcher: Watcher<'_, '_>) -> PyResult<Rows> {
+    let Keywords(request, limits) = keywords;
+    let (game, cards) = request.game.with_hand(hand).map_err(raised)?;
+    watched(watcher, limits, move |job| {
+        reach_values(&game, &cards, &request.filter(), job, |values| {
+            values.iter().collect::<Result<Vec<_>>>().map(written)
         })
     })
+}
+
+#[pyfunction]
+fn threshold(keywords: Keywords<ThresholdRequest>, watcher: Watcher<'_, '_>) -> PyResult<Rows> {
+    watched(watcher, keywords.1, move |job| keywords.0.run(job).map(written))
 }
 
 /// Returns the table with the added columns after its own.
 #[pyfunction]
 fn annotate(
     table: &Bound<'_, PyAny>,
-    mut keywords: Keywords,
+    keywords: Keywords<AnnotateRequest>,
     watcher: Watcher<'_, '_>,
-) -> PyResult<Batches> {
-    let choices =
-        ColumnChoices { fixed_hand: keywords.text("hand")?, ..keywords.column_choices()? };
-    let reading = Reading::new(keywords.game()?, choices).map_err(raised)?;
-    let columns = keywords.read("columns", str::parse)?.unwrap_or_default();
-    let (limits, table) = (keywords.finish()?, arrow::import(table)?);
+) -> PyResult<Rows> {
+    let (Keywords(request, limits), table) = (keywords, arrow::import(table)?);
     watched(watcher, limits, move |job| {
-        reading.collect::<Annotator>(&table, columns, job).map(|(batches, _)| Batches::new(batches))
+        let reading = request.table.reading(ColumnChoices::default())?;
+        reading
+            .collect::<Annotator>(&table, request.columns.unwrap_or_default(), job)
+            .map(collected)
     })
 }
 
-/// Returns the table with the verdicts after its own columns, and their totals. `puzzles` is a path,
-/// a table or `None`.
+/// Returns the table with the verdicts after its own columns. `puzzles` is a path, a table or `None`.
 #[pyfunction]
 fn grade_table(
     table: &Bound<'_, PyAny>,
     puzzles: Option<&Bound<'_, PyAny>>,
-    mut keywords: Keywords,
+    keywords: Keywords<GradeRequest>,
     watcher: Watcher<'_, '_>,
-) -> PyResult<(Batches, String)> {
-    let (answer, by) = (keywords.text("answer-column")?, keywords.text("by")?);
-    let (on, against) = (keywords.text("on")?, keywords.text("against")?);
-    let fixed_hand = keywords.text("hand")?;
-    let choices = ColumnChoices {
-        fixed_hand,
-        has_answers: true,
-        answer,
-        by,
-        on,
-        against,
-        ..keywords.column_choices()?
-    };
-    let mut reading = Reading::new(keywords.game()?, choices).map_err(raised)?;
+) -> PyResult<Rows> {
+    let (Keywords(request, limits), table) = (keywords, arrow::import(table)?);
+    let mut reading = request.reading().map_err(raised)?;
     let path = puzzles.and_then(|puzzles| puzzles.extract::<PathBuf>().ok());
     reading.puzzles = puzzles.filter(|_| path.is_none()).map(arrow::import).transpose()?;
-    let columns = GradeColumns::new(keywords.text("columns")?.as_deref(), keywords.flag("trace")?);
-    let grading = Grading {
-        finding: keywords.finding()?,
-        columns: columns.map_err(raised)?,
-        each_answer: keywords.flag("each-answer")?,
-    };
-    let (limits, table) = (keywords.finish()?, arrow::import(table)?);
     watched(watcher, limits, move |job| {
         if let Some(path) = path {
             reading.puzzles = Some(reading.open(&[path], &FileChoices::default(), job)?);
         }
-        reading.collect::<Marker>(&table, grading, job).map(with_totals)
+        reading.collect::<Marker>(&table, request.grading()?, job).map(collected)
     })
 }
 
@@ -231,21 +191,16 @@ fn grade_table(
 mod _native {
     #[pymodule_export]
     use super::{
-        Batches, annotate, collect_census, grade_table, option_help, reach, run, solve,
-        solve_table, threshold, write_census,
+        Batches, annotate, census, grade_table, option_help, reach, run, sample, solve, threshold,
     };
     #[pymodule_export]
     use crate::grader::{Grader, Rewarder, faults, game_of, is_one_reply, reply_keys};
     #[pymodule_export]
     use crate::moves::moves;
     #[pymodule_export]
-    use crate::sample::{collect_sample, write_sample};
-    #[pymodule_export]
     use crate::shards::{begin_shards, receive_shard, run_shard};
     #[pymodule_export]
-    use crate::stored::{
-        collect_comparison, merge, rates, read, summary, verify, write_comparison,
-    };
+    use crate::stored::{compare, merge, read, summary, verify};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -2,6 +2,7 @@
 
 use make24::operations::one_hand::moves::{JudgedMove, Mover, Moves};
 use make24::operations::{Result, hand_style};
+use make24::requests::GameRequest;
 use make24_census::RuleLimits;
 use make24_core::whole;
 use make24_tables::parse_target;
@@ -9,9 +10,8 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyList};
 
-use crate::keywords::Keywords;
 use crate::waiting::watched;
-use crate::{Watcher, raised};
+use crate::{Keywords, Watcher, raised};
 
 /// The moves as a dict, with the keys of `moves --json`.
 fn as_dict(py: Python<'_>, moves: Moves) -> PyResult<Bound<'_, PyDict>> {
@@ -47,10 +47,10 @@ fn as_dict(py: Python<'_>, moves: Moves) -> PyResult<Bound<'_, PyDict>> {
 #[pyfunction]
 pub fn moves<'py>(
     puzzles: Vec<(String, Option<String>)>,
-    mut keywords: Keywords,
+    keywords: Keywords<GameRequest>,
     watcher: Watcher<'_, 'py>,
 ) -> PyResult<Vec<Bound<'py, PyDict>>> {
-    let options = keywords.game()?;
+    let options = keywords.0.read().map_err(raised)?;
     let game = options.resolve_for_given_hands().map_err(raised)?;
     let style = hand_style(&game);
     let read = |(hand, target): &(String, Option<String>)| {
@@ -65,7 +65,6 @@ pub fn moves<'py>(
         ))
     };
     let puzzles = puzzles.iter().map(read).collect::<Result<Vec<_>>>().map_err(raised)?;
-    let all =
-        watched(watcher, keywords.finish()?, move |job| Mover::new(&game, job)?.moves(&puzzles))?;
+    let all = watched(watcher, keywords.1, move |job| Mover::new(&game, job)?.moves(&puzzles))?;
     all.into_iter().map(|moves| as_dict(watcher.py(), moves)).collect()
 }

@@ -4,27 +4,27 @@ use std::path::PathBuf;
 
 use make24::operations::allocator::release_memory;
 use make24::operations::census::Begun;
+use make24::requests::CensusRequest;
 use make24_store::Run;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::keywords::Keywords;
-use crate::raised;
 use crate::waiting::watched;
+use crate::{Keywords, raised};
 
 /// Begins the run at `path`, or takes up the one there. Returns its ticket, how many shards it has,
 /// and those that are missing.
 #[pyfunction]
 pub fn begin_shards(
     path: PathBuf,
+    shards: Option<u32>,
     usual_shards: u32,
-    mut keywords: Keywords,
+    keywords: Keywords<CensusRequest>,
     watcher: &Bound<'_, PyAny>,
 ) -> PyResult<(String, u32, Vec<u32>)> {
-    let (order, force) = (keywords.order()?, keywords.flag("force")?);
-    let shards = keywords.number("shards")?;
-    let begun = watched(watcher, keywords.finish()?, move |job| {
-        order.begin(&path, shards, usual_shards, force, job)
+    let Keywords(request, limits) = keywords;
+    let begun = watched(watcher, limits, move |job| {
+        request.spec()?.begin(&path, shards, usual_shards, request.force, job)
     });
     begun.map(|Begun { ticket, shards, missing }| (ticket, shards, missing))
 }
@@ -35,11 +35,11 @@ pub fn run_shard<'py>(
     ticket: String,
     index: u32,
     scratch: PathBuf,
-    mut keywords: Keywords,
+    keywords: Keywords<CensusRequest>,
     watcher: &Bound<'py, PyAny>,
 ) -> PyResult<Vec<(String, Bound<'py, PyBytes>)>> {
-    let method = keywords.read("method", str::parse)?;
-    let files = watched(watcher, keywords.finish()?, move |job| {
+    let Keywords(CensusRequest { method, .. }, limits) = keywords;
+    let files = watched(watcher, limits, move |job| {
         Ok(Run::shard_files(&ticket, index, &scratch, method, job.resources.clone(), job.progress)?)
     });
     let copy = |(name, content): (String, Vec<u8>)| (name, PyBytes::new(watcher.py(), &content));

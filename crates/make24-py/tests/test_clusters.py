@@ -45,9 +45,9 @@ def cluster_client(workers, **options):
 def test_the_number_of_shards_waits_for_the_workers(tmp_path, monkeypatch):
     counts, begin = [], make24._native.begin_shards
 
-    def counted(out, usual_shards, *rest):
+    def counted(out, shards, usual_shards, *rest):
         counts.append(usual_shards)
-        return begin(out, usual_shards, *rest)
+        return begin(out, shards, usual_shards, *rest)
 
     monkeypatch.setattr(make24._native, "begin_shards", counted)
     with cluster_client(0) as client:

@@ -10,65 +10,60 @@ import pyarrow
 import pytest
 
 import make24
-from make24 import _options
+import make24.dask
+from make24 import _native, _options
 from make24.rewards import Reward
 
 FRAME = pyarrow.table({"hand": ["3 8"], "answer": ["3*8"]})
-# Between them, the calls of a function ask the native module for every keyword that it has.
-CALLS = {
-    make24.census: [{}, {"dry_run": True}],
-    make24.merge: [{"path": "x"}],
-    make24.read: [{"path": "x"}],
-    make24.summary: [{"path": "x"}, {"path": ["x"]}],
-    make24.compare: [{"a": "x", "b": "x", "out": "x"}],
-    make24.verify: [{"path": "x"}],
-    make24.threshold: [{}],
-    make24.solve: [{"hand": "3 8"}, {"hand": "3 8", "columns": "witness"}],
-    make24.moves: [{"hand": "3 8"}],
-    make24.reach: [{"hand": "3 8"}],
-    make24.sample: [{"n": 1, "out": "x"}],
-    make24.grade: [{"hand": "3 8", "answer": ""}],
-    make24.annotate: [{"frame": FRAME}],
-    make24.grade_frame: [{"frame": FRAME}],
-    Reward: [{}],
-}
-# The native module reads these only to refuse them, or for the package itself.
-UNLISTED = {
-    "cards",
-    "holding",
-    "target_column",
-    "target_pattern",
-    "stored_game",
-    "reads_prompts",
-}
-# The package acts on these itself.
-OWN = {
-    "hand",
-    "answer",
-    "frame",
-    "path",
-    "a",
-    "b",
-    "out",
-    "progress",
-    "exclude",
-    "puzzles",
-    "name",
-    "partial",
-}
+FUNCTIONS = [
+    *(
+        getattr(make24, name)
+        for name in make24.__all__
+        if hasattr(getattr(make24, name), "_command")
+    ),
+    Reward.__init__,
+    make24.dask.census,
+]
+# These options say how to print a result or how to open a file, and Python has neither.
+COMMAND_LINE_ONLY = {"json", "explain", "table", "encoding", "sheet", "file_column", "out"}
+# These parameters are operands, or the package acts on them itself.
+OWN = {"self", "hand", "frame", "path", "a", "b", "n", "client", "progress"}
+OWN |= {"name", "partial", "shards", "retries"}
 
 
-@pytest.mark.parametrize("function", CALLS, ids=lambda function: function.__name__)
-def test_the_signature_has_the_keywords_of_the_native_module(function):
-    known = set()
-    for arguments in CALLS[function]:
-        with pytest.raises(ValueError, match="the keywords are") as refusal:
-            function(**arguments, no_such_keyword=1)
-        known |= set(str(refusal.value).split("the keywords are ")[1].split(", "))
-    listed = set(inspect.signature(function).parameters)
-    assert listed - known <= OWN and known - listed <= UNLISTED
-    text = function.__doc__ + (function.__init__.__doc__ if function is Reward else "")
-    assert all(re.search(rf"\b{name}\b", text) for name in listed - OWN)
+def options_of(command):
+    return {
+        name.replace("-", "_"): has_value for name, _, has_value in _native.option_help(command)
+    }
+
+
+@pytest.mark.parametrize("function", FUNCTIONS, ids=lambda function: function.__qualname__)
+def test_each_keyword_is_an_option_of_the_command(function):
+    options = options_of(function._command)
+    for name, parameter in inspect.signature(function).parameters.items():
+        if name not in OWN:
+            is_flag = parameter.annotation in (bool, bool | None)
+            assert options[name] != is_flag, name
+            assert name in ("out", "answer") or re.search(
+                rf"\b{name}\b", function.__doc__ + Reward.__doc__
+            )
+
+
+@pytest.mark.parametrize("command", sorted({function._command for function in FUNCTIONS}))
+def test_each_option_of_a_command_is_a_keyword(command):
+    functions = [function for function in FUNCTIONS if function._command == command]
+    keywords = {name for function in functions for name in inspect.signature(function).parameters}
+    for_files = {"force"} if command in ("annotate", "grade") else set()
+    assert options_of(command).keys() - keywords <= COMMAND_LINE_ONLY | for_files
+
+
+def test_a_keyword_has_the_limits_and_the_messages_of_its_option():
+    with pytest.raises(ValueError, match=r"'--max-cards <N>': 101 is not in 1\.\.=100"):
+        make24.threshold(max_cards=101)
+    with pytest.raises(ValueError, match="a value is required for '--pattern"):
+        make24.grade("3 8", "3*8", pattern=True, trace=True)
+    with pytest.raises(ValueError, match="give out= a path"):
+        make24.census(cards=2, force=True)
 
 
 def test_the_choices_of_a_keyword_are_those_that_it_takes():
@@ -116,7 +111,6 @@ def test_a_type_checker_catches_a_wrong_keyword(tmp_path):
         lambda: make24.solve("3 8", explain=True),
         lambda: make24.solve("3 8", json=True),
         lambda: make24.reach("3 8", integers=True),
-        lambda: make24.census(cards=2, force=True),
         lambda: make24.grade("3 8", "3*8", hand_column="hand"),
         lambda: make24.annotate(FRAME, out="x.csv"),
         lambda: Reward(trace=True),

@@ -129,7 +129,7 @@ def test_errors_carry_the_command_lines_messages(tmp_path):
     with pytest.raises(ValueError) as raised:
         make24.census(values="9..1")
     assert (refused.returncode, refused.stderr) == (2, f"make24: {raised.value}\n")
-    with pytest.raises(ValueError, match="--crads"):
+    with pytest.raises(ValueError, match="unexpected argument .crads."):
         make24.census(crads=5)
     with pytest.raises(OSError, match="cannot read"):
         make24.summary(tmp_path / "absent.parquet")

@@ -10,7 +10,7 @@ use make24_census::{
 use make24_core::{Cancel, Fraction};
 use make24_tables::CardError;
 
-use crate::operations::census::{Order, Output, Written};
+use crate::operations::census::{CensusSpec, Output, Written};
 use crate::operations::grader::{Finding, Grader, Tracing, allowance};
 use crate::operations::one_hand::reach::{self, Filter};
 use crate::operations::one_hand::solve::{self, Listing};
@@ -62,15 +62,36 @@ fn hand_of(cards: &[u64], game: &GivenGame) -> std::result::Result<Vec<Fraction>
     hand_style(game).arranged(cards.collect::<std::result::Result<_, _>>()?)
 }
 
+/// The constant's pattern cannot fail, so every option of a game must have a setter.
 macro_rules! game_setters {
-    ($($name:ident => $option:ident: $flag:literal),* $(,)?) => {$(
-        #[doc = concat!("Sets `", $flag, "`.")]
-        #[must_use]
-        pub fn $name(mut self, value: impl Display) -> Self {
-            self.options.insert(GameOption::$option, value.to_string());
-            self
-        }
-    )*};
+    ($($name:ident => $option:ident: $flag:literal),* $(,)?) => {
+        const _: fn(GameOption) = |($(GameOption::$option)|*)| ();
+        impl Game {$(
+            #[doc = concat!("Sets `", $flag, "`.")]
+            #[must_use]
+            pub fn $name(mut self, value: impl Display) -> Self {
+                self.options.insert(GameOption::$option, value.to_string());
+                self
+            }
+        )*}
+    };
+}
+
+game_setters! {
+    preset => Game: "--game",
+    cards => Cards: "--cards",
+    deck => Deck: "--deck",
+    values => Values: "--values",
+    copies => Copies: "--copies",
+    target => Target: "--target",
+    ops => Ops: "--ops",
+    steps => Steps: "--steps",
+    using => Use: "--use",
+    unary_depth => UnaryDepth: "--unary-depth",
+    max_bits => MaxBits: "--max-bits",
+    max_value => MaxValue: "--max-value",
+    holding => Holding: "--holding",
+    order => Order: "--order",
 }
 
 macro_rules! job_setters {
@@ -90,22 +111,6 @@ impl Game {
         Self::default()
     }
 
-    game_setters! {
-        preset => Game: "--game",
-        cards => Cards: "--cards",
-        deck => Deck: "--deck",
-        values => Values: "--values",
-        copies => Copies: "--copies",
-        target => Target: "--target",
-        ops => Ops: "--ops",
-        steps => Steps: "--steps",
-        using => Use: "--use",
-        unary_depth => UnaryDepth: "--unary-depth",
-        max_bits => MaxBits: "--max-bits",
-        max_value => MaxValue: "--max-value",
-        holding => Holding: "--holding",
-        order => Order: "--order",
-    }
     job_setters!(columns, threads, memory);
 
     fn limits(&self) -> operations::Result<Limits> {
@@ -196,8 +201,8 @@ impl Game {
         self.with_game(|game, job| {
             let columns =
                 self.columns.as_deref().map_or(Ok(ColumnRequest::default()), str::parse)?;
-            let order = Order { game, columns, by: By::Puzzle, method: None };
-            match order.write(&Output::of(Some(out.as_ref()), None, &order)?, false, job)? {
+            let spec = CensusSpec { game, columns, by: By::Puzzle, method: None };
+            match spec.write(&Output::of(Some(out.as_ref()), None, &spec)?, false, job)? {
                 Written::Whole { totals, .. } => Ok(Totals::of(&totals.summary)),
                 Written::Shard { .. } => unreachable!("no shard was asked for"),
             }

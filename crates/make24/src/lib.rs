@@ -21,6 +21,8 @@ mod error;
 /// What the command line and the Python module are built on. It is no part of the stable API.
 #[doc(hidden)]
 pub mod operations;
+#[doc(hidden)]
+pub mod requests;
 mod words;
 
 pub use api::{Game, Totals, summary};

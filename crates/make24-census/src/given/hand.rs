@@ -6,7 +6,7 @@ use make24_core::{
     naturals, whole,
 };
 
-use crate::methods::{Choice, Hands, Job, Pipeline, Settings, choices};
+use crate::methods::{Choice, Hands, Job, MethodLimits, Pipeline, choices};
 
 /// The solver counts a smaller hand before another method has built its tables.
 const LEAST_DECK_CARDS: usize = 7;
@@ -91,7 +91,8 @@ impl<'a> GivenHand<'a> {
             self.deck_job().zip(self.own_deck.as_ref()).expect("only the solver needs no deck");
         let search_bytes = (tuning.search_bytes as f64 - choice.own_bytes(1)) as usize;
         let tuning = Tuning { depth: tuning.depth, ..Tuning::within(search_bytes, 1) };
-        let settings = Settings { tuning, cache_bytes: choice.own.cache_bytes as usize, cancel };
+        let settings =
+            MethodLimits { tuning, cache_bytes: choice.own.cache_bytes as usize, cancel };
         let mut pipeline = Pipeline::start(job, choice.assignment, &settings)?;
         pipeline.run_join(&Watch::NONE)?;
         pipeline.outcomes(&[&deck.cards])

@@ -2,7 +2,7 @@
 
 use make24_core::{Cancel, DeckJob, Instructions, Outcome, Result, TargetBits, Wanted};
 
-use super::{Algorithm, Filler, Job, Offer, Settings};
+use super::{Algorithm, Filler, Job, MethodLimits, Offer};
 
 pub(super) struct ByBits;
 
@@ -27,7 +27,7 @@ impl Algorithm for ByBits {
     fn start<'j>(
         &self,
         job: DeckJob<'j>,
-        settings: &Settings<'_>,
+        settings: &MethodLimits<'_>,
     ) -> Result<Box<dyn Filler<'j> + 'j>> {
         let bits = TargetBits::new(job, settings.cache_bytes, Instructions::best());
         Ok(Box::new(Started { bits, targets: job.targets.len(), cancel: settings.cancel.clone() }))

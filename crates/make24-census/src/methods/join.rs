@@ -4,7 +4,7 @@ use make24_core::{
     DeckJob, Instructions, Join, JoinState, Outcome, Result, SearchDemand, Wanted, is_folded,
 };
 
-use super::{Algorithm, Filler, Job, Offer, Settings, weighed};
+use super::{Algorithm, Filler, Job, MethodLimits, Offer, weighed};
 
 pub(super) struct ByJoin;
 
@@ -37,7 +37,7 @@ impl Algorithm for ByJoin {
     fn start<'j>(
         &self,
         job: DeckJob<'j>,
-        settings: &Settings<'_>,
+        settings: &MethodLimits<'_>,
     ) -> Result<Box<dyn Filler<'j> + 'j>> {
         let join = Join::new(job, settings.tuning, Instructions::best(), settings.cancel.clone())?;
         Ok(Box::new(Started { state: join.start(), join }))

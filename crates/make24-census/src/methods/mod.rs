@@ -111,7 +111,7 @@ struct Offer {
 }
 
 /// What the planner has allowed the methods of a job.
-pub(crate) struct Settings<'a> {
+pub(crate) struct MethodLimits<'a> {
     pub tuning: Tuning,
     /// What each thread may keep of the bitsets' tables.
     pub cache_bytes: usize,
@@ -130,7 +130,7 @@ trait Algorithm {
     fn start<'j>(
         &self,
         job: DeckJob<'j>,
-        settings: &Settings<'_>,
+        settings: &MethodLimits<'_>,
     ) -> Result<Box<dyn Filler<'j> + 'j>>;
 }
 

@@ -2,7 +2,7 @@
 
 use make24_core::{DeckJob, Join, JoinState, Outcome, Result, Share, Watch};
 
-use super::{Assignment, Filler, Settings};
+use super::{Assignment, Filler, MethodLimits};
 
 /// Fills rows in order of hand, then target. It fails only if the work is stopped.
 pub(crate) struct Pipeline<'j>(Vec<Box<dyn Filler<'j> + 'j>>);
@@ -12,7 +12,7 @@ impl<'j> Pipeline<'j> {
     pub fn start(
         job: DeckJob<'j>,
         assignment: Assignment,
-        settings: &Settings<'_>,
+        settings: &MethodLimits<'_>,
     ) -> Result<Self> {
         let fillers = assignment
             .iter()

@@ -2,7 +2,7 @@
 
 use make24_core::{Cancel, DeckJob, Outcome, Result, SearchDemand, SearchJob, Solver, Wanted};
 
-use super::{Algorithm, Filler, Hands, Job, Offer, Settings, add, hand_by_hand};
+use super::{Algorithm, Filler, Hands, Job, MethodLimits, Offer, add, hand_by_hand};
 
 pub(super) struct BySearch;
 
@@ -34,7 +34,7 @@ impl Algorithm for BySearch {
     fn start<'j>(
         &self,
         job: DeckJob<'j>,
-        settings: &Settings<'_>,
+        settings: &MethodLimits<'_>,
     ) -> Result<Box<dyn Filler<'j> + 'j>> {
         let cancel = settings.cancel.clone();
         let solver = Solver::new(job.rules, job.wanted, settings.tuning, cancel.clone());

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use make24_core::{Join, JoinState, Result, Wanted, Watch};
 
-use crate::methods::{Pipeline, Settings};
+use crate::methods::{MethodLimits, Pipeline};
 use crate::{Analyser, By, Census, Hand, Progress, RowTargets, Rows};
 
 /// A census with its tables built. Its methods belong inside
@@ -20,7 +20,8 @@ impl<'c> Source<'c> {
     pub fn new(census: &'c Census, progress: &dyn Progress) -> Result<Self> {
         progress.phase("building tables", census.times.tables);
         let (game, cancel) = (&census.game, &census.resources.cancel);
-        let settings = Settings { tuning: census.tuning, cache_bytes: census.cache_bytes, cancel };
+        let settings =
+            MethodLimits { tuning: census.tuning, cache_bytes: census.cache_bytes, cancel };
         let job = game.deck_job(&census.dealer, census.wanted());
         Ok(Self {
             census,

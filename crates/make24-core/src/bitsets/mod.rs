@@ -20,7 +20,7 @@ mod words;
 use std::sync::{Arc, Mutex};
 
 use self::cache::Cache;
-use self::table::{Found, Table};
+use self::table::{RawValues, Table};
 use self::window::Window;
 use crate::deal::SubHand;
 use crate::{DeckJob, Instructions, Multisets, Rules, Steps};
@@ -44,7 +44,7 @@ struct Workspace {
     tables: Vec<Cache<Table>>,
     /// The bits of the sub-hands with one card fewer.
     largest: Cache<Box<[u64]>>,
-    found: Found,
+    found: RawValues,
     near: Window,
     made: Window,
 }
@@ -112,7 +112,7 @@ impl<'g> TargetBits<'g> {
                 .map(|size| Cache::new(self.hands.count(size), bytes(size)))
                 .collect(),
             largest: Cache::new(self.hands.count(self.cards - 1), self.cache_bytes / 8),
-            found: Found::default(),
+            found: RawValues::default(),
             near: Window::new(0, top(self.hands, self.targets)),
             made: Window::new(low.unsigned_abs(), high.unsigned_abs()),
         }
@@ -138,7 +138,7 @@ impl<'g> TargetBits<'g> {
         idle().push(space);
     }
 
-    fn table(&self, found: &mut Found, size: usize, top: u64) -> Table {
+    fn table(&self, found: &mut RawValues, size: usize, top: u64) -> Table {
         let is_positive = self.rules.steps == Steps::Positive;
         if is_positive && size > 1 {
             found.sums.retain(|&value| value > 0);

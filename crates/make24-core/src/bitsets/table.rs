@@ -21,14 +21,14 @@ fn band(value: u64) -> usize {
 
 /// The values of a sub-hand as they are found, in any order and some of them repeated.
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct RawValues {
     /// The values whose last step is a sum or a difference.
     pub sums: Vec<u64>,
     /// The values whose last step is a product or a quotient. A card is in both lists.
     pub products: Vec<u64>,
 }
 
-impl Found {
+impl RawValues {
     /// The values that can be terms, and those that can be factors.
     pub fn operands(&self) -> [Box<[u64]>; 2] {
         [&self.products, &self.sums].map(|values| {
@@ -74,7 +74,7 @@ impl Table {
     }
 
     /// Makes a table of the values in `found`, and empties it.
-    pub fn new(found: &mut Found, [terms, factors]: [Box<[u64]>; 2], top: u64) -> Self {
+    pub fn new(found: &mut RawValues, [terms, factors]: [Box<[u64]>; 2], top: u64) -> Self {
         let values = &mut found.sums;
         values.append(&mut found.products);
         let (bit_words, reversed_words) = (Self::bit_words(top), Self::reversed_words(top));
@@ -181,7 +181,7 @@ impl Table {
 
     /// Adds to `found` what one step makes from a value of this table and one of a larger.
     #[inline(always)]
-    pub fn combine(&self, other: &Self, Found { sums, products }: &mut Found) {
+    pub fn combine(&self, other: &Self, RawValues { sums, products }: &mut RawValues) {
         let others = other.values();
         for &x in &self.terms {
             sums.extend(others.iter().map(|y| x.wrapping_add(*y)));

@@ -20,6 +20,6 @@ pub use self::multisets::Multisets;
 pub(crate) use self::multisets::{Cards, Split, SubHand};
 pub use self::random_dealer::{Chance, RandomDealer};
 pub use self::space::{HandSpace, Order};
-pub(crate) use self::sub_hands::{Part, Repeats, Sides, SubHands};
+pub(crate) use self::sub_hands::{Repeats, Sides, SubHandId, SubHands};
 pub use self::ways::Ways;
 pub(crate) use self::ways::binomial;

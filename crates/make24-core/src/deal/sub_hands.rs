@@ -6,13 +6,13 @@ use std::sync::OnceLock;
 use smallvec::SmallVec;
 
 /// The number of a sub-hand. The empty one is 0, and the whole hand is the last.
-pub type Part = u32;
+pub type SubHandId = u32;
 
 /// How often each value of a hand repeats, from the first.
 pub type Repeats = SmallVec<[u8; 16]>;
 
 /// Lists the splits of a sub-hand, each with its smaller side first.
-type Splitter = fn(&SubHands, Part) -> Vec<(Part, Part)>;
+type Splitter = fn(&SubHands, SubHandId) -> Vec<(SubHandId, SubHandId)>;
 
 /// A sub-hand's size, positions and list of splits, and its places among the selections and in a search.
 const PART_BYTES: usize = 76;
@@ -25,9 +25,9 @@ pub struct SubHands {
     /// For each sub-hand, a bit for each of its cards in the hand. These ascend.
     positions: Vec<u128>,
     splitter: Splitter,
-    splits: Vec<OnceLock<Vec<(Part, Part)>>>,
+    splits: Vec<OnceLock<Vec<(SubHandId, SubHandId)>>>,
     /// The sub-hands that a solution may use, the smallest first.
-    pub selections: Vec<Part>,
+    pub selections: Vec<SubHandId>,
 }
 
 impl SubHands {
@@ -35,7 +35,7 @@ impl SubHands {
     pub fn bytes(sub_hands: usize, splits: usize) -> usize {
         sub_hands
             .saturating_mul(PART_BYTES)
-            .saturating_add(splits.saturating_mul(size_of::<(Part, Part)>()))
+            .saturating_add(splits.saturating_mul(size_of::<(SubHandId, SubHandId)>()))
     }
 
     /// The positions of every way to take the first few copies of each value.
@@ -58,7 +58,7 @@ impl SubHands {
     ) -> Self {
         let sizes: Vec<u8> = positions.iter().map(|bits| bits.count_ones() as u8).collect();
         let splits = sizes.iter().map(|_| OnceLock::new()).collect();
-        let whole = sizes.len() as Part - 1;
+        let whole = sizes.len() as SubHandId - 1;
         let mut selections = Vec::from_iter(if use_all { whole } else { 1 }..=whole);
         selections.sort_by_key(|&part| sizes[part as usize]);
         Self {
@@ -73,23 +73,23 @@ impl SubHands {
     }
 
     /// The sub-hand of those cards of `part` whose positions are among the bits of `places`.
-    pub(super) fn within(&self, part: Part, places: u128) -> Part {
+    pub(super) fn within(&self, part: SubHandId, places: u128) -> SubHandId {
         let found = self.positions.binary_search(&(self.positions[part as usize] & places));
-        found.expect("each side of a cut is a sub-hand") as Part
+        found.expect("each side of a cut is a sub-hand") as SubHandId
     }
 
-    pub fn whole(&self) -> Part {
-        self.sizes.len() as Part - 1
+    pub fn whole(&self) -> SubHandId {
+        self.sizes.len() as SubHandId - 1
     }
 
     #[inline]
-    pub fn size(&self, part: Part) -> usize {
+    pub fn size(&self, part: SubHandId) -> usize {
         self.sizes[part as usize].into()
     }
 
     /// Where the cards of `part` stand in the hand.
     #[inline]
-    pub fn positions(&self, part: Part) -> impl Iterator<Item = usize> + use<> {
+    pub fn positions(&self, part: SubHandId) -> impl Iterator<Item = usize> + use<> {
         let mut bits = self.positions[part as usize];
         (0..self.size(part)).map(move |_| {
             let lowest = bits.trailing_zeros();
@@ -99,7 +99,7 @@ impl SubHands {
     }
 
     /// The copies that `part` takes of each value, with the copies that there are.
-    pub(super) fn taken(&self, mut part: Part) -> impl Iterator<Item = (u32, u32)> + '_ {
+    pub(super) fn taken(&self, mut part: SubHandId) -> impl Iterator<Item = (u32, u32)> + '_ {
         self.copies.iter().map(move |&most| {
             let radix = u32::from(most) + 1;
             let taken = part % radix;
@@ -109,7 +109,7 @@ impl SubHands {
     }
 
     /// The ways to fill the places of an expression over `part` with the hand's own cards.
-    pub fn labellings(&self, part: Part) -> u64 {
+    pub fn labellings(&self, part: SubHandId) -> u64 {
         if self.is_ordered {
             return 1;
         }
@@ -120,7 +120,7 @@ impl SubHands {
     /// Each way to cut `part` in two, once, smaller side first and the most even cuts first.
     /// `hold` is told the bytes of a list that is made now.
     #[inline]
-    pub fn splits(&self, part: Part, hold: impl FnOnce(usize)) -> &[(Part, Part)] {
+    pub fn splits(&self, part: SubHandId, hold: impl FnOnce(usize)) -> &[(SubHandId, SubHandId)] {
         self.splits[part as usize].get_or_init(|| {
             let mut splits = (self.splitter)(self, part);
             splits.sort_by_key(|&(_, larger)| self.size(larger));
@@ -132,7 +132,7 @@ impl SubHands {
 
     /// How the smaller side of a split may stand to the larger.
     #[inline(always)]
-    pub fn sides(&self, (small, large): (Part, Part)) -> Sides {
+    pub fn sides(&self, (small, large): (SubHandId, SubHandId)) -> Sides {
         Sides {
             left: !self.is_ordered || small < large,
             // Two equal sides meet each pair of values in both orders anyway.

@@ -14,7 +14,7 @@ use super::kernel::{COUNT_SCALE, Scores};
 use super::problem::Problem;
 use super::table::BackPointer;
 use crate::Wanted;
-use crate::instructions::prefetch_at;
+use crate::instructions::{each_where, prefetch_at};
 use crate::number::BinnedSum;
 use crate::score::Tally;
 
@@ -103,14 +103,10 @@ impl Cells {
     /// with its position among them.
     #[inline(always)]
     pub fn each_tally(&self, first: usize, length: usize, mut visit: impl FnMut(usize, Tally)) {
-        const WORD: usize = u64::BITS as usize;
-        for (start, counts) in (0..).step_by(WORD).zip(self.counts[first..][..length].chunks(WORD))
-        {
-            // A branch on each cell would be mispredicted, so the nonzero ones are first marked in a word.
-            let mut marks =
-                counts.iter().rev().fold(0u64, |marks, count| marks << 1 | u64::from(*count != 0));
-            while marks != 0 {
-                let at = start + marks.trailing_zeros() as usize;
+        each_where(
+            &self.counts[first..][..length],
+            |_, &count| count != 0,
+            |at, _| {
                 let (cell, count) = (first + at, self.count(first + at, 1));
                 self.prefetch(cell + LOOKAHEAD);
                 let scored = |&[lead, top, bins @ ..]: &[u64; SCORE_WORDS]| {
@@ -119,9 +115,8 @@ impl Cells {
                 };
                 let scores = self.details[cell * self.width..].first_chunk();
                 visit(at, scores.map_or(Tally { count, ..Tally::NONE }, scored));
-                marks &= marks - 1;
-            }
-        }
+            },
+        );
     }
 
     #[inline]

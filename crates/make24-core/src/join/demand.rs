@@ -118,7 +118,7 @@ impl Estimator<'_> {
     /// The free operands of annihilators are summed from tables for up to `free_cards` cards.
     fn demand(&self, has_magnitudes: bool, signs: Signs, free_cards: usize) -> ProblemDemand {
         let (problem, Signs { counted, scored }) = (self.problem, signs);
-        let (cut, batches) = (problem.cut(problem.cards()), problem.batches().len() as f64);
+        let (cut, batches) = (problem.largest_cut(), problem.batches().len() as f64);
         let [of_graph, of_semiring] = slowness(&self.rules, has_magnitudes, signs);
         let [value_bytes, new_edge_bytes] =
             if has_magnitudes { value_bytes::<Magnitudes>() } else { value_bytes::<Fractions>() };

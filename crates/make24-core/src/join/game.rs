@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::graph::Magnitudes;
 use super::kernel::COUNT_SCALE;
-use super::problem::{Cut, Problem};
+use super::problem::Problem;
 use super::semiring::MOST_LEAVES;
 use super::solutions;
 use crate::rules::{Annihilator, LeastCards, Unaries};
@@ -47,7 +47,8 @@ impl<'g> DeckJob<'g> {
     /// Whether every term and every sum is exact. Neither counts more than all the expressions of its
     /// leaves, where the hole of an outside tree is one more leaf.
     fn counts_fit(&self) -> bool {
-        let (rules, cut) = (Rules { use_all: true, ..self.rules }, self.cut());
+        let cut = self.problem_of_expressions().largest_cut();
+        let rules = Rules { use_all: true, ..self.rules };
         let written = |leaves| written_expressions(&rules, leaves);
         let free = if self.has_formula() { 0 } else { self.most_free_cards().saturating_sub(1) };
         let in_a_term = free.max(cut.largest_child).max(cut.largest_outside() + 1);
@@ -81,10 +82,6 @@ impl<'g> DeckJob<'g> {
             1 + usize::from(self.has_magnitudes() && Magnitudes::has_negatives(&self.rules));
         let scored = if self.rules.needs_negatives(self.targets[0]) { counted } else { 1 };
         Signs { counted, scored: if self.wanted.scores() { scored } else { 0 } }
-    }
-
-    fn cut(&self) -> Cut {
-        self.problem_of_expressions().cut(self.cards)
     }
 
     /// The cards of the largest child, in a game whose cut is worth raising.
@@ -167,7 +164,7 @@ fn ids_fit(problem: &Problem<'_>) -> bool {
     let ids = |size: usize| problem.count(size) as f64 * problem.batch_targets() as f64;
     let pairs =
         |size: usize| (1..size).map(move |part| ids(part) * problem.count(size - part) as f64);
-    let Cut { cards, .. } = problem.cut(problem.cards());
-    let summed = if problem.cut(cards).is_raised() { cards } else { cards - cards.div_ceil(3) };
+    let cards = problem.cards();
+    let summed = if problem.largest_cut().is_raised() { cards } else { cards - cards.div_ceil(3) };
     (1..=cards).map(ids).chain(pairs(summed.max(cards / 2 + 1))).all(|ids| ids < MOST_IDS)
 }

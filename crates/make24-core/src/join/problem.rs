@@ -52,6 +52,10 @@ impl Problem<'_> {
         Cut { cards, largest_child, streamed }
     }
 
+    pub fn largest_cut(&self) -> Cut {
+        self.cut(self.cards())
+    }
+
     /// How many hands of this size have an id. The count saturates.
     pub fn count(&self, size: usize) -> usize {
         self.order.space().rough_count(&self.hands, size) as usize
@@ -106,7 +110,6 @@ pub struct CellLayout {
 }
 
 impl CellLayout {
-    #[inline(always)]
     pub fn cell(&self, id: u32) -> usize {
         let (hand, target) = (id / self.batch_targets as u32, id % self.batch_targets as u32);
         self.first_cell + hand as usize * self.all_targets + target as usize

@@ -50,11 +50,10 @@ pub trait AnyTables: Send + Sync {
 impl<'g, R: Semiring> Tables<'g, R> {
     pub fn new(context: Context<'g>, semiring: R) -> Result<Self> {
         let (shape, values) = (Shape::inside(0), ValueIndex::new(Vec::new()));
-        let cut = context.problem.cut(context.problem.cards());
+        let cut = context.problem.largest_cut();
+        let witnesses = (0..context.problem.kept_witnesses()).map(|_| Default::default()).collect();
         let mut tables = Self {
-            witnesses: (0..context.problem.kept_witnesses())
-                .map(|_| KeptWitness::default())
-                .collect(),
+            witnesses,
             context,
             semiring,
             inside: vec![Table { shape, values, polynomials: Polynomials::new() }],
@@ -74,9 +73,8 @@ impl<'g, R: Semiring> Tables<'g, R> {
 
     fn update_budget(&mut self) {
         let outside = self.batches.iter().flat_map(|batch| &batch.outside);
-        self.context
-            .budget
-            .set_table_bytes(self.inside.iter().chain(outside).map(Table::bytes).sum());
+        let bytes = self.inside.iter().chain(outside).map(Table::bytes).sum();
+        self.context.budget.set_table_bytes(bytes);
     }
 
     /// The table of this shape. `outside` has the tables of one batch.
@@ -96,7 +94,7 @@ impl<'g, R: Semiring> Tables<'g, R> {
     }
 
     fn build_inside(&mut self, most_cards: usize) -> Result<()> {
-        let cut = self.context.problem.cut(self.context.problem.cards());
+        let cut = self.context.problem.largest_cut();
         for cards in self.inside.len()..=most_cards {
             let builder = TableBuilder::new(self, &[], Shape::inside(cards), &[]);
             let table = if cut.keeps(builder.shape) {
@@ -115,7 +113,7 @@ impl<'g, R: Semiring> Tables<'g, R> {
 
     fn build_batch(&self, targets: &Range<usize>, bytes: usize) -> Result<TargetBatch<R>> {
         let (problem, mut outside) = (&self.context.problem, Vec::new());
-        for shape in problem.cut(problem.cards()).kept_outside().map(Shape::outside) {
+        for shape in problem.largest_cut().kept_outside().map(Shape::outside) {
             let table = TableBuilder::new(self, &outside, shape, &problem.targets[targets.clone()])
                 .build(bytes)?;
             outside.push(table);
@@ -125,14 +123,12 @@ impl<'g, R: Semiring> Tables<'g, R> {
 
     /// The most cards that the free operand of an annihilator has in any solution.
     fn most_free_cards(&self) -> usize {
-        let cut = self.context.problem.cut(self.context.problem.cards());
+        let cut = self.context.problem.largest_cut();
         let free_cards = self.semiring.graph().annihilators().iter().filter_map(|edges| {
             // A streamed table is not there to be asked, so it is taken to have the result.
             let has_result = |batch: &TargetBatch<R>, cards: usize| {
-                batch
-                    .outside
-                    .get(cards)
-                    .is_none_or(|table| table.values.find(&edges.result).is_some())
+                let table = batch.outside.get(cards);
+                table.is_none_or(|table| table.values.find(&edges.result).is_some())
             };
             let outside = (0..=cut.largest_outside())
                 .find(|&cards| self.batches.iter().any(|batch| has_result(batch, cards)))?;

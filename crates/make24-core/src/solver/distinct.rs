@@ -18,14 +18,14 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::forms::{Chain, FORM_BYTES, Form, Forms, KEPT_LEAVES, Simplified, Traits};
+use super::forms::{ChainKind, FORM_BYTES, Form, Forms, KEPT_LEAVES, Simplified, Traits};
 use super::memo::Memoised;
 use super::quota::{Account, hashed_bytes};
 use super::search::{Node, Search};
 use super::sieve::{Equations, FreeValues, Sieve};
 use super::ways::{Operand, Way};
 use super::workspace::{List, Slot, Workspace};
-use crate::deal::Part;
+use crate::deal::SubHandId;
 use crate::score::ease_rank;
 use crate::witness::Step;
 use crate::{Binary, Ops, Result, Steps};
@@ -59,10 +59,10 @@ impl<N> Trail<N> for () {
 
 /// One distinct solution.
 #[derive(Clone)]
-pub(super) struct Found<T> {
+pub(super) struct DistinctSolution<T> {
     pub trail: T,
     /// The cards that it uses.
-    pub part: Part,
+    pub part: SubHandId,
 }
 
 /// Takes the form of one expression with its trail, and says whether to go on.
@@ -105,21 +105,22 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
     }
 
     /// Each distinct solution, with its least trail.
-    pub fn solutions(&mut self, target: &N) -> FxHashMap<Form, Found<T>> {
+    pub fn solutions(&mut self, target: &N) -> FxHashMap<Form, DistinctSolution<T>> {
         let search = self.search;
         let is_large = search.sub_hands.size(search.sub_hands.whole()) > 5;
         let room = if is_large { SOLUTIONS_OF_SIX } else { 0 };
         let mut solutions = FxHashMap::with_capacity_and_hasher(room, FxBuildHasher);
-        let bytes_each = hashed_bytes::<(Form, Found<T>)>() + T::BYTES;
-        let rank =
-            |found: &Found<T>| ease_rank(found.trail.key(), search.sub_hands.size(found.part));
+        let bytes_each = hashed_bytes::<(Form, DistinctSolution<T>)>() + T::BYTES;
+        let rank = |found: &DistinctSolution<T>| {
+            ease_rank(found.trail.key(), search.sub_hands.size(found.part))
+        };
         let account = search.quota.account();
         for part in search.selections() {
             if search.operand(search.node(part), target).is_none() {
                 continue;
             }
             self.each_form(search.node(part), target, &mut |forms, simplified, trail| {
-                let (new, before) = (Found { trail, part }, solutions.len());
+                let (new, before) = (DistinctSolution { trail, part }, solutions.len());
                 let form = forms.finished(simplified, target.is_zero());
                 let kept = solutions.entry(form).or_insert_with(|| new.clone());
                 if T::DETAILED && rank(&new) < rank(kept) {
@@ -237,9 +238,9 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
         }
         let second = self.list(if left_first { right } else { left });
 
-        let regrouped = Chain::of(op).filter(|chain| match chain {
-            Chain::Sum => self.regroups_sums,
-            Chain::Product => self.regroups_products && !result.zero,
+        let regrouped = ChainKind::of(op).filter(|chain| match chain {
+            ChainKind::Sum => self.regroups_sums,
+            ChainKind::Product => self.regroups_products && !result.zero,
         });
         let left_cards = self.search.sub_hands.size(left.node.part);
         let right_cards = self.search.sub_hands.size(right.node.part);

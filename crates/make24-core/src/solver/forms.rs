@@ -33,12 +33,12 @@ const MAX_LINKS: usize = 16;
 
 /// The two kinds of node that flatten.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Chain {
+pub(super) enum ChainKind {
     Sum,
     Product,
 }
 
-impl Chain {
+impl ChainKind {
     #[inline]
     pub fn of(op: Binary) -> Option<Self> {
         match op {
@@ -66,10 +66,10 @@ impl Handle {
     const POSITIONS: usize = 1 << 25;
 
     #[inline]
-    fn chain_bit(chain: Chain) -> u32 {
+    fn chain_bit(chain: ChainKind) -> u32 {
         match chain {
-            Chain::Sum => Self::SUM,
-            Chain::Product => Self::PRODUCT,
+            ChainKind::Sum => Self::SUM,
+            ChainKind::Product => Self::PRODUCT,
         }
     }
 
@@ -84,7 +84,7 @@ impl Handle {
     }
 
     #[inline]
-    fn is(self, chain: Chain) -> bool {
+    fn is(self, chain: ChainKind) -> bool {
         self.0 & Self::chain_bit(chain) != 0
     }
 
@@ -132,24 +132,24 @@ impl Link {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Form {
     Number(Exact),
-    Chain(Chain, SmallVec<[Link; 6]>),
+    ChainKind(ChainKind, SmallVec<[Link; 6]>),
     Power { base: Handle, exponent: Handle, negative_exponent: bool },
     Unary(Unary, Handle),
 }
 
 /// The form of a step. Most are only counted, so a new one is stored only once it is an operand.
 pub(super) struct Simplified {
-    form: Found,
+    form: FormRef,
     /// The step's value is 1, and it is not written as a product.
     seals: bool,
 }
 
-enum Found {
+enum FormRef {
     Stored(Handle),
     New(Form),
 }
 
-impl Found {
+impl FormRef {
     fn number(value: i64) -> Self {
         Self::New(Form::Number(Exact::whole(value)))
     }
@@ -158,7 +158,7 @@ impl Found {
 impl Simplified {
     /// A card or a numeral.
     pub fn leaf(value: Exact) -> Self {
-        Self { form: Found::New(Form::Number(value.abs())), seals: false }
+        Self { form: FormRef::New(Form::Number(value.abs())), seals: false }
     }
 }
 
@@ -211,8 +211,8 @@ impl Forms {
 
     /// The links of a form, if it is a chain of this kind.
     #[inline]
-    fn links(&self, handle: Handle, chain: Chain) -> Option<&[Link]> {
-        let Form::Chain(_, links) = handle.is(chain).then(|| self.get(handle))? else {
+    fn links(&self, handle: Handle, chain: ChainKind) -> Option<&[Link]> {
+        let Form::ChainKind(_, links) = handle.is(chain).then(|| self.get(handle))? else {
             unreachable!("a handle tells its form's kind")
         };
         Some(links)
@@ -221,17 +221,17 @@ impl Forms {
     /// The handle of a step's form.
     pub fn store(&mut self, simplified: Simplified) -> Handle {
         let handle = match simplified.form {
-            Found::Stored(handle) => handle.unsealed(),
-            Found::New(form) => self.insert(form),
+            FormRef::Stored(handle) => handle.unsealed(),
+            FormRef::New(form) => self.insert(form),
         };
-        let sealed = simplified.seals && handle.is(Chain::Product);
+        let sealed = simplified.seals && handle.is(ChainKind::Product);
         Handle(handle.0 | u32::from(sealed))
     }
 
     fn insert(&mut self, form: Form) -> Handle {
         let (leaves, chain_bit) = match &form {
             Form::Number(_) => (1, 0),
-            Form::Chain(chain, links) => {
+            Form::ChainKind(chain, links) => {
                 (links.iter().map(|link| link.handle().leaves()).sum(), Handle::chain_bit(*chain))
             }
             Form::Power { base, exponent, .. } => (base.leaves() + exponent.leaves(), 0),
@@ -247,10 +247,10 @@ impl Forms {
     /// its negation are then one form.
     pub fn finished(&self, simplified: Simplified, is_zero: bool) -> Form {
         let mut form = match simplified.form {
-            Found::Stored(handle) => self.get(handle).clone(),
-            Found::New(form) => form,
+            FormRef::Stored(handle) => self.get(handle).clone(),
+            FormRef::New(form) => form,
         };
-        if let Form::Chain(_, links) = &mut form
+        if let Form::ChainKind(_, links) = &mut form
             && is_zero
             && links[0].is_inverted()
         {
@@ -296,7 +296,7 @@ impl Forms {
         is_zero: bool,
         unchanged: bool,
     ) -> Simplified {
-        let as_it_is = Simplified { form: Found::Stored(operand), seals: operand.is_sealed() };
+        let as_it_is = Simplified { form: FormRef::Stored(operand), seals: operand.is_sealed() };
         // A form has no sign, so a minus changes nothing either.
         if unchanged || op == Unary::Neg {
             return as_it_is;
@@ -305,7 +305,7 @@ impl Forms {
             true => self.insert(self.finished(as_it_is, true)),
             false => operand.unsealed(),
         };
-        Simplified { form: Found::New(Form::Unary(op, operand)), seals: false }
+        Simplified { form: FormRef::New(Form::Unary(op, operand)), seals: false }
     }
 
     /// `traits` are those of the two operands and of the result.
@@ -325,31 +325,31 @@ impl Forms {
                     inverted: result.negative ^ value.negative ^ subtracted,
                     neutral: value.zero,
                 };
-                self.join(Chain::Sum, [term(left, a, false), term(right, b, op == Binary::Sub)])
+                self.join(ChainKind::Sum, [term(left, a, false), term(right, b, op == Binary::Sub)])
             }
-            Binary::Mul | Binary::Div | Binary::Pow if result.zero => Found::number(0),
+            Binary::Mul | Binary::Div | Binary::Pow if result.zero => FormRef::number(0),
             Binary::Mul | Binary::Div => {
                 let left = Side { form: left, inverted: false, neutral: a.unit };
                 let right = Side { form: right, inverted: op == Binary::Div, neutral: b.unit };
-                self.join(Chain::Product, [left, right])
+                self.join(ChainKind::Product, [left, right])
             }
-            Binary::Pow if result.unit => Found::number(1),
-            Binary::Pow if b.unit && !b.negative => Found::Stored(left),
-            Binary::Pow => Found::New(Form::Power {
+            Binary::Pow if result.unit => FormRef::number(1),
+            Binary::Pow if b.unit && !b.negative => FormRef::Stored(left),
+            Binary::Pow => FormRef::New(Form::Power {
                 base: left.unsealed(),
                 exponent: right.unsealed(),
                 negative_exponent: b.negative,
             }),
         };
-        Simplified { form, seals: result.unit && Chain::of(op) != Some(Chain::Product) }
+        Simplified { form, seals: result.unit && ChainKind::of(op) != Some(ChainKind::Product) }
     }
 
     #[inline]
-    fn join(&self, chain: Chain, sides: [Side; 2]) -> Found {
+    fn join(&self, chain: ChainKind, sides: [Side; 2]) -> FormRef {
         let alone = sides.map(|side| Link::plain(side.form));
         let [lefts, rights]: [&[Link]; 2] = std::array::from_fn(|at| {
             let Side { form, neutral, .. } = sides[at];
-            let dropped_whole = chain == Chain::Product && form.is_sealed();
+            let dropped_whole = chain == ChainKind::Product && form.is_sealed();
             match self.links(form, chain) {
                 Some(links) if !dropped_whole => links,
                 _ if neutral => &[],
@@ -370,16 +370,21 @@ impl Forms {
             j += usize::from(cancels | (x > y));
         }
         match merged[..length] {
-            [] => Found::number((chain == Chain::Product).into()),
-            [only] if !only.is_inverted() => Found::Stored(only.handle()),
-            _ => Found::New(Form::Chain(chain, SmallVec::from_slice(&merged[..length]))),
+            [] => FormRef::number((chain == ChainKind::Product).into()),
+            [only] if !only.is_inverted() => FormRef::Stored(only.handle()),
+            _ => FormRef::New(Form::ChainKind(chain, SmallVec::from_slice(&merged[..length]))),
         }
     }
 
     /// Whether `(a+b)+y` can be skipped, because `(b+y)+a` has the same form and a smaller last
     /// operand. `inner` is the form of `a+b` and `last` that of y, each with its number of cards.
     #[inline]
-    pub fn regroups(&self, chain: Chain, inner: (Handle, usize), last: (Handle, usize)) -> bool {
+    pub fn regroups(
+        &self,
+        chain: ChainKind,
+        inner: (Handle, usize),
+        last: (Handle, usize),
+    ) -> bool {
         let ((inner, inner_cards), (last, last_cards)) = (inner, last);
         // Only a chain from which nothing was dropped is sure to have been written as one.
         if !inner.is(chain) || inner.leaves() != inner_cards {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::distinct::{FormLister, Found, Trail};
+use super::distinct::{DistinctSolution, FormLister, Trail};
 use super::forms::{Form, Forms};
 use super::memo::Memoised;
 use super::search::Search;
@@ -62,7 +62,7 @@ impl<N: Memoised> Search<'_, N> {
         let space = &mut Workspace::<Easiest<N>>::default();
         let mut lister = FormLister::new(self, space);
         let mut solutions = Vec::from_iter(self.checked(lister.solutions(target))?);
-        let rank = |(_, found): &(Form, Found<Easiest<N>>)| {
+        let rank = |(_, found): &(Form, DistinctSolution<Easiest<N>>)| {
             ease_rank(found.trail.key(), self.sub_hands.size(found.part))
         };
         solutions.sort_unstable_by_key(rank);
@@ -93,7 +93,7 @@ impl<N: Memoised> Search<'_, N> {
     fn write(
         &self,
         form: &Form,
-        found: &Found<Easiest<N>>,
+        found: &DistinctSolution<Easiest<N>>,
         witness: Option<&Expression>,
         forms: &mut Forms,
     ) -> (bool, Expression) {

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 
 use super::Solver;
 use super::sieve::{Equations, sole_chains};
+use crate::bloom::BloomFilter;
 use crate::number::{Exact, Fast, Number};
 use crate::score::Tally;
 use crate::witness::KeptWitness;
@@ -55,8 +56,8 @@ pub(super) struct ValueTable<N> {
     pub values: Values<N>,
     /// Empty but for two cards: see [`sole_chains`].
     pub sole_chains: Vec<Equations>,
-    /// Two bits for each value, among 16 or more for each. Most lookups end here.
-    filter: Box<[u64]>,
+    /// Most lookups end here.
+    filter: BloomFilter,
     /// The first solution for each value, once it has been spelled. Empty if none are kept.
     pub witnesses: Box<[KeptWitness]>,
     pub bytes: usize,
@@ -69,11 +70,10 @@ impl<N: Number> ValueTable<N> {
     pub fn new(cards: &[Fraction], mut values: Values<N>) -> Self {
         static TABLES_MADE: AtomicU64 = AtomicU64::new(0);
         values.shrink_to_fit();
-        let mut filter = vec![0; values.len().div_ceil(4).next_power_of_two()].into_boxed_slice();
-        for value in values.keys() {
-            let (word, bits) = Self::filter_bits(&filter, value);
-            filter[word] |= bits;
-        }
+        let filter = BloomFilter::new(
+            values.len(),
+            values.keys().map(|value| FxBuildHasher.hash_one(value)),
+        );
         let sole_chains = match *cards {
             [low, high] => sole_chains([low, high], values.keys()),
             _ => Vec::new(),
@@ -89,19 +89,10 @@ impl<N: Number> ValueTable<N> {
         self.bytes += size_of_val(&*self.witnesses);
     }
 
-    /// A word of the filter, and two bits of it. With one, most lookups would be false alarms.
-    #[inline(always)]
-    fn filter_bits(filter: &[u64], value: &N) -> (usize, u64) {
-        let hash = FxBuildHasher.hash_one(value);
-        let bits = 1 << (hash % 64) | 1 << (hash / 64 % 64);
-        ((hash >> 12) as usize & filter.len().wrapping_sub(1), bits)
-    }
-
     /// Never false for a value that is there.
     #[inline(always)]
     pub fn may_have(&self, value: &N) -> bool {
-        let (word, bits) = Self::filter_bits(&self.filter, value);
-        self.filter[word] & bits == bits
+        self.filter.may_have(FxBuildHasher.hash_one(value))
     }
 }
 

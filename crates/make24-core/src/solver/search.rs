@@ -12,7 +12,7 @@ use super::Solver;
 use super::memo::{GROWING, KEPT_SIZES, Memoised, Negatives, ValueTable, Values, keeps_witnesses};
 use super::quota::{Account, Quota};
 use crate::Rational;
-use crate::deal::{Part, SubHands};
+use crate::deal::{SubHandId, SubHands};
 use crate::number::Fractions;
 use crate::rules::Annihilator;
 use crate::score::Tally;
@@ -29,7 +29,7 @@ const CHECK_EVERY: usize = 1_024;
 /// Some cards, and how many more unary operators may stand at the top of their expression.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Node {
-    pub part: Part,
+    pub part: SubHandId,
     pub room: u8,
 }
 
@@ -52,7 +52,7 @@ pub(super) struct Search<'s, N> {
     tables: Vec<OnceCell<Arc<ValueTable<N>>>>,
     pub tallies: RefCell<FxHashMap<(Node, N), Tally>>,
     pub dead_ends: RefCell<FxHashSet<(Node, N)>>,
-    pub annihilated: RefCell<FxHashMap<Part, Vec<(Annihilator, Tally)>>>,
+    pub annihilated: RefCell<FxHashMap<SubHandId, Vec<(Annihilator, Tally)>>>,
     pub quota: &'s Quota<'s>,
     /// The work of trying one operand.
     operand_cost: usize,
@@ -148,7 +148,7 @@ impl<'s, N: Memoised> Search<'s, N> {
 
     /// The splits of `part`; none once the search is stopped, so that it unwinds at once.
     #[inline]
-    pub fn splits(&self, part: Part) -> &[(Part, Part)] {
+    pub fn splits(&self, part: SubHandId) -> &[(SubHandId, SubHandId)] {
         if self.quota.is_stopped() {
             return &[];
         }
@@ -156,19 +156,19 @@ impl<'s, N: Memoised> Search<'s, N> {
     }
 
     #[inline]
-    pub fn cards(&self, part: Part) -> Fractions {
+    pub fn cards(&self, part: SubHandId) -> Fractions {
         self.sub_hands.positions(part).map(|at| self.hand[at]).collect()
     }
 
     #[inline]
-    pub fn node(&self, part: Part) -> Node {
+    pub fn node(&self, part: SubHandId) -> Node {
         let used = if self.origins.is_empty() { 0 } else { self.unary_run(part) };
         Node { part, room: self.rules.unary_room() - used }
     }
 
     /// The unary operators that already stand on `part`, if it is one result.
     #[cold]
-    fn unary_run(&self, part: Part) -> u8 {
+    fn unary_run(&self, part: SubHandId) -> u8 {
         let first =
             self.sub_hands.positions(part).next().filter(|_| self.sub_hands.size(part) == 1);
         first.map_or(0, |at| self.origins[at].unary_run())
@@ -176,13 +176,13 @@ impl<'s, N: Memoised> Search<'s, N> {
 
     /// Whether every card of `part` was dealt. Only those make numerals, and have shared tables.
     #[inline]
-    pub fn was_dealt(&self, part: Part) -> bool {
+    pub fn was_dealt(&self, part: SubHandId) -> bool {
         self.origins.is_empty()
             || self.sub_hands.positions(part).all(|at| self.origins[at] == Origin::Card)
     }
 
     /// The parts that a solution may use, the smallest first.
-    pub fn selections(&self) -> impl Iterator<Item = Part> {
+    pub fn selections(&self) -> impl Iterator<Item = SubHandId> {
         self.sub_hands.selections.iter().copied()
     }
 
@@ -235,16 +235,16 @@ impl<'s, N: Memoised> Search<'s, N> {
     }
 
     #[inline]
-    pub fn table(&self, part: Part) -> &ValueTable<N> {
+    pub fn table(&self, part: SubHandId) -> &ValueTable<N> {
         self.tables[part as usize].get_or_init(|| self.fetch(part))
     }
 
     /// The table of `part`, if the search has needed it so far.
-    pub fn built_table(&self, part: Part) -> Option<&ValueTable<N>> {
+    pub fn built_table(&self, part: SubHandId) -> Option<&ValueTable<N>> {
         self.tables[part as usize].get().map(Arc::as_ref)
     }
 
-    fn fetch(&self, part: Part) -> Arc<ValueTable<N>> {
+    fn fetch(&self, part: SubHandId) -> Arc<ValueTable<N>> {
         let (memo, hand) = (N::memo(self.solver), &self.hand[..]);
         let known = memo.get(self.negatives, self.sub_hands.positions(part).map(|at| &hand[at]));
         let table = known.filter(|_| self.was_dealt(part)).unwrap_or_else(|| {
@@ -270,7 +270,7 @@ impl<'s, N: Memoised> Search<'s, N> {
     }
 
     /// The values of `part` that are `wanted`, and those from which unary operators lead to one.
-    pub fn build(&self, part: Part, wanted: impl Fn(&N) -> bool) -> Values<N> {
+    pub fn build(&self, part: SubHandId, wanted: impl Fn(&N) -> bool) -> Values<N> {
         let growing = self.quota.account();
         let include = |values: &mut Values<N>, value: N, tally| {
             let (before, heap_bytes) = (values.len(), value.heap_bytes());
@@ -321,7 +321,7 @@ impl<'s, N: Memoised> Search<'s, N> {
     /// until `emit` breaks. A value may come many times.
     pub fn forward(
         &self,
-        part: Part,
+        part: SubHandId,
         wanted: impl Fn(&N) -> bool,
         mut emit: impl FnMut(N, Tally) -> ControlFlow<()>,
     ) -> ControlFlow<()> {

@@ -22,7 +22,7 @@ use std::ops::ControlFlow::{self, Continue};
 use super::memo::{Memoised, ValueTable};
 use super::search::{Node, Search};
 use super::sieve::{EQUATIONS, Equation, Equations, FreeValues, Sieve};
-use crate::deal::{Part, Sides};
+use crate::deal::{Sides, SubHandId};
 use crate::number::{Exact, Number};
 use crate::rules::Annihilator;
 use crate::{Binary, Fraction, Numeral, Unary};
@@ -148,7 +148,7 @@ impl<N: Memoised> Search<'_, N> {
     #[inline]
     pub fn ways_across(
         &self,
-        (small, large): (Part, Part),
+        (small, large): (SubHandId, SubHandId),
         value: &N,
         sieve: Sieve,
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
@@ -267,7 +267,7 @@ impl<N: Memoised> Search<'_, N> {
     /// Visits values of `part` to stand in `0*y` and `0/y`.
     fn each_free_value(
         &self,
-        part: Part,
+        part: SubHandId,
         free: FreeValues,
         mut visit: impl FnMut(&N) -> ControlFlow<()>,
     ) -> ControlFlow<()> {

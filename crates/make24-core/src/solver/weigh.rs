@@ -7,7 +7,7 @@ use super::quota::hashed_bytes;
 use super::search::{Node, Search};
 use super::sieve::FreeValues;
 use super::ways::{Operand, Way};
-use crate::deal::Part;
+use crate::deal::SubHandId;
 use crate::rules::Annihilator;
 use crate::score::Tally;
 use crate::score::{Key, ease_rank};
@@ -18,7 +18,7 @@ use crate::{Expression, Ops, Steps, Token};
 #[derive(Clone, Copy)]
 pub(super) struct Weighed {
     pub tally: Tally,
-    pub part: Part,
+    pub part: SubHandId,
 }
 
 impl Weighed {
@@ -27,7 +27,7 @@ impl Weighed {
 
 impl<N: Memoised> Search<'_, N> {
     /// The expressions of one selection of the cards, with equal cards told apart.
-    pub fn weighed(&self, part: Part, tally: Tally) -> Weighed {
+    pub fn weighed(&self, part: SubHandId, tally: Tally) -> Weighed {
         Weighed { tally: tally.repeated(self.sub_hands.labellings(part)), part }
     }
 
@@ -169,7 +169,7 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     /// The weight of an annihilator's step over all the expressions of `part`, without its known operand.
-    pub fn annihilated(&self, part: Part, annihilator: Annihilator) -> Tally {
+    pub fn annihilated(&self, part: SubHandId, annihilator: Annihilator) -> Tally {
         if self.annihilated.borrow().get(&part).is_none() {
             let sums = self.sum_annihilated(part);
             self.annihilated.borrow_mut().insert(part, sums);
@@ -178,7 +178,7 @@ impl<N: Memoised> Search<'_, N> {
         sums.iter().find(|(known, _)| *known == annihilator).map_or(Tally::NONE, |&(_, sum)| sum)
     }
 
-    fn sum_annihilated(&self, part: Part) -> Vec<(Annihilator, Tally)> {
+    fn sum_annihilated(&self, part: SubHandId) -> Vec<(Annihilator, Tally)> {
         let mut sums =
             Vec::from_iter(Annihilator::all(self.rules).map(|known| (known, Tally::NONE)));
         let every_step_counts =
@@ -210,7 +210,11 @@ impl<N: Memoised> Search<'_, N> {
             self.table(part).values.iter().for_each(|(y, &tally)| add(y, tally));
         } else {
             // The values are only added up, so they need no table.
-            _ = self.forward(part, |_| true, |y, tally| Continue(add(&y, tally)));
+            let visit = |y, tally| {
+                add(&y, tally);
+                Continue(())
+            };
+            _ = self.forward(part, |_| true, visit);
         }
         sums
     }

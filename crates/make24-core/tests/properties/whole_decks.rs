@@ -145,8 +145,9 @@ fn the_join_counts_zeros_with_any_of_the_four_operators() {
 fn check_checkpoints(game: DeckJob<'_>, threads: usize, most_checkpoints: usize) {
     let on = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let join = join(game);
-    let dealt =
-        Vec::from_iter(game.hands.iter(game.cards).step_by(1 + game.dealt as usize / 20_000));
+    let dealt = Vec::from_iter(
+        game.hands.iter(game.cards).step_by(1 + game.dealt as usize * game.targets.len() / 100_000),
+    );
     let outcomes = |state: &JoinState| {
         join.outcomes(state, &Vec::from_iter(dealt.iter().map(|hand| &hand[..]))).unwrap()
     };
@@ -198,8 +199,8 @@ fn the_join_goes_on_from_any_checkpoint() {
 fn thirty_two_threads_stop_for_a_checkpoint() {
     let deck = |highest| Deck::new((1..=highest).map(|value| (value, Some(4)))).unwrap();
     let counts = Wanted { expressions: true, ..Wanted::NONE };
-    check_checkpoints(census(&Multisets::new(deck(49), 5), 5, &[24], counts), 32, 1);
-    let targets = Vec::from_iter(0..3_000);
+    let targets = Vec::from_iter(0..30_000);
+    check_checkpoints(census(&Multisets::new(deck(84), 4), 4, &targets[20..32], counts), 32, 1);
     check_checkpoints(census(&Multisets::new(deck(10), 4), 4, &targets, counts), 32, 1);
 }
 

@@ -10,7 +10,7 @@ use crate::Question;
 use crate::equation::Equation;
 
 /// The steps that lead to one equation.
-pub(crate) struct Chain {
+pub(crate) struct Derivation {
     /// How many formulas before the last each step stands, the last step first.
     pub distances: Vec<usize>,
     /// The chain starts from the cards, and from all of them if the game asks for all.
@@ -22,7 +22,7 @@ pub(crate) struct Chain {
 pub(crate) fn trace(
     mut before: impl FnMut(usize) -> Option<Option<Equation>>,
     question: Question<'_>,
-) -> Chain {
+) -> Derivation {
     // An abandoned step may give a number that is also a card, so cards are first left alone.
     let chain = trace_numbers(&mut before, false, question);
     if chain.is_whole { chain } else { trace_numbers(&mut before, true, question) }
@@ -32,10 +32,10 @@ fn trace_numbers(
     before: &mut impl FnMut(usize) -> Option<Option<Equation>>,
     even_cards: bool,
     question: Question<'_>,
-) -> Chain {
+) -> Derivation {
     let cards = card_values(question);
     let mut distances = vec![0];
-    let Some(Some(last)) = before(0) else { return Chain { distances, is_whole: false } };
+    let Some(Some(last)) = before(0) else { return Derivation { distances, is_whole: false } };
     let mut needed: Vec<BigRational> = last.numbers().collect();
     let mut compounds = crate::literals::compounds(last.work.tokens());
     for distance in 1.. {
@@ -50,7 +50,7 @@ fn trace_numbers(
         let sought = if even_cards { &needed } else { &surplus };
         let goes_on = lacks_negative || (!is_whole && !sought.is_empty());
         let Some(step) = goes_on.then(|| before(distance)).flatten() else {
-            return Chain { distances, is_whole };
+            return Derivation { distances, is_whole };
         };
         let Some(step) = step.filter(|step| !step.claims.is_empty()) else { continue };
         let Some(result) = step.result(question) else { continue };
@@ -72,7 +72,7 @@ fn trace_numbers(
         compounds.extend(crate::literals::compounds(step.work.tokens()));
         distances.push(distance);
     }
-    Chain { distances, is_whole: false }
+    Derivation { distances, is_whole: false }
 }
 
 /// Whether `part` is `whole` again, or only works out a piece of it, as `6*4 = 24` does for

@@ -77,7 +77,7 @@ def answer_cell(answer: Any) -> str:
     warnings.warn(
         f"make24.grade cannot read an answer of type {type(answer).__name__}, and gives it"
         " no_answer; pass text, or chat messages",
-        stacklevel=3,
+        stacklevel=4,
     )
     return ""
 

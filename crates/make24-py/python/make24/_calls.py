@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeAlias
 
 PathLike: TypeAlias = str | os.PathLike[str]
-Keywords: TypeAlias = dict[str, str | bool]
+Keywords: TypeAlias = dict[str, str | None]
 
 # Work that ends sooner than this shows no progress.
 QUIET_SECONDS = 1.0
@@ -36,9 +36,9 @@ def spelled(value: object) -> str:
 
 
 def keywords(options: Mapping[str, object]) -> Keywords:
-    """Those that are set. A flag stays True, and any other value is spelled out."""
+    """Those that are set. A flag that is set has no text, and any other value is spelled out."""
     return {
-        name: True if value is True else spelled(value)
+        name: None if value is True else spelled(value)
         for name, value in options.items()
         if value is not None and value is not False
     }
@@ -75,12 +75,12 @@ class Watcher:
 
 
 def call(
-    operation: Callable[[Any, Keywords, Watcher], str],
-    operand: object,
+    operation: Callable[..., tuple[Any, str]],
+    *operands: object,
     options: Mapping[str, object],
-    *,
     progress: bool,
-) -> Any:
-    """Runs an operation of the native module, and reads the JSON that it returns."""
+) -> tuple[Any, Any]:
+    """Runs an operation of the native module, and returns its rows, if any, and its parsed JSON."""
     with Watcher(progress) as watcher:
-        return json.loads(operation(operand, keywords(options), watcher))
+        table, totals = operation(*operands, keywords(options), watcher)
+    return table, json.loads(totals)

@@ -1,14 +1,13 @@
 """Whole games: computing them, and reading them back."""
 
-import json
 import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeAlias, cast, overload
 
 from make24 import _native, _options, _plot
-from make24._calls import PathLike, Watcher, call, keywords
+from make24._calls import PathLike, call
 from make24._frames import as_arrow
-from make24._rows import Rows, collect, game_line
+from make24._rows import Rows, game_line
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -97,13 +96,14 @@ def census(
     >>> len(census(cards=5, values=range(1, 11), columns=["witness"]))
     1992
     """
-    if out is not None or options.get("dry_run"):
-        return dict(call(_native.write_census, out, options, progress=progress))
-    if options.get("shard") is not None:
-        raise ValueError("a shard is written to a run directory; give out= a path")
-    with Watcher(progress) as watcher:
-        table, totals = _native.collect_census(keywords(options), watcher)
-    return Census(table, json.loads(totals))
+    if (
+        out is None
+        and not options.get("dry_run")
+        and (options.get("shard") or options.get("force"))
+    ):
+        raise ValueError("shard and force are for a census that is written; give out= a path")
+    table, totals = call(_native.census, options={**options, "out": out}, progress=progress)
+    return dict(totals) if table is None else Census(table, totals)
 
 
 @_options.documented("merge", _options.Limits)
@@ -111,7 +111,7 @@ def merge(
     path: PathLike, *, progress: bool = True, **options: "Unpack[_options.Limits]"
 ) -> dict[str, Any]:
     """Puts the shards in a run directory together, and returns the summary."""
-    return dict(call(_native.merge, path, options, progress=progress))
+    return dict(call(_native.merge, path, options=options, progress=progress)[1])
 
 
 @_options.documented("summary", _options.Game)
@@ -120,7 +120,7 @@ def read(path: PathLike, *, progress: bool = True, **options: "Unpack[_options.G
 
     A text file does not name its game, so give that as `options`.
     """
-    return collect(Census, _native.read, path, options, progress=progress)
+    return Census(*call(_native.read, path, options=options, progress=progress))
 
 
 @overload
@@ -148,9 +148,9 @@ def summary(
     """
     is_one = isinstance(path, str | os.PathLike) or hasattr(path, "__arrow_c_stream__")
     censuses = [_located(each) for each in cast(Iterable[Stored], [path] if is_one else path)]
-    if is_one and out is None:
-        return dict(call(_native.summary, censuses[0], options, progress=False))
-    return list(call(_native.rates, censuses, {**options, "out": out}, progress=False))
+    settings = {**options, "out": out, "table": not is_one or out is not None}
+    found = call(_native.summary, censuses, options=settings, progress=False)[1]
+    return list(found) if settings["table"] else dict(found)
 
 
 @overload
@@ -185,9 +185,8 @@ def compare(
     With `out`, it writes them there and returns the summary.
     """
     both = (_located(a), _located(b))
-    if out is not None:
-        return dict(call(_native.write_comparison, (*both, out), options, progress=progress))
-    return collect(Comparison, _native.collect_comparison, both, options, progress=progress)
+    table, totals = call(_native.compare, both, options={**options, "out": out}, progress=progress)
+    return dict(totals) if table is None else Comparison(table, totals)
 
 
 @_options.documented("verify", _options.Verify)
@@ -199,7 +198,7 @@ def verify(
     The result's `ok` says whether it passed, `complete` whether every column of every row was
     checked, and `columns` how far each was.
     """
-    return dict(call(_native.verify, _located(path), options, progress=progress))
+    return dict(call(_native.verify, _located(path), options=options, progress=progress)[1])
 
 
 @_options.documented("threshold", _options.Threshold)
@@ -211,5 +210,5 @@ def threshold(*, progress: bool = True, **options: "Unpack[_options.Threshold]")
     >>> threshold(values="1..10")["threshold"]
     7
     """
-    found = call(_native.threshold, None, options, progress=progress)
+    found = call(_native.threshold, options=options, progress=progress)[1]
     return found[0] if len(found) == 1 else found

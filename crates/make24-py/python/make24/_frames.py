@@ -1,12 +1,11 @@
 """Census columns and verdicts for a user's own data frame."""
 
-import json
 import os
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from make24 import _native, _options
-from make24._calls import Watcher, keywords
+from make24._calls import call
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -29,8 +28,7 @@ def annotate(
         progress: Show notes, and the progress of long work, on standard error.
     """
     source = as_arrow(frame, "annotate")
-    with Watcher(progress) as watcher:
-        return _like(frame, _native.annotate(source, keywords(options), watcher))
+    return _like(frame, call(_native.annotate, source, options=options, progress=progress)[0])
 
 
 @_options.documented("grade", _options.GradeFrame)
@@ -51,9 +49,8 @@ def grade_frame(
     source = as_arrow(frame, "grade_frame")
     if puzzles is not None and not isinstance(puzzles, str | os.PathLike):
         puzzles = as_arrow(puzzles, "puzzles=")
-    with Watcher(progress) as watcher:
-        table, totals = _native.grade_table(source, puzzles, keywords(options), watcher)
-    return _like(frame, table), json.loads(totals)
+    table, totals = call(_native.grade_table, source, puzzles, options=options, progress=progress)
+    return _like(frame, table), totals
 
 
 def _libraries(frame: object) -> set[str]:

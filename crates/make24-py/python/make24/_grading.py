@@ -47,7 +47,7 @@ class TracedVerdict(Verdict):
 
 
 @lru_cache(maxsize=64)
-def _grader(*options: tuple[str, str | bool]) -> _native.Grader:
+def _grader(*options: tuple[str, str | None]) -> _native.Grader:
     return _native.Grader(dict(options))
 
 
@@ -118,7 +118,7 @@ def grade(
     verdicts: list[Verdict] = []
     for fields, trace, warning in grader.grade(items):
         if warning:
-            warnings.warn(warning, stacklevel=2)
+            warnings.warn(warning, stacklevel=3)
         verdict = (TracedVerdict if trace else Verdict)(*fields)
         if trace:
             vars(verdict).update(zip(_TRACE, trace, strict=True))

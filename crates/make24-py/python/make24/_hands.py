@@ -1,13 +1,12 @@
 """Single hands."""
 
-import json
 import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict, overload
 
 from make24 import _native, _options
 from make24._answers import plain
-from make24._calls import PathLike, Watcher, call, keywords
+from make24._calls import PathLike, call
 from make24._options import Number
 from make24._rows import Rows
 
@@ -112,19 +111,18 @@ def solve(
     >>> [each["witness"] for each in solve([2, 3], range(4, 7))]
     [None, '3+2', '3*2']
     """
-    settings = {"target": target, **options}
-    if out is not None or columns is not None:
-        with Watcher(enabled=True) as watcher:
-            settings |= {"out": out, "columns": columns}
-            table, tally = _native.solve_table(hand_text(hand), keywords(settings), watcher)
-        return json.loads(tally) if table is None else Targets(table, json.loads(tally))
-    solved: list[Solved] = call(_native.solve, hand_text(hand), settings, progress=False)
+    settings = {"target": target, "out": out, "columns": columns, **options}
+    is_table = out is not None or columns is not None
+    table, found = call(_native.solve, hand_text(hand), options=settings, progress=is_table)
+    if is_table:
+        return dict(found) if table is None else Targets(table, found)
+    solved: list[Solved] = found
     if "--memory" in solved[0].get("nearest_omitted", ""):
-        warnings.warn(solved[0]["nearest_omitted"], stacklevel=2)
+        warnings.warn(solved[0]["nearest_omitted"], stacklevel=3)
     return solved[0] if len(solved) == 1 else solved
 
 
 @_options.documented("reach", _options.Reach)
 def reach(hand: Hand, **options: "Unpack[_options.Reach]") -> list[Reached]:
     """Every value that a hand reaches, ascending."""
-    return list(call(_native.reach, hand_text(hand), options, progress=False))
+    return list(call(_native.reach, hand_text(hand), options=options, progress=False)[1])

@@ -1,8 +1,8 @@
 """The keywords of each function, with their types.
 
 A function declares `**options: Unpack[Keywords]`, which is what type checkers and editors read.
-`documented` then gives it the same keywords in its signature, and the command's own help for each
-in its docstring, which is what a notebook shows. A test holds these classes to the native module.
+`documented` then gives it the same keywords in its signature, refuses any other, and puts the
+command's own help for each in its docstring. A test holds these classes to the commands' options.
 """
 
 import inspect
@@ -10,8 +10,8 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from functools import cache
-from typing import Any, Literal, SupportsIndex, TypeAlias, TypedDict, TypeVar
+from functools import cache, wraps
+from typing import Any, Literal, SupportsIndex, TypeAlias, TypedDict, TypeVar, cast
 
 from make24 import _native
 
@@ -170,9 +170,8 @@ def _help(command: str) -> dict[str, str]:
     def as_keywords(text: str) -> str:
         return re.sub(r"--([a-z][a-z-]*)", lambda name: f"`{name[1].replace('-', '_')}`", text)
 
-    # `sample` reads the hands that it leaves out as `annotate` does.
-    options = [*_native.option_help("annotate"), *_native.option_help(command)]
-    return {name.replace("-", "_"): as_keywords(text) for name, text in options}
+    options = _native.option_help(command)
+    return {name.replace("-", "_"): as_keywords(text) for name, text, _ in options}
 
 
 def documented(command: str, keywords: type) -> Callable[[Function], Function]:
@@ -191,7 +190,9 @@ def documented(command: str, keywords: type) -> Callable[[Function], Function]:
             )
             for name, kind in types.items()
         ]
-        vars(function)["__signature__"] = signature.replace(parameters=[*own, *added])
+        shown = [each for each in [*own, *added] if not each.name.startswith("_")]
+        vars(function)["__signature__"] = signature.replace(parameters=shown)
+        vars(function)["_command"] = command
         del function.__annotations__["options"]
         function.__annotations__.update(types)
         indents: dict[str, Any] = {"initial_indent": " " * 4, "subsequent_indent": " " * 8}
@@ -201,6 +202,15 @@ def documented(command: str, keywords: type) -> Callable[[Function], Function]:
         function.__doc__ = "\n".join(
             [inspect.cleandoc(function.__doc__ or ""), "", "Keyword Args:", *lines]
         )
-        return function
+        known = {*types, *signature.parameters} - {"options"}
+
+        @wraps(function)
+        def checked(*operands: Any, **given: Any) -> Any:
+            for name in given.keys() - known:
+                offered = ", ".join(types)
+                raise ValueError(f"unexpected argument {name!r}; the keywords are {offered}")
+            return function(*operands, **given)
+
+        return cast(Function, checked)
 
     return decorate

@@ -2,12 +2,10 @@
 
 import html
 import importlib
-import json
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 from make24 import _native
-from make24._calls import Keywords, Watcher, keywords
 
 if TYPE_CHECKING:
     import pandas
@@ -123,20 +121,3 @@ class Rows:
 def game_line(game: Mapping[str, object]) -> str:
     """A game as the keywords that give it."""
     return "game: " + ", ".join(f"{name}={_shortened(str(value))}" for name, value in game.items())
-
-
-Kind = TypeVar("Kind", bound=Rows)
-
-
-def collect(
-    kind: type[Kind],
-    operation: Callable[[Any, Keywords, Watcher], tuple[_native.Batches, str]],
-    operand: object,
-    options: Mapping[str, object],
-    *,
-    progress: bool,
-) -> Kind:
-    """Runs an operation of the native module that returns rows and their totals."""
-    with Watcher(progress) as watcher:
-        table, totals = operation(operand, keywords(options), watcher)
-    return kind(table, json.loads(totals))

@@ -1,13 +1,14 @@
 """Sets of puzzles, drawn from a game."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, overload
 
 from make24 import _native, _options
 from make24._calls import PathLike, call, spelled
 from make24._frames import as_arrow
-from make24._rows import Rows, collect, game_line
+from make24._rows import Rows, game_line
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -88,8 +89,8 @@ def sample(
     100
     """
     named = {name: _named(options.get(name)) for name in ("split", "keep")}
-    settings = {**options, **named, "n": n}
-    excluded = _files_and_frames(exclude)
-    if out is not None:
-        return dict(call(_native.write_sample, (out, excluded), settings, progress=progress))
-    return collect(Sample, _native.collect_sample, excluded, settings, progress=progress)
+    if not re.fullmatch(r"\d{1,18}", str(n)):
+        raise ValueError(f"n is a number of puzzles, not {n!r}")
+    settings, excluded = {**options, **named, "out": out}, _files_and_frames(exclude)
+    table, totals = call(_native.sample, int(n), *excluded, options=settings, progress=progress)
+    return dict(totals) if table is None else Sample(table, totals)

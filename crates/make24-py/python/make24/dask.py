@@ -104,8 +104,8 @@ def census(
 
     with Watcher(progress) as watcher:
         usual_shards = shards or _SHARDS_PER_THREAD * _threads_of(client, watcher)
-        start = {**given, **keywords({"shards": shards, "force": force})}
-        ticket, shards, missing = _native.begin_shards(out, usual_shards, start, watcher)
+        start = {**given, **keywords({"force": force})}
+        ticket, shards, missing = _native.begin_shards(out, shards, usual_shards, start, watcher)
         pending = {
             client.submit(_run_shard, ticket, i, for_shard, retries=retries, pure=False): i
             for i in missing

@@ -30,8 +30,10 @@ _NOT_COLUMNS = ("completion_ids", "environments")
 
 
 @lru_cache(maxsize=64)
-def _rewarder(*options: tuple[str, str | bool]) -> _native.Rewarder:
-    return _native.Rewarder(dict(options))
+def _rewarder(
+    game: str | None, reads_prompts: bool, *options: tuple[str, str | None]
+) -> _native.Rewarder:
+    return _native.Rewarder(dict(options), game, reads_prompts)
 
 
 def _in_keywords(error: ValueError) -> ValueError:
@@ -82,11 +84,13 @@ class Reward:
         *,
         partial: Mapping[str, float] | None = None,
         name: str = "make24_reward",
+        _stored_game: str | None = None,
         **options: "Unpack[_options.Reward]",
     ) -> None:
         """See the class for the other arguments."""
         self.hand_column = hand_column
         self.target_column = target_column
+        self._stored_game = _stored_game
         self.options: dict[str, Any] = {**options}
         self.partial = {reason: float(reward) for reason, reward in (partial or {}).items()}
         for reason in self.partial.keys() - _native.faults():
@@ -101,8 +105,7 @@ class Reward:
     @classmethod
     def from_file(cls, path: PathLike, **options: Any) -> "Reward":
         """A reward for the game of a file that make24 wrote. `options` override that game's."""
-        stored: dict[str, Any] = {"stored_game": _native.game_of(path, Watcher(enabled=False))}
-        return cls(**stored, **options)
+        return cls(_stored_game=_native.game_of(path, Watcher(enabled=False)), **options)
 
     def __call__(
         self, prompts: object = None, completions: Sequence[Any] | None = None, **columns: Any
@@ -157,12 +160,9 @@ class Reward:
         # A target that is given holds for every row.
         target_column = self.target_column if self.options.get("target") is None else None
         reads_prompts = self.options.get("expect_thinking") is None
-        own = {
-            "hand_column": self.hand_column,
-            "target_column": target_column,
-            "reads_prompts": reads_prompts,
-        }
-        return _rewarder(*keywords({**self.options, **own}).items())
+        own = {"hand_column": self.hand_column, "target_column": target_column}
+        given = keywords({**self.options, **own})
+        return _rewarder(self._stored_game, reads_prompts, *given.items())
 
     def _reward(self, reason: str) -> float:
         return 1.0 if reason == "ok" else self.partial.get(reason, 0.0)

@@ -79,13 +79,13 @@ impl Derived {
 /// One line on why the metadata gives no game, as when a later release wrote it.
 pub fn stored_game(schema: &Schema) -> std::result::Result<Option<GivenGame>, String> {
     #[derive(Deserialize)]
-    struct Settings {
+    struct StoredSettings {
         game: Option<Spelling>,
     }
     let Some(json) = [KEY, header::KEY].iter().find_map(|key| schema.metadata().get(*key)) else {
         return Ok(None);
     };
-    let settings: Settings = serde_json::from_str(json).map_err(|cause| cause.to_string())?;
+    let settings: StoredSettings = serde_json::from_str(json).map_err(|cause| cause.to_string())?;
     let Some(mut spelling) = settings.game else { return Ok(None) };
     spelling.keep_smallest_size().map_err(|cause| cause.to_string())?;
     let game =

@@ -12,7 +12,7 @@ use super::layout::{
     HANDS, LOCK, MANIFEST, REPLACED_MANIFEST, RunDir, SETTINGS, checksum, finished_part_name,
     is_finished_part_name, names_in, remove_own, remove_share, write_json,
 };
-use super::settings::Settings;
+use super::settings::RunSettings;
 use super::share::Part;
 use crate::Stored;
 use crate::format::header::{Header, Stamp, parse_versioned};
@@ -53,7 +53,7 @@ impl Manifest {
 pub(crate) fn finished(path: &Path) -> Result<Stored> {
     let dir = RunDir(path);
     if !dir.manifest().exists() {
-        return Err(match Settings::read(dir)? {
+        return Err(match RunSettings::read(dir)? {
             Some(settings) if settings.shards > 1 => {
                 Damage::UnmergedShards(path.display().to_string()).into()
             }

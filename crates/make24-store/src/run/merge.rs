@@ -11,7 +11,7 @@ use make24_tables::Context;
 
 use super::layout::RunDir;
 use super::layout::Saved;
-use super::settings::Settings;
+use super::settings::RunSettings;
 use super::share::{Agreed, ShareDir, Work};
 use super::{Run, manifest};
 use crate::format::header::Header;
@@ -37,7 +37,7 @@ pub struct Merged {
 /// If one is not, the work is stopped, or writing fails.
 pub fn merge(path: &Path, resources: &Resources, progress: &dyn Progress) -> Result<Merged> {
     let dir = RunDir(path);
-    let Some(settings) = Settings::read(dir)? else {
+    let Some(settings) = RunSettings::read(dir)? else {
         fs::read_dir(path).reading(path)?;
         if !dir.manifest().exists() {
             return Err(Refusal::NoShards(path.display().to_string()).into());
@@ -109,7 +109,7 @@ impl<'p> Run<'p> {
     /// Plans the census that `settings` describe.
     pub(super) fn for_settings(
         path: &'p Path,
-        settings: Settings,
+        settings: RunSettings,
         method: Option<Method>,
         resources: Resources,
     ) -> Result<Self> {

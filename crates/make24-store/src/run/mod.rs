@@ -25,7 +25,7 @@ use self::layout::RunDir;
 pub use self::layout::is_run;
 pub(crate) use self::manifest::finished;
 pub use self::merge::{Merged, merge};
-use self::settings::Settings;
+use self::settings::RunSettings;
 pub use self::settings::saved_shard_count;
 use self::share::{Agreed, Part, ShareDir, Work};
 pub use self::transfer::{ShardFile, receive_shard};
@@ -60,7 +60,7 @@ impl<'p> Run<'p> {
         shards: u32,
     ) -> Result<Self> {
         let header = Header::of(&request.game, request.columns);
-        let saved = Settings::read(RunDir(path)).ok().flatten();
+        let saved = RunSettings::read(RunDir(path)).ok().flatten();
         if let Some(saved) = saved.filter(|saved| saved.census == header && saved.shards == shards)
         {
             return Self::with_settings(request, resources, path, saved);
@@ -68,7 +68,7 @@ impl<'p> Run<'p> {
         let destination = if shards > 1 { Destination::Shards } else { Destination::Run };
         let census = Census::plan(Request { destination, ..request }, resources)?;
         let Sharding { by_join, hands_per_part } = census.sharding(shards);
-        let settings = Settings {
+        let settings = RunSettings {
             format_version: header.format_version,
             census: header,
             shards,
@@ -86,7 +86,7 @@ impl<'p> Run<'p> {
         request: Request,
         resources: Resources,
         path: &'p Path,
-        settings: Settings,
+        settings: RunSettings,
     ) -> Result<Self> {
         let method = if settings.by_join { Some(Method::Join) } else { request.method };
         let census =

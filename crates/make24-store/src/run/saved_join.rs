@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::Saved;
 use super::layout::checksum;
-use super::settings::Settings;
+use super::settings::RunSettings;
 use crate::Result;
 
 const CHECKSUM_BYTES: u64 = 4;
@@ -25,7 +25,7 @@ const OPENING: &[u8] = b"{\"join_layout\":";
 pub(super) struct Owner {
     join_layout: u32,
     share: String,
-    run: Settings,
+    run: RunSettings,
 }
 
 /// A saved join that is whole, of today's layout, and its owner's own.
@@ -36,7 +36,7 @@ pub(super) struct SavedJoin {
 }
 
 impl Owner {
-    pub fn new(run: &Settings, share: String) -> Self {
+    pub fn new(run: &RunSettings, share: String) -> Self {
         Self { join_layout: JOIN_LAYOUT, share, run: run.clone() }
     }
 

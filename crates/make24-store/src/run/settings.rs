@@ -14,7 +14,7 @@ use crate::Result;
 use crate::format::header::{Header, current_format, parse_versioned};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Settings {
+pub(super) struct RunSettings {
     #[serde(skip_deserializing, default = "current_format")]
     pub format_version: u32,
     pub census: Header,
@@ -26,10 +26,10 @@ pub(super) struct Settings {
 
 /// The shards of the unfinished run at `path`, if there is one.
 pub fn saved_shard_count(path: &Path) -> Option<u32> {
-    Some(Settings::read(RunDir(path)).ok()??.shards)
+    Some(RunSettings::read(RunDir(path)).ok()??.shards)
 }
 
-impl Settings {
+impl RunSettings {
     pub fn read(dir: RunDir<'_>) -> Result<Option<Self>> {
         let path = dir.settings();
         match fs::read(&path) {

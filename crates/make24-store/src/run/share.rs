@@ -15,7 +15,7 @@ use super::layout::Saved;
 use super::layout::{JOIN, checksum, names_in, parse_saved_part_name, saved_part_name};
 use super::lock::Lock;
 use super::saved_join::{Owner, SavedJoin};
-use super::settings::Settings;
+use super::settings::RunSettings;
 use crate::format::header::{Header, KEY, Stamp, earliest_revision};
 use crate::{Refusal, Result};
 
@@ -76,7 +76,7 @@ impl Work {
 
 /// A run's settings, with what follows from them.
 pub(super) struct Agreed {
-    pub settings: Settings,
+    pub settings: RunSettings,
     targets: usize,
     pub hands: u64,
     columns: Columns,
@@ -85,7 +85,7 @@ pub(super) struct Agreed {
 }
 
 impl Agreed {
-    pub fn new(settings: Settings, game: &Game, columns: Columns) -> Self {
+    pub fn new(settings: RunSettings, game: &Game, columns: Columns) -> Self {
         let (dealer, targets) = (game.dealer(), game.targets.len());
         let (hands, earliest_revision) = (dealer.count(), earliest_revision(game, columns));
         Self { settings, targets, hands, columns, dealer, earliest_revision }

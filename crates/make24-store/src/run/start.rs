@@ -6,10 +6,10 @@ use make24_tables::Context;
 use super::layout::{LOCK, RunDir, UNFINISHED, names_in, remove_share, write_json};
 use super::lock::Lock;
 use super::manifest;
-use super::settings::Settings;
+use super::settings::RunSettings;
 use crate::{Error, Refusal, Result};
 
-impl Settings {
+impl RunSettings {
     /// Starts a run with these settings, or joins the one that is there.
     pub fn begin(&self, dir: RunDir<'_>, force: bool, progress: &dyn Progress) -> Result<()> {
         // A lock is not put into a directory that is refused. But where there is one, another shard may
@@ -49,7 +49,7 @@ fn check_room(dir: RunDir<'_>, force: bool) -> Result<()> {
     // On a file system with no locks the settings may arrive meanwhile, so the names are listed first.
     let names = names_in(&dir.work());
     // Unreadable settings are ours, and damaged, only if they have shares beside them.
-    let is_ours = match Settings::read(dir) {
+    let is_ours = match RunSettings::read(dir) {
         Ok(Some(_)) | Err(Error::Refusal(Refusal::NewerFormat { .. })) => true,
         Ok(None) => {
             let is_setup = |name: &String| name == LOCK || name.starts_with('.');

@@ -11,7 +11,7 @@ use make24_tables::{Context, Pending};
 use super::Run;
 use super::layout::{JOIN, RunDir, is_saved_work, names_in, remove_own};
 use super::lock::Lock;
-use super::settings::Settings;
+use super::settings::RunSettings;
 use super::share::ShareDir;
 use crate::format::header::parse_versioned;
 use crate::{Refusal, Result};
@@ -61,7 +61,8 @@ impl Run<'_> {
         resources: Resources,
         progress: &dyn Progress,
     ) -> Result<Vec<ShardFile>> {
-        let settings: Settings = parse_versioned(ticket.as_bytes(), Path::new("the client's run"))?;
+        let settings: RunSettings =
+            parse_versioned(ticket.as_bytes(), Path::new("the client's run"))?;
         let by_join = settings.by_join;
         let run = Run::for_settings(scratch, settings, method, resources)?;
         run.write_shard(index, false, progress)?;

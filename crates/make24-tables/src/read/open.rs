@@ -9,7 +9,7 @@ use super::delimited::Delimited;
 use super::json::{Form, Json};
 use super::parquet_file::ParquetFile;
 use super::partitions::partitions;
-use super::several::{self, Part, Several};
+use super::several::{self, InputFile, Several};
 use super::signatures::Content;
 use super::source::Source;
 use super::{BATCH_BYTES, Clues, Kind, Table, workbook};
@@ -105,7 +105,7 @@ impl Table {
                 }
                 opened => opened?,
             };
-            let part = Part::new(path.display().to_string(), table, partitions);
+            let part = InputFile::new(path.display().to_string(), table, partitions);
             if paths.len() == 1 && choices.file_column.is_none() && !part.has_partitions() {
                 return Ok(Self { notes: [notes, part.table.notes].concat(), ..part.table });
             }

@@ -54,7 +54,7 @@ pub(super) fn files_under(
     Ok(files)
 }
 
-pub(super) struct Part {
+pub(super) struct InputFile {
     pub name: String,
     pub table: Table,
     /// The columns that its folders give it.
@@ -65,7 +65,7 @@ pub(super) struct Part {
     columns: Vec<Option<usize>>,
 }
 
-impl Part {
+impl InputFile {
     /// Some writers keep a partition's column in the files too, and that copy is then the one read.
     pub fn new(name: String, table: Table, mut partitions: Vec<Partition>) -> Self {
         let schema = table.schema().clone();
@@ -90,7 +90,7 @@ impl Part {
 }
 
 /// Adds each part's partitions to its schema. A key is a column of numbers if all its values are.
-fn add_partition_fields(parts: &mut [Part]) {
+fn add_partition_fields(parts: &mut [InputFile]) {
     let all = parts.iter().flat_map(|part| &part.partitions);
     let texts = all.filter(|partition| partition.value.is_some() && partition.whole().is_none());
     let text_keys: IndexSet<String> = texts.map(|partition| partition.key.clone()).collect();
@@ -105,7 +105,7 @@ fn add_partition_fields(parts: &mut [Part]) {
 }
 
 pub(super) struct Several {
-    pub parts: Vec<Part>,
+    pub parts: Vec<InputFile>,
     pub schema: SchemaRef,
     pub json_types: Vec<Option<JsonType>>,
     /// The last column holds the name of each row's file.
@@ -124,7 +124,11 @@ fn keys(schema: &Schema) -> Vec<Key> {
 }
 
 impl Several {
-    pub fn new(mut parts: Vec<Part>, file_column: Option<&str>, notes: &mut Vec<String>) -> Self {
+    pub fn new(
+        mut parts: Vec<InputFile>,
+        file_column: Option<&str>,
+        notes: &mut Vec<String>,
+    ) -> Self {
         add_partition_fields(&mut parts);
         let all_keys: IndexSet<Key> = parts.iter().flat_map(|part| keys(&part.schema)).collect();
         for part in &mut parts {
@@ -178,7 +182,7 @@ impl Several {
     }
 
     /// A batch of one part, with the columns of the whole.
-    pub fn widened(&self, part: &Part, batch: &RecordBatch) -> Result<RecordBatch> {
+    pub fn widened(&self, part: &InputFile, batch: &RecordBatch) -> Result<RecordBatch> {
         let broken = |cause: ArrowError| Error::Broken {
             file: part.name.clone(),
             format: "table",

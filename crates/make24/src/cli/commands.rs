@@ -9,26 +9,20 @@ use make24_store::Location;
 use make24_tables::{ColumnChoices, Context, FileChoices};
 use serde::Serialize;
 
-use super::args::{
-    CensusArgs, Cli, Command, GradeArgs, HandArgs, SolveArgs, SummaryArgs, TableArgs,
-};
+use super::args::{Cli, Command, GradeOperands, OfHand};
 use super::interrupts::Interrupts;
 use super::printer::{Printer, Streamed};
 use super::render;
-use super::sample_args::{ExclusionArgs, SampleArgs};
-use crate::operations::census::{self, Order, Output};
-use crate::operations::grader::{Finding, Grader, NEEDS_NEG, Tracing, allowance, pattern_of};
+use crate::operations::census::{self, Output};
+use crate::operations::grader::{Grader, NEEDS_NEG, Tracing, allowance};
 use crate::operations::one_hand::moves::Mover;
-use crate::operations::one_hand::reach::{self, Filter};
-use crate::operations::one_hand::solve::{self, Listing};
 use crate::operations::one_hand::targets::{TargetTable, TargetTally};
-use crate::operations::sample::Sampler;
-use crate::operations::stored::compare::Comparer;
-use crate::operations::stored::rates::{RateFile, RateTable};
+use crate::operations::one_hand::{reach, solve};
 use crate::operations::stored::summary;
-use crate::operations::user_files::{Annotator, Appender, GradeColumns, Grading, Marker, Reading};
-use crate::operations::{
-    Failure, Job, Result, construct, game_and_hand, reproduce, threshold, verify,
+use crate::operations::user_files::{Annotator, Appender, Grading, Marker, Reading};
+use crate::operations::{Failure, Job, Result, construct, reproduce};
+use crate::requests::{
+    CensusRequest, ReachRequest, SampleRequest, SolveRequest, SummaryRequest, TableRequest,
 };
 
 /// Whether the answer was "no": unsolvable, invalid, or a mismatch.
@@ -48,42 +42,16 @@ fn file_of(out: Option<&Path>) -> Option<&Path> {
     out.filter(|path| *path != Path::new("-"))
 }
 
-impl TableArgs {
-    fn file(&self) -> Option<&Path> {
-        file_of(self.out.as_deref())
-    }
-
-    fn column_choices(&self) -> Result<ColumnChoices> {
-        Ok(ColumnChoices {
-            hand_pattern: pattern_of("--hand-pattern", self.hand_pattern.as_deref())?,
-            target_pattern: pattern_of("--target-pattern", self.target_pattern.as_deref())?,
-            hand: self.hand_column.clone(),
-            fixed_hand: self.hand.clone(),
-            target: self.target_column.clone(),
-            target_last: self.target_last,
-            ..ColumnChoices::default()
-        })
-    }
-
-    fn file_choices(&self) -> FileChoices {
-        FileChoices {
-            encoding: self.encoding.clone(),
-            sheet: self.sheet.clone(),
-            file_column: self.file_column.clone(),
-            output: self.out.clone(),
-        }
-    }
-}
-
 impl Command {
     pub(super) fn prints_as_it_goes(&self) -> bool {
-        match self {
-            Self::Annotate(args) => args.table.file().is_none(),
-            Self::Grade(args) => args.table.file().is_none(),
-            Self::Solve(args) => args.columns.is_some() && file_of(args.out.as_deref()).is_none(),
-            Self::Sample(args) => file_of(args.out.as_deref()).is_none(),
-            _ => false,
-        }
+        let out = match self {
+            Self::Annotate { request, .. } => &request.table.out,
+            Self::Grade(operands) => &operands.request.table.out,
+            Self::Solve(OfHand { request, .. }) if request.columns.is_some() => &request.out,
+            Self::Sample { request, .. } => &request.out,
+            _ => return false,
+        };
+        file_of(out.as_deref()).is_none()
     }
 }
 
@@ -110,46 +78,39 @@ impl Invocation<'_> {
 
     pub fn execute(&self) -> Result<Answer> {
         let job = self.job;
+        if let Some(path) = &self.cli.timings {
+            Timings::replace(&std::fs::read_to_string(path).reading(path)?)
+                .map_err(Failure::Timings)?;
+        }
         match &self.cli.command {
-            Command::Census(args) => self.census(args)?,
-            Command::Sample(args) => self.sample(args)?,
+            Command::Census(request) => self.census(request)?,
+            Command::Sample { puzzles, exclude, request } => {
+                self.sample(*puzzles, exclude, request)?
+            }
             Command::Merge { dir } => {
                 self.interrupts.catch(true);
                 self.print(&census::merge(dir, job)?, render::census::written)?;
             }
-            Command::Solve(args) => return self.solve(args),
-            Command::Moves(args) => {
-                let (game, cards) = game_and_hand(&args.game.read()?, &args.hand.join(" "))?;
+            Command::Solve(OfHand { hand, request }) => {
+                return self.solve(&hand.join(" "), request);
+            }
+            Command::Moves(OfHand { hand, request }) => {
+                let (game, cards) = request.with_hand(&hand.join(" "))?;
                 let moves =
                     Mover::new(&game, job)?.moves(&[(cards, game.single_target()?)])?.remove(0);
                 self.print(&moves, render::hands::moves)?;
                 return Ok(Answer::yes_if(moves.solvable == Some(true)));
             }
-            Command::Reach { hand, whole, range } => {
-                self.reach(hand, Filter { whole: *whole, range: range.clone(), targets: false })?;
-            }
-            Command::Summary(args) => self.summary(args)?,
-            Command::Compare(args) => {
-                let columns = args.columns.unwrap_or_default();
-                let comparer = Comparer::open(
-                    [&args.a, &args.b].map(Location::from),
-                    &args.game.read()?,
-                    columns,
-                )?;
+            Command::Reach(OfHand { hand, request }) => self.reach(&hand.join(" "), request)?,
+            Command::Summary { paths, request } => self.summary(paths, request)?,
+            Command::Compare { a, b, request } => {
+                let comparer = request.open([a, b].map(Location::from))?;
                 self.interrupts.catch(false);
-                self.print(
-                    &comparer.write(args.out.as_deref(), args.force, job)?,
-                    render::compare::comparison,
-                )?;
+                let compared = comparer.write(request.out.as_deref(), request.force, job)?;
+                self.print(&compared, render::compare::comparison)?;
             }
-            Command::Verify { stored, sample, seed, full } => {
-                let asked = verify::Thoroughness { sample: *sample, seed: *seed, full: *full };
-                let verified = verify::verify(
-                    &Location::from(&stored.path),
-                    &stored.game.read()?,
-                    asked,
-                    job,
-                )?;
+            Command::Verify { path, request } => {
+                let verified = request.run(&Location::from(path), job)?;
                 self.print(&verified, render::verify::verified)?;
                 return Ok(Answer::yes_if(verified.ok));
             }
@@ -158,9 +119,8 @@ impl Invocation<'_> {
                 self.print(&reproduced, render::checks::reproduced)?;
                 return Ok(Answer::yes_if(reproduced.mismatches == 0));
             }
-            Command::Threshold { game, max_cards, limit } => {
-                let game = game.read()?.resolve_for_any_size()?;
-                let all = threshold::find(&game, max_cards.map(usize::from), *limit, job)?;
+            Command::Threshold(request) => {
+                let all = request.run(job)?;
                 match &all[..] {
                     [found] => {
                         self.print(found, |out, found| render::checks::threshold(out, found, true))?
@@ -175,83 +135,63 @@ impl Invocation<'_> {
             Command::Construct { hand, explain, deck } => {
                 self.construct(hand, *explain, deck.as_deref())?
             }
-            Command::Annotate(args) => {
-                let columns = args.columns.unwrap_or_default();
-                let reading = Reading::new(args.game.read()?, args.table.column_choices()?)?;
-                self.extend::<Annotator>(&args.files, &args.table, &reading, columns)?;
+            Command::Annotate { files, request } => {
+                let reading = request.table.reading(ColumnChoices::default())?;
+                self.extend::<Annotator>(
+                    files,
+                    &request.table,
+                    &reading,
+                    request.columns.unwrap_or_default(),
+                )?;
             }
-            Command::Grade(args) => return self.grade(args),
+            Command::Grade(request) => return self.grade(request),
         }
         Ok(Answer::Yes)
     }
 
-    fn census(&self, args: &CensusArgs) -> Result<()> {
-        if let Some(path) = &args.timings {
-            Timings::replace(&std::fs::read_to_string(path).reading(path)?)
-                .map_err(Failure::Timings)?;
-        }
-        let game = args.game.read()?.resolve()?;
-        let (columns, by) = (args.columns.unwrap_or_default(), args.by.unwrap_or_default());
-        let order = Order { game, columns, by, method: args.method };
-        if args.list {
+    fn census(&self, request: &CensusRequest) -> Result<()> {
+        let spec = request.spec()?;
+        if request.list {
             self.interrupts.catch(false);
-            let listed = order.write_list(args.out.as_deref(), args.force, self.job)?;
+            let listed = spec.write_list(request.out.as_deref(), request.force, self.job)?;
             return self.print(&listed, render::census::listed);
         }
-        let output = Output::of(args.out.as_deref(), args.shard, &order)?;
-        if args.dry_run {
-            let forecast = order.forecast(&output, self.cli.limits(), self.job)?;
+        let output = Output::of(request.out.as_deref(), request.shard, &spec)?;
+        if request.dry_run {
+            let forecast = spec.forecast(&output, self.cli.limits.limits(), self.job)?;
             return self.print(&forecast, render::census::forecast);
         }
         self.interrupts.catch(!matches!(output, Output::File(..)));
-        self.print(&order.write(&output, args.force, self.job)?, render::census::written)
+        self.print(&spec.write(&output, request.force, self.job)?, render::census::written)
     }
 
-    fn sample(&self, args: &SampleArgs) -> Result<()> {
-        let (out, job) = (file_of(args.out.as_deref()), self.job);
+    fn sample(&self, puzzles: usize, exclude: &[PathBuf], request: &SampleRequest) -> Result<()> {
+        let (out, job) = (file_of(request.out.as_deref()), self.job);
         if out.is_none() && self.cli.json {
             return Err(Failure::JsonOverTable);
         }
-        let mut sampler = Sampler::new(args.puzzles, &args.game.0, args.options.read()?)?;
-        let ExclusionArgs { exclude, hand_column, target_last, encoding, sheet } = &args.exclusions;
-        let choices = ColumnChoices {
-            hand: hand_column.clone(),
-            target_last: *target_last,
-            ..ColumnChoices::default()
-        };
-        let files = FileChoices {
-            encoding: encoding.clone(),
-            sheet: sheet.clone(),
-            ..FileChoices::default()
-        };
-        for path in exclude {
-            sampler.exclusions.add_file(path.clone(), &files, &choices, job)?;
-        }
+        let sampler = request.sampler(puzzles, exclude, &[], job)?;
         if out.is_none() {
-            let sampled = sampler.write(None, args.force, job)?;
+            let sampled = sampler.write(None, request.force, job)?;
             render::sample::totals(&sampled)
                 .iter()
                 .for_each(|line| job.progress.note(line.trim_start()));
             return Ok(());
         }
         self.interrupts.catch(false);
-        self.print(&sampler.write(out, args.force, job)?, render::sample::sampled)
+        self.print(&sampler.write(out, request.force, job)?, render::sample::sampled)
     }
 
-    fn summary(&self, args: &SummaryArgs) -> Result<()> {
-        let (options, top) = (args.game.read()?, args.top);
-        let censuses: Vec<_> = args.paths.iter().map(Location::from).collect();
-        if let ([census], false, None) = (&censuses[..], args.table, &args.out) {
+    fn summary(&self, paths: &[PathBuf], request: &SummaryRequest) -> Result<()> {
+        let (options, top) = (request.game.read()?, request.top);
+        let censuses: Vec<_> = paths.iter().map(Location::from).collect();
+        if let ([census], false, None) = (&censuses[..], request.table, &request.out) {
             let described = summary::describe(census, &options, top, self.job)?;
             return self.print(&described, |out, described| {
                 render::summary::described(out, described, top)
             });
         }
-        let file =
-            args.out.as_deref().map(|path| RateFile::create(path, args.force)).transpose()?;
-        let table = RateTable::read(&censuses, &options, self.job)?;
-        file.map(|file| file.write(&table)).transpose()?;
-        self.print(&table, |out, table| match &args.out {
+        self.print(&request.rates(&censuses, self.job)?, |out, table| match &request.out {
             Some(path) => writeln!(out, "written to {}", path.display()),
             None => render::summary::rates(out, table),
         })
@@ -274,24 +214,17 @@ impl Invocation<'_> {
         Ok(Answer::yes_if(tally.missed.is_empty()))
     }
 
-    fn solve(&self, args: &SolveArgs) -> Result<Answer> {
-        let (game, cards) = game_and_hand(&args.hand.game.read()?, &args.hand.hand.join(" "))?;
-        if args.out.is_some() || args.columns.is_some() {
-            let table = TargetTable {
-                game: &game,
-                cards: &cards,
-                columns: args.columns.unwrap_or_default(),
-                always_count: args.count,
-            };
-            return self.tabulate(&table, file_of(args.out.as_deref()), args.force);
+    fn solve(&self, hand: &str, request: &SolveRequest) -> Result<Answer> {
+        let (game, cards) = request.game.with_hand(hand)?;
+        if request.out.is_some() || request.columns.is_some() {
+            let table = request.table(&game, &cards);
+            return self.tabulate(&table, file_of(request.out.as_deref()), request.force);
         }
-        let (listing, explain) =
-            (Listing { limit: args.limit, always_count: args.count }, args.explain);
-        let mut solving = solve::solve(&game, &cards, listing, self.job)?;
+        let mut solving = solve::solve(&game, &cards, request.listing(), self.job)?;
         let first = solving.next().expect("a game has a target")?;
         let style = render::hands::Style {
             rules: &game.rules,
-            explain,
+            explain: request.explain,
             is_only_target: game.targets.len() == 1,
             can_count: check_size(&game.rules, Wanted::ALL, cards.len()).is_ok(),
         };
@@ -317,7 +250,7 @@ impl Invocation<'_> {
         Ok(Answer::yes_if(tally.missed.is_empty()))
     }
 
-    fn reach(&self, args: &HandArgs, filter: Filter) -> Result<()> {
+    fn reach(&self, hand: &str, request: &ReachRequest) -> Result<()> {
         #[derive(Serialize)]
         struct Keys<'a, V> {
             hand: &'a str,
@@ -325,10 +258,8 @@ impl Invocation<'_> {
             limits: Option<RuleLimits>,
             values: &'a V,
         }
-        let options = args.game.read()?;
-        let (game, cards) = game_and_hand(&options, &args.hand.join(" "))?;
-        let (hand, filter) =
-            (&hand_text(&cards), Filter { targets: options.has_target(), ..filter });
+        let (game, cards) = request.game.with_hand(hand)?;
+        let (hand, filter) = (&hand_text(&cards), request.filter());
         let limits = RuleLimits::of(&game.rules);
         reach::reach(&game, &cards, &filter, self.job, |values| {
             if !self.cli.json {
@@ -359,36 +290,25 @@ impl Invocation<'_> {
         self.print(&made, render::hands::constructed)
     }
 
-    fn grade(&self, args: &GradeArgs) -> Result<Answer> {
-        let finding =
-            Finding::new(args.extract.as_deref(), args.pattern.as_deref(), args.expect_thinking)?;
-        let columns = GradeColumns::new(args.columns.as_deref(), args.trace)?;
-        let (Some(hand), Some(answer)) = (&args.table.hand, &args.answer) else {
-            let (answer, by) = (args.answer_column.clone(), args.by.clone());
-            let (on, against) = (args.on.clone(), args.against.clone());
-            let choices = ColumnChoices {
-                has_answers: true,
-                answer,
-                by,
-                on,
-                against,
-                ..args.table.column_choices()?
-            };
-            let mut reading = Reading::new(args.game.read()?, choices)?;
+    fn grade(&self, operands: &GradeOperands) -> Result<Answer> {
+        let GradeOperands { files, puzzles, answer, request } = operands;
+        let grading = request.grading()?;
+        let (Some(hand), Some(answer)) = (&request.table.hand, answer) else {
+            let mut reading = request.reading()?;
             let open = |path: &PathBuf| {
                 reading.open(std::slice::from_ref(path), &FileChoices::default(), self.job)
             };
-            reading.puzzles = args.puzzles.as_ref().map(open).transpose()?;
-            let grading = Grading { finding, columns, each_answer: args.each_answer };
-            self.extend::<Marker>(&args.files, &args.table, &reading, grading)?;
+            reading.puzzles = puzzles.as_ref().map(open).transpose()?;
+            self.extend::<Marker>(files, &request.table, &reading, grading)?;
             return Ok(Answer::Yes);
         };
-        let (game, cards) = game_and_hand(&args.game.read()?, hand)?;
+        let (game, cards) = request.table.game.with_hand(hand)?;
+        let Grading { finding, columns, .. } = grading;
         let target = game.single_target()?;
         check_budget("grading", self.job.resources, 0)?;
         let answer = finding.reader(false).read(answer.into())?.remove(0);
         let reply = finding.reply(&answer);
-        let traced = Grader::within(&game, finding, self.cli.limits()).grade(
+        let traced = Grader::within(&game, finding, self.cli.limits.limits()).grade(
             &cards,
             target,
             reply,
@@ -411,18 +331,19 @@ impl Invocation<'_> {
     fn extend<A: Appender<Findings: render::user_files::Findings>>(
         &self,
         files: &[PathBuf],
-        args: &TableArgs,
+        request: &TableRequest,
         reading: &Reading,
         options: A::Options,
     ) -> Result<()> {
-        let table = reading.open(files, &args.file_choices(), self.job)?;
-        match args.file() {
+        let table = reading.open(files, &request.file_choices(), self.job)?;
+        let out = file_of(request.out.as_deref());
+        match out {
             Some(_) => self.interrupts.catch(false),
             None if self.cli.json => return Err(Failure::JsonOverTable),
             None => {}
         }
-        let extended = reading.write::<A>(&table, options, args.file(), args.force, self.job)?;
-        if args.file().is_none() {
+        let extended = reading.write::<A>(&table, options, out, request.force, self.job)?;
+        if out.is_none() {
             render::user_files::totals(&extended)
                 .iter()
                 .for_each(|line| self.job.progress.note(line));

@@ -3,20 +3,17 @@
 mod args;
 mod commands;
 mod examples;
-mod game_args;
 mod interrupts;
 mod printer;
 mod render;
-mod sample_args;
 mod terminal;
 
-use std::error::Error as _;
 use std::ffi::OsString;
 use std::io::{self, Write};
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
-use make24_census::{OptionError, Resources};
+use make24_census::Resources;
 
 use self::args::Cli;
 use self::commands::{Answer, Invocation};
@@ -25,6 +22,7 @@ use self::printer::Printer;
 use self::terminal::Terminal;
 use crate::Error;
 use crate::operations::{Failure, Job};
+use crate::requests::one_line;
 
 const SUCCESS: u8 = 0;
 const NO: u8 = 1;
@@ -69,17 +67,25 @@ fn with_negative_cards(args: impl Iterator<Item = OsString>) -> impl Iterator<It
     })
 }
 
-/// The name and the help of each option of `command`, for the Python package's docstrings.
-pub fn option_help(command: &str) -> Vec<(String, String)> {
+/// Each option in the help of `command`, with its help and whether it takes a value. The Python
+/// package makes its docstrings from these, and tests its type hints against them.
+pub fn option_help(command: &str) -> Vec<(String, String, bool)> {
     let cli = Cli::command();
     let own = cli.find_subcommand(command).into_iter().flat_map(|command| command.get_arguments());
-    let help = |arg: &clap::Arg| Some((arg.get_long()?.to_owned(), arg.get_help()?.to_string()));
-    own.chain(cli.get_arguments()).filter_map(help).collect()
+    let shown = own.chain(cli.get_arguments()).filter(|arg| !arg.is_hide_set());
+    let describe = |arg: &clap::Arg| {
+        Some((
+            arg.get_long()?.into(),
+            arg.get_help()?.to_string(),
+            arg.get_value_names().is_some_and(|_| arg.get_action().takes_values()),
+        ))
+    };
+    shown.filter_map(describe).collect()
 }
 
 fn run_parsed(cli: &Cli) -> u8 {
     let interrupts = Interrupts::default();
-    let resources = Resources::new(cli.limits(), interrupts.cancel());
+    let resources = Resources::new(cli.limits.limits(), interrupts.cancel());
     let terminal = Terminal::new(cli.command.prints_as_it_goes());
     let job = Job { resources: &resources, progress: &terminal };
     let invocation =
@@ -98,16 +104,4 @@ fn run_parsed(cli: &Cli) -> u8 {
 fn fail(line: &str, status: u8) -> u8 {
     _ = writeln!(io::stderr(), "make24: {}", line.replace(['\r', '\n'], " "));
     status
-}
-
-fn one_line(error: &clap::Error) -> String {
-    // Our own readers of values name the option themselves.
-    if let Some(cause) = error.source().and_then(|cause| cause.downcast_ref::<OptionError>()) {
-        return cause.to_string();
-    }
-    let text = error.render().to_string();
-    let is_cause = |part: &&str| !part.starts_with("Usage:") && !part.starts_with("For more");
-    let on_one_line = |part: &str| part.split_whitespace().collect::<Vec<_>>().join(" ");
-    let cause: Vec<_> = text.split("\n\n").take_while(is_cause).map(on_one_line).collect();
-    format!("{}; see --help", cause.join("; ").trim_start_matches("error: "))
 }

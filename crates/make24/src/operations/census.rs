@@ -19,8 +19,8 @@ use super::{Failure, Job, Result};
 const LONGEST_NAME: usize = 120;
 const CUT_NAME: usize = 110;
 
-/// What to compute.
-pub struct Order {
+/// The census to compute.
+pub struct CensusSpec {
     /// The game.
     pub game: Game,
     /// The columns.
@@ -40,7 +40,7 @@ pub enum Output {
 }
 
 /// `runs/cards-4_values-1..13_target-24`
-pub(super) fn default_path(Order { game, by, .. }: &Order) -> PathBuf {
+pub(super) fn default_path(CensusSpec { game, by, .. }: &CensusSpec) -> PathBuf {
     let distinctions = game.distinctions().into_iter();
     let words: Vec<_> =
         distinctions.map(|(option, value)| format!("{}-{value}", option.name())).collect();
@@ -57,8 +57,8 @@ pub(super) fn default_path(Order { game, by, .. }: &Order) -> PathBuf {
 impl Output {
     /// The output that `--out` and `--shard` name. A run directory that is already there may have
     /// any name.
-    pub fn of(out: Option<&Path>, shard: Option<Share>, order: &Order) -> Result<Self> {
-        let path = out.map_or_else(|| default_path(order), Path::to_owned);
+    pub fn of(out: Option<&Path>, shard: Option<Share>, spec: &CensusSpec) -> Result<Self> {
+        let path = out.map_or_else(|| default_path(spec), Path::to_owned);
         if path.as_os_str().is_empty() || path == Path::new("-") {
             return Err(Failure::NoPath);
         }
@@ -134,7 +134,7 @@ impl Planned<'_> {
     }
 }
 
-impl Order {
+impl CensusSpec {
     /// Plans with `plan`, and then gives the notes on the columns and the method.
     fn planned<T>(
         &self,

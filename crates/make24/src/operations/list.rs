@@ -11,7 +11,7 @@ use make24_store::{Derivation, Derived};
 use make24_tables::TableWriter;
 use serde::Serialize;
 
-use super::census::{Order, default_path};
+use super::census::{CensusSpec, default_path};
 use super::{Failure, Job, Result};
 
 /// A solution, its cost and its rank take as much memory as these.
@@ -21,7 +21,7 @@ const SOLUTION_COLUMNS: Columns =
 /// What a list says about itself.
 #[derive(Serialize)]
 #[allow(missing_docs)]
-pub struct Settings {
+pub struct ListSettings {
     pub game: Spelling,
     pub columns: Vec<String>,
 }
@@ -31,7 +31,7 @@ pub struct Settings {
 #[allow(missing_docs)]
 pub struct Listed {
     #[serde(flatten)]
-    pub settings: Settings,
+    pub settings: ListSettings,
     pub hands: u64,
     /// Puzzles, which each have a row or more, and those that have none.
     pub solvable: u64,
@@ -42,7 +42,7 @@ pub struct Listed {
     pub path: Option<String>,
 }
 
-impl Order {
+impl CensusSpec {
     fn plan_list(&self, job: Job<'_>) -> Result<SolutionList> {
         if self.by != By::Puzzle {
             return Err(Failure::NotWithList("--by"));
@@ -104,7 +104,7 @@ fn run(
     check_rows: impl FnOnce(u64) -> Result<()> + Send,
     mut write: impl FnMut(RecordBatch) -> Result<()> + Send,
 ) -> Result<Listed> {
-    let settings = Settings { game: list.census.game.spelling(), columns: list.column_names() };
+    let settings = ListSettings { game: list.census.game.spelling(), columns: list.column_names() };
     let derived = Derived::new(Derivation::Solutions, &settings);
     let stream = || list.stream(job.progress, check_rows, |batch| write(derived.stamp(batch)));
     let summary = list

@@ -17,10 +17,11 @@ fn stored_censuses_and_shards_equal_fresh_ones() {
     }
     assert!(here.read("stored/run/manifest.json").contains(r#""format_version": 4"#));
 
-    // Totals with scores are of other weights. The others are kept, unless their layout has changed.
+    // The first totals are of other weights, and the second of another layout. The last are kept.
     let runs = [
         ("shard", "witness,expressions,complexity,difficulty", true),
-        ("shard-of-counts", "expressions", false),
+        ("shard-of-counts", "expressions", true),
+        ("shard-of-layout-4", "expressions", false),
     ];
     for (run, columns, is_redone) in runs {
         assert!(here.path(&format!("stored/{run}/unfinished/share-0/join.totals")).exists());

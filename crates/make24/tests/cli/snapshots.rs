@@ -81,6 +81,30 @@ fn every_flag_is_still_offered() {
     }
 }
 
+#[test]
+fn help_offers_an_option_of_a_game_only_where_it_has_an_effect() {
+    let here = Scratch::new();
+    here.write("hands.csv", "hand,answer\n3 8,3*8\n");
+    let commands = [
+        "census --dry-run",
+        "sample 1",
+        "solve 3 8",
+        "moves 3 8",
+        "reach 3 8",
+        "threshold --max-cards 2",
+        "annotate hands.csv",
+        "grade hands.csv",
+    ];
+    for command in commands {
+        let (help, _) = here.run(&format!("{command} --help"), 0);
+        for (option, value) in [("--cards", "2"), ("--holding", "1:3")] {
+            let is_offered = help.lines().any(|line| line.trim_start().starts_with(option));
+            let output = here.command(&format!("{command} {option} {value}")).output().unwrap();
+            assert_eq!(output.status.code() != Some(2), is_offered, "{command} {option}");
+        }
+    }
+}
+
 /// The types are spelt out, so that a change to any of them fails to compile.
 #[test]
 fn the_rust_api_keeps_its_names_and_types() {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::HandSpace;
 use crate::deal::numbering::{KeptMultisets, Numbering};
-use crate::deal::{Deck, Holding, Multisets, Part, SubHands, Ways, binomial};
+use crate::deal::{Deck, Holding, Multisets, SubHandId, SubHands, Ways, binomial};
 
 pub(super) struct AnyOrder;
 
@@ -85,7 +85,7 @@ impl HandSpace for AnyOrder {
 }
 
 /// Each way to share the cards of `part` between two sides, the smaller side first.
-fn shares(sub_hands: &SubHands, part: Part) -> Vec<(Part, Part)> {
+fn shares(sub_hands: &SubHands, part: SubHandId) -> Vec<(SubHandId, SubHandId)> {
     let (mut sides, mut place) = (vec![0], 1);
     for (taken, most) in sub_hands.taken(part) {
         sides = (0..=taken).flat_map(|k| sides.iter().map(move |side| side + k * place)).collect();

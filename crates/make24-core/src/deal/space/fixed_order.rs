@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::HandSpace;
 use crate::deal::numbering::{KeptSequences, Numbering};
-use crate::deal::{Deck, Holding, Multisets, Part, SubHands, Ways, binomial};
+use crate::deal::{Deck, Holding, Multisets, SubHandId, SubHands, Ways, binomial};
 
 pub(super) struct FixedOrder;
 
@@ -81,7 +81,7 @@ impl HandSpace for FixedOrder {
 }
 
 /// Each way to cut `part` into a left and a right side, the smaller side first.
-fn cuts(sub_hands: &SubHands, part: Part) -> Vec<(Part, Part)> {
+fn cuts(sub_hands: &SubHands, part: SubHandId) -> Vec<(SubHandId, SubHandId)> {
     let cut_before = |at: usize| {
         let left_places = (1 << at) - 1;
         let [left, right] =

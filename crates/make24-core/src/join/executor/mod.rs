@@ -58,8 +58,9 @@ pub trait Subproblem: Send + Sync {
 struct Task {
     id: PartitionId,
     partition: Partition,
-    /// The position of its subproblem among those that are run together.
+    /// The position of its subproblem among those that are run together, and its own within that.
     subproblem: usize,
+    number: usize,
     /// The fraction of this share's work that it is taken to be, by the bytes of its edges.
     fraction: f64,
 }
@@ -93,7 +94,7 @@ impl<'a> Executor<'a> {
             let end = batches.min(self.state.batch + rayon::current_num_threads());
             self.solve_batches(tables, self.state.batch..end, fraction)?;
             self.state.batch = end;
-            self.state.done.retain(|id| id.batch >= end);
+            self.state.done.retain(|&[batch, ..]| batch >= end as u64);
         }
         (self.state.problem, self.state.batch) = (self.state.problem + 1, 0);
         Ok(())
@@ -114,15 +115,11 @@ impl<'a> Executor<'a> {
             parallel::try_map(&names, |&(batch, cards)| tables.subproblem(batch, cards))?;
         for (subproblem, &(batch, cards)) in names.iter().enumerate() {
             for (number, &partition) in subproblems[subproblem].partitions().iter().enumerate() {
-                // With the other numbers added in, small subproblems do not all fall to the first shares.
+                // The other numbers keep small subproblems from all falling to the first shares.
                 if self.share.owns((self.state.problem + batch + cards + number) as u64) {
-                    let id = PartitionId { batch, cards, number };
-                    tasks.push(Task {
-                        id,
-                        partition,
-                        subproblem,
-                        fraction: 1.0 + partition.bytes as f64,
-                    });
+                    let (id, fraction) =
+                        ([batch, cards, number].map(|at| at as u64), 1.0 + partition.bytes as f64);
+                    tasks.push(Task { id, partition, subproblem, number, fraction });
                 }
             }
         }
@@ -136,7 +133,7 @@ impl<'a> Executor<'a> {
             let tasks = &tasks[pass];
             parallel::try_map(subproblems.iter_mut().enumerate(), |(at, subproblem)| {
                 let own = tasks.iter().filter(|task| task.subproblem == at);
-                subproblem.find_edges(&Vec::from_iter(own.map(|task| task.id.number)))
+                subproblem.find_edges(&Vec::from_iter(own.map(|task| task.number)))
             })?;
             let mut queue = VecDeque::from(tasks.to_vec());
             while !queue.is_empty() {
@@ -171,10 +168,10 @@ impl<'a> Executor<'a> {
                         take_if(&|next| table(next) == table(&first) && !checkpointer.is_due())?;
                     checkpointer.advance(std::mem::replace(&mut fraction, next.fraction));
                     ids.push(next.id);
-                    Some(next.id.number)
+                    Some(next.number)
                 });
                 subproblems[first.subproblem]
-                    .sum(&mut [first.id.number].into_iter().chain(more), &cells)?;
+                    .sum(&mut [first.number].into_iter().chain(more), &cells)?;
                 done.lock().expect(NO_PANIC).extend(ids);
                 checkpointer.advance(fraction);
                 if checkpointer.is_due() {

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use crate::instructions::prefetch_at;
 use crate::join::context::Context;
 use crate::join::graph::Tile;
 use crate::{Result, parallel};
@@ -18,6 +19,8 @@ const CELLS_PER_EDGE: usize = 2;
 const MOST_PARTITIONS: usize = 1 << 12;
 /// Tiles differ in time, so a scan is cut into this many runs of them for each thread.
 const RUNS_PER_THREAD: usize = 8;
+/// A bucket's room is fetched into the cache this many items before it is written.
+const LOOKAHEAD: usize = 8;
 /// The chunks of a bucket double in length from the first of these to the second.
 const CHUNK_LENGTHS: Range<usize> = 16..1 << 10;
 
@@ -87,6 +90,7 @@ impl<T> Buckets<T> {
             self.full_chunks[bucket as usize]
                 .push(std::mem::replace(last, Vec::with_capacity(length)));
         }
+        prefetch_at(last, last.len() + LOOKAHEAD);
         last.push(item);
     }
 }

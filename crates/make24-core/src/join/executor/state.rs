@@ -5,14 +5,8 @@ use std::io::{self, Read, Write};
 
 use crate::join::cells::{Cells, read_words, write_words};
 
-/// Names a partition within one problem.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct PartitionId {
-    pub batch: usize,
-    pub cards: usize,
-    /// The partition's position among those of its subproblem.
-    pub number: usize,
-}
+/// Names a partition within one problem, by its batch, its size of hand, and its position there.
+pub type PartitionId = [u64; 3];
 
 /// The state of a join, finished or not. It can be saved, and saved shares can be added up.
 pub struct JoinState {
@@ -56,8 +50,7 @@ impl JoinState {
         let position = [self.is_finished.into(), self.problem, self.batch, self.done.len()];
         write_words(out, &position.map(|word| word as u64))?;
         write_words(out, &self.problems())?;
-        let done = self.done.iter().flat_map(|id| [id.batch, id.cards, id.number]);
-        write_words(out, &Vec::from_iter(done.map(|word| word as u64)))?;
+        write_words(out, Vec::from_iter(self.done.iter().copied()).as_flattened())?;
         self.cells.iter().try_for_each(|cells| cells.save(out))
     }
 
@@ -74,12 +67,8 @@ impl JoinState {
         }
         (self.is_finished, self.problem, self.batch) =
             (head[0] == 1, head[1] as usize, head[2] as usize);
-        let id = |id: &[u64]| PartitionId {
-            batch: id[0] as usize,
-            cards: id[1] as usize,
-            number: id[2] as usize,
-        };
-        self.done = read_words(saved, 3 * head[3] as usize)?.chunks(3).map(id).collect();
+        self.done =
+            read_words(saved, 3 * head[3] as usize)?.as_chunks().0.iter().copied().collect();
         self.cells.iter_mut().try_for_each(|cells| cells.add_saved(saved)).map(|()| true)
     }
 }

@@ -192,7 +192,6 @@ impl Graph for Fractions {
         }
     }
 
-    #[inline(always)]
     fn size(value: &Keyed) -> Size<'_> {
         let approx = if value.approx.is_nan() { value.exact.approx() } else { value.approx };
         Size { value: approx, whole: value.exact.is_whole(), exact: Some(&value.exact) }
@@ -202,7 +201,6 @@ impl Graph for Fractions {
         &self.steps
     }
 
-    #[inline(always)]
     fn mirrored(&self, kind: EdgeKind) -> EdgeKind {
         let mirror = EdgeKind(kind.0 ^ 1);
         if self.steps[usize::from(mirror.0)].is_empty() { kind } else { mirror }
@@ -263,15 +261,15 @@ impl Graph for Fractions {
         &self,
         direction: Direction,
         formula: usize,
-        [first, second, pivot]: [&Keyed; 3],
-        emit: impl FnMut(EdgeKind),
-    ) {
-        let third = self.third(direction, FORMULAS[formula], &first.exact, &second.exact);
-        if third.as_ref() == Some(&pivot.exact) {
-            let (x, u) = if direction == Direction::Up { (first, pivot) } else { (pivot, first) };
-            let kinds = self.kinds(FORMULAS[formula]);
-            kinds.filter(|&kind| self.free_operands(kind, [x, second, u]) == 0).for_each(emit);
-        }
+        [first, y, third]: [&Keyed; 3],
+    ) -> [Option<EdgeKind>; 2] {
+        let is_step = self.third(direction, FORMULAS[formula], &first.exact, &y.exact).as_ref()
+            == Some(&third.exact);
+        let x_y_u = if direction == Direction::Up { [first, y, third] } else { [third, y, first] };
+        let mut kinds = self
+            .kinds(FORMULAS[formula])
+            .filter(|&kind| is_step && self.free_operands(kind, x_y_u) == 0);
+        [kinds.next(), kinds.next()]
     }
 
     fn annihilators(&self) -> &[AnnihilatorEdges<Keyed>] {

@@ -7,26 +7,20 @@ use std::sync::OnceLock;
 use hashbrown::HashTable;
 
 use super::Graph;
+use crate::bloom::BloomFilter;
 
 const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
-/// About one in this many absent keys passes a filter.
-const FILTER_BITS_PER_VALUE: usize = 32;
 
 /// Small whole numbers differ only in the top bits of a double, which multiplying alone would lose.
-fn hash(key: u64) -> u64 {
-    (key ^ key >> 32).wrapping_mul(GOLDEN_RATIO)
+/// The rotation brings the best bits of the product to the bottom, where tables and filters look.
+pub fn hash(key: u64) -> u64 {
+    (key ^ key >> 32).wrapping_mul(GOLDEN_RATIO).rotate_left(32)
 }
 
 /// Says which of this many partitions holds the value that has this key.
-#[inline(always)]
 pub fn partition_of(key: u64, partitions: usize) -> usize {
     // The key is hashed twice, so that the values of one partition still spread over its index.
-    ((hash(hash(key)) >> 32).wrapping_mul(partitions as u64) >> 32) as usize
-}
-
-/// The hash table takes its position from the low bits of a hash, and those of a product are weak.
-fn table_hash(key: u64) -> u64 {
-    hash(key).rotate_left(26)
+    (u64::from(hash(hash(key)) as u32).wrapping_mul(partitions as u64) >> 32) as usize
 }
 
 pub struct ValueIndex<G: Graph> {
@@ -50,7 +44,7 @@ impl<G: Graph> ValueIndex<G> {
     fn insert(&mut self, id: usize) -> u32 {
         let key = G::key(&self.list[id]);
         let id = id.try_into().expect("a table has under 2^32 values");
-        self.ids.insert_unique(table_hash(key), (key, id), |&(key, _)| table_hash(key));
+        self.ids.insert_unique(hash(key), (key, id), |&(key, _)| hash(key));
         id
     }
 
@@ -67,17 +61,17 @@ impl<G: Graph> ValueIndex<G> {
         size_of_val(&self.list[..]) + self.ids.allocation_size()
     }
 
-    /// A filter of the keys of a finished index, which is built when it is first asked for.
+    /// A filter of the hashes of a finished index, which is built when it is first asked for.
     pub fn filter(&self) -> &BloomFilter {
-        self.filter.get_or_init(|| BloomFilter::new(self.list.len(), self.list.iter().map(G::key)))
+        self.filter.get_or_init(|| {
+            BloomFilter::new(self.list.len(), self.list.iter().map(G::key).map(hash))
+        })
     }
 
     /// The id of the first value with this key that `accepts` takes.
     #[inline(always)]
     pub fn find_key(&self, key: u64, mut accepts: impl FnMut(u32) -> bool) -> Option<u32> {
-        self.ids
-            .find(table_hash(key), |&(known, id)| known == key && accepts(id))
-            .map(|&(_, id)| id)
+        self.ids.find(hash(key), |&(known, id)| known == key && accepts(id)).map(|&(_, id)| id)
     }
 
     pub fn find(&self, value: &G::Value) -> Option<u32> {
@@ -91,29 +85,5 @@ impl<G: Graph> ValueIndex<G> {
             self.list.push(value);
             self.insert(self.list.len() - 1)
         })
-    }
-}
-
-/// A Bloom filter with one hash. It fits the cache, and rejects most absent keys with no branch.
-pub struct BloomFilter {
-    words: Vec<u64>,
-    shift: u32,
-}
-
-impl BloomFilter {
-    /// The filter is sized for about this many `distinct` keys.
-    pub fn new(distinct: usize, keys: impl Iterator<Item = u64>) -> Self {
-        let bits = (FILTER_BITS_PER_VALUE * distinct).max(64).next_power_of_two();
-        let (mut words, shift) = (vec![0; bits / 64], u64::BITS - bits.ilog2());
-        keys.map(|key| hash(key) >> shift)
-            .for_each(|bit| words[bit as usize / 64] |= 1 << (bit % 64));
-        Self { words, shift }
-    }
-
-    /// This is false only for a key that is absent.
-    #[inline(always)]
-    pub fn may_have(&self, key: u64) -> bool {
-        let bit = hash(key).wrapping_shr(self.shift);
-        self.words[bit as usize / 64] >> (bit % 64) & 1 == 1
     }
 }

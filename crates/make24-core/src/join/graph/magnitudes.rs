@@ -100,36 +100,42 @@ impl Formula {
         Ratio { numerator, denominator }
     }
 
-    /// The relation of the formula's edge. Where a or b is zero, several formulas give the same
-    /// value, and only one of them has the edge.
-    #[inline(always)]
-    fn relation(self, direction: Direction, a: Ratio, b: Ratio) -> Option<Relation> {
+    /// The relation of the formula's edge, for whole numbers a and b. Where one of them is zero, several
+    /// formulas give the same value, and only one of those has the edge.
+    fn relation(self, direction: Direction, [a, b]: [u8; 2]) -> Option<Relation> {
         use Relation::*;
-        let is_up = direction == Direction::Up;
-        if a.numerator == 0.0 || b.numerator == 0.0 {
-            return match (self, a.numerator == 0.0, b.numerator == 0.0) {
-                (Self::Plus, true, true) => Some(SumOfZeros),
-                (Self::Plus, true, false) => Some(if is_up { ZeroPlusY } else { EqualTerms }),
-                (Self::Plus, false, _) => Some(XPlusZero),
-                (Self::Times, true, false) => Some(ZeroTimesY),
-                (Self::Times, true, true) if is_up => Some(ProductOfZeros),
-                (Self::Times, false, _) if is_up => Some(XTimesZero),
-                _ => None,
-            };
-        }
-        // A branch on which of a and b is the greater would be mispredicted, so tables stand in.
-        const OF_GAPS: [[Relation; 3]; 2] =
-            [[YLessX, ZeroPlusY, Sum], [YLessX, EqualTerms, XLessY]];
-        const OF_OTHERS: [[Relation; 5]; 2] =
-            [[XLessY, XLessY, XOverY, Product, YOverX], [Sum, Sum, Product, XOverY, YOverX]];
-        let (of_a, of_b) = (a.numerator * b.denominator, a.denominator * b.numerator);
-        Some(match self {
-            Self::Gap => {
-                OF_GAPS[usize::from(is_up)][usize::from(of_a >= of_b) + usize::from(of_a > of_b)]
+        let [down, up] = match (self, a, b) {
+            (Self::Plus, 0, 0) => [SumOfZeros; 2],
+            (Self::Plus, 0, _) => [EqualTerms, ZeroPlusY],
+            (Self::Plus, _, 0) => [XPlusZero; 2],
+            (Self::Times, 0, 1..) => [ZeroTimesY; 2],
+            (Self::Times, _, 0) if direction == Direction::Up => {
+                [if a == 0 { ProductOfZeros } else { XTimesZero }; 2]
             }
-            _ => OF_OTHERS[usize::from(is_up)][self as usize],
-        })
+            (_, 0, _) | (_, _, 0) => return None,
+            (Self::Plus, ..) => [XLessY, Sum],
+            (Self::Gap, ..) if a < b => [YLessX; 2],
+            (Self::Gap, ..) if a == b => [ZeroPlusY, EqualTerms],
+            (Self::Gap, ..) => [Sum, XLessY],
+            (Self::Times, ..) => [XOverY, Product],
+            (Self::Over, ..) => [Product, XOverY],
+            (Self::Under, ..) => [YOverX; 2],
+        };
+        Some(if direction == Direction::Up { up } else { down })
     }
+}
+
+/// A relation depends only on how a compares with b, and on whether either is zero. These pairs are
+/// one of each such case, in the order of [`case_of`].
+const CASES: [[u8; 2]; 6] = [[1, 2], [1, 1], [2, 1], [0, 1], [0, 0], [1, 0]];
+
+/// This has no branch, since one on which value is the greater would be mispredicted.
+#[inline(always)]
+fn case_of(a: Ratio, b: Ratio) -> usize {
+    let (of_a, of_b) = (a.numerator * b.denominator, a.denominator * b.numerator);
+    usize::from(of_a >= of_b)
+        + usize::from(of_a > of_b)
+        + 3 * usize::from((of_a == 0.0) | (of_b == 0.0))
 }
 
 impl Relation {
@@ -151,12 +157,6 @@ impl Relation {
             Self::XTimesZero => (multiplicative, [2, 0, 0]),
             Self::ProductOfZeros => (multiplicative, [0, 0, 0]),
         }
-    }
-
-    #[inline(always)]
-    fn free_operands(self) -> usize {
-        usize::from(matches!(self, Self::ZeroTimesY | Self::XTimesZero))
-            + 2 * usize::from(matches!(self, Self::ProductOfZeros))
     }
 
     /// Every step that the rules allow on the relation's example, with any signs that a value can have.
@@ -187,8 +187,15 @@ impl Relation {
     }
 }
 
+fn free_operands(kind: EdgeKind) -> usize {
+    let is = |relation: Relation| usize::from(kind.0 == relation as u8);
+    is(Relation::ZeroTimesY) + is(Relation::XTimesZero) + 2 * is(Relation::ProductOfZeros)
+}
+
 pub struct Magnitudes {
     mirrors: Vec<EdgeKind>,
+    /// The kind of each edge by its direction, formula and case, unless the rules forbid it.
+    kinds: [[[Option<EdgeKind>; CASES.len()]; Formula::VARIANTS.len()]; 2],
     rules: Rules,
     steps: Vec<Vec<WrittenStep>>,
     annihilators: Vec<AnnihilatorEdges<Ratio>>,
@@ -202,9 +209,8 @@ impl Magnitudes {
 
     /// The same graph without the edges that multiply or divide a zero.
     pub fn without_annihilators(mut self) -> Self {
-        let annihilating =
-            Relation::VARIANTS.iter().filter(|relation| relation.free_operands() > 0);
-        annihilating.for_each(|&relation| self.steps[relation as usize].clear());
+        let kinds = self.kinds.as_flattened_mut().as_flattened_mut();
+        kinds.iter_mut().for_each(|kind| _ = kind.take_if(|&mut kind| free_operands(kind) > 0));
         Self { annihilators: Vec::new(), ..self }
     }
 
@@ -246,7 +252,13 @@ impl Graph for Magnitudes {
             EdgeKind(*other.unwrap_or(&relation) as u8)
         };
         let mirrors = Relation::VARIANTS.iter().map(mirror).collect();
-        let mut graph = Self { mirrors, rules, steps, annihilators: Vec::new() };
+        let mut graph =
+            Self { mirrors, kinds: Default::default(), rules, steps, annihilators: Vec::new() };
+        graph.kinds = [Direction::Up, Direction::Down].map(|direction| {
+            std::array::from_fn(|at| {
+                CASES.map(|case| graph.kind(Formula::VARIANTS[at].relation(direction, case)?))
+            })
+        });
         let (zero, kind) = (Ratio::whole(0.0), graph.kind(Relation::XTimesZero));
         graph.annihilators.extend(kind.map(|kind| AnnihilatorEdges {
             result: zero,
@@ -300,10 +312,10 @@ impl Graph for Magnitudes {
         &second: &Ratio,
         mut emit: impl FnMut(EdgeKind, Unaries, Ratio),
     ) {
-        for formula in Formula::VARIANTS {
+        let case = case_of(first, second);
+        for (formula, kinds) in Formula::VARIANTS.iter().zip(&self.kinds[direction as usize]) {
             let pivot = formula.apply(first, second);
-            if let Some(relation) = formula.relation(direction, first, second)
-                && let Some(kind) = self.kind(relation)
+            if let Some(kind) = kinds[case]
                 && (self.rules.steps == Steps::Any || is_whole(pivot.quotient()))
             {
                 emit(kind, Unaries::NONE, pivot);
@@ -335,11 +347,9 @@ impl Graph for Magnitudes {
         direction: Direction,
         formula: usize,
         [&first, &second, _]: [&Ratio; 3],
-        emit: impl FnMut(EdgeKind),
-    ) {
-        let relation = Formula::VARIANTS[formula].relation(direction, first, second);
-        let relation = relation.filter(|relation| relation.free_operands() == 0);
-        relation.and_then(|relation| self.kind(relation)).map(emit);
+    ) -> [Option<EdgeKind>; 2] {
+        let kind = self.kinds[direction as usize][formula][case_of(first, second)];
+        [kind.filter(|&kind| free_operands(kind) == 0), None]
     }
 
     fn annihilators(&self) -> &[AnnihilatorEdges<Ratio>] {
@@ -351,6 +361,6 @@ impl Graph for Magnitudes {
     }
 
     fn free_operands(&self, kind: EdgeKind, _: [&Ratio; 3]) -> usize {
-        Relation::VARIANTS[usize::from(kind.0)].free_operands()
+        free_operands(kind)
     }
 }

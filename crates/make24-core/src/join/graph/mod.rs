@@ -18,7 +18,7 @@ mod magnitudes;
 mod pairs;
 
 pub use self::fractions::Fractions;
-pub use self::index::{BloomFilter, ValueIndex, partition_of};
+pub use self::index::{ValueIndex, hash, partition_of};
 pub use self::magnitudes::{Magnitudes, Ratio};
 pub use self::pairs::{Candidate, Tile, ValuePairs};
 use crate::number::Number;
@@ -139,15 +139,14 @@ pub trait Graph: Send + Sync {
         keys: &mut Keys,
     ) -> usize;
 
-    /// Emits the kinds of edge by which a formula leads from two values to a third, given that the
+    /// The kinds of edge by which a formula leads from two values to a third, given that the
     /// third has the formula's key. Annihilators are left out, since they are summed apart.
     fn confirm(
         &self,
         direction: Direction,
         formula: usize,
         first_second_third: [&Self::Value; 3],
-        emit: impl FnMut(EdgeKind),
-    );
+    ) -> [Option<EdgeKind>; 2];
 
     fn annihilators(&self) -> &[AnnihilatorEdges<Self::Value>];
     /// The kind of the edge that `annihilator` has with `x`, if the rules allow that step.

@@ -7,8 +7,9 @@
 
 use std::ops::Range;
 
-use super::{Direction, Edge, EdgeKind, Graph, Keys, LANES, MOST_FORMULAS, NO_KEY, ValueIndex};
-use crate::Instructions;
+use super::{Direction, Edge, Graph, Keys, LANES, MOST_FORMULAS, NO_KEY, ValueIndex};
+use crate::instructions::{Instructions, each_where};
+use crate::rules::Unaries;
 
 /// A tile has about this many pairs.
 const TILE_PAIRS: usize = 1 << 14;
@@ -117,58 +118,67 @@ impl<'t, G: Graph> ValuePairs<'t, G> {
         });
     }
 
-    /// Emits each candidate of a tile whose key `passes`.
+    /// Emits the candidates of a tile whose keys pass, some hundreds at a time.
     #[inline(always)]
-    pub fn each_candidate(
+    pub fn scan_candidates(
         &self,
         tile: &Tile,
         instructions: Instructions,
         passes: impl Fn(u64) -> bool,
-        mut emit: impl FnMut(Candidate),
+        mut emit: impl FnMut(&[Candidate]),
     ) {
         let mut keys: Keys = [[NO_KEY; LANES]; MOST_FORMULAS];
-        let mut passed = [0u8; LANES];
+        let mut passed = Vec::new();
         self.each_run(tile, |firsts, second| {
-            let (values, mut formulas) = (&self.firsts[firsts.clone()], 0);
             instructions.run(
                 #[inline(always)]
                 |_| {
-                    let second = &self.seconds[second];
-                    formulas = self.graph.candidates(self.direction, values, second, &mut keys);
+                    let (values, y) = (&self.firsts[firsts.clone()], &self.seconds[second]);
+                    let formulas = self.graph.candidates(self.direction, values, y, &mut keys);
+                    for (formula, keys) in (0..).zip(&keys[..formulas]) {
+                        let is_wanted = |_, &key: &u64| passes(key) & (key != NO_KEY);
+                        each_where(&keys[..values.len()], is_wanted, |lane, &key| {
+                            let (first, second) = ((firsts.start + lane) as u32, second as u32);
+                            passed.push(Candidate { key, first, second, formula, pair: tile.pair });
+                        });
+                    }
                 },
             );
-            for (formula, keys) in (0..).zip(&keys[..formulas]) {
-                // A branch on whether a key passes would be mispredicted, so this loop has none.
-                let mut count = 0usize;
-                for (lane, &key) in keys[..values.len()].iter().enumerate() {
-                    passed[count % LANES] = lane as u8;
-                    count = count.wrapping_add(usize::from(passes(key) & (key != NO_KEY)));
-                }
-                for lane in passed[..count].iter().map(|&lane| usize::from(lane)) {
-                    let (first, second) = (firsts.start.wrapping_add(lane) as u32, second as u32);
-                    emit(Candidate { key: keys[lane], first, second, formula, pair: tile.pair });
-                }
-            }
+            emit(&passed);
+            passed.clear();
         });
     }
 
-    /// Looks a candidate up in `third`, and emits the id and the kind of each edge that it makes.
+    /// Looks candidates up in `third`, and emits their edges, whose pivots are ids in `third`.
     #[inline(always)]
     pub fn confirm(
         &self,
-        candidate: Candidate,
+        candidates: &[Candidate],
         third: &ValueIndex<G>,
-        mut emit: impl FnMut(u32, EdgeKind),
+        mut emit: impl FnMut(Edge),
     ) {
-        let first = &self.firsts[candidate.first as usize];
-        let second = &self.seconds[candidate.second as usize];
-        third.find_key(candidate.key, |id| {
-            let (values, mut is_edge) = ([first, second, &third.list()[id as usize]], false);
-            self.graph.confirm(self.direction, candidate.formula.into(), values, |kind| {
-                emit(id, kind);
-                is_edge = true;
-            });
-            is_edge
-        });
+        // The look-ups have a loop of their own, in which their cache misses overlap.
+        let ids = Vec::from_iter(
+            candidates.iter().map(|candidate| third.find_key(candidate.key, |_| true)),
+        );
+        for (&Candidate { key, first, second, formula, pair }, id) in candidates.iter().zip(ids) {
+            let Some(mut id) = id else { continue };
+            let (one, other) = (&self.firsts[first as usize], &self.seconds[second as usize]);
+            let kinds_with = |id: u32| {
+                let values = [one, other, &third.list()[id as usize]];
+                self.graph.confirm(self.direction, formula.into(), values)
+            };
+            let mut kinds = kinds_with(id);
+            // Another value may have the same key.
+            if kinds[0].is_none()
+                && let Some(other) =
+                    third.find_key(key, |other| other != id && kinds_with(other)[0].is_some())
+            {
+                (id, kinds) = (other, kinds_with(other));
+            }
+            for kind in kinds.into_iter().flatten() {
+                emit(Edge { first, second, pivot: id, unaries: Unaries::NONE, kind, pair });
+            }
+        }
     }
 }

@@ -8,7 +8,8 @@
 //! Counts are multiplied as 16-bit integers. Two parts share a layer, and one instruction multiplies
 //! both. The few counts that are larger are cut into *limbs*, as in long multiplication.
 //!
-//! **Time** is one vector instruction for each posting and 8 or 16 columns. **Memory** is 4 bytes for each layer and column, and 28 more with scores.
+//! **Time** is one vector instruction for each posting and 8 or 16 columns. **Memory** is 4 bytes for
+//! each layer and column, and 28 more with scores.
 
 use super::grouped::Grouped;
 use super::{COUNT_SCALE, Element, Scored, Scores, Sink, Term};
@@ -95,12 +96,8 @@ impl<T: Copy> Layers<T> {
     }
 }
 
-#[derive(Clone, Copy)]
-struct CountPosting {
-    layer: u32,
-    /// One limb of each of two counts.
-    factor: i32,
-}
+/// A layer, and one limb of each of two counts of an own term.
+type CountPosting = (u32, i32);
 
 /// A layer, and the scores of an own term.
 type ScorePosting = (u32, Scored);
@@ -138,7 +135,7 @@ impl Blocks {
         {
             self.close(rows);
         }
-        self.open.extend(postings.filter(|(_, posting)| posting.factor != 0));
+        self.open.extend(postings.filter(|&(_, (_, factor))| factor != 0));
         self.open_layers += 1;
         self.open_bound += bound;
     }
@@ -149,15 +146,15 @@ pub struct DenseBatch {
     columns: usize,
     counts: Layers<CountPanel>,
     scores: Layers<ScorePanel>,
-    /// The postings of counts, by the number of limbs by which their products are shifted.
-    blocks: Vec<Blocks>,
+    /// The postings of counts, by the number of limbs by which their products are shifted, and then
+    /// by whether their polynomials are long enough for blocks that fit the first cache.
+    blocks: Vec<[Blocks; 2]>,
     score_postings: Vec<(u32, ScorePosting)>,
     posting_bytes: usize,
 }
 
 /// The whole number nearest to [`COUNT_SCALE`] times `count`, if that fits [`MOST_BITS`]. Adding
 /// the constant leaves it in the low bits. A cast would saturate, and so not be a vector instruction.
-#[inline(always)]
 fn scaled(count: f64) -> i64 {
     const ROUNDER: f64 = (3u64 << 51) as f64;
     (COUNT_SCALE as f64 * count + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed()
@@ -172,7 +169,7 @@ fn pair_of<T: Copy + Default>(counts: &[T], pair: usize) -> [T; 2] {
 struct Limb {
     position: usize,
     mask: i32,
-    /// The limb of none of the numbers is larger than this in size.
+    /// No number's limb is larger than this in size.
     bound: i64,
 }
 
@@ -213,11 +210,8 @@ impl DenseBatch {
     }
 
     pub fn is_full(&self, bytes: usize) -> bool {
-        self.counts.bytes()
-            + self.scores.bytes()
-            + self.posting_bytes
-            + 2 * size_of_val(&self.score_postings[..])
-            >= bytes
+        let postings = self.posting_bytes + 2 * size_of_val(&self.score_postings[..]);
+        self.counts.bytes() + self.scores.bytes() + postings >= bytes
             || self.scores.count >= MOST_SCORE_LAYERS
     }
 
@@ -227,7 +221,8 @@ impl DenseBatch {
         // The bitwise OR of some sizes is a bound on them, and is quicker to find than their maximum.
         let mut bounds = [0; MOST_PAIRS];
         for (pair, bound) in bounds[..E::COUNTS.div_ceil(2)].iter_mut().enumerate() {
-            for [one, other] in sums.iter().map(|sum| pair_of(sum.counts(), pair)) {
+            for sum in sums {
+                let [one, other] = pair_of(sum.counts(), pair);
                 *bound |= scaled(one.abs()) | scaled(other.abs());
             }
         }
@@ -248,6 +243,7 @@ impl DenseBatch {
     fn add_counts<E: Element>(&mut self, own: &[Term<E>], sums: &[E], pair: usize, bound: i64) {
         let own_counts = own.iter().flat_map(|term| pair_of(term.counts(), pair));
         let own_bound = i64::from(own_counts.fold(0, |bound, count| bound | count.unsigned_abs()));
+        let is_long = own.len() * BLOCK_LAYERS[0] >= POSTINGS_PER_ROW * self.rows;
         for limb in Limb::all(bound).filter(|_| own_bound > 0) {
             let layer = self.counts.push(
                 sums,
@@ -263,15 +259,12 @@ impl DenseBatch {
             for own_limb in Limb::all(own_bound) {
                 let posting = |term: &Term<E>| {
                     let factor = own_limb.packed(pair_of(term.counts(), pair).map(i64::from));
-                    (term.hand, CountPosting { layer, factor })
+                    (term.hand, (layer, factor))
                 };
                 let shift = limb.position + own_limb.position;
-                self.blocks.resize_with(self.blocks.len().max(shift + 1), Blocks::default);
-                self.blocks[shift].push(
-                    self.rows,
-                    2 * limb.bound * own_limb.bound,
-                    own.iter().map(posting),
-                );
+                self.blocks.resize_with(self.blocks.len().max(shift + 1), Default::default);
+                let blocks = &mut self.blocks[shift][usize::from(is_long)];
+                blocks.push(self.rows, 2 * limb.bound * own_limb.bound, own.iter().map(posting));
                 self.posting_bytes += own.len() * size_of::<CountPosting>();
             }
         }
@@ -315,10 +308,10 @@ impl DenseBatch {
         union: Union,
         sink: &mut Sink<'_, '_>,
     ) -> Result<()> {
-        self.blocks.iter_mut().for_each(|blocks| blocks.close(self.rows));
+        self.blocks.iter_mut().flatten().for_each(|blocks| blocks.close(self.rows));
         let scores = Grouped::new(self.rows, self.score_postings.iter().copied());
         let mut is_used = vec![false; self.rows];
-        let blocks = self.blocks.iter().flat_map(|blocks| &blocks.closed);
+        let blocks = self.blocks.iter().flatten().flat_map(|blocks| &blocks.closed);
         let rows = blocks.flat_map(Grouped::ranges).chain(scores.ranges());
         rows.for_each(|(row, _)| is_used[row] = true);
         let used_rows = Vec::from_iter((0..self.rows).filter(|&row| is_used[row]));
@@ -360,9 +353,11 @@ impl DenseBatch {
     ) {
         let panels = self.counts.of_panel(panel);
         for (shift, blocks) in (0..u64::BITS).step_by(LIMB_BITS).zip(&self.blocks) {
-            for (row, postings) in blocks.closed.iter().flat_map(Grouped::groups) {
+            for (row, postings) in
+                blocks.iter().flat_map(|blocks| &blocks.closed).flat_map(Grouped::groups)
+            {
                 let mut totals = [[0; PAIRS]; PANEL / PAIRS];
-                for &CountPosting { layer, factor } in postings {
+                for &(layer, factor) in postings {
                     let words = panels[layer as usize].0.as_chunks().0;
                     for (totals, pairs) in totals.iter_mut().zip(words) {
                         instructions.add_pair_products(totals, pairs, factor);

@@ -19,7 +19,7 @@ use crate::join::semiring::{Leaves, Semiring, Value};
 use crate::join::space::{IndexSpace, Shape};
 use crate::join::table::TablePair;
 
-/// The terms of an edge are fetched into the cache this many edges ahead.
+/// The terms of an edge's first value are fetched into the cache this many edges ahead.
 const LOOKAHEAD: usize = 6;
 /// Once there is a product for every so many unions, reading all the sums is quicker than listing.
 const UNIONS_PER_LISTED: usize = 4;
@@ -82,6 +82,9 @@ impl<E: Element> Accumulator<E> {
     }
 }
 
+/// Takes the sum of the pivot with some id out of an accumulator.
+type Taker<'t, E> = dyn FnMut(u32, &mut Accumulator<E>) -> Result<()> + 't;
+
 /// All that leads to the pivots of one partition. Each leaf comes with the id of its pivot.
 pub struct Summands<'t, R: Semiring> {
     pub pairs: &'t [TablePair<'t, R>],
@@ -90,14 +93,14 @@ pub struct Summands<'t, R: Semiring> {
 }
 
 impl<R: Semiring> Summands<'_, R> {
-    /// Gathers each pivot that has any summand, and has `take` empty the accumulator. The `pivots`
-    /// are the values of their ids.
+    /// Gathers each pivot that has any summand, and gives it to `take`. `pivots` has the value
+    /// of each id.
     pub fn each_sum(
         self,
         (context, semiring): (&Context<'_>, &R),
         pivots: &[Value<R>],
         accumulator: &mut Accumulator<R::Element>,
-        take: &mut dyn FnMut(u32, &mut Accumulator<R::Element>) -> Result<()>,
+        take: &mut Taker<'_, R::Element>,
     ) -> Result<()> {
         let Self { pairs, edges, leaves } = self;
         let as_edge = |(first, &(pivot, _))| Edge { first, pivot, pair: LEAF, ..Edge::default() };
@@ -116,7 +119,6 @@ impl<R: Semiring> Summands<'_, R> {
                     for position in positions {
                         if let Some((edge, pair)) = with_pair(position.wrapping_add(LOOKAHEAD)) {
                             pair.first.polynomials.prefetch(edge.first);
-                            pair.second.polynomials.prefetch(edge.second);
                         }
                         let Some((edge, pair)) = with_pair(position) else {
                             accumulator.add(&leaves[by_pivot.items[position].first as usize].1);

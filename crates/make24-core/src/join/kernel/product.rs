@@ -131,7 +131,7 @@ impl<'p, const C: usize, const S: usize> Products<'p, Weight<C, S>> {
         // Several outer terms share each read of an inner term, and their cache misses overlap.
         while S == 0 && N <= 2 && !is_listed && at + TOGETHER <= outer {
             let mut factors = [self.factor::<N, FROM>(at, counts, scored); TOGETHER];
-            for (more, factor) in factors.iter_mut().enumerate() {
+            for (more, factor) in (1..TOGETHER).zip(&mut factors[1..]) {
                 *factor = self.factor::<N, FROM>(at + more, counts, scored);
             }
             self.multiply::<N, FROM, TOGETHER>(factors, None);

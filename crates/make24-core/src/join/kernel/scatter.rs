@@ -28,7 +28,7 @@ pub const BATCHES_PER_DENSE: f64 = 1.75;
 /// Listing one entry of a sparse sum.
 const LISTING: f64 = 6.0;
 /// Storing one column of a dense sum.
-const STORING: f64 = 0.6;
+const STORING: f64 = 0.8;
 /// One own term times one column of a dense sum, without scores and with them.
 const MULTIPLYING: [f64; 2] = [0.015, 0.1];
 /// This many products meet in one entry of a sum, on average.

@@ -7,6 +7,7 @@
 //! **Time** is one addition for each result. **Memory** is at most [`Sink::bytes`].
 
 use super::Scores;
+use crate::instructions::each_where;
 use crate::join::cells::{Addend, CellWriter, Traceback};
 use crate::join::problem::CellLayout;
 use crate::join::table::BackPointer;
@@ -75,30 +76,25 @@ impl<'s, 'c> Sink<'s, 'c> {
         scores: impl Fn(usize) -> Scores,
         factors: impl Fn(usize) -> [BackPointer; 2],
     ) {
-        // Branches on which positions have scores, and on which of those are easier than before,
-        // would be mispredicted. So each kind is listed with no branch.
-        let (mut positions, mut scored, mut easier) = ([(0, 0); N], 0usize, 0usize);
-        for (at, &id) in (0..N).zip(ids) {
-            positions[scored % N] = (at as u32, id);
-            scored = scored.wrapping_add(usize::from(!scores(at).is_zero()));
-        }
         let own_is_outside = self.has_outside_pivots;
-        let traceback = |at: u32| {
-            let [own, sum] = factors(at as usize % N);
+        let traceback = |at: usize| {
+            let [own, sum] = factors(at % N);
             if own_is_outside { [sum, own] } else { [own, sum] }
         };
+        let (is_scored, mut is_easier) = (|at, _: &u32| !scores(at % N).is_zero(), [false; N]);
         if self.scored.is_empty() {
-            return positions[..scored]
-                .iter()
-                .for_each(|&(at, id)| self.list(id, 0, (scores(at as usize), traceback(at))));
+            return each_where(ids, is_scored, |at, &id| {
+                self.list(id, 0, (scores(at), traceback(at)))
+            });
         }
-        for number in 0..scored {
-            let (at, id) = positions[number % N];
-            positions[easier % N] = (at, id);
-            let is_easier = self.scored[id as usize].0.include(scores(at as usize % N));
-            easier = easier.wrapping_add(is_easier.into());
-        }
-        positions[..easier].iter().for_each(|&(at, id)| self.scored[id as usize].1 = traceback(at));
+        each_where(ids, is_scored, |at, &id| {
+            is_easier[at % N] = self.scored[id as usize].0.include(scores(at % N))
+        });
+        each_where(
+            &is_easier,
+            |_, &is| is,
+            |at, _| self.scored[ids[at] as usize].1 = traceback(at),
+        );
     }
 
     #[inline(always)]

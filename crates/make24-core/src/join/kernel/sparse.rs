@@ -11,7 +11,7 @@ use std::hint::select_unpredictable;
 use super::grouped::Grouped;
 use super::{COUNT_SCALE, Element, Scored, Scores, Sink};
 use crate::Result;
-use crate::instructions::prefetch_at;
+use crate::instructions::{each_where, prefetch_at};
 use crate::join::context::Context;
 use crate::join::space::Union;
 use crate::join::table::{BackPointer, Polynomials};
@@ -49,26 +49,21 @@ impl<T: Copy, F: Copy> Operands<T, F> {
         Self { entries: Vec::with_capacity(bytes / size_of::<T>() + columns), postings: Vec::new() }
     }
 
-    /// Adds one part of a pivot: the own factors with their rows, and the entries that are kept.
+    /// Adds one part of a pivot: the own factors with their rows, and an entry for each sum that has
+    /// that part.
     #[inline(always)]
-    fn add(
+    fn add<S>(
         &mut self,
         factors: impl Iterator<Item = (u32, F)>,
-        entries: impl Iterator<Item = T>,
-        is_kept: impl Fn(T) -> bool,
+        sums: &[S],
+        has_part: impl Fn(&S) -> bool,
+        entry: impl Fn(&S) -> T,
     ) {
         let (mut factors, start) = (factors.peekable(), self.entries.len());
-        if factors.peek().is_none() {
-            return;
+        if factors.peek().is_some() {
+            each_where(sums, |_, sum| has_part(sum), |_, sum| self.entries.push(entry(sum)));
         }
-        self.entries.extend(entries);
-        // A branch on which entries are kept would be mispredicted, so they are moved up with none.
-        let (slots, mut end) = (&mut self.entries[..], start);
-        for at in start..slots.len() {
-            slots[end] = slots[at];
-            end = end.wrapping_add(is_kept(slots[at]).into());
-        }
-        self.entries.truncate(end);
+        let end = self.entries.len();
         if start < end {
             let entries = [start as u32, end as u32];
             self.postings.extend(factors.map(|(row, factor)| (row, Posting { entries, factor })));
@@ -125,16 +120,18 @@ impl SparseBatch {
     pub fn add<E: Element>(&mut self, own: &Polynomials<E>, pivot: u32, sums: &[(u32, E)]) {
         for part in 0..E::COUNTS {
             let factors = own.get(pivot).1.iter().map(|term| (term.hand, term.counts()[part]));
-            let entries = sums.iter().map(|&(column, sum)| CountEntry {
+            let factors = factors.filter(|&(_, count)| count != 0);
+            let entry = |&(column, sum): &(u32, E)| CountEntry {
                 column,
                 count: (COUNT_SCALE as f64 * sum.counts()[part]) as i64,
-            });
-            self.counts
-                .add(factors.filter(|&(_, count)| count != 0), entries, |entry| entry.count != 0);
+            };
+            self.counts.add(factors, sums, |(_, sum)| sum.counts()[part] != 0.0, entry);
         }
         for sign in 0..E::SCORES {
-            let entries = sums.iter().map(|&(column, sum)| (column, sum.scored()[sign]));
-            self.scores.add(own.scored(pivot, sign), entries, |(_, entry)| !entry.scores.is_zero());
+            let has_part = |(_, sum): &(u32, E)| !sum.scored()[sign].scores.is_zero();
+            self.scores.add(own.scored(pivot, sign), sums, has_part, |&(column, sum)| {
+                (column, sum.scored()[sign])
+            });
         }
     }
 

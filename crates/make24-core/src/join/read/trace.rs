@@ -5,6 +5,8 @@
 //!
 //! **Time** is one step, and usually one cache miss, for each node of the solution.
 
+use smallvec::smallvec;
+
 use crate::join::cells::Traceback;
 use crate::join::graph::{EdgeKind, Graph, POSITIVE};
 use crate::join::semiring::Semiring;
@@ -14,7 +16,7 @@ use crate::number::Number as _;
 use crate::rules::Unaries;
 use crate::score::{Key, Size};
 use crate::witness::{Step, assemble, assemble_in_order};
-use crate::{Expression, Token};
+use crate::{Exact, Expression, Token};
 
 /// Most solutions have fewer steps than this, even with their cards.
 const USUAL_STEPS: usize = 16;
@@ -132,25 +134,23 @@ impl<'t, R: Semiring> Tracer<'t, R> {
         result
     }
 
+    /// Records the steps of some unary operators, and returns their result.
+    #[inline(always)]
     fn unary(&mut self, unaries: Unaries, operand: Number<R>) -> Number<R> {
-        if unaries == Unaries::NONE { operand } else { self.apply_unaries(unaries, &operand) }
-    }
-
-    fn apply_unaries(&mut self, unaries: Unaries, operand: &Number<R>) -> Number<R> {
-        Number::<R>::from_exact(unaries.apply(
-            self.graph.rules(),
-            operand.to_exact(),
-            |op, operand, result| {
-                let key = Key::unary(op, Size::of(operand), Size::of(result));
-                let [operand, result] =
-                    [operand, result].map(|value| Number::<R>::from_exact(value.clone()));
-                self.steps.push(Step {
-                    key,
-                    token: Token::Unary(op),
-                    operands: smallvec::smallvec![operand],
-                    result,
-                });
-            },
-        ))
+        if unaries == Unaries::NONE {
+            return operand;
+        }
+        let record = |op, operand: &Exact, result: &Exact| {
+            let key = Key::unary(op, Size::of(operand), Size::of(result));
+            let [operand, result] =
+                [operand, result].map(|value| Number::<R>::from_exact(value.clone()));
+            self.steps.push(Step {
+                key,
+                token: Token::Unary(op),
+                operands: smallvec![operand],
+                result,
+            });
+        };
+        Number::<R>::from_exact(unaries.apply(self.graph.rules(), operand.to_exact(), record))
     }
 }

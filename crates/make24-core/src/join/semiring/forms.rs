@@ -185,8 +185,6 @@ enum StepTensor {
     Additive(OrientedTensor<ADDITIVE>),
     /// By whether x is 1, and whether y is.
     Multiplicative(Box<[[OrientedTensor<MULTIPLICATIVE>; 2]; 2]>),
-    /// The graph has no edge of this kind.
-    Absent,
 }
 
 impl StepTensor {
@@ -213,11 +211,10 @@ impl StepTensor {
         let unlike_one_and_one = [2.0, 1.0];
         match steps.first().map(|step| step.op) {
             Some(Binary::Add | Binary::Sub) => Self::Additive(tensor(&steps, 0, [2.0; 2])),
-            Some(Binary::Mul | Binary::Div) => Self::Multiplicative(Box::new(
+            Some(Binary::Mul | Binary::Div | Binary::Pow) | None => Self::Multiplicative(Box::new(
                 unlike_one_and_one
                     .map(|x| unlike_one_and_one.map(|y| tensor(&steps, ADDITIVE, [x, y]))),
             )),
-            Some(Binary::Pow) | None => Self::Absent,
         }
     }
 }
@@ -329,7 +326,6 @@ impl Semiring for Forms {
                 let tensor = &tensors[usize::from(x.is_one())][usize::from(y.is_one())];
                 products.add::<MULTIPLICATIVE, ADDITIVE>(tensor.get(orientation), &[]);
             }
-            StepTensor::Absent => {}
         }
     }
 

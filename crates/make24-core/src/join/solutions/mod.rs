@@ -52,6 +52,8 @@ pub struct FormProblem<'g> {
     pub problem: Problem<'g>,
     subtracts: bool,
     whole_operands: bool,
+    /// How many times the totals count each form.
+    scale: i64,
 }
 
 impl FormProblem<'_> {
@@ -88,7 +90,8 @@ pub fn problems<'g>(game: &DeckJob<'g>) -> Vec<FormProblem<'g>> {
                 streams_inside: false,
                 wanted: Wanted::NONE,
             };
-            Some(FormProblem { problem, subtracts, whole_operands: game.rules.steps != Steps::Any })
+            let whole_operands = game.rules.steps != Steps::Any;
+            Some(FormProblem { problem, subtracts, whole_operands, scale: Forms::scale(leaves) })
         };
         problems.extend((1..=game.cards).filter(|_| !magnitudes.is_empty()).filter_map(problem));
     }
@@ -152,8 +155,6 @@ impl BagIndex {
 pub struct Solutions<'g> {
     game: DeckJob<'g>,
     pub problems: Vec<FormProblem<'g>>,
-    /// For each problem, its number of targets and the scale of its counts.
-    measures: Vec<(usize, i64)>,
     all: BagIndex,
     unsubtracted: BagIndex,
     spares: Spares<'g>,
@@ -164,12 +165,8 @@ impl<'g> Solutions<'g> {
     pub fn new(game: DeckJob<'g>, tuning: Tuning, cancel: &Cancel) -> Result<Self> {
         let problems = problems(&game);
         let signed = game.rules.needs_negatives(game.targets[0]);
-        let measure = |FormProblem { problem, .. }: &FormProblem<'_>| {
-            (problem.targets.len(), Forms::scale(problem.cards()))
-        };
         Ok(Self {
             game,
-            measures: problems.iter().map(measure).collect(),
             all: BagIndex::new(&game, &problems, true),
             unsubtracted: BagIndex::new(&game, &problems, false),
             spares: Spares::new(game.hands, game.cards, game.rules, signed, tuning, cancel)?,
@@ -235,7 +232,8 @@ impl<'g> Solutions<'g> {
             let run = runs[numbers.size][extras.trailing_zeros() as usize];
             extras &= extras - 1;
             let Some(BagRun { problem, last }) = run else { continue };
-            let (targets, scale) = self.measures[problem];
+            let (targets, scale) =
+                (self.problems[problem].problem.targets.len(), self.problems[problem].scale);
             for (at, position) in positions.iter().enumerate() {
                 if let Some(position) = position {
                     let cell = (last - numbers.later as usize) * targets + position;

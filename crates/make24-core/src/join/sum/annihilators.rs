@@ -59,8 +59,9 @@ impl Annihilators {
             }
             None => free_sums(tables, cards, share),
         };
-        let (mut annihilators, limit) = (Self::default(), |size| problem.cut(size).largest_child);
-        for cards in 0..=most_cards {
+        let mut annihilators = Self { large: vec![Vec::new()], small: vec![Vec::new()] };
+        let limit = |size| problem.cut(size).largest_child;
+        for cards in 1..=most_cards {
             let is_large = cards > limit(*problem.sizes.start());
             annihilators.large.push(if is_large { sums(cards, 1.0)? } else { Vec::new() });
             if cards <= limit(problem.cards()) {

@@ -10,13 +10,12 @@ use std::hint::select_unpredictable;
 
 use crate::Result;
 use crate::join::executor::{self, Bucket, Buckets, Partition};
-use crate::join::graph::{Direction, Edge, Graph, Tile, ValuePairs};
+use crate::join::graph::{Direction, Edge, Graph, Tile, ValuePairs, hash};
 use crate::join::problem::Cut;
 use crate::join::semiring::Semiring;
 use crate::join::space::Shape;
 use crate::join::table::{Table, TablePair};
 use crate::join::tables::{Tables, TargetBatch};
-use crate::rules::Unaries;
 
 // These are the positions of an edge's values. The table of x has no fewer cards than that of y.
 const U: usize = 0;
@@ -110,30 +109,27 @@ impl<'t, R: Semiring> KeptTriples<'t, R> {
         let Triple { tables, pivots, looked_up, ref values } = self.triples[usize::from(tile.pair)];
         let (graph, third) = (self.tables.semiring.graph(), &tables[looked_up].values);
         let (filter, is_symmetric) = (third.filter(), tables[X].shape == tables[Y].shape);
-        let passes = |key| filter.may_have(key);
+        let passes = |key| filter.may_have(hash(key));
         // A table that may not have the pivot is taken to have no terms.
         let masks = pivots.map(|pivot| if pivot.is_some() { u32::MAX } else { 0 });
         let (pivots, polynomials) =
             (pivots.map(Option::unwrap_or_default), tables.map(|table| &table.polynomials));
-        values.each_candidate(tile, self.tables.context.instructions, passes, |candidate| {
-            values.confirm(candidate, third, |id, kind| {
-                let (first, y) = (candidate.first, candidate.second);
-                let ids = if looked_up == U { [id, first, y] } else { [first, id, y] };
-                if is_symmetric && ids[X] > ids[Y] {
-                    return;
-                }
-                let terms = |at: usize| polynomials[at].get(ids[at]).1.len() as u32 & masks[at];
-                let (of_u, of_x, of_y) = (terms(U), terms(X), terms(Y));
-                let at = usize::from(of_u < of_x.max(of_y)) * (X + usize::from(of_x < of_y));
-                let (table, pair) = pivots[at];
-                let first = select_unpredictable(at == U, ids[X], ids[U]);
-                let (second, kind) =
-                    select_unpredictable(at == Y, (ids[X], graph.mirrored(kind)), (ids[Y], kind));
-                emit(
-                    table,
-                    Edge { first, second, pivot: ids[at], unaries: Unaries::NONE, kind, pair },
-                );
-            });
-        });
+        let mut place = |edge: Edge| {
+            let Edge { first, second: y, pivot: third, kind, .. } = edge;
+            let ids = if looked_up == U { [third, first, y] } else { [first, third, y] };
+            if is_symmetric && ids[X] > ids[Y] {
+                return;
+            }
+            let terms = |at: usize| polynomials[at].length(ids[at]) & masks[at];
+            let (of_u, of_x, of_y) = (terms(U), terms(X), terms(Y));
+            let at = usize::from(of_u < of_x.max(of_y)) * (X + usize::from(of_x < of_y));
+            let (table, pair) = pivots[at];
+            let first = select_unpredictable(at == U, ids[X], ids[U]);
+            let (second, kind) =
+                select_unpredictable(at == Y, (ids[X], graph.mirrored(kind)), (y, kind));
+            emit(table, Edge { first, second, pivot: ids[at], kind, pair, ..edge });
+        };
+        let confirm = |candidates: &[_]| values.confirm(candidates, third, &mut place);
+        values.scan_candidates(tile, self.tables.context.instructions, passes, confirm);
     }
 }

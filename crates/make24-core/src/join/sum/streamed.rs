@@ -15,14 +15,14 @@
 use smallvec::SmallVec;
 
 use crate::Result;
+use crate::bloom::BloomFilter;
 use crate::join::executor::{self, Bucket, Buckets, Partition};
-use crate::join::graph::{BloomFilter, Candidate, Direction, Edge, Graph, Tile, partition_of};
+use crate::join::graph::{Candidate, Direction, Edge, Graph, Tile, hash, partition_of};
 use crate::join::problem::Cut;
 use crate::join::semiring::{Semiring, Value};
 use crate::join::space::Shape;
 use crate::join::table::{NewEdge, NewValues, Table, TableBuilder, TablePair};
 use crate::join::tables::{Tables, TargetBatch};
-use crate::rules::Unaries;
 
 /// For each target, a value is the partner of about this many others.
 const PIVOTS_PER_PARTNER: usize = 2;
@@ -62,31 +62,29 @@ impl<'t, R: Semiring> StreamedTable<'t, R> {
     /// About how many edges all the partitions have, and the bytes that those take.
     pub fn estimate(&self) -> Result<(usize, usize)> {
         let count = |tile: &Tile, counts: &mut [usize]| {
-            self.each_candidate(tile, |_| true, |_| counts[0] += 1)
+            self.scan_candidates(tile, |_| true, |some| counts[0] += some.len())
         };
         let candidates = executor::estimate(&self.tables.context, &self.tiles, 1, &count)?[0];
         let targets =
             self.for_inside.as_ref().map_or(0, |(targets, _)| targets.values.list().len());
         let built = self.builder.estimate()? * (1 + PIVOTS_PER_PARTNER * targets);
-        Ok((
-            built + candidates,
-            built * size_of::<NewEdge<R>>() + candidates * size_of::<Candidate>(),
-        ))
+        let bytes = built * size_of::<NewEdge<R>>() + candidates * size_of::<Candidate>();
+        Ok((built + candidates, bytes))
     }
 
     /// Emits the candidates of a tile that may lead to a pivot, if their keys are wanted.
     #[inline(always)]
-    fn each_candidate(
+    fn scan_candidates(
         &self,
         tile: &Tile,
         is_wanted: impl Fn(u64) -> bool,
-        emit: impl FnMut(Candidate),
+        emit: impl FnMut(&[Candidate]),
     ) {
         let Tables { context, semiring, .. } = self.tables;
         let pair = &self.pairs[usize::from(tile.pair)];
         let filter = self.for_inside.as_ref().map(|(_, filter)| filter);
-        let passes = |key| is_wanted(key) & filter.is_none_or(|filter| filter.may_have(key));
-        pair.values(semiring.graph()).each_candidate(tile, context.instructions, passes, emit);
+        let passes = |key| is_wanted(key) & filter.is_none_or(|filter| filter.may_have(hash(key)));
+        pair.values(semiring.graph()).scan_candidates(tile, context.instructions, passes, emit);
     }
 
     /// The edges of each of these partitions.
@@ -94,30 +92,27 @@ impl<'t, R: Semiring> StreamedTable<'t, R> {
         let (wanted, count) = (executor::buckets_of(partitions, super::STREAMED), partitions.len());
         let bucket_of = |key: u64| wanted[partition_of(key, wanted.len())];
         let find = |tile: &Tile, buckets: &mut Buckets<Candidate>| {
-            self.each_candidate(
-                tile,
-                |key| bucket_of(key).is_some(),
-                |candidate| {
-                    bucket_of(candidate.key)
-                        .into_iter()
-                        .for_each(|bucket| buckets.push(bucket, candidate));
-                },
-            );
+            let route = |candidates: &[Candidate]| {
+                for &candidate in candidates {
+                    buckets
+                        .push(bucket_of(candidate.key).expect("only wanted keys pass"), candidate);
+                }
+            };
+            self.scan_candidates(tile, |key| bucket_of(key).is_some(), route);
         };
         let candidates = executor::scan(&self.tables.context, &self.tiles, count, &find)?;
         let pivots = self.builder.scan(count, |value| bucket_of(R::Graph::key(value)))?;
-        let mut partners = match &self.for_inside {
-            Some((targets, filter)) => self.builder.scan(count, |partner| {
+        let partners = self.for_inside.as_ref().map(|(targets, filter)| {
+            self.builder.scan(count, |partner| {
                 let mut buckets = SmallVec::<[u32; 4]>::new();
                 self.each_pivot_of(partner, targets, |key| {
                     let bucket = bucket_of(key).filter(|bucket| !buckets.contains(bucket));
-                    buckets.extend(bucket.filter(|_| filter.may_have(key)));
+                    buckets.extend(bucket.filter(|_| filter.may_have(hash(key))));
                 });
                 buckets
-            })?,
-            None => Vec::new(),
-        }
-        .into_iter();
+            })
+        });
+        let mut partners = partners.transpose()?.into_iter().flatten();
         let edges =
             |(pivots, candidates)| StreamedEdges { pivots, partners: partners.next(), candidates };
         Ok(pivots.into_iter().zip(candidates).map(edges).collect())
@@ -150,27 +145,22 @@ impl<'t, R: Semiring> StreamedTable<'t, R> {
         if let Some((partners, (targets, _))) = partners.as_ref().zip(self.for_inside.as_ref()) {
             pairs.push(TablePair::new(&context.space, [targets, partners], pivots.shape));
             let (values, mut found) = (pairs[self.pairs.len()].values(graph), Vec::new());
+            let is_pivot = |&&Candidate { key, second, .. }: &&Candidate| {
+                key <= R::Graph::key(partners.value(second))
+            };
             for tile in values.tiles(self.pairs.len()) {
-                values.each_candidate(
-                    &tile,
-                    context.instructions,
-                    |_| true,
-                    |candidate| {
-                        let is_pivot =
-                            { candidate.key } <= R::Graph::key(partners.value(candidate.second));
-                        found.extend(is_pivot.then_some(candidate));
-                    },
-                );
+                let keep =
+                    |candidates: &[Candidate]| found.extend(candidates.iter().filter(is_pivot));
+                values.scan_candidates(&tile, context.instructions, |_| true, keep);
             }
             candidates.push(found);
         }
         let values = Vec::from_iter(pairs.iter().map(|pair| pair.values(graph)));
         let confirmed = |candidates: Vec<Candidate>| {
             let mut edges = Vec::with_capacity(candidates.len());
-            for candidate @ Candidate { first, second, pair, .. } in candidates {
-                values[usize::from(pair)].confirm(candidate, &pivots.values, |pivot, kind| {
-                    edges.push(Edge { first, second, pivot, unaries: Unaries::NONE, kind, pair });
-                });
+            for of_pair in candidates.chunk_by(|one, other| one.pair == other.pair) {
+                values[usize::from(of_pair[0].pair)]
+                    .confirm(of_pair, &pivots.values, |edge| edges.push(edge));
             }
             edges
         };

@@ -11,9 +11,10 @@
 //! terms. **Memory**, beside the table, is the edges of one pass.
 
 use super::{Polynomials, Table, TablePair};
+use crate::bloom::BloomFilter;
 use crate::join::context::Context;
 use crate::join::executor::{self, Bucket, Buckets};
-use crate::join::graph::{BloomFilter, Edge, Graph, Tile, ValueIndex, partition_of};
+use crate::join::graph::{Edge, Graph, Tile, ValueIndex, hash, partition_of};
 use crate::join::kernel::{Accumulator, Summands};
 use crate::join::semiring::{Leaves, Semiring, Value};
 use crate::join::space::Shape;
@@ -74,7 +75,7 @@ impl<'t, R: Semiring> TableBuilder<'t, R> {
         Ok(executor::estimate(self.context, &self.tiles, 1, &count)?[0])
     }
 
-    /// A filter that passes the key of every value of the table.
+    /// A filter that passes the hashed key of every value of the table.
     pub fn filter(&self) -> BloomFilter {
         let mut keys = parallel::map(&self.tiles, |tile| {
             let mut keys = Vec::new();
@@ -83,7 +84,7 @@ impl<'t, R: Semiring> TableBuilder<'t, R> {
         });
         keys.push(self.leaves.iter().map(|(value, _)| R::Graph::key(value)).collect());
         let edges: usize = keys.iter().map(Vec::len).sum();
-        BloomFilter::new(edges / EDGES_PER_VALUE, keys.into_iter().flatten())
+        BloomFilter::new(edges / EDGES_PER_VALUE, keys.into_iter().flatten().map(hash))
     }
 
     /// Finds every edge and leaf, and puts each in the buckets that `route` gives for its value.

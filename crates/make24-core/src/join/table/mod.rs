@@ -86,7 +86,6 @@ impl<'t, R: Semiring> TablePair<'t, R> {
     }
 
     /// Whether an edge counts as a half. The `values` are its first, its second and its pivot.
-    #[inline(always)]
     pub fn is_diagonal(&self, [first, y, pivot]: [&Value<R>; 3]) -> bool {
         let x = if self.first.shape.is_outside { pivot } else { first };
         self.is_symmetric && R::Graph::key(x) == R::Graph::key(y) && R::Graph::are_equal(x, y)
@@ -108,14 +107,16 @@ impl<E: Element> Polynomials<E> {
     }
 
     /// The position of a polynomial's first term, and its terms.
-    #[inline(always)]
     pub fn get(&self, id: u32) -> (u32, &[Term<E>]) {
         let [start, end] = [self.starts[id as usize], self.starts[id as usize + 1]];
         (start, &self.terms[start as usize..end as usize])
     }
 
+    pub fn length(&self, id: u32) -> u32 {
+        self.starts[id as usize + 1].wrapping_sub(self.starts[id as usize])
+    }
+
     /// A polynomial's terms, each with its position.
-    #[inline(always)]
     pub fn numbered(&self, id: u32) -> impl Iterator<Item = (u32, &Term<E>)> {
         let (start, terms) = self.get(id);
         (start..u32::MAX).zip(terms)

@@ -26,7 +26,7 @@ use crate::words::{counted, grouped};
 /// What gives the same rows again, with the same files to exclude.
 #[derive(Serialize)]
 #[allow(missing_docs)]
-pub struct Settings {
+pub struct SampleSettings {
     pub game: Spelling,
     pub rows: usize,
     pub seed: u64,
@@ -39,7 +39,7 @@ pub struct Settings {
 #[allow(missing_docs)]
 pub struct Sampled {
     #[serde(flatten)]
-    pub settings: Settings,
+    pub settings: SampleSettings,
     pub solvable: usize,
     pub unsolvable: usize,
     /// The puzzles of each hand size, level and side.
@@ -81,13 +81,13 @@ impl Sampler {
         Ok(Self { exclusions: Exclusions::new(request.largest_game()), request })
     }
 
-    fn settings(&self) -> Settings {
+    fn settings(&self) -> SampleSettings {
         let SampleRequest { games, puzzles, options, seed, .. } = &self.request;
         let mut game = self.request.largest_game().spelling();
         let sizes: Vec<_> = games.iter().map(|game| game.cards as i64).collect();
         game.insert(GameOption::Cards, make24_census::ranges_text(&sizes));
         let texts = options.texts().clone();
-        Settings {
+        SampleSettings {
             game,
             rows: *puzzles,
             seed: *seed,
