@@ -13,6 +13,7 @@ mod bloom;
 mod deal;
 mod error;
 mod estimate;
+mod grouped;
 mod instructions;
 mod join;
 mod number;

@@ -233,7 +233,7 @@ impl DeckJob<'_> {
             demand.setup_nanoseconds += values * times().searched_value;
         }
         // One thread at a time sums the largest annihilators, with a column for each of their hands.
-        let columns = problem.count(self.most_annihilator_cards()) as f64;
+        let columns = problem.count(self.most_annihilator_cards().min(self.cards - 1)) as f64;
         ProblemDemand {
             union_bytes: demand.union_bytes + columns * column_bytes(self.signs()),
             ..demand

@@ -1,21 +1,15 @@
 //! The join computes the counts and scores of all the hands of a deck at once. It is the
-//! inside–outside algorithm over expression trees, in a semiring. docs/engine.md works an example.
+//! inside–outside algorithm over expression trees, in a semiring:
 //!
-//! 1. `inside[k]` is a sparse matrix from values to sub-hands of k cards. It holds the weight of the
-//!    expressions that make the value.
-//! 2. `outside[k]` is the same for the expressions with one hole that turn the value into the target.
-//! 3. Every tree has one centroid, so no table needs more than half a hand.
-//! 4. The total is `Σ outside[u] · inside[x] · inside[y]` over the edges `x op y = u`, which a hash
-//!    join finds once for the whole deck.
-//! 5. Grouped by one value of each edge, its pivot, that sum is a sparse matrix product. Its entries
-//!    are added to the hands that are the unions of their sub-hands.
-//! 6. The semiring decides what is summed: counts, scores with back-pointers, or reduced forms.
-//! 7. Pivots are partitioned among threads, passes and shards. Annihilators such as `0*x` are summed
-//!    apart.
+//! ```text
+//! totals = Σ outside[u] · inside[x] · inside[y],   over the edges x op y = u
+//! ```
+//!
+//! docs/engine.md gives it in seven steps, and works an example by hand.
 //!
 //! | module | its job |
 //! | --- | --- |
-//! | [`game`], [`problem`], [`demand`] | which sums a game needs, how they are divided, and what they take |
+//! | [`game`], [`problem`], [`demand`] | the sums that a game needs, and what they take |
 //! | [`graph`], [`space`], [`semiring`] | values and edges; sub-hands and unions; weights |
 //! | [`table`], [`tables`] | steps 1 and 2 |
 //! | [`sum`], [`kernel`] | steps 3 to 5 |
@@ -58,19 +52,8 @@ pub const JOIN_LAYOUT: u32 = 4;
 /// The join's own searches share tables of up to this many cards.
 const SEARCH_DEPTH: usize = 4;
 
-/// The tables of one game, ready to be joined.
-///
-/// ```
-/// # use make24_core::*;
-/// let hands = Multisets::new(Deck::new((1..=13).map(|value| (value, Some(4))))?, 4);
-/// let wanted = Wanted { expressions: true, ..Wanted::default() };
-/// let game = DeckJob { hands: &hands, cards: 4, dealt: hands.count(4), rules: Rules::default(), targets: &[24], wanted };
-/// let join = Join::new(game, Tuning::within(1 << 28, 1), Instructions::best(), Cancel::default())?;
-/// let mut state = join.start();
-/// join.run(&mut state, Share::WHOLE, &Watch::NONE)?;
-/// assert_eq!(join.outcomes(&state, &[&[3, 3, 8, 8]])?[0].expressions, 4);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
+/// The tables of one game, ready to be joined. [`start`](Self::start) gives an empty state,
+/// [`run`](Self::run) fills it, and [`outcomes`](Self::outcomes) reads rows out of it.
 pub struct Join<'g> {
     game: DeckJob<'g>,
     expressions: Option<Box<dyn AnyTables + 'g>>,

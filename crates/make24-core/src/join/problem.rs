@@ -13,8 +13,8 @@ use crate::{Multisets, Order, Wanted};
 
 /// A batch has as many targets as make about this many pairs of a hand and a target.
 const BATCH_CELLS: usize = 1 << 18;
-/// A table of fewer cards than this makes poor pivots, since its
-/// polynomials are short and their sums are wide.
+/// A table of fewer cards than this makes poor pivots, since its polynomials are short and their
+/// sums are wide.
 const LEAST_PIVOT_CARDS: usize = 3;
 
 #[derive(Clone)]

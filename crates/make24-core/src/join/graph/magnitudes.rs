@@ -100,8 +100,8 @@ impl Formula {
         Ratio { numerator, denominator }
     }
 
-    /// The relation of the formula's edge, for whole numbers a and b. Where one of them is zero, several
-    /// formulas give the same value, and only one of those has the edge.
+    /// The relation of the formula's edge, for whole numbers a and b. Where one of them is zero,
+    /// several formulas give the same value, and only one of those has the edge.
     fn relation(self, direction: Direction, [a, b]: [u8; 2]) -> Option<Relation> {
         use Relation::*;
         let [down, up] = match (self, a, b) {

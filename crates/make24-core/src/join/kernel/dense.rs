@@ -11,8 +11,8 @@
 //! **Time** is one vector instruction for each posting and 8 or 16 columns. **Memory** is 4 bytes for
 //! each layer and column, and 28 more with scores.
 
-use super::grouped::Grouped;
 use super::{COUNT_SCALE, Element, Scored, Scores, Sink, Term};
+use crate::grouped::Grouped;
 use crate::instructions::PAIRS;
 use crate::join::context::Context;
 use crate::join::space::Union;

@@ -9,9 +9,9 @@
 //! **Time** is one product for each pair of terms of each edge. **Memory** is a sorted copy of the
 //! edges, and one element for each sub-hand that a union can be.
 
-use super::grouped::Grouped;
 use super::{Element, Products};
 use crate::Result;
+use crate::grouped::Grouped;
 use crate::join::context::Context;
 use crate::join::executor::Bucket;
 use crate::join::graph::Edge;

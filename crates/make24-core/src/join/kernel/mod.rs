@@ -19,7 +19,6 @@
 mod dense;
 mod element;
 mod gather;
-mod grouped;
 mod product;
 mod scatter;
 mod sink;

@@ -6,7 +6,7 @@
 //!
 //! **Time** is one addition for each result. **Memory** is at most [`Sink::bytes`].
 
-use super::Scores;
+use super::{COUNT_SCALE, Scores, Weight};
 use crate::instructions::each_where;
 use crate::join::cells::{Addend, CellWriter, Traceback};
 use crate::join::problem::CellLayout;
@@ -97,6 +97,14 @@ impl<'s, 'c> Sink<'s, 'c> {
         );
     }
 
+    /// Adds whole expressions of one hand for one of the batch's targets.
+    pub fn add_root(&mut self, hand: u32, target: u32, sum: Weight<1, 1>, root: BackPointer) {
+        let Weight { counts: [count], scored: [scored] } = sum;
+        let id = [hand * self.layout.batch_targets as u32 + target];
+        self.add_counts(&id, &[(COUNT_SCALE as f64 * count) as i64]);
+        self.add_scores::<1>(&id, |_| scored.scores, |_| [root, scored.easiest]);
+    }
+
     #[inline(always)]
     fn list(&mut self, id: u32, count: i64, scored: (Scores, Traceback)) {
         if (id as usize) < self.layout.ids {
@@ -121,7 +129,7 @@ impl<'s, 'c> Sink<'s, 'c> {
     }
 
     /// Adds all that is left to the totals, which then hold the whole of this task.
-    pub(super) fn finish(mut self) {
+    pub fn finish(mut self) {
         let private = (0..self.layout.ids as u32).zip(&self.counts);
         for (id, &count) in private.filter(|&(_, &count)| count != 0) {
             let scored = self.scored.get(id as usize).copied().unwrap_or(UNSCORED);

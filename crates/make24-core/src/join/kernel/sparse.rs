@@ -8,9 +8,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::grouped::Grouped;
 use super::{COUNT_SCALE, Element, Scored, Scores, Sink};
 use crate::Result;
+use crate::grouped::Grouped;
 use crate::instructions::{each_where, prefetch_at};
 use crate::join::context::Context;
 use crate::join::space::Union;

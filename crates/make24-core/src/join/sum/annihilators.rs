@@ -15,7 +15,7 @@
 //! a hand. `free[k]` is summed from the edges that lead to `inside[k]`, so that table is not needed.
 
 use crate::join::graph::{Graph, POSITIVE, Tile};
-use crate::join::kernel::{Accumulator, Element, Products, Scored, Scores, Weight};
+use crate::join::kernel::{Accumulator, Element, Products, Scored, Scores, Sink, Term, Weight};
 use crate::join::problem::Cut;
 use crate::join::semiring::{Expressions, Leaves, Semiring, StepWeight};
 use crate::join::space::{Place, Shape, Union};
@@ -84,43 +84,93 @@ impl Annihilators {
         cut: Cut,
         outside: &Table<R>,
     ) -> Leaves<u32, R> {
-        let (space, graph) = (&tables.context.space, tables.semiring.graph());
-        let (hole, mut leaves) = (Shape::inside(cut.cards - outside.shape.cards), Vec::new());
-        for (number, edges) in graph.annihilators().iter().enumerate() {
-            let Some(pivot) = outside.values.find(&edges.result) else { continue };
-            let is_before = graph.steps()[usize::from(edges.kind.0)][0].swapped;
-            let place = if is_before { Place::Before } else { Place::After };
-            let mut totals = Vec::<Weight<1, 1>>::new();
-            for (cards, table) in tables.inside[..=cut.largest_child].iter().enumerate() {
-                let Some(known) = table.values.find(&edges.known) else { continue };
-                let first = Shape::inside(hole.cards - cards);
-                let free = if first.cards > cut.largest_child { &self.large } else { &self.small };
-                let free = &free[first.cards][number];
-                let union = Union { first, second_cards: cards, place, has_first_in_rows: false };
-                let mut unions = space.unions(union, 0..free.len());
-                let step = LastStep::Annihilator(number, [first.cards, cards]);
-                let step = BackPointer::new(step, Unaries::NONE);
-                totals.resize(space.count(hole) + 1, Weight::ZERO);
-                for (position, term) in table.polynomials.numbered(known) {
-                    let count = f64::from(term.counts()[POSITIVE]);
-                    let scores = term.scores().first().copied().unwrap_or(Scores::ZERO);
-                    let row = unions.row(term.hand as usize);
-                    for ((hand, free), &union) in (0..).zip(free).zip(row) {
-                        let easiest = step.with_terms([hand, position]);
-                        let scored = [Scored { easiest, ..free.scored[0].times(scores) }];
-                        totals[union as usize]
-                            .include(&Weight { counts: [count * free.counts[0]], scored });
-                    }
-                }
-            }
-            let dealt =
-                (0..space.count(hole) as u32).zip(totals).filter(|(_, total)| !total.is_zero());
+        let hole = outside.shape.complement(cut.cards);
+        let (hands, mut leaves) = (tables.context.space.count(hole), Vec::new());
+        for (number, pivot) in results(tables, outside) {
+            let mut totals = vec![Weight::<1, 1>::ZERO; hands + 1];
+            self.each_product(tables, cut, number, hole, |hand, product| {
+                totals[hand as usize].include(&product);
+            });
+            let dealt = (0..hands as u32).zip(totals).filter(|(_, total)| !total.is_zero());
             leaves.extend(dealt.filter_map(|(hand, Weight { counts, scored })| {
                 Some((pivot, (hand, R::Element::of_sign(POSITIVE, counts[0], scored[0])?)))
             }));
         }
         leaves
     }
+
+    /// Adds the annihilators that have every card to the totals. They are not made into leaves, since
+    /// those would take several times the memory of the totals.
+    pub fn add_roots<'s, 'c: 's, R: Semiring>(
+        &self,
+        tables: &Tables<'_, R>,
+        cut: Cut,
+        roots: &Table<R>,
+        new_sink: impl Fn() -> Sink<'s, 'c>,
+    ) {
+        for (number, pivot) in results(tables, roots) {
+            let mut sink = new_sink();
+            for (position, root) in roots.polynomials.numbered(pivot) {
+                let easiest = roots.polynomials.back_pointer(position, POSITIVE);
+                self.each_product(
+                    tables,
+                    cut,
+                    number,
+                    Shape::inside(cut.cards),
+                    |hand, product| {
+                        sink.add_root(hand, root.hand, times(product, root), easiest);
+                    },
+                );
+            }
+            sink.finish();
+        }
+    }
+
+    /// Visits the product of each term of an annihilator's known operand and each sum of its free
+    /// one, with their union. Together they fill the `hole`.
+    fn each_product<R: Semiring>(
+        &self,
+        Tables { context, semiring, inside, .. }: &Tables<'_, R>,
+        cut: Cut,
+        number: usize,
+        hole: Shape,
+        mut visit: impl FnMut(u32, Weight<1, 1>),
+    ) {
+        let edges = &semiring.graph().annihilators()[number];
+        let is_before = semiring.graph().steps()[usize::from(edges.kind.0)][0].swapped;
+        let place = if is_before { Place::Before } else { Place::After };
+        for (cards, table) in inside[..=cut.largest_child].iter().enumerate() {
+            let Some(known) = table.values.find(&edges.known) else { continue };
+            let first = Shape::inside(hole.cards - cards);
+            let free = if first.cards > cut.largest_child { &self.large } else { &self.small };
+            let free = &free[first.cards][number];
+            let union = Union { first, second_cards: cards, place, has_first_in_rows: false };
+            let mut unions = context.space.unions(union, 0..free.len());
+            let step = LastStep::Annihilator(number, [first.cards, cards]);
+            let step = BackPointer::new(step, Unaries::NONE);
+            for (position, term) in table.polynomials.numbered(known) {
+                for ((hand, &free), &union) in (0..).zip(free).zip(unions.row(term.hand as usize)) {
+                    let mut product = times(free, term);
+                    product.scored[0].easiest = step.with_terms([hand, position]);
+                    visit(union, product);
+                }
+            }
+        }
+    }
+}
+
+/// The number of each annihilator whose result an `outside` table has, and the id of that result.
+fn results<R: Semiring>(tables: &Tables<'_, R>, outside: &Table<R>) -> Vec<(usize, u32)> {
+    let numbered = tables.semiring.graph().annihilators().iter().enumerate();
+    numbered.filter_map(|(at, edges)| Some((at, outside.values.find(&edges.result)?))).collect()
+}
+
+/// The product of a sum and the positive part of a term. It keeps the back-pointer of the sum.
+fn times<E: Element>(sum: Weight<1, 1>, term: &Term<E>) -> Weight<1, 1> {
+    let scores = term.scores().get(POSITIVE).copied().unwrap_or(Scores::ZERO);
+    let mut scored = Scored::ZERO;
+    scored.include(sum.scored[0].times(scores));
+    Weight { counts: [sum.counts[0] * f64::from(term.counts()[POSITIVE])], scored: [scored] }
 }
 
 /// Computes `free[cards]`. A step whose operands are both free counts as this `share` of one.

@@ -81,15 +81,24 @@ impl<'t, R: Semiring> CutSum<'t, R> {
         Ok(Self { tables, batch, cut, kept, streamed, partitions, edges })
     }
 
+    fn sink<'s, 'c>(&self, pivots: &Table<R>, cells: &'s SharedCells<'c>) -> Sink<'s, 'c> {
+        let layout = self.tables.context.problem.layout(self.cut.cards, self.batch.targets.start);
+        Sink::new(layout, cells.writer(), pivots.shape.is_outside)
+    }
+
     /// The nodes that have no edge at the cut, for each value of `table` whose hole they can fill.
-    fn leaves(&self, table: &Table<R>) -> Leaves<u32, R> {
+    /// Annihilators at the root go straight to the `cells`.
+    fn leaves(&self, table: &Table<R>, cells: &SharedCells<'_>) -> Leaves<u32, R> {
         if !table.shape.is_outside {
             return Vec::new();
         }
         let Tables { context, semiring, inside, annihilators, .. } = self.tables;
         let cards = self.cut.cards - table.shape.cards;
         let mut leaves = semiring.uncut_leaves(&*context.space.hands, cards, inside, &table.values);
-        leaves.extend(annihilators.leaves(self.tables, self.cut, table));
+        match table.shape.cards {
+            0 => annihilators.add_roots(self.tables, self.cut, table, || self.sink(table, cells)),
+            _ => leaves.extend(annihilators.leaves(self.tables, self.cut, table)),
+        }
         leaves
     }
 
@@ -97,6 +106,7 @@ impl<'t, R: Semiring> CutSum<'t, R> {
     fn with_partition(
         &self,
         number: usize,
+        cells: &SharedCells<'_>,
         mut visit: impl FnMut(&Table<R>, Summands<'_, R>) -> Result<()>,
     ) -> Result<()> {
         let Partition { table, index, .. } = self.partitions[number];
@@ -105,12 +115,12 @@ impl<'t, R: Semiring> CutSum<'t, R> {
             (Some(PartitionEdges::Kept(edges)), _) => {
                 let PivotTable { table, pairs } = &self.kept.pivot_tables[table];
                 // The leaves of a kept table are found all at once, so its first partition takes them.
-                let leaves = if index == 0 { self.leaves(table) } else { Vec::new() };
+                let leaves = if index == 0 { self.leaves(table, cells) } else { Vec::new() };
                 visit(table, Summands { pairs, edges, leaves })
             }
             (Some(PartitionEdges::Streamed(edges)), Some(streamed)) => {
                 streamed.with_partition(edges, |table, pairs, edges| {
-                    visit(table, Summands { pairs, edges, leaves: self.leaves(table) })
+                    visit(table, Summands { pairs, edges, leaves: self.leaves(table, cells) })
                 })
             }
             _ => unreachable!("the edges of a partition are found before it is summed"),
@@ -151,13 +161,12 @@ impl<R: Semiring> Subproblem for CutSum<'_, R> {
         // Counts are exact in any order, so many partitions can fill the same batches. Scores are
         // rounded, and must not depend on which partitions one thread happens to get.
         for number in partitions.take(if R::Element::SCORES > 0 { 1 } else { usize::MAX }) {
-            self.with_partition(number, |pivots, summands| {
+            self.with_partition(number, cells, |pivots, summands| {
                 if summands.edges.iter().all(Vec::is_empty) && summands.leaves.is_empty() {
                     return Ok(());
                 }
                 let (scatterer, accumulator) = workspace.get_or_insert_with(|| {
-                    let layout = context.problem.layout(cards, self.batch.targets.start);
-                    let sink = Sink::new(layout, cells.writer(), pivots.shape.is_outside);
+                    let sink = self.sink(pivots, cells);
                     let accumulator =
                         Accumulator::new(&context.space, pivots.shape.complement(cards));
                     (Scatterer::new(context, pivots.shape, cards, sink), accumulator)
