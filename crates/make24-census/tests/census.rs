@@ -318,3 +318,15 @@ fn with_further_operators_the_join_leaves_only_solvable_rows_to_list() {
     assert_eq!(census.method, Method::Join);
     assert!(census.bytes < 1e8, "{}", census.bytes);
 }
+
+#[test]
+fn the_join_fits_small_budgets() {
+    let jobs = [
+        ("cards=10", "expressions", 2, 1_000),
+        ("values=0..100 target=0", "expressions,difficulty", 1, 500),
+    ];
+    for (words, columns, threads, megabytes) in jobs {
+        let census = Census::plan(request(words, columns), resources(threads, megabytes)).unwrap();
+        assert_eq!((census.method, census.resources.workers()), (Method::Join, threads), "{words}");
+    }
+}
