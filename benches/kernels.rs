@@ -79,7 +79,7 @@ fn bitsets(bench: &mut Criterion) {
     };
     let bits = TargetBits::new(job, 1 << 26, Instructions::best());
     bench.bench_function("900 targets of one Countdown set", |timer| {
-        timer.iter(|| bits.decide(black_box(&tiles), &mut Vec::new()))
+        timer.iter(|| bits.decide(black_box(&[&tiles]), &Cancel::default()))
     });
 }
 

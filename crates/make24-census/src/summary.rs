@@ -1,17 +1,18 @@
 //! Exact totals over a census: how much is solvable, by hand, by draw and by deal.
 
 use std::cmp::Ordering;
+use std::sync::Mutex;
 
-use make24_core::Ways;
+use make24_core::{Made, Solvable, Ways};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 
-use crate::Game;
+use crate::{Game, Rows};
 
 /// The unsolvable rows that a summary remembers.
 const LISTED: usize = 100;
-/// Flags that are compared as one word.
-const STRETCH: usize = 8;
+/// With fewer hands that count for the same, their misses are added one by one.
+const LEAST_COUNTED_TOGETHER: usize = 4;
 
 /// Several sums of [`Ways`]. Under 2^64 terms of one word each cannot overflow two words.
 #[derive(Clone, Debug)]
@@ -47,14 +48,15 @@ impl Sums {
 }
 
 /// What one hand counts for, beside 1.
-pub(crate) struct HandWays {
+#[derive(PartialEq)]
+struct HandWays {
     draws: Ways,
     /// 0 when copies are unlimited.
     deals: Ways,
 }
 
 impl HandWays {
-    pub fn of(game: &Game, cards: &[u64]) -> Self {
+    fn of(game: &Game, cards: &[u64]) -> Self {
         Self { draws: game.orderings(cards), deals: game.deals(cards).unwrap_or(Ways::Small(0)) }
     }
 }
@@ -197,16 +199,15 @@ impl Summary {
 
     /// Adds one hand, with whether it makes each target. Hands may come in any order.
     pub fn add_hand(&mut self, game: &Game, cards: &[u64], solvable: &[bool]) {
-        self.add(game, cards, solvable, &HandWays::of(game, cards));
+        let solvable = Solvable::of_flags(solvable.len(), solvable.iter().copied());
+        self.add_one(&HandWays::of(game, cards), solvable.of_hand(0));
+        self.list_unsolvable(game, cards, solvable.of_hand(0));
     }
 
     /// Adds one hand, of which only the number of targets `made` is known. The rates of single
     /// targets then have no meaning, and no unsolvable row is listed.
     pub fn add_hand_total(&mut self, game: &Game, cards: &[u64], made: usize) {
-        self.add_total(&HandWays::of(game, cards), game.targets.len() - made);
-    }
-
-    pub(crate) fn add_total(&mut self, ways: &HandWays, missed: usize) {
+        let (ways, missed) = (&HandWays::of(game, cards), game.targets.len() - made);
         self.all.add(0, ways, 1);
         self.unsolvable.add(0, ways, missed as u64);
         self.complete_hands += u64::from(missed == 0);
@@ -237,31 +238,71 @@ impl Summary {
         }
     }
 
-    pub(crate) fn add(&mut self, game: &Game, cards: &[u64], solvable: &[bool], ways: &HandWays) {
-        self.all.add(0, ways, 1);
-        if !solvable.contains(&false) {
-            self.complete_hands += 1;
-            return;
+    /// Adds the rows of some hands that are in order. The slow part is done outside the lock.
+    ///
+    /// Draws and deals depend only on a hand's repeats and the deck's copies of its cards. So the bits
+    /// of the hands that count for the same are added up first, and multiplied once.
+    pub(crate) fn add_rows(summary: &Mutex<Self>, hands: &[&[u64]], rows: &Rows<'_>) {
+        let (game, mut made) = (rows.game, rows.solvable.by_hand());
+        let lock = || summary.lock().expect("a panic ends the whole census");
+        let are_alike = |one: &&[u64], next: &&[u64]| {
+            let last = one.len() - 1;
+            let is_shared = |at: usize| one[at] == next[at] && one[at] < one[last].min(next[last]);
+            (0..last).all(is_shared)
+                && game.deck.copies_of(one[last]) == game.deck.copies_of(next[last])
+        };
+        let mut classes = Vec::<(HandWays, Vec<Made<'_>>)>::new();
+        for run in hands.chunk_by(are_alike) {
+            let (ways, of_run) = (HandWays::of(game, run[0]), made.by_ref().take(run.len()));
+            match classes.iter_mut().find(|(known, _)| *known == ways) {
+                Some((_, of_class)) => of_class.extend(of_run),
+                None => classes.push((ways, of_run.collect())),
+            }
         }
-        // Most stretches of a hand's targets have none that it misses.
-        let stretches = || {
-            (0..)
-                .step_by(STRETCH)
-                .zip(solvable.chunks(STRETCH))
-                .filter(|(_, some)| *some != [true; STRETCH])
-        };
-        let missed = || {
-            stretches()
-                .flat_map(|(start, some)| (start..start + some.len()).filter(|&at| !solvable[at]))
-        };
-        missed().for_each(|at| self.unsolvable.add(at, ways, 1));
+        for (ways, made) in &classes {
+            if made.len() < LEAST_COUNTED_TOGETHER {
+                let mut summary = lock();
+                made.iter().for_each(|&made| summary.add_one(ways, made));
+                continue;
+            }
+            let (count, by_target) =
+                (made.len() as u64, Made::count_by_target(made, game.targets.len()));
+            let complete = made.iter().filter(|made| made.missed().next().is_none()).count();
+            let mut summary = lock();
+            summary.all.add(0, ways, count);
+            summary.complete_hands += complete as u64;
+            for (at, solvable) in by_target.into_iter().enumerate() {
+                summary.unsolvable.add(at, ways, count - u64::from(solvable));
+            }
+        }
+        let mut summary = lock();
+        hands
+            .iter()
+            .zip(rows.solvable.by_hand())
+            .all(|(cards, made)| summary.list_unsolvable(game, cards, made));
+        for outcome in &rows.outcomes {
+            summary.expressions += u128::from(outcome.expressions.unsigned_abs());
+            summary.solutions += u128::from(outcome.solutions.unsigned_abs());
+        }
+    }
+
+    fn add_one(&mut self, ways: &HandWays, made: Made<'_>) {
+        self.all.add(0, ways, 1);
+        self.complete_hands += u64::from(made.missed().next().is_none());
+        made.missed().for_each(|at| self.unsolvable.add(at, ways, 1));
+    }
+
+    /// Lists the unsolvable rows of a hand, and says whether it came early enough for that.
+    fn list_unsolvable(&mut self, game: &Game, cards: &[u64], made: Made<'_>) -> bool {
         let listed = &mut self.first_unsolvable;
-        if listed.get(LISTED - 1).is_none_or(|(last, _)| cards < &last[..]) {
+        let is_early = listed.get(LISTED - 1).is_none_or(|(last, _)| cards < &last[..]);
+        if is_early && made.missed().next().is_some() {
             let place = listed.partition_point(|(earlier, _)| &earlier[..] < cards);
-            let rows = missed().take(LISTED).map(|at| (cards.to_vec(), game.targets[at]));
+            let rows = made.missed().take(LISTED).map(|at| (cards.to_vec(), game.targets[at]));
             listed.splice(place..place, rows);
             listed.truncate(LISTED);
         }
+        is_early
     }
 
     /// How many hands.

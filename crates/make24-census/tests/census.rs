@@ -44,8 +44,8 @@ fn outcomes(census: &Census) -> (Vec<Outcome>, Summary) {
     let pick = |rows: &Rows<'_>| match rows.outcomes.is_empty() {
         true => rows
             .solvable
-            .iter()
-            .map(|&solvable| Outcome { solvable, ..Outcome::default() })
+            .flags()
+            .map(|solvable| Outcome { solvable, ..Outcome::default() })
             .collect(),
         false => rows.outcomes.clone(),
     };

@@ -4,6 +4,17 @@
 /// With two bits set for each item, about one in 60 absent items passes.
 const ITEMS_PER_WORD: usize = 4;
 
+const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// Hashes the bits of a double.
+///
+/// Small whole numbers differ only in the top bits of a double, which multiplying alone would lose.
+/// The rotation brings the best bits of the product to the bottom, where tables and filters look.
+#[inline(always)]
+pub fn hash(key: u64) -> u64 {
+    (key ^ key >> 32).wrapping_mul(GOLDEN_RATIO).rotate_left(32)
+}
+
 pub struct BloomFilter(Box<[u64]>);
 
 impl BloomFilter {

@@ -150,6 +150,15 @@ pub(crate) fn prefetch_at<T>(items: &[T], at: usize) {
     }
 }
 
+/// Asks for the start of `items` to be fetched into the cache. The processor foresees the rest.
+#[inline(always)]
+pub(crate) fn prefetch<T>(items: &[T]) {
+    const LINE_BYTES: usize = 64;
+    const MOST_LINES: usize = 16;
+    let lines = (0..items.len()).step_by(LINE_BYTES.div_ceil(size_of::<T>()));
+    lines.take(MOST_LINES).for_each(|at| prefetch_at(items, at));
+}
+
 /// Visits the items that are wanted, with their positions. A branch on each item would often be
 /// mispredicted, so the wanted ones are first marked in a word, 64 at a time.
 #[inline(always)]

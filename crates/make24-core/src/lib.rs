@@ -4,7 +4,7 @@
 //!
 //! - [`Join`] sums the expressions of every hand of a deck at once, by the inside–outside algorithm;
 //! - [`Solver`] takes hands as they come, under any rules and at any size of number;
-//! - [`TargetBits`] decides many targets at once in games with whole steps.
+//! - [`TargetBits`] decides which of many targets each hand makes, with the four operators.
 //!
 //! This crate is a part of [make24](https://docs.rs/make24), which holds the stable API.
 
@@ -39,7 +39,7 @@ pub use join::{JOIN_LAYOUT, Join, JoinState, Watch};
 pub use number::{
     Card, Exact, Fraction, Magnitude, Rational, fractions, hand_text, naturals, whole, write_hand,
 };
-pub use puzzle::{DeckJob, Outcome, Puzzle, Wanted};
+pub use puzzle::{DeckJob, Made, Outcome, Puzzle, Solvable, Wanted};
 pub use rules::{Binary, Notation, Numeral, Op, Ops, Rules, Steps, Unary};
 pub use score::{novice_weights_text, weights_text};
 pub use share::Share;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::types::Int64Type;
 use arrow_array::{ArrayRef, Int64Array, ListArray, RecordBatch, StringArray};
-use make24_core::{Error, Order, Outcome, parallel};
+use make24_core::{Error, Order, Outcome, Solvable, parallel};
 
 use crate::layout::Texts;
 use crate::options::{NUMS_PLACE, STEPS_PLACE, TARGET_PLACE, WITNESS_PLACE};
@@ -103,7 +103,7 @@ impl Sample<'_> {
                 .map(|drawn| Hand::given(&drawn.puzzle.cards, self.hand_ids.as_ref()))
                 .collect(),
             targets: RowTargets::OneEach(puzzles.iter().map(|drawn| drawn.puzzle.target).collect()),
-            solvable: puzzles.iter().map(|drawn| drawn.solvable).collect(),
+            solvable: Solvable::of_flags(1, puzzles.iter().map(|drawn| drawn.solvable)),
             outcomes,
             analyses,
         };

@@ -44,7 +44,11 @@ fn population(words: &str, solvable: bool, weight: &str) -> BTreeMap<Puzzle, f64
             let puzzle = (hands.as_string::<i32>().value(row).to_owned(), number(&targets, row));
             (puzzle, if weight == "hand" { 1.0 } else { number(&weights, row) as f64 })
         };
-        (0..hands.len()).filter(|&row| rows.solvable[row] == solvable).map(of_row).collect()
+        (0..)
+            .zip(rows.solvable.flags())
+            .filter(|&(_, is)| is == solvable)
+            .map(|(row, _)| of_row(row))
+            .collect()
     };
     let mut all = BTreeMap::new();
     census.gather(&Silent, of_rows, |some: Vec<_>| all.extend(some)).unwrap();

@@ -13,7 +13,7 @@ pub use error::{Damage, Error, Refusal, Result};
 pub use format::derived::{Derivation, Derived, stored_game};
 pub use format::digest::Digester;
 pub use format::row::{Cell, Row};
-pub use read::{FreshRows, Location, Stored};
+pub use read::{Location, Stored, while_computing};
 pub use run::{Merged, Run, ShardFile, is_run, merge, receive_shard, saved_shard_count};
 pub use write::{collect, write_file};
 

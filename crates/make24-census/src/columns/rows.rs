@@ -8,13 +8,12 @@ use arrow_array::builder::{ListBuilder, StringBuilder};
 use arrow_array::{
     Array, ArrayRef, BooleanArray, Float64Array, Int64Array, ListArray, StringArray,
 };
-use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
+use arrow_buffer::{BooleanBufferBuilder, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field};
-use make24_core::{Card, HandIds, Outcome, parallel, whole, write_hand};
+use make24_core::{Card, HandIds, Made, Outcome, Solvable, parallel, whole, write_hand};
 use num_bigint::BigUint;
 
-use super::{By, Cells, Column, HandNumber, Weighting};
-use crate::summary::HandWays;
+use super::{Cells, Column, HandNumber, Weighting};
 use crate::{Analysis, Game, Rate, Summary};
 
 /// A hand of some rows.
@@ -69,30 +68,27 @@ pub struct Rows<'g, C: Card = u64> {
     /// The targets of the hands.
     pub targets: RowTargets<'g>,
     /// Whether each hand makes each of its targets.
-    pub solvable: Vec<bool>,
+    pub solvable: Solvable,
     /// Each row's outcome, unless no column needs more than `solvable`.
     pub outcomes: Vec<Outcome>,
     /// Each row's analysis, if any column needs one.
     pub analyses: Vec<Analysis>,
 }
 
-const STRETCH: usize = 64;
-
-/// How many targets a hand makes.
-fn count_made(solvable: &[bool]) -> usize {
-    // In bytes, which are added many at a time.
-    let count = |some: &[bool]| some.iter().fold(0u8, |sum, &made| sum.wrapping_add(made.into()));
-    solvable.chunks(u8::MAX.into()).map(|some| usize::from(count(some))).sum()
-}
-
 impl<'g, C: Card> Rows<'g, C> {
     /// Rows that have no hands yet.
     pub fn new(game: &'g Game<C::Target>, targets: RowTargets<'g>) -> Self {
+        let each = match targets {
+            RowTargets::OneEach(_) => 1,
+            RowTargets::Shared(all)
+            | RowTargets::SummedByHand(all)
+            | RowTargets::SummedByTarget(all, _) => all.len(),
+        };
         Self {
             game,
             targets,
             hands: Vec::new(),
-            solvable: Vec::new(),
+            solvable: Solvable::new(each),
             outcomes: Vec::new(),
             analyses: Vec::new(),
         }
@@ -123,9 +119,8 @@ impl<'g, C: Card> Rows<'g, C> {
     }
 
     /// Each hand, with whether it makes each of its targets.
-    pub fn by_hand(&self) -> impl Iterator<Item = (&Hand<C>, &[bool])> {
-        let each = self.solvable.len().checked_div(self.hands.len()).unwrap_or(1);
-        self.hands.iter().zip(self.solvable.chunks(each))
+    pub fn by_hand(&self) -> impl Iterator<Item = (&Hand<C>, Made<'_>)> {
+        self.hands.iter().zip(self.solvable.by_hand())
     }
 
     /// One cell for each target, from one of its rates.
@@ -179,8 +174,13 @@ impl<'g, C: Card> Rows<'g, C> {
                 }
             },
             Cells::Solvable => {
-                let flags = BooleanBuffer::collect_bool(rows, |row| self.solvable[row]);
-                Arc::new(BooleanArray::new(flags, nulls))
+                let mut flags = BooleanBufferBuilder::new(rows);
+                for made in self.solvable.by_hand() {
+                    for (start, &word) in (0..repeats).step_by(64).zip(made.words()) {
+                        flags.append_word(word, (repeats - start).min(64));
+                    }
+                }
+                Arc::new(BooleanArray::new(flags.finish(), nulls))
             }
             Cells::OfHand(which) => {
                 let of_hands =
@@ -226,18 +226,11 @@ impl<'g, C: Card> Rows<'g, C> {
                 Arc::new(lists.finish())
             }
             Cells::TargetsMade => {
-                let made = |(_, solvable)| count_made(solvable) as i64;
-                wholes(self.by_hand().map(made).collect(), None)
+                wholes(self.solvable.by_hand().map(|made| made.count() as i64).collect(), None)
             }
             Cells::FirstMissed => {
-                let missed = |(_, solvable): (_, &[bool])| {
-                    // Whole stretches are passed over many flags at a time.
-                    let made =
-                        solvable.chunks(STRETCH).take_while(|some| count_made(some) == STRETCH);
-                    let start = STRETCH * made.count();
-                    Some(self.targets()[start + solvable[start..].iter().position(|&made| !made)?])
-                };
-                Arc::new(self.by_hand().map(missed).collect::<Int64Array>())
+                let first = |made: Made<'_>| Some(self.targets()[made.missed().next()?]);
+                Arc::new(self.solvable.by_hand().map(first).collect::<Int64Array>())
             }
             Cells::Rate(weighting) => {
                 Arc::new(Float64Array::from(self.of_targets(weighting, Rate::fraction)))
@@ -270,26 +263,5 @@ impl<'g, C: Card> Rows<'g, C> {
             );
         }
         StringArray::new(OffsetBuffer::new(ends.into()), all.into_bytes().into(), nulls)
-    }
-}
-
-impl Rows<'_> {
-    /// Does the slow part of adding these rows to a summary, and returns the rest, to be done under a lock.
-    pub(crate) fn addition(&self, by: By) -> impl FnOnce(&mut Summary) {
-        let ways: Vec<_> =
-            self.hands.iter().map(|hand| HandWays::of(self.game, &hand.cards)).collect();
-        move |summary| {
-            for ((hand, solvable), ways) in self.by_hand().zip(&ways) {
-                if by == By::Hand {
-                    summary.add_total(ways, solvable.len() - count_made(solvable));
-                } else {
-                    summary.add(self.game, &hand.cards, solvable, ways);
-                }
-            }
-            for outcome in &self.outcomes {
-                summary.expressions += u128::from(outcome.expressions.unsigned_abs());
-                summary.solutions += u128::from(outcome.solutions.unsigned_abs());
-            }
-        }
     }
 }

@@ -1,14 +1,13 @@
 //! The bitsets tell which of many targets each hand makes, and no more.
 
-use make24_core::{Cancel, DeckJob, Instructions, Outcome, Result, TargetBits, Wanted};
+use make24_core::{Cancel, DeckJob, Instructions, Outcome, Result, Solvable, TargetBits, Wanted};
 
 use super::{Algorithm, Filler, Job, MethodLimits, Offer};
 
 pub(super) struct ByBits;
 
-struct Started<'j> {
-    bits: TargetBits<'j>,
-    targets: usize,
+struct Started {
+    bits: TargetBits,
     cancel: Cancel,
 }
 
@@ -30,22 +29,17 @@ impl Algorithm for ByBits {
         settings: &MethodLimits<'_>,
     ) -> Result<Box<dyn Filler<'j> + 'j>> {
         let bits = TargetBits::new(job, settings.cache_bytes, Instructions::best());
-        Ok(Box::new(Started { bits, targets: job.targets.len(), cancel: settings.cancel.clone() }))
+        Ok(Box::new(Started { bits, cancel: settings.cancel.clone() }))
     }
 }
 
-impl Filler<'_> for Started<'_> {
+impl Filler<'_> for Started {
     fn outcomes(&self, hands: &[&[u64]]) -> Result<Vec<Outcome>> {
         let outcome = |solvable| Outcome { solvable, ..Outcome::default() };
-        Ok(self.solvable(hands)?.into_iter().map(outcome).collect())
+        Ok(self.bits.decide(hands, &self.cancel)?.flags().map(outcome).collect())
     }
 
-    fn solvable(&self, hands: &[&[u64]]) -> Result<Vec<bool>> {
-        let mut solvable = Vec::with_capacity(hands.len() * self.targets);
-        for cards in hands {
-            self.cancel.check()?;
-            self.bits.decide(cards, &mut solvable);
-        }
-        Ok(solvable)
+    fn solvable(&self, hands: &[&[u64]], _: usize) -> Result<Solvable> {
+        self.bits.decide(hands, &self.cancel)
     }
 }

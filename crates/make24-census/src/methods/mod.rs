@@ -11,13 +11,16 @@ use std::str::FromStr;
 
 use make24_core::{
     Cancel, DeckJob, Demand, Fraction, Join, JoinState, Outcome, Result, Rules, SearchDemand,
-    Tuning, Wanted,
+    Solvable, Tuning, Wanted,
 };
 use strum::{IntoStaticStr, VariantArray};
 
 pub(crate) use self::choice::{Assignment, Choice, choices};
 pub(crate) use self::pipeline::Pipeline;
 use crate::{OptionError, named};
+
+/// Where only `solvable` is wanted, a thread holds about this many outcomes, or those of one hand.
+pub(crate) const OUTCOMES_AT_ONCE: usize = 4_096;
 
 /// How a census is computed. Every method gives the same rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
@@ -139,9 +142,13 @@ trait Filler<'j>: Send + Sync {
     /// The outcome of each row.
     fn outcomes(&self, hands: &[&[u64]]) -> Result<Vec<Outcome>>;
 
-    /// Whether each row is solvable.
-    fn solvable(&self, hands: &[&[u64]]) -> Result<Vec<bool>> {
-        Ok(self.outcomes(hands)?.iter().map(|outcome| outcome.solvable).collect())
+    /// Which of the game's number of `targets` each hand makes.
+    fn solvable(&self, hands: &[&[u64]], targets: usize) -> Result<Solvable> {
+        let mut solvable = Solvable::new(targets);
+        for hands in hands.chunks(OUTCOMES_AT_ONCE.div_ceil(targets)) {
+            solvable.append(&Solvable::of_outcomes(targets, &self.outcomes(hands)?));
+        }
+        Ok(solvable)
     }
 
     /// Adds its own results to the outcomes of an earlier method.

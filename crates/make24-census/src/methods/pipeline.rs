@@ -1,6 +1,6 @@
 //! The methods of one assignment, with their tables built.
 
-use make24_core::{DeckJob, Join, JoinState, Outcome, Result, Share, Watch};
+use make24_core::{DeckJob, Join, JoinState, Outcome, Result, Share, Solvable, Watch};
 
 use super::{Assignment, Filler, MethodLimits};
 
@@ -30,8 +30,8 @@ impl<'j> Pipeline<'j> {
         self.join().map_or(Ok(()), |(join, state)| join.run(state, Share::WHOLE, watch))
     }
 
-    pub fn solvable(&self, hands: &[&[u64]]) -> Result<Vec<bool>> {
-        self.0[0].solvable(hands)
+    pub fn solvable(&self, hands: &[&[u64]], targets: usize) -> Result<Solvable> {
+        self.0[0].solvable(hands, targets)
     }
 
     pub fn outcomes(&self, hands: &[&[u64]]) -> Result<Vec<Outcome>> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use make24_core::{Outcome, Token, Wanted};
 
 use super::{Destination, Request};
-use crate::methods::Choice;
+use crate::methods::{Choice, OUTCOMES_AT_ONCE};
 use crate::resources::{THREAD_BYTES, rounded_up};
 use crate::{Analyser, Analysis, By, Column, Hand, Resources, Summary};
 
@@ -23,24 +23,25 @@ const SWEPT_BYTES: f64 = 56.0;
 /// Hands differ in time, so a group has this many slices for each thread to even that out.
 pub(crate) const SLICES_PER_THREAD: u64 = 32;
 const GROUP_ROWS: Range<f64> = 1_024.0..131_072.0;
-const MAX_SLICE_HANDS: f64 = 512.0;
-/// A slice has about this many pairs of hand and target at most, where a row sums many.
-const MAX_SLICE_PUZZLES: f64 = 131_072.0;
+const MAX_SLICE_HANDS: f64 = 4_096.0;
+/// A slice takes no more than this, so that it stays in the processor's cache.
+const MAX_SLICE_BYTES: f64 = 4e6;
 /// Row groups are as large as this share of the budget allows.
 const SHARE_FOR_ROWS: f64 = 1.0 / 8.0;
 
 /// What a census takes beside its method.
 pub(super) struct Overhead {
     hands: f64,
-    targets: f64,
     /// The rows that are made for each hand.
     rows_per_hand: f64,
     /// Memory that is held from start to end.
     fixed_bytes: f64,
     /// Memory for each row of a group in flight.
     row_bytes: f64,
-    /// Memory for each hand and target of a slice that is being solved.
-    solving_bytes: f64,
+    /// Memory for each hand of a slice that is being solved.
+    hand_bytes: f64,
+    /// Memory for each thread, beside its slice.
+    thread_bytes: f64,
     /// Memory for each row group that has been written.
     footer_bytes: f64,
 }
@@ -107,16 +108,23 @@ impl Overhead {
         } else {
             0.0
         };
-        let hand_bytes = (size_of::<Hand>() + size_of::<u64>() * game.cards) as f64 / targets;
+        // A hand's cards are there twice, with its id, its row of bits and two references to those.
+        let words = 2 * game.cards + game.targets.len().div_ceil(64) + 6;
+        let hand_bytes = (size_of::<Hand>() + size_of::<u64>() * words) as f64;
+        let puzzle_bytes = (tokens + outcomes + analyses) as f64 + SWEPT_BYTES;
+        let (per_hand, per_thread) = match wanted == Wanted::NONE && analyses == 0 {
+            true => (0.0, (targets + OUTCOMES_AT_ONCE as f64).min(hands * targets)),
+            false => (targets, 0.0),
+        };
         let tables = game.bytes() + game.dealer_bytes() + Summary::bytes(game);
         let has_footer = *destination == Destination::File && by != By::Target;
         Self {
             hands,
-            targets,
             rows_per_hand: if by == By::Puzzle { targets } else { 1.0 },
             fixed_bytes: BASE_BYTES + tables as f64 + kept_bytes + summed,
             row_bytes: COPIES_OF_A_ROW * arrow_bytes,
-            solving_bytes: (tokens + outcomes + analyses) as f64 + SWEPT_BYTES + hand_bytes,
+            hand_bytes: hand_bytes + per_hand * puzzle_bytes,
+            thread_bytes: per_thread * puzzle_bytes,
             footer_bytes: if has_footer { CHUNK_BYTES * columns.len() as f64 } else { 0.0 },
         }
     }
@@ -127,17 +135,17 @@ impl Overhead {
         let affordable = memory * SHARE_FOR_ROWS / (groups_in_flight * self.row_bytes);
         let group_rows = affordable.clamp(GROUP_ROWS.start, GROUP_ROWS.end);
         let group_hands = (group_rows / self.rows_per_hand).floor().max(1.0);
-        let slice_puzzles = (memory * SHARE_FOR_ROWS / (threads as f64 * self.solving_bytes))
-            .min(MAX_SLICE_PUZZLES);
+        let slice_bytes = (memory * SHARE_FOR_ROWS / threads as f64).min(MAX_SLICE_BYTES);
         let slice_hands = (group_hands / (SLICES_PER_THREAD as f64 * threads as f64))
-            .min(slice_puzzles / self.targets)
+            .min(slice_bytes / self.hand_bytes)
             .clamp(1.0, MAX_SLICE_HANDS);
 
         let at_most = |hands: f64| hands.min(self.hands);
         let overhead = self.fixed_bytes
             + threads as f64 * THREAD_BYTES
             + at_most(groups_in_flight * group_hands) * self.rows_per_hand * self.row_bytes
-            + at_most(threads as f64 * slice_hands) * self.targets * self.solving_bytes
+            + at_most(threads as f64 * slice_hands) * self.hand_bytes
+            + at_most(threads as f64) * self.thread_bytes
             + (self.hands / group_hands).ceil() * self.footer_bytes;
         Allotment {
             threads,

@@ -28,6 +28,10 @@ const PATIENCE_FACTOR: f64 = 20.0;
 const NOTABLE_FACTOR: f64 = 2.0;
 const NOTABLE_NANOSECONDS: f64 = 2e9;
 
+/// Where nothing is searched, the bitsets may keep tables in this share of the spare memory. The rest
+/// is left to the allocator.
+const SHARE_FOR_CACHES: f64 = 0.7;
+
 // A part of a run directory is also what an interruption can lose, so there are several.
 const MAX_PART_ROWS: u64 = 1 << 20;
 const LEAST_PART_ROWS: u64 = 4_096;
@@ -300,6 +304,10 @@ impl Census {
         let for_solver = allotment.free - chosen.own_bytes(allotment.threads);
         let mut tuning = Tuning::within(for_solver as usize, allotment.searches);
         tuning.shared_bytes /= sharers.max(1);
+        let for_caches = match wanted == Wanted::NONE && searches == 0 {
+            true => for_solver * SHARE_FOR_CACHES,
+            false => tuning.shared_bytes as f64,
+        };
         let tuned =
             |demand: &SearchDemand| Tuning { depth: demand.depth, sweep: demand.sweep, ..tuning };
         let mut demands = game.deck_job(&dealer, Wanted::NONE).search_demands(true);
@@ -311,8 +319,11 @@ impl Census {
 
         let seconds = |nanoseconds: f64| nanoseconds / 1e9 / allotment.searches as f64;
         let rows = By::of(request.columns).rows(count, game.targets.len());
-        let writing =
-            count as f64 * Timings::get().rows.hand + rows as f64 * Timings::get().rows.row;
+        let of_hand = match By::of(request.columns) {
+            By::Target => Timings::get().rows.summed_hand,
+            By::Puzzle | By::Hand => Timings::get().rows.hand,
+        };
+        let writing = count as f64 * of_hand + rows as f64 * Timings::get().rows.row;
         let solving = count as f64 * chosen.own.hand_nanoseconds
             + chosen.search.nanoseconds
             + searches as f64 * analysing.nanoseconds;
@@ -333,7 +344,7 @@ impl Census {
             dealer,
             tuning: tuned(&chosen.search),
             analysis_tuning: tuned(analysing),
-            cache_bytes: chosen.own.cache_bytes as usize + tuning.shared_bytes / allotment.threads,
+            cache_bytes: (chosen.own.cache_bytes + for_caches / allotment.threads as f64) as usize,
             slice_hands: allotment.slice_hands,
             group_hands: allotment.group_hands,
             wanted,
@@ -365,6 +376,11 @@ impl Census {
                 "the memory allows only a method about {factor:.0} times slower; the fastest needs about {budget}"
             ));
         }
+    }
+
+    /// How long it should take on one thread.
+    pub fn cpu_seconds(&self) -> f64 {
+        self.times.total() * self.resources.workers().min(self.hand_count() as usize) as f64
     }
 
     /// How many hands there are.

@@ -5,7 +5,7 @@
 use make24_core::{Estimate, Timings};
 
 use super::{Census, Destination, PlanError, Request};
-use crate::{Column, Columns, Game, Method, Resources};
+use crate::{By, Column, Columns, Game, Method, Resources};
 
 /// Every row is recomputed if that takes no longer than this.
 const ALL_SECONDS: f64 = 30.0;
@@ -13,6 +13,10 @@ const SAMPLE_SECONDS: f64 = 3.0;
 /// With `--full`, the checker does all the rows if that takes up to this long, and otherwise the
 /// engine does.
 const FULL_SECONDS: f64 = 1_200.0;
+
+/// A check of sums gives about as long as its census takes to each of counting, the checksum and a sample,
+/// and at least this long.
+const LEAST_SECONDS_FOR_SUMS: f64 = 1.0;
 
 // The rest are in the checker's steps, each one operator on two `BigRational`s. Fitted to four to eight cards.
 
@@ -110,6 +114,28 @@ impl<'g> Recount<'g> {
         MOST_TREES
     }
 
+    /// How many unsolvable puzzles of a census of sums are recomputed in this time, beside as many
+    /// solvable ones.
+    pub fn sampled_puzzles(&self, seconds: f64) -> u64 {
+        (seconds / 2.0 / self.row_seconds(Column::Solvable.into())) as u64
+    }
+
+    /// The census that decides every puzzle again, for a check of sums.
+    ///
+    /// # Errors
+    ///
+    /// The errors of [`Census::plan`].
+    pub fn of_hands(&self, resources: &Resources) -> Result<Census, PlanError> {
+        let (game, columns) = (self.game.clone(), By::Hand.least_columns());
+        let request = Request { game, columns, method: None, destination: Destination::Run };
+        Census::plan(request, resources.clone())
+    }
+
+    /// The seconds that a check of sums gives to counting, and to its sample.
+    pub fn seconds_for_sums(census_seconds: f64) -> f64 {
+        census_seconds.max(LEAST_SECONDS_FOR_SUMS)
+    }
+
     fn census(
         &self,
         columns: Columns,
@@ -126,8 +152,7 @@ impl<'g> Recount<'g> {
     /// The counts of every row, if they fit the memory, and take no longer than this.
     pub fn certificate(&self, resources: Resources, most_seconds: f64) -> Option<Census> {
         let census = self.census(Column::Expressions.into(), None, &resources).ok()?;
-        let seconds = census.times.total() * resources.workers() as f64;
-        (seconds <= most_seconds).then_some(census)
+        (census.cpu_seconds() <= most_seconds).then_some(census)
     }
 
     /// A census of these `columns`, by a method that shares no tables with the one that the planner

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
-use make24_core::{Error, Outcome, SearchJob, Solver, Timings, Wanted, parallel};
+use make24_core::{Error, Outcome, SearchJob, Solvable, Solver, Timings, Wanted, parallel};
 
 use crate::given::DEPTH;
 use crate::plan::MAX_ROWS;
@@ -183,7 +183,7 @@ impl SolutionList {
             game: &self.census.game,
             hands: puzzles().map(|puzzle| puzzle.hand.clone()).collect(),
             targets: RowTargets::OneEach(puzzles().map(|puzzle| puzzle.target).collect()),
-            solvable: vec![true; listed.len()],
+            solvable: Solvable::of_flags(1, listed.iter().map(|_| true)),
             outcomes: puzzles().map(|puzzle| puzzle.outcome.clone()).collect(),
             analyses: puzzles().map(|puzzle| puzzle.analysis.clone()).collect(),
         };

@@ -1,11 +1,12 @@
 //! Computes the rows of any hands of a census, by the method that its plan chose.
 
 use std::ops::Range;
+use std::sync::Mutex;
 
-use make24_core::{Join, JoinState, Result, Wanted, Watch};
+use make24_core::{Join, JoinState, Result, Solvable, Wanted, Watch};
 
 use crate::methods::{MethodLimits, Pipeline};
-use crate::{Analyser, By, Census, Hand, Progress, RowTargets, Rows};
+use crate::{Analyser, By, Census, Hand, Progress, RowTargets, Rows, Summary};
 
 /// A census with its tables built. Its methods belong inside
 /// [`Resources::install`](crate::Resources::install), and fail only if the work is stopped.
@@ -47,30 +48,38 @@ impl<'c> Source<'c> {
         self.pipeline.join()
     }
 
-    /// The rows of the hands with these numbers among the census's.
-    pub(crate) fn rows(&self, numbers: Range<u64>) -> Result<Rows<'c>> {
+    /// The rows of the hands with these numbers among the census's, which are also added to `summary`.
+    /// In a census by target, that is all that is done with them.
+    pub(crate) fn rows(&self, numbers: Range<u64>, summary: &Mutex<Summary>) -> Result<Rows<'c>> {
         let (census, game) = (self.census, &self.census.game);
-        let targets = match By::of(census.columns) {
-            By::Puzzle => RowTargets::Shared(&game.targets),
-            By::Hand | By::Target => RowTargets::SummedByHand(&game.targets),
+        let (by, targets) = (By::of(census.columns), &game.targets[..]);
+        let mut rows = match by {
+            By::Puzzle => Rows::new(game, RowTargets::Shared(targets)),
+            By::Hand | By::Target => Rows::new(game, RowTargets::SummedByHand(targets)),
         };
-        let mut rows = Rows::new(game, targets);
-        rows.hands.reserve_exact((numbers.end - numbers.start) as usize);
-        rows.hands
-            .extend(census.dealer.deal(numbers).map(|(id, cards)| Hand { id: Some(id), cards }));
-        let hands: Vec<&[u64]> = rows.hands.iter().map(|hand| &hand.cards[..]).collect();
+        let (ids, cards) = census.dealer.deal_together(numbers);
+        let hands = Vec::from_iter(cards.chunks_exact(game.cards));
 
         census.resources.cancel.check()?;
         if census.wanted() == Wanted::NONE {
-            rows.solvable = self.pipeline.solvable(&hands)?;
+            rows.solvable = self.pipeline.solvable(&hands, targets.len())?;
         } else {
             rows.outcomes = self.pipeline.outcomes(&hands)?;
-            rows.solvable = rows.outcomes.iter().map(|outcome| outcome.solvable).collect();
+            rows.solvable = Solvable::of_outcomes(targets.len(), &rows.outcomes);
         }
         if let Some(analyser) = &self.analyser {
-            for (cards, solvable) in hands.iter().zip(rows.solvable.chunks(game.targets.len())) {
-                rows.analyses.extend(analyser.analyse(cards, &game.targets, solvable)?);
+            for (cards, made) in hands.iter().zip(rows.solvable.by_hand()) {
+                rows.analyses.extend(analyser.analyse(
+                    cards,
+                    targets,
+                    &Vec::from_iter(made.flags()),
+                )?);
             }
+        }
+        Summary::add_rows(summary, &hands, &rows);
+        if by != By::Target {
+            let hand = |(id, cards): (u64, &[u64])| Hand { id: Some(id), cards: cards.into() };
+            rows.hands = ids.into_iter().zip(hands).map(hand).collect();
         }
         Ok(rows)
     }

@@ -78,9 +78,7 @@ impl Source<'_> {
         let summary = Mutex::new(Summary::new(&census.game));
         let solve = |ids: Range<u64>| -> Result<Slice, Error> {
             let hands = ids.end - ids.start;
-            let rows = self.rows(ids)?;
-            let add = rows.addition(By::of(census.columns));
-            add(&mut summary.lock().expect("a panic ends the whole census"));
+            let rows = self.rows(ids, &summary)?;
             advance(hands);
             Ok(convert(&rows))
         };

@@ -1,177 +1,312 @@
-//! Marks the values in a range that one step makes from two tables.
+//! Marks the whole numbers that some last steps make, as far as they are wanted.
 //!
-//! As in [`table`](super::table), no arithmetic here can wrap.
+//! Only the values that could land on a number that is still open are tried. Where the larger side
+//! has bits, adding or subtracting a whole number is a shift of those.
+//!
+//! **Time** is about two cycles for each step. **Memory** is a bit for each number up to the highest.
 
-use num_integer::Integer;
+use std::array::from_fn;
 
-use super::table::Table;
-use super::words::{
-    ExactDivision, each_set, or_lowered, or_raised, packed, unpacked, whole_quotient,
-};
+use super::game::BitsGame;
+use super::shifts::{or_lowered, or_raised, set};
+use super::steps::widened;
+use super::steps::{Batch, SplitTables, Stepper};
+use super::table::{Role, Table};
+use super::values::LANES;
+use super::values::Lanes;
+use super::values::{Interval, Ratio, Ratios, lane_of};
+use super::whole_steps::WholeWindow;
+use crate::Instructions;
+use crate::score::{is_whole, nearest_whole};
 
-/// The values from `low` to `high` that have been made. Some others may be marked too, if they were.
-pub(super) struct Window {
-    first: u64,
-    /// The values from `first` to below this one are known to be marked.
-    low: u64,
-    high: u64,
-    /// The marks, with a spare word at the end.
-    bits: Vec<u64>,
-    /// Products and quotients land in bytes, which do not wait on each other as bits of one word
-    /// do. The last byte takes those that miss.
-    landed: Vec<u8>,
+/// Sets the bits of the whole numbers up to `high` that some steps make from each of these values.
+#[inline(always)]
+fn mark<T: Copy + Into<f64>, const STEPS: usize>(
+    bits: &mut [u64],
+    values: Ratios<'_, T>,
+    (high, instructions): (f64, Instructions),
+    steps: impl Fn(Ratio) -> [Ratio; STEPS] + Copy,
+) {
+    const VECTORS: usize = u64::BITS as usize / LANES;
+    instructions.run_narrow(
+        #[inline(always)]
+        move |_| {
+            // A branch on each result would be mispredicted, so the whole ones are marked in a word.
+            let mut keys = [[0.0; LANES]; VECTORS];
+            let [numerators, denominators] =
+                [values.numerators, values.denominators].map(|all| all.chunks(VECTORS / STEPS));
+            for (numerators, denominators) in numerators.zip(denominators) {
+                let values = numerators
+                    .iter()
+                    .zip(denominators)
+                    .map(|(&above, &below)| [above.map(T::into), below.map(T::into)]);
+                let (mut found, mut next) = ([0u64; LANES], from_fn::<u64, LANES, _>(|at| 1 << at));
+                for (chunk, keys) in values.zip(keys.as_chunks_mut::<STEPS>().0) {
+                    let results: [_; LANES] = from_fn(|lane| steps(lane_of(&chunk, lane)));
+                    for (step, keys) in keys.iter_mut().enumerate() {
+                        let new: Lanes = from_fn(|lane| results[lane][step].key());
+                        let is_found = new.map(|key| u64::from(is_whole(key) & (key <= high)));
+                        found = from_fn(|at| found[at] | next[at] & is_found[at].wrapping_neg());
+                        (*keys, next) = (new, next.map(|bit| bit << LANES));
+                    }
+                }
+                let mut found = found.into_iter().fold(0, |all, of_lane| all | of_lane);
+                while found != 0 {
+                    let key = keys.as_flattened()[found.trailing_zeros() as usize];
+                    set(bits, nearest_whole(key) as usize);
+                    found &= found.wrapping_sub(1);
+                }
+            }
+        },
+    );
 }
 
-#[inline(always)]
-fn land(landed: &mut [u8], value: u64) {
-    if let Some(last) = landed.len().checked_sub(1) {
-        landed[value.min(last as u64) as usize] = 1;
-    }
+pub struct Window {
+    /// A bit for each number that is not wanted, up to the end of a spare word.
+    unwanted: Vec<u64>,
+    /// A bit for each number that has been made, or is not wanted.
+    settled: Vec<u64>,
+    /// The lowest and the highest number that may still be open.
+    low: usize,
+    high: usize,
+    instructions: Instructions,
+    batch: Box<Batch>,
 }
 
 impl Window {
-    pub fn new(low: u64, high: u64) -> Self {
-        let words = high as usize / 64 + 1;
-        Self { first: low, low, high, bits: vec![0; words + 1], landed: vec![0; 64 * words + 1] }
+    pub fn new(wanted: impl Iterator<Item = usize> + Clone, instructions: Instructions) -> Self {
+        let mut bits = vec![0; wanted.clone().max().unwrap_or(0) / 64 + 2];
+        wanted.for_each(|number| set(&mut bits, number));
+        let unwanted = Vec::from_iter(bits.into_iter().map(|word| !word));
+        let batch = Batch::new();
+        Self { settled: unwanted.clone(), unwanted, low: 0, high: 0, instructions, batch }
     }
 
-    pub fn clear(&mut self) {
-        self.low = self.first;
-        self.bits.fill(0);
-        self.landed.fill(0);
+    /// Opens every wanted number again.
+    pub fn open(&mut self) {
+        self.settled.copy_from_slice(&self.unwanted);
+        (self.low, self.high) = (0, 64 * (self.settled.len() - 1) - 1);
+        self.narrow();
     }
 
-    /// The bits of all that has been marked.
+    /// The bits of the wanted numbers that have been made. Those of other numbers mean nothing.
+    pub fn made(&self) -> &[u64] {
+        &self.settled
+    }
+
+    /// The bits of the wanted numbers that have been made, and no others. The window must then be opened.
+    pub fn finish(&mut self, has_zero: bool) -> &[u64] {
+        self.settled.iter_mut().zip(&self.unwanted).for_each(|(word, unwanted)| *word &= !unwanted);
+        self.settled[0] &= !u64::from(!has_zero);
+        &self.settled
+    }
+
+    /// Narrows the window to the numbers that are still open, and says whether there are any.
     #[inline(always)]
-    pub fn bits(&mut self) -> &mut [u64] {
-        for (word, flags) in self.bits.iter_mut().zip(self.landed.as_chunks::<64>().0) {
-            let bytes = flags.as_chunks().0.iter().rev();
-            *word |= bytes.fold(0, |word, &flags| word << 8 | packed(flags));
-        }
-        &mut self.bits
+    pub fn narrow(&mut self) -> bool {
+        let words = self.low / 64..self.high / 64 + 1;
+        let mut open = words.filter(|&at| self.settled[at] != u64::MAX);
+        let Some(first) = open.next() else { return false };
+        let last = open.next_back().unwrap_or(first);
+        self.low = 64 * first + self.settled[first].trailing_ones() as usize;
+        self.high = 64 * last + 63 - self.settled[last].leading_ones() as usize;
+        true
     }
 
-    /// The marks, as a byte of 0 or 1 for each value.
-    #[inline(always)]
-    pub fn flags(&mut self) -> &[u8] {
-        let bytes = self.bits.iter().flat_map(|word| word.to_le_bytes());
-        for (flags, byte) in self.landed.as_chunks_mut().0.iter_mut().zip(bytes) {
-            *flags = (u64::from_le_bytes(*flags) | unpacked(byte)).to_le_bytes();
-        }
-        &self.landed
+    fn interval(&self) -> Interval {
+        [self.low, self.high].map(|end| end as i64 as f64)
     }
 
-    /// Stops looking for the lowest values, as far as they are all marked. Those are the first to
-    /// be made, and most quotients are among them.
-    #[inline(always)]
-    pub fn narrow(&mut self) {
-        let (mut low, high, bits) = (self.low, self.high, &*self.bits());
-        while low < high
-            && let marked @ 1.. = (bits[low as usize / 64] >> (low % 64)).trailing_ones()
-        {
-            low += u64::from(marked);
-        }
-        self.low = low.min(high);
+    fn limit(&self) -> (f64, Instructions) {
+        (self.interval()[1], self.instructions)
     }
 
+    /// Lets `work` take steps, and marks their results. It may also set bits of the window by shifts.
     #[inline(always)]
-    fn shifted(&mut self) -> &mut [u64] {
-        let words = self.bits.len() - 1;
-        &mut self.bits[..words]
+    fn stepping(&mut self, work: impl FnOnce(&mut Stepper<'_>)) {
+        let (intervals, limit) = (&[widened(self.interval())], self.limit());
+        let Self { settled, instructions, batch, .. } = self;
+        let take = &mut |results: Ratios<'_>| {
+            mark(settled, results, limit, |result| [result]);
+        };
+        let mut stepper = Stepper {
+            intervals,
+            wants_fractions: false,
+            instructions: *instructions,
+            batch,
+            count: 0,
+            take,
+        };
+        work(&mut stepper);
+        stepper.flush();
     }
 
-    /// Marks the values in `bits`, which end in a spare word.
-    #[inline(always)]
-    pub fn include(&mut self, bits: &[u64]) {
-        self.shifted().iter_mut().zip(bits).for_each(|(ours, theirs)| *ours |= theirs);
+    /// Marks the numbers in a set of bits.
+    pub fn mark_bits(&mut self, bits: &[u64]) {
+        let words = self.settled.len() - 1;
+        self.settled[..words].iter_mut().zip(bits).for_each(|(ours, theirs)| *ours |= theirs);
     }
 
-    /// Marks what one step makes from a value of each table.
-    #[inline(always)]
-    pub fn combine(&mut self, fewer: &Table, other: &Table) {
-        let (low, high, others) = (self.low, self.high, other.values());
-        for &x in &fewer.terms {
-            if x <= other.top() {
-                or_raised(self.shifted(), other.bits(), x);
-                or_lowered(self.shifted(), other.bits(), x);
-                or_lowered(self.shifted(), other.reversed(), other.top() - x);
-            } else {
-                other
-                    .around(x - high, x + high)
-                    .iter()
-                    .for_each(|&y| land(&mut self.landed, x.abs_diff(y)));
-            }
-        }
-        let landed = &mut self.landed[..];
-        for &x in &fewer.factors {
-            let products = others.iter().map(|&y| x.wrapping_mul(y));
-            products
-                .take_while(|&product| product <= high)
-                .for_each(|product| land(landed, product));
-        }
-        for &x in fewer.values() {
-            if x > 1 {
-                // Since x times the window's last value fits a word, no false quotient is in it.
-                let by_x = ExactDivision::by(x);
-                let may_land = by_x.test_of_halves(low, high);
-                other.sift([x * low, x * high], may_land, |y| land(landed, by_x.of(y)));
-            }
-            if x >= low {
-                let divisors = others.iter().take_while(|&&y| y.saturating_mul(low.max(1)) <= x);
-                divisors.for_each(|&y| land(landed, whole_quotient(x, y).unwrap_or(u64::MAX)));
+    /// Marks the values of a sub-hand, for games in which the other cards may be left out.
+    pub fn mark_values(&mut self, table: &Table, game: &BitsGame) {
+        match table.bits(game) {
+            Some((_, bits)) => self.mark_bits(bits),
+            None => {
+                let (wholes, high) = (table.operands(Role::Any).wholes.flat().iter(), self.high);
+                let wholes = wholes.map(|&whole| nearest_whole(whole) as usize);
+                wholes
+                    .filter(|&whole| whole <= high)
+                    .for_each(|whole| set(&mut self.settled, whole));
             }
         }
     }
 
-    /// Marks what one step makes from `card` and a value that `near` has, but for its quotients by
-    /// the card. `near` must reach to `high` plus the card.
+    /// Marks each number in `bits` minus x, and plus x if it `adds`.
     #[inline(always)]
-    pub fn combine_with_card(&mut self, card: u64, near: &[u64]) {
-        or_raised(self.shifted(), near, card);
-        or_lowered(self.shifted(), near, card);
-        let landed = &mut self.landed[..];
-        each_set(near, self.high / card.max(1), |y| land(landed, card * y));
-        if card >= self.low {
-            each_set(near, card, |y| {
-                land(landed, card - y);
-                land(landed, whole_quotient(card, y).unwrap_or(u64::MAX));
-            });
+    fn mark_shifted(&mut self, bits: &[u64], x: usize, adds: bool) {
+        let start = self.low / 64 * 64;
+        let words = &mut self.settled[start / 64..=self.high / 64];
+        match x.checked_sub(start) {
+            _ if !adds => {}
+            Some(above) => or_raised(words, bits, above),
+            None => or_lowered(words, bits, start - x),
         }
+        or_lowered(words, bits, start + x);
     }
 
-    /// Marks each sum, difference and product of a value of each table, divided by `card`.
-    #[inline(always)]
-    pub fn divide_by_card(&mut self, card: u64, fewer: &Table, other: &Table) {
-        let (low, high, by_card) = (self.low * card, self.high * card, ExactDivision::by(card));
-        let (may_land, landed) =
-            (by_card.test_of_halves(self.low, self.high), &mut self.landed[..]);
-        for &x in &fewer.terms {
-            let half = x as u32;
-            other.sift(
-                [if x < low { low - x } else { x.saturating_sub(high) }, high + x],
+    pub fn mark_sums(&mut self, splits: &[SplitTables<'_>], game: &BitsGame, has_fractions: bool) {
+        for split in splits {
+            let Some((reversed, bits)) = split.larger.bits(game) else { continue };
+            self.instructions.run(
                 #[inline(always)]
-                |y| {
-                    may_land(half.wrapping_add(y))
-                        | may_land(half.wrapping_sub(y))
-                        | may_land(y.wrapping_sub(half))
-                },
-                |y| {
-                    land(landed, by_card.of(x.wrapping_add(y)));
-                    land(landed, by_card.of(x.abs_diff(y)));
+                |_| {
+                    let xs = split.smaller.operands(Role::Term).wholes.iter();
+                    for x in xs.map(|x| x.numerator as i64 as usize).filter(|&x| x <= game.top) {
+                        self.mark_shifted(bits, x, !split.subtracts_only);
+                        if x >= self.low {
+                            let words = &mut self.settled[..=self.high / 64];
+                            or_lowered(words, reversed, game.top - x);
+                        }
+                    }
                 },
             );
         }
-        // Zero is no target.
-        for &x in fewer.factors.iter().filter(|&&x| x > 0) {
-            let half = x as u32;
-            let factors = match other.is_read_whole() {
-                true => [0, u64::MAX],
-                // Then the card divides y, and another split has met x times that quotient.
-                false if x.gcd(&card) == 1 => continue,
-                false => [low / x, high / x],
-            };
-            let product = |y| land(landed, by_card.of(x.wrapping_mul(y)));
-            other.sift(factors, |y| may_land(half.wrapping_mul(y)), product);
+        let unshifted =
+            |split: SplitTables<'_>| split.larger.bits(game).map_or(0, |_| game.top as u32 + 1);
+        if has_fractions {
+            return self.stepping(|to| {
+                splits.iter().for_each(|&split| to.sums(split, unshifted(split).into()))
+            });
         }
+        self.with_whole_steps(
+            #[inline(always)]
+            |window| {
+                for &split in splits {
+                    window.mark_sums(split, unshifted(split).into());
+                }
+            },
+        );
+    }
+
+    pub fn mark_products(&mut self, splits: &[SplitTables<'_>], has_fractions: bool) {
+        let splits = splits.iter().copied().filter(|split| !split.subtracts_only);
+        if has_fractions {
+            return self.stepping(|to| splits.for_each(|split| to.products(split, Role::Factor)));
+        }
+        self.with_whole_steps(
+            #[inline(always)]
+            |window| {
+                for split in splits {
+                    window.mark_products(split);
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    pub fn with_whole_steps(&mut self, work: impl FnOnce(&mut WholeWindow<'_>)) {
+        let (bits, low, high) = (&mut self.settled[..], self.low as u64, self.high as u64);
+        self.instructions.run(
+            #[inline(always)]
+            |_| work(&mut WholeWindow { bits, low, high }),
+        );
+    }
+
+    /// Marks the sums and differences of a card and the whole values in `bits`.
+    pub fn mark_sums_with_card(&mut self, card: usize, bits: &[u64], adds: bool) {
+        self.instructions.run(
+            #[inline(always)]
+            |_| {
+                self.mark_shifted(bits, card, adds);
+                let (Some(most), words) = (card.checked_sub(self.low), &mut self.settled) else {
+                    return;
+                };
+                // Bit i of a reversed word stands for the value that is 63 - i above its start.
+                for (start, word) in (0..=most).step_by(64).zip(bits) {
+                    let reversed = [word.reverse_bits(), 0];
+                    match (card - start).checked_sub(63) {
+                        Some(by) => or_raised(words, &reversed, by),
+                        None => or_lowered(words, &reversed, 63 - (card - start)),
+                    }
+                }
+            },
+        );
+    }
+
+    /// Marks the product and the quotient of a card and each of these values.
+    pub fn mark_products_with_values(&mut self, card: usize, values: Ratios<'_, i32>) {
+        let (c, limit) = (Ratio::whole(card as i64 as f64), self.limit());
+        mark(&mut self.settled, values, limit, move |y| [c.times(y), c.quotient(y)]);
+    }
+
+    /// Marks the products and quotients of a card and each value that one step makes from `splits`.
+    /// Without fractions it marks only those values over the card.
+    pub fn mark_two_steps(&mut self, card: usize, splits: &[SplitTables<'_>], has_fractions: bool) {
+        if card == 0 {
+            return set(&mut self.settled, 0);
+        }
+        if !has_fractions {
+            return self.with_whole_steps(
+                #[inline(always)]
+                |window| {
+                    for &split in splits {
+                        window.divide_by_card(card as u64, split);
+                    }
+                },
+            );
+        }
+        let (c, [low, high]) = (card as i64 as f64, widened(self.interval()));
+        let mut intervals = smallvec::SmallVec::<[Interval; 3]>::new();
+        let all = [[c * low, c * high], [low / c, high / c], [c / high, c / low.max(0.5)]];
+        for [from, to] in all {
+            match intervals.last_mut().filter(|last| from <= last[1] && last[0] <= to) {
+                Some(last) => *last = [from.min(last[0]), to.max(last[1])],
+                None => intervals.push([from, to]),
+            }
+        }
+        let (c, limit) = (Ratio::whole(c), self.limit());
+        let Self { settled, instructions, batch, .. } = self;
+        let take = &mut |values: Ratios<'_>| {
+            mark(settled, values, limit, move |y| [c.times(y), c.quotient(y)])
+        };
+        let mut stepper = Stepper {
+            intervals: &intervals,
+            wants_fractions: true,
+            instructions: *instructions,
+            batch,
+            count: 0,
+            take,
+        };
+        for &split in splits {
+            stepper.sums(split, 0.0);
+            // Two cards of one product can change places, so the higher is taken last.
+            let is_higher = |x: Ratio| x.numerator > c.numerator;
+            let waits = split.smaller.cards == 1
+                && split.smaller.operands(Role::Any).wholes.iter().any(is_higher);
+            if !split.subtracts_only && !waits {
+                stepper.products(split, Role::Factor);
+            }
+        }
+        stepper.flush();
     }
 }

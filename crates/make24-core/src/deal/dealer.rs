@@ -65,36 +65,44 @@ impl Dealer {
     /// The kept hands with these numbers, each with its id in the whole deck, or with its number where
     /// ids would pass 64 bits.
     pub fn deal(&self, numbers: Range<u64>) -> impl Iterator<Item = (u64, Vec<u64>)> {
-        let deck = self.hands.deck();
-        let mut last: Option<(u64, Vec<u64>)> = None;
+        let (mut id, mut hand) = (0, Vec::new());
         numbers.map(move |number| {
-            // Most hands are the one before with its last card raised.
-            let raised = last.take().and_then(|(id, mut hand)| {
-                let (card, earlier) = hand.split_last_mut()?;
-                let rank = deck.rank_of(*card)? + 1;
-                let next = *deck.values().get(rank)?;
-                let is_left = earlier.iter().filter(|&&other| other == next).count()
-                    < deck.usable(rank, self.cards);
-                let is_held_alike = |holding: &Holding| holding.lists(*card) == holding.lists(next);
-                if !is_left || !self.holdings.iter().all(is_held_alike) {
-                    return None;
-                }
-                *card = next;
-                Some((id + 1, hand))
-            });
-            let dealt = raised.unwrap_or_else(|| {
-                let hand = self.numbering.unrank(number);
-                let is_own_id = self.holdings.is_empty() || self.ids() == u64::MAX;
-                (
-                    if is_own_id {
-                        number
-                    } else {
-                        self.numbering.id(&hand).expect("the deck deals it")
-                    },
-                    hand,
-                )
-            });
-            last.insert(dealt).clone()
+            self.advance(number, &mut id, &mut hand);
+            (id, hand.clone())
         })
+    }
+
+    /// The ids that [`deal`](Self::deal) gives, and the cards of its hands one after another.
+    pub fn deal_together(&self, numbers: Range<u64>) -> (Vec<u64>, Vec<u64>) {
+        let count = (numbers.end - numbers.start) as usize;
+        let (mut ids, mut cards) =
+            (Vec::with_capacity(count), Vec::with_capacity(count * self.cards));
+        let (mut id, mut hand) = (0, Vec::new());
+        for number in numbers {
+            self.advance(number, &mut id, &mut hand);
+            ids.push(id);
+            hand.iter().for_each(|&card| cards.push(card));
+        }
+        (ids, cards)
+    }
+
+    /// Turns the hand before this number, or an empty one, into the hand that has it.
+    #[inline(always)]
+    fn advance(&self, number: u64, id: &mut u64, hand: &mut Vec<u64>) {
+        // Most hands are the one before with its last card raised.
+        let deck = self.hands.deck();
+        if let Some((card, earlier)) = hand.split_last_mut()
+            && let Some(rank) = deck.rank_of(*card).map(|rank| rank + 1)
+            && let Some(&next) = deck.values().get(rank)
+            && earlier.iter().filter(|&&other| other == next).count()
+                < deck.usable(rank, self.cards)
+            && self.holdings.iter().all(|holding| holding.lists(*card) == holding.lists(next))
+        {
+            (*card, *id) = (next, *id + 1);
+            return;
+        }
+        *hand = self.numbering.unrank(number);
+        let is_own_id = self.holdings.is_empty() || self.ids() == u64::MAX;
+        *id = if is_own_id { number } else { self.numbering.id(hand).expect("the deck deals it") };
     }
 }

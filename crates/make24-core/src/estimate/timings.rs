@@ -60,14 +60,19 @@ pub struct JoinTimings {
 pub struct BitsTimings {
     pub build_per_pair: f64,
     pub pair: f64,
+    pub slowness_of_wholes: f64,
+    pub slowness_of_negatives: f64,
     pub part: f64,
     pub word: f64,
+    pub filtered_pair: f64,
+    pub reversed_puzzle: f64,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RowsTimings {
     pub hand: f64,
+    pub summed_hand: f64,
     pub row: f64,
     pub listed_card: f64,
 }

@@ -1,9 +1,11 @@
 //! What a method is asked, and what it answers.
 
 mod outcome;
+mod solvable;
 
 pub(crate) use self::outcome::OutcomeBuilder;
 pub use self::outcome::{Outcome, Wanted};
+pub use self::solvable::{Made, Solvable};
 use crate::{Card, Fraction, Multisets, Rules};
 
 /// One hand and one target. `Puzzle<u64>` is dealt from a deck, and so has a whole target.

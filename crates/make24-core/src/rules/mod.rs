@@ -33,7 +33,8 @@ pub enum Steps {
 }
 
 impl Steps {
-    pub(crate) fn allow_negatives(self) -> bool {
+    /// Whether a step may give a value below zero.
+    pub fn allow_negatives(self) -> bool {
         matches!(self, Self::Any | Self::Integer)
     }
 }

@@ -52,7 +52,7 @@ pub struct SearchJob {
     relative_solutions: f64,
     /// The share of a full search that is done before the first solution turns up, if one does. It
     /// is the mean over the targets.
-    pub(super) share_searched: f64,
+    pub(crate) share_searched: f64,
 }
 
 impl SearchJob {

@@ -1,6 +1,7 @@
 //! The engine against the independent enumerator: the solver directly, and the methods for whole decks
 //! through the solver.
 
+mod bitsets;
 mod cases;
 mod dealing;
 mod distinctness;

@@ -55,27 +55,6 @@ fn check_join(deck: Deck, size: usize, rules: Rules, targets: &[i64], wanted: Wa
 }
 
 proptest! {
-    #![proptest_config(seeded(120))]
-
-    #[test]
-    fn bitsets_agree_with_the_solver(deck in deck(4), big in prop_oneof![4 => 14..=100u64, 1 => prop::sample::select(vec![512u64, 1_000, 4_096])], size in 2..=7usize, steps in steps(), use_all: bool, low in prop_oneof![1..=3i64, 1..=400i64], cache_bytes in prop::sample::select(vec![0, 40_000, 1 << 26]), instructions in prop::sample::select(Instructions::available())) {
-        let deck = Deck::new(deck.iter().chain([(big, Some(2))])).unwrap();
-        let rules = Rules { steps: if steps == Steps::Any { Steps::Positive } else { steps }, use_all, ..Rules::default() };
-        let (hands, targets) = (Multisets::new(deck, size), Vec::from_iter(low..low + 90));
-        let job = DeckJob { hands: &hands, cards: size, dealt: 1, rules, targets: &targets, wanted: Wanted::NONE };
-        prop_assume!(hands.count(size) > 0 && job.bits_demand(true).is_some());
-        let bits = TargetBits::new(job, cache_bytes, instructions);
-        let solver = solver(rules, Wanted { expressions: true, ..Wanted::default() }, Tuning { sweep: true, depth: 4, ..tuning() });
-        for hand in hands.iter(size) {
-            let expected: Vec<_> = solver.solve(&hand, &targets).unwrap().iter().map(|o| o.solvable).collect();
-            let mut found = Vec::new();
-            bits.decide(&hand, &mut found);
-            prop_assert_eq!(found, expected, "{:?}", hand);
-        }
-    }
-}
-
-proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]

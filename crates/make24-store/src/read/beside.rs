@@ -1,11 +1,8 @@
 //! Reads a stored census beside a fresh one of the same game.
 
-use std::iter::Flatten;
-use std::ops::Range;
-use std::sync::mpsc::{IntoIter, sync_channel};
+use std::sync::mpsc::sync_channel;
 
-use arrow_array::RecordBatch;
-use make24_census::{Census, Columns, Progress, Source};
+use make24_census::{Census, Progress, Rows, Source};
 use make24_core::Error::Cancelled;
 
 use crate::error::compute;
@@ -13,64 +10,38 @@ use crate::format::row::Typed;
 use crate::write::batcher::Batcher;
 use crate::{Error, Row, Stored};
 
-/// The rows of a census, as it is being computed.
-pub struct FreshRows {
-    columns: Columns,
-    batches: Flatten<IntoIter<Vec<RecordBatch>>>,
-    /// The current batch, and its rows that are still to come.
-    batch: Vec<Typed>,
-    rows: Range<usize>,
-    ran_out: bool,
-}
-
-impl FreshRows {
-    /// Computes `census`, while `read` takes its rows.
-    ///
-    /// # Errors
-    ///
-    /// The errors of computing, and of `read`.
-    pub fn with<T, E: From<Error>>(
-        census: &Census,
-        progress: &dyn Progress,
-        read: impl FnOnce(&mut Self) -> Result<T, E>,
-    ) -> Result<T, E> {
-        let (sender, receiver) = sync_channel(0);
-        let batcher = Batcher::new(&census.game, census.columns);
-        let send_all = move || {
-            let send = |_, slices: Vec<_>| sender.send(slices).map_err(|_| Error::from(Cancelled));
-            let source = Source::ready(census, progress)?;
-            source.stream(&census.all_hands(), progress, |rows| batcher.batch(rows), Ok, send)
-        };
-        std::thread::scope(|scope| {
-            let computing = scope.spawn(|| compute(census, send_all));
-            let (columns, batches) = (census.columns, receiver.into_iter().flatten());
-            let mut fresh =
-                Self { columns, batches, batch: Vec::new(), rows: 0..0, ran_out: false };
-            let (result, ran_out) = (read(&mut fresh), fresh.ran_out);
-            // This ends the computing, if it has not ended.
-            drop(fresh);
-            match computing.join().expect("a panic ends the whole census") {
-                Err(failure) if ran_out => Err(failure.into()),
-                _ => result,
-            }
-        })
-    }
-
-    /// The next row, which the census must have.
-    ///
-    /// # Errors
-    ///
-    /// If the computing has ended. [`with`](Self::with) then gives its cause instead.
-    pub fn next_row(&mut self) -> Result<Row<'_>, Error> {
-        if self.rows.is_empty() {
-            let batch = self.batches.next();
-            self.ran_out = batch.is_none();
-            let batch = batch.ok_or(Cancelled)?;
-            self.batch = Typed::of_fresh(&batch, self.columns, self.columns);
-            self.rows = 0..batch.num_rows();
+/// Computes `census`, while `read` takes what `pick` has made of each slice of its rows, in order. It
+/// must not ask for more slices than there are.
+///
+/// # Errors
+///
+/// The errors of computing, and of `read`.
+pub fn while_computing<Slice: Send, T, E: From<Error>>(
+    census: &Census,
+    progress: &dyn Progress,
+    pick: impl Fn(&Rows<'_>) -> Slice + Send + Sync,
+    read: impl FnOnce(&mut dyn FnMut() -> Result<Slice, Error>) -> Result<T, E>,
+) -> Result<T, E> {
+    let (sender, receiver) = sync_channel(0);
+    let send_all = move || {
+        let send = |_, slices: Vec<_>| sender.send(slices).map_err(|_| Error::from(Cancelled));
+        Source::ready(census, progress)?.stream(&census.all_hands(), progress, pick, Ok, send)
+    };
+    std::thread::scope(|scope| {
+        let computing = scope.spawn(|| compute(census, send_all));
+        let (mut slices, mut ran_out) = (receiver.into_iter().flatten(), false);
+        let result = read(&mut || {
+            let slice = slices.next();
+            ran_out = slice.is_none();
+            Ok(slice.ok_or(Cancelled)?)
+        });
+        // This ends the computing, if it has not ended.
+        drop(slices);
+        match computing.join().expect("a panic ends the whole census") {
+            Err(failure) if ran_out => Err(failure.into()),
+            _ => result,
         }
-        Ok(Row { columns: &self.batch, at: self.rows.next().expect("a slice has a hand") })
-    }
+    })
 }
 
 impl Stored {
@@ -86,9 +57,25 @@ impl Stored {
         progress: &dyn Progress,
         mut visit: impl FnMut(&Row<'_>, &Row<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        FreshRows::with(census, progress, |fresh| {
-            let beside = |stored: &Row<'_>| visit(stored, &fresh.next_row()?);
-            self.each_row(census.columns, &census.resources.cancel, beside)
-        })
+        let (columns, batcher) = (census.columns, Batcher::new(&census.game, census.columns));
+        let (mut fresh, mut rows) = (Vec::new(), 0..0);
+        while_computing(
+            census,
+            progress,
+            |rows| batcher.batch(rows),
+            |next_batch| {
+                self.each_row(columns, &census.resources.cancel, |stored: &Row<'_>| {
+                    if rows.is_empty() {
+                        let batch = next_batch()?;
+                        (fresh, rows) =
+                            (Typed::of_fresh(&batch, columns, columns), 0..batch.num_rows());
+                    }
+                    visit(
+                        stored,
+                        &Row { columns: &fresh, at: rows.next().expect("a slice has a hand") },
+                    )
+                })
+            },
+        )
     }
 }

@@ -5,7 +5,7 @@ mod load;
 mod pairs;
 mod totals;
 
-pub use self::beside::FreshRows;
+pub use self::beside::while_computing;
 
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};

@@ -7,15 +7,7 @@ use std::sync::OnceLock;
 use hashbrown::HashTable;
 
 use super::Graph;
-use crate::bloom::BloomFilter;
-
-const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
-
-/// Small whole numbers differ only in the top bits of a double, which multiplying alone would lose.
-/// The rotation brings the best bits of the product to the bottom, where tables and filters look.
-pub fn hash(key: u64) -> u64 {
-    (key ^ key >> 32).wrapping_mul(GOLDEN_RATIO).rotate_left(32)
-}
+use crate::bloom::{BloomFilter, hash};
 
 /// Says which of this many partitions holds the value that has this key.
 pub fn partition_of(key: u64, partitions: usize) -> usize {

@@ -18,7 +18,7 @@ mod magnitudes;
 mod pairs;
 
 pub use self::fractions::Fractions;
-pub use self::index::{ValueIndex, hash, partition_of};
+pub use self::index::{ValueIndex, partition_of};
 pub use self::magnitudes::{Magnitudes, Ratio};
 pub use self::pairs::{Candidate, Tile, ValuePairs};
 use crate::number::Number;

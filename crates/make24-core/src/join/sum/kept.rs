@@ -9,8 +9,9 @@
 use std::hint::select_unpredictable;
 
 use crate::Result;
+use crate::bloom::hash;
 use crate::join::executor::{self, Bucket, Buckets, Partition};
-use crate::join::graph::{Direction, Edge, Graph, Tile, ValuePairs, hash};
+use crate::join::graph::{Direction, Edge, Graph, Tile, ValuePairs};
 use crate::join::problem::Cut;
 use crate::join::semiring::Semiring;
 use crate::join::space::Shape;

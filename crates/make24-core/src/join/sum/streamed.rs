@@ -15,9 +15,9 @@
 use smallvec::SmallVec;
 
 use crate::Result;
-use crate::bloom::BloomFilter;
+use crate::bloom::{BloomFilter, hash};
 use crate::join::executor::{self, Bucket, Buckets, Partition};
-use crate::join::graph::{Candidate, Direction, Edge, Graph, Tile, hash, partition_of};
+use crate::join::graph::{Candidate, Direction, Edge, Graph, Tile, partition_of};
 use crate::join::problem::Cut;
 use crate::join::semiring::{Semiring, Value};
 use crate::join::space::Shape;

@@ -11,10 +11,10 @@
 //! terms. **Memory**, beside the table, is the edges of one pass.
 
 use super::{Polynomials, Table, TablePair};
-use crate::bloom::BloomFilter;
+use crate::bloom::{BloomFilter, hash};
 use crate::join::context::Context;
 use crate::join::executor::{self, Bucket, Buckets};
-use crate::join::graph::{Edge, Graph, Tile, ValueIndex, hash, partition_of};
+use crate::join::graph::{Edge, Graph, Tile, ValueIndex, partition_of};
 use crate::join::kernel::{Accumulator, Summands};
 use crate::join::semiring::{Leaves, Semiring, Value};
 use crate::join::space::Shape;

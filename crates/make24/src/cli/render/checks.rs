@@ -73,8 +73,8 @@ pub fn threshold(out: &mut dyn Write, found: &Threshold, with_sizes: bool) -> Re
     }
     if with_sizes {
         let line = |size: &Size| {
-            let more =
-                if (size.unsolvable_hands.len() as u64) < size.unsolvable { ", …" } else { "" };
+            let is_cut = (1..size.unsolvable).contains(&(size.unsolvable_hands.len() as u64));
+            let more = if is_cut { ", …" } else { "" };
             row![
                 size.cards,
                 grouped(size.hands),

@@ -32,6 +32,11 @@ fn describe(standing: &Standing) -> String {
                 counted(*of, "row")
             )
         }
+        Standing::AddedUp { method, rows_proved, puzzles_sampled } => format!(
+            "added up again by `{method}`; {} proved, and {} sampled",
+            counted(*rows_proved, "row"),
+            counted(*puzzles_sampled, "puzzle")
+        ),
         Standing::NotChecked { why } => format!("not checked: {why}"),
     }
 }

@@ -9,7 +9,7 @@ use make24_census::{
     Column, ColumnRequest, GameOption, GivenGame, Hand, OneHand, PlanError, RowTargets, Rows,
     RuleLimits, Silent, ranges_text,
 };
-use make24_core::{Fraction, HandIds, MAX_CARDS, Rules, check_size, hand_text, whole};
+use make24_core::{Fraction, HandIds, MAX_CARDS, Rules, Solvable, check_size, hand_text, whole};
 use make24_store::{Derivation, Derived};
 use make24_tables::TableWriter;
 use serde::{Serialize, Serializer};
@@ -123,7 +123,7 @@ impl TargetTable<'_> {
                 game,
                 hands: vec![hand.clone(); targets.len()],
                 targets: RowTargets::OneEach(targets.iter().copied().map(whole).collect()),
-                solvable: outcomes.iter().map(|outcome| outcome.solvable).collect(),
+                solvable: Solvable::of_outcomes(1, &outcomes),
                 outcomes,
                 analyses,
             };

@@ -86,7 +86,7 @@ impl<'a> Measurer<'a> {
                 .map(|outcome| outcome.solvable)
                 .collect()),
             None => self
-                .census(&game, Column::LEAST, 1, |rows| rows.solvable.clone())
+                .census(&game, Column::LEAST, 1, |rows| rows.solvable.flags().collect())
                 .map(|(_, rows)| rows),
         }
     }
@@ -132,7 +132,7 @@ impl<'a> Measurer<'a> {
             Measure::UnsolvableHands => {
                 game.single_target()?;
                 let failing = |rows: &Rows<'_>| {
-                    let unsolvable = rows.by_hand().filter(|(_, solvable)| !solvable[0]);
+                    let unsolvable = rows.by_hand().filter(|(_, made)| !made.has(0));
                     unsolvable.map(|(hand, _)| hand_text(&hand.cards)).collect()
                 };
                 let (_, hands) =

@@ -11,8 +11,8 @@ use make24_census::{
     Progress, PuzzleSolver, RowTargets, Rows,
 };
 use make24_core::{
-    Cancel, Error, HandIds, MAX_CARDS, Multisets, Outcome, Puzzle, Solver, Wanted, check_size,
-    hand_text, parallel, whole,
+    Cancel, Error, HandIds, MAX_CARDS, Multisets, Outcome, Puzzle, Solvable, Solver, Wanted,
+    check_size, hand_text, parallel, whole,
 };
 use make24_tables::{AnswerReader, Batch, PuzzleRow};
 use serde::Serialize;
@@ -251,7 +251,7 @@ impl Appender for Annotator {
                 })
                 .collect(),
             targets: RowTargets::OneEach(puzzles().map(|puzzle| whole(puzzle?.target)).collect()),
-            solvable: outcomes.iter().map(|outcome| outcome.solvable).collect(),
+            solvable: Solvable::of_outcomes(1, &outcomes),
             outcomes,
             analyses,
         };

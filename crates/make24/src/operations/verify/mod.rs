@@ -5,6 +5,7 @@
 
 mod fault;
 mod proof;
+mod puzzles;
 mod recount;
 mod report;
 mod rows;

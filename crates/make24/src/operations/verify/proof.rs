@@ -92,13 +92,14 @@ impl Check<'_> {
         }
     }
 
-    pub fn checksum(&self) -> Result<Option<Residue>, Stop> {
-        self.watched("proving the counts", |watch| Ok(checksum(&self.game, &self.point, watch)?))
+    /// The checksum of the game, or of one with some of its targets.
+    pub fn checksum(&self, game: &Game) -> Result<Option<Residue>, Stop> {
+        self.watched("proving the counts", |watch| Ok(checksum(game, &self.point, watch)?))
     }
 
     /// Whether the stored counts, which add up to `claimed`, could be proved within the memory.
     pub fn prove_counts(&self, claimed: Residue) -> Result<bool, Stop> {
-        match self.checksum()? {
+        match self.checksum(&self.game)? {
             Some(sum) if sum != claimed => Err(self.wrong_count()?),
             sum => Ok(sum.is_some()),
         }
@@ -144,7 +145,7 @@ impl Check<'_> {
             }
             Ok::<(), Stop>(())
         })?;
-        match self.checksum()? {
+        match self.checksum(&self.game)? {
             Some(sum) if sum != claims.sum => Err(Stop::Certificate),
             sum => first_fault.map_or(Ok(sum.is_some()), Err),
         }

@@ -36,6 +36,12 @@ impl Claim {
         ROWS_PER_TASK * TASKS_AT_ONCE * (CLAIM_BYTES + 4 * size_of::<u64>() * cards)
     }
 
+    /// The claim that a puzzle is solvable, or that it is not.
+    pub fn of_puzzle(cards: &[u64], target: i64, is_solvable: bool) -> Self {
+        let cells = vec![(Column::Solvable, Cell::Flag(is_solvable))];
+        Self { cards: cards.into(), target, is_solvable, cells }
+    }
+
     pub fn of(row: &Row<'_>, columns: Columns) -> Self {
         Self {
             cards: cards_of(row),
@@ -267,6 +273,15 @@ impl Check<'_> {
         claims.iter().map(recount_one).collect()
     }
 
+    /// As [`recount_some`](Self::recount_some), on all the threads.
+    pub fn recount_claims(&self, claims: &[Claim], most_trees: f64) -> Result<Vec<Columns>, Stop> {
+        let rows_each = claims.len().div_ceil(self.job.resources.workers() * TASKS_AT_ONCE).max(1);
+        // Collected whole, so that the fault that is named is the first, on any number of threads.
+        let found =
+            parallel::map(claims.chunks(rows_each), |some| self.recount_some(some, most_trees));
+        Ok(found.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
     /// The fault of a row whose columns disagree, with the right value where that is quick to find.
     pub fn explain(&self, row: &Row<'_>, column: Column) -> Stop {
         let claim = Claim::of(row, Column::Solvable | column);
@@ -309,12 +324,7 @@ impl Check<'_> {
         let workers = self.job.resources.workers();
         let mut done = 0;
         let mut recount_all = |claims: &mut Vec<Claim>| {
-            let rows_each = claims.len().div_ceil(workers * TASKS_AT_ONCE).max(1);
-            // Collected whole, so that the fault that is named is the first, on any number of threads.
-            let found = parallel::map(claims.chunks(rows_each), |some| {
-                self.recount_some(some, sample.most_trees)
-            });
-            let found = found.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
+            let found = self.recount_claims(claims, sample.most_trees)?;
             done += found.len();
             self.job.progress.advance(done as f64 / all as f64);
             for (claim, columns) in claims.drain(..).zip(found) {

@@ -28,6 +28,15 @@ pub enum Standing {
         #[serde(skip_serializing_if = "Option::is_none")]
         method: Option<&'static str>,
     },
+    /// A column of sums was added up again in every row, from puzzles that the engine decided again.
+    AddedUp {
+        /// The engine's method that decided them.
+        method: &'static str,
+        /// The checksum proved this many of the rows.
+        rows_proved: u64,
+        /// The checker recomputed this many of the puzzles.
+        puzzles_sampled: u64,
+    },
     #[allow(missing_docs)]
     NotChecked { why: &'static str },
 }
@@ -48,7 +57,7 @@ impl Standing {
         match self {
             Self::Checked | Self::Proved { .. } => true,
             Self::Recomputed { rows, of, .. } => rows == of,
-            Self::NotChecked { .. } => false,
+            Self::AddedUp { .. } | Self::NotChecked { .. } => false,
         }
     }
 }

@@ -1,20 +1,24 @@
-//! Checks a census `--by` hand or target. The engine counts every puzzle again, the checksum proves
-//! those counts, and they are added up here.
+//! Checks a census `--by` hand or target. The engine decides every puzzle again, and they are added up here.
+//!
+//! Where there is time, the engine counts the expressions, and the checksum proves those counts. Otherwise
+//! it does that for as many of the targets as it can, and the checker recomputes a sample of the puzzles.
 
-use make24_census::{By, Census, Column, Columns};
-use make24_check::{Hands, has_checksum};
-use make24_core::hand_text;
-use make24_store::{Cell, Digester, FreshRows, Row};
+use std::collections::HashMap;
+
+use make24_census::{By, Census, Column, Columns, Recount};
+use make24_check::{Game, Hands, has_checksum};
+use make24_store::{Cell, Digester, Row};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
 
 use super::fault::{RowFault, Stop};
-use super::proof::Claims;
+use super::puzzles::Puzzles;
 use super::rows::{Expected, count_cell};
 use super::{Check, Checked, READ, Standing};
 
-/// The engine counts every puzzle unasked if that takes one thread no longer than this.
-const COUNTING_SECONDS: f64 = 300.0;
 /// For hands, draws and deals: the columns of those that are solvable, of all, and of the rate.
 const WEIGHTINGS: [[Column; 3]; 3] = [
     [Column::HandsSolvable, Column::AllHands, Column::RateByHand],
@@ -27,31 +31,17 @@ const WEIGHTINGS: [[Column; 3]; 3] = [
 struct Weighted([BigUint; 3]);
 
 impl Weighted {
-    fn add(&mut self, other: &Self) {
-        self.0.iter_mut().zip(&other.0).for_each(|(sum, more)| *sum += more);
+    fn add(&mut self, hand: &Self, times: u64) {
+        self.0.iter_mut().zip(&hand.0).for_each(|(sum, each)| *sum += each * times);
     }
 }
 
-/// The engine's counts, hand by hand.
-struct Puzzles<'a> {
-    targets: &'a [i64],
-    fresh: &'a mut FreshRows,
-    claims: Claims<'a>,
-}
-
-impl Puzzles<'_> {
-    /// Whether the next hand, which must be `cards`, makes each target.
-    fn made(&mut self, cards: &[u64]) -> Result<Vec<bool>, Stop> {
-        let hand = hand_text(cards);
-        let is_made = |&target: &i64| {
-            let row = self.fresh.next_row()?;
-            self.claims.add(&row);
-            let is_expected =
-                row.text(Column::Hand) == Some(&hand) && row.whole(Column::Target) == Some(target);
-            is_expected.then(|| row.whole(Column::Expressions) > Some(0)).ok_or(Stop::Certificate)
-        };
-        self.targets.iter().map(is_made).collect()
-    }
+/// The hands that have the same weights.
+struct Class {
+    each: Weighted,
+    hands: u64,
+    /// How many of them make each target.
+    by_target: Vec<u64>,
 }
 
 /// The right cells of one row.
@@ -76,8 +66,8 @@ impl Check<'_> {
         cells.push((Column::Hand, Cell::Text(hand.clone().into())));
         cells.extend_from_slice(of_hand);
         if let Some(made) = puzzles.map(|puzzles| puzzles.made(cards)).transpose()? {
-            let first_missed = made.iter().position(|made| !made).map(|at| self.game.targets[at]);
-            let count = made.into_iter().filter(|&made| made).count();
+            let first_missed = made.missed().next().map(|at| self.game.targets[at]);
+            let count = made.count();
             cells.push((Column::TargetsMade, Cell::Whole(count as i64)));
             cells.push((Column::FirstMissed, first_missed.map_or(Cell::Null, Cell::Whole)));
         }
@@ -87,15 +77,42 @@ impl Check<'_> {
     /// All the hands, and those that make each target.
     fn weigh_hands(&self, puzzles: &mut Puzzles<'_>) -> Result<(Weighted, Vec<Weighted>), Stop> {
         let (rules, deck) = (&self.game.rules, &self.stored.game.deck);
-        let mut all = Weighted::default();
-        let mut by_target = vec![Weighted::default(); self.game.targets.len()];
+        let targets = puzzles.targets.len();
+        // The weights depend only on each card's copies, in the deck and earlier in the hand.
+        let (mut numbers, mut classes) = (HashMap::new(), Vec::new());
+        let (mut key, mut last_key, mut number) = (Vec::new(), Vec::new(), 0);
         for (_, cards) in self.game.hands() {
-            let deals =
-                Hands::deals(&cards, |card| deck.copies_of(card), rules).unwrap_or_default();
-            let hand = Weighted([1u8.into(), Hands::orderings(&cards, rules), deals]);
-            all.add(&hand);
-            let sums = by_target.iter_mut().zip(puzzles.made(&cards)?);
-            sums.filter(|(_, made)| *made).for_each(|(sum, _)| sum.add(&hand));
+            let earlier = |at: usize| cards[..at].iter().filter(|&&card| card == cards[at]).count();
+            key.clear();
+            key.extend((0..cards.len()).map(|at| (deck.copies_of(cards[at]), earlier(at))));
+            if key != last_key {
+                number = *numbers.entry(key.clone()).or_insert_with(|| {
+                    let deals = Hands::deals(&cards, |card| deck.copies_of(card), rules);
+                    let each = Weighted([
+                        1u8.into(),
+                        Hands::orderings(&cards, rules),
+                        deals.unwrap_or_default(),
+                    ]);
+                    classes.push(Class { each, hands: 0, by_target: vec![0; targets] });
+                    classes.len() - 1
+                });
+                std::mem::swap(&mut key, &mut last_key);
+            }
+            let class = &mut classes[number];
+            class.hands += 1;
+            for (counts, &word) in class.by_target.chunks_mut(64).zip(puzzles.made(&cards)?.words())
+            {
+                let mut left = word;
+                while left != 0 {
+                    counts[left.trailing_zeros() as usize] += 1;
+                    left &= left - 1;
+                }
+            }
+        }
+        let (mut all, mut by_target) = (Weighted::default(), vec![Weighted::default(); targets]);
+        for Class { each, hands, by_target: counts } in classes {
+            all.add(&each, hands);
+            by_target.iter_mut().zip(counts).for_each(|(sum, count)| sum.add(&each, count));
         }
         Ok((all, by_target))
     }
@@ -116,7 +133,7 @@ impl Check<'_> {
         Sum { name: format!("the target {target}"), cells }
     }
 
-    /// Compares every stored row with its right cells. Without `puzzles`, those have no sums.
+    /// Compares every stored row with its right cells. Those have sums only for the targets of `puzzles`.
     fn compare_sums(&self, mut puzzles: Option<&mut Puzzles<'_>>) -> Result<Compared, Stop> {
         if By::of(self.stored.columns) == By::Hand {
             let mut expected = Expected::of(&self.stored.game);
@@ -126,11 +143,13 @@ impl Check<'_> {
             };
             return self.compare_rows(&mut self.game.hands().map(of_hand));
         }
+        let decided = puzzles.as_ref().map_or(&[][..], |puzzles| puzzles.targets);
         let weighed = puzzles.map(|puzzles| self.weigh_hands(puzzles)).transpose()?;
-        let of_target = |(at, &target): (usize, &i64)| {
-            Ok(self.of_target(target, weighed.as_ref().map(|(all, solvable)| [&solvable[at], all])))
+        let of_target = |&target: &i64| {
+            let weighed = weighed.as_ref().zip(decided.binary_search(&target).ok());
+            Ok(self.of_target(target, weighed.map(|((all, solvable), at)| [&solvable[at], all])))
         };
-        self.compare_rows(&mut self.game.targets.iter().enumerate().map(of_target))
+        self.compare_rows(&mut self.game.targets.iter().map(of_target))
     }
 
     fn compare_rows(
@@ -164,29 +183,78 @@ impl Check<'_> {
         }
     }
 
-    /// Compares the sums with those of `certificate`, and says how well those are known.
-    fn prove_sums(&self, certificate: &Census) -> Result<(Compared, Standing), Stop> {
+    /// Compares the sums with those of a `certificate`, which has the counts of some of the targets. The
+    /// result says whether the checksum could prove those.
+    fn prove_sums(&self, certificate: &Census) -> Result<(Compared, bool), Stop> {
         self.announce("counting every puzzle", certificate.times.total());
-        let (compared, claimed) = FreshRows::with(certificate, self.job.progress, |fresh| {
-            let claims = Claims::new(&self.game, &self.point);
-            let mut puzzles = Puzzles { targets: &self.game.targets, fresh, claims };
-            Ok::<_, Stop>((self.compare_sums(Some(&mut puzzles))?, puzzles.claims.sum))
+        let (compared, claimed) = self.with_puzzles(certificate, 0, |puzzles| {
+            Ok((self.compare_sums(Some(puzzles))?, puzzles.claimed))
         })?;
-        let (rows, method) = (compared.rows, Some(certificate.method.name()));
-        match has_checksum(&self.game).then(|| self.checksum()).transpose()?.flatten() {
+        let game = Game { targets: certificate.game.targets.to_vec(), ..self.game.clone() };
+        match has_checksum(&game).then(|| self.checksum(&game)).transpose()?.flatten() {
             Some(sum) if sum != claimed => Err(Stop::Certificate),
-            Some(_) => Ok((compared, Standing::proved(&self.game))),
-            None => Ok((compared, Standing::Recomputed { rows, of: rows, method })),
+            sum => Ok((compared, sum.is_some())),
         }
     }
 
+    /// Proves the rows of as many targets as can be counted in this time, and returns how many.
+    fn prove_some_targets(&self, seconds: f64) -> Result<u64, Stop> {
+        let mut targets = self.game.targets.clone();
+        targets.shuffle(&mut ChaCha8Rng::seed_from_u64(self.seed));
+        while targets.len() > 1 && By::of(self.stored.columns) == By::Target {
+            targets.truncate(targets.len() / 2);
+            let mut some = targets.clone();
+            some.sort_unstable();
+            let game = self.stored.game.with_targets(some);
+            if let Some(certificate) =
+                Recount::new(&game).certificate(self.engine_resources(), seconds)
+            {
+                let (compared, is_proved) = self.prove_sums(&certificate)?;
+                return compared
+                    .wrong_sum
+                    .map_or(Ok(u64::from(is_proved) * targets.len() as u64), Err);
+            }
+        }
+        Ok(0)
+    }
+
+    /// Compares the sums with those of `again`, and checks what there is time for of its puzzles.
+    fn add_up(&self, again: &Census) -> Result<(Compared, Standing), Stop> {
+        let seconds = Recount::seconds_for_sums(again.cpu_seconds());
+        let size = self.asked.sample.unwrap_or_else(|| self.plan.sampled_puzzles(seconds));
+        self.announce("deciding every puzzle", again.times.total());
+        let (compared, sample) = self.with_puzzles(again, size, |puzzles| {
+            Ok((self.compare_sums(Some(puzzles))?, puzzles.take_sample()))
+        })?;
+        self.job.progress.phase("recomputing puzzles", 0.0);
+        let recomputed = self.recount_claims(&sample, 0.0)?;
+        let puzzles_sampled =
+            recomputed.iter().filter(|columns| !columns.is_empty()).count() as u64;
+        let rows_proved = self.prove_some_targets(seconds)?;
+        Ok((
+            compared,
+            Standing::AddedUp { method: again.method.name(), rows_proved, puzzles_sampled },
+        ))
+    }
+
     pub fn check_sums(&self) -> Result<Checked, Stop> {
-        let most_seconds = if self.asked.full { f64::INFINITY } else { COUNTING_SECONDS };
+        let again = self.plan.of_hands(&self.engine_resources()).ok();
+        let most_seconds = match &again {
+            _ if self.asked.full => f64::INFINITY,
+            again => Recount::seconds_for_sums(again.as_ref().map_or(0.0, Census::cpu_seconds)),
+        };
         let (Compared { rows, digest, wrong_sum }, of_sums) =
-            match self.plan.certificate(self.engine_resources(), most_seconds) {
-                Some(certificate) => self.prove_sums(&certificate)?,
-                None => {
-                    let why = "to count every puzzle needs more time or memory than it was given";
+            match (self.plan.certificate(self.engine_resources(), most_seconds), again) {
+                (Some(certificate), _) => match self.prove_sums(&certificate)? {
+                    (compared, true) => (compared, Standing::proved(&self.game)),
+                    (compared, false) => {
+                        let (rows, method) = (compared.rows, Some(certificate.method.name()));
+                        (compared, Standing::Recomputed { rows, of: rows, method })
+                    }
+                },
+                (None, Some(again)) => self.add_up(&again)?,
+                (None, None) => {
+                    let why = "to decide every puzzle needs more memory than it was given";
                     (self.compare_sums(None)?, Standing::NotChecked { why })
                 }
             };
