@@ -5,6 +5,9 @@
 Each job is timed on one thread. The fit then scales the times so that the planner's estimates come
 close to those measurements, in the least squares of their logarithms. A penalty keeps each time
 near its present value, so one that no job bears on stays as it is. It takes a few minutes.
+
+With `--check`, nothing is fitted. Thirty other games are timed against their estimates, and against
+every method that the planner passed over.
 """
 
 import argparse
@@ -41,8 +44,35 @@ JOBS = [
     "--method join --cards 5 --order fixed --columns witness,complexity",
     "--method sweep --cards 4 --target 1..1000 --columns expressions",
     "--method sweep --cards 5 --target 1..200 --columns difficulty",
+    "--method join --cards 7 --target 1..20 --by target",
+    "--method join --values 1..80 --by target",
+    "--method join --game countdown --max-value 500 --target 100..299 --by target",
+    "--method sweep --values 1..30 --target 1..500 --by target",
+    "--method sweep --cards 6 --target 1..300 --by target",
     "--method bits --game countdown",
+    "--method bits --game countdown --steps any --by hand",
     "--method bits --cards 7 --steps natural --target 1..100 --columns solvable",
+    "--method bits --cards 7 --steps natural --target 1..2000 --by target",
+    "--method bits --cards 5 --values 1..40 --steps positive --target 1..1000 --by target",
+    "--method bits --cards 3 --values 1..200 --target 1..1000 --by target",
+    "--method bits --values 1..70 --target 1..1000 --by target",
+    "--method bits --values 1..50 --target 1..20000 --by target",
+    "--method bits --values 1..140 --by target",
+    "--method bits --values 1..100 --columns solvable",
+    "--method bits --cards 5 --values 1..40 --by target",
+    "--method bits --cards 5 --values 1..25 --target 1..1000 --by target",
+    "--method bits --cards 5 --values 1..18 --target=-300..300 --by target",
+    "--method bits --cards 6 --target 1..1000 --by target",
+    "--method bits --cards 6 --values 1..18 --target 1..100 --by hand",
+    "--method bits --cards 7 --target 1..500 --by target",
+    "--method bits --cards 7 --by target",
+    "--method bits --cards 8 --target 1..100 --by target",
+    "--method bits --cards 8 --values 1..9 --target 1..1000 --by target",
+    "--method search --cards 7 --target 1..50 --by target",
+    "--method search --cards 8 --columns solvable",
+    "--method search --cards 8 --target 1..10 --by target",
+    "--method search --cards 6 --target 200..220 --by target",
+    "--method search --cards 5 --values 1..30 --by target",
     "--method search --cards 4 --values 1..50",
     "--method search --cards 5",
     "--method search --cards 6 --columns expressions",
@@ -51,6 +81,40 @@ JOBS = [
     "--method search --cards 5 --ops +pow --columns expressions",
     "--method search --cards 4 --ops +sqrt,+factorial --columns difficulty",
 ]
+# These are run as users would type them, and have no part in the fit.
+HELD_OUT = [
+    "--cards 8 --target 1..60 --by target",
+    "--cards 7 --target 0..200 --by target",
+    "--cards 7 --target 900..1000 --by hand",
+    "--cards 7 --target 997 --columns solvable",
+    "--cards 7 --use any --target 1..1000 --by target",
+    "--cards 8 --deck ten --target 100 --columns solvable",
+    "--cards 9 --columns solvable",
+    "--cards 6 --target=-100..100 --by target",
+    "--cards 6 --target 1..10000 --by target",
+    "--cards 6 --values 1..20 --by target",
+    "--cards 6 --values 0..9 --steps integer --target=-500..500 --by hand",
+    "--cards 5 --values 1..50 --target 100 --by target",
+    "--cards 5 --values 1..20 --target 1..300 --columns solvable",
+    "--cards 5 --values 1..35 --target 10,24,36,1000 --by hand",
+    "--values 1..60 --target 1..100 --use any --by target",
+    "--values 1..120 --target 36 --steps natural --by target",
+    "--values 1..40 --target 1..200 --columns solvable",
+    "--cards 3 --values 1..500 --by target",
+    "--game countdown --target 1000..5000 --by target",
+    "--game countdown --max-value 1000 --target 800..999 --by hand",
+    "--game krypto --by target",
+    "--cards 7 --values 1..16 --columns expressions",
+    "--cards 7 --target 100",
+    "--cards 6 --target 1..20 --columns expressions,difficulty",
+    "--cards 8 --deck ten --columns solutions",
+    "--cards 5 --target 1..100",
+    "--values 1..70",
+    "--cards 6 --ops +concat --columns expressions,witness",
+    "--cards 5 --ops +pow,+sqrt --target 1..10 --by target",
+    "--cards 6 --values 0..7 --order fixed --target 100 --columns solvable",
+]
+METHODS = ["join", "bits", "search", "sweep"]
 RUNS = 2
 # Doubling a time is penalised as much as this share of a doubling in one job's error.
 PENALTY = 0.3
@@ -91,6 +155,16 @@ class Bench:
         self.census(job)
         return time.perf_counter() - started
 
+    def seconds_within(self, job: str, limit: float) -> float:
+        """Infinite if the job is refused, or takes longer than the limit."""
+        started = time.perf_counter()
+        try:
+            command = [*self.command, *job.split()]
+            subprocess.run(command, capture_output=True, timeout=limit, check=True)
+        except subprocess.SubprocessError:
+            return np.inf
+        return time.perf_counter() - started
+
     def log_estimates(self, text: str) -> Floats:
         self.timings.write_text(text, encoding="utf-8")
         plans = (self.census(job, "--dry-run", "--timings", str(self.timings)) for job in JOBS)
@@ -111,14 +185,28 @@ def fit(bench: Bench, text: str, log_measured: Floats) -> Floats:
     return log_factors
 
 
+def check(bench: Bench) -> None:
+    print("measured  estimate over that  over the fastest  method")
+    for job in HELD_OUT:
+        plan, seconds = json.loads(bench.census(job, "--dry-run")), bench.seconds(job)
+        others = (f"{job} --method {method}" for method in METHODS if method != plan["method"])
+        fastest = min(seconds, *(bench.seconds_within(other, seconds) for other in others))
+        figures = f"{seconds:8.2f} {plan['seconds'] / seconds:19.2f} {seconds / fastest:17.2f}"
+        print(figures, f" {plan['method']:6}", job, flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Refit the planner's times.")
     parser.add_argument("program", type=Path, help="a release build of make24")
     parser.add_argument("--out", type=Path, help="write the times here, not to standard output")
+    parser.add_argument("--check", action="store_true", help="test the program's own times")
     args = parser.parse_args()
     text = TIMINGS.read_text(encoding="utf-8")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(args.program, Path(folder))
+        if args.check:
+            check(bench)
+            return
         log_measured = np.log([min(bench.seconds(job) for _ in range(RUNS)) for job in JOBS])
         refitted = scaled(text, fit(bench, text, log_measured))
         before, after = bench.log_estimates(text), bench.log_estimates(refitted)

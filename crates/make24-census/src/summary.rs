@@ -245,11 +245,12 @@ impl Summary {
     pub(crate) fn add_rows(summary: &Mutex<Self>, hands: &[&[u64]], rows: &Rows<'_>) {
         let (game, mut made) = (rows.game, rows.solvable.by_hand());
         let lock = || summary.lock().expect("a panic ends the whole census");
+        let copies = |card: u64| game.deck.copies_of(card);
+        let has_even_copies = game.deck.iter().all(|(_, own)| own == copies(hands[0][0]));
         let are_alike = |one: &&[u64], next: &&[u64]| {
             let last = one.len() - 1;
             let is_shared = |at: usize| one[at] == next[at] && one[at] < one[last].min(next[last]);
-            (0..last).all(is_shared)
-                && game.deck.copies_of(one[last]) == game.deck.copies_of(next[last])
+            (0..last).all(is_shared) && (has_even_copies || copies(one[last]) == copies(next[last]))
         };
         let mut classes = Vec::<(HandWays, Vec<Made<'_>>)>::new();
         for run in hands.chunk_by(are_alike) {

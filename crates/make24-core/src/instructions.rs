@@ -155,8 +155,9 @@ pub(crate) fn prefetch_at<T>(items: &[T], at: usize) {
 pub(crate) fn prefetch<T>(items: &[T]) {
     const LINE_BYTES: usize = 64;
     const MOST_LINES: usize = 16;
-    let lines = (0..items.len()).step_by(LINE_BYTES.div_ceil(size_of::<T>()));
-    lines.take(MOST_LINES).for_each(|at| prefetch_at(items, at));
+    for line in 0..size_of_val(items).div_ceil(LINE_BYTES).min(MOST_LINES) {
+        prefetch_at(items, line * LINE_BYTES / size_of::<T>());
+    }
 }
 
 /// Visits the items that are wanted, with their positions. A branch on each item would often be

@@ -28,7 +28,7 @@ pub fn reversed(game: &BitsGame) -> BitsGame {
     BitsGame::new(hands, game.cards, game.steps, game.use_all, targets)
 }
 
-/// Adds to `made` whether each hand of a run makes the target. `backward` plays the [`reversed`] game.
+/// Sets `made` to whether each hand of a run makes the target. `backward` plays the [`reversed`] game.
 pub fn decide_run(
     forward: &mut Forward,
     backward: &mut Forward,
@@ -37,21 +37,22 @@ pub fn decide_run(
     made: &mut Vec<bool>,
 ) {
     let (last, use_all) = (run[0].len() - 1, forward.game.use_all);
-    let (shared, start) = (&run[0][..last], made.len());
+    let shared = &run[0][..last];
     let (mut hand, position) =
         (Cards::from_slice(shared), shared.partition_point(|&card| card < target as u64));
     hand.insert(position, target as u64);
     backward.decide_with(&hand, use_all, position);
+    made.clear();
     made.extend(run.iter().map(|hand| backward.makes(hand[last].cast_signed())));
     // Only a zero absorbs a card, and if some cards of P make zero then so does P with t.
     if use_all && !backward.makes(0) {
         return;
     }
     backward.decide_with(shared, false, 0);
-    let (made, mut makes) = (&mut made[start..], |hand: &[u64]| {
+    let mut makes = |hand: &[u64]| {
         forward.decide(hand);
         forward.makes(target)
-    });
+    };
     let missed = made.iter().position(|made| !made);
     if backward.makes(target) && missed.is_some_and(|at| makes(run[at])) {
         return made.fill(true);

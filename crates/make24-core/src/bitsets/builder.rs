@@ -8,8 +8,7 @@ use super::game::BitsGame;
 use super::near::Near;
 use super::steps::{BATCH, Batch, SplitTables, Stepper};
 use super::table::{Role, Table};
-use super::values::LANES;
-use super::values::{ListPlace, ListStore, Ratio, Ratios};
+use super::values::{LANES, ListPlace, ListStore, Ratio, Ratios};
 use crate::bloom::{BloomFilter, hash};
 use crate::instructions::each_where;
 use crate::score::is_whole;
@@ -114,6 +113,8 @@ impl Builder {
         distinct.slot_count = (SLOTS_PER_PAIR * pairs).min(MOST_SLOTS).next_power_of_two();
         distinct.slots.resize(distinct.slots.len().max(distinct.slot_count), 0);
         distinct.count = 0;
+        // With whole steps, `(x*y)/z` may be allowed where `y/z` is not, so no value is passed over.
+        let of_products = if has_fractions { Role::Factor } else { Role::Any };
         for last_step in [BY_SUM, BY_PRODUCT] {
             let take = &mut |results: Ratios<'_>| {
                 instructions.run_narrow(
@@ -121,24 +122,15 @@ impl Builder {
                     |_| distinct.add(results, last_step, has_fractions, has_zero),
                 );
             };
-            let mut stepper = Stepper {
-                intervals: &[],
-                wants_fractions: has_fractions,
-                instructions,
-                batch,
-                count: 0,
-                take,
-            };
-            for &split in splits {
-                match last_step {
-                    BY_SUM => stepper.sums(split, 0.0),
-                    _ if split.subtracts_only => {}
-                    _ if has_fractions => stepper.products(split, Role::Factor),
-                    // With whole steps, `(x*y)/z` may be allowed where `y/z` is not.
-                    _ => stepper.products(split, Role::Any),
+            Stepper::run(&[], has_fractions, instructions, batch, take, |stepper| {
+                for &split in splits {
+                    match last_step {
+                        BY_SUM => stepper.sums(split, 0.0),
+                        _ if split.subtracts_only => {}
+                        _ => stepper.products(split, of_products),
+                    }
                 }
-            }
-            stepper.flush();
+            });
         }
     }
 

@@ -34,8 +34,9 @@ pub struct Cache<T> {
     kinds: usize,
     budget: usize,
     bytes: usize,
-    /// The bytes and the number of all the items that were ever inserted.
-    inserted: [usize; 2],
+    /// The number of all the items that were ever inserted, and their bytes.
+    inserted: usize,
+    inserted_bytes: usize,
     next_dropped: usize,
 }
 
@@ -47,7 +48,8 @@ impl<T> Cache<T> {
             kinds,
             budget,
             bytes: 0,
-            inserted: [0; 2],
+            inserted: 0,
+            inserted_bytes: 0,
             next_dropped: 0,
         }
     }
@@ -70,8 +72,8 @@ impl<T> Cache<T> {
 
     /// Whether every sub-hand of this size could be kept, if each took as much as those so far.
     pub fn could_keep_all(&self, hands: &Multisets, size: usize) -> bool {
-        let [bytes, items] = self.inserted;
-        hands.count(size) <= MOST_SLOTS.min((self.budget / (1 + bytes / items.max(1))) as u64)
+        let each = 1 + self.inserted_bytes / self.inserted.max(1);
+        hands.count(size) <= MOST_SLOTS.min((self.budget / each) as u64)
     }
 
     /// Keeps an item, and drops others from the fullest shelf until the budget is met.
@@ -85,7 +87,8 @@ impl<T> Cache<T> {
             self.bytes += slots.len() * slot_bytes;
         }
         let slot = Slot { later: name.later, bytes: bytes + ITEM_BYTES, item };
-        self.inserted = [self.inserted[0] + slot.bytes + slot_bytes, self.inserted[1] + 1];
+        self.inserted += 1;
+        self.inserted_bytes += slot.bytes + slot_bytes;
         self.replace(number, name.later as usize, Some(slot));
         while self.bytes > self.budget {
             let fullest = self.shelves.iter().enumerate().max_by_key(|(_, shelf)| shelf.bytes);

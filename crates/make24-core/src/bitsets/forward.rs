@@ -100,25 +100,24 @@ impl Marker<'_> {
         // A bit for the position of each card whose near values have settled all its steps.
         let mut finished = 0u128;
         for steps in &pattern.schedule {
-            if !window.narrow() {
-                return;
-            }
             match *steps {
+                LastSteps::Selections(_) if use_all && hand.len() > 1 => {}
+                LastSteps::WithRest { position, .. } if finished >> position & 1 == 1 => {}
+                _ if !window.narrow() => return,
                 LastSteps::Selections(ref parts) => {
-                    for &part in parts.iter().filter(|_| !use_all || hand.len() == 1) {
+                    for &part in parts {
                         window.mark_values(tables.table(pattern, part, kind), game);
                     }
                 }
                 LastSteps::Sums(ref splits) => {
-                    window.mark_sums(
-                        &tables.pairs(pattern, splits, kind),
-                        game,
-                        kind.has_fractions(),
-                    );
+                    tables.with_pairs(pattern, splits, kind, |pairs| {
+                        window.mark_sums(pairs, game, kind.has_fractions())
+                    });
                 }
                 LastSteps::Products(ref splits) => {
-                    window
-                        .mark_products(&tables.pairs(pattern, splits, kind), kind.has_fractions());
+                    tables.with_pairs(pattern, splits, kind, |pairs| {
+                        window.mark_products(pairs, kind.has_fractions())
+                    });
                 }
                 LastSteps::WithNear { position, rest } => {
                     let (card, is_met_again) = (hand[position] as usize, position != steadiest);
@@ -140,10 +139,10 @@ impl Marker<'_> {
                         });
                     }
                 }
-                LastSteps::WithRest { position, .. } if finished >> position & 1 == 1 => {}
                 LastSteps::WithRest { position, rest } => {
-                    let pairs = tables.pairs(pattern, pattern.splits(rest), kind);
-                    window.mark_two_steps(hand[position] as usize, &pairs, kind.has_fractions());
+                    tables.with_pairs(pattern, pattern.splits(rest), kind, |pairs| {
+                        window.mark_two_steps(hand[position] as usize, pairs, kind.has_fractions());
+                    });
                 }
             }
         }

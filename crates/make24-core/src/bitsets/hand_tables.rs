@@ -12,10 +12,9 @@ use super::pattern::{Pattern, Split};
 use super::steps::SplitTables;
 use super::table::Table;
 use super::window::Window;
-use crate::Instructions;
-use crate::Steps;
 use crate::deal::{SubHand, SubHandId};
 use crate::instructions::prefetch;
+use crate::{Instructions, Steps};
 
 /// Says which values of a sub-hand a table has, by two bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,15 +57,15 @@ fn add_pairs<'t>(tables: &'t [Fetched], splits: &[Split], kind: TableKind, pairs
     };
     let any = kind.unrestricted();
     for &(smaller, larger) in splits {
-        let mut add = |first, second, subtracts_only| {
-            let (smaller, larger) = (table(smaller, first), table(larger, second));
-            pairs.push(SplitTables { smaller, larger, subtracts_only });
+        let pair = |first, second, subtracts_only| SplitTables {
+            smaller: table(smaller, first),
+            larger: table(larger, second),
+            subtracts_only,
         };
         // An expression subtracts in its last step, or else in one of its two sides.
-        add(any, any, kind.subtracts());
+        pairs.push(pair(any, any, kind.subtracts()));
         if kind.subtracts() {
-            add(kind, any, false);
-            add(any, kind, false);
+            pairs.extend([pair(kind, any, false), pair(any, kind, false)]);
         }
     }
 }
@@ -81,6 +80,7 @@ pub struct HandTables {
     /// The near values that were last found.
     near: Near,
     hand: Vec<u64>,
+    ranks: Vec<usize>,
     /// These are by sub-hand.
     names: Vec<SubHand>,
     tables: Vec<Fetched>,
@@ -98,6 +98,7 @@ impl HandTables {
             near_window: Window::new(0..=game.top, instructions),
             near: Near::default(),
             hand: Vec::new(),
+            ranks: Vec::new(),
             names: Vec::new(),
             tables: Vec::new(),
         }
@@ -116,13 +117,16 @@ impl HandTables {
     #[inline(always)]
     pub fn deal(&mut self, hand: &[u64], pattern: &Pattern, follows: bool) {
         let (count, hands) = (pattern.lowest_cards.len(), &self.game.hands);
+        let rank = |&card: &u64| hands.deck().rank_of(card).expect("the deck deals this hand");
+        let kept = if follows { hand.len() - 1 } else { 0 };
+        self.ranks.truncate(kept);
+        self.ranks.extend(hand[kept..].iter().map(rank));
         hand.clone_into(&mut self.hand);
         self.names.resize(count, SubHand::EMPTY);
         self.tables.resize(count, Fetched::default());
         for part in if follows { count / 2 } else { 1 }..count {
             let (position, others) = pattern.lowest_cards[part];
-            let rank = hands.deck().rank_of(hand[position]).expect("the deck deals this hand");
-            self.names[part] = hands.with_lower(self.names[others], rank);
+            self.names[part] = hands.with_lower(self.names[others], self.ranks[position]);
             self.tables[part] = Fetched::default();
         }
     }
@@ -149,13 +153,19 @@ impl HandTables {
         }
     }
 
-    /// The pairs of tables whose steps give the values of one kind that some splits make.
+    /// Shows `visit` the pairs of tables whose steps give the values of one kind that some splits make.
     #[inline(always)]
-    pub fn pairs(&mut self, pattern: &Pattern, splits: &[Split], kind: TableKind) -> Pairs<'_> {
+    pub fn with_pairs(
+        &mut self,
+        pattern: &Pattern,
+        splits: &[Split],
+        kind: TableKind,
+        visit: impl FnOnce(&[SplitTables<'_>]),
+    ) {
         let mut pairs = Pairs::new();
         self.fetch_sides(pattern, splits, kind);
         add_pairs(&self.tables, splits, kind, &mut pairs);
-        pairs
+        visit(&pairs);
     }
 
     fn fetch(&mut self, pattern: &Pattern, part: SubHandId, kind: TableKind) {
@@ -163,6 +173,7 @@ impl HandTables {
             self.table(pattern, part, kind.unrestricted());
         }
         let name = self.names[part as usize];
+        // Whole steps take long enough on each table that its fetching hardly shows.
         if self.has_last_card(part) && kind.has_fractions() {
             let ahead = |ranks| self.cache.ahead(name, kind.0, ranks).into_iter();
             ahead(2).for_each(|table| prefetch(std::slice::from_ref(&**table)));

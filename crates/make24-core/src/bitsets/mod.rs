@@ -10,8 +10,11 @@
 //!
 //! | module | its job |
 //! | --- | --- |
-//! | [`values`], [`table`], [`hand_tables`] | the first line, and the cache of tables |
-//! | [`window`], [`forward`] | the second line |
+//! | [`values`], [`steps`] | lists of values in doubles, and the steps on them |
+//! | [`table`], [`near`], [`builder`] | the first line |
+//! | [`hand_tables`], [`cache`] | the tables of one hand, and of one thread |
+//! | [`forward`], [`pattern`] | the second line, and the order of its steps |
+//! | [`window`], [`shifts`], [`whole_steps`] | the bits of the targets |
 //! | [`backward`] | a few targets for a wide deck |
 //! | [`game`], [`demand`] | which games are served, and what they take |
 
@@ -76,9 +79,9 @@ impl TargetBits {
 
     /// The memory that a thread needs for a sorted hand, beside its cache, if the arithmetic is exact.
     pub fn working_bytes(&self, hand: &[u64]) -> Option<f64> {
-        let BitsGame { steps, use_all, ref targets, .. } = *self.game;
+        let BitsGame { steps, use_all, ref targets, top, .. } = *self.game;
         let rules = Rules { steps, use_all, ..Rules::CLASSIC };
-        let is_exact = demand::is_exact(hand, highest_magnitude(targets));
+        let is_exact = demand::is_exact(hand, top as u64);
         is_exact.then(|| demand::working_bytes(&rules, hand, targets))
     }
 
@@ -93,7 +96,7 @@ impl TargetBits {
         let new = |game| Forward::new(game, self.cache_bytes, self.instructions);
         let (mut forward, mut backward) =
             kept.unwrap_or_else(|| (new(&self.game), self.reversed.as_ref().map(new)));
-        let (targets, mut by_target) = (&self.game.targets, Vec::new());
+        let (targets, mut made) = (&self.game.targets, Vec::new());
         let mut solvable = Solvable::new(targets.len());
         for run in hands.chunk_by(|one, next| (1..one.len()).all(|at| one[at - 1] == next[at - 1]))
         {
@@ -106,14 +109,11 @@ impl TargetBits {
                 }
                 continue;
             };
-            by_target.clear();
-            for &target in targets {
+            let mut set = solvable.push_blank(run.len());
+            for (at, &target) in targets.iter().enumerate() {
                 cancel.check()?;
-                backward::decide_run(&mut forward, backward, run, target, &mut by_target);
-            }
-            for hand in 0..run.len() {
-                solvable
-                    .push((0..targets.len()).map(|target| by_target[target * run.len() + hand]));
+                backward::decide_run(&mut forward, backward, run, target, &mut made);
+                made.iter().enumerate().for_each(|(hand, &is_made)| set(hand, at, is_made));
             }
         }
         idle().push((forward, backward));

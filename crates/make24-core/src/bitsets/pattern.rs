@@ -68,7 +68,8 @@ impl Pattern {
                 waiting.push(LastSteps::Products(splits.into()));
             }
         }
-        if of_cards.len() - 1 > MOST_CHEAP_CARDS + 2 {
+        // The near values are found from the tables that lack two cards.
+        if of_cards.len() > MOST_CHEAP_CARDS + 2 {
             schedule.append(&mut waiting);
         }
         for &(card, rest) in with_cards {

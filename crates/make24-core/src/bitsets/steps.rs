@@ -13,11 +13,10 @@
 use std::array::from_fn;
 
 use super::table::{Role, Table};
-use super::values::LANES;
-use super::values::{Chunk, Interval, Lanes, List, Operands, Ratio, Ratios, lane_of};
+use super::values::{Chunk, Interval, LANES, Lanes, List, Operands, Ratio, Ratios, lane_of};
 use crate::Instructions;
 
-/// The results are handed over whenever this many chunks of them wait.
+/// The results are handed over whenever this many vectors of them wait.
 pub const BATCH: usize = 128;
 
 pub struct Batch {
@@ -60,21 +59,37 @@ impl<'t> SplitTables<'t> {
     }
 }
 
-/// Passes the results of steps to `take`, a batch at a time. Some that are not wanted come too.
+/// Takes steps, and hands their results over a batch at a time.
 pub struct Stepper<'a> {
-    /// The [`widened`] intervals of the wanted results. With none, every result is wanted.
-    pub intervals: &'a [Interval],
-    pub wants_fractions: bool,
-    pub instructions: Instructions,
-    pub batch: &'a mut Batch,
-    pub count: usize,
-    pub take: &'a mut dyn FnMut(Ratios<'_>),
+    intervals: &'a [Interval],
+    wants_fractions: bool,
+    instructions: Instructions,
+    batch: &'a mut Batch,
+    /// The vectors of results that wait in the batch.
+    count: usize,
+    take: &'a mut dyn FnMut(Ratios<'_>),
 }
 
-impl Stepper<'_> {
-    /// Hands over the results that wait.
+impl<'a> Stepper<'a> {
+    /// Lets `work` take steps. `take` gets every result within the [`widened`] `intervals`, or every one
+    /// at all if there are none, but only the whole ones unless it `wants_fractions`. It gets some
+    /// others too.
+    #[inline(always)]
+    pub fn run(
+        intervals: &'a [Interval],
+        wants_fractions: bool,
+        instructions: Instructions,
+        batch: &'a mut Batch,
+        take: &'a mut dyn FnMut(Ratios<'_>),
+        work: impl FnOnce(&mut Self),
+    ) {
+        let mut stepper = Self { intervals, wants_fractions, instructions, batch, count: 0, take };
+        work(&mut stepper);
+        stepper.flush();
+    }
+
     #[inline(never)]
-    pub fn flush(&mut self) {
+    fn flush(&mut self) {
         let (Batch { numerators, denominators }, count) =
             (&*self.batch, std::mem::take(&mut self.count));
         (self.take)(Ratios {
@@ -85,7 +100,7 @@ impl Stepper<'_> {
 
     /// Adds the results of some steps on each of the `ys`.
     #[inline(always)]
-    pub fn add<const PARTS: usize, const STEPS: usize>(
+    fn add<const PARTS: usize, const STEPS: usize>(
         &mut self,
         ys: &[Chunk<PARTS>],
         steps: impl Fn(Ratio) -> [Ratio; STEPS],
@@ -99,9 +114,9 @@ impl Stepper<'_> {
             }
             let lanes: [[Ratio; STEPS]; LANES] = from_fn(|lane| steps(lane_of(y, lane)));
             let batch = &mut *self.batch;
-            for step in 0..STEPS {
-                batch.numerators[count + step] = from_fn(|lane| lanes[lane][step].numerator);
-                batch.denominators[count + step] = from_fn(|lane| lanes[lane][step].denominator);
+            for (step, at) in (count..count + STEPS).enumerate() {
+                batch.numerators[at] = from_fn(|lane| lanes[lane][step].numerator);
+                batch.denominators[at] = from_fn(|lane| lanes[lane][step].denominator);
             }
             count += STEPS;
         }
@@ -142,6 +157,7 @@ impl Stepper<'_> {
         }
         let [least, most] = widened([x.key(); 2]);
         for &[low, high] in self.intervals {
+            // A small x reads nearly the same values for its sums as for its differences.
             if adds && 2.0 * most <= high - low {
                 self.add(ys.within([low - most, high + most]), |y| [x.plus(y), x.difference(y)]);
                 continue;
@@ -177,6 +193,7 @@ impl Stepper<'_> {
 
     #[inline(always)]
     fn products_with<const PARTS: usize>(&mut self, x: Ratio, ys: List<'_, PARTS>) {
+        // Zero makes nothing but zero, which one product shows.
         if x.numerator == 0.0 {
             return self.add(&ys.chunks[..ys.len.min(1)], |y| [x.times(y)]);
         }

@@ -8,7 +8,8 @@ use super::shifts::set;
 use super::values::{ListPlace, ListStore, Operands};
 use crate::score::nearest_whole;
 
-/// A table has bits if it has this many whole values, and half a one more for each word of a window.
+/// A table has bits if it has one whole value for every two words of a window, and this many more where
+/// there are fractions, whose steps are taken in vectors anyway.
 const LEAST_WHOLES_FOR_BITS: usize = 16;
 
 /// The values that are [sifted](super::whole_steps) at once.
@@ -31,6 +32,8 @@ pub struct Table {
     words: Box<[u64]>,
     /// With whole steps, the values ascend. This has the low half of each, and room to sift from the last.
     pub halves: Box<[u32]>,
+    /// How many of those values are no higher than the game's top.
+    pub small_count: usize,
 }
 
 fn reversed_words(game: &BitsGame) -> usize {
@@ -45,13 +48,21 @@ impl Table {
         places: [[ListPlace; 2]; 3],
         store: ListStore,
     ) -> Self {
-        let mut table =
-            Self { cards, places, store, words: Box::default(), halves: Box::default() };
+        let mut table = Self {
+            cards,
+            places,
+            store,
+            words: Box::default(),
+            halves: Box::default(),
+            small_count: 0,
+        };
         let wholes = table.operands(Role::Any).wholes;
         let halves = wholes.flat().iter().map(|&value| nearest_whole(value) as u32);
         let halves =
             if has_fractions { Box::default() } else { halves.chain([0; SIFTED]).collect() };
-        if wholes.len >= if has_fractions { LEAST_WHOLES_FOR_BITS } else { 0 } + game.top / 128 {
+        let small_count = wholes.flat().partition_point(|&value| value <= game.top as f64);
+        let least_wholes = game.top / 128 + usize::from(has_fractions) * LEAST_WHOLES_FOR_BITS;
+        if wholes.len >= least_wholes {
             let mut words = vec![0; reversed_words(game) + game.top / 32 + 3];
             let (reversed, bits) = words.split_at_mut(reversed_words(game));
             let values = wholes.iter().map(|value| value.numerator as i64 as usize);
@@ -61,7 +72,7 @@ impl Table {
             }
             table.words = words.into();
         }
-        Self { halves, ..table }
+        Self { halves, small_count, ..table }
     }
 
     pub fn bytes(&self) -> usize {

@@ -3,13 +3,15 @@
 //! Few quotients are whole, so the dividends are sifted 32 at a time, by a test of their low halves that
 //! needs no division. Every value, and every product of two, is under 2^52, so nothing here can wrap.
 
+use std::hint::select_unpredictable;
+
 use num_integer::Integer;
 
 use super::shifts::{each_set, set};
 use super::steps::SplitTables;
 use super::table::{Role, SIFTED, Table};
 use super::values::List;
-use crate::score::nearest_whole;
+use crate::score::{is_whole, nearest_whole};
 
 /// Divides by multiplying: the result is `y / divisor` where that is whole, and otherwise so large
 /// that `divisor` times it would pass 2^64.
@@ -95,9 +97,10 @@ impl WholeWindow<'_> {
 
     /// Doubles divide sooner than words do, and a whole quotient is exact in them.
     #[inline(always)]
-    fn mark_quotient(&mut self, x: u64, y: u64) {
-        let quotient = nearest_whole(x.cast_signed() as f64 / y.cast_signed() as f64);
-        self.mark(if (y > 0) & (quotient.wrapping_mul(y) == x) { quotient } else { u64::MAX });
+    fn mark_quotient(&mut self, x: f64, y: f64) {
+        let quotient = x / y;
+        // A division by zero gives bits that are far too high.
+        self.mark(select_unpredictable(is_whole(quotient), nearest_whole(quotient), u64::MAX));
     }
 
     /// Marks the sums and differences of the two sides of a split, for the terms from `least` up.
@@ -105,7 +108,11 @@ impl WholeWindow<'_> {
     pub fn mark_sums(&mut self, split: SplitTables<'_>, least: u64) {
         let SplitTables { smaller, larger, subtracts_only } = split;
         let (high, ys) = (self.high, larger.operands(Role::Any).wholes);
-        for x in integers(smaller.operands(Role::Term).wholes).filter(|&x| x >= least) {
+        let most = ys.flat().last().map_or(0, |&y| nearest_whole(y)) + high;
+        for x in integers(smaller.operands(Role::Term).wholes)
+            .skip_while(|&x| x < least)
+            .take_while(|&x| x <= most)
+        {
             let lowest = x.wrapping_sub(high) as u32;
             let is_close = |y: u32| y.wrapping_sub(lowest) <= 2 * high as u32;
             sift(larger, ys, [x.saturating_sub(high), x + high], is_close, |y| {
@@ -120,23 +127,37 @@ impl WholeWindow<'_> {
     #[inline(always)]
     pub fn mark_products(&mut self, SplitTables { smaller, larger, .. }: SplitTables<'_>) {
         let (low, high, ys) = (self.low, self.high, larger.operands(Role::Any).wholes);
-        for x in integers(smaller.operands(Role::Factor).wholes) {
-            let products =
-                integers(ys).map(|y| x.wrapping_mul(y)).take(if x == 0 { 1 } else { ys.len });
+        // The halves of these are their values, and no larger value has a product in the window but 0.
+        let small = &larger.halves[..larger.small_count];
+        let (factors, has_zero) =
+            (smaller.operands(Role::Factor).wholes, |list: List<'_, 1>| list.flat()[0] == 0.0);
+        if low == 0 && factors.len > 0 && ys.len > 0 && (has_zero(factors) || has_zero(ys)) {
+            self.mark(0);
+        }
+        for x in integers(factors).skip_while(|&x| x == 0).take_while(|&x| x <= high) {
+            let products = small.iter().map(|&y| x.wrapping_mul(y.into()));
             products.take_while(|&product| product <= high).for_each(|product| self.mark(product));
         }
-        let most = ys.flat().last().map_or(0, |&y| nearest_whole(y));
-        for x in integers(smaller.operands(Role::Any).wholes).filter(|&x| x > 0) {
+        let (xs, least) = (smaller.operands(Role::Any).wholes, low.max(1).cast_signed() as f64);
+        let (most, dividends) =
+            (ys.flat().last().map_or(0.0, |y| y / least), xs.flat().iter().rev());
+        for x in xs
+            .flat()
+            .iter()
+            .take_while(|&&x| x <= most)
+            .map(|&x| nearest_whole(x))
+            .filter(|&x| x > 0)
+        {
             // Since x times the window's last value fits a word, no false quotient is in it.
-            if x.wrapping_mul(low) <= most {
-                let by_x = ExactDivision::by(x);
-                let may_land = by_x.test_of_halves(low, high);
-                sift(larger, ys, [x * low, x * high], may_land, |y| self.mark(by_x.of(y)));
-            }
-            if x >= low {
-                let divisors = integers(ys).take_while(|&y| y.saturating_mul(low.max(1)) <= x);
-                divisors.for_each(|y| self.mark_quotient(x, y));
-            }
+            let by_x = ExactDivision::by(x);
+            let may_land = by_x.test_of_halves(low, high);
+            sift(larger, ys, [x * low, x * high], may_land, |y| self.mark(by_x.of(y)));
+        }
+        for &x in dividends.take_while(|&&x| x >= least) {
+            ys.flat()
+                .iter()
+                .take_while(|&&y| y * least <= x)
+                .for_each(|&y| self.mark_quotient(x, y));
         }
     }
 
@@ -144,7 +165,9 @@ impl WholeWindow<'_> {
     #[inline(always)]
     pub fn mark_products_with_card(&mut self, card: u64, near: &[u64]) {
         each_set(near, (self.high / card.max(1)) as usize, |y| self.mark(card * y as u64));
-        each_set(near, (card / self.low.max(1)) as usize, |y| self.mark_quotient(card, y as u64));
+        each_set(near, (card / self.low.max(1)) as usize, |y| {
+            self.mark_quotient(card.cast_signed() as f64, y.cast_signed() as f64)
+        });
     }
 
     /// Marks each sum, difference and product of the two sides of a split, divided by a card above zero.

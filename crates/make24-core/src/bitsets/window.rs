@@ -5,55 +5,61 @@
 //!
 //! **Time** is about two cycles for each step. **Memory** is a bit for each number up to the highest.
 
-use std::array::from_fn;
+use smallvec::SmallVec;
 
 use super::game::BitsGame;
 use super::shifts::{or_lowered, or_raised, set};
-use super::steps::widened;
-use super::steps::{Batch, SplitTables, Stepper};
+use super::steps::{Batch, SplitTables, Stepper, widened};
 use super::table::{Role, Table};
-use super::values::LANES;
-use super::values::Lanes;
-use super::values::{Interval, Ratio, Ratios, lane_of};
+use super::values::{Interval, Ratio, Ratios};
 use super::whole_steps::WholeWindow;
 use crate::Instructions;
 use crate::score::{is_whole, nearest_whole};
+
+#[inline(always)]
+fn as_it_is(result: Ratio) -> [Ratio; 1] {
+    [result]
+}
+
+/// The product and the quotient of a card and a value.
+#[inline(always)]
+fn with_card(card: usize) -> impl Fn(Ratio) -> [Ratio; 2] + Copy {
+    let card = Ratio::whole(card as i64 as f64);
+    move |value| [card.times(value), card.quotient(value)]
+}
 
 /// Sets the bits of the whole numbers up to `high` that some steps make from each of these values.
 #[inline(always)]
 fn mark<T: Copy + Into<f64>, const STEPS: usize>(
     bits: &mut [u64],
     values: Ratios<'_, T>,
-    (high, instructions): (f64, Instructions),
+    high: f64,
+    instructions: Instructions,
     steps: impl Fn(Ratio) -> [Ratio; STEPS] + Copy,
 ) {
-    const VECTORS: usize = u64::BITS as usize / LANES;
+    const WORD: usize = u64::BITS as usize;
+    let [numerators, denominators] =
+        [values.numerators, values.denominators].map(|all| all.as_flattened().chunks(WORD / STEPS));
     instructions.run_narrow(
         #[inline(always)]
         move |_| {
             // A branch on each result would be mispredicted, so the whole ones are marked in a word.
-            let mut keys = [[0.0; LANES]; VECTORS];
-            let [numerators, denominators] =
-                [values.numerators, values.denominators].map(|all| all.chunks(VECTORS / STEPS));
+            let mut keys = [0.0; WORD];
             for (numerators, denominators) in numerators.zip(denominators) {
-                let values = numerators
-                    .iter()
-                    .zip(denominators)
-                    .map(|(&above, &below)| [above.map(T::into), below.map(T::into)]);
-                let (mut found, mut next) = ([0u64; LANES], from_fn::<u64, LANES, _>(|at| 1 << at));
-                for (chunk, keys) in values.zip(keys.as_chunks_mut::<STEPS>().0) {
-                    let results: [_; LANES] = from_fn(|lane| steps(lane_of(&chunk, lane)));
-                    for (step, keys) in keys.iter_mut().enumerate() {
-                        let new: Lanes = from_fn(|lane| results[lane][step].key());
-                        let is_found = new.map(|key| u64::from(is_whole(key) & (key <= high)));
-                        found = from_fn(|at| found[at] | next[at] & is_found[at].wrapping_neg());
-                        (*keys, next) = (new, next.map(|bit| bit << LANES));
+                let mut found = 0u64;
+                for (at, (&above, &below)) in
+                    (0..WORD / STEPS).zip(numerators.iter().zip(denominators))
+                {
+                    let results =
+                        steps(Ratio { numerator: above.into(), denominator: below.into() });
+                    for (step, key) in results.map(Ratio::key).into_iter().enumerate() {
+                        keys[step * (WORD / STEPS) + at] = key;
+                        found |= u64::from(is_whole(key) & (key <= high))
+                            << (step * (WORD / STEPS) + at);
                     }
                 }
-                let mut found = found.into_iter().fold(0, |all, of_lane| all | of_lane);
                 while found != 0 {
-                    let key = keys.as_flattened()[found.trailing_zeros() as usize];
-                    set(bits, nearest_whole(key) as usize);
+                    set(bits, nearest_whole(keys[found.trailing_zeros() as usize]) as usize);
                     found &= found.wrapping_sub(1);
                 }
             }
@@ -61,11 +67,14 @@ fn mark<T: Copy + Into<f64>, const STEPS: usize>(
     );
 }
 
+/// The whole numbers from zero up, of which some are wanted. One that is wanted is *open* until it is made.
 pub struct Window {
     /// A bit for each number that is not wanted, up to the end of a spare word.
     unwanted: Vec<u64>,
     /// A bit for each number that has been made, or is not wanted.
     settled: Vec<u64>,
+    /// The lowest and the highest number that is wanted.
+    ends: [usize; 2],
     /// The lowest and the highest number that may still be open.
     low: usize,
     high: usize,
@@ -75,18 +84,18 @@ pub struct Window {
 
 impl Window {
     pub fn new(wanted: impl Iterator<Item = usize> + Clone, instructions: Instructions) -> Self {
-        let mut bits = vec![0; wanted.clone().max().unwrap_or(0) / 64 + 2];
+        let ends = [wanted.clone().min(), wanted.clone().max()].map(|end| end.unwrap_or(0));
+        let mut bits = vec![0; ends[1] / 64 + 2];
         wanted.for_each(|number| set(&mut bits, number));
         let unwanted = Vec::from_iter(bits.into_iter().map(|word| !word));
         let batch = Batch::new();
-        Self { settled: unwanted.clone(), unwanted, low: 0, high: 0, instructions, batch }
+        Self { settled: unwanted.clone(), unwanted, ends, low: 0, high: 0, instructions, batch }
     }
 
     /// Opens every wanted number again.
     pub fn open(&mut self) {
         self.settled.copy_from_slice(&self.unwanted);
-        (self.low, self.high) = (0, 64 * (self.settled.len() - 1) - 1);
-        self.narrow();
+        [self.low, self.high] = self.ends;
     }
 
     /// The bits of the wanted numbers that have been made. Those of other numbers mean nothing.
@@ -117,28 +126,22 @@ impl Window {
         [self.low, self.high].map(|end| end as i64 as f64)
     }
 
-    fn limit(&self) -> (f64, Instructions) {
-        (self.interval()[1], self.instructions)
-    }
-
-    /// Lets `work` take steps, and marks their results. It may also set bits of the window by shifts.
+    /// Lets `work` take steps whose results are wanted within some `intervals`, and marks what the
+    /// `last_steps` make of each result.
     #[inline(always)]
-    fn stepping(&mut self, work: impl FnOnce(&mut Stepper<'_>)) {
-        let (intervals, limit) = (&[widened(self.interval())], self.limit());
-        let Self { settled, instructions, batch, .. } = self;
+    fn stepping<const STEPS: usize>(
+        &mut self,
+        intervals: &[Interval],
+        last_steps: impl Fn(Ratio) -> [Ratio; STEPS] + Copy,
+        work: impl FnOnce(&mut Stepper<'_>),
+    ) {
+        let ([_, high], instructions) = (self.interval(), self.instructions);
         let take = &mut |results: Ratios<'_>| {
-            mark(settled, results, limit, |result| [result]);
+            mark(&mut self.settled, results, high, instructions, last_steps)
         };
-        let mut stepper = Stepper {
-            intervals,
-            wants_fractions: false,
-            instructions: *instructions,
-            batch,
-            count: 0,
-            take,
-        };
-        work(&mut stepper);
-        stepper.flush();
+        // A result that is not stepped on again must be whole itself.
+        let wants_fractions = STEPS > 1;
+        Stepper::run(intervals, wants_fractions, instructions, &mut self.batch, take, work);
     }
 
     /// Marks the numbers in a set of bits.
@@ -174,6 +177,7 @@ impl Window {
         or_lowered(words, bits, start + x);
     }
 
+    /// Marks the sums and differences of the two sides of each split.
     pub fn mark_sums(&mut self, splits: &[SplitTables<'_>], game: &BitsGame, has_fractions: bool) {
         for split in splits {
             let Some((reversed, bits)) = split.larger.bits(game) else { continue };
@@ -194,8 +198,8 @@ impl Window {
         let unshifted =
             |split: SplitTables<'_>| split.larger.bits(game).map_or(0, |_| game.top as u32 + 1);
         if has_fractions {
-            return self.stepping(|to| {
-                splits.iter().for_each(|&split| to.sums(split, unshifted(split).into()))
+            return self.stepping(&[widened(self.interval())], as_it_is, |stepper| {
+                splits.iter().for_each(|&split| stepper.sums(split, unshifted(split).into()));
             });
         }
         self.with_whole_steps(
@@ -208,10 +212,13 @@ impl Window {
         );
     }
 
+    /// Marks the products and quotients of the two sides of each split.
     pub fn mark_products(&mut self, splits: &[SplitTables<'_>], has_fractions: bool) {
         let splits = splits.iter().copied().filter(|split| !split.subtracts_only);
         if has_fractions {
-            return self.stepping(|to| splits.for_each(|split| to.products(split, Role::Factor)));
+            return self.stepping(&[widened(self.interval())], as_it_is, |stepper| {
+                splits.for_each(|split| stepper.products(split, Role::Factor));
+            });
         }
         self.with_whole_steps(
             #[inline(always)]
@@ -223,6 +230,7 @@ impl Window {
         );
     }
 
+    /// Lets `work` mark steps that must all be whole.
     #[inline(always)]
     pub fn with_whole_steps(&mut self, work: impl FnOnce(&mut WholeWindow<'_>)) {
         let (bits, low, high) = (&mut self.settled[..], self.low as u64, self.high as u64);
@@ -255,8 +263,8 @@ impl Window {
 
     /// Marks the product and the quotient of a card and each of these values.
     pub fn mark_products_with_values(&mut self, card: usize, values: Ratios<'_, i32>) {
-        let (c, limit) = (Ratio::whole(card as i64 as f64), self.limit());
-        mark(&mut self.settled, values, limit, move |y| [c.times(y), c.quotient(y)]);
+        let [_, high] = self.interval();
+        mark(&mut self.settled, values, high, self.instructions, with_card(card));
     }
 
     /// Marks the products and quotients of a card and each value that one step makes from `splits`.
@@ -276,7 +284,8 @@ impl Window {
             );
         }
         let (c, [low, high]) = (card as i64 as f64, widened(self.interval()));
-        let mut intervals = smallvec::SmallVec::<[Interval; 3]>::new();
+        let mut intervals = SmallVec::<[Interval; 3]>::new();
+        // These are the values that can be divided by the card, multiplied by it, and divided into it.
         let all = [[c * low, c * high], [low / c, high / c], [c / high, c / low.max(0.5)]];
         for [from, to] in all {
             match intervals.last_mut().filter(|last| from <= last[1] && last[0] <= to) {
@@ -284,29 +293,17 @@ impl Window {
                 None => intervals.push([from, to]),
             }
         }
-        let (c, limit) = (Ratio::whole(c), self.limit());
-        let Self { settled, instructions, batch, .. } = self;
-        let take = &mut |values: Ratios<'_>| {
-            mark(settled, values, limit, move |y| [c.times(y), c.quotient(y)])
+        // Two cards of one product can change places, so the higher is left to be taken last.
+        let has_higher_card = |side: &Table| {
+            side.cards == 1 && side.operands(Role::Any).wholes.flat().iter().any(|&other| other > c)
         };
-        let mut stepper = Stepper {
-            intervals: &intervals,
-            wants_fractions: true,
-            instructions: *instructions,
-            batch,
-            count: 0,
-            take,
-        };
-        for &split in splits {
-            stepper.sums(split, 0.0);
-            // Two cards of one product can change places, so the higher is taken last.
-            let is_higher = |x: Ratio| x.numerator > c.numerator;
-            let waits = split.smaller.cards == 1
-                && split.smaller.operands(Role::Any).wholes.iter().any(is_higher);
-            if !split.subtracts_only && !waits {
-                stepper.products(split, Role::Factor);
+        self.stepping(&intervals, with_card(card), |stepper| {
+            for &split in splits {
+                stepper.sums(split, 0.0);
+                if !split.subtracts_only && !has_higher_card(split.smaller) {
+                    stepper.products(split, Role::Factor);
+                }
             }
-        }
-        stepper.flush();
+        });
     }
 }

@@ -75,13 +75,15 @@ impl Dealer {
     /// The ids that [`deal`](Self::deal) gives, and the cards of its hands one after another.
     pub fn deal_together(&self, numbers: Range<u64>) -> (Vec<u64>, Vec<u64>) {
         let count = (numbers.end - numbers.start) as usize;
-        let (mut ids, mut cards) =
-            (Vec::with_capacity(count), Vec::with_capacity(count * self.cards));
+        let (mut ids, mut cards) = (vec![0; count], vec![0; count * self.cards]);
         let (mut id, mut hand) = (0, Vec::new());
-        for number in numbers {
+        for ((number, of_id), of_hand) in
+            numbers.zip(&mut ids).zip(cards.chunks_exact_mut(self.cards))
+        {
             self.advance(number, &mut id, &mut hand);
-            ids.push(id);
-            hand.iter().for_each(|&card| cards.push(card));
+            *of_id = id;
+            // A call to copy a few words would take longer than all the rest.
+            of_hand.iter_mut().zip(&hand).for_each(|(to, &card)| *to |= card);
         }
         (ids, cards)
     }

@@ -76,6 +76,7 @@ impl Deck {
     }
 
     /// The copies of `value`: `Some(0)` if the deck lacks it.
+    #[inline]
     pub fn copies_of(&self, value: u64) -> Copies {
         self.rank_of(value).map_or(Some(0), |rank| self.copies[rank])
     }

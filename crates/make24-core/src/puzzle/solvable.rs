@@ -55,6 +55,18 @@ impl Solvable {
         self.words[start + count - 1] &= u64::MAX >> (64 * count - self.targets);
     }
 
+    /// Adds this many hands that make nothing yet, and returns a function that says of one of them whether
+    /// it makes the target at a position.
+    #[inline]
+    pub(crate) fn push_blank(&mut self, hands: usize) -> impl FnMut(usize, usize, bool) {
+        let (start, each) = (self.words.len(), self.targets.div_ceil(64));
+        self.words.resize(start + hands * each, 0);
+        let words = &mut self.words[start..];
+        move |hand, target, is_made| {
+            words[hand * each + target / 64] |= u64::from(is_made) << (target % 64)
+        }
+    }
+
     /// Adds the hands of `other`, which has the same targets.
     pub fn append(&mut self, other: &Self) {
         self.words.extend_from_slice(&other.words);

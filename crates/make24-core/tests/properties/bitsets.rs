@@ -52,7 +52,8 @@ fn check(
 }
 
 fn by_the_solver(rules: Rules, targets: &[i64]) -> impl FnMut(&[u64]) -> Vec<bool> {
-let solver = solver(rules, Wanted::NONE, Tuning { sweep: targets.len() > 12, depth: 4, ..tuning() });
+    let solver =
+        solver(rules, Wanted::NONE, Tuning { sweep: targets.len() > 12, depth: 4, ..tuning() });
     move |hand| solver.solve(hand, targets).unwrap().iter().map(|row| row.solvable).collect()
 }
 
