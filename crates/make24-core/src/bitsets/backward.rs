@@ -44,11 +44,14 @@ pub fn decide_run(
     backward.decide_with(&hand, use_all, position);
     made.clear();
     made.extend(run.iter().map(|hand| backward.makes(hand[last].cast_signed())));
-    // Only a zero absorbs a card, and if some cards of P make zero then so does P with t.
+    // Only a zero absorbs a card. If some cards of P make zero then so does P with t, which is known already.
     if use_all && !backward.makes(0) {
         return;
     }
     backward.decide_with(shared, false, 0);
+    if use_all && !backward.makes(0) {
+        return;
+    }
     let mut makes = |hand: &[u64]| {
         forward.decide(hand);
         forward.makes(target)

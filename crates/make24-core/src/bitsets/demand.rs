@@ -25,10 +25,10 @@ const VALUE_BYTES: f64 = 20.0;
 const BUILDING_BYTES_PER_PAIR: f64 = 64.0;
 /// A thread has about this many sets of bits that are as long as a window.
 const WINDOWS: f64 = 16.0;
+/// Of a hand's values, about one in this many is a card.
+const VALUES_PER_CARD: f64 = 12.0;
 /// Hands that come in order find most of their tables in a cache of this size.
 const ENOUGH_CACHE_BYTES: f64 = 1e8;
-/// The time of a hand grows as this power of its pairs of values, since longer lists are read in part.
-const GROWTH_BY_PAIRS: f64 = 0.85;
 
 /// Whether the bitsets can apply these rules for these targets.
 pub fn serves(rules: &Rules, targets: &[i64]) -> bool {
@@ -71,7 +71,9 @@ pub fn working_bytes(rules: &Rules, hand: &[u64], targets: &[i64]) -> f64 {
     let words = ((highest_magnitude(targets) + hand[hand.len() - 1]) / 64) as f64;
     let of_size = |size: usize| sizes.parts(size) * table_bytes(sizes.values(size), words);
     let building = sizes.pairs(*tabled.end()).min(AMPLE_VALUES * sizes.values(*tabled.end()));
-    AMPLE_VALUES * signs(rules, targets) * tabled.map(of_size).sum::<f64>()
+    // A larger hand is worth trying only if its cards are small, and then its sizes are overestimated.
+    let ample = if hand.len() > MAX_CARDS { 1.0 } else { AMPLE_VALUES };
+    ample * signs(rules, targets) * tabled.map(of_size).sum::<f64>()
         + BUILDING_BYTES_PER_PAIR * building
         + WINDOWS * words * size_of::<u64>() as f64
 }
@@ -94,7 +96,9 @@ impl DeckJob<'_> {
     fn share_before_the_last_target(&self, cards: &[u64]) -> f64 {
         let hardest = [highest_magnitude(self.targets).cast_signed()];
         let share = SearchJob::new(self.rules, Wanted::NONE, cards, &hardest).share_searched;
-        (share * (self.targets.len() as f64).sqrt()).min(1.0)
+        let times = &Timings::get().bits;
+        (times.slowness_of_hits * share * (self.targets.len() as f64).powf(times.growth_by_targets))
+            .min(1.0)
     }
 
     /// What [`TargetBits`](super::TargetBits) takes, if it serves the game. `cached` says whether each
@@ -117,11 +121,16 @@ impl DeckJob<'_> {
         let share = self.share_before_the_last_target(&varied);
         let (mut rows, mut each_puzzle) = (dealt as f64, 0.0);
         if self.is_reversible() {
-            rows = rows.min(hands.count(cards - 1) as f64 * targets.len() as f64);
+            // A hand is decided forwards too if its other cards make both zero and its last card.
+            let chance =
+                (sizes.values(cards - 1) / deck.values().len() as f64 / VALUES_PER_CARD).min(1.0);
+            let reversed = hands.count(cards - 1) as f64 * targets.len() as f64;
+            rows = rows.min(times.slowness_of_reversal * reversed + rows * chance * chance);
             each_puzzle = times.reversed_puzzle;
         }
         let meeting = |size: usize| {
-            times.pair * sizes.pairs(size).powf(GROWTH_BY_PAIRS) + times.word * words * size as f64
+            times.pair * sizes.pairs(size).powf(times.growth_by_pairs)
+                + times.word * words * size as f64
         };
         // The larger tables are built only for the hands that get so far.
         let built = |size: usize| {

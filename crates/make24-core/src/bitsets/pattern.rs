@@ -10,8 +10,8 @@ use crate::deal::{Repeats, SubHandId, SubHands};
 
 /// A table of more cards takes longer to build than the products that might spare it.
 const MOST_CHEAP_CARDS: usize = 4;
-/// The window is narrowed after this many splits.
-const SPLITS_AT_ONCE: usize = 10;
+/// The window is narrowed after this many splits of cheap tables, or after each split of a larger hand.
+const SPLITS_AT_ONCE: usize = 16;
 
 /// The smaller side of a split, and the larger.
 pub type Split = (SubHandId, SubHandId);
@@ -55,6 +55,8 @@ impl Pattern {
         let cards = of_cards.iter().map(|&card| card as SubHandId).collect();
         let (mut schedule, mut waiting) = (vec![LastSteps::Selections(cards)], Vec::new());
         let splits = parts.splits(parts.whole(), drop);
+        // The largest tables are those that lack two cards.
+        let is_large = of_cards.len() > MOST_CHEAP_CARDS + 2;
         let is_tabled = |&(smaller, _): &Split| parts.size(smaller) > 1 || of_cards.len() == 2;
         let (tabled, with_cards) = splits.split_at(splits.partition_point(is_tabled));
         for splits in tabled.chunk_by(|one, next| parts.size(one.1) == parts.size(next.1)) {
@@ -63,13 +65,12 @@ impl Pattern {
             }
             let sides = splits.iter().flat_map(|&(smaller, larger)| [smaller, larger]);
             schedule.push(LastSteps::Selections(sides.collect()));
-            for splits in splits.chunks(SPLITS_AT_ONCE) {
+            for splits in splits.chunks(if is_large { 1 } else { SPLITS_AT_ONCE }) {
                 schedule.push(LastSteps::Sums(splits.into()));
                 waiting.push(LastSteps::Products(splits.into()));
             }
         }
-        // The near values are found from the tables that lack two cards.
-        if of_cards.len() > MOST_CHEAP_CARDS + 2 {
+        if is_large {
             schedule.append(&mut waiting);
         }
         for &(card, rest) in with_cards {

@@ -22,6 +22,7 @@ pub struct Timings {
 pub struct SearchTimings {
     pub build: f64,
     pub query: f64,
+    pub slowness_of_hits: f64,
     pub target: f64,
     pub sweep: f64,
     pub unary_sweep: f64,
@@ -60,6 +61,10 @@ pub struct JoinTimings {
 pub struct BitsTimings {
     pub build_per_pair: f64,
     pub pair: f64,
+    pub growth_by_pairs: f64,
+    pub slowness_of_hits: f64,
+    pub growth_by_targets: f64,
+    pub slowness_of_reversal: f64,
     pub slowness_of_wholes: f64,
     pub slowness_of_negatives: f64,
     pub part: f64,

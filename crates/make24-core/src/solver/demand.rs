@@ -176,7 +176,9 @@ impl SearchJob {
     ) -> f64 {
         times().target
             + self.witness_nanoseconds()
-            + times().query * sizes.query(depth) * self.passes().max(share_searched)
+            + times().query
+                * sizes.query(depth)
+                * self.passes().max(times().slowness_of_hits * share_searched)
     }
 
     pub(super) fn most_forms(&self) -> f64 {

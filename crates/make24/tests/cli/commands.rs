@@ -79,33 +79,6 @@ fn summary_ranks_the_targets() {
     assert_eq!(order, [18, 24, 36, 30, 28]);
 }
 
-/// Larger sizes come from adding pairs to smaller failures; a census of each size must agree.
-#[test]
-fn threshold_agrees_with_a_census_of_each_size() {
-    let here = Scratch::new();
-    let games = [
-        "--values 1..4 --copies unlimited --target 41",
-        "--values 0..2,7 --copies 3 --steps positive --target 5",
-        "--values 2,9 --ops add,mul",
-    ];
-    for game in games {
-        let found = here.command(&format!("threshold {game} --json")).output().unwrap().stdout;
-        let found: serde_json::Value = serde_json::from_slice(&found).unwrap();
-        for size in found["sizes"].as_array().unwrap() {
-            let census = here.json(
-                &format!(
-                    "census {game} --cards {} --columns solvable --out a.parquet --force",
-                    size["cards"]
-                ),
-                0,
-            );
-            assert_eq!(size["unsolvable"], census["unsolvable"], "{game}");
-        }
-    }
-    assert_eq!(here.json("threshold --deck ten --copies unlimited", 0)["larger_sizes"], "argument");
-    assert_eq!(here.json("threshold --max-cards 5", 1)["larger_sizes"], "unchecked");
-}
-
 #[test]
 fn construct_points_to_solve_for_other_hands() {
     let here = Scratch::new();

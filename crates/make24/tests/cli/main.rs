@@ -25,6 +25,7 @@ mod sample;
 mod snapshots;
 mod steps;
 mod tables;
+mod threshold;
 mod training_sets;
 mod two_readings;
 mod user_files;

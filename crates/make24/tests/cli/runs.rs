@@ -29,6 +29,7 @@ fn a_killed_run_goes_on_to_the_same_rows() {
     let jobs = [
         ("--cards 8 --values 1..11 --columns expressions,difficulty", "join"),
         ("--cards 10 --values 1..12 --columns witness", "000001"),
+        ("--cards 4 --values 1..70 --target 1..1000 --by hand", "000001"),
     ];
     for (game, saved) in jobs {
         let (here, line) = (Scratch::new(), format!("census {game} --threads 1 --out run"));
@@ -55,6 +56,8 @@ fn shards_give_the_rows_of_one_run() {
         "--cards 6 --values 0..8 --columns witness,expressions,complexity,difficulty",
         "--cards 5",
         "--cards 2 --values 1,2",
+        "--values 1..30 --target=-5..300 --by target --method bits",
+        "--values 1..20 --target 1..300 --by hand --method bits",
     ];
     for game in games {
         let here = Scratch::new();

@@ -147,6 +147,20 @@ fn sums_are_proved_and_a_changed_one_is_named() {
 }
 
 #[test]
+fn sums_that_are_too_many_to_prove_are_added_up_again() {
+    let (here, game) = (Scratch::new(), "--values 1..50 --target 1..1000");
+    here.run(&format!("census {game} --by target --out sums.csv"), 0);
+    let report = here.json(&format!("verify sums.csv {game}"), 0);
+    let standing = &report["columns"]["rate_by_deal"];
+    assert_eq!((&standing["status"], &report["complete"]), (&"added_up".into(), &false.into()));
+    assert!(standing["puzzles_sampled"].as_u64().unwrap() > 0, "{standing}");
+
+    here.write("sums.csv", here.read("sums.csv").replacen("\n997,", "\n997,1", 1));
+    let fault = here.json(&format!("verify sums.csv {game}"), 1)["fault"].to_string();
+    assert!(fault.contains("the target 997"), "{fault}");
+}
+
+#[test]
 fn one_count_among_thousands_is_found_with_no_sample() {
     let (here, game) = (Scratch::new(), "--cards 7 --values 1..8");
     here.run(&format!("census {game} --columns expressions --out rows.csv"), 0);
