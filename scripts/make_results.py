@@ -402,6 +402,39 @@ def large_hands(name: str, cards: int) -> None:
     )
 
 
+def five_of_100(scratch: Path) -> None:
+    game = "--cards 5 --values 1..100 --copies unlimited"
+    command = f"census {game} --target 1..1000 --by target --memory 4GB --threads 1"
+    run, seconds, peak_bytes = timed_run("five-of-100", command)
+    rows = polars.read_parquet(run / "hands")
+    rows.select("target", "hands_solvable", "draws_solvable").write_csv(RESULTS / "five-of-100.csv")
+    by_target = {row["target"]: row for row in rows.to_dicts()}
+    recounted, out = random.Random(SEED).sample(sorted(by_target), 2), scratch / "one.csv"
+    for target in recounted:
+        make24(f"census {game} --target {target} --by target --method join --force --out {{}}", out)
+        again = polars.read_csv(out).row(0, named=True)
+        counts = ("hands_solvable", "draws_solvable")
+        confirm(all(again[name] == by_target[target][name] for name in counts), target)
+    shown = [by_target[target] for target in (1, 2, 10, 24, 100, 500, 997, 1000)]
+    write_page(
+        "five-of-100",
+        "Five cards of 1..100, and every target from 1 to 1,000",
+        f"`make24 {command}`",
+        f"Of the {rows['all_hands'].sum():,} puzzles, {rows['hands_solvable'].sum():,} are "
+        "solvable. [five-of-100.csv](five-of-100.csv) has the counts\nof each target, out of "
+        f"{rows['all_hands'][0]:,} hands and {rows['all_draws'][0]:,} draws.",
+        table(
+            ["target", "rate by hand", "rate by draw"],
+            [(r["target"], f"{r['rate_by_hand']:.2%}", f"{r['rate_by_draw']:.2%}") for r in shown],
+        ),
+        f"The census took {seconds / 60:.1f} minutes of CPU and {peak_bytes / 1e9:.1f} GB. "
+        f"Digest `{make24('summary {}', run)['digest']}`.",
+        f"The seeded targets {recounted[0]} and {recounted[1]} were counted again by "
+        "`--method join`, which shares no kernel with\nthe bitsets. The other rows rest on the "
+        "bitsets.",
+    )
+
+
 TABLES: dict[str, Callable[[Path], None]] = {
     "reproduction": reproduction,
     "hand-sizes": hand_sizes,
@@ -411,10 +444,11 @@ TABLES: dict[str, Callable[[Path], None]] = {
     "operators": operators,
     "solutions": solutions,
     "four-large": four_large,
+    "five-of-100": five_of_100,
     "ten-cards": lambda _: large_hands("ten-cards", 10),
     "eleven-cards": lambda _: large_hands("eleven-cards", 11),
 }
-LONG = ["solutions", "four-large", "ten-cards", "eleven-cards"]
+LONG = ["solutions", "four-large", "five-of-100", "ten-cards", "eleven-cards"]
 
 
 def main() -> None:
