@@ -95,13 +95,13 @@ impl<'g> DeckJob<'g> {
         .then_some(largest_child)
     }
 
-    /// Whether `solutions` is wanted, and the join counts it. That takes exactly the four operators in
-    /// any order, at most ten cards, and values that doubles hold. Otherwise they must be listed.
+    /// Whether `solutions` is wanted, and the join counts it. That takes
+    /// [suitable operators](solutions::game_of_forms) in any order, at most ten cards, and values that
+    /// doubles hold. Otherwise they must be listed.
     pub fn counts_solutions(&self) -> bool {
         self.wanted.solutions
-            && self.rules.ops == Ops::BASIC
             && self.cards <= MOST_LEAVES
-            && self.suits_magnitudes(self.cards / 2)
+            && solutions::game_of_forms(self).is_some_and(|game| game.suits_magnitudes(self.cards / 2))
             && self.is_served()
             && solutions::problems(self).iter().all(|forms| ids_fit(&forms.problem))
     }

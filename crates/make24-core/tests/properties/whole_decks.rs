@@ -85,6 +85,22 @@ proptest! {
 }
 
 proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn solutions_are_counted_with_fewer_operators_and_with_a_minus(deck in deck(4), size in 2..=6usize, kinds in (0..4usize, 0..3usize), has_minus: bool, steps in steps(), use_all: bool, targets in targets()) {
+        let sums = [&[][..], &[Binary::Add], &[Binary::Add, Binary::Sub], &[Binary::Sub]][kinds.0];
+        let products = [&[][..], &[Binary::Mul], &[Binary::Mul, Binary::Div]][kinds.1];
+        // Subtraction alone is counted only where a minus can turn it into addition.
+        prop_assume!(kinds != (0, 0) && (kinds.0 < 3 || (has_minus && steps.allow_negatives())));
+        let binary = sums.iter().chain(products).copied().map(Op::Binary);
+        let ops = binary.chain(has_minus.then_some(Op::Unary(Unary::Neg))).collect();
+        let wanted = Wanted { solutions: true, ..Wanted::NONE };
+        check_join(deck, size, Rules { ops, steps, use_all, ..Rules::default() }, &targets, wanted, 1);
+    }
+}
+
+proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]

@@ -260,6 +260,7 @@ impl Forms {
         inside: &[Table<Self>],
         find: impl Fn(Ratio) -> Option<V>,
     ) -> Leaves<V, Self> {
+        let has = |op| self.graph.rules().ops.has(op);
         let mut found = Vec::new();
         for (times, sign) in [(2, 1.0), (3, 1.0), (5, 1.0), (6, -1.0), (7, 1.0), (10, -1.0)] {
             if !leaves.is_multiple_of(times) {
@@ -279,7 +280,8 @@ impl Forms {
             for (id, &value) in
                 (0..).zip(once.values.list()).filter(|(_, value)| value.quotient() > 0.0)
             {
-                let (sum, power) = (find(value.times(times)), find(value.power(times)));
+                let sum = find(value.times(times)).filter(|_| has(Binary::Add));
+                let power = find(value.power(times)).filter(|_| has(Binary::Mul));
                 for own in once.polynomials.get(id).1 {
                     let Operand { term, factor, .. } = own.weight.0.map(f64::from).into();
                     let factor = if value.is_one() { 0.0 } else { factor };
@@ -289,8 +291,8 @@ impl Forms {
                     (*terms, *factors) = (*terms + term, *factors + factor);
                 }
             }
-            let zero = find(Ratio::whole(0.0)).filter(|_| self.graph.rules().ops.has(Binary::Sub));
-            let one = find(Ratio::whole(1.0));
+            let zero = find(Ratio::whole(0.0)).filter(|_| has(Binary::Sub));
+            let one = find(Ratio::whole(1.0)).filter(|_| has(Binary::Div));
             for (hand, (terms, factors)) in (0..).zip(all_values).filter(|_| times == 2) {
                 add(zero, hand, as_term(-terms));
                 add(one, hand, as_factor(-2.0 * factors));

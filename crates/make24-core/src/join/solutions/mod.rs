@@ -27,7 +27,30 @@ use super::semiring::{Forms, OVER};
 use crate::DeckJob;
 use crate::deal::{Split, SubHand};
 use crate::number::Number;
-use crate::{Binary, Cancel, Deck, Exact, Multisets, Result, Rules, Steps, Tuning, Wanted};
+use crate::{Binary, Cancel, Deck, Exact, Multisets, Ops, Result, Rules, Steps, Tuning, Unary, Wanted};
+
+/// Whether a minus can give any solution either sign.
+fn negates(rules: &Rules) -> bool {
+    rules.ops.unary.contains(Unary::Neg) && rules.unary_room() > 0 && rules.steps.allow_negatives()
+}
+
+/// The game that has the same forms with only some of the four operators, if those can be counted.
+///
+/// A minus turns sums into differences and back, and is no part of a form. Without `add` or `mul`, a
+/// form such as `a+b` may still come of `a-(0-b)`. Whether it can depends on the form and not only on
+/// the spare cards, so those games are not counted.
+pub fn game_of_forms<'g>(game: &DeckJob<'g>) -> Option<DeckJob<'g>> {
+    let (ops, sums) = (game.rules.ops, Binary::Add | Binary::Sub);
+    let mut basic = ops.basic();
+    if negates(&game.rules) && !ops.binary.is_disjoint(sums) {
+        basic.binary |= sums;
+    }
+    let is_counted = ops.keeps_values_bounded()
+        && ops.notation.is_empty()
+        && (basic.has(Binary::Add) || !basic.has(Binary::Sub))
+        && (basic.has(Binary::Mul) || !basic.has(Binary::Div));
+    is_counted.then_some(DeckJob { rules: Rules { ops: basic, ..game.rules }, ..*game })
+}
 
 /// The bags of this many leaves that a hand could simplify to. An extra that is not a dealt 1 takes
 /// two cards, so the larger bags have fewer extras.
@@ -36,20 +59,25 @@ fn bags(game: &DeckJob<'_>, leaves: usize) -> Option<Multisets> {
     let dealt = deck.copies_of(1).map_or(leaves, |copies| copies as usize);
     let most = leaves.min(dealt + game.cards - leaves) as u32;
     // OVER with whole divisors is a fraction, which a game of whole steps forbids.
-    let extras = if game.rules.steps == Steps::Any { &[OVER, 1][..] } else { &[1] };
+    let has_over = game.rules.steps == Steps::Any && game.rules.ops.has(Binary::Div);
+    let extras = if has_over { &[OVER, 1][..] } else { &[1] };
     let extras = extras.iter().filter(|_| most > 0).map(|&extra| (extra, Some(most)));
     let deck = Deck::new(extras.chain(deck.iter().filter(|&(card, _)| card > 1))).ok()?;
     Some(Multisets::new(deck, leaves)).filter(|bags| bags.count(leaves) > 0)
 }
 
-/// Whether some step may give `target`.
-fn may_be_made(rules: &Rules, target: i64) -> bool {
+/// Whether `target` needs the forms of the game's operators, or else those that have no subtraction.
+fn needs_forms(rules: &Rules, target: i64, subtracts: bool) -> bool {
+    let needs_subtraction = target < 0 && !negates(rules);
     rules.allows(&Exact::whole(target))
+        && if needs_subtraction { rules.ops.has(Binary::Sub) } else { subtracts }
 }
 
 /// The bags of one size, with one set of operators.
 pub struct FormProblem<'g> {
     pub problem: Problem<'g>,
+    ops: Ops,
+    /// This is false in the second set of problems.
     subtracts: bool,
     whole_operands: bool,
     /// How many times the totals count each form.
@@ -59,7 +87,7 @@ pub struct FormProblem<'g> {
 impl FormProblem<'_> {
     /// The operators of the forms. Any step is allowed with them.
     pub fn rules(&self) -> Rules {
-        let mut rules = Rules::CLASSIC;
+        let mut rules = Rules { ops: self.ops, ..Rules::CLASSIC };
         if !self.subtracts {
             rules.ops.binary -= Binary::Sub;
         }
@@ -73,16 +101,16 @@ impl FormProblem<'_> {
 
 /// The problems that count the reduced forms, in the order in which they are run.
 pub fn problems<'g>(game: &DeckJob<'g>) -> Vec<FormProblem<'g>> {
+    let Some(of_forms) = game_of_forms(game) else { return Vec::new() };
     let mut problems = Vec::new();
     for subtracts in [true, false] {
-        let targets = game.targets.iter().filter(|&&target| subtracts || target < 0);
-        let targets = targets.filter(|&&target| may_be_made(&game.rules, target));
+        let targets = game.targets.iter().filter(|&&at| needs_forms(&game.rules, at, subtracts));
         let mut magnitudes: Vec<i64> = targets.map(|target| target.abs()).collect();
         magnitudes.sort_unstable();
         magnitudes.dedup();
         let problem = |leaves| {
             let problem = Problem {
-                hands: Cow::Owned(bags(game, leaves)?),
+                hands: Cow::Owned(bags(&of_forms, leaves)?),
                 order: game.rules.order,
                 sizes: leaves..=leaves,
                 targets: magnitudes.clone().into(),
@@ -91,7 +119,8 @@ pub fn problems<'g>(game: &DeckJob<'g>) -> Vec<FormProblem<'g>> {
                 wanted: Wanted::NONE,
             };
             let whole_operands = game.rules.steps != Steps::Any;
-            Some(FormProblem { problem, subtracts, whole_operands, scale: Forms::scale(leaves) })
+            let (ops, scale) = (of_forms.rules.ops, Forms::scale(leaves));
+ Some(FormProblem { problem, ops, subtracts, whole_operands, scale })
         };
         problems.extend((1..=game.cards).filter(|_| !magnitudes.is_empty()).filter_map(problem));
     }
@@ -145,7 +174,7 @@ impl BagIndex {
             }
         }
         let position = |&target: &i64| {
-            let is_needed = may_be_made(&game.rules, target) && (subtracts || target < 0);
+            let is_needed = needs_forms(&game.rules, target, subtracts);
             magnitudes.binary_search(&target.abs()).ok().filter(|_| is_needed)
         };
         Self { runs, positions: game.targets.iter().map(position).collect() }
@@ -164,12 +193,13 @@ impl<'g> Solutions<'g> {
     /// `tuning` is for the searches of spare cards.
     pub fn new(game: DeckJob<'g>, tuning: Tuning, cancel: &Cancel) -> Result<Self> {
         let problems = problems(&game);
-        let signed = game.rules.needs_negatives(game.targets[0]);
+        let signed = problems.iter().any(|forms| !forms.subtracts);
+        let rules = game_of_forms(&game).expect("the join counts these solutions").rules;
         Ok(Self {
             game,
             all: BagIndex::new(&game, &problems, true),
             unsubtracted: BagIndex::new(&game, &problems, false),
-            spares: Spares::new(game.hands, game.cards, game.rules, signed, tuning, cancel)?,
+            spares: Spares::new(game.hands, game.cards, rules, signed, tuning, cancel)?,
             problems,
         })
     }

@@ -11,7 +11,8 @@
 //! | vanishes | the card 0, two equal cards, a dropped factor, or cards of which a proper part makes 0 |
 //!
 //! Making 0 is not enough, since `4*6+3+4-7` flattens and keeps all five cards. Under `--use any`
-//! every card may also vanish by being left out.
+//! every card may also vanish by being left out. With fewer operators, a group plays only the roles
+//! that those can give it.
 //!
 //! **Time** is up to three searches for each sub-hand, and **memory** is 48 bytes for each.
 
@@ -19,7 +20,7 @@ use rayon::prelude::*;
 
 use crate::deal::{Split, SubHand};
 use crate::join::semiring::MOST_LEAVES;
-use crate::{Cancel, Multisets, Result, Rules, Solver, Steps, Tuning, Wanted};
+use crate::{Binary, Cancel, Multisets, Result, Rules, Solver, Steps, Tuning, Wanted};
 
 /// A set of pairs, each of which is a count of leaves 1 and a count of leaves OVER, as one bit each.
 pub type Extras = u128;
@@ -134,10 +135,12 @@ impl<'g> Spares<'g> {
     fn by_its_parts(&self, cards: &[u64]) -> Spare {
         let is_pair = matches!(cards, [a, b] if a == b && *a > 0);
         let allows_zero = self.rules.steps != Steps::Positive;
-        let mut has_zero_part = false;
+        let [adds, subtracts, multiplies, divides] =
+            [Binary::Add, Binary::Sub, Binary::Mul, Binary::Div].map(|op| self.rules.ops.has(op));
+        let (mut has_zero_part, mut part_simplifies) = (false, false);
         let mut spare = Spare {
-            is_dropped: plays(cards == [1], Plays::Yes),
-            gives_one: plays(cards == [1] || is_pair, Plays::Yes),
+            is_dropped: plays(cards == [1] && multiplies, Plays::Yes),
+            gives_one: plays(cards == [1] || (is_pair && divides), Plays::Yes),
             gives_over: plays(is_pair, Plays::Yes),
             vanishes: plays(cards.len() == 1 && !self.rules.use_all, Plays::Yes),
             ..Spare::default()
@@ -148,19 +151,21 @@ impl<'g> Spares<'g> {
             }
             let (group, rest) = (self.get(taken), self.get(rest));
             has_zero_part |= group.makes_zero;
+            let rest_goes = !self.rules.use_all || (adds && allows_zero && rest.simplifies_to_zero);
+            part_simplifies |= group.simplifies_to_zero && rest_goes;
             if rest.is_dropped > Plays::No {
                 spare.gives_one = spare.gives_one.max(group.is_dropped);
-                spare.is_dropped =
-                    spare.is_dropped.max(plays(group.makes_zero, Plays::WithEitherSign));
+                let takes_zero = plays(adds && group.makes_zero, Plays::WithEitherSign);
+                spare.is_dropped = spare.is_dropped.max(takes_zero);
             }
             spare.supply.include(group, rest.supply);
         });
-        let cancels = cards == [0] || is_pair || has_zero_part;
-        spare.vanishes = spare.vanishes.max(plays(cancels, Plays::WithEitherSign));
+        let cancels = cards == [0] || (is_pair && subtracts) || (has_zero_part && multiplies);
+        let vanishes = (cancels && adds) || (is_pair && divides);
+        spare.vanishes = spare.vanishes.max(plays(vanishes, Plays::WithEitherSign));
         spare.makes_zero = cancels && allows_zero;
         // A card is not a step, so the card 0 makes 0 under any rule.
-        let is_card_zero = cards[0] == 0 && (cards.len() == 1 || !self.rules.use_all);
-        spare.simplifies_to_zero = spare.makes_zero || is_card_zero;
+        spare.simplifies_to_zero = spare.makes_zero || cards == [0] || part_simplifies;
         spare
     }
 
@@ -179,7 +184,7 @@ impl<'g> Spares<'g> {
             // A product of value 0 has a proper part that makes it.
             spare.makes_zero = solver.ends_in_sum(cards, 0)?;
         }
-        if spare.is_dropped == Plays::No {
+        if spare.is_dropped == Plays::No && self.rules.ops.has(Binary::Mul) {
             spare.is_dropped = plays(solver.ends_in_sum(cards, 1)?, Plays::Yes);
         }
         if signed && spare.is_dropped == Plays::Yes && solver.ends_in_sum(cards, -1)? {
