@@ -1,7 +1,7 @@
 //! The columns that ask more of a row than its solutions, for `census` and `annotate` alike.
 
 use make24_core::{
-    Binary, Cancel, Card, Fraction, Op, Outcome, Rational, Result, Rules, Solver, Steps, Tuning,
+    Binary, Cancel, Card, Fraction, Op, Ops, Rational, Result, Rules, Solver, Steps, Tuning,
     Wanted, fractions, whole,
 };
 
@@ -15,6 +15,24 @@ const OF_OWN_RULES: Columns =
 /// The columns that search under narrower rules.
 const OF_NARROWER_RULES: Columns = enumset::enum_set!(Column::Needs | Column::NoviceDifficulty);
 
+/// Something that a hand is asked to do without.
+#[derive(Clone, Copy)]
+enum Lacking {
+    Op(Op),
+    Fractions,
+}
+
+impl Lacking {
+    fn op(self) -> Option<Op> {
+        if let Self::Op(op) = self { Some(op) } else { None }
+    }
+
+    /// Its name in `needs`.
+    fn name(self) -> &'static str {
+        self.op().map_or(FRACTION, Op::name)
+    }
+}
+
 /// Computes those columns, with solvers of its own.
 pub struct Analyser {
     nearest: bool,
@@ -23,17 +41,17 @@ pub struct Analyser {
     /// Under the game's own rules.
     solver: Solver,
     /// Each thing that a hand is asked to do without, with the solver that must.
-    lacking: Vec<(&'static str, Solver)>,
+    lacking: Vec<(Lacking, Solver)>,
 }
 
 /// The rules with each operator taken away, and with fractions taken away, as far as `columns` ask.
-fn narrower(rules: Rules, columns: Columns) -> impl Iterator<Item = (&'static str, Rules)> {
-    let without = move |op: Op| (op.name(), rules.without(op));
-    let whole =
-        (rules.steps == Steps::Any).then_some((FRACTION, Rules { steps: Steps::Integer, ..rules }));
-    rules.ops.iter().map(without).chain(whole).filter(move |&(name, _)| {
+fn narrower(rules: Rules, columns: Columns) -> impl Iterator<Item = (Lacking, Rules)> {
+    let without = move |op: Op| (Lacking::Op(op), rules.without(op));
+    let whole = (rules.steps == Steps::Any)
+        .then_some((Lacking::Fractions, Rules { steps: Steps::Integer, ..rules }));
+    rules.ops.iter().map(without).chain(whole).filter(move |&(lacking, _)| {
         columns.contains(Column::Needs)
-            || (columns.contains(Column::NoviceDifficulty) && name == DIVISION.name())
+            || (columns.contains(Column::NoviceDifficulty) && lacking.op() == Some(DIVISION))
     })
 }
 
@@ -48,7 +66,7 @@ impl Analyser {
 
     /// Whether `needs` can have this name under `rules`.
     pub fn may_need(rules: Rules, name: &str) -> bool {
-        narrower(rules, Column::Needs.into()).any(|(lacking, _)| lacking == name)
+        narrower(rules, Column::Needs.into()).any(|(lacking, _)| lacking.name() == name)
     }
 
     /// `None` unless `columns` has one of them. Its solvers divide the shared tables of `tuning`.
@@ -57,15 +75,17 @@ impl Analyser {
             return None;
         }
         let shared_bytes = tuning.shared_bytes / Self::searches(rules, columns).max(1);
-        let solver = |rules| {
-            Solver::new(rules, Wanted::NONE, Tuning { shared_bytes, ..tuning }, cancel.clone())
+        let solver = |rules, wanted| {
+            Solver::new(rules, wanted, Tuning { shared_bytes, ..tuning }, cancel.clone())
         };
         Some(Self {
             nearest: !columns.is_disjoint(Column::NearestWhole | Column::Distance),
             cards_used: columns.contains(Column::CardsUsed),
-            solver: solver(rules),
+            solver: solver(rules, Wanted::NONE),
             needs: columns.contains(Column::Needs),
-            lacking: narrower(rules, columns).map(|(name, rules)| (name, solver(rules))).collect(),
+            lacking: narrower(rules, columns)
+                .map(|(lacking, rules)| (lacking, solver(rules, Wanted::WITNESS)))
+                .collect(),
         })
     }
 
@@ -98,11 +118,22 @@ impl Analyser {
             }
         }
         rows.iter().for_each(|&row| analyses[row].needs = self.needs.then(Vec::new));
-        for &(name, ref solver) in &self.lacking {
-            for (&row, Outcome { solvable, .. }) in rows.iter().zip(solver.solve(cards, &made)?) {
-                if !solvable {
-                    analyses[row].needs.iter_mut().for_each(|needs| needs.push(name));
-                    analyses[row].needs_division |= name == DIVISION.name();
+        // A row needs nothing that one of its solutions does without, so each that is found spares searches.
+        let mut suspects = vec![Ops::ALL; rows.len()];
+        for &(lacking, ref solver) in self.lacking.iter().rev() {
+            let is_open = |&at: &usize| lacking.op().is_none_or(|op| suspects[at].contains(op));
+            let open = Vec::from_iter((0..rows.len()).filter(is_open));
+            if open.is_empty() {
+                continue;
+            }
+            let asked = Vec::from_iter(open.iter().map(|&at| made[at]));
+            for (at, outcome) in open.into_iter().zip(solver.solve(cards, &asked)?) {
+                let analysis = &mut analyses[rows[at]];
+                if let Some(witness) = outcome.witness {
+                    suspects[at] = witness.ops().filter(|&op| suspects[at].contains(op)).collect();
+                } else {
+                    analysis.needs.iter_mut().for_each(|needs| needs.insert(0, lacking.name()));
+                    analysis.needs_division |= lacking.op() == Some(DIVISION);
                 }
             }
         }

@@ -47,7 +47,7 @@ pub use solver::{
     Allowance, Move, Origin, Position, Reach, Reached, SearchDemand, SearchJob, Solver, Tuning,
     WhichValues, is_folded, may_make,
 };
-pub use witness::{Explained, Expression, Token};
+pub use witness::{Explained, Expression, Printer, Token};
 
 /// The most cards in a hand.
 pub const MAX_CARDS: usize = 100;

@@ -1,6 +1,9 @@
 //! Decides whether one puzzle may be in a sample.
 
-use make24_core::{HandIds, Result, may_make};
+use std::sync::Mutex;
+
+use make24_core::{HandIds, Outcome, Result, may_make};
+use rustc_hash::FxHashMap;
 
 use crate::keep::Keep;
 use crate::millionths::Millionths;
@@ -8,6 +11,11 @@ use crate::sides::Territory;
 use crate::{Excluded, Puzzle};
 use make24_census::SolvedPuzzle;
 use make24_census::{Column, Game, Hand, PuzzleSolver};
+
+/// A smaller hand is solved again about as quickly as its outcome is kept.
+pub(crate) const LEAST_KEPT_CARDS: usize = 5;
+
+pub(crate) type KeptOutcomes = Mutex<FxHashMap<Puzzle, Outcome>>;
 
 /// Why a puzzle that was solved is not accepted.
 #[derive(Clone, Copy)]
@@ -31,6 +39,8 @@ pub(crate) struct Filter<'s> {
     pub territory: &'s Territory,
     /// The ids of hands, if `hand_id` is wanted.
     pub hand_ids: Option<&'s HandIds>,
+    /// Takes the outcomes of accepted puzzles, if those have all that their rows need.
+    pub outcomes: Option<&'s KeptOutcomes>,
 }
 
 impl Filter<'_> {
@@ -71,6 +81,10 @@ impl Filter<'_> {
         }
         let Some(score) = self.score else { return Ok(Ok(Millionths::default())) };
         let Millionths(number) = solved.number(score).expect("a solvable puzzle has every score");
+        if let Some(outcomes) = self.outcomes.filter(|_| puzzle.cards.len() >= LEAST_KEPT_CARDS) {
+            let mut outcomes = outcomes.lock().expect("no holder of this lock panics");
+            outcomes.insert(puzzle.clone(), solved.outcome);
+        }
         // The more solutions, the easier.
         let is_count = matches!(score, Column::Expressions | Column::Solutions);
         Ok(Ok(Millionths(if is_count { -number } else { number })))

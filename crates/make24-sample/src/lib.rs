@@ -26,11 +26,11 @@ mod turns;
 
 use std::fmt;
 
-use make24_core::{HandIds, RandomDealer, SizeError};
+use make24_core::{HandIds, Outcome, RandomDealer, SizeError};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::filter::Filter;
+use self::filter::{Filter, KeptOutcomes};
 use self::levels::Levels;
 pub use self::options::{SampleOption, SampleOptions};
 pub use self::plan::SampleRequest;
@@ -147,6 +147,8 @@ pub struct Sample<'r> {
     /// The ids of hands, if `hand_id` is wanted.
     hand_ids: Option<HandIds>,
     puzzles: Vec<Drawn>,
+    /// The outcomes that were found in drawing, and need not be found again.
+    outcomes: FxHashMap<Puzzle, Outcome>,
     /// The hand sizes whose shares went in part to the others.
     pub shortfalls: Vec<Shortfall>,
     /// With `--match-targets`, the unsolvable puzzles that stand in for a target that had no more.
@@ -186,6 +188,7 @@ impl<'r> Sample<'r> {
         progress.expect(if is_one_stratum { 0.0 } else { f64::INFINITY });
 
         let (mut puzzles, mut shortfalls, mut unmatched) = (Vec::new(), Vec::new(), 0);
+        let kept = KeptOutcomes::default();
         for Quota { side, seed, solvable, unsolvable, mut territory } in request.quotas()? {
             territory.avoid(&puzzles);
             let mut of_side = Vec::new();
@@ -194,10 +197,22 @@ impl<'r> Sample<'r> {
             {
                 let keep = request.keep_for(solvable);
                 let score = request.score().filter(|_| solvable);
-                let solver = budget.puzzle_solver(keep.columns() | Columns::from_iter(score), 1.0);
+                let outcomes = (solvable && request.keeps_outcomes()).then_some(&kept);
+                let of_rows = outcomes.map_or(Columns::empty(), |_| request.solved_columns());
+                let columns = keep.columns() | Columns::from_iter(score) | of_rows;
+                let solver = budget.puzzle_solver(columns, 1.0);
                 let (territory, hand_ids) = (&territory, hand_ids.as_ref());
                 let drawing = Drawing {
-                    filter: Filter { solvable, keep, score, solver, excluded, territory, hand_ids },
+                    filter: Filter {
+                        solvable,
+                        keep,
+                        score,
+                        solver,
+                        excluded,
+                        territory,
+                        hand_ids,
+                        outcomes,
+                    },
                     dealer: &dealer,
                     chance: options.chance,
                     evens_targets: options.evens_targets,
@@ -228,7 +243,9 @@ impl<'r> Sample<'r> {
             puzzles.extend(of_side.into_iter().map(|drawn| Drawn { side, ..drawn }));
         }
         progress.expect(0.0);
-        let mut sample = Self { request, budget, hand_ids, puzzles, shortfalls, unmatched };
+        let outcomes = kept.into_inner().expect("no holder of this lock panics");
+        let mut sample =
+            Self { request, budget, hand_ids, puzzles, outcomes, shortfalls, unmatched };
         sample.arrange()?;
         Ok(sample)
     }

@@ -1,7 +1,8 @@
 //! Checks that a sample can be drawn, before any work.
 
-use make24_core::{Chance, Multisets, RandomDealer, Token, check_size};
+use make24_core::{Chance, Multisets, RandomDealer, Token, Wanted, check_size};
 
+use crate::filter::LEAST_KEPT_CARDS;
 use crate::keep::Keep;
 use crate::layout::Layout;
 use crate::levels::Levels;
@@ -132,6 +133,17 @@ impl SampleRequest {
         self.columns() | Columns::from_iter(complexity.into_iter().chain(nearest))
     }
 
+    /// Whether ranking a puzzle is nearly all the work of its row, so that one search should do both.
+    pub(crate) fn keeps_outcomes(&self) -> bool {
+        let (of_rows, tested) = (self.solved_columns(), self.keep_for(true).columns());
+        let ranking = Column::needs(tested | Columns::from_iter(self.score()));
+        self.largest_game().cards >= LEAST_KEPT_CARDS
+            && self.score().is_some()
+            && ranking.scores()
+            && of_rows.is_disjoint(Analyser::COLUMNS)
+            && Column::needs(of_rows).without(ranking.or(Wanted::EASIEST)) == Wanted::NONE
+    }
+
     pub(crate) fn levels(&self) -> Result<Levels, SampleError> {
         match self.options.levels {
             Some(count) => {
@@ -222,7 +234,9 @@ impl SampleRequest {
         // Turns and sides each hold the puzzles again.
         let copies =
             1 + usize::from(self.options.evens_targets) + usize::from(self.draws_by_side());
-        let drawn = puzzles.saturating_mul(copies * (PUZZLE_BYTES + size_of::<u64>() * game.cards));
+        let puzzle_bytes = PUZZLE_BYTES + size_of::<u64>() * game.cards;
+        let kept_bytes = usize::from(self.keeps_outcomes()) * (puzzle_bytes + outcome_bytes);
+        let drawn = puzzles.saturating_mul(copies * puzzle_bytes + kept_bytes);
         let held = [WORKING_BYTES, tables, batch, drawn, caller_bytes]
             .into_iter()
             .fold(0, usize::saturating_add);

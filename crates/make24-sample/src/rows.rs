@@ -73,7 +73,10 @@ impl Sample<'_> {
         solver: &PuzzleSolver,
     ) -> Result<RecordBatch, Error> {
         let solve = |Drawn { puzzle, solvable, .. }: &Drawn| {
-            let (outcome, analysis) = solver.solve(puzzle)?;
+            let (outcome, analysis) = match self.outcomes.get(puzzle) {
+                Some(outcome) => (outcome.clone(), Analysis::default()),
+                None => solver.solve(puzzle)?,
+            };
             assert!(
                 outcome.solvable == *solvable,
                 "two searches disagree about {:?}",

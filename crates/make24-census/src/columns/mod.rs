@@ -5,8 +5,6 @@ mod request;
 mod rows;
 mod solved;
 
-use std::fmt::Display;
-
 use arrow_schema::{DataType, Field};
 use enumset::{EnumSet, EnumSetType};
 use make24_core::{Outcome, Wanted, hand_text};
@@ -95,7 +93,7 @@ enum Cells {
     /// A score that depends on the cards and the analysis too.
     NoviceDifficulty,
     /// A string, null for an unsolvable row.
-    Text(fn(&Outcome) -> Option<&dyn Display>),
+    Witness,
     /// An int64 that may be null, for a question of its own.
     Analysed(fn(&Analysis) -> Option<i64>),
     /// A list of strings, null for an unsolvable row.
@@ -165,11 +163,9 @@ impl Column {
             Self::Cards => free(Cells::HandList, Repeating),
             Self::Orderings => free(Cells::OfHand(HandNumber::Orderings), Repeating),
             Self::Deals => free(Cells::OfHand(HandNumber::Deals), Repeating),
-            Self::Witness => Definition {
-                needs: Wanted::WITNESS,
-                cells: Cells::Text(|outcome| Some(outcome.witness.as_ref()?)),
-                storage: Varied,
-            },
+            Self::Witness => {
+                Definition { needs: Wanted::WITNESS, cells: Cells::Witness, storage: Varied }
+            }
             Self::Expressions => Definition {
                 needs: Wanted { expressions: true, ..Wanted::NONE },
                 cells: Cells::Count(|outcome| outcome.expressions),
@@ -240,7 +236,7 @@ impl Column {
             Cells::Needs => (DataType::new_list(DataType::Utf8, true), true),
             Cells::Rate(_) => (DataType::Float64, false),
             Cells::Score(_) | Cells::NoviceDifficulty => (DataType::Float64, true),
-            Cells::Text(_) => (DataType::Utf8, true),
+            Cells::Witness => (DataType::Utf8, true),
         };
         Field::new(self.name(), data_type, nullable)
     }
@@ -255,7 +251,7 @@ impl Column {
             Cells::HandText => offset + hand_text,
             Cells::HandList => offset + size_of::<i64>() * cards,
             // An operator stands in place of each space, and there may be a bracket either side.
-            Cells::Text(_) => offset + hand_text + 2 * cards,
+            Cells::Witness => offset + hand_text + 2 * cards,
             // A hand seldom needs as many things as it has cards.
             Cells::Needs => offset + (offset + "fraction".len()) * cards,
             Cells::Target

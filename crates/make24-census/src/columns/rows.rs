@@ -1,6 +1,5 @@
 //! Solved rows, and how each kind of cell becomes Arrow.
 
-use std::fmt::Write;
 use std::iter::repeat_n;
 use std::sync::Arc;
 
@@ -10,7 +9,7 @@ use arrow_array::{
 };
 use arrow_buffer::{BooleanBufferBuilder, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field};
-use make24_core::{Card, HandIds, Made, Outcome, Solvable, parallel, whole, write_hand};
+use make24_core::{Card, HandIds, Made, Outcome, Printer, Solvable, parallel, whole, write_hand};
 use num_bigint::BigUint;
 
 use super::{Cells, Column, HandNumber, Weighting};
@@ -201,18 +200,7 @@ impl<'g, C: Card> Rows<'g, C> {
                 });
                 Arc::new(cells.collect::<Float64Array>())
             }
-            Cells::Text(cell) => {
-                let mut texts = StringBuilder::with_capacity(rows, 0);
-                for text in self.outcomes.iter().map(cell) {
-                    if let Some(text) = text {
-                        write!(texts, "{text}").expect("memory takes any text");
-                        texts.append_value("");
-                    } else {
-                        texts.append_null();
-                    }
-                }
-                Arc::new(texts.finish())
-            }
+            Cells::Witness => Arc::new(self.witnesses()),
             Cells::Analysed(cell) => {
                 Arc::new(self.analyses.iter().map(cell).collect::<Int64Array>())
             }
@@ -242,6 +230,19 @@ impl<'g, C: Card> Rows<'g, C> {
                 wholes(self.of_targets(weighting, |rate| total(&rate.of)), None)
             }
         }
+    }
+
+    fn witnesses(&self) -> StringArray {
+        let (mut all, mut printer) = (String::new(), Printer::default());
+        let witnesses = self.outcomes.iter().map(|outcome| outcome.witness.as_ref());
+        let offsets = OffsetBuffer::from_lengths(witnesses.clone().map(|witness| {
+            let start = all.len();
+            witness.into_iter().for_each(|witness| printer.append(witness, &mut all));
+            all.len() - start
+        }));
+        let nulls = NullBuffer::from_iter(witnesses.map(|witness| witness.is_some()));
+        let nulls = (nulls.null_count() > 0).then_some(nulls);
+        StringArray::new(offsets, all.into_bytes().into(), nulls)
     }
 
     fn hand_texts(&self, nulls: Option<NullBuffer>) -> StringArray {

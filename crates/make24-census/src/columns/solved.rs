@@ -39,7 +39,7 @@ impl SolvedPuzzle<'_> {
             | Cells::HandList
             | Cells::Game
             | Cells::Solvable
-            | Cells::Text(_)
+            | Cells::Witness
             | Cells::Needs
             | Cells::TargetsMade
             | Cells::FirstMissed

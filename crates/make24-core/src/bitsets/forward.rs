@@ -122,10 +122,13 @@ impl Marker<'_> {
                 LastSteps::WithNear { position, rest } => {
                     let (card, is_met_again) = (hand[position] as usize, position != steadiest);
                     if kind.subtracts() {
-                        let near = tables.near(pattern, rest, kind.unrestricted(), is_met_again);
+                        let near =
+                            tables.near(pattern, rest, kind.unrestricted(), is_met_again, None);
                         window.mark_sums_with_card(card, &near.bits, false);
                     }
-                    let near = tables.near(pattern, rest, kind, is_met_again);
+                    let regroups = use_all && kind == TableKind::new(true, false);
+                    let added = regroups.then_some(hand[position]);
+                    let near = tables.near(pattern, rest, kind, is_met_again, added);
                     window.mark_sums_with_card(card, &near.bits, true);
                     if !use_all {
                         window.mark_bits(&near.bits);

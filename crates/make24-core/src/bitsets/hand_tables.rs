@@ -203,6 +203,9 @@ impl HandTables {
 
     /// The near values of a sub-hand that lacks one card. One that `is_met_again` will be so soon. The
     /// others would drive those out of the cache, and are kept only if there is room for them all.
+    ///
+    /// Values that are not kept, and are only to be `added` to one card, leave out their sums with any other
+    /// card. That card can be added last instead.
     #[inline(always)]
     pub fn near(
         &mut self,
@@ -210,6 +213,7 @@ impl HandTables {
         part: SubHandId,
         kind: TableKind,
         is_met_again: bool,
+        added: Option<u64>,
     ) -> &Near {
         let name = self.names[part as usize];
         if self.has_last_card(part) {
@@ -218,7 +222,7 @@ impl HandTables {
         if self.near_cache.get(name, kind.0).is_none() {
             let is_kept =
                 is_met_again || self.near_cache.could_keep_all(&self.game.hands, name.size);
-            return self.find_near(pattern, part, kind, is_kept);
+            return self.find_near(pattern, part, kind, is_kept, added.filter(|_| !is_kept));
         }
         self.near_cache.get(name, kind.0).expect("it is there")
     }
@@ -230,6 +234,7 @@ impl HandTables {
         part: SubHandId,
         kind: TableKind,
         is_kept: bool,
+        added: Option<u64>,
     ) -> &Near {
         let (name, splits, mut pairs) =
             (self.names[part as usize], pattern.splits(part), Pairs::new());
@@ -244,7 +249,11 @@ impl HandTables {
             }
             None => {
                 window.open();
-                window.mark_sums(&pairs, game, kind.has_fractions());
+                let is_needed = |pair: &SplitTables<'_>| {
+                    added.zip(pair.smaller.card()).is_none_or(|(card, other)| card as f64 == other)
+                };
+                let sums = Pairs::from_iter(pairs.iter().copied().filter(is_needed));
+                window.mark_sums(&sums, game, kind.has_fractions());
                 window.narrow();
                 window.mark_products(&pairs, kind.has_fractions());
                 Near::of_bits(window.finish(game.steps != Steps::Positive))

@@ -82,6 +82,12 @@ impl Table {
             + self.store.bytes()
     }
 
+    /// The card, if this is the table of one.
+    #[inline(always)]
+    pub fn card(&self) -> Option<f64> {
+        (self.cards == 1).then(|| self.operands(Role::Any).wholes.flat().first().copied())?
+    }
+
     #[inline(always)]
     pub fn prefetch(&self) {
         self.store.prefetch();

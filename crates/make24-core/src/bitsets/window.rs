@@ -294,9 +294,7 @@ impl Window {
             }
         }
         // Two cards of one product can change places, so the higher is left to be taken last.
-        let has_higher_card = |side: &Table| {
-            side.cards == 1 && side.operands(Role::Any).wholes.flat().iter().any(|&other| other > c)
-        };
+        let has_higher_card = |side: &Table| side.card().is_some_and(|other| other > c);
         self.stepping(&intervals, with_card(card), |stepper| {
             for &split in splits {
                 stepper.sums(split, 0.0);

@@ -15,7 +15,7 @@ pub type Repeats = SmallVec<[u8; 16]>;
 type Splitter = fn(&SubHands, SubHandId) -> Vec<(SubHandId, SubHandId)>;
 
 /// A sub-hand's size, positions and list of splits, and its places among the selections and in a search.
-const PART_BYTES: usize = 76;
+const PART_BYTES: usize = 100;
 
 pub struct SubHands {
     copies: Vec<u8>,

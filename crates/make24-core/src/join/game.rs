@@ -101,7 +101,8 @@ impl<'g> DeckJob<'g> {
     pub fn counts_solutions(&self) -> bool {
         self.wanted.solutions
             && self.cards <= MOST_LEAVES
-            && solutions::game_of_forms(self).is_some_and(|game| game.suits_magnitudes(self.cards / 2))
+            && solutions::game_of_forms(self)
+                .is_some_and(|game| game.suits_magnitudes(self.cards / 2))
             && self.is_served()
             && solutions::problems(self).iter().all(|forms| ids_fit(&forms.problem))
     }

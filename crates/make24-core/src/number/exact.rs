@@ -42,7 +42,13 @@ impl Exact {
     pub(crate) fn new(numerator: i128, denominator: i128) -> Self {
         let (n, d) = (numerator * denominator.signum(), denominator.abs());
         if let (Ok(n), Ok(d)) = (i64::try_from(n), i64::try_from(d)) {
-            let common = if d == 1 { 1 } else { (n % d).gcd(&d) };
+            // One division first leaves the binary method little to do.
+            let [low, high] = [n.unsigned_abs().min(d as u64), n.unsigned_abs().max(d as u64)];
+            let common = match low {
+                0 => d,
+                1 => 1,
+                _ => (high % low).gcd(&low) as i64,
+            };
             return Self(if common == 1 {
                 Repr::Small(n, d)
             } else {
@@ -116,6 +122,17 @@ impl Exact {
         if self.is_negative() { self.negated() } else { self.clone() }
     }
 
+    /// A sum or a difference that fits two words, if either operand is whole. It needs no reducing.
+    #[inline(always)]
+    fn plus_whole(&self, other: &Self, step: fn(i64, i64) -> Option<i64>) -> Option<Self> {
+        match (&self.0, &other.0) {
+            (&Repr::Small(a, b), &Repr::Small(c, d)) if b == 1 || d == 1 => {
+                Some(Self(Repr::Small(step(a.checked_mul(d)?, c.checked_mul(b)?)?, b * d)))
+            }
+            _ => None,
+        }
+    }
+
     /// Applies one cross-multiplying formula in whichever width the operands need.
     #[inline]
     fn combine(
@@ -164,19 +181,23 @@ impl Number for Exact {
     }
 
     fn add(&self, other: &Self) -> Self {
-        self.combine(
-            other,
-            |[a, b, c, d]| (a * d + c * b, b * d),
-            |[a, b, c, d]| (a * &d + c * &b, b * d),
-        )
+        self.plus_whole(other, i64::checked_add).unwrap_or_else(|| {
+            self.combine(
+                other,
+                |[a, b, c, d]| (a * d + c * b, b * d),
+                |[a, b, c, d]| (a * &d + c * &b, b * d),
+            )
+        })
     }
 
     fn sub(&self, other: &Self) -> Self {
-        self.combine(
-            other,
-            |[a, b, c, d]| (a * d - c * b, b * d),
-            |[a, b, c, d]| (a * &d - c * &b, b * d),
-        )
+        self.plus_whole(other, i64::checked_sub).unwrap_or_else(|| {
+            self.combine(
+                other,
+                |[a, b, c, d]| (a * d - c * b, b * d),
+                |[a, b, c, d]| (a * &d - c * &b, b * d),
+            )
+        })
     }
 
     fn mul(&self, other: &Self) -> Self {

@@ -18,7 +18,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::forms::{ChainKind, FORM_BYTES, Form, Forms, KEPT_LEAVES, Simplified, Traits};
+use super::forms::{ChainKind, FORM_BYTES, Form, Forms, MOST_REGROUPED_BITS, Simplified, Traits};
 use super::memo::Memoised;
 use super::quota::{Account, hashed_bytes};
 use super::search::{Node, Search};
@@ -78,7 +78,8 @@ pub(super) struct FormLister<'a, N, T> {
     space: &'a mut Workspace<T>,
     /// The lists of this hand alone.
     lists: FxHashMap<(Node, N), List>,
-    /// Whether every grouping of a sum is allowed, so that one may stand for them all.
+    /// Whether every grouping of a sum is allowed, so that one may stand for them all. Under a limit on
+    /// bits, that holds only for narrow forms.
     regroups_sums: bool,
     /// Whether every grouping of a product is allowed.
     regroups_products: bool,
@@ -87,9 +88,12 @@ pub(super) struct FormLister<'a, N, T> {
 
 impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
     pub fn new(search: &'a Search<'a, N>, space: &'a mut Workspace<T>) -> Self {
-        let is_classic = search.rules.is_plain() && search.rules.ops == Ops::BASIC;
-        let any_grouping =
-            is_classic && !T::DETAILED && !search.is_signed() && search.has_natural_cards;
+        let rules = search.rules;
+        let any_grouping = !T::DETAILED
+            && search.has_magnitudes()
+            && rules.ops.basic() == Ops::BASIC
+            && rules.max_value.is_none()
+            && rules.bit_limit().is_none_or(|bits| bits >= MOST_REGROUPED_BITS);
         Self {
             search,
             space,
@@ -139,7 +143,8 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
     /// The forms of an operand, made when first asked for.
     #[inline]
     fn list(&mut self, operand: &Operand<'_, N>) -> List {
-        let is_small = self.search.sub_hands.size(operand.node.part) <= KEPT_LEAVES;
+        let is_small =
+            self.search.sub_hands.size(operand.node.part) <= self.space.forms.kept_leaves;
         if let Some((table, entry)) = operand.entry.filter(|_| is_small) {
             let slot = self.space.slot(table, entry);
             return self.space.kept_at(slot).unwrap_or_else(|| self.gather(operand, Some(slot)));
@@ -161,11 +166,13 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
         let quota = self.search.quota;
         let bytes_each = FORM_BYTES + T::BYTES;
         let mut listed = Vec::new();
+        // Forms of every width regroup where there is no limit.
+        let bits = self.search.rules.bit_limit().map_or(0, |_| operand.value.to_exact().bits());
         self.each_form(operand.node, operand.value, &mut |forms, simplified, trail| {
             if forms.is_full() {
                 return go_on_if(quota.has_room(usize::MAX));
             }
-            listed.push((forms.store(simplified), trail));
+            listed.push((forms.store(simplified, bits), trail));
             let due = listed.len().is_multiple_of(CHECK_EVERY);
             go_on_if(!due || quota.has_room(listed.len() * bytes_each))
         });
@@ -183,7 +190,8 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
         if !search.quota.has_room(0) {
             return;
         }
-        let kinds = |equations: Equations, allowed: bool| if allowed { equations.0 } else { 0 };
+        let is_sieved = search.rules.is_plain() && !search.is_signed();
+        let kinds = |kind: Equations, allowed: bool| if is_sieved && allowed { kind.0 } else { 0 };
         let sieve = Sieve {
             // Every `0*y` is the one form 0, though one y may be easier than another.
             free: if T::DETAILED { FreeValues::Every } else { FreeValues::Some },
@@ -191,6 +199,7 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
                 kinds(Equations::SUMS, self.regroups_sums)
                     | kinds(Equations::PRODUCTS, self.regroups_products),
             ),
+            avoids_negatives: !T::DETAILED && search.has_magnitudes(),
         };
         let result = Traits::of(value);
         _ = search.ways(node, value, sieve, &mut |way| {
@@ -230,6 +239,13 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
         step: &impl Fn() -> Step<N>,
         emit: &mut impl Emit<T>,
     ) -> ControlFlow<()> {
+        if let Some(number) = Simplified::of_absorbing_step(op, result).filter(|_| !T::DETAILED) {
+            let is_made = self.search.reaches(left) && self.search.reaches(right);
+            return match is_made {
+                true => emit(&mut self.space.forms, number, T::extend(step, &[])),
+                false => Continue(()),
+            };
+        }
         // A side with no table may turn out to have no forms, which spares listing the other's.
         let left_first = left.entry.is_none();
         let first = self.list(if left_first { left } else { right });
@@ -239,6 +255,7 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
         let second = self.list(if left_first { right } else { left });
 
         let regrouped = ChainKind::of(op).filter(|chain| match chain {
+            _ if result.negative => false,
             ChainKind::Sum => self.regroups_sums,
             ChainKind::Product => self.regroups_products && !result.zero,
         });
@@ -251,7 +268,9 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
             for (y, y_trail) in rights {
                 let (a, b) = ((*x, left_cards), (*y, right_cards));
                 let is_met_elsewhere = regrouped.is_some_and(|chain| {
-                    forms.regroups(chain, a, b) || forms.regroups(chain, b, a)
+                    x.is_narrow()
+                        && y.is_narrow()
+                        && (forms.regroups(chain, a, b) || forms.regroups(chain, b, a))
                 });
                 if !is_met_elsewhere {
                     let form = forms.binary(op, [*x, *y], traits);

@@ -25,13 +25,13 @@ impl<N: Memoised> Search<'_, N> {
     /// The first solution in which the two halves of the hand meet, if there is one.
     pub fn first_even(&self, target: &N) -> Result<Option<Vec<Token>>> {
         let mut tokens = Vec::with_capacity(32);
-        let splits = self.splits(self.sub_hands.whole()).iter();
-        let mut even = splits.take_while(|split| self.sub_hands.size(split.1) == FOLDED_CARDS / 2);
+        let splits = self.splits(self.sub_hands.whole());
+        let even =
+            splits.iter().take_while(|split| self.sub_hands.size(split.1) == FOLDED_CARDS / 2);
+        let even = &splits[..even.count()];
+        let mut take = |way: Way<'_, N>| self.take(&way, &mut tokens);
         let found = self.permits(target)
-            && even.any(|&split| {
-                let mut take = |way: Way<'_, N>| self.take(&way, &mut tokens);
-                self.ways_across(split, target, FreeValues::Some.into(), &mut take).is_break()
-            });
+            && self.ways_across(even, target, FreeValues::Some.into(), &mut take).is_break();
         self.checked(found.then_some(tokens))
     }
 

@@ -25,11 +25,15 @@ use crate::{Binary, Expression, Rules, Token, Unary};
 
 /// One form, with its places in a growing set and in lists.
 pub(super) const FORM_BYTES: usize = 200;
-/// Forms of up to this many leaves are kept from hand to hand. Larger ones are seldom met again,
-/// and go to a set of their own that stays in the processor's cache.
-pub(super) const KEPT_LEAVES: usize = 4;
+/// The forms of tables of up to this many cards are kept from hand to hand. Larger ones are seldom met
+/// again, and go to a set of their own that stays in the processor's cache.
+pub(super) const MOST_KEPT_LEAVES: usize = 4;
 /// Multisets with counts have fewer cards than this, so a chain has fewer links.
 const MAX_LINKS: usize = 16;
+/// A *narrow* form has a value of under this many bits for each leaf. A narrow chain has narrow links.
+const NARROW_BITS: usize = 8;
+/// However narrow links are grouped, no step has more bits than this.
+pub(super) const MOST_REGROUPED_BITS: u32 = (MAX_LINKS * NARROW_BITS) as u32;
 
 /// The two kinds of node that flatten.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -49,8 +53,8 @@ impl ChainKind {
     }
 }
 
-/// Names a stored form. Bits 31–28: its leaves. 27: it is a sum. 26: it is a product. 25–1: its
-/// position in its set. 0: it is *sealed*.
+/// Names a stored form. Bits 31–28: its leaves. 27: it is a sum. 26: it is a product. 25: it
+/// is [narrow](NARROW_BITS). 24–1: its position in its set. 0: it is *sealed*.
 ///
 /// A sealed product has the value 1 but was not written as a product, such as `6/2/3+0`. A product
 /// above it drops it whole, where it would flatten `6/2/3`.
@@ -61,9 +65,10 @@ impl Handle {
     const LEAVES_SHIFT: u32 = 28;
     const SUM: u32 = 1 << 27;
     const PRODUCT: u32 = 1 << 26;
+    const NARROW: u32 = 1 << 25;
     const SEALED: u32 = 1;
     /// The most forms in one set.
-    const POSITIONS: usize = 1 << 25;
+    const POSITIONS: usize = 1 << 24;
 
     #[inline]
     fn chain_bit(chain: ChainKind) -> u32 {
@@ -86,6 +91,11 @@ impl Handle {
     #[inline]
     fn is(self, chain: ChainKind) -> bool {
         self.0 & Self::chain_bit(chain) != 0
+    }
+
+    #[inline]
+    pub fn is_narrow(self) -> bool {
+        self.0 & Self::NARROW != 0
     }
 
     #[inline]
@@ -132,7 +142,7 @@ impl Link {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Form {
     Number(Exact),
-    ChainKind(ChainKind, SmallVec<[Link; 6]>),
+    Chain(ChainKind, SmallVec<[Link; 6]>),
     Power { base: Handle, exponent: Handle, negative_exponent: bool },
     Unary(Unary, Handle),
 }
@@ -156,6 +166,17 @@ impl FormRef {
 }
 
 impl Simplified {
+    /// The form of a step with this result, if its operands make no difference to that.
+    #[inline]
+    pub fn of_absorbing_step(op: Binary, result: Traits) -> Option<Self> {
+        let number = match op {
+            Binary::Mul | Binary::Div | Binary::Pow if result.zero => 0,
+            Binary::Pow if result.unit => 1,
+            Binary::Add | Binary::Sub | Binary::Mul | Binary::Div | Binary::Pow => return None,
+        };
+        Some(Self { form: FormRef::number(number), seals: false })
+    }
+
     /// A card or a numeral.
     pub fn leaf(value: Exact) -> Self {
         Self { form: FormRef::New(Form::Number(value.abs())), seals: false }
@@ -168,7 +189,7 @@ pub(super) struct Traits {
     pub zero: bool,
     /// The value is 1 or −1.
     unit: bool,
-    negative: bool,
+    pub negative: bool,
 }
 
 impl Traits {
@@ -191,7 +212,8 @@ struct Side {
 /// Every form that has been needed as an operand.
 #[derive(Default)]
 pub(super) struct Forms {
-    /// The forms of up to [`KEPT_LEAVES`] leaves.
+    pub kept_leaves: usize,
+    /// The forms of up to that many leaves.
     pub kept: IndexSet<Form, FxBuildHasher>,
     /// The others.
     pub passing: IndexSet<Form, FxBuildHasher>,
@@ -205,42 +227,47 @@ impl Forms {
 
     #[inline]
     fn get(&self, handle: Handle) -> &Form {
-        let set = if handle.leaves() <= KEPT_LEAVES { &self.kept } else { &self.passing };
+        let set = if handle.leaves() <= self.kept_leaves { &self.kept } else { &self.passing };
         &set[handle.position()]
     }
 
     /// The links of a form, if it is a chain of this kind.
     #[inline]
     fn links(&self, handle: Handle, chain: ChainKind) -> Option<&[Link]> {
-        let Form::ChainKind(_, links) = handle.is(chain).then(|| self.get(handle))? else {
+        let Form::Chain(_, links) = handle.is(chain).then(|| self.get(handle))? else {
             unreachable!("a handle tells its form's kind")
         };
         Some(links)
     }
 
-    /// The handle of a step's form.
-    pub fn store(&mut self, simplified: Simplified) -> Handle {
+    /// The handle of a step's form, whose value has this many bits.
+    pub fn store(&mut self, simplified: Simplified, bits: u64) -> Handle {
         let handle = match simplified.form {
             FormRef::Stored(handle) => handle.unsealed(),
-            FormRef::New(form) => self.insert(form),
+            FormRef::New(form) => self.insert(form, bits),
         };
         let sealed = simplified.seals && handle.is(ChainKind::Product);
         Handle(handle.0 | u32::from(sealed))
     }
 
-    fn insert(&mut self, form: Form) -> Handle {
+    fn insert(&mut self, form: Form, bits: u64) -> Handle {
         let (leaves, chain_bit) = match &form {
             Form::Number(_) => (1, 0),
-            Form::ChainKind(chain, links) => {
+            Form::Chain(chain, links) => {
                 (links.iter().map(|link| link.handle().leaves()).sum(), Handle::chain_bit(*chain))
             }
             Form::Power { base, exponent, .. } => (base.leaves() + exponent.leaves(), 0),
             Form::Unary(_, operand) => (operand.leaves(), 0),
         };
-        let set = if leaves <= KEPT_LEAVES { &mut self.kept } else { &mut self.passing };
+        let is_narrow = match &form {
+            Form::Chain(_, links) => links.iter().all(|link| link.handle().is_narrow()),
+            _ => bits < (leaves * NARROW_BITS) as u64,
+        };
+        let flags = chain_bit | if is_narrow { Handle::NARROW } else { 0 };
+        let set = if leaves <= self.kept_leaves { &mut self.kept } else { &mut self.passing };
         let (position, _) = set.insert_full(form);
         assert!(position < Handle::POSITIONS, "a search stops once the forms are full");
-        Handle((leaves as u32) << Handle::LEAVES_SHIFT | chain_bit | (position as u32) << 1)
+        Handle((leaves as u32) << Handle::LEAVES_SHIFT | flags | (position as u32) << 1)
     }
 
     /// The form of a whole solution, or of an operand that is not flattened. A sum of value 0 and
@@ -250,7 +277,7 @@ impl Forms {
             FormRef::Stored(handle) => self.get(handle).clone(),
             FormRef::New(form) => form,
         };
-        if let Form::ChainKind(_, links) = &mut form
+        if let Form::Chain(_, links) = &mut form
             && is_zero
             && links[0].is_inverted()
         {
@@ -266,7 +293,7 @@ impl Forms {
         for (token, value) in expression.tokens.iter().zip(&values) {
             let mut pop = || {
                 let (form, value) = stack.pop().expect("the tokens are in postfix order");
-                (self.store(form), value)
+                (self.store(form, rules.bit_limit().map_or(0, |_| value.bits())), value)
             };
             let result = Traits::of(value);
             let form = match *token {
@@ -302,7 +329,7 @@ impl Forms {
             return as_it_is;
         }
         let operand = match is_zero {
-            true => self.insert(self.finished(as_it_is, true)),
+            true => self.insert(self.finished(as_it_is, true), 1),
             false => operand.unsealed(),
         };
         Simplified { form: FormRef::New(Form::Unary(op, operand)), seals: false }
@@ -317,6 +344,9 @@ impl Forms {
         traits: [Traits; 3],
     ) -> Simplified {
         let [a, b, result] = traits;
+        if let Some(number) = Simplified::of_absorbing_step(op, result) {
+            return number;
+        }
         let form = match op {
             Binary::Add | Binary::Sub => {
                 // A term is subtracted when it pulls against the sign of the result.
@@ -327,13 +357,11 @@ impl Forms {
                 };
                 self.join(ChainKind::Sum, [term(left, a, false), term(right, b, op == Binary::Sub)])
             }
-            Binary::Mul | Binary::Div | Binary::Pow if result.zero => FormRef::number(0),
             Binary::Mul | Binary::Div => {
                 let left = Side { form: left, inverted: false, neutral: a.unit };
                 let right = Side { form: right, inverted: op == Binary::Div, neutral: b.unit };
                 self.join(ChainKind::Product, [left, right])
             }
-            Binary::Pow if result.unit => FormRef::number(1),
             Binary::Pow if b.unit && !b.negative => FormRef::Stored(left),
             Binary::Pow => FormRef::New(Form::Power {
                 base: left.unsealed(),
@@ -372,7 +400,7 @@ impl Forms {
         match merged[..length] {
             [] => FormRef::number((chain == ChainKind::Product).into()),
             [only] if !only.is_inverted() => FormRef::Stored(only.handle()),
-            _ => FormRef::New(Form::ChainKind(chain, SmallVec::from_slice(&merged[..length]))),
+            _ => FormRef::New(Form::Chain(chain, SmallVec::from_slice(&merged[..length]))),
         }
     }
 

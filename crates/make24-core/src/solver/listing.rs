@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::distinct::{DistinctSolution, FormLister, Trail};
-use super::forms::{Form, Forms};
+use super::forms::{Form, Forms, MOST_KEPT_LEAVES};
 use super::memo::Memoised;
 use super::search::Search;
 use super::workspace::Workspace;
@@ -59,7 +59,7 @@ impl<N: Clone + PartialEq> Easiest<N> {
 impl<N: Memoised> Search<'_, N> {
     /// The easiest expression of each distinct solution, the easiest first. The first is the witness.
     pub fn list_distinct(&self, target: &N, limit: usize) -> Result<Vec<Expression>> {
-        let space = &mut Workspace::<Easiest<N>>::default();
+        let space = &mut Workspace::<Easiest<N>>::new(MOST_KEPT_LEAVES);
         let mut lister = FormLister::new(self, space);
         let mut solutions = Vec::from_iter(self.checked(lister.solutions(target))?);
         let rank = |(_, found): &(Form, DistinctSolution<Easiest<N>>)| {

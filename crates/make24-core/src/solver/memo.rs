@@ -1,6 +1,5 @@
 //! The tables of sub-hands that all hands and threads share, under a budget.
 
-use std::hash::BuildHasher;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -11,15 +10,15 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::Solver;
+use super::outline::{Block, LANES, Outline, estimate, in_blocks, log_of};
 use super::sieve::{Equations, sole_chains};
-use crate::bloom::BloomFilter;
 use crate::number::{Exact, Fast, Number};
 use crate::score::Tally;
 use crate::witness::KeptWitness;
 use crate::{Card, Fraction, Wanted};
 
 /// A table with no values, and its place in the memo.
-pub(super) const TABLE_BYTES: usize = 400;
+pub(super) const TABLE_BYTES: usize = 500;
 /// While a table doubles, it holds up to this many times its entries' bytes.
 pub(super) const GROWING: usize = 3;
 /// Even a read writes to the lock of its shard, so threads should seldom meet in one.
@@ -56,32 +55,40 @@ pub(super) struct ValueTable<N> {
     pub values: Values<N>,
     /// Empty but for two cards: see [`sole_chains`].
     pub sole_chains: Vec<Equations>,
+    /// The [`estimate`] of each value, and in a game with powers its [logarithm](log_of).
+    pub estimates: Vec<Block>,
+    pub logs: Box<[f64]>,
     /// Most lookups end here.
-    filter: BloomFilter,
+    pub outline: Outline,
     /// The first solution for each value, once it has been spelled. Empty if none are kept.
     pub witnesses: Box<[KeptWitness]>,
     pub bytes: usize,
 }
 
 impl<N: Number> ValueTable<N> {
-    /// The value, its tally, its hash, and its share of the index and the filter.
-    pub const ENTRY_BYTES: usize = size_of::<(N, Tally, u64)>() + 20;
+    /// The value, its tally, its hash, its estimate, and its share of the index and the outline.
+    pub const ENTRY_BYTES: usize = size_of::<(N, Tally, u64, f64)>() + 24;
 
-    pub fn new(cards: &[Fraction], mut values: Values<N>) -> Self {
+    pub fn new(cards: &[Fraction], values: Values<N>, has_powers: bool) -> Self {
         static TABLES_MADE: AtomicU64 = AtomicU64::new(0);
-        values.shrink_to_fit();
-        let filter = BloomFilter::new(
-            values.len(),
-            values.keys().map(|value| FxBuildHasher.hash_one(value)),
+        let mut estimates = Vec::with_capacity(values.len().div_ceil(LANES));
+        in_blocks(values.keys().map(estimate), &mut estimates);
+        let each = &estimates.as_flattened()[..values.len()];
+        // A value that is out of range may still be the result of two that are within it.
+        let doubles = values.keys().zip(each);
+        let outline = Outline::of_values(
+            doubles.map(|(value, &known)| if known.is_nan() { value.approx() } else { known }),
         );
+        let logs = Box::from_iter(each.iter().take_while(|_| has_powers).copied().map(log_of));
         let sole_chains = match *cards {
             [low, high] => sole_chains([low, high], values.keys()),
             _ => Vec::new(),
         };
         let heap_bytes: usize = values.keys().map(N::heap_bytes).sum();
-        let bytes = TABLE_BYTES + values.len() * Self::ENTRY_BYTES + heap_bytes;
+        let bytes =
+            TABLE_BYTES + values.len() * Self::ENTRY_BYTES + heap_bytes + size_of_val(&*logs);
         let id = TABLES_MADE.fetch_add(1, Relaxed);
-        Self { id, values, sole_chains, filter, witnesses: Box::default(), bytes }
+        Self { id, values, sole_chains, estimates, logs, outline, witnesses: Box::default(), bytes }
     }
 
     pub fn make_room_for_witnesses(&mut self) {
@@ -89,10 +96,9 @@ impl<N: Number> ValueTable<N> {
         self.bytes += size_of_val(&*self.witnesses);
     }
 
-    /// Never false for a value that is there.
     #[inline(always)]
-    pub fn may_have(&self, value: &N) -> bool {
-        self.filter.may_have(FxBuildHasher.hash_one(value))
+    pub fn value(&self, at: usize) -> &N {
+        self.values.get_index(at).expect("the table has this position").0
     }
 }
 
@@ -115,13 +121,16 @@ fn name_of<'c>(cards: impl IntoIterator<Item = &'c Fraction>) -> Name {
 pub(super) struct Memo<N> {
     /// The tables, by what they do with negative values and then by cards.
     tables: [DashMap<Name, Arc<ValueTable<N>>, FxBuildHasher>; 3],
+    /// The outlines of sub-hands that have no tables, in the same order.
+    outlines: [DashMap<Name, Arc<Outline>, FxBuildHasher>; 3],
     bytes: AtomicUsize,
 }
 
 impl<N: Number> Memo<N> {
     pub fn new() -> Self {
         let sharded = |_| DashMap::with_hasher_and_shard_amount(FxBuildHasher, SHARDS);
-        Self { tables: std::array::from_fn(sharded), bytes: AtomicUsize::new(0) }
+        let tables = std::array::from_fn(sharded);
+        Self { tables, outlines: Default::default(), bytes: AtomicUsize::new(0) }
     }
 
     /// Clones the table out: a guard held while building another would deadlock.
@@ -134,7 +143,21 @@ impl<N: Number> Memo<N> {
         self.tables[negatives as usize].get(&name_of(cards)).map(|table| table.clone())
     }
 
-    /// Starts afresh when full. Hands come in order, so the tables in use are soon back.
+    pub fn outline(&self, negatives: Negatives, cards: &[Fraction]) -> Option<Arc<Outline>> {
+        self.outlines[negatives as usize].get(&name_of(cards)).map(|outline| outline.clone())
+    }
+
+    /// Whether so many bytes can be kept. It starts afresh when it is full: hands come in order, so the
+    /// tables in use are soon back.
+    fn makes_room(&self, bytes: usize, budget: usize) -> bool {
+        if self.bytes.fetch_add(bytes, Relaxed) + bytes > budget {
+            self.bytes.store(bytes, Relaxed);
+            self.tables.iter().for_each(DashMap::clear);
+            self.outlines.iter().for_each(DashMap::clear);
+        }
+        bytes <= budget
+    }
+
     pub fn insert(
         &self,
         negatives: Negatives,
@@ -142,12 +165,20 @@ impl<N: Number> Memo<N> {
         table: Arc<ValueTable<N>>,
         budget: usize,
     ) {
-        if self.bytes.fetch_add(table.bytes, Relaxed) + table.bytes > budget {
-            self.bytes.store(table.bytes, Relaxed);
-            self.tables.iter().for_each(DashMap::clear);
-        }
-        if table.bytes <= budget {
+        if self.makes_room(table.bytes, budget) {
             self.tables[negatives as usize].insert(name_of(cards), table);
+        }
+    }
+
+    pub fn insert_outline(
+        &self,
+        negatives: Negatives,
+        cards: &[Fraction],
+        outline: Arc<Outline>,
+        budget: usize,
+    ) {
+        if self.makes_room(TABLE_BYTES + outline.bytes(), budget) {
+            self.outlines[negatives as usize].insert(name_of(cards), outline);
         }
     }
 }

@@ -8,6 +8,7 @@ mod fold;
 mod forms;
 mod listing;
 mod memo;
+mod outline;
 mod position;
 mod precheck;
 mod questions;
@@ -39,6 +40,7 @@ pub use reach::{Reach, Reached, WhichValues};
 pub use tunings::SearchDemand;
 
 use self::deepen::Deepening;
+use self::forms::MOST_KEPT_LEAVES;
 use self::memo::{Memo, Memoised};
 use self::precheck::three_may_make;
 use self::quota::Quota;
@@ -50,8 +52,8 @@ use crate::number::{EXACT_BITS, Exact, Fast, Number, fast_is_exact};
 use crate::puzzle::OutcomeBuilder;
 use crate::rules::Annihilator;
 use crate::{
-    Cancel, Card, Expression, Fraction, Magnitude, Outcome, Rational, Result, Rules, Wanted,
-    check_size, hand_text, whole,
+    Cancel, Card, Expression, Fraction, Instructions, Magnitude, Outcome, Rational, Result, Rules,
+    Wanted, check_size, hand_text, whole,
 };
 
 /// The most that one thread keeps of the forms of small sub-hands.
@@ -129,6 +131,7 @@ pub struct Solver {
     wanted: Wanted,
     tuning: Tuning,
     cancel: Cancel,
+    instructions: Instructions,
     fast: Memo<Fast>,
     exact: Memo<Exact>,
     sub_hands: DashMap<Repeats, Arc<SubHands>, FxBuildHasher>,
@@ -154,6 +157,7 @@ impl Solver {
             wanted,
             tuning,
             cancel,
+            instructions: Instructions::best(),
             fast: Memo::new(),
             exact: Memo::new(),
             sub_hands: DashMap::default(),
@@ -359,7 +363,9 @@ impl Solver {
     fn count_distinct<N: Memoised>(&self, search: &Search<'_, N>, target: &N) -> Result<i64> {
         let idle = || self.workspaces.lock().expect("no holder of this lock panics");
         let thread = std::thread::current().id();
-        let mut space = idle().remove(&thread).unwrap_or_default();
+        let kept_leaves = search.depth.get().min(MOST_KEPT_LEAVES);
+        let space = idle().remove(&thread).filter(|space| space.forms.kept_leaves >= kept_leaves);
+        let mut space = space.unwrap_or_else(|| Box::new(Workspace::new(kept_leaves)));
         let count = search.count_distinct(target, &mut space)?;
         space.trim(KEPT_FORM_BYTES.min(self.tuning.search_bytes / 4));
         idle().insert(thread, space);

@@ -7,10 +7,13 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::Solver;
 use super::memo::{GROWING, KEPT_SIZES, Memoised, Negatives, ValueTable, Values, keeps_witnesses};
+use super::outline::Outline;
 use super::quota::{Account, Quota};
+use super::sieve::Equations;
 use crate::Rational;
 use crate::deal::{SubHandId, SubHands};
 use crate::number::Fractions;
@@ -18,7 +21,8 @@ use crate::rules::Annihilator;
 use crate::score::Tally;
 use crate::score::{Key, Size};
 use crate::{
-    Binary, Card, Error, Fraction, Numeral, Origin, Result, Rules, Steps, Unary, hand_text,
+    Binary, Card, Error, Fraction, Magnitude, Numeral, Ops, Origin, Result, Rules, Steps, Unary,
+    hand_text,
 };
 
 /// The most sub-hands that one search keeps track of.
@@ -32,6 +36,25 @@ pub(super) struct Node {
     pub part: SubHandId,
     pub room: u8,
 }
+
+/// What a search has found of one sub-hand, so far.
+struct Known<N> {
+    table: OnceCell<Arc<ValueTable<N>>>,
+    outline: OnceCell<Option<Arc<Outline>>>,
+    /// How many values it has been asked for.
+    asked: Cell<u32>,
+}
+
+/// By the cards of a sub-hand, the questions that take as long as its outline does.
+const QUESTIONS_PER_OUTLINE: [u32; 7] = [u32::MAX, u32::MAX, u32::MAX, 5, 10, 100, 600];
+/// By the cards that a sub-hand lacks, the questions that a full search for one target asks of it.
+const QUESTIONS_OF_FULL_SEARCH: [u32; 4] = [1, 6, 32, 600];
+/// Most tables of three cards have no more values than this, so each starts with room for them.
+const SMALL_TABLE_VALUES: usize = 112;
+/// Hands with a higher card than this seldom have a sub-hand of several cards in common.
+const HIGHEST_COMMON_CARD: Magnitude = Magnitude(30);
+/// In such a hand of up to this many cards, few values of a table have a part in any solution.
+const MOST_CARDS_FOR_FEW_WAYS: usize = 6;
 
 pub(super) struct Search<'s, N> {
     pub solver: &'s Solver,
@@ -49,7 +72,10 @@ pub(super) struct Search<'s, N> {
     hand: Fractions,
     /// The origin of each card of the hand, or empty if all were dealt.
     origins: &'s [Origin],
-    tables: Vec<OnceCell<Arc<ValueTable<N>>>>,
+    /// The equations of the game's operators.
+    pub equations: Equations,
+    /// These are by sub-hand.
+    known: Vec<Known<N>>,
     pub tallies: RefCell<FxHashMap<(Node, N), Tally>>,
     pub dead_ends: RefCell<FxHashSet<(Node, N)>>,
     pub annihilated: RefCell<FxHashMap<SubHandId, Vec<(Annihilator, Tally)>>>,
@@ -130,7 +156,12 @@ impl<'s, N: Memoised> Search<'s, N> {
             operand_cost: operand_cost::<N>(rules, cards),
             hand: Fractions::from_slice(cards),
             origins,
-            tables: vec![OnceCell::new(); parts],
+            equations: Equations::of(rules.ops),
+            known: Vec::from_iter((0..parts).map(|_| Known {
+                table: OnceCell::new(),
+                outline: OnceCell::new(),
+                asked: Cell::new(0),
+            })),
             tallies: RefCell::default(),
             dead_ends: RefCell::default(),
             annihilated: RefCell::default(),
@@ -218,7 +249,7 @@ impl<'s, N: Memoised> Search<'s, N> {
     }
 
     /// The weight of one binary step.
-    #[inline]
+    #[inline(always)]
     pub fn step(&self, op: Binary, a: &N, b: &N, result: &N) -> Tally {
         if !self.scores() {
             return Tally::ONE;
@@ -236,37 +267,144 @@ impl<'s, N: Memoised> Search<'s, N> {
 
     #[inline]
     pub fn table(&self, part: SubHandId) -> &ValueTable<N> {
-        self.tables[part as usize].get_or_init(|| self.fetch(part))
+        self.known[part as usize].table.get_or_init(|| self.fetch(part))
     }
 
     /// The table of `part`, if the search has needed it so far.
     pub fn built_table(&self, part: SubHandId) -> Option<&ValueTable<N>> {
-        self.tables[part as usize].get().map(Arc::as_ref)
+        self.known[part as usize].table.get().map(Arc::as_ref)
+    }
+
+    /// Counts one more question that is asked of `part`.
+    #[inline]
+    pub fn note_question(&self, part: SubHandId) {
+        let asked = &self.known[part as usize].asked;
+        asked.set(asked.get().saturating_add(1));
+    }
+
+    /// The outline of a sub-hand that has no table, once that is likely to save time.
+    #[inline]
+    pub fn outline(&self, part: SubHandId) -> Option<&Outline> {
+        let Known { outline, asked, .. } = &self.known[part as usize];
+        if let Some(outline) = outline.get() {
+            return outline.as_deref();
+        }
+        let size = self.sub_hands.size(part);
+        let lacking = (self.hand.len() - size).min(QUESTIONS_OF_FULL_SEARCH.len() - 1);
+        let foreseen = u32::from(self.solver.wanted.counts()) * QUESTIONS_OF_FULL_SEARCH[lacking];
+        let is_due = size == self.depth.get() + 1
+            && asked.get().max(foreseen) >= *QUESTIONS_PER_OUTLINE.get(size)?;
+        is_due.then(|| outline.get_or_init(|| self.fetch_outline(part)).as_deref())?
+    }
+
+    /// Whether other hands are likely to have these cards too. Those of one deck are, and have a depth.
+    fn is_common(&self, part: SubHandId) -> bool {
+        self.sub_hands.size(part) <= 2
+            || self.solver.tuning.depth > 0
+            || self.solver.tuning.deepens
+            || self
+                .sub_hands
+                .positions(part)
+                .all(|at| self.hand[at].magnitude() <= HIGHEST_COMMON_CARD)
+    }
+
+    fn fetch_outline(&self, part: SubHandId) -> Option<Arc<Outline>> {
+        let Ops { unary, notation, .. } = self.rules.ops;
+        if !unary.is_subset(Unary::Neg.into()) || !notation.is_empty() {
+            return None;
+        }
+        let (memo, cards, budget) =
+            (N::memo(self.solver), self.cards(part), self.solver.tuning.shared_bytes);
+        let is_shared = budget > 0 && self.was_dealt(part) && self.is_common(part);
+        let known = is_shared.then(|| memo.outline(self.negatives, &cards)).flatten();
+        let outline = known.or_else(|| {
+            let sides = |&(small, large): &_| [self.table(small), self.table(large)];
+            let splits = SmallVec::<[_; 16]>::from_iter(self.splits(part).iter().map(sides));
+            let pairs = splits.iter().map(|[xs, ys]| xs.values.len() * ys.values.len()).sum();
+            if !self.quota.spend(pairs) || !self.quota.has_room(Outline::most_bytes(pairs)) {
+                return None;
+            }
+            let (has_powers, has_magnitudes) =
+                (self.rules.ops.has(Binary::Pow), self.has_magnitudes());
+            let outline = Arc::new(Outline::of_steps(
+                &splits,
+                has_powers,
+                has_magnitudes,
+                self.solver.instructions,
+            )?);
+            if is_shared {
+                memo.insert_outline(self.negatives, &cards, outline.clone(), budget);
+            }
+            Some(outline)
+        })?;
+        self.structures.hold(outline.bytes());
+        Some(outline)
+    }
+
+    /// Whether any cards that make a negative value also make its magnitude, with the same form.
+    pub fn has_magnitudes(&self) -> bool {
+        let ops = self.rules.ops;
+        self.has_natural_cards
+            && !self.sub_hands.is_ordered
+            && ops.has(Binary::Add)
+            && ops.has(Binary::Sub)
     }
 
     fn fetch(&self, part: SubHandId) -> Arc<ValueTable<N>> {
         let (memo, hand) = (N::memo(self.solver), &self.hand[..]);
-        let known = memo.get(self.negatives, self.sub_hands.positions(part).map(|at| &hand[at]));
-        let table = known.filter(|_| self.was_dealt(part)).unwrap_or_else(|| {
-            let (cards, values) = (self.cards(part), self.build(part, |_| true));
-            if self.quota.is_stopped() {
-                return Arc::new(ValueTable::new(&cards, Values::default()));
-            }
-            // A table above the depth is a rare need, and would push out many useful ones.
-            let is_shared = cards.len() <= self.depth.get() && self.was_dealt(part);
-            let mut table = ValueTable::new(&cards, values);
-            if is_shared && keeps_witnesses(self.solver.wanted) && KEPT_SIZES.contains(&cards.len())
-            {
-                table.make_room_for_witnesses();
-            }
-            let table = Arc::new(table);
-            if is_shared && self.solver.tuning.shared_bytes > 0 {
-                memo.insert(self.negatives, &cards, table.clone(), self.solver.tuning.shared_bytes);
-            }
-            table
-        });
+        let is_common = self.was_dealt(part) && self.is_common(part);
+        let name = self.sub_hands.positions(part).map(|at| &hand[at]);
+        let table =
+            is_common.then(|| memo.get(self.negatives, name)).flatten().unwrap_or_else(|| {
+                let is_seldom_weighed = !is_common
+                    && self.scores()
+                    && self.rules.unary_room() == 0
+                    && self.hand.len() <= MOST_CARDS_FOR_FEW_WAYS
+                    && self.sub_hands.size(part) == self.depth.get();
+                let cards = self.cards(part);
+                let mut values = match is_seldom_weighed {
+                    true => self.build_unweighed(part),
+                    false => self.build(part, |_| true),
+                };
+                if is_common || values.len() > SMALL_TABLE_VALUES {
+                    values.shrink_to_fit();
+                }
+                if self.quota.is_stopped() {
+                    return Arc::new(ValueTable::new(&cards, Values::default(), false));
+                }
+                // A table above the depth is a rare need, and would push out many useful ones.
+                let is_shared = cards.len() <= self.depth.get() && is_common;
+                let mut table = ValueTable::new(&cards, values, self.rules.ops.has(Binary::Pow));
+                if is_shared
+                    && keeps_witnesses(self.solver.wanted)
+                    && KEPT_SIZES.contains(&cards.len())
+                {
+                    table.make_room_for_witnesses();
+                }
+                let table = Arc::new(table);
+                if is_shared && self.solver.tuning.shared_bytes > 0 {
+                    memo.insert(
+                        self.negatives,
+                        &cards,
+                        table.clone(),
+                        self.solver.tuning.shared_bytes,
+                    );
+                }
+                table
+            });
         self.structures.hold(table.bytes);
         table
+    }
+
+    /// The values of a small `part`, whose tallies are left to be [searched for](Self::tally_in).
+    fn build_unweighed(&self, part: SubHandId) -> Values<N> {
+        let mut values = Values::with_capacity_and_hasher(SMALL_TABLE_VALUES, Default::default());
+        let add = |value: &N| {
+            values.insert(value.clone(), Tally::NONE);
+            false
+        };
+        _ = self.forward(part, add, |_, _| Continue(()));
+        values
     }
 
     /// The values of `part` that are `wanted`, and those from which unary operators lead to one.
@@ -281,7 +419,8 @@ impl<'s, N: Memoised> Search<'s, N> {
             let bytes = GROWING * entry_bytes + if is_new { heap_bytes } else { 0 };
             if bytes == 0 || growing.hold(bytes) { Continue(()) } else { Break(()) }
         };
-        let mut values = Values::default();
+        let capacity = if self.sub_hands.size(part) > 2 { SMALL_TABLE_VALUES } else { 0 };
+        let mut values = Values::with_capacity_and_hasher(capacity, Default::default());
         let room = self.node(part).room;
         let is_needed =
             |value: &N| wanted(value) || (room > 0 && self.leads_to(value, room, &wanted));
@@ -322,7 +461,7 @@ impl<'s, N: Memoised> Search<'s, N> {
     pub fn forward(
         &self,
         part: SubHandId,
-        wanted: impl Fn(&N) -> bool,
+        mut wanted: impl FnMut(&N) -> bool,
         mut emit: impl FnMut(N, Tally) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let go_on = |operands| if self.spend(operands) { Continue(()) } else { Break(()) };
@@ -361,10 +500,9 @@ impl<'s, N: Memoised> Search<'s, N> {
                             {
                                 let step = self.step($op, $a, $b, &result);
                                 let written = if $op.commutes() { sides.count() } else { 1 };
-                                emit(
-                                    result,
-                                    x_tally.times(*y_tally).times(step).repeated(written),
-                                )?;
+                                let of_x = self.tally_in(small, x, x_tally);
+                                let both = of_x.times(self.tally_in(large, y, y_tally));
+                                emit(result, both.times(step).repeated(written))?;
                             }
                         };
                     }

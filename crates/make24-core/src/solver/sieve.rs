@@ -1,9 +1,9 @@
 //! Which last steps a search may leave out, because they can add nothing to its answer.
 
 use crate::number::Number;
-use crate::{Binary, Card, Fraction};
+use crate::{Binary, Card, Fraction, Ops};
 
-/// A step of the four operators with one operand known, to be solved for the other.
+/// A step with one operand known, to be solved for the other.
 #[derive(Clone, Copy)]
 pub(super) struct Equation {
     pub op: Binary,
@@ -11,15 +11,17 @@ pub(super) struct Equation {
     pub known_first: bool,
 }
 
-/// With x known: `x+y`, `x-y`, `y-x`, `x*y`, `y/x` and `x/y`. The first solution that a search
-/// finds depends on this order, so it never changes.
-pub(super) const EQUATIONS: [Equation; 6] = [
+/// With x known: `x+y`, `x-y`, `y-x`, `x*y`, `y/x`, `x/y`, `x^y` and `y^x`. The first solution that a
+/// search finds depends on this order, so it never changes.
+pub(super) const EQUATIONS: [Equation; 8] = [
     Equation { op: Binary::Add, known_first: true },
     Equation { op: Binary::Sub, known_first: true },
     Equation { op: Binary::Sub, known_first: false },
     Equation { op: Binary::Mul, known_first: true },
     Equation { op: Binary::Div, known_first: false },
     Equation { op: Binary::Div, known_first: true },
+    Equation { op: Binary::Pow, known_first: true },
+    Equation { op: Binary::Pow, known_first: false },
 ];
 
 /// A set of [`EQUATIONS`], with a bit for the position of each.
@@ -30,6 +32,25 @@ impl Equations {
     pub const NONE: Self = Self(0);
     pub const SUMS: Self = Self(0b000_111);
     pub const PRODUCTS: Self = Self(0b111_000);
+    pub const POWERS: Self = Self(0b11_000_000);
+    pub const ALL: Self = Self(u8::MAX);
+
+    /// The equations of these operators.
+    pub fn of(ops: Ops) -> Self {
+        let bits = EQUATIONS.iter().rev().map(|equation| u8::from(ops.has(equation.op)));
+        Self(bits.fold(0, |all, bit| all << 1 | bit))
+    }
+
+    /// Each equation, in order.
+    #[inline(always)]
+    pub fn iter(self) -> impl Iterator<Item = Equation> {
+        let mut left = self.0;
+        std::iter::from_fn(move || {
+            let at = left.trailing_zeros() as usize;
+            left &= left.wrapping_sub(1);
+            EQUATIONS.get(at).copied()
+        })
+    }
 }
 
 /// Which values to try for the free operand of an annihilator, such as the y of `0*y`.
@@ -47,11 +68,13 @@ pub(super) struct Sieve {
     /// These kinds of equation leave out `(a+b)+y` for two cards a and b, since `a+(b+y)` is met
     /// anyway.
     pub regrouped: Equations,
+    /// No step may turn a negative operand into a result of zero or more, unless it is an exponent.
+    pub avoids_negatives: bool,
 }
 
 impl From<FreeValues> for Sieve {
     fn from(free: FreeValues) -> Self {
-        Self { free, regrouped: Equations::NONE }
+        Self { free, regrouped: Equations::NONE, avoids_negatives: false }
     }
 }
 

@@ -15,11 +15,12 @@
 //! and `*`, and what the [`Sieve`] leaves out. The order depends on the cards and the rules alone,
 //! never on which sub-hands have tables, so the first solution found is the same at any budget.
 //!
-//! **Time** is six lookups for each value of each smaller side. It holds no **memory** of its own.
+//! **Time** is six lookups in an [outline](super::outline) for each value of each smaller side. It holds no **memory** of its own.
 
 use std::ops::ControlFlow::{self, Continue};
 
 use super::memo::{Memoised, ValueTable};
+use super::outline::{Goal, LANES, Outline};
 use super::search::{Node, Search};
 use super::sieve::{EQUATIONS, Equation, Equations, FreeValues, Sieve};
 use crate::deal::{Sides, SubHandId};
@@ -67,6 +68,9 @@ struct Known<'a, N> {
     y_node: Node,
     /// The larger side's table, if it has one.
     y_table: Option<&'a ValueTable<N>>,
+    y_outline: Option<&'a Outline>,
+    /// Any operand may be negative. Otherwise only an exponent may.
+    is_signed: bool,
 }
 
 impl<N: Memoised> Search<'_, N> {
@@ -82,7 +86,7 @@ impl<N: Memoised> Search<'_, N> {
     #[inline(always)]
     pub fn operand<'a>(&'a self, node: Node, value: &'a N) -> Option<Operand<'a, N>> {
         let table = self.table_of(node);
-        if table.is_some_and(|table| !table.may_have(value)) {
+        if table.is_some_and(|table| !table.outline.may_have(value)) {
             return None;
         }
         self.operand_in(table, node, value)
@@ -130,12 +134,17 @@ impl<N: Memoised> Search<'_, N> {
                 visit(Way::Numeral(&numeral))?;
             }
         }
-        for &split in self.splits(node.part) {
-            self.ways_across(split, value, sieve, visit)?;
+        self.note_question(node.part);
+        // A minus then gives every form of a negative value, and no other form of a positive one.
+        let by_minus =
+            sieve.avoids_negatives && node.room > 0 && self.rules.ops.unary.contains(Unary::Neg);
+        if !(by_minus && value.is_negative()) {
+            self.ways_across(self.splits(node.part), value, sieve, visit)?;
         }
         if node.room > 0 {
             let inner = Node { room: node.room - 1, ..node };
-            for op in self.rules.ops.unary {
+            let is_needed = |&op: &Unary| !by_minus || (op == Unary::Neg) == value.is_negative();
+            for op in self.rules.ops.unary.iter().filter(is_needed) {
                 for operand in op.operands_for(&value.to_exact()).into_iter().map(N::from_exact) {
                     visit(Way::Unary(op, Operand { node: inner, value: &operand, entry: None }))?;
                 }
@@ -144,35 +153,77 @@ impl<N: Memoised> Search<'_, N> {
         Continue(())
     }
 
-    /// The binary steps across one split.
+    /// The binary steps across some splits.
     #[inline]
     pub fn ways_across(
         &self,
-        (small, large): (SubHandId, SubHandId),
+        splits: &[(SubHandId, SubHandId)],
         value: &N,
         sieve: Sieve,
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let x_node = self.node(small);
-        let x_sides = self.sub_hands.sides((small, large));
-        let y_node = self.node(large);
-        let x_table = self.table(small);
-        let y_table = self.table_of(y_node);
-        self.work.set(self.work.get().wrapping_add(x_table.values.len() as u64));
-        if !self.spend(x_table.values.len()) {
-            return Continue(());
+        let goal = Goal::new(value, self.rules.ops.has(Binary::Pow), self.solver.instructions);
+        let is_signed = self.is_signed() && (!sieve.avoids_negatives || value.is_negative());
+        for &(small, large) in splits {
+            let (x_table, y_node) = (self.table(small), self.node(large));
+            let y_table = self.table_of(y_node);
+            self.work.set(self.work.get().wrapping_add(x_table.values.len() as u64));
+            if !self.spend(x_table.values.len()) {
+                return Continue(());
+            }
+            let outline = y_table.map(|table| &table.outline).or_else(|| self.outline(large));
+            let mut from = 0;
+            while let Some((block, open)) = goal.next_open(x_table, from, outline) {
+                from = block + 1;
+                for (at, open) in (block * LANES..x_table.values.len()).zip(open) {
+                    if open & self.equations.0 != 0 {
+                        // Of `x+y` and `x-y`, one has a y below zero.
+                        let x = x_table.estimates[block][at % LANES];
+                        let negative =
+                            u8::from(x > goal.estimate) | u8::from(x < goal.estimate) << 1;
+                        let open =
+                            Equations(open & self.equations.0 & !(u8::from(!is_signed) * negative));
+                        let known = Known {
+                            x: x_table.value(at),
+                            x_node: self.node(small),
+                            x_sides: self.sub_hands.sides((small, large)),
+                            x_entry: (x_table, at),
+                            y_node,
+                            y_table,
+                            y_outline: outline,
+                            is_signed,
+                        };
+                        self.ways_with(&known, open, value, sieve, visit)?;
+                    }
+                }
+            }
         }
-        for (at, x) in x_table.values.keys().enumerate() {
-            let known = Known { x, x_node, x_sides, x_entry: (x_table, at), y_node, y_table };
-            if x.is_zero() || value.is_zero() {
-                self.ways_with_zero(&known, value, sieve.free, visit)?;
+        Continue(())
+    }
+
+    /// The steps on one value x, as far as their equations are `open`.
+    #[inline(always)]
+    fn ways_with(
+        &self,
+        known: &Known<'_, N>,
+        open: Equations,
+        value: &N,
+        sieve: Sieve,
+        visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let steps = open.0 & !Equations::POWERS.0;
+        if steps != 0 && (known.is_signed || !known.x.is_negative()) {
+            if known.x.is_zero() || value.is_zero() {
+                self.ways_with_zero(known, value, sieve.free, visit)?;
             } else {
-                let sole_chain = x_table.sole_chains.get(at).unwrap_or(&Equations::NONE);
-                self.ways_by_solving(&known, value, sieve.regrouped.0 & sole_chain.0, visit)?;
+                let (table, at) = known.x_entry;
+                let skipped =
+                    sieve.regrouped.0 & table.sole_chains.get(at).map_or(0, |sole| sole.0);
+                self.ways_by_solving(known, value, Equations(steps & !skipped), visit)?;
             }
-            if self.rules.ops.has(Binary::Pow) {
-                self.ways_by_powers(&known, value, sieve.free, visit)?;
-            }
+        }
+        for equation in Equations(open.0 & Equations::POWERS.0).iter() {
+            self.ways_by_power(known, equation.known_first, value, sieve.free, visit)?;
         }
         Continue(())
     }
@@ -188,7 +239,9 @@ impl<N: Memoised> Search<'_, N> {
     ) -> ControlFlow<()> {
         let sides = known.x_sides;
         let known_first = if op.commutes() { sides.left } else { known_first };
+        let is_exponent = op == Binary::Pow && known_first;
         if self.rules.ops.has(op)
+            && (known.is_signed || is_exponent || !y.is_negative())
             && (if known_first { sides.left } else { sides.right })
             && let Some(y) = self.operand_in(known.y_table, known.y_node, y)
         {
@@ -200,34 +253,26 @@ impl<N: Memoised> Search<'_, N> {
         Continue(())
     }
 
-    /// The four operators where neither x nor `value` is zero. `skipped` has a bit for each of the
-    /// [`EQUATIONS`] that is left out.
+    /// Some equations of the four operators, where neither x nor `value` is zero.
     #[inline(always)]
     fn ways_by_solving(
         &self,
         known: &Known<'_, N>,
         value: &N,
-        skipped: u8,
+        open: Equations,
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let x = known.x;
-        let ys =
-            [value.sub(x), x.sub(value), value.add(x), value.div(x), value.mul(x), x.div(value)];
-        // Most values of x lead nowhere, so all pass the table's filter before any is tried.
-        let bit =
-            |at: usize| u8::from(known.y_table.is_none_or(|table| table.may_have(&ys[at]))) << at;
-        let mut open = bit(0) | bit(3);
-        if known.x_sides.left {
-            open |= bit(1) | bit(5);
-        }
-        if known.x_sides.right {
-            open |= bit(2) | bit(4);
-        }
-        open &= !skipped;
-        while open != 0 {
-            let at = open.trailing_zeros() as usize;
-            self.offer(known, EQUATIONS[at], &ys[at], visit)?;
-            open &= open - 1;
+        for equation in open.iter() {
+            let y = match (equation.op, equation.known_first) {
+                (Binary::Add, _) => value.sub(x),
+                (Binary::Sub, true) => x.sub(value),
+                (Binary::Sub, false) => value.add(x),
+                (Binary::Mul, _) => value.div(x),
+                (Binary::Div, false) => value.mul(x),
+                (Binary::Div | Binary::Pow, _) => x.div(value),
+            };
+            self.offer(known, equation, &y, visit)?;
         }
         Continue(())
     }
@@ -242,8 +287,11 @@ impl<N: Memoised> Search<'_, N> {
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let x = known.x;
-        let [x_plus_y, x_minus_y, y_minus_x, x_times_y, y_over_x, x_over_y] = EQUATIONS;
-        let mut offer = |equation, y: &N| self.offer(known, equation, y, visit);
+        let [x_plus_y, x_minus_y, y_minus_x, x_times_y, y_over_x, x_over_y, ..] = EQUATIONS;
+        let mut offer = |equation, y: &N| match known.y_outline {
+            Some(outline) if !outline.may_have(y) => Continue(()),
+            _ => self.offer(known, equation, y, visit),
+        };
         offer(x_plus_y, &value.sub(x))?;
         offer(x_minus_y, &x.sub(value))?;
         offer(y_minus_x, &value.add(x))?;
@@ -254,7 +302,7 @@ impl<N: Memoised> Search<'_, N> {
             offer(y_over_x, value)?;
         } else if value.is_zero() && has_products {
             let table = matches!(free, FreeValues::Every).then(|| self.table(known.y_node.part));
-            let known = &Known { y_table: table.or(known.y_table), ..*known };
+            let known = &Known { y_table: table.or(known.y_table), is_signed: true, ..*known };
             let mut offer = |equation, y: &N| self.offer(known, equation, y, visit);
             self.each_free_value(known.y_node.part, free, |y| {
                 offer(x_times_y, y)?;
@@ -281,42 +329,51 @@ impl<N: Memoised> Search<'_, N> {
                 let cards = self.cards(part);
                 visit(&cards.iter().fold(N::whole(0), |sum, &card| sum.add(&N::given(card))))
             }
-            FreeValues::Some | FreeValues::Every => {
-                self.table(part).values.keys().try_for_each(visit)
+            FreeValues::Some => {
+                let values = &self.table(part).values;
+                let enough = values.keys().position(|y| !y.is_zero()).map_or(1, |at| at + 1);
+                values.keys().take(enough).try_for_each(visit)
             }
+            FreeValues::Every => self.table(part).values.keys().try_for_each(visit),
         }
     }
 
-    /// `x^y`, then `y^x`.
+    /// `x^y` if `known_first`, and otherwise `y^x`.
     #[inline(never)]
-    fn ways_by_powers(
+    fn ways_by_power(
         &self,
         known: &Known<'_, N>,
+        known_first: bool,
         value: &N,
         free: FreeValues,
         visit: &mut impl FnMut(Way<'_, N>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        for known_first in [true, false] {
-            let takes_any = known.x.to_i64().zip(value.to_i64()).is_some_and(|(x, result)| {
+        if known_first && !known.is_signed && known.x.is_negative() {
+            return Continue(());
+        }
+        let equation = Equation { op: Binary::Pow, known_first };
+        let gives_value = |y: &&N| {
+            let (base, exponent) = if known_first { (known.x, *y) } else { (*y, known.x) };
+            self.rules.binary(Binary::Pow, base, exponent).as_ref() == Some(value)
+        };
+        let takes_any =
+            known.x.to_i64().zip(value.to_i64()).is_some_and(|(x, result)| {
                 Annihilator::exists(Binary::Pow, known_first, x, result)
             });
-            let (result, limit) = (value.to_exact(), self.rules.growth_limit());
-            let solved = Binary::Pow.operand_for(&result, &known.x.to_exact(), known_first, limit);
-            let negative_base =
-                solved.as_ref().filter(|y| !known_first && !y.is_zero()).map(Exact::negated);
-            let solved = [solved, negative_base].map(|y| y.map(N::from_exact));
+        if takes_any && free != FreeValues::None {
             // With the table at hand, no value of it has to be searched for.
-            let table =
-                (takes_any && free != FreeValues::None).then(|| self.table(known.y_node.part));
-            let known = &Known { y_table: table.or(known.y_table), ..*known };
-            let listed = table.map(|table| table.values.keys());
-            for y in solved.iter().flatten().chain(listed.into_iter().flatten()) {
-                let (base, exponent) = if known_first { (known.x, y) } else { (y, known.x) };
-                if self.rules.binary(Binary::Pow, base, exponent).as_ref() == Some(value) {
-                    self.offer(known, Equation { op: Binary::Pow, known_first }, y, visit)?;
-                }
-            }
+            let table = self.table(known.y_node.part);
+            let known = &Known { y_table: Some(table), is_signed: true, ..*known };
+            let enough = if free == FreeValues::Some { 1 } else { usize::MAX };
+            let mut ys = table.values.keys().filter(gives_value).take(enough);
+            return ys.try_for_each(|y| self.offer(known, equation, y, visit));
         }
-        Continue(())
+        let (result, limit) = (value.to_exact(), self.rules.growth_limit());
+        let solved = Binary::Pow.operand_for(&result, &known.x.to_exact(), known_first, limit);
+        let negative_base =
+            solved.as_ref().filter(|y| !known_first && !y.is_zero()).map(Exact::negated);
+        let solved = [solved, negative_base].map(|y| y.map(N::from_exact));
+        let mut ys = solved.iter().flatten().filter(gives_value);
+        ys.try_for_each(|y| self.offer(known, equation, y, visit))
     }
 }

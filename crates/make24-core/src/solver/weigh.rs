@@ -93,9 +93,15 @@ impl<N: Memoised> Search<'_, N> {
     #[inline]
     fn tally(&self, operand: &Operand<'_, N>) -> Tally {
         match operand.entry {
-            Some((table, at)) => table.values[at],
+            Some((table, at)) => self.tally_in(operand.node.part, operand.value, &table.values[at]),
             None => self.tally_by_search(operand.node, operand.value),
         }
+    }
+
+    /// The tally of an entry in the table of `part`. One that is empty has not been weighed yet.
+    #[inline(always)]
+    pub fn tally_in(&self, part: SubHandId, value: &N, stored: &Tally) -> Tally {
+        if stored.count > 0 { *stored } else { self.tally_by_search(self.node(part), value) }
     }
 
     /// Whether these cards have been asked for this value, and do not make it.
@@ -104,6 +110,7 @@ impl<N: Memoised> Search<'_, N> {
         self.tallies.borrow().get(question).is_some_and(|tally| tally.count == 0)
     }
 
+    #[inline(never)]
     fn tally_by_search(&self, node: Node, value: &N) -> Tally {
         let question = (node, value.clone());
         if let Some(&known) = self.tallies.borrow().get(&question) {
@@ -130,12 +137,8 @@ impl<N: Memoised> Search<'_, N> {
                     }
                     false => sides.right.into(),
                 };
-                if let Some(known) = self
-                    .table(small)
-                    .values
-                    .get(&N::whole(annihilator.known))
-                    .filter(|_| written > 0)
-                {
+                let known = self.tally_of(self.node(small), &N::whole(annihilator.known));
+                if known.count > 0 && written > 0 {
                     total.include(
                         known.times(self.annihilated(large, annihilator)).repeated(written),
                     );
@@ -207,7 +210,10 @@ impl<N: Memoised> Search<'_, N> {
             }
         };
         if self.sub_hands.size(part) <= self.depth.get() || self.rules.unary_room() > 0 {
-            self.table(part).values.iter().for_each(|(y, &tally)| add(y, tally));
+            self.table(part)
+                .values
+                .iter()
+                .for_each(|(y, tally)| add(y, self.tally_in(part, y, tally)));
         } else {
             // The values are only added up, so they need no table.
             let visit = |y, tally| {

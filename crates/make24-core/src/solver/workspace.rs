@@ -39,19 +39,13 @@ pub(super) struct Workspace<T> {
     slots: Vec<(u32, u32)>,
 }
 
-impl<T> Default for Workspace<T> {
-    fn default() -> Self {
-        Self {
-            forms: Forms::default(),
-            passing: Vec::new(),
-            kept: Vec::new(),
-            first_slots: FxHashMap::default(),
-            slots: Vec::new(),
-        }
-    }
-}
-
 impl<T> Workspace<T> {
+    /// A workspace that keeps the forms of up to this many leaves.
+    pub fn new(kept_leaves: usize) -> Self {
+        let (passing, kept, first_slots, slots) = Default::default();
+        Self { forms: Forms { kept_leaves, ..Forms::default() }, passing, kept, first_slots, slots }
+    }
+
     /// Forgets the last hand, and everything once it holds more than `bytes`.
     pub fn trim(&mut self, bytes: usize) {
         self.forms.passing.clear();
@@ -62,7 +56,7 @@ impl<T> Workspace<T> {
             + listed * size_of::<(u32, u32)>()
             + self.first_slots.len() * hashed_bytes::<(u64, usize)>();
         if held > bytes {
-            *self = Self::default();
+            *self = Self::new(self.forms.kept_leaves);
         }
     }
 

@@ -1,11 +1,11 @@
-//! A solution, and how it is written. Nothing here recurses, so depth is no danger.
+//! A solution, and its steps in words. Nothing here recurses, so depth is no danger.
 
 use std::fmt::{self, Write};
 
 use crate::number::{Exact, Number};
 use crate::rules::Spelling;
 use crate::score::{Key, Size};
-use crate::{Binary, Card, Fraction, Numeral, Rational, Rules, Steps, Unary};
+use crate::{Binary, Card, Fraction, Numeral, Op, Ops, Rational, Rules, Steps, Unary};
 
 /// One item of an expression in postfix order.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,9 +37,9 @@ impl Token {
 pub struct Expression {
     pub(crate) tokens: Vec<Token>,
     /// `a+(b-c)` may be written `a+b-c`. Not so where the rules might forbid `a+b`.
-    regroup: bool,
+    pub(super) regroup: bool,
     /// `a+(b-c)` may also be written `b-c+a`.
-    reorder: bool,
+    pub(super) reorder: bool,
 }
 
 /// One step of an expression, for a reader.
@@ -53,7 +53,7 @@ pub struct Explained {
 
 /// How tightly a token binds when written, from the loosest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
+pub(super) enum Rank {
     /// A card such as `8/3`, which is in brackets wherever it is an operand.
     Fraction,
     Sum,
@@ -64,7 +64,21 @@ enum Rank {
     Atom,
 }
 
-fn rank(token: &Token) -> Rank {
+/// Finds, for each token, where the tokens of its sub-expression start.
+#[inline]
+pub(super) fn find_starts(tokens: &[Token], starts: &mut Vec<usize>) {
+    starts.clear();
+    for (at, token) in tokens.iter().enumerate() {
+        starts.push(match token {
+            Token::Card(_) | Token::Given(_) | Token::Numeral(_) => at,
+            Token::Unary(_) => starts[at - 1],
+            Token::Binary(_) => starts[starts[at - 1] - 1],
+        });
+    }
+}
+
+#[inline(always)]
+pub(super) fn rank(token: &Token) -> Rank {
     match token {
         Token::Binary(Binary::Add | Binary::Sub) => Rank::Sum,
         Token::Binary(Binary::Mul | Binary::Div) => Rank::Product,
@@ -82,12 +96,13 @@ impl Expression {
         // unless it may be written `0+9+0`.
         let reorder = !rules.order.is_fixed();
         let needs_brackets = |token: &Token| match token {
-            Token::Given(_) => rules.steps != Steps::Any,
+            Token::Given(_) => true,
             Token::Card(0) => rules.steps == Steps::Positive && !reorder,
             _ => false,
         };
         // Regrouped, `90+(50-40)` would pass a `max_value` of 100.
-        let regroup = rules.max_value.is_none() && !tokens.iter().any(needs_brackets);
+        let regroup = rules.max_value.is_none()
+            && (rules.steps == Steps::Any || !tokens.iter().any(needs_brackets));
         let mut expression = Self { tokens, regroup, reorder };
         if let Some(limit) = rules.bit_limit().filter(|_| regroup) {
             // However the four operators group some values, their widths add up at worst.
@@ -102,16 +117,9 @@ impl Expression {
         expression
     }
 
-    /// For each token, where the tokens of its sub-expression start.
     fn starts(&self) -> Vec<usize> {
-        let mut starts: Vec<usize> = Vec::with_capacity(self.tokens.len());
-        for (at, token) in self.tokens.iter().enumerate() {
-            starts.push(match token {
-                Token::Card(_) | Token::Given(_) | Token::Numeral(_) => at,
-                Token::Unary(_) => starts[at - 1],
-                Token::Binary(_) => starts[starts[at - 1] - 1],
-            });
-        }
+        let mut starts = Vec::with_capacity(self.tokens.len());
+        find_starts(&self.tokens, &mut starts);
         starts
     }
 
@@ -136,6 +144,19 @@ impl Expression {
     fn evaluated(&self, rules: &Rules) -> Evaluated<'_> {
         let values = self.values(rules).expect("an expression keeps its own rules");
         Evaluated { tokens: &self.tokens, starts: self.starts(), values }
+    }
+
+    /// The operators that it may use, some more than once. A numeral stands for every notation.
+    pub fn ops(&self) -> impl Iterator<Item = Op> {
+        let is_numeral = |token: &Token| matches!(token, Token::Numeral(_));
+        let notations = Ops::ALL.notation.iter().map(Op::Notation);
+        let has_numeral = self.tokens.iter().any(is_numeral);
+        let of_step = |token: &Token| match *token {
+            Token::Unary(op) => Some(Op::Unary(op)),
+            Token::Binary(op) => Some(Op::Binary(op)),
+            Token::Card(_) | Token::Given(_) | Token::Numeral(_) => None,
+        };
+        self.tokens.iter().filter_map(of_step).chain(notations.filter(move |_| has_numeral))
     }
 
     /// Whether any of its values is no whole number. `rules` are those that it was made under.
@@ -250,79 +271,4 @@ pub(crate) fn step_text(token: &Token, operands: &[Operand<'_>], result: &Exact)
         }
     };
     written.ok().map(|()| text)
-}
-
-impl fmt::Display for Expression {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        enum Piece {
-            Node(usize),
-            Text(&'static str),
-        }
-        let (tokens, starts) = (&self.tokens, self.starts());
-        let mut text = String::with_capacity(3 * tokens.len());
-        let mut pending = Vec::with_capacity(2 * tokens.len());
-        pending.push(Piece::Node(tokens.len() - 1));
-        let push = |pending: &mut Vec<Piece>, node, bracketed| match bracketed {
-            true => pending.extend([Piece::Text(")"), Piece::Node(node), Piece::Text("(")]),
-            false => pending.push(Piece::Node(node)),
-        };
-        // Pieces are a character or two, too short to repay a call that copies them.
-        let append = |text: &mut String, piece: &str| piece.chars().for_each(|one| text.push(one));
-        while let Some(piece) = pending.pop() {
-            let at = match piece {
-                Piece::Node(at) => at,
-                Piece::Text(piece) => {
-                    append(&mut text, piece);
-                    continue;
-                }
-            };
-            // `4-(-3)` reads better than `4--3`.
-            if rank(&tokens[at]) == Rank::Sign && !(text.is_empty() || text.ends_with('(')) {
-                push(&mut pending, at, true);
-                continue;
-            }
-            match tokens[at] {
-                Token::Card(card) => append(&mut text, itoa::Buffer::new().format(card)),
-                Token::Given(ref card) => write!(text, "{card}")?,
-                Token::Numeral(ref numeral) => write!(text, "{numeral}")?,
-                Token::Unary(op) => match op.spelling() {
-                    Spelling::Function(name) => {
-                        text.push_str(name);
-                        push(&mut pending, at - 1, true);
-                    }
-                    Spelling::Prefix(sign) => {
-                        text.push_str(sign);
-                        push(&mut pending, at - 1, rank(&tokens[at - 1]) < Rank::Atom);
-                    }
-                    Spelling::Postfix(sign) => {
-                        pending.push(Piece::Text(sign));
-                        // Like signs would run together, as those of `(3!)!` do in `3!!`.
-                        let is_alike = |inner: &str| inner[..1] == sign[..1];
-                        let run_together = matches!(tokens[at - 1], Token::Unary(inner)
-                            if matches!(inner.spelling(), Spelling::Postfix(inner) if is_alike(inner)));
-                        push(
-                            &mut pending,
-                            at - 1,
-                            run_together || rank(&tokens[at - 1]) < Rank::Atom,
-                        );
-                    }
-                },
-                Token::Binary(op) => {
-                    let (own, of) = (rank(&tokens[at]), |node: usize| rank(&tokens[node]));
-                    let (mut left, mut right) = (starts[at - 1] - 1, at - 1);
-                    // `b-c+a` keeps the steps of `a+(b-c)` and needs no brackets.
-                    if self.reorder && op.commutes() && of(right) == own && of(left) != own {
-                        (left, right) = (right, left);
-                    }
-                    // `^` groups to the right, and the others to the left.
-                    let is_power = own == Rank::Power;
-                    let regroups = is_power || (op.commutes() && self.regroup);
-                    push(&mut pending, right, of(right) < own || (of(right) == own && !regroups));
-                    pending.push(Piece::Text(op.sign()));
-                    push(&mut pending, left, of(left) < own || (of(left) == own && is_power));
-                }
-            }
-        }
-        f.pad(&text)
-    }
 }

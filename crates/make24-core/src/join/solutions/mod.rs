@@ -27,7 +27,9 @@ use super::semiring::{Forms, OVER};
 use crate::DeckJob;
 use crate::deal::{Split, SubHand};
 use crate::number::Number;
-use crate::{Binary, Cancel, Deck, Exact, Multisets, Ops, Result, Rules, Steps, Tuning, Unary, Wanted};
+use crate::{
+    Binary, Cancel, Deck, Exact, Multisets, Ops, Result, Rules, Steps, Tuning, Unary, Wanted,
+};
 
 /// Whether a minus can give any solution either sign.
 fn negates(rules: &Rules) -> bool {
@@ -120,7 +122,7 @@ pub fn problems<'g>(game: &DeckJob<'g>) -> Vec<FormProblem<'g>> {
             };
             let whole_operands = game.rules.steps != Steps::Any;
             let (ops, scale) = (of_forms.rules.ops, Forms::scale(leaves));
- Some(FormProblem { problem, ops, subtracts, whole_operands, scale })
+            Some(FormProblem { problem, ops, subtracts, whole_operands, scale })
         };
         problems.extend((1..=game.cards).filter(|_| !magnitudes.is_empty()).filter_map(problem));
     }
