@@ -35,6 +35,8 @@ struct Job {
 
 const SCORES: &str = "--columns witness,expressions,complexity,difficulty";
 const ALL: &str = "--columns +solutions";
+const DEFAULT: &str = "";
+const RATES: &str = "--target 1..1000 --by target";
 const COUNT: &str = "--columns expressions";
 const SOLVABLE: &str = "--columns solvable";
 const FOUR_LARGE: &str = "--game countdown --values 1..10x2,81..100x1 --holding 4:81..100";
@@ -73,6 +75,16 @@ const JOBS: &[Job] = &[
     job("neg-6", "--cards 6 --ops +neg --max-bits 60", COUNT),
     job("three-more-5", "--cards 5 --ops +pow,+sqrt,+factorial", SCORES),
     job("tickets-6", "--game make-10 --cards 6 --order fixed --target 100", COUNT),
+    job("default-pow-6", "--cards 6 --ops +pow", DEFAULT),
+    job("default-neg-6", "--cards 6 --ops +neg", DEFAULT),
+    job("default-all-4", "--ops all", DEFAULT),
+    job("no-div-7", "--cards 7 --ops add,sub,mul", "--columns solutions"),
+    job("countdown-witness", "--game countdown", "--columns witness"),
+    job("rates-4", "--values 1..100", RATES),
+    job("rates-5", "--cards 5 --values 1..30", RATES),
+    job("rates-7", "--cards 7", RATES),
+    job("rates-8", "--cards 8", RATES),
+    job("range-200", "--values 1..200", "--by target"),
 ];
 
 struct Timing {
@@ -85,7 +97,7 @@ fn census(program: &str, job: &Job, threads: &str, out: &Path) -> Result<Timing>
     let mut command = Command::new(program);
     command
         .arg("census")
-        .args(job.options.iter().flat_map(|options| options.split(' ')))
+        .args(job.options.iter().flat_map(|options| options.split_whitespace()))
         .args(["--force", "--threads", threads, "--out"])
         .arg(out);
     let started = Instant::now();

@@ -11,11 +11,12 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const DECK: &str = "--values 1..100 --copies unlimited";
 /// How many puzzles, and their options. The wider the targets, the more draws miss.
-const JOBS: [(usize, &str); 4] = [
+const JOBS: [(usize, &str); 5] = [
     (1_000_000, "--cards 3..4 --target 1..100"),
     (1_000_000, "--cards 3..4 --target 1..999"),
     (1_000_000, "--cards 3..4 --target 1..999 --levels 4 --split train=90,test=10"),
     (20_000, "--cards 3..6 --target 1..999 --levels 4 --split train=90,test=10"),
+    (20_000, "--cards 6 --target 1..1000 --levels 5"),
 ];
 
 /// Wall seconds and peak bytes.

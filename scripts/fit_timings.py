@@ -27,7 +27,7 @@ Floats = NDArray[np.float64]
 TIMINGS = Path(__file__).parent.parent / "crates" / "make24-core" / "timings.toml"
 # A line that sets one time, or a list of them that are scaled together.
 SETTING = re.compile(r"^(\w+ = )(.*)$", re.MULTILINE)
-NUMBER = re.compile(r"[\d.e]+")
+NUMBER = re.compile(r"[\d.e+-]+")
 
 # Each job names its method, so that a change of times cannot change what is measured.
 JOBS = [
@@ -77,6 +77,9 @@ JOBS = [
     "--method search --cards 5",
     "--method search --cards 6 --values 4..13 --copies 1 --columns solutions",
     "--method search --cards 7 --values 5..13 --copies 1 --columns solutions",
+    "--method search --cards 8 --values 5..13 --copies 1 --columns solutions",
+    "--method search --cards 8 --values 31..41 --copies 1 --target 500 --columns difficulty",
+    "--method search --cards 6 --values 1..9 --ops +pow --columns solutions",
     "--method search --cards 6 --columns expressions",
     "--method search --cards 7 --columns witness",
     "--method search --cards 5 --target 1..100 --columns expressions",

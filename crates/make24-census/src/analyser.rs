@@ -1,12 +1,13 @@
 //! The columns that ask more of a row than its solutions, for `census` and `annotate` alike.
 
 use make24_core::{
-    Binary, Cancel, Card, Fraction, Op, Ops, Rational, Result, Rules, Solver, Steps, Tuning,
-    Wanted, fractions, whole,
+    Binary, Cancel, Card, Fraction, Op, Rational, Result, Rules, Solver, Steps, Tuning, Wanted,
+    fractions, whole,
 };
 
 use crate::{Analysis, Column, Columns, FRACTION};
 
+const ADDITION: Op = Op::Binary(Binary::Add);
 const DIVISION: Op = Op::Binary(Binary::Div);
 /// The columns that search under the game's own rules.
 const OF_OWN_RULES: Columns =
@@ -15,22 +16,14 @@ const OF_OWN_RULES: Columns =
 /// The columns that search under narrower rules.
 const OF_NARROWER_RULES: Columns = enumset::enum_set!(Column::Needs | Column::NoviceDifficulty);
 
-/// Something that a hand is asked to do without.
-#[derive(Clone, Copy)]
-enum Lacking {
-    Op(Op),
-    Fractions,
-}
+/// A larger hand has so many solutions that a search without each operator ends sooner than one for all.
+const MOST_CARDS_FOR_ONE_SEARCH: usize = 6;
 
-impl Lacking {
-    fn op(self) -> Option<Op> {
-        if let Self::Op(op) = self { Some(op) } else { None }
-    }
+/// What a hand is asked to do without: an operator, or else fractions.
+type Lacking = Option<Op>;
 
-    /// Its name in `needs`.
-    fn name(self) -> &'static str {
-        self.op().map_or(FRACTION, Op::name)
-    }
+fn name_of(lacking: Lacking) -> &'static str {
+    lacking.map_or(FRACTION, Op::name)
 }
 
 /// Computes those columns, with solvers of its own.
@@ -42,16 +35,18 @@ pub struct Analyser {
     solver: Solver,
     /// Each thing that a hand is asked to do without, with the solver that must.
     lacking: Vec<(Lacking, Solver)>,
+    /// One search can find all that a small hand needs.
+    has_one_search: bool,
 }
 
 /// The rules with each operator taken away, and with fractions taken away, as far as `columns` ask.
 fn narrower(rules: Rules, columns: Columns) -> impl Iterator<Item = (Lacking, Rules)> {
-    let without = move |op: Op| (Lacking::Op(op), rules.without(op));
-    let whole = (rules.steps == Steps::Any)
-        .then_some((Lacking::Fractions, Rules { steps: Steps::Integer, ..rules }));
+    let without = move |op: Op| (Some(op), rules.without(op));
+    let whole =
+        (rules.steps == Steps::Any).then_some((None, Rules { steps: Steps::Integer, ..rules }));
     rules.ops.iter().map(without).chain(whole).filter(move |&(lacking, _)| {
         columns.contains(Column::Needs)
-            || (columns.contains(Column::NoviceDifficulty) && lacking.op() == Some(DIVISION))
+            || (columns.contains(Column::NoviceDifficulty) && lacking == Some(DIVISION))
     })
 }
 
@@ -66,7 +61,7 @@ impl Analyser {
 
     /// Whether `needs` can have this name under `rules`.
     pub fn may_need(rules: Rules, name: &str) -> bool {
-        narrower(rules, Column::Needs.into()).any(|(lacking, _)| lacking.name() == name)
+        narrower(rules, Column::Needs.into()).any(|(lacking, _)| name_of(lacking) == name)
     }
 
     /// `None` unless `columns` has one of them. Its solvers divide the shared tables of `tuning`.
@@ -75,17 +70,16 @@ impl Analyser {
             return None;
         }
         let shared_bytes = tuning.shared_bytes / Self::searches(rules, columns).max(1);
-        let solver = |rules, wanted| {
-            Solver::new(rules, wanted, Tuning { shared_bytes, ..tuning }, cancel.clone())
+        let solver = |rules| {
+            Solver::new(rules, Wanted::NONE, Tuning { shared_bytes, ..tuning }, cancel.clone())
         };
         Some(Self {
             nearest: !columns.is_disjoint(Column::NearestWhole | Column::Distance),
             cards_used: columns.contains(Column::CardsUsed),
-            solver: solver(rules, Wanted::NONE),
+            solver: solver(rules),
             needs: columns.contains(Column::Needs),
-            lacking: narrower(rules, columns)
-                .map(|(lacking, rules)| (lacking, solver(rules, Wanted::WITNESS)))
-                .collect(),
+            lacking: narrower(rules, columns).map(|(op, rules)| (op, solver(rules))).collect(),
+            has_one_search: columns.contains(Column::Needs) && !rules.ops.has_extra(),
         })
     }
 
@@ -118,23 +112,19 @@ impl Analyser {
             }
         }
         rows.iter().for_each(|&row| analyses[row].needs = self.needs.then(Vec::new));
-        // A row needs nothing that one of its solutions does without, so each that is found spares searches.
-        let mut suspects = vec![Ops::ALL; rows.len()];
-        for &(lacking, ref solver) in self.lacking.iter().rev() {
-            let is_open = |&at: &usize| lacking.op().is_none_or(|op| suspects[at].contains(op));
-            let open = Vec::from_iter((0..rows.len()).filter(is_open));
-            if open.is_empty() {
-                continue;
-            }
-            let asked = Vec::from_iter(open.iter().map(|&at| made[at]));
-            for (at, outcome) in open.into_iter().zip(solver.solve(cards, &asked)?) {
-                let analysis = &mut analyses[rows[at]];
-                if let Some(witness) = outcome.witness {
-                    suspects[at] = witness.ops().filter(|&op| suspects[at].contains(op)).collect();
-                } else {
-                    analysis.needs.iter_mut().for_each(|needs| needs.insert(0, lacking.name()));
-                    analysis.needs_division |= lacking.op() == Some(DIVISION);
-                }
+        let is_one_search =
+            self.has_one_search && cards.len() <= MOST_CARDS_FOR_ONE_SEARCH && made.len() == 1;
+        let all =
+            is_one_search.then(|| self.solver.needs(&fractions(cards), made[0])).transpose()?;
+        for &(lacking, ref solver) in &self.lacking {
+            let is_needed =
+                match all.flatten().map(|all| lacking.map_or(all.fractions, |op| all.has(op))) {
+                    Some(is_needed) if !is_needed || lacking != Some(ADDITION) => vec![is_needed],
+                    _ => solver.solve(cards, &made)?.iter().map(|found| !found.solvable).collect(),
+                };
+            for (&row, _) in rows.iter().zip(is_needed).filter(|&(_, is_needed)| is_needed) {
+                analyses[row].needs.iter_mut().for_each(|needs| needs.push(name_of(lacking)));
+                analyses[row].needs_division |= lacking == Some(DIVISION);
             }
         }
         Ok(analyses)

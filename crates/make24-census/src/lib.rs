@@ -26,7 +26,7 @@ pub use methods::Method;
 pub use plan::{Census, Destination, PlanError, Recount, Request, Sharding, Times};
 pub use resources::{
     Limits, Progress, Resources, Shortage, Silent, Status, ThreadError, Tracker, bytes_text,
-    check_budget, duration_text,
+    check_budget, duration_text, with_deadline,
 };
 pub use rows::{SolutionList, Source};
 pub use summary::{Rate, Rates, Summary, Weighted};

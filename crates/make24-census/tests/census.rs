@@ -240,13 +240,13 @@ fn the_planner_takes_the_fastest_method_that_fits() {
 fn a_budget_that_forces_a_slower_method_is_noted() {
     let noted = |megabytes| {
         let notes = Notes::default();
-        Census::plan(request("game=countdown steps=any", "solvable"), resources(1, megabytes))
+        Census::plan(request("cards=7", "difficulty"), resources(1, megabytes))
             .unwrap()
             .note_slowness(&notes);
         notes.0.into_inner().unwrap()
     };
     assert!(noted(4_000).is_empty());
-    assert!(noted(120)[0].contains("times slower; the fastest needs about"), "{:?}", noted(120));
+    assert!(noted(100)[0].contains("times slower; the fastest needs about"), "{:?}", noted(100));
 }
 
 #[test]
@@ -256,7 +256,7 @@ fn the_time_covers_the_whole_job() {
     };
     assert!(hours("cards=8", "expressions") < 0.02);
     assert!(hours("cards=8", "all") < 0.02);
-    assert!(hours("cards=8 ops=add,sub,mul", "all") > 0.5);
+    assert!(hours("cards=8 ops=+pow", "all") > 0.5);
     assert!(hours("values=1..600", "expressions") > 1.0);
 }
 

@@ -44,8 +44,8 @@ pub use rules::{Binary, Notation, Numeral, Op, Ops, Rules, Steps, Unary};
 pub use score::{novice_weights_text, weights_text};
 pub use share::Share;
 pub use solver::{
-    Allowance, Move, Origin, Position, Reach, Reached, SearchDemand, SearchJob, Solver, Tuning,
-    WhichValues, is_folded, may_make,
+    Allowance, Move, Needs, Origin, Position, Reach, Reached, SearchDemand, SearchJob, Solver,
+    Tuning, WhichValues, is_folded, may_make,
 };
 pub use witness::{Explained, Expression, Printer, Token};
 

@@ -113,6 +113,7 @@ fn sample(
     watched(watcher, limits, move |job| {
         let sampler = request.sampler(puzzles, &files, &frames, job)?;
         match &request.out {
+            out if request.dry_run => sampler.forecast(out.as_deref(), job).map(written),
             Some(path) => sampler.write(Some(path), request.force, job).map(written),
             None => sampler.collect(job).map(collected),
         }

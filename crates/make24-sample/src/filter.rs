@@ -1,6 +1,6 @@
 //! Decides whether one puzzle may be in a sample.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use make24_core::{HandIds, Outcome, Result, may_make};
 use rustc_hash::FxHashMap;
@@ -15,7 +15,19 @@ use make24_census::{Column, Game, Hand, PuzzleSolver};
 /// A smaller hand is solved again about as quickly as its outcome is kept.
 pub(crate) const LEAST_KEPT_CARDS: usize = 5;
 
-pub(crate) type KeptOutcomes = Mutex<FxHashMap<Puzzle, Outcome>>;
+/// The outcomes that were found in drawing, and need not be found again.
+#[derive(Default)]
+pub(crate) struct KeptOutcomes(Mutex<FxHashMap<Puzzle, Outcome>>);
+
+impl KeptOutcomes {
+    fn all(&self) -> MutexGuard<'_, FxHashMap<Puzzle, Outcome>> {
+        self.0.lock().expect("no holder of this lock panics")
+    }
+
+    pub fn take(&self) -> FxHashMap<Puzzle, Outcome> {
+        std::mem::take(&mut self.all())
+    }
+}
 
 /// Why a puzzle that was solved is not accepted.
 #[derive(Clone, Copy)]
@@ -82,8 +94,7 @@ impl Filter<'_> {
         let Some(score) = self.score else { return Ok(Ok(Millionths::default())) };
         let Millionths(number) = solved.number(score).expect("a solvable puzzle has every score");
         if let Some(outcomes) = self.outcomes.filter(|_| puzzle.cards.len() >= LEAST_KEPT_CARDS) {
-            let mut outcomes = outcomes.lock().expect("no holder of this lock panics");
-            outcomes.insert(puzzle.clone(), solved.outcome);
+            outcomes.all().insert(puzzle.clone(), solved.outcome);
         }
         // The more solutions, the easier.
         let is_count = matches!(score, Column::Expressions | Column::Solutions);

@@ -8,12 +8,14 @@
 //!
 //! This crate is a part of [make24](https://docs.rs/make24), which holds the stable API.
 
+mod drawer;
 mod filter;
 mod keep;
 mod layout;
 mod levels;
 mod millionths;
 mod options;
+mod pace;
 mod plan;
 mod random;
 mod rows;
@@ -26,13 +28,15 @@ mod turns;
 
 use std::fmt;
 
-use make24_core::{HandIds, Outcome, RandomDealer, SizeError};
+use make24_core::{HandIds, Outcome, SizeError};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::filter::{Filter, KeptOutcomes};
-use self::levels::Levels;
+use self::drawer::Drawer;
+use self::filter::KeptOutcomes;
 pub use self::options::{SampleOption, SampleOptions};
+pub use self::pace::Forecast;
+use self::pace::Pace;
 pub use self::plan::SampleRequest;
 pub use self::rows::NEAREST;
 use self::sides::Quota;
@@ -40,7 +44,7 @@ pub use self::spread::Shortfall;
 use self::stratum::Drawing;
 pub use self::stratum::End;
 use crate::millionths::Millionths;
-use make24_census::{Column, Columns, GivenHands, PlanError, Progress, Resources};
+use make24_census::{GivenHands, PlanError, Progress, Resources, Silent};
 
 /// The hands that a sample leaves out.
 pub type Excluded = FxHashSet<Box<[u64]>>;
@@ -140,12 +144,20 @@ struct Drawn {
     lot: u64,
 }
 
+impl Drawn {
+    fn unranked(puzzle: Puzzle, solvable: bool) -> Self {
+        Self { puzzle, solvable, hardness: Millionths::default(), level: 1, side: 0, lot: 0 }
+    }
+}
+
 /// The puzzles of a sample. Its methods belong inside [`Resources::install`].
 pub struct Sample<'r> {
     request: &'r SampleRequest,
     budget: GivenHands<'r>,
     /// The ids of hands, if `hand_id` is wanted.
-    hand_ids: Option<HandIds>,
+    hand_ids: Option<&'r HandIds>,
+    /// How long its rows are expected to take.
+    solving_seconds: f64,
     puzzles: Vec<Drawn>,
     /// The outcomes that were found in drawing, and need not be found again.
     outcomes: FxHashMap<Puzzle, Outcome>,
@@ -156,96 +168,80 @@ pub struct Sample<'r> {
 }
 
 impl<'r> Sample<'r> {
-    /// Draws it, beside a caller that holds `caller_bytes`.
+    fn empty(Drawer { request, budget, hand_ids, .. }: Drawer<'r>) -> Self {
+        let (puzzles, outcomes, shortfalls, unmatched, solving_seconds) = Default::default();
+        Self {
+            request,
+            budget,
+            hand_ids,
+            solving_seconds,
+            puzzles,
+            outcomes,
+            shortfalls,
+            unmatched,
+        }
+    }
+
+    /// How long it should take, by a brief trial.
+    ///
+    /// # Errors
+    ///
+    /// If the request is refused, or the work is stopped.
+    pub fn forecast(
+        request: &SampleRequest,
+        excluded: &Excluded,
+        resources: &Resources,
+    ) -> Result<Forecast> {
+        let forecast = |drawer: Drawer<'_>| Ok(Pace::new(drawer, true, &Silent)?.forecast);
+        Drawer::with(request, excluded, resources, 0, forecast)
+    }
+
+    /// Draws it beside a caller that holds `caller_bytes`, and lets `read` have it.
     ///
     /// # Errors
     ///
     /// If the request is refused, it cannot be met, or the work is stopped.
-    pub fn draw(
-        request: &'r SampleRequest,
+    pub fn draw<T>(
+        request: &SampleRequest,
         excluded: &Excluded,
-        resources: &'r Resources,
+        resources: &Resources,
         caller_bytes: usize,
         progress: &dyn Progress,
-    ) -> Result<Self> {
-        request.check()?;
-        let (levels, game, options) = (request.levels()?, request.largest_game(), &request.options);
-        let budget = request.budget(resources, caller_bytes)?;
-        let has_ids = request.columns_in_use().contains(Column::HandId);
-        let hand_ids =
-            has_ids.then(|| HandIds::new(game.deck.clone(), game.cards, game.rules.order));
-        let dealer = RandomDealer::new(
-            game.deck.clone(),
-            game.cards,
-            &game.holdings,
-            options.chance,
-            game.rules.order,
-        );
+        read: impl FnOnce(&Sample<'_>) -> T,
+    ) -> Result<T> {
+        let draw = |drawer: Drawer<'_>| Ok(read(&Sample::drawn_by(drawer, progress)?));
+        Drawer::with(request, excluded, resources, caller_bytes, draw)
+    }
 
-        // How fast one size, kind or side is found says nothing of the next.
-        let is_one_stratum =
-            request.games.len() == 1 && !request.is_mixed() && !request.draws_by_side();
-        progress.expect(if is_one_stratum { 0.0 } else { f64::INFINITY });
-
-        let (mut puzzles, mut shortfalls, mut unmatched) = (Vec::new(), Vec::new(), 0);
-        let kept = KeptOutcomes::default();
+    fn drawn_by(drawer: Drawer<'r>, progress: &dyn Progress) -> Result<Self> {
+        let (request, pace) = (drawer.request, Pace::new(drawer, false, progress)?);
+        let Forecast { drawing, solving, is_lower_bound } = pace.forecast;
+        progress.announce(if is_lower_bound { 0.0 } else { drawing + solving });
+        progress.phase("drawing puzzles", if is_lower_bound { 0.0 } else { drawing });
+        progress.advance(0.0);
+        let (mut sample, kept) = (Self::empty(drawer), KeptOutcomes::default());
+        let matches_targets =
+            request.options.matches_targets && request.largest_game().targets.len() > 1;
         for Quota { side, seed, solvable, unsolvable, mut territory } in request.quotas()? {
-            territory.avoid(&puzzles);
+            territory.avoid(&sample.puzzles);
             let mut of_side = Vec::new();
-            let kinds = [(true, solvable, &levels), (false, unsolvable, &Levels::none())];
-            for (solvable, wanted, levels) in kinds.into_iter().filter(|&(_, wanted, _)| wanted > 0)
-            {
-                let keep = request.keep_for(solvable);
-                let score = request.score().filter(|_| solvable);
-                let outcomes = (solvable && request.keeps_outcomes()).then_some(&kept);
-                let of_rows = outcomes.map_or(Columns::empty(), |_| request.solved_columns());
-                let columns = keep.columns() | Columns::from_iter(score) | of_rows;
-                let solver = budget.puzzle_solver(columns, 1.0);
-                let (territory, hand_ids) = (&territory, hand_ids.as_ref());
-                let drawing = Drawing {
-                    filter: Filter {
-                        solvable,
-                        keep,
-                        score,
-                        solver,
-                        excluded,
-                        territory,
-                        hand_ids,
-                        outcomes,
-                    },
-                    dealer: &dealer,
-                    chance: options.chance,
-                    evens_targets: options.evens_targets,
-                    seed,
-                    most: levels.to_draw(wanted),
-                    cancel: &resources.cancel,
-                    patience: options.patience(),
-                    progress,
-                };
-                if !solvable
-                    && options.matches_targets
-                    && game.targets.len() > 1
-                    && !of_side.is_empty()
-                {
-                    let (drawn, passed_on) =
-                        turns::matched(&of_side, wanted, &request.games, &drawing)?;
+            let kinds = [(true, solvable), (false, unsolvable)];
+            for (solvable, wanted) in kinds.into_iter().filter(|&(_, wanted)| wanted > 0) {
+                let (games, levels) = (&request.games, &request.levels_for(solvable)?);
+                let most = levels.to_draw(wanted);
+                let drawing =
+                    Drawing { seed, ..drawer.drawing(solvable, &territory, most, &kept, &pace) };
+                if !solvable && matches_targets && !of_side.is_empty() {
+                    let (drawn, passed_on) = turns::matched(&of_side, wanted, games, &drawing)?;
                     of_side.extend(drawn);
-                    unmatched += passed_on;
+                    sample.unmatched += passed_on;
                 } else {
-                    of_side.extend(drawing.draw(
-                        &request.games,
-                        wanted,
-                        levels,
-                        &mut shortfalls,
-                    )?);
+                    of_side.extend(drawing.draw(games, wanted, levels, &mut sample.shortfalls)?);
                 }
             }
-            puzzles.extend(of_side.into_iter().map(|drawn| Drawn { side, ..drawn }));
+            sample.puzzles.extend(of_side.into_iter().map(|drawn| Drawn { side, ..drawn }));
         }
-        progress.expect(0.0);
-        let outcomes = kept.into_inner().expect("no holder of this lock panics");
-        let mut sample =
-            Self { request, budget, hand_ids, puzzles, outcomes, shortfalls, unmatched };
+        (sample.outcomes, sample.solving_seconds) = (kept.take(), solving);
         sample.arrange()?;
         Ok(sample)
     }

@@ -50,6 +50,11 @@ impl SampleRequest {
         self.options.unsolvable_among(self.puzzles)
     }
 
+    /// For its solvable puzzles and then the others, whether they are solvable and how many they are.
+    pub(crate) fn kinds(&self) -> [(bool, usize); 2] {
+        [(true, self.puzzles - self.unsolvable()), (false, self.unsolvable())]
+    }
+
     /// Whether the sample has both solvable and unsolvable puzzles.
     pub(crate) fn is_mixed(&self) -> bool {
         (1..self.puzzles).contains(&self.unsolvable())
@@ -66,8 +71,7 @@ impl SampleRequest {
 
     /// Refuses tests that no puzzle of a kind that is wanted could pass, at any hand size.
     fn check_tests(&self) -> Result<(), SampleError> {
-        let kinds = [(true, self.puzzles - self.unsolvable()), (false, self.unsolvable())];
-        for (solvable, _) in kinds.into_iter().filter(|&(_, wanted)| wanted > 0) {
+        for (solvable, _) in self.kinds().into_iter().filter(|&(_, wanted)| wanted > 0) {
             let keep = self.keep_for(solvable);
             let by_size = self.games.iter().map(|game| keep.contradiction(game, solvable));
             if let Some(mut tests) = by_size.collect::<Option<Vec<_>>>() {
@@ -144,8 +148,10 @@ impl SampleRequest {
             && Column::needs(of_rows).without(ranking.or(Wanted::EASIEST)) == Wanted::NONE
     }
 
-    pub(crate) fn levels(&self) -> Result<Levels, SampleError> {
+    /// The levels of its solvable, or its unsolvable, puzzles.
+    pub(crate) fn levels_for(&self, solvable: bool) -> Result<Levels, SampleError> {
         match self.options.levels {
+            _ if !solvable => Ok(Levels::none()),
             Some(count) => {
                 Levels::new(count, &self.options.keep).ok_or(SampleError::NoLevelKept(count))
             }
@@ -192,7 +198,8 @@ impl SampleRequest {
             return Err(PlanError::SmallDeck { size, cards: self.games[0].cards }.into());
         }
         let wanted = Column::needs(self.columns_in_use() | self.solved_columns());
-        check_size(&game.rules, wanted, game.cards).map_err(SampleError::Size)
+        check_size(&game.rules, wanted, game.cards).map_err(SampleError::Size)?;
+        self.levels_for(true).map(drop)
     }
 
     /// About the most that one row takes in Arrow.
@@ -212,7 +219,7 @@ impl SampleRequest {
     pub fn most_puzzles(&self) -> usize {
         let of_game =
             |game: &Game| (game.dealer().count() as usize).saturating_mul(game.targets.len());
-        let to_draw = self.levels().map_or(0, |levels| levels.to_draw(self.puzzles));
+        let to_draw = self.levels_for(true).map_or(0, |levels| levels.to_draw(self.puzzles));
         self.games.iter().map(of_game).fold(0, usize::saturating_add).min(to_draw)
     }
 

@@ -50,9 +50,8 @@ impl Sample<'_> {
         progress: &dyn Progress,
         mut write: impl FnMut(RecordBatch) -> Result<(), E> + Send,
     ) -> Result<(), E> {
-        let solver =
-            self.budget.puzzle_solver(self.request.solved_columns(), 1.0).for_worked_answers(true);
-        progress.phase("solving puzzles", 0.0);
+        let solver = self.row_solver();
+        progress.phase("solving puzzles", self.solving_seconds);
         let mut ready = None;
         for (done, puzzles) in self.puzzles.chunks(BATCH_ROWS).enumerate() {
             progress.advance((done * BATCH_ROWS) as f64 / self.puzzles.len() as f64);
@@ -66,7 +65,11 @@ impl Sample<'_> {
         ready.map_or(Ok(()), write)
     }
 
-    fn batch(
+    pub(crate) fn row_solver(&self) -> PuzzleSolver {
+        self.budget.puzzle_solver(self.request.solved_columns(), 1.0).for_worked_answers(true)
+    }
+
+    pub(crate) fn batch(
         &self,
         puzzles: &[Drawn],
         first_row: usize,
@@ -103,7 +106,7 @@ impl Sample<'_> {
             game: self.request.largest_game(),
             hands: puzzles
                 .iter()
-                .map(|drawn| Hand::given(&drawn.puzzle.cards, self.hand_ids.as_ref()))
+                .map(|drawn| Hand::given(&drawn.puzzle.cards, self.hand_ids))
                 .collect(),
             targets: RowTargets::OneEach(puzzles.iter().map(|drawn| drawn.puzzle.target).collect()),
             solvable: Solvable::of_flags(1, puzzles.iter().map(|drawn| drawn.solvable)),

@@ -18,11 +18,12 @@ use rustc_hash::FxBuildHasher;
 
 use crate::filter::Filter;
 use crate::millionths::Millionths;
+use crate::pace::Pace;
 use crate::random::{Purpose, Random};
 use crate::stall::Stall;
 use crate::turns::{self, Turns};
-use crate::{Puzzle, Result, SampleError, TooFew, kind_name};
-use make24_census::{Game, Progress};
+use crate::{Puzzle, Result, SampleError, TooFew};
+use make24_census::Game;
 
 /// The most puzzles that are examined at once, and the tasks that share them. Neither changes a row.
 const MOST_AT_ONCE: u64 = 1 << 18;
@@ -63,7 +64,7 @@ pub(crate) struct Drawing<'s> {
     pub cancel: &'s Cancel,
     /// How long a stratum may find nothing before the sample is refused.
     pub patience: Duration,
-    pub progress: &'s dyn Progress,
+    pub pace: &'s Pace<'s>,
 }
 
 impl Drawing<'_> {
@@ -122,11 +123,9 @@ impl<'s> Stratum<'s> {
     /// Goes on until it has found `wanted` or more, or can find no more.
     pub fn fill(&mut self, wanted: usize) -> Result<()> {
         let most_barren = self.drawing.filter.most_barren_draws(self.game);
-        let (progress, kind) = (self.drawing.progress, kind_name(self.drawing.filter.solvable));
-        progress.phase(&format!("drawing {kind} hands of size {}", self.game.cards), 0.0);
         self.stall.end();
         while self.found.len() < wanted && self.end.is_none() {
-            progress.advance(self.found.len() as f64 / wanted as f64);
+            let before = self.found.len();
             self.drawing.cancel.check()?;
             let allowed = self.puzzles.min(self.fruitful_draws + most_barren) - self.draws;
             if let Some(turns) = &mut self.turns {
@@ -144,6 +143,8 @@ impl<'s> Stratum<'s> {
             } else {
                 self.end = Some(End::GaveUp(most_barren));
             }
+            let finds = self.found.len().min(wanted) - before;
+            self.drawing.pace.add(self.game.cards, self.drawing.filter.solvable, finds);
         }
         Ok(())
     }

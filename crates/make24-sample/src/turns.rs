@@ -163,7 +163,6 @@ pub(crate) fn matched(
     games: &[Game],
     drawing: &Drawing<'_>,
 ) -> Result<(Vec<Drawn>, usize)> {
-    drawing.progress.phase("drawing unsolvable hands", 0.0);
     let mut turns = Turns::of_puzzles(solvable, games);
     let stall = Stall::new(drawing.patience, drawing.filter.keep.texts().count());
     let (mut found, mut passed_on) = (0, None);
@@ -173,7 +172,9 @@ pub(crate) fn matched(
             let last = Shortfall { starved, found, end: End::GaveUp(MOST_BARREN_DRAWS) };
             return Err(SampleError::TooFew { found, wanted, last });
         }
-        found += turns.take(wanted - found, drawing, &stall)?.len();
+        let finds = turns.take(wanted - found, drawing, &stall)?;
+        finds.iter().for_each(|(puzzle, _)| drawing.pace.add(puzzle.cards.len(), false, 1));
+        found += finds.len();
         passed_on.get_or_insert(wanted - found);
     }
     let drawn = turns.cells.into_iter().flat_map(|(turn, cell)| {

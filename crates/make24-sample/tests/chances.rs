@@ -76,8 +76,8 @@ fn samples(words: &str, size: usize, solvable: bool, weight: &str, seeds: u64) -
                 .extend(hands.zip(batch["target"].as_primitive::<Int64Type>().values().to_vec()));
             Ok(())
         };
-        let sample = Sample::draw(&request, &excluded, &resources, 0, &Silent)?;
-        sample.each_batch::<SampleError>(&Silent, keep).map(|()| puzzles)
+        let read = |sample: &Sample<'_>| sample.each_batch::<SampleError>(&Silent, keep);
+        Sample::draw(&request, &excluded, &resources, 0, &Silent, read)?.map(|()| puzzles)
     };
     (0..seeds).into_par_iter().map(of_seed).collect::<Result<_, _>>().unwrap()
 }

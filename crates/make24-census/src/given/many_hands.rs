@@ -22,6 +22,7 @@ const QUICK_SEARCH_BYTES: usize = 100_000_000;
 const MAX_MEMO_BYTES: usize = 256 << 20;
 
 /// The plan for many hands, on all threads, beside a caller that holds some memory of its own.
+#[derive(Clone, Copy)]
 pub struct GivenHands<'a> {
     rules: Rules,
     resources: &'a Resources,
@@ -37,6 +38,11 @@ impl<'a> GivenHands<'a> {
             resources,
             base_bytes: PROGRAM_BYTES + (game.bytes() + caller_bytes) as f64,
         }
+    }
+
+    /// The same plan, which other resources stop.
+    pub fn with_resources(self, resources: &Resources) -> GivenHands<'_> {
+        GivenHands { rules: self.rules, resources, base_bytes: self.base_bytes }
     }
 
     /// `job` names the caller in a refusal, which recommends room for searches of `search_bytes`.

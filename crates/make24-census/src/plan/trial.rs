@@ -3,13 +3,12 @@
 //! A search for one solution ends at its first hit. With extra operators the four alone settle most
 //! hands at once, and no formula says how many are left to the far slower full search.
 
-use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
 use make24_core::{Cancel, Solver};
 
 use super::Census;
-use crate::Analyser;
+use crate::{Analyser, with_deadline};
 
 /// A shorter estimate is not worth a trial.
 const LEAST_TRIED_SECONDS: f64 = 10.0;
@@ -28,9 +27,15 @@ impl Census {
 
     /// The time of one hand on one thread, by as many as can be solved in a [`TRIAL`].
     pub(super) fn tried_hand_nanoseconds(&self) -> f64 {
-        let (game, hands, deadline) = (&self.game, self.hand_count(), Cancel::default());
+        with_deadline(&self.resources, TRIAL, |limited| {
+            self.hand_nanoseconds_until(&limited.cancel)
+        })
+    }
+
+    fn hand_nanoseconds_until(&self, deadline: &Cancel) -> f64 {
+        let (game, hands) = (&self.game, self.hand_count());
         let solver = Solver::new(game.rules, self.wanted, self.tuning, deadline.clone());
-        let analyser = Analyser::new(game.rules, self.columns, self.analysis_tuning, &deadline);
+        let analyser = Analyser::new(game.rules, self.columns, self.analysis_tuning, deadline);
         let targets = &game.targets;
         let solve = |nth: u64| {
             let number = ((u128::from(nth) + 1) * STRIDE % u128::from(hands)) as u64;
@@ -41,17 +46,8 @@ impl Census {
                 .iter()
                 .try_for_each(|asked| asked.analyse(&cards, targets, &solvable).ok().map(drop))
         };
-        let (started, (finished, waiting)) = (Instant::now(), channel::<()>());
-        let solved = std::thread::scope(|scope| {
-            let deadline = &deadline;
-            scope.spawn(move || {
-                _ = waiting.recv_timeout(TRIAL);
-                deadline.cancel();
-            });
-            let solved = (0..hands).map_while(solve).count();
-            drop(finished);
-            solved
-        });
+        let started = Instant::now();
+        let solved = (0..hands).map_while(solve).count();
         // If no hand was finished, this is infinite.
         started.elapsed().as_nanos() as f64 / solved as f64
     }

@@ -5,6 +5,9 @@ mod progress;
 mod shortage;
 mod units;
 
+use std::sync::mpsc::channel;
+use std::time::Duration;
+
 use bytesize::ByteSize;
 use make24_core::{Cancel, parallel};
 
@@ -122,6 +125,24 @@ impl Resources {
         let done = pool.build_scoped(rayon::ThreadBuilder::run, |pool| pool.install(work));
         done.map_err(|cause| ThreadError { threads, cause })
     }
+}
+
+/// Runs `work` with a copy of `resources` that is cancelled once this much time has passed.
+pub fn with_deadline<T>(
+    resources: &Resources,
+    time: Duration,
+    work: impl FnOnce(&Resources) -> T,
+) -> T {
+    let limited = &Resources { cancel: Cancel::default(), ..resources.clone() };
+    let (running, ended) = channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            _ = ended.recv_timeout(time);
+            limited.cancel.cancel();
+        });
+        let _dropped_at_the_end = running;
+        work(limited)
+    })
 }
 
 #[test]

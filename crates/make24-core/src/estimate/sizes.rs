@@ -33,6 +33,9 @@ const WORST_CROWDING: f64 = 1.4;
 /// The values that one step links with a given value and a given operand.
 const STEPS_PER_PAIR: f64 = 6.0;
 
+/// The share of the values that are asked of a sub-hand which its outline passes.
+const SHARE_IN_OUTLINE: f64 = 0.15;
+
 /// Π(magnitude + 1) over the last `size` of `cards`.
 fn height(cards: &[Fraction], size: usize) -> f64 {
     cards.iter().rev().take(size).map(|card| card.magnitude().approx() + 1.0).product()
@@ -166,7 +169,12 @@ impl Estimate {
         let each = |k: usize| {
             (1..=k / 2).map(|j| self.order.space().sides(k, j) * self.values[j]).sum::<f64>()
         };
-        (depth + 1..=self.cards()).map(|size| self.asked(size) * each(size)).sum::<f64>() + 1.0
+        let of_size = |size: usize| {
+            let searched = self.asked(size) * each(size);
+            let outlined = self.parts[size] * self.pairs(size) + SHARE_IN_OUTLINE * searched;
+            if size == depth + 1 { searched.min(outlined) } else { searched }
+        };
+        (depth + 1..=self.cards()).map(of_size).sum::<f64>() + 1.0
     }
 }
 

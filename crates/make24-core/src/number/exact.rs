@@ -241,7 +241,16 @@ impl Number for Exact {
     fn approx(&self) -> f64 {
         match self.0 {
             Repr::Small(n, d) if d == 1 || self.fits(53) => n as f64 / d as f64,
-            _ => match self.to_rational().to_f64().expect("a ratio is never NaN") {
+            Repr::Small(n, d) => {
+                // The quotient has over 60 bits, and its last one says whether anything is left over. So
+                // rounding it is rounding the fraction.
+                let shift = u64::BITS + n.unsigned_abs().leading_zeros();
+                let (quotient, left) =
+                    (u128::from(n.unsigned_abs()) << shift).div_rem(&(d as u128));
+                ((quotient | u128::from(left > 0)) as f64 / (1u128 << shift) as f64)
+                    .copysign(n as f64)
+            }
+            Repr::Big(_) => match self.to_rational().to_f64().expect("a ratio is never NaN") {
                 // Only zero itself may be priced as zero.
                 0.0 if self.is_negative() => -f64::from_bits(1),
                 0.0 => f64::from_bits(1),
@@ -295,5 +304,15 @@ impl fmt::Display for Exact {
             Repr::Small(top, bottom) if f.width().is_none() => write!(f, "{top}/{bottom}"),
             _ => self.to_rational().fmt(f),
         }
+    }
+}
+
+#[test]
+fn a_fraction_of_two_words_has_the_nearest_double() {
+    let parts =
+        [1, 3, (1 << 53) + 1, (1 << 54) + 2, (3 << 53) + 3, (1 << 61) - 1, i64::MAX, i64::MIN];
+    for (top, bottom) in parts.into_iter().flat_map(|top| parts.map(|bottom| (top, bottom))) {
+        let value = Exact::new(top.into(), bottom.into());
+        assert_eq!(Some(value.approx()), value.to_rational().to_f64(), "{value}");
     }
 }

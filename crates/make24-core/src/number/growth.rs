@@ -76,7 +76,8 @@ impl Exact {
             return None;
         }
         if let Some(unit @ (1 | -1)) = self.to_i64() {
-            let even = exponent.to_rational().numer().is_even();
+            let of_big = || exponent.to_rational().numer().is_even();
+            let even = unit == 1 || exponent.to_i64().map_or_else(of_big, |times| times.is_even());
             return Some(Self::whole(if even { 1 } else { unit }));
         }
         // Any other base has a part of 2 or more, which bounds both parts of the exponent.

@@ -239,15 +239,6 @@ impl Ops {
         self.binary.contains(op)
     }
 
-    /// Whether the set has this operator.
-    pub fn contains(self, op: Op) -> bool {
-        match op {
-            Op::Binary(op) => self.binary.contains(op),
-            Op::Unary(op) => self.unary.contains(op),
-            Op::Notation(op) => self.notation.contains(op),
-        }
-    }
-
     /// Whether any operator is not one of the four.
     #[inline(always)]
     pub fn has_extra(self) -> bool {

@@ -5,6 +5,7 @@
 //! solution whichever method, thread or shard finds it.
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::number::Number;
 use crate::rules::NUMERAL_NUMBER;
@@ -106,6 +107,21 @@ impl Key {
         let negative = (a.value < 0.0) | (b.value < 0.0) | (result.value < 0.0);
         let cost = binary_cost(&FITTED.step, op, [a, b, result]) + when(negative, NEGATIVE);
         Self::new(cost, op as u64, op.commutes(), [a.value.to_bits(), b.value.to_bits()])
+    }
+
+    /// The same for one step at a time. Most are on small whole numbers, whose keys are remembered.
+    #[inline(always)]
+    pub fn of_step<N: Number>(op: Binary, a: &N, b: &N, result: &N) -> Self {
+        const BOUND: usize = 128;
+        static KNOWN: [[[AtomicU64; BOUND]; BOUND]; 5] =
+            [const { [const { [const { AtomicU64::new(0) }; BOUND] }; BOUND] }; 5];
+        let small = |value: &N| value.to_i64().map(|whole| whole as usize).filter(|&at| at < BOUND);
+        let known = small(a).zip(small(b)).map(|(a, b)| &KNOWN[op as usize][a][b]);
+        known.map(|known| Self(known.load(Relaxed))).filter(|key| key.0 > 0).unwrap_or_else(|| {
+            let key = Self::binary(op, Size::of(a), Size::of(b), Size::of(result));
+            known.into_iter().for_each(|known| known.store(key.0, Relaxed));
+            key
+        })
     }
 
     pub fn unary(op: Unary, operand: Size, result: Size) -> Self {

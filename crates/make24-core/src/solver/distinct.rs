@@ -30,8 +30,8 @@ use crate::score::ease_rank;
 use crate::witness::Step;
 use crate::{Binary, Ops, Result, Steps};
 
-/// A hand of six cards has about this many solutions, so their set starts with room for them.
-const SOLUTIONS_OF_SIX: usize = 400;
+/// A hand of six cards has about this many solutions and lists, so each set starts with room for them.
+const ITEMS_OF_SIX: usize = 400;
 /// A growing collection is held against the quota once in this many items.
 const CHECK_EVERY: usize = 1_024;
 
@@ -78,6 +78,8 @@ pub(super) struct FormLister<'a, N, T> {
     space: &'a mut Workspace<T>,
     /// The lists of this hand alone.
     lists: FxHashMap<(Node, N), List>,
+    /// The slot of the first entry of each sub-hand's table, once that has been needed.
+    first_slots: Vec<Option<Slot>>,
     /// Whether every grouping of a sum is allowed, so that one may stand for them all. Under a limit on
     /// bits, that holds only for narrow forms.
     regroups_sums: bool,
@@ -97,11 +99,17 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
         Self {
             search,
             space,
-            lists: FxHashMap::default(),
+            lists: Self::roomy_map(search),
+            first_slots: vec![None; search.sub_hands.whole() as usize + 1],
             regroups_sums: any_grouping && search.rules.steps != Steps::Positive,
             regroups_products: any_grouping && search.rules.steps == Steps::Any,
             account: search.quota.account(),
         }
+    }
+
+    fn roomy_map<K, V>(search: &Search<'_, N>) -> FxHashMap<K, V> {
+        let is_large = search.sub_hands.size(search.sub_hands.whole()) > 5;
+        FxHashMap::with_capacity_and_hasher(if is_large { ITEMS_OF_SIX } else { 0 }, FxBuildHasher)
     }
 
     pub fn forms(&mut self) -> &mut Forms {
@@ -111,9 +119,7 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
     /// Each distinct solution, with its least trail.
     pub fn solutions(&mut self, target: &N) -> FxHashMap<Form, DistinctSolution<T>> {
         let search = self.search;
-        let is_large = search.sub_hands.size(search.sub_hands.whole()) > 5;
-        let room = if is_large { SOLUTIONS_OF_SIX } else { 0 };
-        let mut solutions = FxHashMap::with_capacity_and_hasher(room, FxBuildHasher);
+        let mut solutions = Self::roomy_map(search);
         let bytes_each = hashed_bytes::<(Form, DistinctSolution<T>)>() + T::BYTES;
         let rank = |found: &DistinctSolution<T>| {
             ease_rank(found.trail.key(), search.sub_hands.size(found.part))
@@ -126,7 +132,8 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
             self.each_form(search.node(part), target, &mut |forms, simplified, trail| {
                 let (new, before) = (DistinctSolution { trail, part }, solutions.len());
                 let form = forms.finished(simplified, target.is_zero());
-                let kept = solutions.entry(form).or_insert_with(|| new.clone());
+                let kept: &mut DistinctSolution<T> =
+                    solutions.entry(form).or_insert_with(|| new.clone());
                 if T::DETAILED && rank(&new) < rank(kept) {
                     *kept = new;
                 }
@@ -146,7 +153,8 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
         let is_small =
             self.search.sub_hands.size(operand.node.part) <= self.space.forms.kept_leaves;
         if let Some((table, entry)) = operand.entry.filter(|_| is_small) {
-            let slot = self.space.slot(table, entry);
+            let known = &mut self.first_slots[operand.node.part as usize];
+            let slot = Slot(known.get_or_insert_with(|| self.space.first_slot(table)).0 + entry);
             return self.space.kept_at(slot).unwrap_or_else(|| self.gather(operand, Some(slot)));
         }
         let question = (operand.node, operand.value.clone());

@@ -49,6 +49,7 @@ pub(super) type Values<N> = IndexMap<N, Tally, FxBuildHasher>;
 
 /// Every value of one sub-hand, with the weight of its expressions. Equal cards count as the same
 /// card here; [`SubHands::labellings`](crate::deal::SubHands::labellings) tells them apart at the end.
+/// A weight may be left empty until it is needed, so it is read through `Search::tally_in`.
 pub(super) struct ValueTable<N> {
     /// Unique in the process, so that other memos can refer to an entry by position.
     pub id: u64,

@@ -159,9 +159,9 @@ impl<N: Memoised> Search<'_, N> {
             let of_part = |&part| {
                 let values =
                     if part == whole { &of_whole } else { &self.table(part).values }.iter();
-                values.map(move |(value, &tally)| Entry {
+                values.map(move |(value, tally)| Entry {
                     value: value.to_exact(),
-                    weighed: self.weighed(part, tally),
+                    weighed: self.weighed(part, self.tally_in(part, value, tally)),
                 })
             };
             let all = selections.iter().flat_map(of_part);

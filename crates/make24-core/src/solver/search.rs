@@ -1,34 +1,27 @@
-//! One hand's view of the shared tables, and the recurrence that builds them upwards:
-//!
-//! reach(S) = ⊕ over splits S = A + B, a in reach(A), b in reach(B), and operators: a op b.
+//! One hand's view of the shared tables, with the memory and the work that it may use.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 
 use super::Solver;
-use super::memo::{GROWING, KEPT_SIZES, Memoised, Negatives, ValueTable, Values, keeps_witnesses};
+use super::memo::{KEPT_SIZES, Memoised, Negatives, ValueTable, Values, keeps_witnesses};
 use super::outline::Outline;
 use super::quota::{Account, Quota};
 use super::sieve::Equations;
-use crate::Rational;
+use super::upwards::SMALL_TABLE_VALUES;
 use crate::deal::{SubHandId, SubHands};
 use crate::number::Fractions;
 use crate::rules::Annihilator;
-use crate::score::Tally;
-use crate::score::{Key, Size};
+use crate::score::{Key, Size, Tally};
 use crate::{
-    Binary, Card, Error, Fraction, Magnitude, Numeral, Ops, Origin, Result, Rules, Steps, Unary,
+    Binary, Card, Error, Fraction, Magnitude, Origin, Rational, Result, Rules, Steps, Unary,
     hand_text,
 };
 
 /// The most sub-hands that one search keeps track of.
 pub(super) const MAX_PARTS: usize = 1 << 18;
-/// A growing table is held against the quota once in this many values.
-const CHECK_EVERY: usize = 1_024;
 
 /// Some cards, and how many more unary operators may stand at the top of their expression.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,19 +31,13 @@ pub(super) struct Node {
 }
 
 /// What a search has found of one sub-hand, so far.
-struct Known<N> {
+pub(super) struct OfPart<N> {
     table: OnceCell<Arc<ValueTable<N>>>,
-    outline: OnceCell<Option<Arc<Outline>>>,
+    pub outline: OnceCell<Option<Arc<Outline>>>,
     /// How many values it has been asked for.
-    asked: Cell<u32>,
+    pub asked: Cell<u32>,
 }
 
-/// By the cards of a sub-hand, the questions that take as long as its outline does.
-const QUESTIONS_PER_OUTLINE: [u32; 7] = [u32::MAX, u32::MAX, u32::MAX, 5, 10, 100, 600];
-/// By the cards that a sub-hand lacks, the questions that a full search for one target asks of it.
-const QUESTIONS_OF_FULL_SEARCH: [u32; 4] = [1, 6, 32, 600];
-/// Most tables of three cards have no more values than this, so each starts with room for them.
-const SMALL_TABLE_VALUES: usize = 112;
 /// Hands with a higher card than this seldom have a sub-hand of several cards in common.
 const HIGHEST_COMMON_CARD: Magnitude = Magnitude(30);
 /// In such a hand of up to this many cards, few values of a table have a part in any solution.
@@ -75,7 +62,7 @@ pub(super) struct Search<'s, N> {
     /// The equations of the game's operators.
     pub equations: Equations,
     /// These are by sub-hand.
-    known: Vec<Known<N>>,
+    pub of_parts: Vec<OfPart<N>>,
     pub tallies: RefCell<FxHashMap<(Node, N), Tally>>,
     pub dead_ends: RefCell<FxHashSet<(Node, N)>>,
     pub annihilated: RefCell<FxHashMap<SubHandId, Vec<(Annihilator, Tally)>>>,
@@ -83,7 +70,7 @@ pub(super) struct Search<'s, N> {
     /// The work of trying one operand.
     operand_cost: usize,
     /// The memory of the sub-hands and the tables.
-    structures: Account<'s>,
+    pub structures: Account<'s>,
     /// The memory of `tallies` and `dead_ends`.
     pub answers: Account<'s>,
 }
@@ -157,7 +144,7 @@ impl<'s, N: Memoised> Search<'s, N> {
             hand: Fractions::from_slice(cards),
             origins,
             equations: Equations::of(rules.ops),
-            known: Vec::from_iter((0..parts).map(|_| Known {
+            of_parts: Vec::from_iter((0..parts).map(|_| OfPart {
                 table: OnceCell::new(),
                 outline: OnceCell::new(),
                 asked: Cell::new(0),
@@ -258,7 +245,7 @@ impl<'s, N: Memoised> Search<'s, N> {
         if turns_back && self.negatives == Negatives::Counted {
             return Tally::UNSCORED;
         }
-        Tally::step(Key::binary(op, Size::of(a), Size::of(b), Size::of(result)))
+        Tally::step(Key::of_step(op, a, b, result))
     }
 
     pub fn unary_step(&self, op: Unary, operand: &N, result: &N) -> Tally {
@@ -267,38 +254,16 @@ impl<'s, N: Memoised> Search<'s, N> {
 
     #[inline]
     pub fn table(&self, part: SubHandId) -> &ValueTable<N> {
-        self.known[part as usize].table.get_or_init(|| self.fetch(part))
+        self.of_parts[part as usize].table.get_or_init(|| self.fetch(part))
     }
 
     /// The table of `part`, if the search has needed it so far.
     pub fn built_table(&self, part: SubHandId) -> Option<&ValueTable<N>> {
-        self.known[part as usize].table.get().map(Arc::as_ref)
-    }
-
-    /// Counts one more question that is asked of `part`.
-    #[inline]
-    pub fn note_question(&self, part: SubHandId) {
-        let asked = &self.known[part as usize].asked;
-        asked.set(asked.get().saturating_add(1));
-    }
-
-    /// The outline of a sub-hand that has no table, once that is likely to save time.
-    #[inline]
-    pub fn outline(&self, part: SubHandId) -> Option<&Outline> {
-        let Known { outline, asked, .. } = &self.known[part as usize];
-        if let Some(outline) = outline.get() {
-            return outline.as_deref();
-        }
-        let size = self.sub_hands.size(part);
-        let lacking = (self.hand.len() - size).min(QUESTIONS_OF_FULL_SEARCH.len() - 1);
-        let foreseen = u32::from(self.solver.wanted.counts()) * QUESTIONS_OF_FULL_SEARCH[lacking];
-        let is_due = size == self.depth.get() + 1
-            && asked.get().max(foreseen) >= *QUESTIONS_PER_OUTLINE.get(size)?;
-        is_due.then(|| outline.get_or_init(|| self.fetch_outline(part)).as_deref())?
+        self.of_parts[part as usize].table.get().map(Arc::as_ref)
     }
 
     /// Whether other hands are likely to have these cards too. Those of one deck are, and have a depth.
-    fn is_common(&self, part: SubHandId) -> bool {
+    pub fn is_common(&self, part: SubHandId) -> bool {
         self.sub_hands.size(part) <= 2
             || self.solver.tuning.depth > 0
             || self.solver.tuning.deepens
@@ -306,39 +271,6 @@ impl<'s, N: Memoised> Search<'s, N> {
                 .sub_hands
                 .positions(part)
                 .all(|at| self.hand[at].magnitude() <= HIGHEST_COMMON_CARD)
-    }
-
-    fn fetch_outline(&self, part: SubHandId) -> Option<Arc<Outline>> {
-        let Ops { unary, notation, .. } = self.rules.ops;
-        if !unary.is_subset(Unary::Neg.into()) || !notation.is_empty() {
-            return None;
-        }
-        let (memo, cards, budget) =
-            (N::memo(self.solver), self.cards(part), self.solver.tuning.shared_bytes);
-        let is_shared = budget > 0 && self.was_dealt(part) && self.is_common(part);
-        let known = is_shared.then(|| memo.outline(self.negatives, &cards)).flatten();
-        let outline = known.or_else(|| {
-            let sides = |&(small, large): &_| [self.table(small), self.table(large)];
-            let splits = SmallVec::<[_; 16]>::from_iter(self.splits(part).iter().map(sides));
-            let pairs = splits.iter().map(|[xs, ys]| xs.values.len() * ys.values.len()).sum();
-            if !self.quota.spend(pairs) || !self.quota.has_room(Outline::most_bytes(pairs)) {
-                return None;
-            }
-            let (has_powers, has_magnitudes) =
-                (self.rules.ops.has(Binary::Pow), self.has_magnitudes());
-            let outline = Arc::new(Outline::of_steps(
-                &splits,
-                has_powers,
-                has_magnitudes,
-                self.solver.instructions,
-            )?);
-            if is_shared {
-                memo.insert_outline(self.negatives, &cards, outline.clone(), budget);
-            }
-            Some(outline)
-        })?;
-        self.structures.hold(outline.bytes());
-        Some(outline)
     }
 
     /// Whether any cards that make a negative value also make its magnitude, with the same form.
@@ -360,7 +292,7 @@ impl<'s, N: Memoised> Search<'s, N> {
                     && self.scores()
                     && self.rules.unary_room() == 0
                     && self.hand.len() <= MOST_CARDS_FOR_FEW_WAYS
-                    && self.sub_hands.size(part) == self.depth.get();
+                    && [self.sub_hands.size(part), self.depth.get()] == [3; 2];
                 let cards = self.cards(part);
                 let mut values = match is_seldom_weighed {
                     true => self.build_unweighed(part),
@@ -394,136 +326,5 @@ impl<'s, N: Memoised> Search<'s, N> {
             });
         self.structures.hold(table.bytes);
         table
-    }
-
-    /// The values of a small `part`, whose tallies are left to be [searched for](Self::tally_in).
-    fn build_unweighed(&self, part: SubHandId) -> Values<N> {
-        let mut values = Values::with_capacity_and_hasher(SMALL_TABLE_VALUES, Default::default());
-        let add = |value: &N| {
-            values.insert(value.clone(), Tally::NONE);
-            false
-        };
-        _ = self.forward(part, add, |_, _| Continue(()));
-        values
-    }
-
-    /// The values of `part` that are `wanted`, and those from which unary operators lead to one.
-    pub fn build(&self, part: SubHandId, wanted: impl Fn(&N) -> bool) -> Values<N> {
-        let growing = self.quota.account();
-        let include = |values: &mut Values<N>, value: N, tally| {
-            let (before, heap_bytes) = (values.len(), value.heap_bytes());
-            values.entry(value).or_insert(Tally::NONE).include(tally);
-            let is_new = values.len() > before;
-            let is_due = is_new && values.len().is_multiple_of(CHECK_EVERY);
-            let entry_bytes = if is_due { CHECK_EVERY * ValueTable::<N>::ENTRY_BYTES } else { 0 };
-            let bytes = GROWING * entry_bytes + if is_new { heap_bytes } else { 0 };
-            if bytes == 0 || growing.hold(bytes) { Continue(()) } else { Break(()) }
-        };
-        let capacity = if self.sub_hands.size(part) > 2 { SMALL_TABLE_VALUES } else { 0 };
-        let mut values = Values::with_capacity_and_hasher(capacity, Default::default());
-        let room = self.node(part).room;
-        let is_needed =
-            |value: &N| wanted(value) || (room > 0 && self.leads_to(value, room, &wanted));
-        _ = self.forward(part, is_needed, |value, tally| include(&mut values, value, tally));
-
-        // Each layer has one more unary operator on the results of the last.
-        let mut layer: Vec<(N, Tally)> = Vec::new();
-        for depth in 0..room {
-            let bare = values.iter().filter(|_| depth == 0);
-            let operands = bare.chain(layer.iter().map(|(value, tally)| (value, tally)));
-            let mut next = Vec::new();
-            for (operand, tally) in operands.take_while(|_| self.spend(1)) {
-                for op in self.rules.ops.unary {
-                    if let Some(result) = self.rules.unary(op, operand) {
-                        growing.hold(GROWING * size_of::<(N, Tally)>());
-                        let tally = tally.times(self.unary_step(op, operand, &result));
-                        next.push((result, tally));
-                    }
-                }
-            }
-            _ = next
-                .iter()
-                .try_for_each(|(value, tally)| include(&mut values, value.clone(), *tally));
-            layer = next;
-        }
-        values
-    }
-
-    /// Whether up to `room` unary operators, and at least one, take `value` to one that is `wanted`.
-    fn leads_to(&self, value: &N, room: u8, wanted: &dyn Fn(&N) -> bool) -> bool {
-        let mut results = self.rules.ops.unary.iter().filter_map(|op| self.rules.unary(op, value));
-        results
-            .any(|result| wanted(&result) || (room > 1 && self.leads_to(&result, room - 1, wanted)))
-    }
-
-    /// Emits the `wanted` values of the expressions of `part` that do not end in a unary operator,
-    /// until `emit` breaks. A value may come many times.
-    pub fn forward(
-        &self,
-        part: SubHandId,
-        mut wanted: impl FnMut(&N) -> bool,
-        mut emit: impl FnMut(N, Tally) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let go_on = |operands| if self.spend(operands) { Continue(()) } else { Break(()) };
-        let cards = self.cards(part);
-        if let [card] = cards[..]
-            && wanted(&N::given(card))
-        {
-            emit(N::given(card), Tally::ONE)?;
-        }
-        if !self.rules.ops.notation.is_empty() && self.was_dealt(part) {
-            Numeral::each(&cards, self.rules, |allowed| {
-                if let Some((numeral, value)) = allowed
-                    && let value = N::from_exact(value)
-                    && wanted(&value)
-                {
-                    emit(value, Tally::step(Key::numeral(&numeral)))?;
-                }
-                go_on(1)
-            })?;
-        }
-        for &(small, large) in self.splits(part) {
-            let sides = self.sub_hands.sides((small, large));
-            for (x, x_tally) in &self.table(small).values {
-                let others = &self.table(large).values;
-                for (at, (y, y_tally)) in others.iter().enumerate() {
-                    if at.is_multiple_of(CHECK_EVERY) {
-                        go_on(CHECK_EVERY.min(others.len() - at))?;
-                    }
-                    // A macro, so that each step is compiled with its operator known.
-                    macro_rules! try_step {
-                        ($op:expr, $a:expr, $b:expr) => {
-                            if self.rules.ops.has($op)
-                                && let Some(result) = self.rules.binary($op, $a, $b)
-                                && (self.is_signed() || !result.is_negative())
-                                && wanted(&result)
-                            {
-                                let step = self.step($op, $a, $b, &result);
-                                let written = if $op.commutes() { sides.count() } else { 1 };
-                                let of_x = self.tally_in(small, x, x_tally);
-                                let both = of_x.times(self.tally_in(large, y, y_tally));
-                                emit(result, both.times(step).repeated(written))?;
-                            }
-                        };
-                    }
-                    // The order of a table's values decides the first solution, so it never changes.
-                    try_step!(Binary::Add, x, y);
-                    if sides.left {
-                        try_step!(Binary::Sub, x, y);
-                    }
-                    try_step!(Binary::Mul, x, y);
-                    if sides.left {
-                        try_step!(Binary::Div, x, y);
-                        try_step!(Binary::Pow, x, y);
-                    }
-                    if sides.right {
-                        try_step!(Binary::Sub, y, x);
-                        try_step!(Binary::Div, y, x);
-                        try_step!(Binary::Pow, y, x);
-                    }
-                }
-            }
-        }
-        Continue(())
     }
 }

@@ -68,7 +68,8 @@ impl<N: Memoised> Search<'_, N> {
                 }
             };
             if self.sub_hands.size(part) <= self.depth.get() || self.rules.unary_room() > 0 {
-                self.table(part).values.iter().for_each(|(value, &tally)| add(value, tally));
+                let values = self.table(part).values.iter();
+                values.for_each(|(value, tally)| add(value, self.tally_in(part, value, tally)));
             } else {
                 _ = self.forward(
                     part,

@@ -24,7 +24,7 @@ impl List {
 
 /// Where the list of one entry of a table is remembered.
 #[derive(Clone, Copy)]
-pub(super) struct Slot(usize);
+pub(super) struct Slot(pub usize);
 
 /// Each form comes with a trail `T` of the expressions that have it.
 pub(super) struct Workspace<T> {
@@ -60,14 +60,13 @@ impl<T> Workspace<T> {
         }
     }
 
-    #[inline]
-    pub fn slot<N>(&mut self, table: &ValueTable<N>, entry: usize) -> Slot {
-        let first = *self.first_slots.entry(table.id).or_insert_with(|| {
+    /// The slot of a table's first entry, which those of the others follow.
+    pub fn first_slot<N>(&mut self, table: &ValueTable<N>) -> Slot {
+        Slot(*self.first_slots.entry(table.id).or_insert_with(|| {
             let first = self.slots.len();
             self.slots.resize(first + table.values.len(), (0, 0));
             first
-        });
-        Slot(first + entry)
+        }))
     }
 
     #[inline]

@@ -1,11 +1,12 @@
 //! A solution, and its steps in words. Nothing here recurses, so depth is no danger.
 
 use std::fmt::{self, Write};
+use std::hint::select_unpredictable;
 
 use crate::number::{Exact, Number};
 use crate::rules::Spelling;
 use crate::score::{Key, Size};
-use crate::{Binary, Card, Fraction, Numeral, Op, Ops, Rational, Rules, Steps, Unary};
+use crate::{Binary, Card, Fraction, Numeral, Rational, Rules, Steps, Unary};
 
 /// One item of an expression in postfix order.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,11 +70,12 @@ pub(super) enum Rank {
 pub(super) fn find_starts(tokens: &[Token], starts: &mut Vec<usize>) {
     starts.clear();
     for (at, token) in tokens.iter().enumerate() {
-        starts.push(match token {
-            Token::Card(_) | Token::Given(_) | Token::Numeral(_) => at,
-            Token::Unary(_) => starts[at - 1],
-            Token::Binary(_) => starts[starts[at - 1] - 1],
-        });
+        // This has no branch, since which kind a token is cannot be foreseen.
+        let before = |at: usize| starts.get(at.saturating_sub(1)).copied().unwrap_or(0);
+        let of_leaf_or_unary =
+            select_unpredictable(matches!(token, Token::Unary(_)), before(at), at);
+        let is_binary = matches!(token, Token::Binary(_));
+        starts.push(select_unpredictable(is_binary, before(before(at)), of_leaf_or_unary));
     }
 }
 
@@ -144,19 +146,6 @@ impl Expression {
     fn evaluated(&self, rules: &Rules) -> Evaluated<'_> {
         let values = self.values(rules).expect("an expression keeps its own rules");
         Evaluated { tokens: &self.tokens, starts: self.starts(), values }
-    }
-
-    /// The operators that it may use, some more than once. A numeral stands for every notation.
-    pub fn ops(&self) -> impl Iterator<Item = Op> {
-        let is_numeral = |token: &Token| matches!(token, Token::Numeral(_));
-        let notations = Ops::ALL.notation.iter().map(Op::Notation);
-        let has_numeral = self.tokens.iter().any(is_numeral);
-        let of_step = |token: &Token| match *token {
-            Token::Unary(op) => Some(Op::Unary(op)),
-            Token::Binary(op) => Some(Op::Binary(op)),
-            Token::Card(_) | Token::Given(_) | Token::Numeral(_) => None,
-        };
-        self.tokens.iter().filter_map(of_step).chain(notations.filter(move |_| has_numeral))
     }
 
     /// Whether any of its values is no whole number. `rules` are those that it was made under.

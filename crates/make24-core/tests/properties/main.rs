@@ -6,5 +6,6 @@ mod cases;
 mod dealing;
 mod distinctness;
 mod grading;
+mod larger_hands;
 mod one_hand;
 mod whole_decks;

@@ -119,6 +119,7 @@ class Sample(Game, total=False):
     layout: Literal["trl", "verl"] | None
     patience: Whole | None
     force: bool
+    dry_run: bool
     hand_column: Names | int | None
     hand_pattern: Pattern | None
     target_last: bool

@@ -167,10 +167,13 @@ impl Invocation<'_> {
 
     fn sample(&self, puzzles: usize, exclude: &[PathBuf], request: &SampleRequest) -> Result<()> {
         let (out, job) = (file_of(request.out.as_deref()), self.job);
-        if out.is_none() && self.cli.json {
+        if out.is_none() && self.cli.json && !request.dry_run {
             return Err(Failure::JsonOverTable);
         }
         let sampler = request.sampler(puzzles, exclude, &[], job)?;
+        if request.dry_run {
+            return self.print(&sampler.forecast(out, job)?, render::sample::forecast);
+        }
         if out.is_none() {
             let sampled = sampler.write(None, request.force, job)?;
             render::sample::totals(&sampled)
@@ -262,10 +265,13 @@ impl Invocation<'_> {
         let (hand, filter) = (&hand_text(&cards), request.filter());
         let limits = RuleLimits::of(&game.rules);
         reach::reach(&game, &cards, &filter, self.job, |values| {
+            let wanted = values.iter().take_while(|_| !self.printer.has_lost_reader());
             if !self.cli.json {
-                return self.printer.text(|out| render::hands::reached(out, hand, values, limits));
+                return self
+                    .printer
+                    .text(|out| render::hands::reached(out, hand, values, wanted, limits));
             }
-            let values = &Streamed::new(values.iter());
+            let values = &Streamed::new(wanted);
             values.explain(self.printer.json(&Keys { hand, limits, values }))
         })
     }

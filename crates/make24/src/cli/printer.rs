@@ -10,36 +10,47 @@ use super::terminal::Terminal;
 use crate::operations::{Failure, Result};
 
 /// Drops what a reader such as `head` no longer wants, so that the exit status stays the answer's.
-struct Patient;
-
-fn unless_gone<T>(written: io::Result<T>, all: T) -> io::Result<T> {
-    written
-        .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(all) } else { Err(error) })
+struct Patient<'p> {
+    has_lost_reader: &'p Cell<bool>,
 }
 
-impl Write for Patient {
+impl Patient<'_> {
+    fn unless_gone<T>(&self, written: io::Result<T>, all: T) -> io::Result<T> {
+        let is_gone = written.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenPipe);
+        self.has_lost_reader.set(self.has_lost_reader.get() || is_gone);
+        if is_gone { Ok(all) } else { written }
+    }
+}
+
+impl Write for Patient<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        unless_gone(io::stdout().write(bytes), bytes.len())
+        self.unless_gone(io::stdout().write(bytes), bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        unless_gone(io::stdout().flush(), ())
+        self.unless_gone(io::stdout().flush(), ())
     }
 }
 
 pub(super) struct Printer<'t> {
     terminal: &'t Terminal,
+    has_lost_reader: Cell<bool>,
 }
 
 impl<'t> Printer<'t> {
     pub fn new(terminal: &'t Terminal) -> Self {
-        Self { terminal }
+        Self { terminal, has_lost_reader: Cell::new(false) }
+    }
+
+    /// Whether nothing more will be read.
+    pub fn has_lost_reader(&self) -> bool {
+        self.has_lost_reader.get()
     }
 
     /// Prints what `render` writes.
     pub fn text<T>(&self, render: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
         self.terminal.clear();
-        let mut out = BufWriter::new(Patient);
+        let mut out = BufWriter::new(Patient { has_lost_reader: &self.has_lost_reader });
         let rendered = render(&mut out)?;
         out.flush().map_err(Failure::Stdout).map(|()| rendered)
     }

@@ -19,6 +19,9 @@ pub struct SampleRequest {
     /// Replace a file that is already there
     #[arg(long)]
     pub force: bool,
+    /// Time a few puzzles of each size, print how long the sample should take, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
     #[command(flatten)]
     options: RowOptions,
     #[command(flatten)]

@@ -33,6 +33,20 @@ fn a_dry_run_prints_the_plan_and_does_no_work() {
 }
 
 #[test]
+fn a_dry_run_of_a_sample_times_it_and_writes_nothing() {
+    let here = Scratch::new();
+    let plan = |options: &str| here.json(&format!("sample {options} --dry-run --out a.csv"), 0);
+    let easy = plan("5000 --cards 3..5 --values 1..50 --target 1..99 --levels 3 --unsolvable 10%");
+    assert!(easy["rows"] == 5_000 && easy["seconds"].as_f64().unwrap() > 0.0, "{easy}");
+    // No hand of these makes so large a target, and there are too many hands to try them all.
+    let hopeless = plan("5 --cards 7 --values 1..50 --target 1000000000000 --keep difficulty=1..");
+    assert_eq!(hopeless["is_lower_bound"], true);
+    assert!(here.run("sample 10 --dry-run", 0).0.starts_with("rows:   10\ntime:   "));
+    here.fails("sample 10 --dry-run --score complexity", 2, "--levels");
+    assert!(here.names(".").is_empty());
+}
+
+#[test]
 fn every_method_writes_the_same_file() {
     let here = Scratch::new();
     let census = |method: &str| {

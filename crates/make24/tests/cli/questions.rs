@@ -126,7 +126,8 @@ fn solutions_are_counted_where_they_can_be() {
     {
         assert_eq!(how(options), "counted", "{options}");
     }
-    assert_eq!(how("--ops add,sub,mul"), "listed");
+    assert_eq!(["--ops add,sub,mul", "--ops sub,mul,neg"].map(how), ["counted"; 2]);
+    assert_eq!(how("--ops sub,mul"), "listed");
     assert_eq!(
         here.json("census --cards 6 --columns solutions --out six", 0)["solutions"],
         3_164_772

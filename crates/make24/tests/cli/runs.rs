@@ -29,7 +29,7 @@ fn a_killed_run_goes_on_to_the_same_rows() {
     let jobs = [
         ("--cards 8 --values 1..11 --columns expressions,difficulty", "join"),
         ("--cards 10 --values 1..12 --columns witness", "000001"),
-        ("--cards 4 --values 1..70 --target 1..1000 --by hand", "000001"),
+        ("--cards 5 --values 1..45 --by hand --method bits", "000001"),
     ];
     for (game, saved) in jobs {
         let (here, line) = (Scratch::new(), format!("census {game} --threads 1 --out run"));

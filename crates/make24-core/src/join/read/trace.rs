@@ -122,7 +122,7 @@ impl<'t, R: Semiring> Tracer<'t, R> {
         {
             let [left, right] = step.operands(&x, &y);
             let Some(result) = step.op.apply(left, right, rules.growth_limit()) else { continue };
-            let key = Key::binary(step.op, Size::of(left), Size::of(right), Size::of(&result));
+            let key = Key::of_step(step.op, left, right, &result);
             if easiest.as_ref().is_none_or(|&(least, ..)| key < least) {
                 easiest = Some((key, step, result));
             }

@@ -120,6 +120,7 @@ pub fn reached(
     out: &mut dyn Write,
     hand: &str,
     values: &Values<'_>,
+    mut witnessed: impl Iterator<Item = Result<Reached>>,
     limits: Option<RuleLimits>,
 ) -> Result<()> {
     let within = limits.map_or(String::new(), |limits| format!(" within {limits}"));
@@ -133,7 +134,7 @@ pub fn reached(
     let unwitnessed = values.counts().map(|(value, expressions)| row![value, expressions, ""]);
     let grid = Grid::fitting([Right, Right, Left], unwitnessed.chain([heading.clone()]));
     grid.write_row(out, &heading).map_err(Failure::Stdout)?;
-    values.iter().try_for_each(|reached| {
+    witnessed.try_for_each(|reached| {
         let Reached { value, expressions, witness } = reached?;
         grid.write_row(out, &[value, expressions.to_string(), witness]).map_err(Failure::Stdout)
     })

@@ -3,7 +3,9 @@
 use std::fmt::Display;
 use std::io::{Result, Write};
 
-use crate::operations::sample::Sampled;
+use make24_census::duration_text;
+
+use crate::operations::sample::{SampleForecast, Sampled};
 use crate::words::{counted, grouped};
 
 /// `by split: 900 train, 100 test`
@@ -31,6 +33,18 @@ pub fn totals(sampled: &Sampled) -> Vec<String> {
         Some(format!("seed: {}", settings.seed)),
     ];
     lines.into_iter().flatten().collect()
+}
+
+pub fn forecast(out: &mut dyn Write, plan: &SampleForecast) -> Result<()> {
+    let (time, threads) = (duration_text(plan.seconds), counted(plan.threads, "thread"));
+    writeln!(out, "rows:   {}", grouped(plan.settings.rows))?;
+    match plan.is_lower_bound {
+        true => writeln!(
+            out,
+            "time:   over {time} on {threads}; a brief trial found too few puzzles to say more"
+        ),
+        false => writeln!(out, "time:   roughly {time} on {threads}"),
+    }
 }
 
 pub fn sampled(out: &mut dyn Write, sampled: &Sampled) -> Result<()> {

@@ -11,8 +11,8 @@ use serde::{Serialize, Serializer};
 
 use crate::operations::{Failure, Job, Result};
 
-/// Targets that share one search. There may be a million, whose results are never all held.
-const TARGETS_AT_ONCE: usize = 256;
+/// Targets that share one search, or one join. There may be a million, whose results are never all held.
+pub(super) const TARGETS_AT_ONCE: usize = 1_024;
 /// A larger hand is counted in seconds, and would take minutes and gigabytes to list. So unless a
 /// limit is given, only its easiest solution is, if it has more than `MOST_LISTED_BY_DEFAULT`.
 const ALWAYS_LISTED_CARDS: usize = 8;

@@ -14,11 +14,9 @@ use make24_store::{Derivation, Derived};
 use make24_tables::TableWriter;
 use serde::{Serialize, Serializer};
 
+use super::solve::TARGETS_AT_ONCE;
 use crate::operations::user_files::AnnotateColumns;
 use crate::operations::{Failure, Job, Result};
-
-/// The targets of one batch of rows. A join of a large hand is done again for each batch.
-const TARGETS_AT_ONCE: usize = 1_024;
 
 /// Which targets a hand makes.
 #[derive(Serialize)]

@@ -11,7 +11,7 @@ use arrow_array::RecordBatch;
 use indexmap::IndexMap;
 use make24_census::{GameOption, Shortage, Spelling};
 use make24_sample::{
-    Arrangement, End, Sample, SampleError, SampleOptions, SampleRequest, Shortfall,
+    Arrangement, End, Forecast, Sample, SampleError, SampleOptions, SampleRequest, Shortfall,
 };
 use make24_store::{Derivation, Derived};
 use make24_tables::{TableWriter, Worksheet};
@@ -50,6 +50,18 @@ pub struct Sampled {
     pub split: IndexMap<String, usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
+}
+
+/// What `--dry-run` reports.
+#[derive(Serialize)]
+#[allow(missing_docs)]
+pub struct SampleForecast {
+    #[serde(flatten)]
+    pub settings: SampleSettings,
+    pub threads: usize,
+    pub seconds: f64,
+    /// The trial of some size found no puzzle, so the sample may take far longer.
+    pub is_lower_bound: bool,
 }
 
 /// A sample to draw.
@@ -106,9 +118,7 @@ impl Sampler {
         let (request, settings) = (&self.request, self.settings());
         let derived = Derived::new(Derivation::Sample, &settings);
         let held = kept_bytes.saturating_add(self.exclusions.bytes());
-        let sampled = job.resources.install(|| {
-            let sample =
-                Sample::draw(request, self.exclusions.hands(), job.resources, held, job.progress)?;
+        let read = |sample: &Sample<'_>| {
             sample.shortfalls.iter().for_each(|short| job.progress.note(&shortfall_note(short)));
             if sample.unmatched > 0 {
                 job.progress.note(&format!(
@@ -126,12 +136,29 @@ impl Sampler {
                 split: sample.sides().map(|(name, puzzles)| (name.into(), puzzles)).collect(),
                 path: None,
             })
-        });
+        };
+        let excluded = self.exclusions.hands();
+        let sampled = job
+            .resources
+            .install(|| Sample::draw(request, excluded, job.resources, held, job.progress, read)?);
         sampled.map_err(|failure| match failure {
             // That has its own advice.
             Failure::Plan(_) => failure,
             _ => failure.or_advise(|| Shortage::unknown("this sample", job.resources)),
         })
+    }
+
+    /// Times a few puzzles of each size and kind, and writes nothing.
+    pub fn forecast(mut self, out: Option<&Path>, job: Job<'_>) -> Result<SampleForecast> {
+        if out.is_some_and(Worksheet::is_named) {
+            self.request.arrangement = Arrangement::EasiestFirst;
+        }
+        let forecast =
+            || Ok(Sample::forecast(&self.request, self.exclusions.hands(), job.resources)?);
+        let Forecast { drawing, solving, is_lower_bound } =
+            job.resources.install::<_, Failure>(forecast)?;
+        let (settings, threads) = (self.settings(), job.resources.workers());
+        Ok(SampleForecast { settings, threads, seconds: drawing + solving, is_lower_bound })
     }
 
     /// Writes it to `out`, or as CSV to standard output.

@@ -1,0 +1,153 @@
+//! The recurrence upwards: every value of some cards, from the tables of the two sides of each split.
+//!
+//! ```text
+//! reach(S) = the card or the numerals S  ∪  { x op y : x in reach(A), y in reach(B) },   over S = A + B
+//! ```
+//!
+//! Unary operators are then applied to those. **Time** is one step for each operator and pair of values.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::memo::{GROWING, Memoised, ValueTable, Values};
+use super::search::Search;
+use crate::deal::SubHandId;
+use crate::score::{Key, Tally};
+use crate::{Binary, Numeral};
+
+/// A growing table is held against the quota once in this many values.
+const CHECK_EVERY: usize = 1_024;
+/// Most tables of three cards have no more values than this, so each starts with room for them.
+pub(super) const SMALL_TABLE_VALUES: usize = 112;
+
+impl<N: Memoised> Search<'_, N> {
+    /// The values of a small `part`, whose tallies are left to be [searched for](Self::tally_in).
+    pub fn build_unweighed(&self, part: SubHandId) -> Values<N> {
+        let mut values = Values::with_capacity_and_hasher(SMALL_TABLE_VALUES, Default::default());
+        let add = |value: &N| {
+            values.insert(value.clone(), Tally::NONE);
+            false
+        };
+        _ = self.forward(part, add, |_, _| Continue(()));
+        values
+    }
+
+    /// The values of `part` that are `wanted`, and those from which unary operators lead to one.
+    pub fn build(&self, part: SubHandId, wanted: impl Fn(&N) -> bool) -> Values<N> {
+        let growing = self.quota.account();
+        let include = |values: &mut Values<N>, value: N, tally| {
+            let (before, heap_bytes) = (values.len(), value.heap_bytes());
+            values.entry(value).or_insert(Tally::NONE).include(tally);
+            let is_new = values.len() > before;
+            let is_due = is_new && values.len().is_multiple_of(CHECK_EVERY);
+            let entry_bytes = if is_due { CHECK_EVERY * ValueTable::<N>::ENTRY_BYTES } else { 0 };
+            let bytes = GROWING * entry_bytes + if is_new { heap_bytes } else { 0 };
+            if bytes == 0 || growing.hold(bytes) { Continue(()) } else { Break(()) }
+        };
+        let capacity = if self.sub_hands.size(part) > 2 { SMALL_TABLE_VALUES } else { 0 };
+        let mut values = Values::with_capacity_and_hasher(capacity, Default::default());
+        let room = self.node(part).room;
+        let is_needed =
+            |value: &N| wanted(value) || (room > 0 && self.leads_to(value, room, &wanted));
+        _ = self.forward(part, is_needed, |value, tally| include(&mut values, value, tally));
+
+        // Each layer has one more unary operator on the results of the last.
+        let mut layer: Vec<(N, Tally)> = Vec::new();
+        for depth in 0..room {
+            let bare = values.iter().filter(|_| depth == 0);
+            let operands = bare.chain(layer.iter().map(|(value, tally)| (value, tally)));
+            let mut next = Vec::new();
+            for (operand, tally) in operands.take_while(|_| self.spend(1)) {
+                for op in self.rules.ops.unary {
+                    if let Some(result) = self.rules.unary(op, operand) {
+                        growing.hold(GROWING * size_of::<(N, Tally)>());
+                        let tally = tally.times(self.unary_step(op, operand, &result));
+                        next.push((result, tally));
+                    }
+                }
+            }
+            _ = next
+                .iter()
+                .try_for_each(|(value, tally)| include(&mut values, value.clone(), *tally));
+            layer = next;
+        }
+        values
+    }
+
+    /// Whether up to `room` unary operators, and at least one, take `value` to one that is `wanted`.
+    fn leads_to(&self, value: &N, room: u8, wanted: &dyn Fn(&N) -> bool) -> bool {
+        let mut results = self.rules.ops.unary.iter().filter_map(|op| self.rules.unary(op, value));
+        results
+            .any(|result| wanted(&result) || (room > 1 && self.leads_to(&result, room - 1, wanted)))
+    }
+
+    /// Emits the `wanted` values of the expressions of `part` that do not end in a unary operator,
+    /// until `emit` breaks. A value may come many times.
+    pub fn forward(
+        &self,
+        part: SubHandId,
+        mut wanted: impl FnMut(&N) -> bool,
+        mut emit: impl FnMut(N, Tally) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let go_on = |operands| if self.spend(operands) { Continue(()) } else { Break(()) };
+        let cards = self.cards(part);
+        if let [card] = cards[..]
+            && wanted(&N::given(card))
+        {
+            emit(N::given(card), Tally::ONE)?;
+        }
+        if !self.rules.ops.notation.is_empty() && self.was_dealt(part) {
+            Numeral::each(&cards, self.rules, |allowed| {
+                if let Some((numeral, value)) = allowed
+                    && let value = N::from_exact(value)
+                    && wanted(&value)
+                {
+                    emit(value, Tally::step(Key::numeral(&numeral)))?;
+                }
+                go_on(1)
+            })?;
+        }
+        for &(small, large) in self.splits(part) {
+            let sides = self.sub_hands.sides((small, large));
+            for (x, x_tally) in &self.table(small).values {
+                let others = &self.table(large).values;
+                for (at, (y, y_tally)) in others.iter().enumerate() {
+                    if at.is_multiple_of(CHECK_EVERY) {
+                        go_on(CHECK_EVERY.min(others.len() - at))?;
+                    }
+                    // A macro, so that each step is compiled with its operator known.
+                    macro_rules! try_step {
+                        ($op:expr, $a:expr, $b:expr) => {
+                            if self.rules.ops.has($op)
+                                && let Some(result) = self.rules.binary($op, $a, $b)
+                                && (self.is_signed() || !result.is_negative())
+                                && wanted(&result)
+                            {
+                                let step = self.step($op, $a, $b, &result);
+                                let written = if $op.commutes() { sides.count() } else { 1 };
+                                let of_x = self.tally_in(small, x, x_tally);
+                                let both = of_x.times(self.tally_in(large, y, y_tally));
+                                emit(result, both.times(step).repeated(written))?;
+                            }
+                        };
+                    }
+                    // The order of a table's values decides the first solution, so it never changes.
+                    try_step!(Binary::Add, x, y);
+                    if sides.left {
+                        try_step!(Binary::Sub, x, y);
+                    }
+                    try_step!(Binary::Mul, x, y);
+                    if sides.left {
+                        try_step!(Binary::Div, x, y);
+                        try_step!(Binary::Pow, x, y);
+                    }
+                    if sides.right {
+                        try_step!(Binary::Sub, y, x);
+                        try_step!(Binary::Div, y, x);
+                        try_step!(Binary::Pow, y, x);
+                    }
+                }
+            }
+        }
+        Continue(())
+    }
+}
