@@ -15,7 +15,7 @@ mod summary;
 pub use analyser::Analyser;
 pub use columns::{
     Analysis, By, Column, ColumnRequest, Columns, FRACTION, Hand, RowTargets, Rows, SolvedPuzzle,
-    Storage,
+    Storage, descriptions,
 };
 pub use game::{
     Audience, Game, GameError, GameOption, GameOptions, GivenGame, OptionError, RuleLimits,

@@ -87,7 +87,15 @@ fn option_help(command: &str) -> Vec<(String, String, bool)> {
 fn census(keywords: Keywords<CensusRequest>, watcher: Watcher<'_, '_>) -> PyResult<Rows> {
     let Keywords(request, limits) = keywords;
     watched(watcher, limits, move |job| {
-        let (spec, out, force) = (request.spec()?, request.out.as_deref(), request.force);
+        let (out, force) = (request.out.as_deref(), request.force);
+        if let Some(table) = request.table()? {
+            return match out {
+                _ if request.dry_run => table.forecast(job).map(written),
+                Some(_) => table.write(out, force, job).map(written),
+                None => table.collect(job).map(collected),
+            };
+        }
+        let spec = request.spec()?;
         let output = || Output::of(out, request.shard, &spec);
         match (out, request.list) {
             _ if request.dry_run => spec.forecast(&output()?, limits, job).map(written),
@@ -149,7 +157,7 @@ fn reach(hand: &str, keywords: Keywords<ReachRequest>, watcher: Watcher<'_, '_>)
 
 #[pyfunction]
 fn threshold(keywords: Keywords<ThresholdRequest>, watcher: Watcher<'_, '_>) -> PyResult<Rows> {
-    watched(watcher, keywords.1, move |job| keywords.0.run(job).map(written))
+    watched(watcher, keywords.1, move |job| keywords.0.run(&|_| (), job).map(written))
 }
 
 /// Returns the table with the added columns after its own.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use make24::operations::census;
-use make24::operations::stored::{read::read as read_census, summary::describe};
+use make24::operations::stored::read::read as read_census;
 use make24::requests::{CompareRequest, GameRequest, SummaryRequest, VerifyRequest};
 use make24_store::Location;
 use pyo3::prelude::*;
@@ -37,12 +37,7 @@ pub fn summary(
 ) -> PyResult<Rows> {
     let censuses = Vec::from_iter(censuses.into_iter().map(|census| census.0));
     let Keywords(request, limits) = keywords;
-    watched(watcher, limits, move |job| match &censuses[..] {
-        [census] if !request.table => {
-            describe(census, &request.game.read()?, request.top, job).map(written)
-        }
-        _ => request.rates(&censuses, job).map(written),
-    })
+    watched(watcher, limits, move |job| request.run(&censuses, job).map(written))
 }
 
 #[pyfunction]
@@ -51,7 +46,7 @@ pub fn verify(
     keywords: Keywords<VerifyRequest>,
     watcher: Watcher<'_, '_>,
 ) -> PyResult<Rows> {
-    watched(watcher, keywords.1, move |job| keywords.0.run(&census.0, job).map(written))
+    watched(watcher, keywords.1, move |job| keywords.0.run(census.0, job).map(written))
 }
 
 #[pyfunction]
@@ -61,7 +56,7 @@ pub fn read(
     watcher: Watcher<'_, '_>,
 ) -> PyResult<Rows> {
     let Keywords(game, limits) = keywords;
-    watched(watcher, limits, move |job| read_census(&path, &game.read()?, job).map(collected))
+    watched(watcher, limits, move |job| read_census(&path, &game.0, job).map(collected))
 }
 
 /// Gives the rows in which two censuses differ, unless they are to be written.

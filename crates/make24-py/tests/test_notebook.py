@@ -76,3 +76,33 @@ def test_a_plot_has_the_numbers_of_its_census():
     assert all(sum(bar.get_height() for bar in axes.patches) == 1362 for axes in spreads)
     with pytest.raises(ValueError, match="no counts or scores"):
         make24.census(columns="witness").plot()
+
+
+def test_several_sizes_are_one_table_with_a_line_or_a_row_of_colours_each(tmp_path):
+    sizes = make24.census(cards=range(3, 8), target=range(20, 25), by="target")
+    assert sizes.to_polars().columns[:2] == ["size", "target"] and len(sizes) == 25
+    assert len(make24.census(**sizes.game, by="target")) == 25 and "3..7 cards" in repr(sizes)
+    assert make24.verify(sizes)["ok"] and len(make24.summary(sizes)) == 25
+    assert make24.summary(sizes, grid=True)[4]["cards 4"] == 1362 / 1820
+
+    axes = sizes.plot()
+    assert [line.get_label() for line in axes.lines] == list("34567")
+    assert axes.lines[1].get_ydata()[4] == pytest.approx(100 * 217_817 / 270_725)
+    assert max(axes.lines[4].get_ydata()) == 100 < axes.get_ylim()[1]
+    assert axes.figure.get_suptitle().startswith("Cards 3..7, values 1..13")
+    cells = sizes.plot(kind="heatmap").images[0].get_array()
+    assert cells[1].tolist() == list(axes.lines[1].get_ydata())
+    assert list(make24.census(cards="2..4").plot().lines[0].get_xdata()) == [2, 3, 4]
+
+    make24.census(cards="3..7", target="20..24", by="target", out=tmp_path / "sizes.parquet")
+    assert make24.read(tmp_path / "sizes.parquet").to_arrow() == sizes.to_arrow()
+
+
+def test_kept_rows_and_a_table_of_thresholds(tmp_path):
+    unsolvable = make24.census(keep={"solvable": False})
+    assert len(unsolvable) == 458 and "458 rows with solvable=false" in str(unsolvable)
+    with pytest.raises(ValueError, match="rows that passed"):
+        make24.summary(unsolvable)
+    assert len(make24.census(keep="solutions=1").plot()) == 3
+    make24.threshold(target=[7, 8], out=tmp_path / "thresholds.csv")
+    assert (tmp_path / "thresholds.csv").read_text().endswith("8,7,7,1 12 12 12 13 13\n")

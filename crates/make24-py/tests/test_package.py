@@ -84,7 +84,7 @@ def test_the_game_is_in_both_kinds_of_metadata(tmp_path):
     file = pyarrow.parquet.ParquetFile(tmp_path / "a.parquet")
     for metadata in file.metadata.metadata, file.schema_arrow.metadata:
         header = json.loads(metadata[b"make24"])
-        assert (header["format_version"], header["game"]["cards"]) == (4, 2)
+        assert (header["format_version"], header["game"]["cards"]) == (5, 2)
 
 
 def test_the_digest_is_in_every_reader_and_is_as_documented(tmp_path):

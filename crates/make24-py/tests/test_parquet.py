@@ -200,3 +200,26 @@ def test_a_column_of_128_bits_is_refused_by_name(tmp_path, capfd, write):
     assert '"wide" of 128-bit integers' in capfd.readouterr().err
     nested = frame.with_columns(polars.concat_list("wide"))
     assert make24.annotate(nested)["solvable"].to_list() == [True]
+
+
+def test_every_column_that_make24_writes_describes_itself(tmp_path):
+    own = pyarrow.table({"puzzle": ["3 8"], "reply": ["3*8"], "label": [True]})
+    make24.threshold(out=tmp_path / "thresholds.parquet")
+    make24.census(columns="all", out=tmp_path / "census.parquet")
+    tables = [
+        *(pyarrow.parquet.read_table(path) for path in tmp_path.iterdir()),
+        *(make24.census(cards="2..3", by=by, columns="all") for by in ("puzzle", "hand", "target")),
+        make24.census(list=True),
+        make24.compare(make24.census(), make24.census(steps="integer")),
+        make24.solve("1 3", ["1/3", 4], columns="all"),
+        make24.annotate(own, columns="all"),
+        make24.grade_frame(own, columns="all", against="label")[0],
+        *(
+            make24.sample(9, columns="all", levels=2, split="a=1,b=1", layout=layout)
+            for layout in ("trl", "verl")
+        ),
+    ]
+    for field in (field for table in tables for field in pyarrow.table(table).schema):
+        sentence = (field.metadata or {}).get(b"description", b"").decode()
+        assert sentence.endswith(".") != (field.name in own.column_names), field.name
+        assert field.name != "hand_id" or "only within one deck and hand size" in sentence

@@ -1,9 +1,13 @@
-//! `--keep`: which puzzles a sample may have.
+//! `--keep`: which puzzles a sample may have, or which rows of a census are written.
 
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Float64Type, Int64Type};
+use arrow_array::{Array, BooleanArray, RecordBatch};
+use arrow_schema::DataType;
 use enumset::enum_set;
 use make24_core::{Op, Ops};
 
@@ -11,7 +15,7 @@ use crate::millionths::Millionths;
 use make24_census::FRACTION;
 use make24_census::SolvedPuzzle;
 use make24_census::named;
-use make24_census::{By, Column, Columns, Game, OptionError};
+use make24_census::{Column, Columns, Game, OptionError};
 
 const LEVEL: &str = "level";
 /// These columns say the same of every unsolvable puzzle.
@@ -70,6 +74,22 @@ impl Test {
             }
         }
     }
+
+    /// The same, for a cell of this test's column.
+    fn passes_cell(&self, cells: &dyn Array, row: usize) -> bool {
+        cells.is_valid(row)
+            && match self {
+                Self::Number(_, ranges) => ranges.keep(match cells.data_type() {
+                    DataType::Boolean => i64::from(cells.as_boolean().value(row)).into(),
+                    DataType::Float64 => cells.as_primitive::<Float64Type>().value(row).into(),
+                    _ => cells.as_primitive::<Int64Type>().value(row).into(),
+                }),
+                Self::Needs { name, is_needed } => {
+                    let needs = cells.as_list::<i32>().value(row);
+                    needs.as_string::<i32>().iter().any(|need| need == Some(name)) == *is_needed
+                }
+            }
+    }
 }
 
 impl fmt::Display for Test {
@@ -89,6 +109,8 @@ fn bounds(column: Column, game: &Game, solvable: bool) -> Option<RangeInclusive<
     Some(match (column, solvable) {
         (Column::Expressions | Column::Solutions, false) | (Column::Distance, true) => 0..=0,
         (_, false) if OF_SOLUTIONS.contains(column) => return None,
+        (Column::Solvable, _) => solvable.into()..=solvable.into(),
+        (Column::Size, _) => cards..=cards,
         (Column::CardsUsed, _) => (if game.rules.use_all { cards } else { 1 })..=cards,
         (Column::Expressions | Column::Solutions | Column::Distance, _)
         | (Column::Orderings | Column::Deals, _) => 1..=most,
@@ -99,7 +121,7 @@ fn bounds(column: Column, game: &Game, solvable: bool) -> Option<RangeInclusive<
 
 /// The tests that a puzzle must all pass.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Keep {
+pub struct Keep {
     tests: Vec<Test>,
     /// A level is known only once all the puzzles of a size are drawn.
     levels: Vec<Ranges>,
@@ -144,10 +166,10 @@ impl Keep {
         if written.contains(['<', '>']) {
             return Err(malformed());
         }
-        let columns = By::Puzzle
-            .columns()
-            .iter()
-            .filter(|&column| column.is_number() || column == Column::Needs);
+        let is_tested = |&column: &Column| {
+            column.is_number() || (Column::Needs | Column::Solvable).contains(column)
+        };
+        let columns = Columns::all().iter().filter(is_tested);
         let choices = columns.map(Some).chain([None]);
         let column = named("--keep", written.trim_end_matches('!'), choices, |column| {
             column.map_or(LEVEL, Column::name)
@@ -168,6 +190,17 @@ impl Keep {
                     self.tests.push(Test::Needs { name, is_needed: !is_negated });
                 }
             }
+            Some(Column::Solvable) => {
+                let flag = |item: &&str| {
+                    let flag = named("--keep solvable", item, [false, true], |flag| {
+                        if flag { "true" } else { "false" }
+                    })?;
+                    Ok(Millionths::from(i64::from(flag))..=Millionths::from(i64::from(flag)))
+                };
+                let ranges = items.iter().map(flag).collect::<Result<_, OptionError>>()?;
+                self.tests
+                    .push(Test::Number(Column::Solvable, Ranges { text, ranges, is_negated }));
+            }
             Some(column) => self.tests.push(Test::Number(column, ranges()?)),
         }
         Ok(())
@@ -175,7 +208,7 @@ impl Keep {
 
     /// The tests for one kind of puzzle in a sample that has both, less those that say nothing of
     /// it.
-    pub fn for_kind(&self, solvable: bool) -> Self {
+    pub(crate) fn for_kind(&self, solvable: bool) -> Self {
         let of_others = if solvable { Column::Distance.into() } else { OF_SOLUTIONS };
         let tests = self.tests.iter().filter(|test| !of_others.contains(test.column()));
         Self { tests: tests.cloned().collect(), levels: self.levels.clone() }
@@ -187,18 +220,19 @@ impl Keep {
     }
 
     /// What every puzzle must need.
-    pub fn needed(&self) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn needed(&self) -> impl Iterator<Item = &'static str> {
         self.tests.iter().filter_map(|test| match test {
             Test::Needs { name, is_needed } => is_needed.then_some(*name),
             Test::Number(..) => None,
         })
     }
 
+    /// Whether any test is of `level`, which only a sample has.
     pub fn tests_levels(&self) -> bool {
         !self.levels.is_empty()
     }
 
-    pub fn keeps_level(&self, level: u32) -> bool {
+    pub(crate) fn keeps_level(&self, level: u32) -> bool {
         self.levels.iter().all(|ranges| ranges.keep(i64::from(level).into()))
     }
 
@@ -207,13 +241,21 @@ impl Keep {
         self.tests.iter().map(Test::to_string)
     }
 
+    /// Whether each row of a census passes. The batch has all the [`columns`](Self::columns).
+    pub fn passing(&self, batch: &RecordBatch) -> BooleanArray {
+        let tests =
+            Vec::from_iter(self.tests.iter().map(|test| (test, &batch[test.column().name()])));
+        let passes = |row| tests.iter().all(|(test, cells)| test.passes_cell(cells, row));
+        Vec::from_iter((0..batch.num_rows()).map(passes)).into()
+    }
+
     /// The position of the first test that the puzzle fails.
-    pub fn first_failed(&self, solved: &SolvedPuzzle<'_>) -> Option<usize> {
+    pub(crate) fn first_failed(&self, solved: &SolvedPuzzle<'_>) -> Option<usize> {
         self.tests.iter().position(|test| !test.passes(solved))
     }
 
     /// The tests of one column that no solvable, or no unsolvable, puzzle of `game` could pass.
-    pub fn contradiction(&self, game: &Game, solvable: bool) -> Option<String> {
+    pub(crate) fn contradiction(&self, game: &Game, solvable: bool) -> Option<String> {
         let column =
             self.columns().iter().find(|&column| !self.may_pass(column, game, solvable))?;
         let tests = self.tests.iter().filter(|test| test.column() == column);
@@ -239,7 +281,7 @@ impl Keep {
         }
         // The least number that passes is the column's own least, or lies at the end of a range.
         let bounds = Millionths::from(*bounds.start())..=Millionths::from(*bounds.end());
-        let unit = if column.field().data_type().is_integer() { Millionths::ONE.0 } else { 1 };
+        let unit = if column.field().data_type().is_floating() { 1 } else { Millionths::ONE.0 };
         let ranges = tests.iter().flat_map(|test| &test.ranges).chain([&bounds]);
         let ends = ranges.flat_map(|range| [range.start(), range.end()]);
         ends.filter(|end| bounds.contains(end))

@@ -34,6 +34,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::drawer::Drawer;
 use self::filter::KeptOutcomes;
+pub use self::keep::Keep;
 pub use self::options::{SampleOption, SampleOptions};
 pub use self::pace::Forecast;
 use self::pace::Pace;
@@ -105,6 +106,8 @@ pub enum SampleError {
         "the sample has {groups} different {by}(s), too few for the {sides} sides of --split; draw more, or change --split-by"
     )]
     TooFewGroups { groups: usize, by: &'static str, sides: usize },
+    #[error(transparent)]
+    Option(#[from] make24_census::OptionError),
     #[error(transparent)]
     Plan(#[from] PlanError),
     #[error(transparent)]

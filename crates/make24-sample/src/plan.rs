@@ -187,6 +187,7 @@ impl SampleRequest {
         if let Some(name) = options.keep.needed().find(is_impossible) {
             return Err(SampleError::NeverNeeded(name));
         }
+        ColumnRequest::Named(options.keep.columns()).for_census(game, By::Puzzle)?;
         self.check_tests()?;
         if game.deck.size().is_none() && options.chance == Chance::Deal {
             return Err(SampleError::DealUnlimited);

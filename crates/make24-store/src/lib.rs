@@ -12,10 +12,11 @@ mod write;
 pub use error::{Damage, Error, Refusal, Result};
 pub use format::derived::{Derivation, Derived, stored_game};
 pub use format::digest::Digester;
+pub use format::header::Header;
 pub use format::row::{Cell, Row};
 pub use read::{Location, Stored, while_computing};
 pub use run::{Merged, Run, ShardFile, is_run, merge, receive_shard, saved_shard_count};
-pub use write::{collect, write_file};
+pub use write::{collect, each_batch, write_file};
 
 /// The newest version of files and run directories. Every later release reads every earlier version.
-pub const FORMAT_VERSION: u32 = 4;
+pub const FORMAT_VERSION: u32 = 5;

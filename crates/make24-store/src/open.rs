@@ -3,77 +3,126 @@
 use std::path::Path;
 
 use arrow_array::RecordBatch;
-use make24_census::{By, Column, Columns, GameOptions};
+use arrow_schema::Schema;
+use make24_census::{By, Column, Columns, Spelling};
+use serde_json::Value;
 
 use crate::format::header::{KEY, Stamp, parse_versioned};
 use crate::read::{open_table, unreadable};
 use crate::{Derivation, Derived, Error, Location, Refusal, Result, Stored, run};
 
 impl Stored {
-    /// `options` give the game of a file that does not say it, as CSV cannot.
+    /// The census at `location`, or each census of a table of several hand sizes. `game` is for a
+    /// file that does not name its own, as CSV cannot.
     ///
     /// # Errors
     ///
     /// If it is not there, not finished or not whole.
-    pub fn open(location: &Location, options: &GameOptions) -> Result<Self> {
-        let path = location.name();
-        let stored = if matches!(location, Location::Path(path) if path.is_dir()) {
-            run::finished(path)?
+    pub fn open_each(location: &Location, game: &Spelling) -> Result<Vec<Self>> {
+        let (path, files) = (location.name(), || vec![location.clone()]);
+        let censuses = if matches!(location, Location::Path(path) if path.is_dir()) {
+            vec![run::finished(path)?]
         } else {
             let table = location.table()?;
-            if let Some(derived) = Derived::of(&table) {
-                return Err(
-                    Refusal::NoCensus { path: path.into(), kind: derived.kind.noun() }.into()
-                );
+            match (Derived::of(&table), table.schema().metadata().get(KEY)) {
+                (Some(derived), _) if derived.kind == Derivation::Sizes => {
+                    let headers = derived.setting("censuses").and_then(Value::as_array);
+                    let of_size = |json: &Value| {
+                        let header = parse_versioned(json.to_string().as_bytes(), path)?;
+                        Self::of_header(header, None, files())
+                    };
+                    let headers = headers.filter(|headers| !headers.is_empty());
+                    let headers = headers.ok_or_else(|| no_census(path, derived.kind))?;
+                    headers.iter().map(of_size).collect::<Result<_>>()?
+                }
+                (Some(derived), _) => return Err(no_census(path, derived.kind)),
+                (None, Some(json)) => {
+                    let Stamp { digest, .. } = parse_versioned(json.as_bytes(), path)?;
+                    vec![Self::of_header(parse_versioned(json.as_bytes(), path)?, digest, files())?]
+                }
+                (None, None) => return Self::without_metadata(location, table.schema(), game),
             }
-            let Some(json) = table.schema().metadata().get(KEY) else {
-                let is_there = |column: &Column| table.schema().index_of(column.name()).is_ok();
-                let found: Columns = Columns::all().iter().filter(is_there).collect();
-                let by = if found.contains(Column::Solvable) { By::Puzzle } else { By::of(found) };
-                let columns = (found & by.columns()) | by.least_columns();
-                let stored = Self::of_parts(options.resolve()?, columns, vec![location.clone()]);
-                return Ok(Self { game_is_assumed: options.is_empty(), ..stored });
-            };
-            let (header, Stamp { digest, .. }) =
-                (parse_versioned(json.as_bytes(), path)?, parse_versioned(json.as_bytes(), path)?);
-            Self::of_header(header, digest, vec![location.clone()])?
         };
-        if options.is_empty() { Ok(stored) } else { Err(Refusal::HasOwnGame(path.into()).into()) }
+        if !game.is_empty() {
+            return Err(Refusal::HasOwnGame(path.into()).into());
+        }
+        Ok(Self::sharing_a_file(censuses))
     }
 
-    /// Several. `options` give the game of those that do not say it, of which there must be one.
+    fn without_metadata(
+        location: &Location,
+        schema: &Schema,
+        game: &Spelling,
+    ) -> Result<Vec<Self>> {
+        let is_there = |column: &Column| schema.index_of(column.name()).is_ok();
+        let found: Columns = Columns::all().iter().filter(is_there).collect();
+        let by = if found.contains(Column::Solvable) { By::Puzzle } else { By::of(found) };
+        let (columns, game_is_assumed) =
+            ((found & by.columns()) | by.least_columns(), game.is_empty());
+        let of_size = |game| Self {
+            game_is_assumed,
+            ..Self::of_parts(game, columns, vec![location.clone()])
+        };
+        Ok(Self::sharing_a_file(game.resolve_each_size()?.into_iter().map(of_size).collect()))
+    }
+
+    /// The one census at `location`.
     ///
     /// # Errors
     ///
-    /// The errors of [`open`](Self::open).
-    pub fn open_all(locations: &[Location], options: &GameOptions) -> Result<Vec<Self>> {
-        let open_bare = |location| Self::open(location, &GameOptions::default());
+    /// The errors of [`open_each`](Self::open_each), and if there are several.
+    pub fn open(location: &Location, game: &Spelling) -> Result<Self> {
+        Self::only(location, Self::open_each(location, game)?)
+    }
+
+    /// The only one of the `censuses` at `location`.
+    ///
+    /// # Errors
+    ///
+    /// If there are several.
+    pub fn only(location: &Location, censuses: Vec<Self>) -> Result<Self> {
+        let only = <[Self; 1]>::try_from(censuses);
+        only.map(|[census]| census).map_err(|_| no_census(location.name(), Derivation::Sizes))
+    }
+
+    /// The censuses at each location. `game` is for those that do not name their own, of which there
+    /// must be one.
+    ///
+    /// # Errors
+    ///
+    /// The errors of [`open_each`](Self::open_each).
+    pub fn open_all(locations: &[Location], game: &Spelling) -> Result<Vec<Vec<Self>>> {
+        let open_bare = |location| Self::open_each(location, &Spelling::default());
         let mut all = locations.iter().map(open_bare).collect::<Result<Vec<_>>>()?;
-        let has_use_for_options = all.iter().any(|stored| stored.game_is_assumed);
-        for (location, stored) in locations.iter().zip(&mut all).filter(|_| !options.is_empty()) {
-            if stored.game_is_assumed || !has_use_for_options {
-                *stored = Self::open(location, options)?;
+        let has_use_for_game = all.iter().any(|censuses| censuses[0].game_is_assumed);
+        for (location, censuses) in locations.iter().zip(&mut all).filter(|_| !game.is_empty()) {
+            if censuses[0].game_is_assumed || !has_use_for_game {
+                *censuses = Self::open_each(location, game)?;
             }
         }
         Ok(all)
     }
 }
 
+fn no_census(path: &Path, kind: Derivation) -> Error {
+    Refusal::NoCensus { path: path.into(), kind: kind.noun() }.into()
+}
+
 impl Derived {
-    /// The rows of the file at `path`, in at least one batch, if it is a list of solutions. `hold`
+    /// The rows of the file at `path`, in at least one batch, if it is a table of one of these kinds. `hold`
     /// takes the bytes that have been read, and may refuse them.
     ///
     /// # Errors
     ///
     /// The errors of reading, and of `hold`.
-    pub fn read_solutions(
+    pub fn read(
         path: &Path,
+        kinds: &[Derivation],
         hold: impl Fn(usize) -> Result<()>,
     ) -> Result<Option<(Vec<RecordBatch>, Self)>> {
         let table = path.is_file().then(|| open_table(path)).transpose()?;
         let described = table.and_then(|table| Some((Self::of(&table)?, table)));
-        let Some((derived, table)) =
-            described.filter(|(derived, _)| derived.kind == Derivation::Solutions)
+        let Some((derived, table)) = described.filter(|(derived, _)| kinds.contains(&derived.kind))
         else {
             return Ok(None);
         };

@@ -37,8 +37,7 @@ fn plan<'p>(path: &'p Path, words: &[(GameOption, &str)], shards: u32) -> Run<'p
 }
 
 fn rows(path: &Path) -> Vec<String> {
-    let (stored, mut rows) =
-        (Stored::open(&path.into(), &GameOptions::default()).unwrap(), Vec::new());
+    let (stored, mut rows) = (Stored::open(&path.into(), &Default::default()).unwrap(), Vec::new());
     stored.summary(&resources(), 0, &Silent, &mut |row| rows.push(format!("{row:?}"))).unwrap();
     rows
 }

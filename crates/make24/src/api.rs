@@ -4,8 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use make24_census::{
-    By, ColumnRequest, GameOption, GameOptions, GivenGame, Limits, Resources, Silent, Spelling,
-    Summary,
+    By, ColumnRequest, GameOption, GivenGame, Limits, Resources, Silent, Spelling, Summary,
 };
 use make24_core::{Cancel, Fraction};
 use make24_tables::CardError;
@@ -221,12 +220,9 @@ impl Game {
 /// ```
 pub fn summary(path: impl AsRef<Path>) -> Result<Totals> {
     Game::new().with_game(|_, job| {
-        let described = operations::stored::summary::describe(
-            &path.as_ref().into(),
-            &GameOptions::default(),
-            0,
-            job,
-        )?;
+        let location = path.as_ref().into();
+        let stored = make24_store::Stored::open(&location, &Default::default())?;
+        let described = operations::stored::summary::describe(&location, stored, 0, job)?;
         Ok(Totals::of(&described.totals.summary))
     })
 }

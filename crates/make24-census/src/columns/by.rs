@@ -65,11 +65,11 @@ impl By {
         match self {
             Self::Puzzle => {
                 let of_sums = Self::Hand.columns() | Self::Target.columns();
-                (Columns::all() - of_sums) | Column::LEAST | Column::OF_HANDS | Column::Game
+                (Columns::all() - of_sums) | Column::LEAST | Column::OF_HANDS | Column::OF_GAME
             }
-            Self::Hand => self.least_columns() | Column::OF_HANDS | Column::Game,
+            Self::Hand => self.least_columns() | Column::OF_HANDS | Column::OF_GAME,
             Self::Target => {
-                self.least_columns() | (Column::OF_DEALS - Column::Deals) | Column::Game
+                self.least_columns() | (Column::OF_DEALS - Column::Deals) | Column::OF_GAME
             }
         }
     }

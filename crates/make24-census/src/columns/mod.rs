@@ -1,6 +1,7 @@
 //! The one table of columns, for `census` and `annotate` alike. docs/output.md defines each.
 
 mod by;
+pub mod descriptions;
 mod request;
 mod rows;
 mod solved;
@@ -11,6 +12,7 @@ use make24_core::{Outcome, Wanted, hand_text};
 use strum::IntoStaticStr;
 
 pub use self::by::By;
+use self::descriptions::described;
 pub use self::request::ColumnRequest;
 pub use self::rows::{Hand, RowTargets, Rows};
 pub use self::solved::SolvedPuzzle;
@@ -50,6 +52,7 @@ pub enum Column {
     AllDeals,
     NoviceDifficulty,
     Game,
+    Size,
 }
 
 /// A set of columns.
@@ -82,6 +85,8 @@ enum Cells {
     HandList,
     /// The game's label, which every row shares.
     Game,
+    /// The number of cards.
+    Size,
     Target,
     Solvable,
     /// An int64 that every row of a hand shares. In a census it is never null.
@@ -145,6 +150,8 @@ impl Column {
         enumset::enum_set!(Self::HandId | Self::Hand | Self::Target | Self::Solvable);
     /// The columns that tell more of a hand, whatever its target.
     pub const OF_HANDS: Columns = enumset::enum_set!(Self::Cards | Self::Orderings | Self::Deals);
+    /// The columns that every row of a census shares. They are for stacking censuses.
+    pub const OF_GAME: Columns = enumset::enum_set!(Self::Game | Self::Size);
     /// The columns that have no meaning with unlimited copies.
     pub const OF_DEALS: Columns =
         enumset::enum_set!(Self::Deals | Self::RateByDeal | Self::DealsSolvable | Self::AllDeals);
@@ -207,6 +214,7 @@ impl Column {
                 storage: Varied,
             },
             Self::Game => free(Cells::Game, Repeating),
+            Self::Size => free(Cells::Size, Repeating),
         }
     }
 
@@ -220,13 +228,14 @@ impl Column {
         self.definition().storage
     }
 
-    /// The column's name and type in a census.
+    /// The column's name, type and description in a census.
     pub fn field(self) -> Field {
         let (data_type, nullable) = match self.definition().cells {
             Cells::HandText | Cells::Game => (DataType::Utf8, false),
             Cells::HandList => (DataType::new_list(DataType::Int64, true), false),
             Cells::Solvable => (DataType::Boolean, false),
             Cells::Target
+            | Cells::Size
             | Cells::OfHand(_)
             | Cells::Count(_)
             | Cells::TargetsMade
@@ -238,7 +247,7 @@ impl Column {
             Cells::Score(_) | Cells::NoviceDifficulty => (DataType::Float64, true),
             Cells::Witness => (DataType::Utf8, true),
         };
-        Field::new(self.name(), data_type, nullable)
+        described(Field::new(self.name(), data_type, nullable), self.description())
     }
 
     /// About the most that one cell takes in Arrow, in a census of `game`.
@@ -255,6 +264,7 @@ impl Column {
             // A hand seldom needs as many things as it has cards.
             Cells::Needs => offset + (offset + "fraction".len()) * cards,
             Cells::Target
+            | Cells::Size
             | Cells::OfHand(_)
             | Cells::Count(_)
             | Cells::Score(_)

@@ -102,7 +102,7 @@ impl ColumnRequest {
         let all = by.columns() - meaningless;
         let (unnamed, note) = match (self, by) {
             (Self::AllAnd(_), _) => (all, None),
-            (_, By::Target) => (all - Column::Game, None),
+            (_, By::Target) => (all - Column::OF_GAME, None),
             (Self::Named(_), _) | (_, By::Hand) => (by.least_columns(), None),
             (Self::DefaultAnd(named), _) if game.lean => {
                 let note = "this preset writes only `solvable`; --columns asks for more";

@@ -162,6 +162,14 @@ impl<'g, C: Card> Rows<'g, C> {
                 Arc::new(ListArray::new(item.into(), offsets, cards, nulls))
             }
             Cells::Game => Arc::new(StringArray::new_repeated(self.game.label(), rows)),
+            Cells::Size if self.hands.is_empty() => {
+                wholes(vec![self.game.cards as i64; rows], None)
+            }
+            Cells::Size => {
+                let sizes =
+                    self.hands.iter().flat_map(|hand| repeat_n(hand.cards.len() as i64, repeats));
+                wholes(sizes.collect(), nulls)
+            }
             Cells::Target => match &self.targets {
                 RowTargets::Shared(targets) => wholes(targets.repeat(self.hands.len()), nulls),
                 RowTargets::OneEach(targets) => wholes(

@@ -23,11 +23,13 @@ impl Column {
 }
 
 impl SolvedPuzzle<'_> {
-    /// `None` for a null, and for a column that holds no number of a puzzle.
+    /// `solvable` is 1 or 0. It is `None` for a null, and for a column that holds no number of a puzzle.
     pub fn number<N: From<i64> + From<f64>>(&self, column: Column) -> Option<N> {
         let Self { game, hand, target, outcome, analysis } = self;
         match column.definition().cells {
             Cells::Target => Some((*target).into()),
+            Cells::Size => Some((hand.cards.len() as i64).into()),
+            Cells::Solvable => Some(i64::from(outcome.solvable).into()),
             Cells::OfHand(which) => hand.number(which, game).map(Into::into),
             Cells::Count(cell) => Some(cell(outcome).into()),
             Cells::Score(cell) => cell(outcome).map(Into::into),
@@ -38,7 +40,6 @@ impl SolvedPuzzle<'_> {
             Cells::HandText
             | Cells::HandList
             | Cells::Game
-            | Cells::Solvable
             | Cells::Witness
             | Cells::Needs
             | Cells::TargetsMade

@@ -28,10 +28,23 @@ impl fmt::Display for Word {
 pub struct Spelling(BTreeMap<GameOption, Word>);
 
 impl Spelling {
+    /// The options of games that differ only in their hand sizes, which ascend.
+    pub fn of_sizes(games: &[Game]) -> Self {
+        let mut spelling = games.last().expect("there is a hand size").spelling();
+        let sizes = Vec::from_iter(games.iter().map(|game| game.cards as i64));
+        spelling.insert(GameOption::Cards, lists::ranges_text(&sizes));
+        spelling
+    }
+
     /// Sets or replaces one. A count is held as a number, and a list always as text.
     pub fn insert(&mut self, option: GameOption, text: String) {
         let number = text.parse().ok().filter(|_| !option.is_list());
         self.0.insert(option, number.map_or(Word::Text(text), Word::Number));
+    }
+
+    /// Whether no option is given.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// The text of one.

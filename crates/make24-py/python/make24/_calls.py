@@ -19,6 +19,8 @@ def spelled(value: object) -> str:
     """An option's value as it would be typed: `range(1, 11)` is `1..10`, `{1: 16}` is `1x16`."""
     if isinstance(value, str | os.PathLike):
         return str(os.fspath(value))
+    if isinstance(value, bool):
+        return str(value).lower()
     if isinstance(value, re.Pattern):
         flags = {"i": re.IGNORECASE, "s": re.DOTALL, "x": re.VERBOSE}
         inline = "".join(f"(?{letter})" for letter, flag in flags.items() if value.flags & flag)
@@ -33,6 +35,15 @@ def spelled(value: object) -> str:
     if isinstance(value, Iterable):
         return ",".join(map(spelled, value))
     return str(value)
+
+
+def named_values(option: object) -> object:
+    """`{"train": 90, "test": 10}` is `train=90,test=10`."""
+    if not isinstance(option, Mapping):
+        return option
+    if any(isinstance(value, tuple) for value in option.values()):
+        raise ValueError('a tuple could be a list or a range; write [1, 4] or "1..4"')
+    return [f"{name}={spelled(value)}" for name, value in option.items()]
 
 
 def keywords(options: Mapping[str, object]) -> Keywords:

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TypeAlias, cast, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, cast, overload
 
 from make24 import _native, _options, _plot
-from make24._calls import PathLike, call
+from make24._calls import PathLike, call, named_values
 from make24._frames import as_arrow
 from make24._rows import Rows, game_line
 
@@ -21,35 +21,46 @@ class Census(Rows):
         """The keywords that give the same game, as in `census(**other.game)`."""
         return dict(self.summary["game"])
 
-    def plot(self) -> Any:
-        """Draws the rate by target, and returns the axes. This needs the extra `make24[plot]`.
+    def plot(self, kind: Literal["line", "heatmap"] = "line") -> Any:
+        """Draws the solvable rate, and returns the axes. This needs the extra `make24[plot]`.
 
-        With one target it draws the spread of each count and of `difficulty`, and returns an array
-        with the axes of each.
+        Several targets give a line for each hand size, or with `kind="heatmap"` a row of colours
+        for each. One target and several sizes give the rate by size. Any other census gives the
+        spread of each count and of `difficulty`, and an array with the axes of each.
         """
-        has_rates = "rate_by_hand" in self.summary and self.summary.get("by") != "hand"
-        targets = summary(self, top=0).get("targets") if has_rates else None
-        return _plot.rates_by_target(targets) if targets else _plot.spreads(self)
+        if kind not in ("line", "heatmap"):
+            raise ValueError(f"kind is 'line' or 'heatmap', not {kind!r}")
+        is_whole = "keep" not in self.summary and "solution" not in self.summary["columns"]
+        rates = summary([self]) if is_whole else []
+        if len(rates) > 1 and rates[0]["target"] is not None:
+            return (_plot.lines if kind == "line" else _plot.heatmap)(rates, self.game)
+        if kind == "heatmap":
+            raise ValueError("a heat map needs the rates of several targets or hand sizes")
+        return _plot.spreads(self, self.game)
+
+    def _contents(self) -> str:
+        totals, rows = self.summary, f"{len(self):,} rows"
+        if "solution" in totals["columns"]:
+            return f"{len(self):,} solutions"
+        if "keep" in totals:
+            return f"{rows} with {' and '.join(totals['keep'])}"
+        if "by" in totals:
+            return f"{rows}, by {totals['by']}"
+        if "solvable" in totals:
+            return f"{rows}, {totals['solvable']:,} solvable"
+        return f"{rows}, of {self.game['cards']} cards"
 
     def _headlines(self) -> list[str]:
-        totals, lines = self.summary, [game_line(self.game)]
+        totals, game = self.summary, game_line(self.game)
         if "rate_by_hand" not in totals:
-            return [*lines, f"{len(self):,} distinct solutions"]
+            return [game, self._contents()]
         what = "hands" if totals["rows"] == totals["hands"] else "puzzles"
         weights = [weight for weight in ("hand", "draw", "deal") if f"rate_by_{weight}" in totals]
         rates = ", ".join(f"{totals[f'rate_by_{weight}']:.2%} by {weight}" for weight in weights)
-        return [
-            *lines,
-            f"{totals['solvable']:,} of {totals['rows']:,} {what} are solvable: {rates}",
-        ]
+        return [game, f"{totals['solvable']:,} of {totals['rows']:,} {what} are solvable: {rates}"]
 
     def __repr__(self) -> str:
-        columns = ", ".join(self.summary["columns"])
-        if "solution" in self.summary["columns"]:
-            return f"<Census of {len(self):,} solutions: {columns}>"
-        if "by" in self.summary:
-            return f"<Census of {len(self):,} rows, by {self.summary['by']}: {columns}>"
-        return f"<Census of {len(self):,} rows, {self.summary['solvable']:,} solvable: {columns}>"
+        return f"<Census of {self._contents()}: {', '.join(self.summary['columns'])}>"
 
 
 class Comparison(Rows):
@@ -93,6 +104,9 @@ def census(
             resumes if interrupted.
         progress: Show notes, and the progress of long work, on standard error.
 
+    `cards` may be a range, which gives one table with a column `size`. `keep` may be a dict, such
+    as `{"solvable": False}`.
+
     >>> len(census(cards=5, values=range(1, 11), columns=["witness"]))
     1992
     """
@@ -102,7 +116,8 @@ def census(
         and (options.get("shard") or options.get("force"))
     ):
         raise ValueError("shard and force are for a census that is written; give out= a path")
-    table, totals = call(_native.census, options={**options, "out": out}, progress=progress)
+    settings = {**options, "keep": named_values(options.get("keep")), "out": out}
+    table, totals = call(_native.census, options=settings, progress=progress)
     return dict(totals) if table is None else Census(table, totals)
 
 
@@ -126,7 +141,7 @@ def read(path: PathLike, *, progress: bool = True, **options: "Unpack[_options.G
 @overload
 def summary(  # type: ignore[overload-overlap]
     path: Stored, *, out: None = None, **options: "Unpack[_options.Summary]"
-) -> dict[str, Any]: ...
+) -> Any: ...
 @overload
 def summary(
     path: Stored | Iterable[Stored],
@@ -143,14 +158,15 @@ def summary(
 ) -> dict[str, Any] | list[dict[str, Any]]:
     """The rates, histograms and hardest hands of a finished census, on disk or in memory.
 
-    A list of censuses gives a row of rates for each game and target, which a data frame takes. So
-    does `out`, which also writes that table to a `.csv`, `.md` or `.tex` file.
+    A list of censuses, or a table of several sizes, gives a row of rates for each game and target,
+    which a data frame takes. `grid` gives a row for each target, with a rate for each game. `out`
+    also writes either table to a `.csv`, `.md` or `.tex` file.
     """
     is_one = isinstance(path, str | os.PathLike) or hasattr(path, "__arrow_c_stream__")
     censuses = [_located(each) for each in cast(Iterable[Stored], [path] if is_one else path)]
-    settings = {**options, "out": out, "table": not is_one or out is not None}
+    settings = {**options, "out": out, "table": not is_one and not options.get("grid")}
     found = call(_native.summary, censuses, options=settings, progress=False)[1]
-    return list(found) if settings["table"] else dict(found)
+    return found if isinstance(found, list) else dict(found)
 
 
 @overload
@@ -196,19 +212,22 @@ def verify(
     """Checks a finished census, on disk or in memory, with independent code.
 
     The result's `ok` says whether it passed, `complete` whether every column of every row was
-    checked, and `columns` how far each was.
+    checked, and `columns` how far each was. A table of several sizes gives `ok` and `complete` for
+    the whole, and the report of each in `sizes`.
     """
     return dict(call(_native.verify, _located(path), options=options, progress=progress)[1])
 
 
 @_options.documented("threshold", _options.Threshold)
-def threshold(*, progress: bool = True, **options: "Unpack[_options.Threshold]") -> Any:
+def threshold(
+    *, out: PathLike | None = None, progress: bool = True, **options: "Unpack[_options.Threshold]"
+) -> Any:
     """The least hand size at which every hand is solvable, as `make24 threshold --json` prints it.
 
-    Several targets give a list.
+    Several targets give a list. `out` also writes a row for each target to that file.
 
     >>> threshold(values="1..10")["threshold"]
     7
     """
-    found = call(_native.threshold, options=options, progress=progress)[1]
+    found = call(_native.threshold, options={**options, "out": out}, progress=progress)[1]
     return found[0] if len(found) == 1 else found

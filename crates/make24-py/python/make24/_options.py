@@ -62,6 +62,7 @@ class Shard(Game, total=False):
 
 
 class Census(Shard, total=False):
+    keep: Names | Mapping[str, object] | None
     list: bool
     force: bool
     shard: str | None
@@ -70,6 +71,8 @@ class Census(Shard, total=False):
 
 class Summary(Game, total=False):
     top: Whole | None
+    grid: bool
+    weight: Literal["hand", "draw", "deal"] | None
     force: bool
 
 
@@ -87,6 +90,7 @@ class Verify(Game, total=False):
 class Threshold(Targeted, total=False):
     max_cards: Whole | None
     limit: Whole | None
+    force: bool
 
 
 class Solve(OneHand, total=False):

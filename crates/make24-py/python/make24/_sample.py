@@ -2,11 +2,10 @@
 
 import os
 import re
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, overload
 
 from make24 import _native, _options
-from make24._calls import PathLike, call, spelled
+from make24._calls import PathLike, call, named_values
 from make24._frames import as_arrow
 from make24._rows import Rows, game_line
 
@@ -29,15 +28,6 @@ class Sample(Rows):
 
     def __repr__(self) -> str:
         return f"<Sample of {len(self):,} puzzles, seed {self.summary['seed']}>"
-
-
-def _named(option: object) -> object:
-    """`{"train": 90, "test": 10}` is `train=90,test=10`."""
-    if not isinstance(option, Mapping):
-        return option
-    if any(isinstance(value, tuple) for value in option.values()):
-        raise ValueError('a tuple could be a list or a range; write [1, 4] or "1..4"')
-    return [f"{name}={spelled(value)}" for name, value in option.items()]
 
 
 def _files_and_frames(exclude: object) -> tuple[list[object], list[object]]:
@@ -88,7 +78,7 @@ def sample(
     >>> len(sample(100, cards=range(3, 6), split={"train": 90, "test": 10}, seed=7))
     100
     """
-    named = {name: _named(options.get(name)) for name in ("split", "keep")}
+    named = {name: named_values(options.get(name)) for name in ("split", "keep")}
     if not re.fullmatch(r"\d{1,18}", str(n)):
         raise ValueError(f"n is a number of puzzles, not {n!r}")
     settings, excluded = {**options, **named, "out": out}, _files_and_frames(exclude)

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use arrow_array::RecordBatch;
-use arrow_schema::Schema;
+use arrow_schema::{FieldRef, Fields, Schema};
+use make24_census::descriptions::{described, description};
 use make24_census::{GivenGame, Spelling};
 use make24_tables::Table;
 use serde::{Deserialize, Serialize};
@@ -24,6 +25,9 @@ pub enum Derivation {
     Solutions,
     Comparison,
     Targets,
+    Sizes,
+    KeptRows,
+    Thresholds,
 }
 
 /// What such a table says about itself.
@@ -63,11 +67,17 @@ impl Derived {
         self.settings.get(name)
     }
 
-    /// `batch`, with this in its schema.
+    /// `batch`, with this in its schema, and with the description of each column.
     pub fn stamp(&self, batch: RecordBatch) -> RecordBatch {
         let json = serde_json::to_string(self).expect("it is plain data");
-        let schema = (**batch.schema_ref()).clone().with_metadata([(KEY.into(), json)].into());
-        batch.with_schema(schema.into()).expect("only the metadata differs")
+        let describe = |field: &FieldRef| match description(field.name()) {
+            Some(sentence) => described((**field).clone(), sentence).into(),
+            None => field.clone(),
+        };
+        let fields = Fields::from_iter(batch.schema_ref().fields().iter().map(describe));
+        let schema = Schema::new_with_metadata(fields, [(KEY.into(), json)].into());
+        RecordBatch::try_new(schema.into(), batch.columns().into())
+            .expect("only the metadata differs")
     }
 }
 
@@ -100,6 +110,9 @@ impl Derivation {
             Self::Solutions => "a list of solutions",
             Self::Comparison => "a comparison",
             Self::Targets => "the targets of one hand",
+            Self::Sizes => "a table of several hand sizes",
+            Self::KeptRows => "a table of the rows that passed --keep",
+            Self::Thresholds => "a table of thresholds",
         }
     }
 }

@@ -7,8 +7,8 @@ use crate::{Cell, Row};
 
 /// A hand with more rows than this is hashed in several blocks.
 const ROWS_PER_BLOCK: usize = 1_024;
-/// `cards` repeats `hand`, and `game` the metadata.
-const REPEATS: Columns = enumset::enum_set!(Column::Cards | Column::Game);
+/// `cards` repeats `hand`, and the others the metadata.
+const REPEATS: Columns = enumset::enum_set!(Column::Cards | Column::Game | Column::Size);
 /// Any rounding of an approximate score would sometimes part two equal censuses.
 const LEFT_OUT: Columns = enumset::enum_set_union!(REPEATS, Column::APPROXIMATE);
 /// Every row of a hand has the same, so a block has them once.

@@ -44,7 +44,8 @@ pub struct Header {
 }
 
 impl Header {
-    pub(crate) fn of(game: &Game, columns: Columns) -> Self {
+    /// The header of a census of `game` with these columns.
+    pub fn of(game: &Game, columns: Columns) -> Self {
         let weights = || {
             let mut text = weights_text(game.rules.ops);
             if columns.contains(Column::NoviceDifficulty) {

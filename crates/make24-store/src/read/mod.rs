@@ -3,6 +3,7 @@
 mod beside;
 mod load;
 mod pairs;
+mod sizes;
 mod totals;
 
 pub use self::beside::while_computing;
@@ -66,6 +67,8 @@ pub struct Stored {
     pub(crate) header: Option<Header>,
     /// The files, in order.
     pub(crate) files: Vec<Location>,
+    /// Every hand size in its file, if it shares that with the censuses of other sizes.
+    pub(crate) sizes_in_file: Vec<i64>,
 }
 
 /// Some rows, as their file has them.
@@ -130,7 +133,8 @@ impl Stored {
 
     pub(crate) fn of_parts(game: Game, columns: Columns, files: Vec<impl Into<Location>>) -> Self {
         let files = files.into_iter().map(Into::into).collect();
-        Self { game, columns, game_is_assumed: false, digest: None, header: None, files }
+        let (game_is_assumed, digest, header, sizes_in_file) = Default::default();
+        Self { game, columns, game_is_assumed, digest, header, files, sizes_in_file }
     }
 
     /// Whether the census says which weights scored it, as a text file does not.
@@ -211,16 +215,24 @@ impl Stored {
             let positions =
                 (reading & self.columns).iter().map(position).collect::<Result<Vec<_>>>()?;
             let mut needed: Vec<usize> = positions.iter().map(|&(_, at)| at).collect();
+            let size =
+                (!self.sizes_in_file.is_empty()).then(|| position(Column::Size)).transpose()?;
+            needed.extend(size.map(|(_, at)| at));
             needed.sort_unstable();
+            needed.dedup();
 
             let mut visit_batch = |batch: &RecordBatch| {
                 cancel.check().map_err(Error::from)?;
-                visit(&StoredBatch {
-                    path,
-                    batch,
-                    places: &positions,
-                    has_nulls: table.has_nulls(),
-                })
+                let all =
+                    StoredBatch { path, batch, places: &positions, has_nulls: table.has_nulls() };
+                let Some((_, at)) = size else { return visit(&all) };
+                let own =
+                    self.own_rows(batch, at).map_err(|cause| Error::from(all.damage(&cause)))?;
+                if own.num_rows() == 0 {
+                    Ok(())
+                } else {
+                    visit(&StoredBatch { batch: &own, ..all })
+                }
             };
             let mut visited = Ok(());
             let read = table.each_batch(Some(&needed), |batch| {

@@ -12,11 +12,11 @@ use make24_census::{Census, Progress, Rows, Source, Summary};
 use make24_core::parallel;
 use make24_tables::{Context, Format, Pending, text_header, text_rows};
 
-use crate::Result;
 use crate::error::compute;
 use crate::format::header::Header;
 use crate::write::batcher::Batcher;
 use crate::write::parquet_file::Encoder;
+use crate::{Error, Result};
 
 /// Writes a census as one file.
 ///
@@ -60,38 +60,62 @@ pub fn write_file(
     })
 }
 
+/// Computes a census. On any thread, `select` takes each batch of rows, and `write` gets what it leaves of
+/// them in order.
+///
+/// # Errors
+///
+/// If the work is stopped, or `write` fails.
+pub fn each_batch<E: From<Error> + Send>(
+    census: &Census,
+    progress: &dyn Progress,
+    select: impl Fn(RecordBatch) -> RecordBatch + Sync,
+    mut write: impl FnMut(RecordBatch) -> std::result::Result<(), E> + Send,
+) -> std::result::Result<Summary, E> {
+    let (batcher, mut failure) = (Batcher::new(&census.game, census.columns), None);
+    let join = |slices: Vec<RecordBatch>| {
+        Result::Ok(
+            concat_batches(&slices[0].schema(), &slices).expect("a row group is far below 2 GB"),
+        )
+    };
+    let summary = compute(census, || {
+        // The caller's own error is kept aside, while a cancellation ends the work.
+        let write = |_, batch| {
+            failure = write(batch).err();
+            failure.is_none().then_some(()).ok_or(make24_core::Error::Cancelled.into())
+        };
+        let to_batch = |rows: &Rows<'_>| select(batcher.batch(rows));
+        Source::ready(census, progress)?.stream(
+            &census.all_hands(),
+            progress,
+            to_batch,
+            join,
+            write,
+        )
+    });
+    failure.map_or(Ok(()), Err)?;
+    let mut summary = summary?;
+    summary.digest = batcher.digest();
+    Ok(summary)
+}
+
 /// Computes a census into Arrow batches, of which there is at least one.
 ///
 /// # Errors
 ///
 /// If the work is stopped.
 pub fn collect(census: &Census, progress: &dyn Progress) -> Result<(Vec<RecordBatch>, Summary)> {
-    let batcher = Batcher::new(&census.game, census.columns);
     progress.announce(census.times.total());
-    compute(census, || {
-        let mut batches = Vec::new();
-        let mut summary = Source::ready(census, progress)?.stream(
-            &census.all_hands(),
-            progress,
-            |rows| batcher.batch(rows),
-            |slices| {
-                Result::Ok(
-                    concat_batches(&batcher.schema, &slices)
-                        .expect("a row group is far below 2 GB"),
-                )
-            },
-            |_, batch| {
-                batches.push(batch);
-                Ok(())
-            },
-        )?;
-        summary.digest = batcher.digest();
-        let schema =
-            Header::of(&census.game, census.columns).schema(census.columns, Some(&summary.digest));
-        let stamped = |batch: RecordBatch| {
-            RecordBatch::try_new(schema.clone(), batch.columns().into())
-                .expect("only the metadata differs")
-        };
-        Ok((batches.into_iter().map(stamped).collect(), summary))
-    })
+    let mut batches = Vec::new();
+    let summary = each_batch::<Error>(census, progress, std::convert::identity, |batch| {
+        batches.push(batch);
+        Ok(())
+    })?;
+    let schema =
+        Header::of(&census.game, census.columns).schema(census.columns, Some(&summary.digest));
+    let stamped = |batch: RecordBatch| {
+        RecordBatch::try_new(schema.clone(), batch.columns().into())
+            .expect("only the metadata differs")
+    };
+    Ok((batches.into_iter().map(stamped).collect(), summary))
 }

@@ -33,6 +33,9 @@ pub struct Layout {
     pub puzzles: PuzzleColumns,
     replies: Option<ReplyColumns>,
     group: Vec<Place>,
+    /// The other columns that rows are grouped by, which the caller computes. Each has its position among
+    /// them all.
+    pub computed: Vec<(usize, &'static str)>,
     label: Option<Place>,
     /// The reply's key and the puzzle's, with a second table.
     pub(super) keys: Option<[Place; 2]>,
@@ -88,16 +91,23 @@ impl Layout {
                     Ok(found?.into_iter().map(|place| place.shifted(joined_columns)).collect())
                 }
             };
-        let group = match &choices.by {
-            Some(names) if is_one_table => own.all_named("--by", names)?,
-            Some(names) => {
-                let each = names
-                    .split(',')
-                    .map(|name| in_either(&|chooser| chooser.all_named("--by", name)));
-                each.collect::<Result<Vec<_>>>()?.concat()
+        let (mut group, mut computed) = (Vec::new(), Vec::new());
+        let by = choices.by.as_deref();
+        // The name of one column may have a comma in it.
+        match by.filter(|_| is_one_table).map(|names| own.all_named("--by", names)) {
+            Some(Ok(all)) => group = all,
+            _ => {
+                for name in by.iter().flat_map(|names| names.split(',')) {
+                    let known = choices.computable.iter().find(|known| **known == name.trim());
+                    match (in_either(&|chooser| chooser.all_named("--by", name)), known) {
+                        (Err(Error::Columns(ColumnError::Absent { .. })), Some(&known)) => {
+                            computed.push((group.len() + computed.len(), known));
+                        }
+                        (found, _) => group.extend(found?),
+                    }
+                }
             }
-            None => Vec::new(),
-        };
+        }
         let label =
             choices.against.as_ref().map(|name| own.named("--against", name)).transpose()?;
 
@@ -139,6 +149,7 @@ impl Layout {
                 .zip(sought.answers)
                 .map(|(place, reader)| ReplyColumns::new(place, reader, &own, joined_columns)),
             group,
+            computed,
             label: label.map(|place| place.shifted(joined_columns)),
             keys,
             joined_columns,
@@ -164,7 +175,9 @@ impl Layout {
 
     /// The names of the columns that rows are grouped by.
     pub fn group_names(&self) -> Vec<String> {
-        self.group.iter().map(|place| place.name.clone()).collect()
+        let mut names = Vec::from_iter(self.group.iter().map(|place| place.name.clone()));
+        self.computed.iter().for_each(|&(at, name)| names.insert(at, name.into()));
+        names
     }
 
     /// The name of the column of the owner's labels.

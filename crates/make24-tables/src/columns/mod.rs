@@ -41,6 +41,8 @@ pub struct ColumnChoices {
     pub has_answers: bool,
     /// The answers.
     pub answer: Option<String>,
+    /// The names in `by` that the caller can compute, where the table has no such column.
+    pub computable: Vec<&'static str>,
     /// The columns that rows are grouped by, with commas between.
     pub by: Option<String>,
     /// The last number of each hand is its target.

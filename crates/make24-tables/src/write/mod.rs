@@ -119,6 +119,11 @@ impl<'t> TableWriter<'t> {
         })
     }
 
+    /// Leaves the text of this many columns as it is, where a spreadsheet would run it.
+    pub fn unguarded(self, columns: usize) -> Self {
+        Self { verbatim: vec![true; columns], ..self }
+    }
+
     /// Whether the table's own columns are copied from its file, and so need not be read.
     pub fn copies_columns(&self) -> bool {
         self.copied.is_some()

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Arg, Args, Parser, Subcommand};
+use make24_census::descriptions::{OF_GRADES, OF_LISTS, OF_SAMPLES, OF_THRESHOLDS, of_censuses};
 
 use super::examples;
 use crate::requests::{
@@ -38,14 +39,21 @@ fn hiding(options: &'static [&str]) -> impl FnMut(Arg) -> Arg {
 const NOT_FOR_ONE_HAND: &[&str] = &["holding"];
 const NOT_FOR_ANY_SIZE: &[&str] = &["cards", "holding"];
 
+/// What the `--help` of a command that writes these columns ends with.
+fn with_columns(columns: &[(&str, &str)], examples: &str) -> String {
+    let line = |(name, sentence): &(&str, &str)| format!("  {name}: {sentence}\n");
+    format!("Columns:\n{}\n{examples}", String::from_iter(columns.iter().map(line)))
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Solve every hand of a game and write the rows to Parquet
-    #[command(after_help = examples::CENSUS)]
+    #[command(mut_arg("cards", |cards| cards.value_name("LIST").help("Cards in a hand; several sizes, such as 2..8, give one table with a column `size` [default: 4]")))]
+    #[command(after_help = with_columns(&Vec::from_iter(of_censuses().chain(OF_LISTS.to_vec())), examples::CENSUS))]
     Census(CensusRequest),
     /// Draw different puzzles from a game, as a data set or a worksheet
     #[command(mut_arg("cards", |cards| cards.value_name("LIST").help("Hand sizes, such as 3..6; each gets an equal share [default: 4]")))]
-    #[command(after_help = examples::SAMPLE, mut_group("Excluded", |group| group.requires("exclude")))]
+    #[command(after_help = with_columns(OF_SAMPLES, examples::SAMPLE), mut_group("Excluded", |group| group.requires("exclude")))]
     Sample {
         /// How many different puzzles
         #[arg(value_name = "N", allow_negative_numbers = true)]
@@ -111,7 +119,7 @@ pub enum Command {
         claims: Option<PathBuf>,
     },
     /// Find the least hand size at which every hand is solvable
-    #[command(after_help = examples::THRESHOLD, mut_args(hiding(NOT_FOR_ANY_SIZE)))]
+    #[command(after_help = with_columns(OF_THRESHOLDS, examples::THRESHOLD), mut_args(hiding(NOT_FOR_ANY_SIZE)))]
     Threshold(ThresholdRequest),
     /// Make 24 from nine or more cards of 1..10, with no search
     #[command(after_help = examples::CONSTRUCT)]
@@ -136,7 +144,7 @@ pub enum Command {
         request: AnnotateRequest,
     },
     /// Judge a table of answers, or one answer
-    #[command(after_help = examples::GRADE, mut_args(hiding(NOT_FOR_ANY_SIZE)))]
+    #[command(after_help = with_columns(OF_GRADES, examples::GRADE), mut_args(hiding(NOT_FOR_ANY_SIZE)))]
     Grade(Box<GradeOperands>),
 }
 

@@ -14,15 +14,17 @@ use super::interrupts::Interrupts;
 use super::printer::{Printer, Streamed};
 use super::render;
 use crate::operations::census::{self, Output};
+use crate::operations::census_table::CensusTable;
 use crate::operations::grader::{Grader, NEEDS_NEG, Tracing, allowance};
 use crate::operations::one_hand::moves::Mover;
-use crate::operations::one_hand::targets::{TargetTable, TargetTally};
+use crate::operations::one_hand::targets::TargetTally;
 use crate::operations::one_hand::{reach, solve};
-use crate::operations::stored::summary;
+use crate::operations::threshold::Threshold;
 use crate::operations::user_files::{Annotator, Appender, Grading, Marker, Reading};
 use crate::operations::{Failure, Job, Result, construct, reproduce};
 use crate::requests::{
-    CensusRequest, ReachRequest, SampleRequest, SolveRequest, SummaryRequest, TableRequest,
+    CensusRequest, ReachRequest, SampleRequest, SolveRequest, Summarised, SummaryRequest,
+    TableRequest, ThresholdRequest,
 };
 
 /// Whether the answer was "no": unsolvable, invalid, or a mismatch.
@@ -49,6 +51,7 @@ impl Command {
             Self::Grade(operands) => &operands.request.table.out,
             Self::Solve(OfHand { request, .. }) if request.columns.is_some() => &request.out,
             Self::Sample { request, .. } => &request.out,
+            Self::Census(request) if request.out.is_some() => &request.out,
             _ => return false,
         };
         file_of(out.as_deref()).is_none()
@@ -110,28 +113,16 @@ impl Invocation<'_> {
                 self.print(&compared, render::compare::comparison)?;
             }
             Command::Verify { path, request } => {
-                let verified = request.run(&Location::from(path), job)?;
-                self.print(&verified, render::verify::verified)?;
-                return Ok(Answer::yes_if(verified.ok));
+                let reports = request.run(path.into(), job)?;
+                self.print(&reports, render::verify::reports)?;
+                return Ok(Answer::yes_if(reports.are_ok()));
             }
             Command::Reproduce { filter, all, claims } => {
                 let reproduced = reproduce::reproduce(claims.as_deref(), filter, *all, job)?;
                 self.print(&reproduced, render::checks::reproduced)?;
                 return Ok(Answer::yes_if(reproduced.mismatches == 0));
             }
-            Command::Threshold(request) => {
-                let all = request.run(job)?;
-                match &all[..] {
-                    [found] => {
-                        self.print(found, |out, found| render::checks::threshold(out, found, true))?
-                    }
-                    _ => self.print(&all, |out, all| {
-                        all.iter()
-                            .try_for_each(|found| render::checks::threshold(out, found, false))
-                    })?,
-                }
-                return Ok(Answer::yes_if(all.iter().all(|found| found.threshold.is_some())));
-            }
+            Command::Threshold(request) => return self.threshold(request),
             Command::Construct { hand, explain, deck } => {
                 self.construct(hand, *explain, deck.as_deref())?
             }
@@ -150,6 +141,9 @@ impl Invocation<'_> {
     }
 
     fn census(&self, request: &CensusRequest) -> Result<()> {
+        if let Some(table) = request.table()? {
+            return self.census_table(&table, request);
+        }
         let spec = request.spec()?;
         if request.list {
             self.interrupts.catch(false);
@@ -165,63 +159,100 @@ impl Invocation<'_> {
         self.print(&spec.write(&output, request.force, self.job)?, render::census::written)
     }
 
-    fn sample(&self, puzzles: usize, exclude: &[PathBuf], request: &SampleRequest) -> Result<()> {
-        let (out, job) = (file_of(request.out.as_deref()), self.job);
-        if out.is_none() && self.cli.json && !request.dry_run {
-            return Err(Failure::JsonOverTable);
-        }
-        let sampler = request.sampler(puzzles, exclude, &[], job)?;
+    fn census_table(&self, table: &CensusTable, request: &CensusRequest) -> Result<()> {
         if request.dry_run {
-            return self.print(&sampler.forecast(out, job)?, render::sample::forecast);
+            return self.print(&table.forecast(self.job)?, render::census::forecasts);
         }
-        if out.is_none() {
-            let sampled = sampler.write(None, request.force, job)?;
-            render::sample::totals(&sampled)
-                .iter()
-                .for_each(|line| job.progress.note(line.trim_start()));
-            return Ok(());
-        }
-        self.interrupts.catch(false);
-        self.print(&sampler.write(out, request.force, job)?, render::sample::sampled)
+        let path = request.out.clone().unwrap_or_else(|| table.default_path());
+        let write = |out| table.write(out, request.force, self.job);
+        self.write_table(file_of(Some(&path)), write, render::census::tabulated).map(drop)
     }
 
-    fn summary(&self, paths: &[PathBuf], request: &SummaryRequest) -> Result<()> {
-        let (options, top) = (request.game.read()?, request.top);
-        let censuses: Vec<_> = paths.iter().map(Location::from).collect();
-        if let ([census], false, None) = (&censuses[..], request.table, &request.out) {
-            let described = summary::describe(census, &options, top, self.job)?;
-            return self.print(&described, |out, described| {
-                render::summary::described(out, described, top)
-            });
-        }
-        self.print(&request.rates(&censuses, self.job)?, |out, table| match &request.out {
-            Some(path) => writeln!(out, "written to {}", path.display()),
-            None => render::summary::rates(out, table),
-        })
-    }
-
-    /// `solve` with a row for each target.
-    fn tabulate(&self, table: &TargetTable<'_>, out: Option<&Path>, force: bool) -> Result<Answer> {
+    /// Writes a table to a file, and prints its totals. Beside a table on standard output, those are notes.
+    fn write_table<'p, T: Serialize>(
+        &self,
+        out: Option<&'p Path>,
+        write: impl FnOnce(Option<&'p Path>) -> Result<T>,
+        render: impl FnOnce(&mut dyn Write, &T) -> io::Result<()>,
+    ) -> Result<T> {
         match out {
             Some(_) => self.interrupts.catch(false),
             None if self.cli.json => return Err(Failure::JsonOverTable),
             None => {}
         }
-        let tally = table.write(out, force, self.job)?;
-        match out {
-            Some(_) => self.print(&tally, render::hands::tally)?,
-            None => render::hands::tally_lines(&tally)
-                .iter()
-                .for_each(|line| self.job.progress.note(line)),
+        let (totals, mut text) = (write(out)?, Vec::new());
+        if out.is_some() {
+            return self.print(&totals, render).map(|()| totals);
         }
-        Ok(Answer::yes_if(tally.missed.is_empty()))
+        render(&mut text, &totals).map_err(Failure::Stdout)?;
+        let lines = String::from_utf8_lossy(&text);
+        lines
+            .lines()
+            .for_each(|line| self.job.progress.note(line.strip_prefix("  ").unwrap_or(line)));
+        Ok(totals)
+    }
+
+    fn threshold(&self, request: &ThresholdRequest) -> Result<Answer> {
+        let is_compact = request.targets()? > 1 && request.out.is_none() && !self.cli.json;
+        let show = |line: String| self.printer.line(&line);
+        is_compact.then(render::checks::threshold_heading).into_iter().for_each(show);
+        let settled = |found: &Threshold| {
+            is_compact.then(|| render::checks::threshold_row(found)).into_iter().for_each(show)
+        };
+        let run = |_| request.run(&settled, self.job);
+        let all = match &request.out {
+            Some(path) => self.write_table(file_of(Some(path)), run, |out, all| {
+                render::checks::threshold_totals(out, all)?;
+                file_of(Some(path))
+                    .iter()
+                    .try_for_each(|path| writeln!(out, "written to {}", path.display()))
+            })?,
+            None => {
+                let all = run(None)?;
+                match &all[..] {
+                    [only] => self.print(only, render::checks::threshold)?,
+                    _ => self.print(&all, |out, all| render::checks::threshold_totals(out, all))?,
+                }
+                all
+            }
+        };
+        Ok(Answer::yes_if(all.iter().all(|found| found.threshold.is_some())))
+    }
+
+    fn sample(&self, puzzles: usize, exclude: &[PathBuf], request: &SampleRequest) -> Result<()> {
+        let (out, job) = (file_of(request.out.as_deref()), self.job);
+        let sampler = request.sampler(puzzles, exclude, &[], job)?;
+        if request.dry_run {
+            return self.print(&sampler.forecast(out, job)?, render::sample::forecast);
+        }
+        let write = |out| sampler.write(out, request.force, job);
+        self.write_table(out, write, render::sample::sampled).map(drop)
+    }
+
+    fn summary(&self, paths: &[PathBuf], request: &SummaryRequest) -> Result<()> {
+        let summarised =
+            request.run(&Vec::from_iter(paths.iter().map(Location::from)), self.job)?;
+        self.print(&summarised, |out, summarised| match (summarised, &request.out) {
+            (Summarised::One(described), _) => {
+                render::summary::described(out, described, request.top)
+            }
+            (_, Some(path)) => writeln!(out, "written to {}", path.display()),
+            (_, None) => summarised
+                .sheet()
+                .into_iter()
+                .try_for_each(|sheet| render::summary::rates(out, sheet)),
+        })
     }
 
     fn solve(&self, hand: &str, request: &SolveRequest) -> Result<Answer> {
         let (game, cards) = request.game.with_hand(hand)?;
+        solve::hint_of_digits(&game, &cards).iter().for_each(|hint| self.job.progress.note(hint));
         if request.out.is_some() || request.columns.is_some() {
             let table = request.table(&game, &cards);
-            return self.tabulate(&table, file_of(request.out.as_deref()), request.force);
+            let write = |out| table.write(out, request.force, self.job);
+            let tally =
+                self.write_table(file_of(request.out.as_deref()), write, render::hands::tally)?;
+            return Ok(Answer::yes_if(tally.missed.is_empty()));
         }
         let mut solving = solve::solve(&game, &cards, request.listing(), self.job)?;
         let first = solving.next().expect("a game has a target")?;
@@ -342,19 +373,8 @@ impl Invocation<'_> {
         options: A::Options,
     ) -> Result<()> {
         let table = reading.open(files, &request.file_choices(), self.job)?;
-        let out = file_of(request.out.as_deref());
-        match out {
-            Some(_) => self.interrupts.catch(false),
-            None if self.cli.json => return Err(Failure::JsonOverTable),
-            None => {}
-        }
-        let extended = reading.write::<A>(&table, options, out, request.force, self.job)?;
-        if out.is_none() {
-            render::user_files::totals(&extended)
-                .iter()
-                .for_each(|line| self.job.progress.note(line));
-            return Ok(());
-        }
-        self.print(&extended, render::user_files::extended)
+        let write = |out| reading.write::<A>(&table, options, out, request.force, self.job);
+        self.write_table(file_of(request.out.as_deref()), write, render::user_files::extended)
+            .map(drop)
     }
 }

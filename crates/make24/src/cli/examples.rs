@@ -8,7 +8,8 @@ Exit status: 0 success, 1 \"no\" (unsolvable, invalid, a mismatch), 2 bad input 
 
 pub const CENSUS: &str = "Examples:
   make24 census --out four.parquet
-  make24 census --values 1..10 --target 1..100 --ops +concat --by target --out targets.csv";
+  make24 census --values 1..10 --target 1..100 --ops +concat --by target --out targets.csv
+  make24 census --cards 2..5 --keep solvable=false --columns solvable --out -";
 
 pub const SAMPLE: &str = "Examples:
   make24 sample 30 --values 1..10 --steps natural --levels 3 --out worksheet.xlsx
@@ -32,9 +33,11 @@ pub const MOVES: &str = "Examples:
 pub const REACH: &str = "Example:
   make24 reach 4 4 4 4 --ops +sqrt,+factorial,+concat --whole --range 1..30";
 
-pub const SUMMARY: &str = "Example:
+pub const SUMMARY: &str = "Examples:
   make24 census --out four.parquet
-  make24 summary four.parquet --top 5";
+  make24 summary four.parquet --top 5
+  make24 census --cards 3..5 --target 20..30 --by target --out sizes.parquet
+  make24 summary sizes.parquet --grid --out rates.tex";
 
 pub const COMPARE: &str = "Example, for the hands that need fractions:
   make24 census --out any.parquet
@@ -48,8 +51,9 @@ pub const VERIFY: &str = "Example:
 pub const REPRODUCE: &str = "Example:
   make24 reproduce 4nums";
 
-pub const THRESHOLD: &str = "Example:
-  make24 threshold --values 1..6 --copies unlimited";
+pub const THRESHOLD: &str = "Examples:
+  make24 threshold --values 1..6 --copies unlimited
+  make24 threshold --target 1..30 --out thresholds.csv";
 
 pub const CONSTRUCT: &str = "Example:
   make24 construct 1 1 2 3 5 7 8 9 10 --explain";

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
@@ -11,13 +12,13 @@ use crate::operations::{Failure, Result};
 
 /// Drops what a reader such as `head` no longer wants, so that the exit status stays the answer's.
 struct Patient<'p> {
-    has_lost_reader: &'p Cell<bool>,
+    has_lost_reader: &'p AtomicBool,
 }
 
 impl Patient<'_> {
     fn unless_gone<T>(&self, written: io::Result<T>, all: T) -> io::Result<T> {
         let is_gone = written.as_ref().is_err_and(|error| error.kind() == ErrorKind::BrokenPipe);
-        self.has_lost_reader.set(self.has_lost_reader.get() || is_gone);
+        self.has_lost_reader.fetch_or(is_gone, Relaxed);
         if is_gone { Ok(all) } else { written }
     }
 }
@@ -34,17 +35,22 @@ impl Write for Patient<'_> {
 
 pub(super) struct Printer<'t> {
     terminal: &'t Terminal,
-    has_lost_reader: Cell<bool>,
+    has_lost_reader: AtomicBool,
 }
 
 impl<'t> Printer<'t> {
     pub fn new(terminal: &'t Terminal) -> Self {
-        Self { terminal, has_lost_reader: Cell::new(false) }
+        Self { terminal, has_lost_reader: false.into() }
     }
 
     /// Whether nothing more will be read.
     pub fn has_lost_reader(&self) -> bool {
-        self.has_lost_reader.get()
+        self.has_lost_reader.load(Relaxed)
+    }
+
+    /// Prints one line while the work goes on. If that fails, so does what is printed at the end.
+    pub fn line(&self, line: &str) {
+        self.terminal.suspend(|| _ = writeln!(io::stdout(), "{line}"));
     }
 
     /// Prints what `render` writes.

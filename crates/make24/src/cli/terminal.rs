@@ -41,6 +41,11 @@ impl Terminal {
         Self { tracker: Tracker::default(), bar }
     }
 
+    /// Takes the bar away while `write` runs.
+    pub fn suspend(&self, write: impl Fn()) {
+        self.bar.as_ref().map_or_else(&write, |bar| bar.suspend(&write));
+    }
+
     /// Takes the bar away for good.
     pub fn clear(&self) {
         if let Some(bar) = &self.bar {
@@ -108,7 +113,6 @@ impl Progress for Terminal {
     }
 
     fn note(&self, line: &str) {
-        let write = || _ = writeln!(io::stderr(), "note: {line}");
-        self.bar.as_ref().map_or_else(write, |bar| bar.suspend(write));
+        self.suspend(|| _ = writeln!(io::stderr(), "note: {line}"));
     }
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use arrow_array::RecordBatch;
 use make24_census::{
-    By, Census, Column, ColumnRequest, Destination, Game, Limits, Method, Request, Resources,
-    Spelling,
+    By, Census, Column, ColumnRequest, Destination, Game, GameOption, Limits, Method, Request,
+    Resources, Spelling,
 };
 use make24_core::Share;
 use make24_store::{Run, is_run, saved_shard_count};
@@ -39,19 +39,25 @@ pub enum Output {
     Shard(PathBuf, Share),
 }
 
-/// `runs/cards-4_values-1..13_target-24`
-pub(super) fn default_path(CensusSpec { game, by, .. }: &CensusSpec) -> PathBuf {
-    let distinctions = game.distinctions().into_iter();
-    let words: Vec<_> =
-        distinctions.map(|(option, value)| format!("{}-{value}", option.name())).collect();
+/// `cards-4_values-1..13_target-24`, for games that differ only in their sizes.
+pub(super) fn default_name(games: &[Game], by: By) -> String {
+    let sizes = Spelling::of_sizes(games).get(GameOption::Cards).unwrap_or_default();
+    let word = |(option, value): (GameOption, String)| {
+        format!("{}-{}", option.name(), if option == GameOption::Cards { &sizes } else { &value })
+    };
+    let words = Vec::from_iter(games[0].distinctions().into_iter().map(word));
     let mut name = words.join("_").replace(',', "+").replace(':', "of");
-    if *by != By::Puzzle {
+    if by != By::Puzzle {
         name += &format!("_by-{}", by.name());
     }
     if name.len() > LONGEST_NAME {
         name = format!("{}_{:08x}", &name[..CUT_NAME], crc32fast::hash(name.as_bytes()));
     }
-    Path::new("runs").join(name)
+    name
+}
+
+pub(super) fn default_path(CensusSpec { game, by, .. }: &CensusSpec) -> PathBuf {
+    Path::new("runs").join(default_name(std::slice::from_ref(game), *by))
 }
 
 impl Output {
@@ -108,6 +114,26 @@ pub struct Forecast {
     pub seconds: f64,
     pub bytes: u64,
     pub budget: usize,
+}
+
+impl Forecast {
+    pub(super) fn of(census: &Census, seconds: f64) -> Self {
+        Self {
+            game: census.game.spelling(),
+            columns: Column::names(census.columns),
+            method: census.method.name(),
+            solutions: census
+                .columns
+                .contains(Column::Solutions)
+                .then(|| if census.lists_solutions() { "listed" } else { "counted" }),
+            hands: census.hand_count(),
+            rows: census.row_count(),
+            threads: census.resources.workers(),
+            seconds,
+            bytes: census.bytes as u64,
+            budget: census.resources.memory,
+        }
+    }
 }
 
 /// A run whose shards are done elsewhere.
@@ -170,25 +196,9 @@ impl CensusSpec {
     /// Plans the census, and does none of it. `limits` may be those of a larger machine than this.
     pub fn forecast(&self, output: &Output, limits: Limits, job: Job<'_>) -> Result<Forecast> {
         let resources = &job.resources.with_memory(limits.memory.unwrap_or(job.resources.memory));
-        let planned = self.plan(output, Job { resources, ..job })?;
-        let census = planned.census();
-        Ok(Forecast {
-            game: census.game.spelling(),
-            columns: Column::names(census.columns),
-            method: census.method.name(),
-            solutions: census
-                .columns
-                .contains(Column::Solutions)
-                .then(|| if census.lists_solutions() { "listed" } else { "counted" }),
-            hands: census.hand_count(),
-            rows: census.row_count(),
-            threads: census.resources.workers(),
-            seconds: match &planned {
-                Planned::File(census, ..) => census.times.total(),
-                Planned::Run(run) => run.seconds(),
-            },
-            bytes: census.bytes as u64,
-            budget: census.resources.memory,
+        Ok(match self.plan(output, Job { resources, ..job })? {
+            Planned::File(census, ..) => Forecast::of(&census, census.times.total()),
+            Planned::Run(run) => Forecast::of(&run.census, run.seconds()),
         })
     }
 

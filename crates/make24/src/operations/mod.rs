@@ -3,6 +3,7 @@
 
 pub mod allocator;
 pub mod census;
+pub mod census_table;
 mod checker;
 pub mod construct;
 mod failure;

@@ -1,24 +1,27 @@
 //! The requests of the commands that compute whole games, or read them back.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use make24_census::{By, Column, ColumnRequest, Method, parse_shard};
 use make24_core::Share;
-use make24_store::Location;
+use make24_store::{Location, Stored};
+use make24_tables::TableWriter;
+use serde::Serialize;
 
 use super::{GameRequest, LONG_RUNS};
 use crate::operations::census::CensusSpec;
+use crate::operations::census_table::CensusTable;
 use crate::operations::stored::compare::Comparer;
-use crate::operations::stored::rates::{RateFile, RateTable};
-use crate::operations::stored::summary::DEFAULT_TOP;
+use crate::operations::stored::rates::{RateFile, RateGrid, RateTable, Sheet, Weighting};
+use crate::operations::stored::summary::{DEFAULT_TOP, Described, describe};
 use crate::operations::threshold::{self, DEFAULT_LISTED, Threshold};
-use crate::operations::verify::{self, Thoroughness, Verified};
-use crate::operations::{Job, Result};
+use crate::operations::verify::{self, Reports, Thoroughness};
+use crate::operations::{Failure, Job, Result};
 
 #[derive(Args)]
 pub struct CensusRequest {
-    /// x.parquet, x.csv, x.tsv or x.jsonl is one file; a plain name is a run directory [default: under runs/]
+    /// x.parquet, x.csv, x.tsv or x.jsonl is one file; a plain name is a run directory; - is CSV on standard output [default: under runs/]
     #[arg(long, value_name = "PATH")]
     pub out: Option<PathBuf>,
     #[arg(long, value_name = "LIST", help = columns_help())]
@@ -26,6 +29,9 @@ pub struct CensusRequest {
     /// One row for each hand, or each target [default: puzzle, which is each hand with each target]
     #[arg(long, value_name = "WHAT")]
     pub by: Option<By>,
+    /// Write only the rows that pass, as in solvable=false, solutions=1, difficulty=2..4 or needs=div; this may be repeated
+    #[arg(long, value_name = "TEST", conflicts_with_all = ["list", "shard"])]
+    keep: Vec<String>,
     /// One row for each distinct solution, with its cost and its rank, in one file
     #[arg(long, conflicts_with_all = ["by", "shard", "dry_run"])]
     pub list: bool,
@@ -45,9 +51,34 @@ pub struct CensusRequest {
 }
 
 impl CensusRequest {
-    pub fn spec(&self) -> Result<CensusSpec> {
+    /// The table to compute, if this asks for several sizes, for some of the rows or for standard output.
+    pub fn table(&self) -> Result<Option<CensusTable>> {
+        let games = self.game.0.resolve_each_size()?;
+        let is_printed = self.out.as_deref() == Some(Path::new("-"));
+        if games.len() == 1 && self.keep.is_empty() && (!is_printed || self.list) {
+            return Ok(None);
+        }
+        let refused = [(self.list, "--list"), (self.shard.is_some(), "--shard")];
+        refused
+            .iter()
+            .filter(|(is_given, _)| *is_given)
+            .try_for_each(|(_, name)| Err(Failure::NotWithTable(name)))?;
+        let keep = (!self.keep.is_empty()).then(|| self.keep.join(",").parse()).transpose()?;
         let (columns, by) = (self.columns.unwrap_or_default(), self.by.unwrap_or_default());
-        Ok(CensusSpec { game: self.game.read()?.resolve()?, columns, by, method: self.method })
+        Ok(Some(CensusTable { games, columns, by, method: self.method, keep }))
+    }
+
+    pub fn spec(&self) -> Result<CensusSpec> {
+        if self.table()?.is_some() {
+            return Err(Failure::NotWithTable("shards"));
+        }
+        let (columns, by) = (self.columns.unwrap_or_default(), self.by.unwrap_or_default());
+        Ok(CensusSpec {
+            game: self.game.0.resolve_each_size()?.swap_remove(0),
+            columns,
+            by,
+            method: self.method,
+        })
     }
 }
 
@@ -69,7 +100,13 @@ pub struct SummaryRequest {
     /// One row of rates for each game and target, as several paths always give
     #[arg(long, conflicts_with = "top")]
     pub table: bool,
-    /// Write that table to a .csv, .md or .tex file
+    /// One rate, with a row for each target and a column for each game or hand size
+    #[arg(long, conflicts_with_all = ["top", "table"])]
+    grid: bool,
+    /// The rate in the grid [default: hand]
+    #[arg(long, value_name = "BY", requires = "grid")]
+    weight: Option<Weighting>,
+    /// Write either table to a .csv, .md or .tex file
     #[arg(long, value_name = "PATH", conflicts_with = "top")]
     pub out: Option<PathBuf>,
     /// Replace a file that is already there
@@ -82,14 +119,42 @@ pub struct SummaryRequest {
     pub game: GameRequest,
 }
 
+/// The result of `summary`.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Summarised {
+    One(Box<Described>),
+    Table(RateTable),
+    Grid(RateGrid),
+}
+
+impl Summarised {
+    pub fn sheet(&self) -> Option<&dyn Sheet> {
+        match self {
+            Self::One(_) => None,
+            Self::Table(table) => Some(table),
+            Self::Grid(grid) => Some(grid),
+        }
+    }
+}
+
 impl SummaryRequest {
-    /// The table of rates, which is also written if a file was asked for.
-    pub fn rates(&self, censuses: &[Location], job: Job<'_>) -> Result<RateTable> {
-        let options = self.game.read()?;
+    /// Describes one census, or else gives a table of rates, which is also written if a file was asked for.
+    pub fn run(&self, locations: &[Location], job: Job<'_>) -> Result<Summarised> {
         let file =
             self.out.as_deref().map(|path| RateFile::create(path, self.force)).transpose()?;
-        let table = RateTable::read(censuses, &options, job)?;
-        file.map(|file| file.write(&table)).transpose().map(|_| table)
+        let mut censuses = Stored::open_all(locations, &self.game.0)?;
+        let is_one = censuses.iter().flatten().count() == 1;
+        let summarised = if self.grid {
+            let table = RateTable::read(locations, censuses, job)?;
+            Summarised::Grid(RateGrid::new(table, self.weight.unwrap_or_default())?)
+        } else if is_one && !self.table && file.is_none() {
+            Summarised::One(describe(&locations[0], censuses[0].remove(0), self.top, job)?.into())
+        } else {
+            Summarised::Table(RateTable::read(locations, censuses, job)?)
+        };
+        file.zip(summarised.sheet()).map(|(file, sheet)| file.write(sheet)).transpose()?;
+        Ok(summarised)
     }
 }
 
@@ -110,7 +175,7 @@ pub struct CompareRequest {
 
 impl CompareRequest {
     pub fn open(&self, censuses: [Location; 2]) -> Result<Comparer> {
-        Comparer::open(censuses, &self.game.read()?, self.columns.unwrap_or_default())
+        Comparer::open(censuses, &self.game.0, self.columns.unwrap_or_default())
     }
 }
 
@@ -131,9 +196,9 @@ pub struct VerifyRequest {
 }
 
 impl VerifyRequest {
-    pub fn run(&self, census: &Location, job: Job<'_>) -> Result<Verified> {
+    pub fn run(&self, location: Location, job: Job<'_>) -> Result<Reports> {
         let asked = Thoroughness { sample: self.sample, seed: self.seed, full: self.full };
-        verify::verify(census, &self.game.read()?, asked, job)
+        verify::verify(&location, &self.game.0, asked, job)
     }
 }
 
@@ -145,13 +210,41 @@ pub struct ThresholdRequest {
     /// Show at most this many unsolvable hands of each size
     #[arg(long, value_name = "N", default_value_t = DEFAULT_LISTED)]
     limit: usize,
+    /// Write a row for each target to a .csv, .tsv, .jsonl, .parquet, .arrow or .xlsx file
+    #[arg(long, value_name = "PATH")]
+    pub out: Option<PathBuf>,
+    /// Replace a file that is already there
+    #[arg(long, requires = "out")]
+    force: bool,
     #[command(flatten)]
     game: GameRequest,
 }
 
 impl ThresholdRequest {
-    pub fn run(&self, job: Job<'_>) -> Result<Vec<Threshold>> {
+    pub fn targets(&self) -> Result<usize> {
+        Ok(self.game.read()?.resolve_for_any_size()?.targets.len())
+    }
+
+    /// The threshold of each target, which is also written if a file was asked for.
+    pub fn run(
+        &self,
+        settled: &(dyn Fn(&Threshold) + Sync),
+        job: Job<'_>,
+    ) -> Result<Vec<Threshold>> {
         let game = self.game.read()?.resolve_for_any_size()?;
-        threshold::find(&game, self.max_cards.map(usize::from), self.limit, job)
+        let file = |path: &PathBuf| {
+            TableWriter::for_new_table(
+                Some(&**path).filter(|&path| path != Path::new("-")),
+                self.force,
+            )
+        };
+        let writer = self.out.as_ref().map(file).transpose()?;
+        let all =
+            threshold::find(&game, self.max_cards.map(usize::from), self.limit, settled, job)?;
+        if let Some(mut writer) = writer {
+            writer.write_new(&threshold::table::rows(&all, &game.spelling()))?;
+            writer.finish()?;
+        }
+        Ok(all)
     }
 }

@@ -20,7 +20,7 @@ use clap::{Args, Command, FromArgMatches};
 use make24_census::{Limits, OptionError};
 
 pub use self::census::{
-    CensusRequest, CompareRequest, SummaryRequest, ThresholdRequest, VerifyRequest,
+    CensusRequest, CompareRequest, Summarised, SummaryRequest, ThresholdRequest, VerifyRequest,
 };
 pub use self::game::GameRequest;
 pub use self::hands::{ReachRequest, SolveRequest};

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use make24_census::Column;
 use make24_tables::{ColumnChoices, FileChoices};
 
 use super::{FINDING, GameRequest, READING};
 use crate::operations::Result;
 use crate::operations::grader::{Finding, pattern_of};
-use crate::operations::user_files::{AnnotateColumns, GradeColumns, Grading, Reading};
+use crate::operations::user_files::{AnnotateColumns, GradeColumns, Grading, Reading, computable};
 
 #[derive(Args)]
 pub struct TableRequest {
@@ -108,7 +109,7 @@ pub struct GradeRequest {
     /// Show the text that was judged, and what is wrong with it
     #[arg(long)]
     trace: bool,
-    /// Give accuracy for each value of this column, or each band of its numbers; or of several, with commas between
+    /// Give accuracy for each value of this column, or each band of its numbers; or of several, with commas between. A census column that the table lacks, such as size or difficulty, is computed
     #[arg(long, value_name = "NAME")]
     by: Option<String>,
     /// Each row has a list of answers: judge each, and give pass@k
@@ -133,6 +134,7 @@ impl GradeRequest {
             has_answers: true,
             answer: self.answer_column.clone(),
             by: self.by.clone(),
+            computable: Column::names(computable()),
             on: self.on.clone(),
             against: self.against.clone(),
             ..ColumnChoices::default()

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use arrow_schema::FieldRef;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use serde_json::Value;
 
@@ -28,12 +29,11 @@ fn description(path: &Path) -> String {
     let reader = ParquetRecordBatchReaderBuilder::try_new(file).unwrap();
     let (schema, footer) = (reader.schema(), reader.metadata().file_metadata());
     let pairs = footer.key_value_metadata().unwrap();
+    let undescribed = |field: &FieldRef| (**field).clone().with_metadata(Default::default());
+    let fields = Vec::from_iter(schema.fields().iter().map(undescribed));
     let keys = Vec::from_iter(pairs.iter().map(|pair| &pair.key));
     let headers = [schema.metadata().get("make24").unwrap(), pairs[0].value.as_ref().unwrap()];
-    format!(
-        "{:#?}",
-        (schema.fields(), footer.schema(), keys, headers.map(|json| as_released(json)))
-    )
+    format!("{:#?}", (fields, footer.schema(), keys, headers.map(|json| as_released(json))))
 }
 
 #[test]

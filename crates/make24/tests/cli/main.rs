@@ -1,6 +1,7 @@
 //! The command as a user runs it. One test binary, since each one links Parquet.
 
 mod census;
+mod census_tables;
 mod commands;
 mod compare;
 mod definitions;
@@ -10,6 +11,7 @@ mod format_1;
 mod format_2;
 mod format_3;
 mod format_4;
+mod format_5;
 mod grading;
 mod grading_files;
 mod lists;

@@ -5,8 +5,9 @@ use std::io::{Result, Write};
 use make24_census::{By, Rate, RuleLimits, bytes_text, duration_text};
 
 use super::Align::{Left, Right};
-use super::{row, write_grid};
+use super::{limits_line, row, write_grid};
 use crate::operations::census::{Forecast, Written};
+use crate::operations::census_table::{Forecasts, Tabulated};
 use crate::operations::list::Listed;
 use crate::operations::totals::{CensusTotals, Unsolvable};
 use crate::words::{counted, grouped};
@@ -24,6 +25,52 @@ pub fn written(out: &mut dyn Write, written: &Written) -> Result<()> {
             writeln!(out, "this shard is done; when all are, run `make24 merge {path}`")
         }
     }
+}
+
+pub fn forecasts(out: &mut dyn Write, Forecasts { sizes }: &Forecasts) -> Result<()> {
+    sizes.iter().try_for_each(|size| forecast(out, size).and_then(|()| writeln!(out)))?;
+    let seconds = sizes.iter().map(|size| size.seconds).sum();
+    writeln!(out, "time for all the sizes: about {}", duration_text(seconds))
+}
+
+pub fn tabulated(out: &mut dyn Write, table: &Tabulated) -> Result<()> {
+    let Tabulated { settings, rows, sizes, path } = table;
+    // A digest is that of a whole census.
+    let is_whole = settings.keep.is_empty();
+    let line = |CensusTotals { game, summary, .. }: &CensusTotals| {
+        let rate = summary.rates().by_hand;
+        row![
+            game.cards,
+            grouped(summary.hands()),
+            grouped(&rate.of),
+            grouped(&rate.solvable),
+            rate.percent(),
+            if is_whole { &summary.digest } else { "" }
+        ]
+    };
+    let heading = row![
+        "size",
+        "hands",
+        "puzzles",
+        "solvable",
+        "by hand",
+        if is_whole { "digest" } else { "" }
+    ];
+    write_grid(
+        out,
+        [Right, Right, Right, Right, Right, Left],
+        [heading].into_iter().chain(sizes.iter().map(line)),
+    )?;
+    if let Some(limits) = RuleLimits::of(&sizes[0].game.rules) {
+        writeln!(out, "{}", limits_line(limits))?;
+    }
+    let kept = if settings.keep.is_empty() {
+        String::new()
+    } else {
+        format!(" with {}", settings.keep.join(" and "))
+    };
+    writeln!(out, "{}{kept}", counted(rows, "row"))?;
+    path.iter().try_for_each(|path| writeln!(out, "written to {path}"))
 }
 
 pub fn listed(out: &mut dyn Write, listed: &Listed) -> Result<()> {

@@ -50,7 +50,7 @@ pub fn solved(out: &mut dyn Write, solved: &Solved, style: &Style<'_>) -> io::Re
             counted(solutions, "distinct solution"),
             counted(expressions, "expression")
         )?,
-        _ if !style.is_only_target => writeln!(out)?,
+        _ if !style.is_only_target => writeln!(out, "; this is the first solution found")?,
         _ if style.can_count => {
             writeln!(out, "; this is the first solution found, and --count counts them all")?
         }

@@ -15,26 +15,38 @@ use console::{Alignment as Align, measure_text_width, pad_str};
 use make24_census::RuleLimits;
 
 /// Columns that line up, with no rules between them.
-struct Grid<const N: usize> {
-    aligns: [Align; N],
-    widths: [usize; N],
+struct Grid {
+    aligns: Vec<Align>,
+    widths: Vec<usize>,
 }
 
-impl<const N: usize> Grid<N> {
+impl Grid {
     /// Wide enough for these rows.
-    fn fitting(aligns: [Align; N], rows: impl IntoIterator<Item = [String; N]>) -> Self {
-        let widen = |widths: [usize; N], row: [String; N]| {
-            std::array::from_fn(|at| widths[at].max(measure_text_width(&row[at])))
-        };
-        Self { aligns, widths: rows.into_iter().fold([0; N], widen) }
+    fn fitting(
+        aligns: impl Into<Vec<Align>>,
+        rows: impl IntoIterator<Item: AsRef<[String]>>,
+    ) -> Self {
+        let aligns = aligns.into();
+        let mut widths = vec![0; aligns.len()];
+        for row in rows {
+            for (width, cell) in widths.iter_mut().zip(row.as_ref()) {
+                *width = measure_text_width(cell).max(*width);
+            }
+        }
+        Self { aligns, widths }
     }
 
-    fn write_row(&self, out: &mut dyn Write, row: &[String; N]) -> io::Result<()> {
+    fn line(&self, row: &[String]) -> String {
         let mut line = String::new();
-        for ((cell, align), width) in row.iter().zip(self.aligns).zip(self.widths) {
+        for ((cell, &align), &width) in row.iter().zip(&self.aligns).zip(&self.widths) {
             line.extend(["  ", &pad_str(cell, width, align, None)]);
         }
-        writeln!(out, "{}", line.trim_end())
+        line.truncate(line.trim_end().len());
+        line
+    }
+
+    fn write_row(&self, out: &mut dyn Write, row: &[String]) -> io::Result<()> {
+        writeln!(out, "{}", self.line(row))
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::io::{Result, Write};
 
-use make24_census::{Rate, Rates};
+use make24_census::{Rate, Rates, ranges_text};
 
 use super::Align::{Left, Right};
-use super::{census, row, write_grid};
-use crate::operations::stored::rates::{RateRow, RateTable};
+use super::{Grid, census, row, write_grid};
+use crate::operations::stored::rates::{Reader, Sheet};
 use crate::operations::stored::summary::{Bin, Described, HandTotal, Hard, Ranking};
 use crate::operations::totals::CensusTotals;
 use crate::words::grouped;
@@ -19,6 +19,14 @@ const CLASSIC_TARGET: i64 = 24;
 pub fn described(out: &mut dyn Write, described: &Described, top: usize) -> Result<()> {
     let totals = &described.totals;
     census::totals(out, totals)?;
+    if let Some((sure, least_missed)) = described.sure_targets() {
+        let sure =
+            if sure.is_empty() { "none".into() } else { ranges_text(&sure).replace(',', ", ") };
+        writeln!(out, "targets that every hand makes: {sure}")?;
+        least_missed
+            .iter()
+            .try_for_each(|target| writeln!(out, "least target that some hand misses: {target}"))?;
+    }
     if let Some(ranking) = &described.by_hand {
         writeln!(out, "\ntargets by solvable rate, by hand:")?;
         targets(out, totals, ranking, top, |rates| rates.by_hand)?;
@@ -72,11 +80,12 @@ pub fn described(out: &mut dyn Write, described: &Described, top: usize) -> Resu
     }
 }
 
-pub fn rates(out: &mut dyn Write, table: &RateTable) -> Result<()> {
-    let rows = [RateRow::HEADINGS.map(String::from)]
-        .into_iter()
-        .chain(table.rows().map(|row| row.cells()));
-    write_grid(out, [Left, Right, Right, Right, Right, Right, Right], rows)
+pub fn rates(out: &mut dyn Write, sheet: &dyn Sheet) -> Result<()> {
+    let headings = sheet.headings(Reader::Person);
+    let rows = || [headings.clone()].into_iter().chain(sheet.rows(Reader::Person));
+    let aligns = (0..headings.len()).map(|at| if at == 0 { Left } else { Right });
+    let grid = Grid::fitting(Vec::from_iter(aligns), rows());
+    rows().try_for_each(|row| grid.write_row(out, &row))
 }
 
 fn targets(

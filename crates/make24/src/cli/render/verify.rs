@@ -6,7 +6,7 @@ use make24_census::Column;
 
 use super::Align::Left;
 use super::{row, write_grid};
-use crate::operations::verify::{Checked, Finding, Standing, Verified};
+use crate::operations::verify::{Checked, Finding, OfSize, Reports, Standing, Verified};
 use crate::words::{counted, grouped};
 
 fn of_witnesses(Checked { witnesses, easiest_confirmed, .. }: &Checked) -> String {
@@ -41,7 +41,22 @@ fn describe(standing: &Standing) -> String {
     }
 }
 
-pub fn verified(out: &mut dyn Write, verified: &Verified) -> Result<()> {
+pub fn reports(out: &mut dyn Write, reports: &Reports) -> Result<()> {
+    let sizes = match reports {
+        Reports::One(report) => return verified(out, report),
+        Reports::Several { sizes, .. } => sizes,
+    };
+    for OfSize { size, report } in sizes {
+        writeln!(out, "{}:", counted(size, "card"))?;
+        verified(out, report)?;
+        writeln!(out)?;
+    }
+    let passed = sizes.iter().filter(|size| size.report.ok).count();
+    let verdict = if reports.are_ok() { "ok" } else { "FAILED" };
+    writeln!(out, "{verdict}: {passed} of {} hand sizes passed", sizes.len())
+}
+
+fn verified(out: &mut dyn Write, verified: &Verified) -> Result<()> {
     let checked = match &verified.finding {
         Finding::Passed(checked) => checked,
         Finding::Failed { fault, game_is_assumed } => {

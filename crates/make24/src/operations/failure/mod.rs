@@ -101,6 +101,16 @@ pub enum Failure {
     NoStyleOfRates(PathBuf),
     #[error("a census goes to a file or a directory; give --out a path such as hands.csv")]
     NoPath,
+    #[error(
+        "a census of several sizes, with --keep or on standard output is one table, and does not take {0}"
+    )]
+    NotWithTable(&'static str),
+    #[error("--keep level is for `sample --levels`; a census has no levels")]
+    LevelOfCensus,
+    #[error("{0} is a census by hand, which has no rate for each target; use --by target")]
+    NoRatesOfTargets(String),
+    #[error("{0} has unlimited copies, and so no rate by deal; use --weight hand or draw")]
+    NoRateByDeal(String),
     #[error("shards go to a run directory, not to {}; give --out a name with no extension", .0.display())]
     ShardToFile(PathBuf),
     #[error("a census cannot be written as {}; end --out in .parquet, .csv, .tsv or .jsonl, or give it no extension for a run directory", .0.display())]

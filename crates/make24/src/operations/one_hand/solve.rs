@@ -4,8 +4,8 @@ use make24_census::{
     GivenGame, GivenHands, NearestPlan, OneHand, PlanError, PuzzleSolver, RuleLimits,
 };
 use make24_core::{
-    Allowance, Error, Expression, Fraction, Outcome, Position, Rules, SizeError, Wanted, hand_text,
-    whole,
+    Allowance, Card, Error, Expression, Fraction, Outcome, Position, Rules, SizeError, Wanted,
+    hand_text, whole,
 };
 use serde::{Serialize, Serializer};
 
@@ -130,6 +130,14 @@ fn solution(expression: &Expression, rules: &Rules) -> Solution {
     let explained = expression.explain(rules).into_iter();
     let steps: Vec<_> = explained.map(|step| Step { step: step.text, cost: step.cost }).collect();
     Solution { expression: expression.to_string(), cost: expression.cost(rules), steps }
+}
+
+/// Advice for a hand of one long number, such as a year, whose digits were probably meant as the cards.
+pub fn hint_of_digits(game: &GivenGame, cards: &[Fraction]) -> Option<String> {
+    let [card] = cards else { return None };
+    let digits = card.natural().filter(|&number| number >= 100 && game.targets[..] != [*card])?;
+    let digits = Vec::from_iter(digits.to_string().chars().map(String::from)).join(" ");
+    Some(format!("{card} is taken as one card; for its digits, write {digits}"))
 }
 
 /// Yields the result for each of the game's targets in turn.

@@ -164,6 +164,7 @@ impl<'a> Measurer<'a> {
                     &game.for_given_hands(),
                     None,
                     0,
+                    &|_| (),
                     Job { progress: &Silent, ..self.job },
                 )?
                 .remove(0);

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use arrow_array::RecordBatch;
 use indexmap::IndexMap;
-use make24_census::{GameOption, Shortage, Spelling};
+use make24_census::{Shortage, Spelling};
 use make24_sample::{
     Arrangement, End, Forecast, Sample, SampleError, SampleOptions, SampleRequest, Shortfall,
 };
@@ -95,12 +95,9 @@ impl Sampler {
 
     fn settings(&self) -> SampleSettings {
         let SampleRequest { games, puzzles, options, seed, .. } = &self.request;
-        let mut game = self.request.largest_game().spelling();
-        let sizes: Vec<_> = games.iter().map(|game| game.cards as i64).collect();
-        game.insert(GameOption::Cards, make24_census::ranges_text(&sizes));
         let texts = options.texts().clone();
         SampleSettings {
-            game,
+            game: Spelling::of_sizes(games),
             rows: *puzzles,
             seed: *seed,
             options: texts,

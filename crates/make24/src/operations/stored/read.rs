@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use arrow_array::RecordBatch;
-use make24_census::{GameOptions, Shortage, check_budget};
-use make24_store::{Derived, Stored};
+use make24_census::{Shortage, Spelling, check_budget};
+use make24_store::{Derivation, Derived, Stored};
 use serde::Serialize;
 
 use super::summary::note_doubts;
@@ -17,20 +17,21 @@ use crate::operations::{Job, Result};
 #[allow(missing_docs)]
 pub enum Read {
     Census(Box<CensusTotals>),
-    Solutions(Derived),
+    Table(Derived),
 }
 
-/// The rows of a finished census, or of `census --list`, in at least one batch. `options` give the
-/// game of a file that does not name it.
-pub fn read(path: &Path, options: &GameOptions, job: Job<'_>) -> Result<(Vec<RecordBatch>, Read)> {
+/// The rows of a finished census, or of another table that `census` writes, in at least one batch.
+/// `game` is for a file that does not name its own.
+pub fn read(path: &Path, game: &Spelling, job: Job<'_>) -> Result<(Vec<RecordBatch>, Read)> {
     let hold = |bytes| {
-        Ok(check_budget("this list", job.resources, bytes)
-            .map_err(|_| Shortage::unknown("this list", job.resources))?)
+        Ok(check_budget("this table", job.resources, bytes)
+            .map_err(|_| Shortage::unknown("this table", job.resources))?)
     };
-    if let Some((batches, derived)) = Derived::read_solutions(path, hold)? {
-        return Ok((batches, Read::Solutions(derived)));
+    let kinds = [Derivation::Solutions, Derivation::Sizes, Derivation::KeptRows];
+    if let Some((batches, derived)) = Derived::read(path, &kinds, hold)? {
+        return Ok((batches, Read::Table(derived)));
     }
-    let stored = Stored::open(&path.into(), options)?;
+    let stored = Stored::open(&path.into(), game)?;
     let (batches, summary) = stored.load(job.resources, job.progress)?;
     note_doubts(path, &stored, &summary, job);
     Ok((batches, Read::Census(CensusTotals::new(stored.game, stored.columns, summary).into())))

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use make24_census::{By, Column, GameOptions, Summary};
+use make24_census::{By, Column, Summary, ranges_text};
 use make24_store::{Location, Row, Stored};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -152,13 +152,7 @@ pub(super) fn note_doubts(path: &Path, stored: &Stored, summary: &Summary, job: 
 }
 
 /// Reads a finished census. `options` give the game of a file that does not name it.
-pub fn describe(
-    census: &Location,
-    options: &GameOptions,
-    top: usize,
-    job: Job<'_>,
-) -> Result<Described> {
-    let stored = Stored::open(census, options)?;
+pub fn describe(census: &Location, stored: Stored, top: usize, job: Job<'_>) -> Result<Described> {
     let (game, columns) = (&stored.game, stored.columns);
     let targets = game.targets.len();
     let counted = [Column::Solutions, Column::Expressions]
@@ -229,6 +223,19 @@ impl Described {
         self.totals.summary.unsolvable() - self.unsolvable.len() as u64
     }
 
+    /// The targets that every hand makes, and the least that some hand misses, if the census tells them.
+    pub fn sure_targets(&self) -> Option<(Vec<i64>, Option<i64>)> {
+        let CensusTotals { game, summary, .. } = &self.totals;
+        let is_sure = |&(at, _): &(usize, i64)| {
+            let rate = summary.target_rates(at).by_hand;
+            rate.solvable == rate.of
+        };
+        let targets = self.by_hand.as_ref().map(|_| game.targets.iter().copied().enumerate())?;
+        let least_missed =
+            targets.clone().find(|target| !is_sure(target)).map(|(_, target)| target);
+        Some((targets.filter(is_sure).map(|(_, target)| target).collect(), least_missed))
+    }
+
     fn histogram(&self, of: Column) -> Option<&[Bin]> {
         self.histograms.iter().find(|(column, _)| *column == of).map(|(_, bins)| &bins[..])
     }
@@ -268,11 +275,20 @@ impl Serialize for Targets<'_> {
 }
 
 #[derive(Serialize)]
+struct SureKeys {
+    /// These are text, as `--target` takes them.
+    targets_made_by_every_hand: String,
+    least_target_missed: Option<i64>,
+}
+
+#[derive(Serialize)]
 struct Keys<'d> {
     #[serde(flatten)]
     totals: &'d CensusTotals,
     #[serde(skip_serializing_if = "Option::is_none")]
     targets: Option<Targets<'d>>,
+    #[serde(flatten)]
+    sure_targets: Option<SureKeys>,
     #[serde(skip_serializing_if = "Option::is_none")]
     solutions_histogram: Option<&'d [Bin]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -293,6 +309,10 @@ impl Serialize for Described {
         let keys = Keys {
             totals: &self.totals,
             targets: self.by_hand.as_ref().map(|ranking| Targets(self, ranking)),
+            sure_targets: self.sure_targets().map(|(sure, least_target_missed)| SureKeys {
+                targets_made_by_every_hand: ranges_text(&sure),
+                least_target_missed,
+            }),
             solutions_histogram: self.histogram(Column::Solutions),
             expressions_histogram: self.histogram(Column::Expressions),
             hardest: &self.hardest,

@@ -7,6 +7,7 @@
 
 mod failures;
 mod hopeless;
+pub mod table;
 
 use std::collections::VecDeque;
 
@@ -37,7 +38,7 @@ pub struct Size {
 }
 
 /// What is known of the sizes beyond those that were checked.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum LargerSizes {
     /// The larger sizes follow from those that were checked.
@@ -57,6 +58,8 @@ pub struct Threshold {
     pub threshold: Option<usize>,
     /// The least size from which no checked size has an unsolvable hand.
     pub holds_from: Option<usize>,
+    /// An unsolvable hand of the largest size at which one was found.
+    pub largest_failure: Option<String>,
     pub larger_sizes: LargerSizes,
     pub explanation: String,
     pub sizes: Vec<Size>,
@@ -79,6 +82,8 @@ struct Climb<'a> {
     job: Job<'a>,
     max_cards: Option<usize>,
     listed: usize,
+    /// Is shown each result once it is final.
+    settled: &'a (dyn Fn(&Threshold) + Sync),
     /// The size from which every hand has a pair, if the rules let a pair be thrown away.
     pairs_from: Option<usize>,
     /// The result so far for each target, and the positions of those that have not ended.
@@ -108,6 +113,7 @@ impl Climb<'_> {
         for &target in targets {
             let result = &mut self.results[target as usize];
             (result.larger_sizes, result.explanation) = (*larger_sizes, explanation.clone());
+            (self.settled)(result);
         }
         self.open.retain(|target| targets.binary_search(target).is_err());
     }
@@ -172,7 +178,7 @@ impl Climb<'_> {
     fn check_size(&mut self, cards: usize) -> Result<()> {
         let keeps = cards > 1 && self.is_paired(cards + 2);
         let (mut found, held_bytes) =
-            (self.finder.begin(cards, self.listed, keeps), self.held_bytes());
+            (self.finder.begin(cards, self.listed.max(1), keeps), self.held_bytes());
         let smaller = self.recent.front().filter(|_| cards > 2);
         let (by_pairs, by_census): (Vec<u32>, Vec<u32>) = self
             .open
@@ -191,7 +197,7 @@ impl Climb<'_> {
         }
         for (target, size) in (0..).zip(std::mem::take(&mut found.sizes)) {
             if self.open.binary_search(&target).is_ok() {
-                self.results[target as usize].add(size);
+                self.results[target as usize].add(size, self.listed);
             }
         }
         self.recent.push_back(found);
@@ -217,12 +223,30 @@ impl Climb<'_> {
 
 impl Threshold {
     fn new(target: i64) -> Self {
-        let (threshold, holds_from, explanation, sizes, lacked_memory) = Default::default();
+        let (threshold, holds_from, largest_failure, explanation, sizes, lacked_memory) =
+            Default::default();
         let larger_sizes = LargerSizes::Unchecked;
-        Self { target, threshold, holds_from, larger_sizes, explanation, sizes, lacked_memory }
+        Self {
+            target,
+            threshold,
+            holds_from,
+            largest_failure,
+            larger_sizes,
+            explanation,
+            sizes,
+            lacked_memory,
+        }
     }
 
-    fn add(&mut self, size: Size) {
+    /// The size from which every hand is known to be solvable, however large.
+    pub fn settled_from(&self) -> Option<usize> {
+        self.holds_from.filter(|_| self.larger_sizes != LargerSizes::Unchecked)
+    }
+
+    fn add(&mut self, mut size: Size, listed: usize) {
+        self.largest_failure =
+            size.unsolvable_hands.first().cloned().or(self.largest_failure.take());
+        size.unsolvable_hands.truncate(listed);
         let if_clear = (size.unsolvable == 0).then_some(size.cards);
         self.threshold = self.threshold.or(if_clear);
         self.holds_from = if_clear.and(self.holds_from.or(if_clear));
@@ -230,11 +254,13 @@ impl Threshold {
     }
 }
 
-/// One threshold for each target, with up to `listed` unsolvable hands of each size.
+/// One threshold for each target, with up to `listed` unsolvable hands of each size. Each is shown
+/// to `settled` as soon as it is final.
 pub fn find(
     game: &GivenGame,
     max_cards: Option<usize>,
     listed: usize,
+    settled: &(dyn Fn(&Threshold) + Sync),
     job: Job<'_>,
 ) -> Result<Vec<Threshold>> {
     game.refuse_fixed_order("threshold")?;
@@ -248,6 +274,7 @@ pub fn find(
         job,
         max_cards,
         listed,
+        settled,
         pairs_from: (game.rules.ops.basic() == Ops::BASIC).then_some(without_a_pair + 1),
         results: game.targets.iter().copied().map(Threshold::new).collect(),
         open: (0..game.targets.len() as u32).collect(),

@@ -18,7 +18,7 @@ use make24_tables::{
 use serde::Serialize;
 
 pub use self::annotate::{AnnotateColumns, Annotated, Annotator};
-pub use self::grade::{Agreement, GradeColumns, Graded, Grading, Marker, Score};
+pub use self::grade::{Agreement, GradeColumns, Graded, Grading, Marker, Score, computable};
 use self::pipeline::Pipeline;
 pub use self::rewards::{Rewarder, game_of_file};
 use super::failure::BadGame;

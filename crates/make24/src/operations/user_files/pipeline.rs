@@ -12,6 +12,7 @@ use arrow_array::{ArrayRef, RecordBatch, StringArray};
 use arrow_schema::{Field, Schema, SchemaRef};
 use arrow_select::interleave::interleave;
 use indexmap::IndexMap;
+use make24_census::descriptions::{described, description};
 use make24_census::{GivenGame, RuleLimits, check_budget};
 use make24_core::parallel;
 use make24_tables::{AnswerError, Batch, Join, Layout, RowError, Table, free_name};
@@ -297,7 +298,8 @@ impl<'a, A: Appender> Pipeline<'a, A> {
         for (name, array) in added {
             let free = free_name(self.table.schema(), name);
             renamed.extend((free != name).then(|| format!("`{name}` as `{free}`")));
-            fields.push(Field::new(free, array.data_type().clone(), true));
+            let sentence = description(name).expect("every column has a description");
+            fields.push(described(Field::new(free, array.data_type().clone(), true), sentence));
             arrays.push(array);
         }
         if self.rows_done == 0 && !renamed.is_empty() {

@@ -12,7 +12,7 @@ mod rows;
 mod sums;
 
 use make24_census::{
-    By, Census, Column, Columns, GameOptions, GivenHands, Recount, Resources, duration_text,
+    By, Census, Column, Columns, GivenHands, Recount, Resources, Spelling, duration_text,
 };
 use make24_check::{PRIME, Point, Weights, has_checksum};
 use make24_store::{Location, Stored};
@@ -23,7 +23,7 @@ use self::fault::{RowFault, Stop};
 use self::proof::{cards_of, target_of};
 use self::recount::{Claim, Recounted, Sample};
 use self::report::Evidence;
-pub use self::report::{Checked, Finding, Standing, Verified};
+pub use self::report::{Checked, Finding, OfSize, Reports, Standing, Verified};
 use self::rows::Read;
 use super::checker::plain_game;
 use super::{Failure, Job, fresh_seed};
@@ -47,6 +47,7 @@ const READ: Columns = enumset::enum_set!(
         | Column::Deals
         | Column::Witness
         | Column::Game
+        | Column::Size
 );
 /// Only these columns say more of an unsolvable row than that it is so, and they say no more of a
 /// solvable one.
@@ -240,21 +241,32 @@ fn check(stored: &Stored, asked: Thoroughness, job: Job<'_>) -> Result<Checked, 
     })
 }
 
-/// Checks a finished census. `options` give the game of a file that does not name it.
+/// Checks a finished census, or each of a table of several hand sizes. `game` is for a file that does not
+/// name its own.
 pub fn verify(
-    census: &Location,
-    options: &GameOptions,
+    location: &Location,
+    game: &Spelling,
     asked: Thoroughness,
     job: Job<'_>,
-) -> Result<Verified, Failure> {
-    let stored = Stored::open(census, options);
-    let game_is_assumed = stored.as_ref().is_ok_and(|stored| stored.game_is_assumed);
-    match stored.map_err(Stop::from).and_then(|stored| check(&stored, asked, job)) {
-        Ok(checked) => Ok(Verified { ok: true, finding: Finding::Passed(checked) }),
-        Err(Stop::Failed(failure)) => Err(failure),
-        Err(fault) => Ok(Verified {
-            ok: false,
-            finding: Finding::Failed { fault: fault.to_string(), game_is_assumed },
-        }),
+) -> Result<Reports, Failure> {
+    let report = |stored: Option<&Stored>, checked: Result<Checked, Stop>| {
+        let game_is_assumed = stored.is_some_and(|stored| stored.game_is_assumed);
+        let finding = match checked {
+            Ok(checked) => Finding::Passed(checked),
+            Err(Stop::Failed(failure)) => return Err(failure),
+            Err(fault) => Finding::Failed { fault: fault.to_string(), game_is_assumed },
+        };
+        Ok(Verified { ok: matches!(finding, Finding::Passed(_)), finding })
+    };
+    let of_size = |stored: &Stored| {
+        Ok(OfSize {
+            size: stored.game.cards,
+            report: report(Some(stored), check(stored, asked, job))?,
+        })
+    };
+    match Stored::open_each(location, game) {
+        Ok(all) if all.len() == 1 => of_size(&all[0]).map(|only| Reports::One(only.report.into())),
+        Ok(all) => all.iter().map(of_size).collect::<Result<_, Failure>>().map(Reports::of_sizes),
+        Err(error) => report(None, Err(error.into())).map(|report| Reports::One(report.into())),
     }
 }

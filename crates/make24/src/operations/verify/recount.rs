@@ -172,6 +172,7 @@ impl Recounter<'_> {
             | Column::Orderings
             | Column::Deals
             | Column::Game
+            | Column::Size
             | Column::TargetsMade
             | Column::FirstMissed
             | Column::HandsSolvable

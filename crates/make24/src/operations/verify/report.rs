@@ -97,13 +97,47 @@ pub enum Finding {
     },
 }
 
-/// The result of `verify`.
+/// The report on one census.
 #[derive(Serialize)]
 #[allow(missing_docs)]
 pub struct Verified {
     pub ok: bool,
     #[serde(flatten)]
     pub finding: Finding,
+}
+
+/// The report on one of several hand sizes.
+#[derive(Serialize)]
+#[allow(missing_docs)]
+pub struct OfSize {
+    pub size: usize,
+    #[serde(flatten)]
+    pub report: Verified,
+}
+
+/// The result of `verify`.
+#[derive(Serialize)]
+#[serde(untagged)]
+#[allow(missing_docs)]
+pub enum Reports {
+    One(Box<Verified>),
+    Several { ok: bool, complete: bool, sizes: Vec<OfSize> },
+}
+
+impl Reports {
+    pub(super) fn of_sizes(sizes: Vec<OfSize>) -> Self {
+        let is_complete = |size: &OfSize| matches!(&size.report.finding, Finding::Passed(checked) if checked.complete);
+        let ok = sizes.iter().all(|size| size.report.ok);
+        Self::Several { ok, complete: sizes.iter().all(is_complete), sizes }
+    }
+
+    /// Whether every census passed.
+    pub fn are_ok(&self) -> bool {
+        match self {
+            Self::One(report) => report.ok,
+            Self::Several { ok, .. } => *ok,
+        }
+    }
 }
 
 /// What a check that passed has done.

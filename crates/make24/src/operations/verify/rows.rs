@@ -57,7 +57,8 @@ fn agrees(column: Column, row: &Row<'_>, expected: &Expected, solvable: bool) ->
         | Column::Cards
         | Column::Orderings
         | Column::Deals
-        | Column::Game => true,
+        | Column::Game
+        | Column::Size => true,
         Column::Solvable => row.flag(column).is_some(),
         Column::Witness | Column::Needs | Column::CardsUsed => is_there(),
         Column::Expressions | Column::Solutions => {
@@ -120,6 +121,7 @@ impl Expected {
                 Some(count_cell(Hands::deals(&cards, |card| game.deck.copies_of(card), rules)))
             }
             Column::Game => Some(Cell::Text(self.game_label.clone().into())),
+            Column::Size => Some(Cell::Whole(cards.len() as i64)),
             _ => None,
         };
         self.of_hand = columns.iter().filter_map(|column| Some((column, cell(column)?))).collect();

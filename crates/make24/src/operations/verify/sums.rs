@@ -120,6 +120,7 @@ impl Check<'_> {
     fn of_target(&self, target: i64, solvable_and_all: Option<[&Weighted; 2]>) -> Sum {
         let label = Cell::Text(self.stored.game.label().into());
         let mut cells = vec![(Column::Target, Cell::Whole(target)), (Column::Game, label)];
+        cells.push((Column::Size, Cell::Whole(self.stored.game.cards as i64)));
         for (at, columns) in WEIGHTINGS.into_iter().enumerate() {
             let Some(counts) = solvable_and_all.map(|both| both.map(|hands| &hands.0[at])) else {
                 break;

@@ -7,9 +7,7 @@ use std::path::Path;
 use arrow_array::RecordBatch;
 use enumset::enum_set;
 use indexmap::IndexMap;
-use make24_census::{
-    By, Column, ColumnRequest, Columns, Game, GameOptions, Shortage, Spelling, check_budget,
-};
+use make24_census::{By, Column, ColumnRequest, Columns, Game, Shortage, Spelling, check_budget};
 use make24_store::{Derivation, Derived, Location, Row, Stored};
 use make24_tables::TableWriter;
 use serde::Serialize;
@@ -21,7 +19,7 @@ use crate::operations::{Job, Result};
 /// Rows are matched by these.
 const KEYS: Columns = enum_set!(Column::Hand | Column::Target);
 /// These columns only name a row's hand or its game, and are never compared.
-const NAMES: Columns = enum_set!(Column::HandId | Column::Cards | Column::Game);
+const NAMES: Columns = enum_set!(Column::HandId | Column::Cards | Column::Game | Column::Size);
 /// Unless other columns are named, whichever of these the censuses have decides.
 const USUAL: Columns = enum_set!(Column::Solvable | Column::TargetsMade | Column::HandsSolvable);
 /// The differing rows that the result shows.
@@ -99,14 +97,11 @@ pub struct Comparer {
 }
 
 impl Comparer {
-    /// `options` give the game of any file that does not name its own.
-    pub fn open(
-        locations: [Location; 2],
-        options: &GameOptions,
-        columns: ColumnRequest,
-    ) -> Result<Self> {
-        let censuses: [Stored; 2] =
-            Stored::open_all(&locations, options)?.try_into().ok().expect("there are two");
+    /// `game` is for any file that does not name its own.
+    pub fn open(locations: [Location; 2], game: &Spelling, columns: ColumnRequest) -> Result<Self> {
+        let [first, second] =
+            Stored::open_all(&locations, game)?.try_into().ok().expect("there are two");
+        let censuses = [Stored::only(&locations[0], first)?, Stored::only(&locations[1], second)?];
         let [ours, theirs] = [0, 1].map(|side| By::of(censuses[side].columns));
         if ours != theirs {
             return Err(CompareError::OtherRows(ours.name(), theirs.name()).into());

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray};
-use arrow_schema::DataType;
+use arrow_schema::{DataType, Field, Schema};
 use make24_census::Column;
+use make24_census::descriptions::described;
 use make24_store::{Cell, Row, Stored};
 
 use super::{KEYS, NAMES};
@@ -39,9 +40,16 @@ impl Waiting {
 
     pub fn take(&mut self) -> RecordBatch {
         let columns = self.columns.iter().zip(&mut self.cells);
-        let columns = columns
-            .map(|((name, column, _), cells)| (name, array(*column, std::mem::take(cells)), true));
-        RecordBatch::try_from_iter_with_nullable(columns).expect("each has a cell for each row")
+        let with_field =
+            |((name, column, side), cells): (&(String, Column, usize), &mut Vec<_>)| {
+                let (cells, sentence) =
+                    (array(*column, std::mem::take(cells)), column.description());
+                let sentence = format!("In the {} census: {sentence}", ["first", "second"][*side]);
+                (described(Field::new(name, cells.data_type().clone(), true), sentence), cells)
+            };
+        let (fields, arrays): (Vec<_>, _) = columns.map(with_field).unzip();
+        RecordBatch::try_new(Schema::new(fields).into(), arrays)
+            .expect("each has a cell for each row")
     }
 }
 

@@ -1,17 +1,15 @@
-//! `summary --out`: the table of rates as a file.
+//! `summary --out`: a table of rates as a file.
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use make24_census::Rate;
 use make24_tables::{Context, Pending};
 
-use super::{RateRow, RateTable};
+use super::{Reader, Sheet};
 use crate::operations::{Failure, Result};
 
 #[derive(Clone, Copy)]
 enum Style {
-    /// For programs, with every digit of a rate, from 0 to 1.
     Csv,
     Markdown,
     Latex,
@@ -23,52 +21,42 @@ pub struct RateFile {
     file: Pending,
 }
 
-fn csv(out: &mut impl Write, table: &RateTable) -> io::Result<()> {
+fn csv(out: &mut impl Write, sheet: &dyn Sheet) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
-    writer.write_record([
-        "game",
-        "target",
-        "hands",
-        "solvable",
-        "rate_by_hand",
-        "rate_by_draw",
-        "rate_by_deal",
-    ])?;
-    for RateRow { short_label, target, hands, rates, .. } in table.rows() {
-        let rate = |rate: &Rate| rate.fraction().to_string();
-        writer.write_record([
-            short_label.to_owned(),
-            target.map(|target| target.to_string()).unwrap_or_default(),
-            hands.to_string(),
-            rates.by_hand.solvable.to_string(),
-            rate(&rates.by_hand),
-            rate(&rates.by_draw),
-            rates.by_deal.as_ref().map(rate).unwrap_or_default(),
-        ])?;
-    }
+    writer.write_record(sheet.headings(Reader::Program))?;
+    sheet.rows(Reader::Program).try_for_each(|row| writer.write_record(row))?;
     writer.flush()
 }
 
-fn markdown(out: &mut impl Write, table: &RateTable) -> io::Result<()> {
-    writeln!(out, "| {} |", RateRow::HEADINGS.join(" | "))?;
-    writeln!(out, "| --- |{}", " --: |".repeat(RateRow::HEADINGS.len() - 1))?;
-    table.rows().try_for_each(|row| {
-        let [game, numbers @ ..] = row.cells();
-        writeln!(out, "| `{game}` | {} |", numbers.join(" | "))
-    })
+/// A game's label is made of options, and so is set as code.
+fn is_label(cell: &str) -> bool {
+    cell.starts_with("--")
+}
+
+fn markdown(out: &mut impl Write, sheet: &dyn Sheet) -> io::Result<()> {
+    let cell = |cell: String| if is_label(&cell) { format!("`{cell}`") } else { cell };
+    let line = |row: Vec<String>| Vec::from_iter(row.into_iter().map(cell)).join(" | ");
+    let headings = sheet.headings(Reader::Person);
+    let numbers = headings.len() - 1;
+    writeln!(out, "| {} |\n| --- |{}", line(headings), " --: |".repeat(numbers))?;
+    sheet.rows(Reader::Person).try_for_each(|row| writeln!(out, "| {} |", line(row)))
 }
 
 /// A `tabular` that needs no package.
-fn latex(out: &mut impl Write, table: &RateTable) -> io::Result<()> {
-    writeln!(out, "\\begin{{tabular}}{{l{}}}\n\\hline", "r".repeat(RateRow::HEADINGS.len() - 1))?;
-    writeln!(out, "{} \\\\\n\\hline", RateRow::HEADINGS.join(" & "))?;
-    for row in table.rows() {
-        let [game, numbers @ ..] = row.cells();
-        // Two hyphens would be set as one dash, and one before a number should be a minus.
-        let game = game.replace("--", "-{}-").replace('…', "\\ldots{}");
-        let numbers = numbers.map(|number| number.replace('%', "\\%").replace('-', "$-$"));
-        writeln!(out, "\\texttt{{{game}}} & {} \\\\", numbers.join(" & "))?;
-    }
+fn latex(out: &mut impl Write, sheet: &dyn Sheet) -> io::Result<()> {
+    // Two hyphens would be set as one dash, and one before a number should be a minus.
+    let cell = |cell: String| match is_label(&cell) {
+        true => format!("\\texttt{{{}}}", cell.replace("--", "-{}-")),
+        false if cell.starts_with('-') => cell.replace('-', "$-$"),
+        false => cell.replace('%', "\\%"),
+    };
+    let line = |row: Vec<String>| {
+        Vec::from_iter(row.into_iter().map(cell)).join(" & ").replace('…', "\\ldots{}")
+    };
+    let headings = sheet.headings(Reader::Person);
+    writeln!(out, "\\begin{{tabular}}{{l{}}}\n\\hline", "r".repeat(headings.len() - 1))?;
+    writeln!(out, "{} \\\\\n\\hline", line(headings))?;
+    sheet.rows(Reader::Person).try_for_each(|row| writeln!(out, "{} \\\\", line(row)))?;
     writeln!(out, "\\hline\n\\end{{tabular}}")
 }
 
@@ -86,14 +74,14 @@ impl RateFile {
         Ok(Self { style, file: Pending::create(path, force)? })
     }
 
-    /// Writes `table`, and puts the file in its place.
-    pub fn write(mut self, table: &RateTable) -> Result<()> {
+    /// Writes `sheet`, and puts the file in its place.
+    pub fn write(mut self, sheet: &dyn Sheet) -> Result<()> {
         let path = self.file.path().to_owned();
         let mut out = BufWriter::new(&mut self.file);
         let written = match self.style {
-            Style::Csv => csv(&mut out, table),
-            Style::Markdown => markdown(&mut out, table),
-            Style::Latex => latex(&mut out, table),
+            Style::Csv => csv(&mut out, sheet),
+            Style::Markdown => markdown(&mut out, sheet),
+            Style::Latex => latex(&mut out, sheet),
         };
         written.and_then(|()| out.flush()).writing(&path)?;
         drop(out);

@@ -1,13 +1,17 @@
 //! `summary` of several censuses: one row for each game and target.
 
 mod file;
+mod grid;
 
-use make24_census::{By, Game, GameOption, GameOptions, Rates, Summary};
+use std::fmt::Display;
+
+use make24_census::{By, Game, GameOption, Rate, Rates, Summary};
 use make24_store::{Location, Stored};
 use serde::{Serialize, Serializer};
 use serde_json::Number;
 
 pub use self::file::RateFile;
+pub use self::grid::{RateGrid, Weighting};
 use super::summary::note_doubts;
 use crate::operations::totals::{WeightedRates, exact};
 use crate::operations::{Job, Result};
@@ -76,30 +80,79 @@ fn differing_options(games: &[Game], sums_targets: bool) -> Vec<GameOption> {
     if differing.is_empty() { described() } else { differing }
 }
 
-impl RateRow<'_> {
-    /// The headings of a table for people, whose first column is text and whose others are numbers.
-    pub const HEADINGS: [&'static str; 7] =
-        ["game", "target", "hands", "solvable", "by hand", "by draw", "by deal"];
+/// Whom a table is for. A program gets every digit of a rate, from 0 to 1.
+#[derive(Clone, Copy, PartialEq)]
+#[allow(missing_docs)]
+pub enum Reader {
+    Person,
+    Program,
+}
 
-    /// The cells under those.
-    pub fn cells(&self) -> [String; 7] {
-        let Self { short_label, target, hands, rates, .. } = self;
-        [
-            (*short_label).to_owned(),
-            target.map_or("all".into(), |target| target.to_string()),
-            grouped(hands),
-            grouped(&rates.by_hand.solvable),
-            rates.by_hand.percent(),
-            rates.by_draw.percent(),
-            rates.by_deal.as_ref().map_or(String::new(), |rate| rate.percent()),
-        ]
+impl Reader {
+    fn rate(self, rate: Option<&Rate>) -> String {
+        let text = |rate: &Rate| {
+            if self == Self::Person { rate.percent() } else { rate.fraction().to_string() }
+        };
+        rate.map(text).unwrap_or_default()
+    }
+
+    fn count(self, count: impl Display) -> String {
+        if self == Self::Person { grouped(count) } else { count.to_string() }
+    }
+}
+
+/// A table whose first column names its rows, and whose others are numbers.
+#[allow(missing_docs)]
+pub trait Sheet {
+    fn headings(&self, reader: Reader) -> Vec<String>;
+    fn rows(&self, reader: Reader) -> Box<dyn Iterator<Item = Vec<String>> + '_>;
+}
+
+impl Sheet for RateTable {
+    fn headings(&self, reader: Reader) -> Vec<String> {
+        let of_rate = |by| {
+            if reader == Reader::Person { format!("by {by}") } else { format!("rate_by_{by}") }
+        };
+        let names = ["game", "target", "hands", "solvable"].map(String::from);
+        names.into_iter().chain(["hand", "draw", "deal"].map(of_rate)).collect()
+    }
+
+    fn rows(&self, reader: Reader) -> Box<dyn Iterator<Item = Vec<String>> + '_> {
+        let of_all_targets = if reader == Reader::Person { "all" } else { "" };
+        Box::new(self.rate_rows().map(
+            move |RateRow { short_label, target, hands, rates, .. }| {
+                vec![
+                    short_label.to_owned(),
+                    target.map_or(of_all_targets.into(), |target| target.to_string()),
+                    reader.count(hands),
+                    reader.count(&rates.by_hand.solvable),
+                    reader.rate(Some(&rates.by_hand)),
+                    reader.rate(Some(&rates.by_draw)),
+                    reader.rate(rates.by_deal.as_ref()),
+                ]
+            },
+        ))
+    }
+}
+
+impl Totalled {
+    /// The rates of the target at this position, or in a census by hand those of all the targets.
+    fn rates(&self, target: usize) -> Rates {
+        match By::of(self.stored.columns) {
+            By::Hand => self.summary.rates(),
+            By::Puzzle | By::Target => self.summary.target_rates(target),
+        }
     }
 }
 
 impl RateTable {
     /// Reads finished censuses. `options` give the game of any file that does not name its own.
-    pub fn read(censuses: &[Location], options: &GameOptions, job: Job<'_>) -> Result<Self> {
-        let all = Stored::open_all(censuses, options)?;
+    pub fn read(locations: &[Location], censuses: Vec<Vec<Stored>>, job: Job<'_>) -> Result<Self> {
+        let of_each = |(location, censuses): (_, Vec<_>)| {
+            censuses.into_iter().map(move |stored| (location, stored))
+        };
+        let (locations, all): (Vec<_>, Vec<_>) =
+            locations.iter().zip(censuses).flat_map(of_each).unzip();
         let games: Vec<_> = all.iter().map(|stored| stored.game.clone()).collect();
         let differing =
             differing_options(&games, all.iter().any(|stored| By::of(stored.columns) == By::Hand));
@@ -119,12 +172,13 @@ impl RateTable {
                 summary,
             })
         };
-        censuses.iter().zip(all).map(totalled).collect::<Result<_>>().map(Self)
+        locations.into_iter().zip(all).map(totalled).collect::<Result<_>>().map(Self)
     }
 
     /// The rows in the order of the paths, and then of the targets.
-    pub fn rows(&self) -> impl Iterator<Item = RateRow<'_>> + Clone {
-        self.0.iter().flat_map(|Totalled { path, label, short_label, values, stored, summary }| {
+    fn rate_rows(&self) -> impl Iterator<Item = RateRow<'_>> {
+        self.0.iter().flat_map(|census| {
+            let Totalled { path, label, short_label, values, stored, summary } = census;
             let (targets, cards) = (&stored.game.targets, stored.game.cards);
             let is_summed = By::of(stored.columns) == By::Hand;
             (0..if is_summed { 1 } else { targets.len() }).map(move |at| RateRow {
@@ -135,7 +189,7 @@ impl RateTable {
                 values,
                 target: (!is_summed || targets.len() == 1).then(|| targets[at]),
                 hands: summary.hands(),
-                rates: if is_summed { summary.rates() } else { summary.target_rates(at) },
+                rates: census.rates(at),
             })
         })
     }
@@ -143,6 +197,6 @@ impl RateTable {
 
 impl Serialize for RateTable {
     fn serialize<S: Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
-        out.collect_seq(self.rows())
+        out.collect_seq(self.rate_rows())
     }
 }

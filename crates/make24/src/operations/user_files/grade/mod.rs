@@ -3,16 +3,19 @@
 mod against;
 mod bands;
 mod columns;
+mod computed;
 mod hint;
 mod score;
 mod tally;
 
-use make24_census::{GivenGame, GivenHands, Progress};
+use make24_census::{GivenGame, GivenHands, Progress, Resources};
 use make24_core::{Cancel, Puzzle, parallel};
 use make24_tables::{AnswerReader, Batch, PuzzleRow, RowError};
 
 pub use self::against::Agreement;
 pub use self::columns::GradeColumns;
+use self::computed::ComputedGroups;
+pub use self::computed::computable;
 use self::hint::Hint;
 pub use self::score::Score;
 pub use self::tally::Graded;
@@ -40,10 +43,16 @@ pub struct Marker {
     each_answer: bool,
     tally: Tally,
     against: Option<Agreement>,
+    computed: Option<ComputedGroups>,
     hint: Hint,
     /// The answers whose only fault is unary minus.
     needing_neg: usize,
     cancel: Cancel,
+}
+
+/// The grader and the solver of computed groups each have half of the memory.
+fn half_of(resources: &Resources) -> Resources {
+    resources.with_memory(resources.memory / 2)
 }
 
 /// The verdict on each answer of a row, unless that answer could not be judged.
@@ -84,10 +93,17 @@ impl Appender for Marker {
     }
 
     fn plan(grading: Grading, plan: Planning<'_>, job: Job<'_>) -> Result<Self> {
-        let budget = GivenHands::new(plan.game, job.resources, plan.table_bytes);
+        let half = &half_of(job.resources);
+        let computed = ComputedGroups::plan(
+            Planning { first: plan.first.clone(), ..plan },
+            Job { resources: half, ..job },
+        )?;
+        let resources = if computed.is_some() { half } else { job.resources };
+        let budget = GivenHands::new(plan.game, resources, plan.table_bytes);
         budget.check("grading", || 0.0)?;
         job.progress.phase("grading rows", 0.0);
         Ok(Self {
+            computed,
             hint: Hint::new(plan.game, &grading),
             grader: Grader::new(plan.game, grading.finding, &budget),
             needing_neg: 0,
@@ -100,6 +116,9 @@ impl Appender for Marker {
     }
 
     fn switch_to(&mut self, game: &GivenGame, table_bytes: usize, job: Job<'_>) {
+        let half = &half_of(job.resources);
+        let job = if self.computed.is_some() { Job { resources: half, ..job } } else { job };
+        self.computed.iter_mut().for_each(|computed| computed.switch_to(game, table_bytes, job));
         let budget = GivenHands::new(game, job.resources, table_bytes);
         self.grader = Grader::new(game, self.grader.finding.clone(), &budget);
         self.hint.switch_to(game);
@@ -107,6 +126,7 @@ impl Appender for Marker {
 
     fn append(&mut self, slots: &mut [Slot<'_>], batch: &Batch) -> Result<NewColumns> {
         self.against.iter().try_for_each(|against| against.check(slots.iter().flatten()))?;
+        self.computed.iter_mut().try_for_each(|computed| computed.add(slots, batch))?;
         let graded =
             parallel::map(slots.iter(), |slot| slot.as_ref().ok().map(|row| self.verdicts(row)));
         self.cancel.check()?;
