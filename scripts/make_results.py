@@ -6,7 +6,6 @@ Each table is confirmed a second way before it is written, and says how. Those i
 minutes to hours, so they are made only when named.
 """
 
-import csv
 import json
 import os
 import random
@@ -21,6 +20,7 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import polars
+from make24 import read
 
 from plain_search import makes
 
@@ -30,6 +30,9 @@ PROGRAM = ROOT / "target/release/make24"
 SEED = 24
 # To list more solutions than this, one hand takes gigabytes.
 MOST_LISTED = 2_000_000
+# The plain search takes seconds for a hand of ten cards, and witnesses take minutes beyond ten.
+FAILURES_CHECKED = 50
+MOST_CARDS_WITNESSED = 10
 
 
 def make24(line: str, *paths: Path) -> Any:
@@ -48,8 +51,9 @@ def confirm(agrees: bool, what: object) -> None:
 def verified(path: Path, options: str = "") -> Any:
     """The report of `make24 verify`, which must cover `solvable` and `expressions` in every row."""
     report = make24(f"verify {{}} {options}", path)
-    for column in {"solvable", "expressions"} & set(report["columns"]):
-        confirm(report["columns"][column]["status"] in ("proved", "checked"), column)
+    for columns in (of_size["columns"] for of_size in report.get("sizes", [report])):
+        for column in {"solvable", "expressions"} & set(columns):
+            confirm(columns[column]["status"] in ("proved", "checked"), column)
     return report
 
 
@@ -63,13 +67,6 @@ def table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
 
 def write_page(name: str, title: str, *paragraphs: str) -> None:
     (RESULTS / f"{name}.md").write_text("\n\n".join([f"# {title}", *paragraphs]) + "\n")
-
-
-def write_csv(name: str, rows: Sequence[dict[str, Any]]) -> None:
-    with (RESULTS / f"{name}.csv").open("w", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
 
 
 def alone(hand: str) -> str:
@@ -108,21 +105,27 @@ def reproduction(_: Path) -> None:
 
 def hand_sizes(scratch: Path) -> None:
     rows, out = [], scratch / "rows.parquet"
-    for cards in range(1, 14):
-        columns = "witness,expressions" if cards <= 9 else "witness"
-        census = make24(f"census --cards {cards} --columns {columns} --force --out {{}}", out)
-        digest = f"`{verified(out)['digest']}`"
-        rates = [f"{census[f'rate_by_{weight}']:.4%}" for weight in ("hand", "draw", "deal")]
-        counts = (cards, census["hands"], census["unsolvable"])
-        rows.append((*counts, *rates, census.get("expressions"), digest))
+    commands = [
+        "census --cards 1..10 --columns witness,expressions",
+        "census --cards 11..13 --columns witness",
+    ]
+    # That count takes too long to repeat here, so it is quoted from its own page.
+    expressions_of_eleven = (RESULTS / "eleven-cards.md").read_text().split("**")[1]
+    for command in commands:
+        for census in make24(f"{command} --force --out {{}}", out)["sizes"]:
+            cards, digest = census["game"]["cards"], f"`{census['digest']}`"
+            rates = [f"{census[f'rate_by_{weight}']:.4%}" for weight in ("hand", "draw", "deal")]
+            count = expressions_of_eleven if cards == 11 else census.get("expressions")
+            rows.append((cards, census["hands"], census["unsolvable"], *rates, count, digest))
+        verified(out)
     header = ["cards", "hands", "unsolvable", "by hand", "by draw", "by deal", "expressions"]
     write_page(
         "hand-sizes",
         "Making 24 from a 52-card deck, by hand size",
-        "`make24 census --cards N --columns witness,expressions`; above nine "
-        "cards, `witness` alone.",
+        "\n".join(f"- `make24 {command}`" for command in commands),
         table([*header, "digest"], rows),
-        "`make24 verify` checked every witness and proved every count.",
+        "`make24 verify` checked every witness and proved every count. The count of eleven cards "
+        "is from\n[a longer run](eleven-cards.md).",
     )
 
 
@@ -158,95 +161,130 @@ def hardest(scratch: Path) -> None:
     )
 
 
-def targets(scratch: Path) -> None:
-    out, command = scratch / "rows.parquet", "census --target 1..1000 --columns witness"
-    make24(f"{command} --force --out {{}}", out)
-    checked = verified(out)
-    ranked = make24("summary {}", out)["targets"]
-    kept = [
-        "target",
-        "solvable",
-        "solvable_draws",
-        "solvable_deals",
-        "rank_by_hand",
-        "rank_by_deal",
-    ]
-    rows = sorted(ranked, key=lambda row: row["target"])
-    write_csv("targets", [{name: row[name] for name in kept} for row in rows])
+def save_figure(axes: Any, name: str) -> None:
+    axes.figure.savefig(RESULTS / f"{name}.png", dpi=100)
 
-    figure, axes = plt.subplots(figsize=(9, 4), layout="constrained")
-    axes.scatter(range(1, 1001), [100 * row["rate_by_deal"] for row in rows], s=6)
-    at_24 = (24, 100 * rows[23]["rate_by_deal"])
-    axes.annotate("24", at_24, (30, 10), textcoords="offset points", arrowprops={"arrowstyle": "-"})
-    axes.set(xscale="log", xlabel="target", ylabel="solvable deals (%)", title=f"make24 {command}")
-    figure.savefig(RESULTS / "targets.png", dpi=100)
-    best = [
-        (row["target"], row["rank_by_hand"], f"{row['rate_by_hand']:.2%}")
-        + (row["rank_by_deal"], f"{row['rate_by_deal']:.2%}")
-        for row in ranked
-        if row["rank_by_hand"] <= rows[23]["rank_by_hand"]
-    ]
+
+def sizes(_: Path) -> None:
+    command = "census --cards 2..9 --target 1..1000 --by target"
+    out = RESULTS / "sizes.parquet"
+    if not out.exists():
+        make24(f"{command} --out {{}}", out)
+    save_figure(read(out).plot(), "sizes")
+    rows, lines = polars.read_parquet(out), []
+    for report in make24(f"verify {{}} --seed {SEED}", out)["sizes"]:
+        of_size = rows.filter(size=report["size"])
+        hands, solvable = of_size["all_hands"][0], of_size["hands_solvable"]
+        sure = of_size.filter(solvable == hands)["target"]
+        missed = of_size.filter(solvable < hands)["target"]
+        rate = f"{solvable.sum() / (hands * len(of_size)):.4%}"
+        proved = report["columns"]["hands_solvable"]
+        shown = "every target" if report["complete"] else f"{proved.get('rows_proved', 0):,} targets"
+        lines.append((report["size"], hands, rate, len(sure), missed[0], shown, report["digest"]))
+    header = ["cards", "hands", "solvable puzzles", "targets that every hand makes"]
     write_page(
-        "targets",
-        "Four cards, and every target from 1 to 1,000",
-        f"`make24 {command} --out rows.parquet`, then `make24 summary rows.parquet --json`.\n"
-        "[targets.csv](targets.csv) has the counts of each target, out of "
-        "1,820 hands, 28,561 draws\n"
-        "and 270,725 deals.",
-        "![The solvable rate of each target](targets.png)",
-        "The targets that as many hands make as 24, or more:",
-        table(["target", "rank by hand", "rate by hand", "rank by deal", "rate by deal"], best),
-        f"`make24 verify` checked all {checked['witnesses']:,} witnesses, and proved the other\n"
-        f"{checked['unsolvable_confirmed']:,} rows unsolvable. Digest `{checked['digest']}`.",
+        "sizes",
+        "Two to nine cards of a 52-card deck, and every target from 1 to 1,000",
+        f"`make24 {command} --out sizes.parquet`",
+        "![The solvable rate of each target, with a line for each hand size](sizes.png)",
+        table([*header, "least missed", "proved", "digest"], lines),
+        "[sizes.parquet](sizes.parquet) has the counts by hand, by draw and by deal, and\n"
+        "`make24 summary sizes.parquet --grid` prints them as rates.",
+        f"`make24 verify sizes.parquet --seed {SEED}` proved the counts of as many targets as the "
+        "table says.\nThe others were added up again, and seeded puzzles of them were decided by "
+        "the checker.",
+    )
+
+
+def ranges(scratch: Path) -> None:
+    command = "census --values 1..{highest} --target 1..1000 --by target"
+    rows, out = [], scratch / "rates.parquet"
+    for highest in range(10, 101):
+        make24(command.format(highest=highest) + " --force --out {}", out)
+        summary = make24("summary {}", out)
+        best = summary["targets"][0]
+        [usual] = [row for row in summary["targets"] if row["target"] == 24]
+        game = f"--values 1..{highest} --target {best['target']},24"
+        make24(f"census {game} --by target --method join --force --out {{}}", out)
+        again = dict(polars.read_parquet(out).select("target", "hands_solvable").iter_rows())
+        confirm(all(again[row["target"]] == row["solvable"] for row in (best, usual)), game)
+        rows.append(
+            {"highest_card": highest, "hands": summary["hands"], "best_target": best["target"]}
+            | {"hands_making_best": best["solvable"], "hands_making_24": usual["solvable"]}
+            | {"rank_of_24": usual["rank_by_hand"], "solvable_puzzles": summary["solvable"]}
+        )
+    found = polars.DataFrame(rows)
+    found.write_csv(RESULTS / "ranges.csv")
+    rates = {
+        "the best target": found["hands_making_best"] / found["hands"],
+        "24": found["hands_making_24"] / found["hands"],
+        "the mean of 1..1,000": found["solvable_puzzles"] / found["hands"] / 1000,
+    }
+    axes = plt.subplots(figsize=(9, 3.8), layout="constrained")[1]
+    for label, rate in rates.items():
+        axes.plot(found["highest_card"], 100 * rate, label=label)
+    axes.set(xlabel="N", ylabel="solvable hands (%)", ylim=(-3, 103), title="Four cards of 1..N")
+    axes.legend()
+    save_figure(axes, "ranges")
+    shown = [
+        (row["highest_card"], row["hands"], row["best_target"])
+        + (f"{rates['the best target'][at]:.2%}", f"{rates['24'][at]:.2%}", row["rank_of_24"])
+        for at, row in enumerate(rows)
+        if row["highest_card"] % 10 == 0 or row["highest_card"] == 13
+    ]
+    best_targets = " or ".join(map(str, found["best_target"].unique().sort()))
+    write_page(
+        "ranges",
+        "Four cards of 1..N, and the best target of each range",
+        f"`make24 {command.format(highest='N')} --out rates.parquet`, then "
+        "`make24 summary rates.parquet`.",
+        "![The solvable rates of the best target and of 24, by range](ranges.png)",
+        f"Of the targets 1..1,000, the one that the most hands make is {best_targets} for every N "
+        "from 10 to 100.\n[ranges.csv](ranges.csv) has the counts of each N.",
+        table(["N", "hands", "best target", "its rate", "rate of 24", "rank of 24"], shown),
+        "For every N, the hands that make the best target and 24 were counted again by "
+        "`--method join`,\nwhich shares no kernel with the bitsets.",
     )
 
 
 def thresholds(scratch: Path) -> None:
-    decks = {"52 cards": "--deck standard", "unlimited 1..10": "--deck ten --copies unlimited"}
-    figure, panels = plt.subplots(2, figsize=(9, 5.5), layout="constrained", sharex=True)
-    rows, sampled, out = [], [], scratch / "rows.parquet"
-    for (deck, options), axes in zip(decks.items(), panels, strict=True):
-        command = f"threshold {options} --target 1..100"
-        found = make24(command)
-        for one in found:
-            size, settled = one["threshold"], one["larger_sizes"] != "unchecked"
-            failing = one["sizes"][size - 2]["unsolvable_hands"][0]
-            confirm(not makes([int(card) for card in failing.split()], one["target"]), failing)
-            rows.append(
-                {"deck": deck, "target": one["target"], "threshold": size}
-                | {
-                    "holds_from": one["holds_from"] if settled else "open",
-                    "largest_failure": failing,
-                }
-            )
-        small = [one for one in found if one["sizes"][one["threshold"] - 1]["hands"] < 500_000]
-        for one in random.Random(SEED).sample(small, 4):
-            game = f"{options} --target {one['target']} --cards {one['threshold']}"
+    decks = {
+        "thresholds": ("--deck standard", "A 52-card deck"),
+        "thresholds-ten": ("--deck ten --copies unlimited", "Unlimited copies of 1..10"),
+    }
+    _, panels = plt.subplots(2, figsize=(9, 5.5), layout="constrained", sharex=True)
+    commands, sampled, out = [], [], scratch / "rows.parquet"
+    for (name, (deck, title)), axes in zip(decks.items(), panels, strict=True):
+        command, path = f"threshold {deck} --target 1..1000", RESULTS / f"{name}.csv"
+        make24(f"{command} --force --out {{}}", path)
+        found = polars.read_csv(path)
+        confirm(found["holds_from"].null_count() == 0, "whether every target is settled")
+        commands.append(f"- {title}: `make24 {command} --out` [{name}.csv]({name}.csv)")
+        for row in random.Random(SEED).sample(found.to_dicts(), FAILURES_CHECKED):
+            cards = [int(card) for card in row["largest_failure"].split()]
+            confirm(not makes(cards, row["target"]), row)
+        small = found.filter(polars.col("threshold") <= MOST_CARDS_WITNESSED).to_dicts()
+        for row in random.Random(SEED).sample(small, 4):
+            game = f"{deck} --target {row['target']} --cards {row['threshold']}"
             census = make24(f"census {game} --columns witness --force --out {{}}", out)
             confirm(make24("verify {} --sample 0", out)["witnesses"] == census["hands"], game)
-            sampled.append(f"{one['target']} ({deck})")
-        axes.bar(range(1, 101), [one["threshold"] for one in found])
-        axes.set(ylabel="cards", title=f"make24 {command}")
+            sampled.append(row["target"])
+        axes.plot(found["target"], found["threshold"], ".", markersize=3)
+        axes.set(ylabel="cards", title=title)
         axes.yaxis.get_major_locator().set_params(integer=True)
     panels[1].set(xlabel="target")
-    figure.savefig(RESULTS / "thresholds.png", dpi=100)
-    write_csv("thresholds", rows)
-    unsettled = sum(row["holds_from"] == "open" for row in rows)
+    save_figure(panels[1], "thresholds")
     write_page(
         "thresholds",
         "The least hand size that always makes a target",
-        "\n".join(f"- `make24 threshold {options} --target 1..100`" for options in decks.values()),
+        "\n".join(commands),
         "![The threshold of each target](thresholds.png)",
-        "In [thresholds.csv](thresholds.csv), `threshold` is the least size at "
-        "which every hand is\n"
-        "solvable, and `largest_failure` an unsolvable hand of one card fewer. Every hand of\n"
-        "`holds_from` cards or more is solvable, by the argument in\n"
-        f"[docs/reproduce.md](../docs/reproduce.md). {unsettled} of the {len(rows)} are open.",
-        "Every `largest_failure` was confirmed by `scripts/plain_search.py`. "
-        "For a seeded sample of\n"
-        "the targets with under 500,000 hands at their threshold, `make24 "
-        "verify` checked a witness\n"
-        f"for each of those hands: {', '.join(sampled)}.",
+        "`threshold` is the least size at which every hand is solvable. Every hand of `holds_from` "
+        "cards or\nmore is solvable, by the argument in [docs/reproduce.md](../docs/reproduce.md), "
+        "and `largest_failure`\nis a hand of the largest size that has an unsolvable one.",
+        f"For each deck, `scripts/plain_search.py` confirmed {FAILURES_CHECKED} seeded failures. "
+        "`make24 verify` checked a\nwitness for every hand of the threshold's size, for the seeded "
+        f"targets {sampled[:4]} of the first\ndeck and {sampled[4:]} of the second.",
     )
 
 
@@ -439,7 +477,8 @@ TABLES: dict[str, Callable[[Path], None]] = {
     "reproduction": reproduction,
     "hand-sizes": hand_sizes,
     "hardest": hardest,
-    "targets": targets,
+    "sizes": sizes,
+    "ranges": ranges,
     "thresholds": thresholds,
     "operators": operators,
     "solutions": solutions,
@@ -448,7 +487,7 @@ TABLES: dict[str, Callable[[Path], None]] = {
     "ten-cards": lambda _: large_hands("ten-cards", 10),
     "eleven-cards": lambda _: large_hands("eleven-cards", 11),
 }
-LONG = ["solutions", "four-large", "five-of-100", "ten-cards", "eleven-cards"]
+LONG = ["sizes", "solutions", "four-large", "five-of-100", "ten-cards", "eleven-cards"]
 
 
 def main() -> None:

@@ -129,7 +129,7 @@ impl Derived {
         let (mut batches, mut bytes) = (Vec::new(), 0);
         let read = table.each_batch(None, |batch| {
             bytes += batch.columns.get_array_memory_size();
-            batches.push(batch.columns);
+            batches.push(derived.stamp(batch.columns));
             hold(bytes).map(std::ops::ControlFlow::Continue)
         });
         read.map_err(
