@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::backward::reversed_deck;
 use super::cache::{ITEM_BYTES, MOST_SLOTS};
+use super::forward::LEAST_CARDS_FOR_WHOLES_FIRST;
 use super::game::{MOST_FILTERED_PAIRS, highest_magnitude};
 use crate::number::fast_is_exact;
 use crate::{
@@ -11,8 +12,12 @@ use crate::{
     Timings, Wanted,
 };
 
-/// Beyond this, the solver's folding finds a solution far sooner.
-const MAX_CARDS: usize = 8;
+/// Beyond this, the solver's folding finds a solution far sooner, even for many targets.
+const MAX_CARDS: usize = 9;
+/// The sizes of the tables of a larger hand are overestimated, and seldom all needed.
+const MOST_CARDS_ESTIMATED: usize = 8;
+/// Each card beyond those multiplies the solutions by about this.
+const SOLUTIONS_PER_CARD: f64 = 18.0;
 /// A window has a bit for each number up to the highest card above the highest target.
 const MAX_NUMBER: u64 = 1 << 20;
 
@@ -71,8 +76,7 @@ pub fn working_bytes(rules: &Rules, hand: &[u64], targets: &[i64]) -> f64 {
     let words = ((highest_magnitude(targets) + hand[hand.len() - 1]) / 64) as f64;
     let of_size = |size: usize| sizes.parts(size) * table_bytes(sizes.values(size), words);
     let building = sizes.pairs(*tabled.end()).min(AMPLE_VALUES * sizes.values(*tabled.end()));
-    // A larger hand is worth trying only if its cards are small, and then its sizes are overestimated.
-    let ample = if hand.len() > MAX_CARDS { 1.0 } else { AMPLE_VALUES };
+    let ample = if hand.len() > MOST_CARDS_ESTIMATED { 1.0 } else { AMPLE_VALUES };
     ample * signs(rules, targets) * tabled.map(of_size).sum::<f64>()
         + BUILDING_BYTES_PER_PAIR * building
         + WINDOWS * words * size_of::<u64>() as f64
@@ -96,6 +100,9 @@ impl DeckJob<'_> {
     fn share_before_the_last_target(&self, cards: &[u64]) -> f64 {
         let hardest = [highest_magnitude(self.targets).cast_signed()];
         let share = SearchJob::new(self.rules, Wanted::NONE, cards, &hardest).share_searched;
+        // A search folds a larger hand, and so gains nothing by its further solutions.
+        let share = share
+            / SOLUTIONS_PER_CARD.powi(cards.len().saturating_sub(MOST_CARDS_ESTIMATED) as i32);
         let times = &Timings::get().bits;
         (times.slowness_of_hits * share * (self.targets.len() as f64).powf(times.growth_by_targets))
             .min(1.0)
@@ -137,8 +144,11 @@ impl DeckJob<'_> {
             let needed = rows * sizes.parts(size) * if 2 * size > cards + 1 { share } else { 1.0 };
             if cached { needed.min(hands.count(size) as f64) } else { needed }
         };
-        let building =
-            tabled(cards).map(|size| built(size) * sizes.pairs(size) * times.build_per_pair);
+        // Where whole steps come first, the tables that every hand needs have no fractions.
+        let wholes = Estimate::typical(&Rules { steps: Steps::Natural, ..*rules }, &varied, false);
+        let is_whole = |size: usize| cards >= LEAST_CARDS_FOR_WHOLES_FIRST && 2 * size <= cards + 1;
+        let pairs = |size: usize| if is_whole(size) { &wholes } else { &sizes }.pairs(size);
+        let building = tabled(cards).map(|size| built(size) * pairs(size) * times.build_per_pair);
         let work = building.sum::<f64>()
             + built(cards - 1) * meeting(cards - 1)
             + rows * (share * meeting(cards) + times.part * f64::from(1 << cards));

@@ -173,8 +173,7 @@ impl HandTables {
             self.table(pattern, part, kind.unrestricted());
         }
         let name = self.names[part as usize];
-        // Whole steps take long enough on each table that its fetching hardly shows.
-        if self.has_last_card(part) && kind.has_fractions() {
+        if self.has_last_card(part) {
             let ahead = |ranks| self.cache.ahead(name, kind.0, ranks).into_iter();
             ahead(2).for_each(|table| prefetch(std::slice::from_ref(&**table)));
             ahead(1).for_each(|table| table.prefetch());

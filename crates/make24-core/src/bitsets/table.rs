@@ -6,6 +6,7 @@
 use super::game::BitsGame;
 use super::shifts::set;
 use super::values::{ListPlace, ListStore, Operands};
+use crate::instructions::prefetch;
 use crate::score::nearest_whole;
 
 /// A table has bits if it has one whole value for every two words of a window, and this many more where
@@ -34,6 +35,8 @@ pub struct Table {
     pub halves: Box<[u32]>,
     /// How many of those values are no higher than the game's top.
     pub small_count: usize,
+    /// How many of them equal their low halves.
+    pub narrow_count: usize,
 }
 
 fn reversed_words(game: &BitsGame) -> usize {
@@ -55,12 +58,14 @@ impl Table {
             words: Box::default(),
             halves: Box::default(),
             small_count: 0,
+            narrow_count: 0,
         };
         let wholes = table.operands(Role::Any).wholes;
         let halves = wholes.flat().iter().map(|&value| nearest_whole(value) as u32);
         let halves =
             if has_fractions { Box::default() } else { halves.chain([0; SIFTED]).collect() };
         let small_count = wholes.flat().partition_point(|&value| value <= game.top as f64);
+        let narrow_count = wholes.flat().partition_point(|&value| value <= u32::MAX.into());
         let least_wholes = game.top / 128 + usize::from(has_fractions) * LEAST_WHOLES_FOR_BITS;
         if wholes.len >= least_wholes {
             let mut words = vec![0; reversed_words(game) + game.top / 32 + 3];
@@ -72,7 +77,7 @@ impl Table {
             }
             table.words = words.into();
         }
-        Self { halves, small_count, ..table }
+        Self { halves, small_count, narrow_count, ..table }
     }
 
     pub fn bytes(&self) -> usize {
@@ -90,7 +95,12 @@ impl Table {
 
     #[inline(always)]
     pub fn prefetch(&self) {
-        self.store.prefetch();
+        if self.halves.is_empty() {
+            return self.store.prefetch();
+        }
+        prefetch(&self.words[self.words.len() / 3..]);
+        prefetch(&self.halves);
+        self.store.prefetch_bands();
     }
 
     #[inline(always)]

@@ -204,6 +204,11 @@ impl ListStore {
     #[inline(always)]
     pub fn prefetch(&self) {
         prefetch(&self.vectors);
+        self.prefetch_bands();
+    }
+
+    #[inline(always)]
+    pub fn prefetch_bands(&self) {
         prefetch(&self.below);
     }
 

@@ -74,7 +74,10 @@ fn sift(
         }
         passed &= u32::MAX >> SIFTED.saturating_sub(span.end - start);
         while passed != 0 {
-            visit(nearest_whole(ys.flat()[start + passed.trailing_zeros() as usize]));
+            // The half is in the cache by now, where the whole value seldom is.
+            let at = start + passed.trailing_zeros() as usize;
+            let is_narrow = at < table.narrow_count;
+            visit(if is_narrow { table.halves[at].into() } else { nearest_whole(ys.flat()[at]) });
             passed &= passed - 1;
         }
     }

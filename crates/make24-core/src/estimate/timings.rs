@@ -28,6 +28,7 @@ pub struct SearchTimings {
     pub unary_sweep: f64,
     pub witness: f64,
     pub easiest: f64,
+    pub fold: f64,
     pub listing: Vec<f64>,
     pub slowness_per_card: f64,
     pub slowness_of_forms: f64,

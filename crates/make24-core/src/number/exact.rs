@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use num_bigint::BigInt;
@@ -13,15 +14,30 @@ use super::Number;
 use crate::Fraction;
 
 /// A rational number of any size.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Exact(Repr);
 
 /// Reduced, with the denominator above zero, and `Big` only if `Small` cannot hold it: each value
 /// has one form. Products of two words, and sums of two of those, fit `i128`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 enum Repr {
     Small(i64, i64),
     Big(Arc<(BigInt, BigInt)>),
+}
+
+impl Hash for Exact {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match &self.0 {
+            Repr::Small(n, d) => state.write_i64(n ^ d.rotate_left(u32::BITS)),
+            Repr::Big(parts) => hash_parts(parts, state),
+        }
+    }
+}
+
+#[cold]
+fn hash_parts(parts: &(BigInt, BigInt), state: &mut impl Hasher) {
+    parts.hash(state);
 }
 
 impl From<i64> for Exact {
@@ -37,23 +53,26 @@ impl From<BigRational> for Exact {
     }
 }
 
+/// `n/d` without the factors that they share, where d is above zero.
+#[inline(always)]
+fn in_lowest_terms(n: i64, d: i64) -> [i64; 2] {
+    let (size, bottom) = (n.unsigned_abs(), d.cast_unsigned());
+    let common = match size.min(bottom) {
+        0 => return [0, 1],
+        1 => return [n, d],
+        // One division first leaves the binary method little to do.
+        low => (size.max(bottom) % low).gcd(&low).cast_signed(),
+    };
+    [n / common, d / common]
+}
+
 impl Exact {
     /// `denominator` is not zero.
     pub(crate) fn new(numerator: i128, denominator: i128) -> Self {
         let (n, d) = (numerator * denominator.signum(), denominator.abs());
         if let (Ok(n), Ok(d)) = (i64::try_from(n), i64::try_from(d)) {
-            // One division first leaves the binary method little to do.
-            let [low, high] = [n.unsigned_abs().min(d as u64), n.unsigned_abs().max(d as u64)];
-            let common = match low {
-                0 => d,
-                1 => 1,
-                _ => (high % low).gcd(&low) as i64,
-            };
-            return Self(if common == 1 {
-                Repr::Small(n, d)
-            } else {
-                Repr::Small(n / common, d / common)
-            });
+            let [n, d] = in_lowest_terms(n, d);
+            return Self(Repr::Small(n, d));
         }
         let common = (n % d).gcd(&d);
         Self::reduced((n / common).into(), (d / common).into())
@@ -65,6 +84,11 @@ impl Exact {
             (Some(n), Some(d)) => Repr::Small(n, d),
             _ => Repr::Big(Arc::new((numerator, denominator))),
         })
+    }
+
+    /// As [`reduced`](Self::reduced), for parts that are words.
+    pub(super) fn of_words(numerator: i64, denominator: i64) -> Self {
+        Self(Repr::Small(numerator, denominator))
     }
 
     /// Numerator and denominator, when both fit a word.
@@ -98,6 +122,7 @@ impl Exact {
     }
 
     /// The bits of the numerator or of the denominator, whichever has more.
+    #[inline]
     pub(crate) fn bits(&self) -> u64 {
         match &self.0 {
             Repr::Small(n, d) => {
@@ -133,8 +158,16 @@ impl Exact {
         }
     }
 
+    /// `a/b × c/d` for two reduced fractions whose denominators are above zero, if it fits two words.
+    /// Factors cancel only crosswise, so a product of whole numbers needs no reducing.
+    #[inline(always)]
+    fn times_in_words([a, b]: [i64; 2], [c, d]: [i64; 2]) -> Option<Self> {
+        let ([a, d], [c, b]) = (in_lowest_terms(a, d), in_lowest_terms(c, b));
+        Some(Self(Repr::Small(a.checked_mul(c)?, b.checked_mul(d)?)))
+    }
+
     /// Applies one cross-multiplying formula in whichever width the operands need.
-    #[inline]
+    #[inline(never)]
     fn combine(
         &self,
         other: &Self,
@@ -180,6 +213,7 @@ impl Number for Exact {
         self.clone()
     }
 
+    #[inline]
     fn add(&self, other: &Self) -> Self {
         self.plus_whole(other, i64::checked_add).unwrap_or_else(|| {
             self.combine(
@@ -190,6 +224,7 @@ impl Number for Exact {
         })
     }
 
+    #[inline]
     fn sub(&self, other: &Self) -> Self {
         self.plus_whole(other, i64::checked_sub).unwrap_or_else(|| {
             self.combine(
@@ -200,11 +235,24 @@ impl Number for Exact {
         })
     }
 
+    #[inline]
     fn mul(&self, other: &Self) -> Self {
+        if let (&Repr::Small(a, b), &Repr::Small(c, d)) = (&self.0, &other.0)
+            && let Some(product) = Self::times_in_words([a, b], [c, d])
+        {
+            return product;
+        }
         self.combine(other, |[a, b, c, d]| (a * c, b * d), |[a, b, c, d]| (a * c, b * d))
     }
 
+    #[inline]
     fn div(&self, other: &Self) -> Self {
+        if let (&Repr::Small(a, b), &Repr::Small(c, d)) = (&self.0, &other.0)
+            && let Some(size) = c.checked_abs()
+            && let Some(quotient) = Self::times_in_words([a, b], [d * c.signum(), size])
+        {
+            return quotient;
+        }
         self.combine(other, |[a, b, c, d]| (a * d, b * c), |[a, b, c, d]| (a * d, b * c))
     }
 
@@ -240,7 +288,8 @@ impl Number for Exact {
 
     fn approx(&self) -> f64 {
         match self.0 {
-            Repr::Small(n, d) if d == 1 || self.fits(53) => n as f64 / d as f64,
+            Repr::Small(n, 1) => n as f64,
+            Repr::Small(n, d) if self.fits(53) => n as f64 / d as f64,
             Repr::Small(n, d) => {
                 // The quotient has over 60 bits, and its last one says whether anything is left over. So
                 // rounding it is rounding the fraction.
@@ -314,5 +363,17 @@ fn a_fraction_of_two_words_has_the_nearest_double() {
     for (top, bottom) in parts.into_iter().flat_map(|top| parts.map(|bottom| (top, bottom))) {
         let value = Exact::new(top.into(), bottom.into());
         assert_eq!(Some(value.approx()), value.to_rational().to_f64(), "{value}");
+    }
+}
+
+#[test]
+fn products_in_words_are_those_of_big_rationals() {
+    let parts = [i64::MIN, -i64::MAX, -(1 << 32), -6, -1, 0, 1, 2, 9, 3 << 31, i64::MAX];
+    let bottoms = parts.into_iter().filter(|&bottom| bottom != 0);
+    let values = bottoms.flat_map(|bottom| parts.map(|top| Exact::new(top.into(), bottom.into())));
+    let values = Vec::from_iter(values);
+    for (a, b) in values.iter().flat_map(|a| values.iter().map(move |b| (a, b))) {
+        assert_eq!(a.mul(b), (a.to_rational() * b.to_rational()).into());
+        assert!(b.is_zero() || a.div(b) == (a.to_rational() / b.to_rational()).into());
     }
 }

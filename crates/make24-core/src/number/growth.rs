@@ -92,7 +92,7 @@ impl Exact {
         }
         let power = match root.small() {
             Some((n, d)) if root.bits() * u64::from(count) < 63 => {
-                Self::new(n.pow(count), d.pow(count))
+                Self::of_words((n as i64).pow(count), (d as i64).pow(count))
             }
             _ => {
                 let (n, d) = root.to_rational().into_raw();
@@ -107,10 +107,8 @@ impl Exact {
             return Some(self.clone());
         }
         if let Some((n, d)) = self.small() {
-            let root = |x: i128| {
-                Some(i128::from((x as u64).nth_root(degree))).filter(|r| r.pow(degree) == x)
-            };
-            return Some(Self::new(root(n)?, root(d)?));
+            let root = |x: u64| Some(x.nth_root(degree)).filter(|root| root.pow(degree) == x);
+            return Some(Self::of_words(root(n as u64)? as i64, root(d as u64)? as i64));
         }
         let (n, d) = self.to_rational().into_raw();
         let root = |x: BigInt| Some(x.nth_root(degree)).filter(|r| Pow::pow(r, degree) == x);

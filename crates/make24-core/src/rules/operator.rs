@@ -7,7 +7,7 @@
 use enumset::{EnumSet, EnumSetType, enum_set};
 use strum::IntoStaticStr;
 
-use crate::number::{Card, Exact, Magnitude, Number, RunningProduct};
+use crate::number::{Card, Exact, Fraction, Magnitude, Number, RunningProduct};
 
 /// The number that stands for writing a numeral, in the same series as the operators'.
 pub(crate) const NUMERAL_NUMBER: u64 = 8;
@@ -147,7 +147,7 @@ impl Unary {
     /// The result, if there is a rational one of at most `max_bits`.
     pub(crate) fn apply(self, operand: &Exact, max_bits: u32) -> Option<Exact> {
         match self {
-            Self::Sqrt => operand.pow(&Exact::new(1, 2), max_bits),
+            Self::Sqrt => operand.pow(&Exact::given(Fraction::new_raw(1, 2)), max_bits),
             Self::Factorial => RunningProduct::Factorial.of(operand, max_bits),
             Self::Primorial => RunningProduct::Primorial.of(operand, max_bits),
             Self::DoubleFactorial => RunningProduct::DoubleFactorial.of(operand, max_bits),

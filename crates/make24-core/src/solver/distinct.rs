@@ -80,6 +80,8 @@ pub(super) struct FormLister<'a, N, T> {
     lists: FxHashMap<(Node, N), List>,
     /// The slot of the first entry of each sub-hand's table, once that has been needed.
     first_slots: Vec<Option<Slot>>,
+    /// The workspace's number for each sub-hand that has no table, likewise.
+    untabled_numbers: Vec<Option<usize>>,
     /// Whether every grouping of a sum is allowed, so that one may stand for them all. Under a limit on
     /// bits, that holds only for narrow forms.
     regroups_sums: bool,
@@ -101,6 +103,7 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
             space,
             lists: Self::roomy_map(search),
             first_slots: vec![None; search.sub_hands.whole() as usize + 1],
+            untabled_numbers: vec![None; search.sub_hands.whole() as usize + 1],
             regroups_sums: any_grouping && search.rules.steps != Steps::Positive,
             regroups_products: any_grouping && search.rules.steps == Steps::Any,
             account: search.quota.account(),
@@ -147,14 +150,29 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
         solutions
     }
 
+    /// Where the forms of an operand are kept for later hands, if its sub-hand is small enough.
+    #[inline]
+    fn slot(&mut self, operand: &Operand<'_, N>) -> Option<Slot> {
+        let (search, space, Node { part, room }) = (self.search, &mut *self.space, operand.node);
+        if search.sub_hands.size(part) > space.forms.kept_leaves {
+            return None;
+        }
+        if let Some((table, entry)) = operand.entry {
+            let first =
+                self.first_slots[part as usize].get_or_insert_with(|| space.first_slot(table));
+            return Some(Slot(first.0 + entry));
+        }
+        // In machine numbers, to find the forms again is as quick as to look them up.
+        let value = operand.value.as_exact().filter(|_| search.was_dealt(part))?;
+        let number = self.untabled_numbers[part as usize]
+            .get_or_insert_with(|| space.untabled_number(search.negatives, search.cards(part)));
+        Some(space.untabled_slot(*number, room, value.clone()))
+    }
+
     /// The forms of an operand, made when first asked for.
     #[inline]
     fn list(&mut self, operand: &Operand<'_, N>) -> List {
-        let is_small =
-            self.search.sub_hands.size(operand.node.part) <= self.space.forms.kept_leaves;
-        if let Some((table, entry)) = operand.entry.filter(|_| is_small) {
-            let known = &mut self.first_slots[operand.node.part as usize];
-            let slot = Slot(known.get_or_insert_with(|| self.space.first_slot(table)).0 + entry);
+        if let Some(slot) = self.slot(operand) {
             return self.space.kept_at(slot).unwrap_or_else(|| self.gather(operand, Some(slot)));
         }
         let question = (operand.node, operand.value.clone());

@@ -25,7 +25,7 @@ use crate::{Binary, Expression, Rules, Token, Unary};
 
 /// One form, with its places in a growing set and in lists.
 pub(super) const FORM_BYTES: usize = 200;
-/// The forms of tables of up to this many cards are kept from hand to hand. Larger ones are seldom met
+/// The forms of sub-hands of up to this many cards are kept from hand to hand. Larger ones are seldom met
 /// again, and go to a set of their own that stays in the processor's cache.
 pub(super) const MOST_KEPT_LEAVES: usize = 4;
 /// Multisets with counts have fewer cards than this, so a chain has fewer links.

@@ -34,7 +34,7 @@ pub(super) fn keeps_witnesses(wanted: Wanted) -> bool {
 }
 
 /// What a search does with negative values.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Negatives {
     /// A `count` then shows only that there is a way.
     Dropped,

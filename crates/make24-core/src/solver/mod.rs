@@ -43,6 +43,7 @@ pub use reach::{Reach, Reached, WhichValues};
 pub use tunings::SearchDemand;
 
 use self::deepen::Deepening;
+use self::first::TabledSolutions;
 use self::forms::MOST_KEPT_LEAVES;
 use self::memo::{Memo, Memoised};
 use self::precheck::three_may_make;
@@ -307,8 +308,23 @@ impl Solver {
             None => None,
         };
 
+        let is_first_of_selections = wanted == Wanted::WITNESS
+            && !rules.use_all
+            && swept.is_none()
+            && self.basic.is_none()
+            && !is_folded(rules, wanted, cards.len());
+        let mut tabled = match TabledSolutions::range_of(targets).filter(|_| is_first_of_selections)
+        {
+            Some(range) => search(rules.needs_negatives(targets[0]))?.first_of_each(range)?,
+            None => TabledSolutions::default(),
+        };
+
         let builder = OutcomeBuilder::new(cards, wanted);
-        let solve_one = |(at, &target): (usize, &Fraction)| {
+        let mut solve_one = |(at, &target): (usize, &Fraction)| {
+            if let Some(tokens) = tabled.take(target) {
+                let witness = Some(Expression::new(tokens, rules));
+                return Ok(Outcome { solvable: true, witness, ..Outcome::default() });
+            }
             quota.cancel.check()?;
             searches.iter().filter_map(OnceCell::get).flatten().for_each(Search::forget_if_large);
             let value = N::given(target);
@@ -333,7 +349,8 @@ impl Solver {
                 let mut found = self.shortcut(quota, cards, target)?;
                 outcome.solvable = found.is_some();
                 if !outcome.solvable {
-                    let tokens = plain()?.first(&value, wanted.witness)?;
+                    let tokens =
+                        plain()?.first(&value, tabled.least_other_cards, wanted.witness)?;
                     outcome.solvable = tokens.is_some();
                     found = tokens.map(|tokens| Expression::new(tokens, rules));
                 }
@@ -366,7 +383,11 @@ impl Solver {
     fn count_distinct<N: Memoised>(&self, search: &Search<'_, N>, target: &N) -> Result<i64> {
         let idle = || self.workspaces.lock().expect("no holder of this lock panics");
         let thread = std::thread::current().id();
-        let kept_leaves = search.depth.get().min(MOST_KEPT_LEAVES);
+        // The hands of a deck often ask the same of a sub-hand that lacks two cards, table or no table.
+        let cards = search.sub_hands.size(search.sub_hands.whole());
+        let is_shared = self.tuning.depth > 0 && !N::IS_MACHINE;
+        let shared = if is_shared { cards.saturating_sub(2) } else { 0 };
+        let kept_leaves = search.depth.get().max(shared).min(MOST_KEPT_LEAVES);
         let space = idle().remove(&thread).filter(|space| space.forms.kept_leaves >= kept_leaves);
         let mut space = space.unwrap_or_else(|| Box::new(Workspace::new(kept_leaves)));
         let count = search.count_distinct(target, &mut space)?;

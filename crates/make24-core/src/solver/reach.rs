@@ -217,7 +217,7 @@ impl<N: Memoised> Search<'_, N> {
             (value.sub(&Exact::given(target)).abs(), value.abs(), value.is_negative())
         };
         let Some(value) = self.checked(values.min_by_key(rank))? else { return Ok(None) };
-        let tokens = self.first(value, true)?.expect("a listed value has an expression");
+        let tokens = self.first(value, 0, true)?.expect("a listed value has an expression");
         Ok(Some((value.to_exact(), Expression::new(tokens, self.rules))))
     }
 }

@@ -249,6 +249,9 @@ impl<'s, N: Memoised> Search<'s, N> {
     }
 
     pub fn unary_step(&self, op: Unary, operand: &N, result: &N) -> Tally {
+        if !self.scores() {
+            return Tally::ONE;
+        }
         Tally::step(Key::unary(op, Size::of(operand), Size::of(result)))
     }
 

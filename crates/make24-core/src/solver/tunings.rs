@@ -66,6 +66,7 @@ impl DeckJob<'_> {
         let in_deck = |size: usize| rules.space().rough_count(self.hands, size);
         let count = |size: usize| in_deck(size).min(hands * of_one_hand.parts(size));
         let listing = hands * varied.listing_nanoseconds();
+        let folding = f64::from(folds) * rows * times().fold;
         let mut demands = Vec::new();
         for depth in cards / 2..if folds { cards / 2 + 1 } else { cards } {
             let build_one = |size: usize| sizes.pairs(size) * times().build;
@@ -93,7 +94,7 @@ impl DeckJob<'_> {
                     shared_bytes,
                     search_bytes,
                     ample_search_bytes: ample.into_iter().fold(search_bytes, f64::max),
-                    nanoseconds: varied.slowness() * (build + work) + listing,
+                    nanoseconds: varied.slowness() * (build + work) + listing + folding,
                 };
                 demands.extend([demand(shared_bytes, work), demand(0.0, rebuild + work)]);
             };

@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::forms::{FORM_BYTES, Forms, Handle};
-use super::memo::ValueTable;
+use super::memo::{Negatives, ValueTable};
 use super::quota::hashed_bytes;
+use crate::number::{Exact, Fractions, Number};
 
 /// The forms of one value of some cards: a stretch of one of a workspace's two lists.
 #[derive(Clone, Copy)]
@@ -22,7 +23,7 @@ impl List {
     }
 }
 
-/// Where the list of one entry of a table is remembered.
+/// Where the list of one value of a small sub-hand is remembered.
 #[derive(Clone, Copy)]
 pub(super) struct Slot(pub usize);
 
@@ -35,15 +36,21 @@ pub(super) struct Workspace<T> {
     kept: Vec<(Handle, T)>,
     /// For each table, by its id, the slot of its first entry.
     first_slots: FxHashMap<u64, usize>,
-    /// The start and end of each entry's kept list. An end of 0 means that it is not made yet.
+    /// For each small sub-hand that has been met without a table, its position in `untabled_slots`.
+    untabled: FxHashMap<(Negatives, Fractions), usize>,
+    /// The slots of each such sub-hand, by the room for unary operators and the value.
+    untabled_slots: Vec<FxHashMap<(u8, Exact), Slot>>,
+    untabled_bytes: usize,
+    /// The start and end of each slot's list. An end of 0 means that it is not made yet.
     slots: Vec<(u32, u32)>,
 }
 
 impl<T> Workspace<T> {
     /// A workspace that keeps the forms of up to this many leaves.
     pub fn new(kept_leaves: usize) -> Self {
-        let (passing, kept, first_slots, slots) = Default::default();
-        Self { forms: Forms { kept_leaves, ..Forms::default() }, passing, kept, first_slots, slots }
+        let (passing, kept, first_slots, untabled, untabled_slots, slots) = Default::default();
+        let (forms, untabled_bytes) = (Forms { kept_leaves, ..Forms::default() }, 0);
+        Self { forms, passing, kept, first_slots, untabled, untabled_slots, untabled_bytes, slots }
     }
 
     /// Forgets the last hand, and everything once it holds more than `bytes`.
@@ -54,6 +61,7 @@ impl<T> Workspace<T> {
         let listed = self.kept.capacity() + self.passing.capacity() + self.slots.capacity();
         let held = forms * FORM_BYTES
             + listed * size_of::<(u32, u32)>()
+            + self.untabled_bytes
             + self.first_slots.len() * hashed_bytes::<(u64, usize)>();
         if held > bytes {
             *self = Self::new(self.forms.kept_leaves);
@@ -67,6 +75,25 @@ impl<T> Workspace<T> {
             self.slots.resize(first + table.values.len(), (0, 0));
             first
         }))
+    }
+
+    /// The number by which [`untabled_slot`](Self::untabled_slot) knows some cards that have no table.
+    pub fn untabled_number(&mut self, negatives: Negatives, cards: Fractions) -> usize {
+        *self.untabled.entry((negatives, cards)).or_insert_with(|| {
+            self.untabled_bytes += hashed_bytes::<((Negatives, Fractions), usize)>();
+            self.untabled_slots.push(FxHashMap::default());
+            self.untabled_slots.len() - 1
+        })
+    }
+
+    /// The slot of one value of those cards.
+    #[inline]
+    pub fn untabled_slot(&mut self, number: usize, room: u8, value: Exact) -> Slot {
+        *self.untabled_slots[number].entry((room, value)).or_insert_with_key(|(_, value)| {
+            self.untabled_bytes += hashed_bytes::<((u8, Exact), Slot)>() + value.heap_bytes();
+            self.slots.push((0, 0));
+            Slot(self.slots.len() - 1)
+        })
     }
 
     #[inline]

@@ -276,6 +276,34 @@ proptest! {
         }
     }
 
+    /// Whole tables are read for many targets, where each of a few is looked up.
+    #[test]
+    fn many_targets_get_the_witnesses_that_each_gets_alone(rules in rules(0.0), order in order(), mut cards in prop::collection::vec(given_card(), 1..=5), depth in 0..=4usize, machine_numbers: bool, lowest in 0..=9i64, stride in 1..=3usize) {
+        let rules = Rules { order, use_all: false, ..rules };
+        order.space().arrange(&mut cards);
+        let targets = Vec::from_iter((lowest..).step_by(stride).take(70));
+        let together = solver(rules, WITNESS, Tuning { depth, machine_numbers, ..tuning() });
+        let alone = solver(rules, WITNESS, tuning());
+        let expected = Vec::from_iter(targets.iter().flat_map(|&target| alone.solve(&cards, &[target]).unwrap()));
+        // The second time, the witnesses have been kept.
+        for _ in 0..2 {
+            prop_assert_eq!(&together.solve(&cards, &targets).unwrap(), &expected);
+        }
+    }
+
+    /// The sub-hands of three cards have no tables, and each hand has one of them in common with the next.
+    #[test]
+    fn kept_forms_count_as_those_listed_afresh(rules in rules(0.08), order in order(), common in prop::collection::vec(0..=5u64, 4), others in prop::collection::vec(0..=6u64, 3), targets in targets()) {
+        let (rules, wanted) = (Rules { order, unary_depth: 1, ..rules }, Wanted { solutions: true, ..Wanted::NONE });
+        let keeping = solver(rules, wanted, Tuning { depth: 2, machine_numbers: false, ..tuning() });
+        for other in others {
+            let mut cards = [&common[..], &[other]].concat();
+            order.space().arrange(&mut cards);
+            let afresh = solver(rules, wanted, tuning()).solve(&cards, &targets).unwrap();
+            prop_assert_eq!(keeping.solve(&cards, &targets).unwrap(), afresh, "{:?}", cards);
+        }
+    }
+
     #[test]
     fn large_hands_of_any_cards_get_a_witness(cards in prop::collection::vec(-30_000..=30_000i64, 40..=100), steps in steps(), top in 1..=999i64, bottom in 1..=9i64) {
         let (mut cards, rules) = (Vec::from_iter(cards.into_iter().map(Fraction::from)), Rules { steps, ..Rules::default() });

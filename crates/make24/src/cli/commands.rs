@@ -237,10 +237,8 @@ impl Invocation<'_> {
                 render::summary::described(out, described, request.top)
             }
             (_, Some(path)) => writeln!(out, "written to {}", path.display()),
-            (_, None) => summarised
-                .sheet()
-                .into_iter()
-                .try_for_each(|sheet| render::summary::rates(out, sheet)),
+            (Summarised::Table(table), None) => render::summary::rate_table(out, table),
+            (Summarised::Grid(grid), None) => render::summary::rates(out, grid),
         })
     }
 

@@ -129,7 +129,7 @@ pub enum Summarised {
 }
 
 impl Summarised {
-    pub fn sheet(&self) -> Option<&dyn Sheet> {
+    fn sheet(&self) -> Option<&dyn Sheet> {
         match self {
             Self::One(_) => None,
             Self::Table(table) => Some(table),

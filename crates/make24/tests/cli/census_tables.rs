@@ -30,6 +30,16 @@ fn a_table_of_several_sizes_has_the_census_of_each() {
 }
 
 #[test]
+fn a_table_of_rates_ends_with_what_every_hand_of_each_size_makes() {
+    let here = Scratch::new();
+    here.run("census --cards 3..4 --values 1..2 --target 1..5 --by target --out t.parquet", 0);
+    let (printed, _) = here.run("summary t.parquet", 0);
+    let words = |line: &str| Vec::from_iter(line.split_whitespace()).join(" ");
+    let last_lines = Vec::from_iter(printed.lines().rev().take(2).map(words));
+    assert_eq!(last_lines, ["--cards 4 5 1..4", "--cards 3 4 1..3"]);
+}
+
+#[test]
 fn each_size_of_a_table_is_summarised_and_verified() {
     let here = Scratch::new();
     for (file, game) in [("t.parquet", ""), ("t.csv", "--cards 2..4"), ("t.jsonl", "--cards 2..4")]

@@ -12,6 +12,7 @@
 use super::{Element, Products};
 use crate::Result;
 use crate::grouped::Grouped;
+use crate::instructions::prefetch_at;
 use crate::join::context::Context;
 use crate::join::executor::Bucket;
 use crate::join::graph::Edge;
@@ -117,6 +118,11 @@ impl<R: Semiring> Summands<'_, R> {
                 #[inline(always)]
                 |instructions| {
                     for position in positions {
+                        if let Some((edge, pair)) = with_pair(position.wrapping_add(2 * LOOKAHEAD))
+                        {
+                            pair.first.polynomials.prefetch_start(edge.first);
+                            prefetch_at(std::slice::from_ref(pair.first.value(edge.first)), 0);
+                        }
                         if let Some((edge, pair)) = with_pair(position.wrapping_add(LOOKAHEAD)) {
                             pair.first.polynomials.prefetch(edge.first);
                         }

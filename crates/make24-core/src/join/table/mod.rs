@@ -139,6 +139,11 @@ impl<E: Element> Polynomials<E> {
         })
     }
 
+    /// Fetches into the cache what [`prefetch`](Self::prefetch) itself reads.
+    pub fn prefetch_start(&self, id: u32) {
+        prefetch_at(&self.starts, id as usize);
+    }
+
     pub fn prefetch(&self, id: u32) {
         prefetch_at(&self.terms, self.starts[id as usize] as usize);
     }

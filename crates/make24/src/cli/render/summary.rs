@@ -2,12 +2,12 @@
 
 use std::io::{Result, Write};
 
-use make24_census::{Rate, Rates, ranges_text};
+use make24_census::{Rate, Rates};
 
 use super::Align::{Left, Right};
 use super::{Grid, census, row, write_grid};
-use crate::operations::stored::rates::{Reader, Sheet};
-use crate::operations::stored::summary::{Bin, Described, HandTotal, Hard, Ranking};
+use crate::operations::stored::rates::{RateTable, Reader, Sheet};
+use crate::operations::stored::summary::{Bin, Described, HandTotal, Hard, Ranking, SureTargets};
 use crate::operations::totals::CensusTotals;
 use crate::words::grouped;
 
@@ -19,13 +19,11 @@ const CLASSIC_TARGET: i64 = 24;
 pub fn described(out: &mut dyn Write, described: &Described, top: usize) -> Result<()> {
     let totals = &described.totals;
     census::totals(out, totals)?;
-    if let Some((sure, least_missed)) = described.sure_targets() {
-        let sure =
-            if sure.is_empty() { "none".into() } else { ranges_text(&sure).replace(',', ", ") };
-        writeln!(out, "targets that every hand makes: {sure}")?;
-        least_missed
-            .iter()
-            .try_for_each(|target| writeln!(out, "least target that some hand misses: {target}"))?;
+    if let Some(sure) = described.sure_targets() {
+        writeln!(out, "targets that every hand makes: {}", made_by_every_hand(&sure))?;
+        if let Some(target) = sure.least_target_missed {
+            writeln!(out, "least target that some hand misses: {target}")?;
+        }
     }
     if let Some(ranking) = &described.by_hand {
         writeln!(out, "\ntargets by solvable rate, by hand:")?;
@@ -78,6 +76,28 @@ pub fn described(out: &mut dyn Write, described: &Described, top: usize) -> Resu
         0 => Ok(()),
         more => writeln!(out, "  and {} more, which a larger --top lists", grouped(more)),
     }
+}
+
+fn made_by_every_hand(sure: &SureTargets) -> String {
+    match &sure.targets_made_by_every_hand[..] {
+        "" => "none".into(),
+        targets => targets.replace(',', ", "),
+    }
+}
+
+pub fn rate_table(out: &mut dyn Write, table: &RateTable) -> Result<()> {
+    rates(out, table)?;
+    let line = |(game, sure): (&str, SureTargets)| {
+        let missed = sure.least_target_missed.map_or("none".into(), |target| target.to_string());
+        row![game, missed, made_by_every_hand(&sure)]
+    };
+    let lines = Vec::from_iter(table.sure_targets().map(line));
+    if lines.is_empty() {
+        return Ok(());
+    }
+    writeln!(out)?;
+    let heading = row!["game", "least target missed", "targets that every hand makes"];
+    write_grid(out, [Left, Right, Left], [heading].into_iter().chain(lines))
 }
 
 pub fn rates(out: &mut dyn Write, sheet: &dyn Sheet) -> Result<()> {

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use make24_census::{By, Column, Summary, ranges_text};
+use make24_census::{By, Column, Columns, Game, Summary, ranges_text};
 use make24_store::{Location, Row, Stored};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -223,17 +223,10 @@ impl Described {
         self.totals.summary.unsolvable() - self.unsolvable.len() as u64
     }
 
-    /// The targets that every hand makes, and the least that some hand misses, if the census tells them.
-    pub fn sure_targets(&self) -> Option<(Vec<i64>, Option<i64>)> {
-        let CensusTotals { game, summary, .. } = &self.totals;
-        let is_sure = |&(at, _): &(usize, i64)| {
-            let rate = summary.target_rates(at).by_hand;
-            rate.solvable == rate.of
-        };
-        let targets = self.by_hand.as_ref().map(|_| game.targets.iter().copied().enumerate())?;
-        let least_missed =
-            targets.clone().find(|target| !is_sure(target)).map(|(_, target)| target);
-        Some((targets.filter(is_sure).map(|(_, target)| target).collect(), least_missed))
+    /// What every hand makes, if the census tells.
+    pub fn sure_targets(&self) -> Option<SureTargets> {
+        let CensusTotals { game, columns, summary, .. } = &self.totals;
+        SureTargets::of(game, *columns, summary)
     }
 
     fn histogram(&self, of: Column) -> Option<&[Bin]> {
@@ -274,11 +267,32 @@ impl Serialize for Targets<'_> {
     }
 }
 
+/// The targets that every hand makes, and the least that some hand misses.
 #[derive(Serialize)]
-struct SureKeys {
+#[allow(missing_docs)]
+pub struct SureTargets {
     /// These are text, as `--target` takes them.
-    targets_made_by_every_hand: String,
-    least_target_missed: Option<i64>,
+    pub targets_made_by_every_hand: String,
+    pub least_target_missed: Option<i64>,
+}
+
+impl SureTargets {
+    /// `None` unless the census has the rates of several targets.
+    pub(super) fn of(game: &Game, columns: Columns, summary: &Summary) -> Option<Self> {
+        if game.targets.len() == 1 || By::of(columns) == By::Hand {
+            return None;
+        }
+        let is_sure = |&(at, _): &(usize, i64)| {
+            let rate = summary.target_rates(at).by_hand;
+            rate.solvable == rate.of
+        };
+        let targets = || game.targets.iter().copied().enumerate();
+        let sure = Vec::from_iter(targets().filter(is_sure).map(|(_, target)| target));
+        Some(Self {
+            targets_made_by_every_hand: ranges_text(&sure),
+            least_target_missed: targets().find(|at| !is_sure(at)).map(|(_, target)| target),
+        })
+    }
 }
 
 #[derive(Serialize)]
@@ -288,7 +302,7 @@ struct Keys<'d> {
     #[serde(skip_serializing_if = "Option::is_none")]
     targets: Option<Targets<'d>>,
     #[serde(flatten)]
-    sure_targets: Option<SureKeys>,
+    sure_targets: Option<SureTargets>,
     #[serde(skip_serializing_if = "Option::is_none")]
     solutions_histogram: Option<&'d [Bin]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -309,10 +323,7 @@ impl Serialize for Described {
         let keys = Keys {
             totals: &self.totals,
             targets: self.by_hand.as_ref().map(|ranking| Targets(self, ranking)),
-            sure_targets: self.sure_targets().map(|(sure, least_target_missed)| SureKeys {
-                targets_made_by_every_hand: ranges_text(&sure),
-                least_target_missed,
-            }),
+            sure_targets: self.sure_targets(),
             solutions_histogram: self.histogram(Column::Solutions),
             expressions_histogram: self.histogram(Column::Expressions),
             hardest: &self.hardest,

@@ -12,7 +12,7 @@ use serde_json::Number;
 
 pub use self::file::RateFile;
 pub use self::grid::{RateGrid, Weighting};
-use super::summary::note_doubts;
+use super::summary::{SureTargets, note_doubts};
 use crate::operations::totals::{WeightedRates, exact};
 use crate::operations::{Job, Result};
 use crate::words::grouped;
@@ -173,6 +173,13 @@ impl RateTable {
             })
         };
         locations.into_iter().zip(all).map(totalled).collect::<Result<_>>().map(Self)
+    }
+
+    /// What every hand makes in each game of several targets, with the short label of that game.
+    pub fn sure_targets(&self) -> impl Iterator<Item = (&str, SureTargets)> {
+        self.0.iter().filter_map(|Totalled { short_label, stored, summary, .. }| {
+            Some((&short_label[..], SureTargets::of(&stored.game, stored.columns, summary)?))
+        })
     }
 
     /// The rows in the order of the paths, and then of the targets.
