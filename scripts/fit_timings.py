@@ -83,6 +83,8 @@ JOBS = [
     "--method search --cards 7 --values 5..13 --copies 1 --columns solutions",
     "--method search --cards 8 --values 5..13 --copies 1 --columns solutions",
     "--method search --cards 8 --values 31..41 --copies 1 --target 500 --columns difficulty",
+    "--method search --cards 8 --values 2..9 --copies 1 --columns +solutions",
+    "--method join --cards 8 --values 2..9 --copies 1 --columns +solutions",
     "--method search --cards 6 --values 1..9 --ops +pow --columns solutions",
     "--method search --cards 6 --columns expressions",
     "--method search --cards 7 --columns witness",

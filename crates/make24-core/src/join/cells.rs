@@ -166,12 +166,8 @@ impl Stripe<'_> {
         let own = &mut self.details[at * self.width..][..self.width];
         let (lead, mut ease) = (own[0], BinnedSum { top: own[1], bins: [own[2], own[3]] });
         ease.include(BinnedSum { top: more_top, bins: more_bins });
-        own[..SCORE_WORDS].copy_from_slice(&[
-            lead.max(more_lead),
-            ease.top,
-            ease.bins[0],
-            ease.bins[1],
-        ]);
+        let BinnedSum { top, bins: [high, low] } = ease;
+        own[..SCORE_WORDS].copy_from_slice(&[lead.max(more_lead), top, high, low]);
         if more_lead > lead && self.width > SCORE_WORDS {
             own[SCORE_WORDS..][..TRACEBACK_WORDS].copy_from_slice(&traceback[..TRACEBACK_WORDS]);
         }

@@ -246,8 +246,7 @@ impl DeckJob<'_> {
             Vec::from_iter(self.counts_expressions().then(|| self.demand_of_expressions()));
         for forms in self.counts_solutions().then(|| solutions::problems(self)).iter().flatten() {
             let signs = Signs { counted: FORM_COUNTS, scored: 0 };
-            let demand =
-                Self::estimator(&forms.problem, forms.rules(), false).demand(true, signs, 0);
+            let demand = Self::estimator(&forms.problem, forms.rules, false).demand(true, signs, 0);
             // The tables of forms are built when their turn comes.
             let join_nanoseconds = demand.setup_nanoseconds + demand.join_nanoseconds;
             demands.push(ProblemDemand { setup_nanoseconds: 0.0, join_nanoseconds, ..demand });

@@ -118,15 +118,9 @@ impl<'g> Join<'g> {
     }
 
     fn context(&self, number: usize, problem: Problem<'g>) -> Context<'g> {
-        let space = IndexSpace::new(&problem);
-        let (budget, _) = self.plans[number];
-        Context {
-            problem,
-            space,
-            budget,
-            instructions: self.instructions,
-            cancel: self.cancel.clone(),
-        }
+        let (space, (budget, _)) = (IndexSpace::new(&problem), self.plans[number]);
+        let (instructions, cancel) = (self.instructions, self.cancel.clone());
+        Context { problem, space, budget, instructions, cancel }
     }
 
     fn form_problems(&self) -> &[FormProblem<'g>] {

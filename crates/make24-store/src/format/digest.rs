@@ -1,4 +1,4 @@
-//! One line that stands for the rows of a census. docs/output.md defines it, and it never changes.
+//! One line that stands for the rows of a census. docs/formats.md defines it, and it never changes.
 
 use make24_census::{By, Column, Columns, Game};
 use xxhash_rust::xxh3::xxh3_128;

@@ -67,19 +67,14 @@ impl<'t, G: Graph> ValuePairs<'t, G> {
 
     /// Cuts the pairs into tiles, which carry the number `pair`.
     pub fn tiles(&self, pair: usize) -> impl Iterator<Item = Tile> + use<G> {
-        let (firsts, seconds) = (self.firsts.len(), self.seconds.len());
+        let (firsts, seconds, pair) = (self.firsts.len(), self.seconds.len(), pair as u8);
         let height = (TILE_PAIRS / seconds.max(1)).max(1).next_multiple_of(LANES);
         let width = TILE_PAIRS.div_ceil(height.min(firsts.max(1)));
         let ranges = |all: usize, each: usize| {
             (0..all).step_by(each).map(move |start| start..all.min(start + each))
         };
         ranges(firsts, height).flat_map(move |firsts| {
-            let tile = move |seconds| Tile {
-                pair: pair as u8,
-                firsts: firsts.clone(),
-                seconds,
-                stride: 1,
-            };
+            let tile = move |seconds| Tile { pair, firsts: firsts.clone(), seconds, stride: 1 };
             ranges(seconds, width).map(tile)
         })
     }

@@ -281,14 +281,10 @@ impl DenseBatch {
         if own.peek().is_none() {
             return;
         }
-        let blank = ScorePanel {
-            ease: [0.0; PANEL],
-            keys: [0; PANEL],
-            easiest: [BackPointer::NONE; PANEL],
-        };
+        let easiest = [BackPointer::NONE; PANEL];
         let layer = self.scores.push(
             sums,
-            blank,
+            ScorePanel { ease: [0.0; PANEL], keys: [0; PANEL], easiest },
             #[inline(always)]
             |panel, sums| {
                 for (at, sum) in (0..PANEL).zip(sums) {

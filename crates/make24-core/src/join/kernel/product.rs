@@ -171,12 +171,8 @@ impl<'p, const C: usize, const S: usize> Products<'p, Weight<C, S>> {
             *cell = matrix[(at / N + at) % N][at % N];
         }
         let unions = &ids[(hand as usize).wrapping_mul(*row_length)..][..*row_length];
-        Factor {
-            diagonals,
-            scored: of_scores,
-            position: self.outer.0.wrapping_add(at as u32),
-            unions,
-        }
+        let position = self.outer.0.wrapping_add(at as u32);
+        Factor { diagonals, scored: of_scores, position, unions }
     }
 
     /// Multiplies each inner term by each of the factors. With one factor, the unions can be `listed`

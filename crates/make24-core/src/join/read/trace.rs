@@ -79,14 +79,10 @@ impl<'t, R: Semiring> Tracer<'t, R> {
                 self.binary(kind, signs, x, y)
             }
             LastStep::Annihilator(annihilator, cards) => {
-                let x = self.inside(self.tables.annihilators.back_pointer(
-                    annihilator,
-                    cards[0],
-                    terms[0],
-                ));
-                let y = self.inside(
-                    self.tables.inside[cards[1]].polynomials.back_pointer(terms[1], POSITIVE),
-                );
+                let free = self.tables.annihilators.back_pointer(annihilator, cards[0], terms[0]);
+                let known =
+                    self.tables.inside[cards[1]].polynomials.back_pointer(terms[1], POSITIVE);
+                let (x, y) = (self.inside(free), self.inside(known));
                 // An annihilator has the same steps for either sign of x.
                 self.binary(self.graph.annihilators()[annihilator].kind, [POSITIVE; 3], x, y)
             }

@@ -24,11 +24,10 @@ use self::spare::{EXTRA_BITS, Extras, PER_ONE, Spares, Supply};
 use super::cells::Cells;
 use super::problem::Problem;
 use super::semiring::{Forms, OVER};
-use crate::DeckJob;
 use crate::deal::{Split, SubHand};
 use crate::number::Number;
 use crate::{
-    Binary, Cancel, Deck, Exact, Multisets, Ops, Result, Rules, Steps, Tuning, Unary, Wanted,
+    Binary, Cancel, Deck, DeckJob, Exact, Multisets, Result, Rules, Steps, Tuning, Unary, Wanted,
 };
 
 /// Whether a minus can give any solution either sign.
@@ -78,7 +77,8 @@ fn needs_forms(rules: &Rules, target: i64, subtracts: bool) -> bool {
 /// The bags of one size, with one set of operators.
 pub struct FormProblem<'g> {
     pub problem: Problem<'g>,
-    ops: Ops,
+    /// The operators of the forms. Any step is allowed with them.
+    pub rules: Rules,
     /// This is false in the second set of problems.
     subtracts: bool,
     whole_operands: bool,
@@ -87,17 +87,8 @@ pub struct FormProblem<'g> {
 }
 
 impl FormProblem<'_> {
-    /// The operators of the forms. Any step is allowed with them.
-    pub fn rules(&self) -> Rules {
-        let mut rules = Rules { ops: self.ops, ..Rules::CLASSIC };
-        if !self.subtracts {
-            rules.ops.binary -= Binary::Sub;
-        }
-        rules
-    }
-
     pub fn semiring(&self) -> Forms {
-        Forms::new(self.rules(), self.problem.cards(), self.whole_operands)
+        Forms::new(self.rules, self.problem.cards(), self.whole_operands)
     }
 }
 
@@ -110,6 +101,10 @@ pub fn problems<'g>(game: &DeckJob<'g>) -> Vec<FormProblem<'g>> {
         let mut magnitudes: Vec<i64> = targets.map(|target| target.abs()).collect();
         magnitudes.sort_unstable();
         magnitudes.dedup();
+        let mut rules = Rules { ops: of_forms.rules.ops, ..Rules::CLASSIC };
+        if !subtracts {
+            rules.ops.binary -= Binary::Sub;
+        }
         let problem = |leaves| {
             let problem = Problem {
                 hands: Cow::Owned(bags(&of_forms, leaves)?),
@@ -121,8 +116,13 @@ pub fn problems<'g>(game: &DeckJob<'g>) -> Vec<FormProblem<'g>> {
                 wanted: Wanted::NONE,
             };
             let whole_operands = game.rules.steps != Steps::Any;
-            let (ops, scale) = (of_forms.rules.ops, Forms::scale(leaves));
-            Some(FormProblem { problem, ops, subtracts, whole_operands, scale })
+            Some(FormProblem {
+                problem,
+                rules,
+                subtracts,
+                whole_operands,
+                scale: Forms::scale(leaves),
+            })
         };
         problems.extend((1..=game.cards).filter(|_| !magnitudes.is_empty()).filter_map(problem));
     }
@@ -153,19 +153,15 @@ impl BagIndex {
         for (at, FormProblem { problem, .. }) in
             problems.iter().enumerate().filter(|(_, forms)| forms.subtracts == subtracts)
         {
-            let (bags, leaves) = (&problem.hands, problem.cards());
+            let (bags, deck, leaves) = (&problem.hands, problem.hands.deck(), problem.cards());
             magnitudes = &problem.targets;
             for (ones, overs) in
                 (0..=leaves).flat_map(|ones| (0..=leaves - ones).map(move |overs| (ones, overs)))
             {
                 let numbers = leaves - ones - overs;
                 let with = |bag: SubHand, (extra, count): (u64, usize)| {
-                    let rank = || {
-                        bags.deck()
-                            .rank_of(extra)
-                            .filter(|&rank| bags.deck().usable(rank, count) == count)
-                    };
-                    (0..count).try_fold(bag, |bag, _| Some(bags.with_lower(bag, rank()?)))
+                    let rank = deck.rank_of(extra).filter(|&at| deck.usable(at, count) == count);
+                    (0..count).try_fold(bag, |bag, _| Some(bags.with_lower(bag, rank?)))
                 };
                 let bag = [(1, ones), (OVER, overs)]
                     .into_iter()
@@ -223,11 +219,8 @@ impl<'g> Solutions<'g> {
         hands.each_split(numbers, |Split { taken, rest, .. }| {
             if taken.size > 0 {
                 let rank = |&card| hands.deck().rank_of(card).expect("the deck deals this hand");
-                let spare = lowest
-                    .iter()
-                    .rev()
-                    .map(rank)
-                    .fold(rest, |rest, rank| hands.with_lower(rest, rank));
+                let spare =
+                    lowest.iter().rfold(rest, |rest, card| hands.with_lower(rest, rank(card)));
                 add(taken, self.spares.get(spare).supply);
             }
         });

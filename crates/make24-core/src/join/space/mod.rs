@@ -125,7 +125,7 @@ impl<'g> IndexSpace<'g> {
         let Problem { hands, order, .. } = problem.clone();
         let hands: Box<dyn Indexing> = match order {
             Order::Any => Box::new(MultisetSpace::new(hands, problem.cards())),
-            Order::Fixed => Box::new(SequenceSpace::new(hands.deck().clone())),
+            Order::Fixed => Box::new(SequenceSpace { deck: hands.deck().clone() }),
         };
         Self { hands, targets: problem.batch_targets(), order, tables: Mutex::default() }
     }

@@ -47,11 +47,8 @@ impl<'g> MultisetSpace<'g> {
                     let copies = if rank == hand.rank { hand.copies + 1 } else { 1 };
                     if copies as usize <= deck.usable(rank as usize, cards) {
                         unions[rest as usize] = ids.next().expect("ids do not run out");
-                        larger.extend((size + 1 < cards.max(2)).then_some(LastCard {
-                            rest,
-                            rank,
-                            copies,
-                        }));
+                        let is_kept = size + 1 < cards.max(2);
+                        larger.extend(is_kept.then_some(LastCard { rest, rank, copies }));
                     }
                 }
             }

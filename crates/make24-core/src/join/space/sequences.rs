@@ -14,7 +14,7 @@ use super::{Indexing, Place, Selection, Shape, Union, UnionRows};
 use crate::Deck;
 
 pub struct SequenceSpace {
-    deck: Deck,
+    pub deck: Deck,
 }
 
 /// An id with a gap among its digits, into which the digits of a second sub-hand go.
@@ -33,10 +33,6 @@ impl Opening {
 }
 
 impl SequenceSpace {
-    pub fn new(deck: Deck) -> Self {
-        Self { deck }
-    }
-
     fn sequences(&self, cards: usize) -> usize {
         self.deck.values().len().pow(cards as u32)
     }

@@ -112,15 +112,9 @@ impl Annihilators {
             let mut sink = new_sink();
             for (position, root) in roots.polynomials.numbered(pivot) {
                 let easiest = roots.polynomials.back_pointer(position, POSITIVE);
-                self.each_product(
-                    tables,
-                    cut,
-                    number,
-                    Shape::inside(cut.cards),
-                    |hand, product| {
-                        sink.add_root(hand, root.hand, times(product, root), easiest);
-                    },
-                );
+                self.each_product(tables, cut, number, Shape::inside(cut.cards), |hand, sum| {
+                    sink.add_root(hand, root.hand, times(sum, root), easiest);
+                });
             }
             sink.finish();
         }

@@ -63,12 +63,8 @@ impl<'t, R: Semiring> CutSum<'t, R> {
         let mut divide = |table: usize, shape: Shape, edges: usize, bytes: usize| {
             let cells = space.count(shape) * space.count(shape.complement(cards));
             let count = executor::partition_count(edges, cells, R::Element::SCORES > 0);
-            partitions.extend((0..count).map(|index| Partition {
-                table,
-                index,
-                count,
-                bytes: bytes / count,
-            }));
+            let bytes = bytes / count;
+            partitions.extend((0..count).map(|index| Partition { table, index, count, bytes }));
         };
         if let Some((streamed, shape)) = streamed.as_ref().zip(cut.streamed) {
             let (edges, bytes) = streamed.estimate()?;

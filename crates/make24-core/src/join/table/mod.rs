@@ -132,10 +132,8 @@ impl<E: Element> Polynomials<E> {
     pub fn scored(&self, id: u32, sign: usize) -> impl Iterator<Item = (u32, Scored)> {
         let terms = self.numbered(id).filter(move |(_, term)| !term.scores()[sign].is_zero());
         terms.map(move |(at, term)| {
-            (
-                term.hand,
-                Scored { scores: term.scores()[sign], easiest: self.back_pointer(at, sign) },
-            )
+            let easiest = self.back_pointer(at, sign);
+            (term.hand, Scored { scores: term.scores()[sign], easiest })
         })
     }
 
