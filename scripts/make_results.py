@@ -20,8 +20,8 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import polars
-from make24 import read
 
+from make24 import read
 from plain_search import makes
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -179,7 +179,9 @@ def sizes(_: Path) -> None:
         missed = of_size.filter(solvable < hands)["target"]
         rate = f"{solvable.sum() / (hands * len(of_size)):.4%}"
         proved = report["columns"]["hands_solvable"]
-        shown = "every target" if report["complete"] else f"{proved.get('rows_proved', 0):,} targets"
+        shown = (
+            "every target" if report["complete"] else f"{proved.get('rows_proved', 0):,} targets"
+        )
         lines.append((report["size"], hands, rate, len(sure), missed[0], shown, report["digest"]))
     header = ["cards", "hands", "solvable puzzles", "targets that every hand makes"]
     write_page(

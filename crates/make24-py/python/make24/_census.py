@@ -139,9 +139,7 @@ def read(path: PathLike, *, progress: bool = True, **options: "Unpack[_options.G
 
 
 @overload
-def summary(
-    path: Stored, *, out: None = None, **options: "Unpack[_options.Summary]"
-) -> Any: ...
+def summary(path: Stored, *, out: None = None, **options: "Unpack[_options.Summary]") -> Any: ...
 @overload
 def summary(
     path: Stored | Iterable[Stored],
