@@ -15,6 +15,9 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +25,6 @@ import matplotlib.pyplot as plt
 import polars
 
 from make24 import read
-from plain_search import makes
 
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ROOT / "results"
@@ -30,9 +32,11 @@ PROGRAM = ROOT / "target/release/make24"
 SEED = 24
 # To list more solutions than this, one hand takes gigabytes.
 MOST_LISTED = 2_000_000
-# The plain search takes seconds for a hand of ten cards, and witnesses take minutes beyond ten.
-FAILURES_CHECKED = 50
+# A census counts the expressions of no more cards than this.
+MOST_CARDS_COUNTED = 11
+# Witnesses take minutes for a larger hand.
 MOST_CARDS_WITNESSED = 10
+TARGETS_SEARCHED = 20
 
 
 def make24(line: str, *paths: Path) -> Any:
@@ -165,11 +169,10 @@ def save_figure(axes: Any, name: str) -> None:
     axes.figure.savefig(RESULTS / f"{name}.png", dpi=100)
 
 
-def sizes(_: Path) -> None:
+def sizes(scratch: Path) -> None:
     command = "census --cards 2..9 --target 1..1000 --by target"
     out = RESULTS / "sizes.parquet"
-    if not out.exists():
-        make24(f"{command} --out {{}}", out)
+    make24(f"{command} --force --out {{}}", out)
     save_figure(read(out).plot(), "sizes")
     rows, lines = polars.read_parquet(out), []
     for report in make24(f"verify {{}} --seed {SEED}", out)["sizes"]:
@@ -178,23 +181,27 @@ def sizes(_: Path) -> None:
         sure = of_size.filter(solvable == hands)["target"]
         missed = of_size.filter(solvable < hands)["target"]
         rate = f"{solvable.sum() / (hands * len(of_size)):.4%}"
-        proved = report["columns"]["hands_solvable"]
-        shown = (
-            "every target" if report["complete"] else f"{proved.get('rows_proved', 0):,} targets"
-        )
-        lines.append((report["size"], hands, rate, len(sure), missed[0], shown, report["digest"]))
-    header = ["cards", "hands", "solvable puzzles", "targets that every hand makes"]
+        proved = report["columns"]["hands_solvable"].get("rows_proved", len(of_size))
+        digest = f"`{report['digest']}`"
+        lines.append((report["size"], hands, rate, len(sure), missed[0], proved, digest))
+    targets = ",".join(map(str, random.Random(SEED).sample(range(1, 1001), TARGETS_SEARCHED)))
+    searched = scratch / "searched.parquet"
+    game = f"--cards 2..9 --target {targets}"
+    make24(f"census {game} --by target --method search --force --out {{}}", searched)
+    again = polars.read_parquet(searched)
+    confirm(rows.join(again, on=["size", "target"], how="semi").equals(again), game)
+    header = ["cards", "hands", "mean rate by hand", "targets that every hand makes"]
     write_page(
         "sizes",
         "Two to nine cards of a 52-card deck, and every target from 1 to 1,000",
         f"`make24 {command} --out sizes.parquet`",
-        "![The solvable rate of each target, with a line for each hand size](sizes.png)",
-        table([*header, "least missed", "proved", "digest"], lines),
+        "![The share of deals that make each target, with a line for each hand size](sizes.png)",
+        table([*header, "least that some hand misses", "targets proved", "digest"], lines),
         "[sizes.parquet](sizes.parquet) has the counts by hand, by draw and by deal, and\n"
         "`make24 summary sizes.parquet --grid` prints them as rates.",
         f"`make24 verify sizes.parquet --seed {SEED}` proved the counts of as many targets as the "
-        "table says.\nThe others were added up again, and seeded puzzles of them were decided by "
-        "the checker.",
+        f"table says.\nAt every size, {TARGETS_SEARCHED} seeded targets were also counted by "
+        "`--method search`. The rest rests on the bitsets.",
     )
 
 
@@ -249,6 +256,26 @@ def ranges(scratch: Path) -> None:
     )
 
 
+@cache
+def values_of_ones(ones: int) -> set[Fraction]:
+    """Every value that so many cards 1 make, in plain Python."""
+    found = {Fraction(1)} if ones == 1 else set()
+    for left in range(1, ones):
+        for a, b in product(values_of_ones(left), values_of_ones(ones - left)):
+            found.update([a + b, a - b, a * b], [a / b] if b else [])
+    return found
+
+
+def confirm_failure(hand: str, targets: list[int], out: Path) -> None:
+    cards = hand.split()
+    if len(cards) <= MOST_CARDS_COUNTED:
+        game = f"{alone(hand)} --target {','.join(map(str, targets))}"
+        census = make24(f"census {game} --columns expressions --force --out {{}}", out)
+        confirm(census["solvable"] == 0 and verified(out)["complete"], hand)
+    else:
+        confirm(set(cards) == {"1"} and values_of_ones(len(cards)).isdisjoint(targets), hand)
+
+
 def thresholds(scratch: Path) -> None:
     decks = {
         "thresholds": ("--deck standard", "A 52-card deck"),
@@ -262,9 +289,8 @@ def thresholds(scratch: Path) -> None:
         found = polars.read_csv(path)
         confirm(found["holds_from"].null_count() == 0, "whether every target is settled")
         commands.append(f"- {title}: `make24 {command} --out` [{name}.csv]({name}.csv)")
-        for row in random.Random(SEED).sample(found.to_dicts(), FAILURES_CHECKED):
-            cards = [int(card) for card in row["largest_failure"].split()]
-            confirm(not makes(cards, row["target"]), row)
+        for hand, targets in found.group_by("largest_failure").agg("target").iter_rows():
+            confirm_failure(hand, targets, out)
         small = found.filter(polars.col("threshold") <= MOST_CARDS_WITNESSED).to_dicts()
         for row in random.Random(SEED).sample(small, 4):
             game = f"{deck} --target {row['target']} --cards {row['threshold']}"
@@ -284,8 +310,9 @@ def thresholds(scratch: Path) -> None:
         "`threshold` is the least size at which every hand is solvable. Every hand of `holds_from` "
         "cards or\nmore is solvable, by the argument in [docs/reproduce.md](../docs/reproduce.md), "
         "and `largest_failure`\nis a hand of the largest size that has an unsolvable one.",
-        f"For each deck, `scripts/plain_search.py` confirmed {FAILURES_CHECKED} seeded failures. "
-        "`make24 verify` checked a\nwitness for every hand of the threshold's size, for the seeded "
+        f"`make24 verify` proved every failure of up to {MOST_CARDS_COUNTED} cards. The larger "
+        "ones are all 1s, and a plain\nenumeration in Python confirmed them. `make24 verify` also "
+        "checked a witness for every hand of the\nthreshold's size, for the seeded "
         f"targets {sampled[:4]} of the first\ndeck and {sampled[4:]} of the second.",
     )
 
@@ -489,7 +516,7 @@ TABLES: dict[str, Callable[[Path], None]] = {
     "ten-cards": lambda _: large_hands("ten-cards", 10),
     "eleven-cards": lambda _: large_hands("eleven-cards", 11),
 }
-LONG = ["sizes", "solutions", "four-large", "five-of-100", "ten-cards", "eleven-cards"]
+LONG = ["thresholds", "solutions", "four-large", "five-of-100", "ten-cards", "eleven-cards"]
 
 
 def main() -> None:
