@@ -90,6 +90,9 @@ def test_several_sizes_are_one_table_with_a_line_or_a_row_of_colours_each(tmp_pa
     assert axes.lines[1].get_ydata()[4] == pytest.approx(100 * 217_817 / 270_725)
     assert max(axes.lines[4].get_ydata()) == 100 < axes.get_ylim()[1]
     assert axes.figure.get_suptitle().startswith("Cards 3..7, values 1..13")
+    assert sizes.plot(weight="hand").lines[1].get_ydata()[4] == pytest.approx(100 * 1362 / 1820)
+    with pytest.raises(ValueError, match="by hand, draw, and none by 'deal'"):
+        make24.census(copies="unlimited", target="1..2", by="target").plot(weight="deal")
     cells = sizes.plot(kind="heatmap").images[0].get_array()
     assert cells[1].tolist() == list(axes.lines[1].get_ydata())
     assert list(make24.census(cards="2..4").plot().lines[0].get_xdata()) == [2, 3, 4]

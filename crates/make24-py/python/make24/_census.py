@@ -21,21 +21,28 @@ class Census(Rows):
         """The keywords that give the same game, as in `census(**other.game)`."""
         return dict(self.summary["game"])
 
-    def plot(self, kind: Literal["line", "heatmap"] = "line") -> Any:
+    def plot(
+        self,
+        kind: Literal["line", "heatmap"] = "line",
+        weight: Literal["hand", "draw", "deal"] | None = None,
+    ) -> Any:
         """Draws the solvable rate, and returns the axes. This needs the extra `make24[plot]`.
 
         Several targets give a line for each hand size, or with `kind="heatmap"` a row of colours
         for each. One target and several sizes give the rate by size. Any other census gives the
         spread of each count and of `difficulty`, and an array with the axes of each.
+
+        `weight` chooses the rate. The default is by deal, or by hand if copies are unlimited.
         """
         if kind not in ("line", "heatmap"):
             raise ValueError(f"kind is 'line' or 'heatmap', not {kind!r}")
         is_whole = "keep" not in self.summary and "solution" not in self.summary["columns"]
         rates = summary([self]) if is_whole else []
         if len(rates) > 1 and rates[0]["target"] is not None:
-            return (_plot.lines if kind == "line" else _plot.heatmap)(rates, self.game)
-        if kind == "heatmap":
-            raise ValueError("a heat map needs the rates of several targets or hand sizes")
+            return (_plot.lines if kind == "line" else _plot.heatmap)(rates, self.game, weight)
+        if kind == "heatmap" or weight:
+            asked = "a weight" if weight else "a heat map"
+            raise ValueError(f"{asked} needs the rates of several targets or hand sizes")
         return _plot.spreads(self, self.game)
 
     def _contents(self) -> str:

@@ -41,18 +41,23 @@ def _figure(game: Mapping[str, object], width: float, panels: int = 1) -> Any:
     return grid[0]
 
 
-def _percents(rates: list[dict[str, Any]]) -> tuple[dict[int, dict[int, float]], str]:
-    """The rate of each size and target, and its label. It is by deal, where the deck has deals."""
-    weight = "deal" if "rate_by_deal" in rates[0] else "hand"
+def _percents(
+    rates: list[dict[str, Any]], weight: str | None
+) -> tuple[dict[int, dict[int, float]], str]:
+    """The rate of each size and target, and its label."""
+    weights = [name for name in ("hand", "draw", "deal") if f"rate_by_{name}" in rates[0]]
+    weight = weight or ("deal" if "deal" in weights else "hand")
+    if weight not in weights:
+        raise ValueError(f"this census has rates by {', '.join(weights)}, and none by {weight!r}")
     percents: dict[int, dict[int, float]] = {}
     for row in rates:
         percents.setdefault(row["cards"], {})[row["target"]] = 100 * row[f"rate_by_{weight}"]
     return percents, f"solvable {weight}s (%)"
 
 
-def lines(rates: list[dict[str, Any]], game: Mapping[str, object]) -> Any:
+def lines(rates: list[dict[str, Any]], game: Mapping[str, object], weight: str | None) -> Any:
     """Draws the rows of a table of rates, against their targets or else their sizes."""
-    (percents, label), [axes] = _percents(rates), _figure(game, width=9)
+    (percents, label), [axes] = _percents(rates, weight), _figure(game, width=9)
     targets = list(next(iter(percents.values())))
     if len(targets) == 1:
         axes.plot(list(percents), [of_size[targets[0]] for of_size in percents.values()], "o-")
@@ -68,9 +73,9 @@ def lines(rates: list[dict[str, Any]], game: Mapping[str, object]) -> Any:
     return axes
 
 
-def heatmap(rates: list[dict[str, Any]], game: Mapping[str, object]) -> Any:
+def heatmap(rates: list[dict[str, Any]], game: Mapping[str, object], weight: str | None) -> Any:
     """Draws the same rows as colours, with a row for each size and a column for each target."""
-    (percents, label), [axes] = _percents(rates), _figure(game, width=9)
+    (percents, label), [axes] = _percents(rates, weight), _figure(game, width=9)
     cells = [list(of_size.values()) for of_size in percents.values()]
     image = axes.imshow(
         cells, origin="lower", aspect="auto", vmin=0, vmax=100, interpolation="none"

@@ -238,7 +238,7 @@ impl Invocation<'_> {
             }
             (_, Some(path)) => writeln!(out, "written to {}", path.display()),
             (Summarised::Table(table), None) => render::summary::rate_table(out, table),
-            (Summarised::Grid(grid), None) => render::summary::rates(out, grid),
+            (Summarised::Grid(grid), None) => render::summary::rate_grid(out, grid),
         })
     }
 

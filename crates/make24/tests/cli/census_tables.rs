@@ -121,6 +121,7 @@ fn a_grid_lays_games_against_targets() {
     let rows = here.json(&format!("{grid} --weight deal"), 0);
     assert_eq!(rows[1]["cards 4, steps any"], 217_817.0 / 270_725.0);
     assert_eq!(rows[0]["cards 4, steps integer"], Value::Null);
+    assert!(here.run(grid, 0).0.ends_with("each rate is by hand; --weight chooses another\n"));
     for ending in ["csv", "md", "tex"] {
         here.run(&format!("{grid} --out grid.{ending}"), 0);
     }

@@ -6,7 +6,7 @@ use make24_census::{Rate, Rates};
 
 use super::Align::{Left, Right};
 use super::{Grid, census, row, write_grid};
-use crate::operations::stored::rates::{RateTable, Reader, Sheet};
+use crate::operations::stored::rates::{RateGrid, RateTable, Reader, Sheet};
 use crate::operations::stored::summary::{Bin, Described, HandTotal, Hard, Ranking, SureTargets};
 use crate::operations::totals::CensusTotals;
 use crate::words::grouped;
@@ -100,7 +100,12 @@ pub fn rate_table(out: &mut dyn Write, table: &RateTable) -> Result<()> {
     write_grid(out, [Left, Right, Left], [heading].into_iter().chain(lines))
 }
 
-pub fn rates(out: &mut dyn Write, sheet: &dyn Sheet) -> Result<()> {
+pub fn rate_grid(out: &mut dyn Write, grid: &RateGrid) -> Result<()> {
+    rates(out, grid)?;
+    writeln!(out, "each rate is by {}; --weight chooses another", grid.weighting)
+}
+
+fn rates(out: &mut dyn Write, sheet: &dyn Sheet) -> Result<()> {
     let headings = sheet.headings(Reader::Person);
     let rows = || [headings.clone()].into_iter().chain(sheet.rows(Reader::Person));
     let aligns = (0..headings.len()).map(|at| if at == 0 { Left } else { Right });

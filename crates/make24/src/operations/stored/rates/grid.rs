@@ -11,7 +11,8 @@ use super::{RateTable, Reader, Sheet, Totalled};
 use crate::operations::{Failure, Result};
 
 /// What a hand counts for in a rate.
-#[derive(Clone, Copy, Default, ValueEnum)]
+#[derive(Clone, Copy, Default, ValueEnum, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[allow(missing_docs)]
 pub enum Weighting {
     #[default]
@@ -23,7 +24,8 @@ pub enum Weighting {
 /// A cell is empty where a game lacks that target.
 pub struct RateGrid {
     table: RateTable,
-    weighting: Weighting,
+    /// Which of the three rates the cells hold.
+    pub weighting: Weighting,
     targets: BTreeSet<i64>,
     /// The heading of each game. No two are the same.
     labels: Vec<String>,
