@@ -165,6 +165,11 @@ fn enumerator_agrees(rows: &[Row]) -> bool {
             .is_none_or(|stated| enumerator.solutions(&hand, 24).to_string() == *stated)
 }
 
+/// A time that is scaled up from a sample is good to two significant figures at best.
+fn two_figures(number: f64) -> f64 {
+    format!("{number:.1e}").parse().expect("a number that was just printed")
+}
+
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let (program, names) = args.split_first().ok_or("usage: race MAKE24 [JOB ...]")?;
@@ -220,7 +225,7 @@ fn main() -> Result<()> {
                 .into());
             }
             let seconds = started.elapsed().as_secs_f64() / size as f64 * job.hands as f64;
-            print!(" {seconds:.2} s, {:.1}× (n = {size}) |", seconds / cpu);
+            print!(" {} s, {}× (n = {size}) |", two_figures(seconds), two_figures(seconds / cpu));
         }
         println!();
     }
