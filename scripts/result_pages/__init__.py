@@ -1,0 +1,1 @@
+"""The pages of results/, which scripts/make_results.py writes."""
