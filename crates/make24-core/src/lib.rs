@@ -47,7 +47,7 @@ pub use solver::{
     Allowance, Move, Needs, Origin, Position, Reach, Reached, SearchDemand, SearchJob, Solver,
     Tuning, WhichValues, is_folded, may_make,
 };
-pub use witness::{Explained, Expression, Printer, Token};
+pub use witness::{Explained, Expression, Token};
 
 /// The most cards in a hand.
 pub const MAX_CARDS: usize = 100;

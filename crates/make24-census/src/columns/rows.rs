@@ -9,8 +9,9 @@ use arrow_array::{
 };
 use arrow_buffer::{BooleanBufferBuilder, NullBuffer, OffsetBuffer};
 use arrow_schema::{DataType, Field};
-use make24_core::{Card, HandIds, Made, Outcome, Printer, Solvable, parallel, whole, write_hand};
+use make24_core::{Card, HandIds, Made, Outcome, Solvable, parallel, whole, write_hand};
 use num_bigint::BigUint;
+use smallvec::SmallVec;
 
 use super::{Cells, Column, HandNumber, Weighting};
 use crate::{Analysis, Game, Rate, Summary};
@@ -22,13 +23,13 @@ pub struct Hand<C = u64> {
     pub id: Option<u64>,
     /// Sorted, unless the order is fixed. With none, it stands for a user's row that could not be
     /// solved, and is all null.
-    pub cards: Vec<C>,
+    pub cards: SmallVec<[C; 6]>,
 }
 
 impl<C: Card> Hand<C> {
     /// A hand that a user gave, which was not dealt in order.
     pub fn given(cards: &[C], hand_ids: Option<&HandIds>) -> Self {
-        Self { id: hand_ids.and_then(|hand_ids| hand_ids.id(cards)), cards: cards.to_vec() }
+        Self { id: hand_ids.and_then(|hand_ids| hand_ids.id(cards)), cards: cards.into() }
     }
 
     pub(super) fn number(&self, which: HandNumber, game: &Game<C::Target>) -> Option<i64> {
@@ -146,7 +147,12 @@ impl<'g, C: Card> Rows<'g, C> {
             }
         };
         let total = |count: &BigUint| i64::try_from(count).expect("the plan checked the totals");
-        let nulls = self.nulls_by_hand(self.hands.iter().map(|hand| !hand.cards.is_empty()));
+        let nulls = match self.targets {
+            RowTargets::OneEach(_) => {
+                self.nulls_by_hand(self.hands.iter().map(|hand| !hand.cards.is_empty()))
+            }
+            _ => None,
+        };
         let wholes =
             |cells: Vec<i64>, nulls| Arc::new(Int64Array::new(cells.into(), nulls)) as ArrayRef;
         match column.definition().cells {
@@ -241,16 +247,16 @@ impl<'g, C: Card> Rows<'g, C> {
     }
 
     fn witnesses(&self) -> StringArray {
-        let (mut all, mut printer) = (String::new(), Printer::default());
+        let mut all = Vec::new();
         let witnesses = self.outcomes.iter().map(|outcome| outcome.witness.as_ref());
         let offsets = OffsetBuffer::from_lengths(witnesses.clone().map(|witness| {
             let start = all.len();
-            witness.into_iter().for_each(|witness| printer.append(witness, &mut all));
+            witness.into_iter().for_each(|witness| witness.append_to(&mut all));
             all.len() - start
         }));
         let nulls = NullBuffer::from_iter(witnesses.map(|witness| witness.is_some()));
         let nulls = (nulls.null_count() > 0).then_some(nulls);
-        StringArray::new(offsets, all.into_bytes().into(), nulls)
+        StringArray::new(offsets, all.into(), nulls)
     }
 
     fn hand_texts(&self, nulls: Option<NullBuffer>) -> StringArray {

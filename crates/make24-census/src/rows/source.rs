@@ -5,6 +5,8 @@ use std::sync::Mutex;
 
 use make24_core::{Join, JoinState, Result, Solvable, Wanted, Watch};
 
+use smallvec::SmallVec;
+
 use crate::methods::{MethodLimits, Pipeline};
 use crate::{Analyser, By, Census, Hand, Progress, RowTargets, Rows, Summary};
 
@@ -78,7 +80,10 @@ impl<'c> Source<'c> {
         }
         Summary::add_rows(summary, &hands, &rows);
         if by != By::Target {
-            let hand = |(id, cards): (u64, &[u64])| Hand { id: Some(id), cards: cards.into() };
+            let hand = |(id, cards): (u64, &[u64])| Hand {
+                id: Some(id),
+                cards: SmallVec::from_slice(cards),
+            };
             rows.hands = ids.into_iter().zip(hands).map(hand).collect();
         }
         Ok(rows)

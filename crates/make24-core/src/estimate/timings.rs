@@ -26,6 +26,7 @@ pub struct SearchTimings {
     pub target: f64,
     pub sweep: f64,
     pub unary_sweep: f64,
+    pub marked_pair: f64,
     pub witness: f64,
     pub easiest: f64,
     pub fold: f64,

@@ -40,6 +40,7 @@ pub struct Addend {
     pub scored: (Scores, Traceback),
 }
 
+#[derive(Default)]
 pub struct Cells {
     /// The counts are apart from the rest, so that the cells which have any are found quickly.
     counts: Vec<u64>,
@@ -228,8 +229,11 @@ impl CellWriter<'_, '_> {
             }
             (number, self.cells.stripes[number].lock().expect("a panic ends the whole join"))
         });
-        prefetch_at(stripe.counts, at + ahead);
-        prefetch_at(stripe.details, (at + ahead) * stripe.width);
+        let ahead = at.wrapping_add(ahead);
+        prefetch_at(stripe.counts, ahead);
+        [0, stripe.width.saturating_sub(1)]
+            .into_iter()
+            .for_each(|word| prefetch_at(stripe.details, ahead * stripe.width + word));
         if scores.is_zero() {
             return stripe.add(at, count, &[]);
         }

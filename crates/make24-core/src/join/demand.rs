@@ -11,6 +11,7 @@ use super::game::Signs;
 use super::graph::{Candidate, Edge, Fractions, Graph, Magnitudes, ValueIndex};
 use super::kernel::{BATCHES_PER_DENSE, Scored, Scores, Sink};
 use super::problem::Problem;
+use super::read::settled::ROW_WORDS;
 use super::semiring::FORM_COUNTS;
 use super::solutions::{self, SPARE_BYTES};
 use super::space::Shape;
@@ -190,6 +191,12 @@ impl Estimator<'_> {
             unions +=
                 2.0 * self.products(cut.pairs_of(shape).into_iter().chain(shape.operands())).hands;
         }
+        if problem.settles {
+            // A batch is settled through about as much memory again as its totals take.
+            demand.thread_bytes += 2.0 * demand.cell_bytes;
+            demand.cell_bytes =
+                batches * (problem.layout(cut.cards, 0).ids * ROW_WORDS * size_of::<u64>()) as f64;
+        }
         demand.thread_bytes += Sink::bytes(problem.layout(cut.cards, 0).ids, scored > 0) as f64;
         demand.budget.least_edge_bytes = edge_bytes / MOST_PASSES;
         demand.union_bytes = unions * size_of::<u32>() as f64;
@@ -279,7 +286,8 @@ impl DeckJob<'_> {
     /// The time to read one hand's rows out of the totals.
     fn hand_nanoseconds(&self) -> f64 {
         let selections = 2f64.powi(self.cards as i32);
-        let reads = if self.rules.use_all { 1.0 } else { selections }
+        let is_one_read = self.rules.use_all || self.problem_of_expressions().settles;
+        let reads = if is_one_read { 1.0 } else { selections }
             + if self.counts_solutions() { selections } else { 0.0 };
         let order = if self.rules.order.is_fixed() { times().slowness_of_order } else { 1.0 };
         let traced_cards = if self.wanted.easiest() { self.cards as f64 } else { 0.0 };

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use super::graph::Magnitudes;
 use super::kernel::COUNT_SCALE;
-use super::problem::Problem;
+use super::problem::{BATCH_CELLS, Problem};
 use super::semiring::MOST_LEAVES;
 use super::solutions;
 use crate::rules::{Annihilator, LeastCards, Unaries};
+use crate::witness::SmallCards;
 use crate::{Binary, DeckJob, Magnitude, Ops, Rational, Rules, Steps, written_expressions};
 
 /// The ids of hands, and the products of one edge, are numbered in 32 bits.
@@ -22,6 +23,8 @@ const MANY_TARGETS: usize = 64;
 /// The largest inside table then has all but two cards. For each size of hand, that table is small
 /// enough if there are at most this many such sub-hands.
 const MOST_RAISED_CHILDREN: [(usize, u64); 4] = [(5, u64::MAX), (6, u64::MAX), (7, 500), (8, 30)];
+/// With this many targets, the totals take most of the memory.
+const LEAST_SETTLED_TARGETS: usize = 256;
 /// From this many cards on, the largest inside table takes more memory than all else together.
 const LEAST_STREAMED_CARDS: usize = 10;
 
@@ -137,6 +140,14 @@ impl<'g> DeckJob<'g> {
             streams_inside: self.cards >= LEAST_STREAMED_CARDS
                 && self.cards.is_multiple_of(2)
                 && self.has_formula(),
+            // A row keeps its witness in one word, and every hand gets a row.
+            settles: self.wanted.scores()
+                && self.targets.len() >= LEAST_SETTLED_TARGETS
+                && self.rules.is_plain()
+                && SmallCards::new(self.hands.deck().highest(self.cards).into_iter().map(Some))
+                    .is_some()
+                && self.dealt == self.hands.count(self.cards)
+                && self.dealt <= BATCH_CELLS as u64,
             wanted: self.wanted,
         }
     }

@@ -32,7 +32,6 @@ mod sum;
 mod table;
 mod tables;
 
-use self::cells::Cells;
 use self::context::{Context, MemoryBudget};
 use self::executor::Executor;
 pub use self::executor::{JoinState, Watch};
@@ -47,7 +46,7 @@ use crate::{Cancel, DeckJob, Instructions, Outcome, Result, Share, Solver, Tunin
 
 /// Names the meaning of a saved [`JoinState`]: the problems, their partitions, the positions of their
 /// terms, and the words that are saved. It goes up with any change to those.
-pub const JOIN_LAYOUT: u32 = 4;
+pub const JOIN_LAYOUT: u32 = 5;
 
 /// The join's own searches share tables of up to this many cards.
 const SEARCH_DEPTH: usize = 4;
@@ -131,10 +130,7 @@ impl<'g> Join<'g> {
     pub fn start(&self) -> JoinState {
         let expressions = self.expressions.iter().map(|tables| &tables.context().problem);
         let forms = self.form_problems().iter().map(|forms| &forms.problem);
-        JoinState::new(
-            expressions.chain(forms).map(Cells::new).collect(),
-            self.expressions.is_some(),
-        )
+        JoinState::new(&Vec::from_iter(expressions.chain(forms)), self.expressions.is_some())
     }
 
     /// Does the rest of one share of the work, from wherever `state` stands.
@@ -169,6 +165,9 @@ impl<'g> Join<'g> {
         let (of_expressions, of_forms) = state.cells.split_at(self.expressions.is_some().into());
         let DeckJob { targets, wanted, .. } = self.game;
         let mut outcomes = match &self.expressions {
+            Some(tables) if !state.settled.is_empty() => {
+                tables.settled_outcomes(&state.settled, hands)
+            }
             Some(tables) => tables.outcomes(&of_expressions[0], hands),
             None => vec![Outcome::default(); hands.len() * targets.len()],
         };

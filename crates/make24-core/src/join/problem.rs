@@ -8,11 +8,13 @@ use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
 
 use super::space::Shape;
-use crate::witness::KeptWitness;
+use crate::witness::SmallCards;
 use crate::{Multisets, Order, Wanted};
 
 /// A batch has as many targets as make about this many pairs of a hand and a target.
-const BATCH_CELLS: usize = 1 << 18;
+pub const BATCH_CELLS: usize = 1 << 18;
+/// With a raised cut, the targets of a batch share most of their pivots, so a batch is larger.
+const RAISED_BATCH_CELLS: usize = 1 << 20;
 /// A table of fewer cards than this makes poor pivots, since its polynomials are short and their
 /// sums are wide.
 const LEAST_PIVOT_CARDS: usize = 3;
@@ -28,6 +30,8 @@ pub struct Problem<'g> {
     pub raised_cut: Option<usize>,
     /// The largest inside table is not kept. This is only for an even number of cards.
     pub streams_inside: bool,
+    /// Each batch has totals of its own, which are [settled](super::read::settled) as soon as it is done.
+    pub settles: bool,
     pub wanted: Wanted,
 }
 
@@ -63,7 +67,9 @@ impl Problem<'_> {
 
     /// The number of targets in every batch but the last, which may have fewer.
     pub fn batch_targets(&self) -> usize {
-        let most = (BATCH_CELLS / self.count(self.cards()).max(1)).max(1);
+        let is_wide = self.raised_cut.is_some() && !self.settles;
+        let cells = if is_wide { RAISED_BATCH_CELLS } else { BATCH_CELLS };
+        let most = (cells / self.count(self.cards()).max(1)).max(1);
         self.targets.len().div_ceil(self.targets.len().div_ceil(most))
     }
 
@@ -73,9 +79,15 @@ impl Problem<'_> {
         (0..all).step_by(each).map(move |start| start..all.min(start + each))
     }
 
+    /// The targets that one set of totals has cells for.
+    fn cell_targets(&self) -> usize {
+        if self.settles { self.batch_targets() } else { self.targets.len() }
+    }
+
     /// The first cell of the hands of this size. Cells are in order of size, then hand, then target.
     pub fn first_cell(&self, size: usize) -> usize {
-        self.targets.len() * (*self.sizes.start()..size).map(|size| self.count(size)).sum::<usize>()
+        self.cell_targets()
+            * (*self.sizes.start()..size).map(|size| self.count(size)).sum::<usize>()
     }
 
     pub fn cells(&self) -> usize {
@@ -85,8 +97,8 @@ impl Problem<'_> {
     /// How many of the first cells keep their witnesses once those are traced. Where cards may be left
     /// out, the easiest solution of most rows is that of a small sub-hand, which many hands share.
     pub fn kept_witnesses(&self) -> usize {
-        let sizes = self.cards().min(KeptWitness::MOST_CARDS + 1);
-        if self.is_traced() { self.first_cell(sizes) } else { 0 }
+        let sizes = self.cards().min(SmallCards::MOST + 1);
+        if self.is_traced() && !self.settles { self.first_cell(sizes) } else { 0 }
     }
 
     /// The layout of the subproblem that has this size and starts at this position among the targets.
@@ -94,8 +106,8 @@ impl Problem<'_> {
         CellLayout {
             ids: self.count(size) * self.batch_targets(),
             batch_targets: self.batch_targets(),
-            all_targets: self.targets.len(),
-            first_cell: self.first_cell(size) + first_target,
+            all_targets: self.cell_targets(),
+            first_cell: self.first_cell(size) + first_target % self.cell_targets(),
         }
     }
 }

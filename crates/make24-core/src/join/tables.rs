@@ -9,6 +9,7 @@ use super::cells::Cells;
 use super::context::Context;
 use super::executor::Subproblem;
 use super::graph::{Graph, ValueIndex};
+use super::read;
 use super::semiring::{Expressions, Semiring};
 use super::space::Shape;
 use super::sum::{Annihilators, CutSum};
@@ -45,6 +46,12 @@ pub trait AnyTables: Send + Sync {
     /// The outcome for each hand and target, once `cells` hold every share. A witness is missing where
     /// its steps can be put together in several ways that are all as easy.
     fn outcomes(&self, cells: &Cells, hands: &[&[u64]]) -> Vec<Outcome>;
+
+    /// The rows of every hand for the batch with this number, whose finished totals are `cells`.
+    fn settle(&self, batch: usize, cells: &Cells) -> Vec<u64>;
+
+    /// As [`outcomes`](Self::outcomes), from the rows of every batch.
+    fn settled_outcomes(&self, settled: &[Vec<u64>], hands: &[&[u64]]) -> Vec<Outcome>;
 }
 
 impl<'g, R: Semiring> Tables<'g, R> {
@@ -162,6 +169,14 @@ impl<R: Semiring> AnyTables for Tables<'_, R> {
     }
 
     fn outcomes(&self, cells: &Cells, hands: &[&[u64]]) -> Vec<Outcome> {
-        super::read::outcomes(self, cells, hands)
+        read::outcomes(self, cells, hands)
+    }
+
+    fn settle(&self, batch: usize, cells: &Cells) -> Vec<u64> {
+        read::settled::settle(self, batch, cells)
+    }
+
+    fn settled_outcomes(&self, settled: &[Vec<u64>], hands: &[&[u64]]) -> Vec<Outcome> {
+        read::settled::outcomes(self, settled, hands)
     }
 }

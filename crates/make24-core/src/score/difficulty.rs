@@ -1,6 +1,6 @@
 //! `difficulty`: how hard practised players and language models find a puzzle.
 
-use smallvec::SmallVec;
+use std::borrow::Cow;
 
 use super::step_cost::{Key, doublings};
 use super::weights::{FITTED, TIMES_TABLE};
@@ -12,9 +12,11 @@ pub(crate) struct HandTerms([f64; 4]);
 
 impl HandTerms {
     pub fn of(cards: &[impl Card]) -> Self {
-        let (w, mut cards) = (&FITTED.hand, SmallVec::<[_; 12]>::from_slice(cards));
-        cards.sort_unstable();
-        let values = cards.chunk_by(PartialEq::eq).count();
+        let (w, mut cards) = (&FITTED.hand, Cow::from(cards));
+        if !cards.is_sorted() {
+            cards.to_mut().sort_unstable();
+        }
+        let values = 1 + cards.windows(2).filter(|pair| pair[0] != pair[1]).count();
         let ones = cards.iter().filter(|card| card.natural() == Some(1)).count();
         let total: f64 = cards.iter().map(|card| Exact::given(card.value()).approx().abs()).sum();
         Self([

@@ -20,7 +20,7 @@ const COST_SHIFT: u32 = 36;
 const FINGERPRINT_BITS: u32 = 29;
 const MANTISSA_BITS: u32 = f64::MANTISSA_DIGITS - 1;
 /// Adding this to a lesser double rounds it to a whole number, which is then its low bits.
-const ROUNDER: f64 = (1u64 << MANTISSA_BITS) as f64;
+pub(crate) const ROUNDER: f64 = (1u64 << MANTISSA_BITS) as f64;
 
 /// Whether a value from 0 to 2^52 is a whole number.
 #[inline(always)]
@@ -141,6 +141,16 @@ impl Key {
         Self::new(cost, NUMERAL_NUMBER, false, [digits << 8, cuts])
     }
 
+    /// The least key that has this cost in hundredths.
+    pub fn of_cost(hundredths: u64) -> Self {
+        Self(hundredths << COST_SHIFT)
+    }
+
+    /// The key of the solution that has this [`ease_rank`].
+    pub fn of_rank(rank: u64) -> Self {
+        Self(Self::of_cost(rank >> (COST_SHIFT + u8::BITS)).0 | rank % (1 << COST_SHIFT))
+    }
+
     pub fn hundredths(self) -> u64 {
         self.0 >> COST_SHIFT
     }
@@ -158,9 +168,10 @@ impl Key {
 
 /// The order of solutions: by cost, then with fewer cards first, then by fingerprint.
 #[inline(always)]
-pub(crate) fn ease_rank(key: u64, cards: usize) -> u128 {
-    // As one number, so that a comparison has no branch.
-    u128::from(Key(key).hundredths() << u8::BITS | cards as u64) << u64::BITS | u128::from(key)
+pub(crate) fn ease_rank(key: u64, cards: usize) -> u64 {
+    // As one number, so that a comparison has no branch. Only the key of no solution is cut.
+    let hundredths = Key(key).hundredths().min(u64::MAX >> (COST_SHIFT + u8::BITS));
+    (hundredths << u8::BITS | cards as u64) << COST_SHIFT | key % (1 << COST_SHIFT)
 }
 
 #[inline]

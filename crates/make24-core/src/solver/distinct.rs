@@ -36,22 +36,22 @@ const ITEMS_OF_SIX: usize = 400;
 const CHECK_EVERY: usize = 1_024;
 
 /// What is remembered of the expressions that share a form.
-pub(super) trait Trail<N>: Clone {
+pub(super) trait Trail: Clone {
     /// Whether it matters which trail is found.
     const DETAILED: bool;
     /// The bytes that one step of it holds.
     const BYTES: usize;
     /// One more step, on operands with these trails.
-    fn extend(step: impl FnOnce() -> Step<N>, operands: &[&Self]) -> Self;
+    fn extend(step: impl FnOnce() -> Step, operands: &[&Self]) -> Self;
     /// Where two trails lead to one form, the one with the lesser key is kept.
     fn key(&self) -> u64;
 }
 
 /// Counting remembers nothing.
-impl<N> Trail<N> for () {
+impl Trail for () {
     const DETAILED: bool = false;
     const BYTES: usize = 0;
-    fn extend(_: impl FnOnce() -> Step<N>, _: &[&Self]) {}
+    fn extend(_: impl FnOnce() -> Step, _: &[&Self]) {}
     fn key(&self) -> u64 {
         0
     }
@@ -90,7 +90,7 @@ pub(super) struct FormLister<'a, N, T> {
     pub account: Account<'a>,
 }
 
-impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
+impl<'a, N: Memoised, T: Trail> FormLister<'a, N, T> {
     pub fn new(search: &'a Search<'a, N>, space: &'a mut Workspace<T>) -> Self {
         let rules = search.rules;
         let any_grouping = !T::DETAILED
@@ -262,7 +262,7 @@ impl<'a, N: Memoised, T: Trail<N>> FormLister<'a, N, T> {
         op: Binary,
         [left, right]: &[Operand<'_, N>; 2],
         result: Traits,
-        step: &impl Fn() -> Step<N>,
+        step: &impl Fn() -> Step,
         emit: &mut impl Emit<T>,
     ) -> ControlFlow<()> {
         if let Some(number) = Simplified::of_absorbing_step(op, result).filter(|_| !T::DETAILED) {

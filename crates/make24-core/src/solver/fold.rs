@@ -62,7 +62,7 @@ impl Solver {
         if let Some(basic) = &self.basic {
             let plain = basic.solve_within(quota, cards, &[], &[target])?.remove(0).witness;
             let within_limit = plain.filter(|plain| plain.values(rules).is_some());
-            return Ok(within_limit.map(|plain| Expression::new(plain.tokens, rules)));
+            return Ok(within_limit.map(|plain| Expression::of(plain.tokens, rules)));
         }
         if !is_folded(rules, Wanted::WITNESS, cards.len()) {
             return Ok(None);
@@ -108,7 +108,7 @@ impl Solver {
                 Some(at) => terms.remove(at).tokens,
                 None => vec![token],
             };
-        Ok(found.map(|tokens| tokens.into_iter().flat_map(written_out).collect()))
+        Ok(found.map(|tokens| tokens.list().iter().cloned().flat_map(written_out).collect()))
     }
 }
 

@@ -290,7 +290,7 @@ impl Forms {
     pub fn of_expression(&mut self, expression: &Expression, rules: &Rules) -> Form {
         let values = expression.values(rules).expect("an expression keeps its own rules");
         let mut stack: Vec<(Simplified, &Exact)> = Vec::new();
-        for (token, value) in expression.tokens.iter().zip(&values) {
+        for (token, value) in expression.tokens.list().iter().zip(&values) {
             let mut pop = || {
                 let (form, value) = stack.pop().expect("the tokens are in postfix order");
                 (self.store(form, rules.bit_limit().map_or(0, |_| value.bits())), value)

@@ -7,6 +7,7 @@ use super::forms::{Form, Forms, MOST_KEPT_LEAVES};
 use super::memo::Memoised;
 use super::search::Search;
 use super::workspace::Workspace;
+
 use crate::score::ease_rank;
 use crate::witness::{Step, assemble};
 use crate::{Expression, Result};
@@ -16,21 +17,21 @@ const LISTED_BYTES_PER_CARD: usize = 160;
 
 /// The easiest expression of a form. Expressions share their operands.
 #[derive(Clone)]
-struct Easiest<N>(Rc<Tree<N>>);
+struct Easiest(Rc<Tree>);
 
-struct Tree<N> {
+struct Tree {
     /// The sum of its steps' keys.
     key: u64,
-    last: Step<N>,
-    operands: Vec<Easiest<N>>,
+    last: Step,
+    operands: Vec<Easiest>,
 }
 
-impl<N: Clone> Trail<N> for Easiest<N> {
+impl Trail for Easiest {
     const DETAILED: bool = true;
     /// The tree, its counts of references, and its two lists.
-    const BYTES: usize = size_of::<Tree<N>>() + 2 * size_of::<N>() + 64;
+    const BYTES: usize = size_of::<Tree>() + 64;
 
-    fn extend(step: impl FnOnce() -> Step<N>, operands: &[&Self]) -> Self {
+    fn extend(step: impl FnOnce() -> Step, operands: &[&Self]) -> Self {
         let last = step();
         let key =
             operands.iter().fold(last.key.0, |key, operand| key.saturating_add(operand.key()));
@@ -42,9 +43,9 @@ impl<N: Clone> Trail<N> for Easiest<N> {
     }
 }
 
-impl<N: Clone + PartialEq> Easiest<N> {
+impl Easiest {
     /// Adds the expression's steps in postfix order, cards included.
-    fn collect_steps(&self, steps: &mut Vec<Step<N>>) {
+    fn collect_steps(&self, steps: &mut Vec<Step>) {
         let Tree { last, operands, .. } = &*self.0;
         // A step has the larger operand of `+` and `*` first.
         if operands.first().is_some_and(|first| first.0.last.result != last.operands[0]) {
@@ -59,10 +60,10 @@ impl<N: Clone + PartialEq> Easiest<N> {
 impl<N: Memoised> Search<'_, N> {
     /// The easiest expression of each distinct solution, the easiest first. The first is the witness.
     pub fn list_distinct(&self, target: &N, limit: usize) -> Result<Vec<Expression>> {
-        let space = &mut Workspace::<Easiest<N>>::new(MOST_KEPT_LEAVES);
+        let space = &mut Workspace::<Easiest>::new(MOST_KEPT_LEAVES);
         let mut lister = FormLister::new(self, space);
         let mut solutions = Vec::from_iter(self.checked(lister.solutions(target))?);
-        let rank = |(_, found): &(Form, DistinctSolution<Easiest<N>>)| {
+        let rank = |(_, found): &(Form, DistinctSolution<Easiest>)| {
             ease_rank(found.trail.key(), self.sub_hands.size(found.part))
         };
         solutions.sort_unstable_by_key(rank);
@@ -76,8 +77,9 @@ impl<N: Memoised> Search<'_, N> {
             if listed.len() >= limit || !lister.account.hold(equally_easy.len() * bytes_each) {
                 break;
             }
-            let write =
-                |(form, found): &_| self.write(form, found, witness.as_ref(), lister.forms());
+            let write = |(form, found): &_| {
+                self.write(form, found, target, witness.as_ref(), lister.forms())
+            };
             let mut written: Vec<_> = equally_easy.iter().map(write).collect();
             written.sort_by_cached_key(|(assembled, text)| (!assembled, text.to_string()));
             listed.extend(written.into_iter().map(|(_, expression)| expression));
@@ -93,7 +95,8 @@ impl<N: Memoised> Search<'_, N> {
     fn write(
         &self,
         form: &Form,
-        found: &DistinctSolution<Easiest<N>>,
+        found: &DistinctSolution<Easiest>,
+        target: &N,
         witness: Option<&Expression>,
         forms: &mut Forms,
     ) -> (bool, Expression) {
@@ -101,9 +104,9 @@ impl<N: Memoised> Search<'_, N> {
         found.trail.collect_steps(&mut steps);
         let as_found = steps.iter().map(|step| step.token.clone()).collect();
         steps.retain(|step| !step.token.is_card());
-        let target = found.trail.0.last.result.clone();
+
         let assembled = witness.cloned().unwrap_or_else(|| {
-            assemble(steps, &self.cards(found.part), N::given, target, self.rules)
+            assemble(&steps, &self.names, &self.cards(found.part), target, self.rules)
         });
         if forms.of_expression(&assembled, self.rules) == *form {
             (true, assembled)

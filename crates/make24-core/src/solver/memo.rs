@@ -1,6 +1,5 @@
 //! The tables of sub-hands that all hands and threads share, under a budget.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -12,21 +11,18 @@ use smallvec::SmallVec;
 use super::Solver;
 use super::outline::{Block, LANES, Outline, estimate, in_blocks, log_of};
 use super::sieve::{Equations, sole_chains};
+
 use crate::number::{Exact, Fast, Number};
 use crate::score::Tally;
-use crate::witness::KeptWitness;
+use crate::witness::{KeptWitness, SmallCards};
 use crate::{Card, Fraction, Wanted};
 
 /// A table with no values, and its place in the memo.
-pub(super) const TABLE_BYTES: usize = 500;
+pub(super) const TABLE_BYTES: usize = 600;
 /// While a table doubles, it holds up to this many times its entries' bytes.
 pub(super) const GROWING: usize = 3;
 /// Even a read writes to the lock of its shard, so threads should seldom meet in one.
 const SHARDS: usize = 128;
-
-/// The sizes of the sub-hands whose first solutions are kept. With fewer cards they are as quick to
-/// find again.
-pub(super) const KEPT_SIZES: RangeInclusive<usize> = 3..=KeptWitness::MOST_CARDS;
 
 /// Whether the shared tables keep their first solutions.
 pub(super) fn keeps_witnesses(wanted: Wanted) -> bool {
@@ -63,6 +59,11 @@ pub(super) struct ValueTable<N> {
     pub outline: Outline,
     /// The first solution for each value, once it has been spelled. Empty if none are kept.
     pub witnesses: Box<[KeptWitness]>,
+    /// The cards of those solutions, if they are small enough to be kept.
+    pub small_cards: Option<SmallCards>,
+    /// For each split, the position of the first value that it is the first to make. It is empty
+    /// where there are unary operators.
+    pub split_starts: Vec<usize>,
     pub bytes: usize,
 }
 
@@ -70,7 +71,11 @@ impl<N: Number> ValueTable<N> {
     /// The value, its tally, its hash, its estimate, and its share of the index and the outline.
     pub const ENTRY_BYTES: usize = size_of::<(N, Tally, u64, f64)>() + 24;
 
-    pub fn new(cards: &[Fraction], values: Values<N>, has_powers: bool) -> Self {
+    pub fn new(
+        cards: &[Fraction],
+        (values, split_starts): (Values<N>, Vec<usize>),
+        has_powers: bool,
+    ) -> Self {
         static TABLES_MADE: AtomicU64 = AtomicU64::new(0);
         let mut estimates = Vec::with_capacity(values.len().div_ceil(LANES));
         in_blocks(values.keys().map(estimate), &mut estimates);
@@ -86,10 +91,26 @@ impl<N: Number> ValueTable<N> {
             _ => Vec::new(),
         };
         let heap_bytes: usize = values.keys().map(N::heap_bytes).sum();
-        let bytes =
-            TABLE_BYTES + values.len() * Self::ENTRY_BYTES + heap_bytes + size_of_val(&*logs);
+        let bytes = TABLE_BYTES
+            + values.len() * Self::ENTRY_BYTES
+            + heap_bytes
+            + size_of_val(&*logs)
+            + size_of_val(&*split_starts);
         let id = TABLES_MADE.fetch_add(1, Relaxed);
-        Self { id, values, sole_chains, estimates, logs, outline, witnesses: Box::default(), bytes }
+        let (witnesses, small_cards) =
+            (Box::default(), SmallCards::new(cards.iter().map(|card| card.natural())));
+        Self {
+            id,
+            values,
+            sole_chains,
+            estimates,
+            logs,
+            outline,
+            witnesses,
+            small_cards,
+            split_starts,
+            bytes,
+        }
     }
 
     pub fn make_room_for_witnesses(&mut self) {

@@ -1,5 +1,6 @@
 //! Solves hands as they come, under any rules, sharing the tables of their sub-hands.
 
+mod all_targets;
 mod deepen;
 mod demand;
 mod distinct;
@@ -42,8 +43,9 @@ pub use quota::Allowance;
 pub use reach::{Reach, Reached, WhichValues};
 pub use tunings::SearchDemand;
 
+use self::all_targets::are_sought_together;
 use self::deepen::Deepening;
-use self::first::TabledSolutions;
+use self::first::Start;
 use self::forms::MOST_KEPT_LEAVES;
 use self::memo::{Memo, Memoised};
 use self::precheck::three_may_make;
@@ -308,23 +310,16 @@ impl Solver {
             None => None,
         };
 
-        let is_first_of_selections = wanted == Wanted::WITNESS
-            && !rules.use_all
-            && swept.is_none()
-            && self.basic.is_none()
-            && !is_folded(rules, wanted, cards.len());
-        let mut tabled = match TabledSolutions::range_of(targets).filter(|_| is_first_of_selections)
-        {
-            Some(range) => search(rules.needs_negatives(targets[0]))?.first_of_each(range)?,
-            None => TabledSolutions::default(),
-        };
+        let mut outcomes = vec![Outcome::default(); targets.len()];
+        let start =
+            match swept.is_none() && are_sought_together(rules, wanted, cards.len(), targets) {
+                true => search(rules.needs_negatives(targets[0]))?
+                    .first_of_each(targets, &mut outcomes)?,
+                false => Start::default(),
+            };
 
         let builder = OutcomeBuilder::new(cards, wanted);
-        let mut solve_one = |(at, &target): (usize, &Fraction)| {
-            if let Some(tokens) = tabled.take(target) {
-                let witness = Some(Expression::new(tokens, rules));
-                return Ok(Outcome { solvable: true, witness, ..Outcome::default() });
-            }
+        let solve_one = |at: usize, target: Fraction| {
             quota.cancel.check()?;
             searches.iter().filter_map(OnceCell::get).flatten().for_each(Search::forget_if_large);
             let value = N::given(target);
@@ -349,18 +344,18 @@ impl Solver {
                 let mut found = self.shortcut(quota, cards, target)?;
                 outcome.solvable = found.is_some();
                 if !outcome.solvable {
-                    let tokens =
-                        plain()?.first(&value, tabled.least_other_cards, wanted.witness)?;
+                    let tokens = plain()?.first(&value, start, wanted.witness)?;
                     outcome.solvable = tokens.is_some();
-                    found = tokens.map(|tokens| Expression::new(tokens, rules));
+                    found = tokens.map(|tokens| Expression::of(tokens, rules));
                 }
                 outcome.witness = found.filter(|_| wanted.witness);
             }
             Ok(outcome)
         };
-        let mut outcomes = Vec::with_capacity(targets.len());
-        for target in targets.iter().enumerate() {
-            outcomes.push(solve_one(target)?);
+        for (at, outcome) in
+            outcomes.iter_mut().enumerate().filter(|(_, outcome)| !outcome.solvable)
+        {
+            *outcome = solve_one(at, targets[at])?;
             searches
                 .iter()
                 .filter_map(OnceCell::get)

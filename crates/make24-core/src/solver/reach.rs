@@ -153,7 +153,7 @@ impl<N: Memoised> Search<'_, N> {
         let (selections, whole) = (&self.sub_hands.selections, self.sub_hands.whole());
         // No larger part needs the whole hand's values, so those that are not kept are never held.
         let (of_whole, account) =
-            (self.build(whole, |value| keep(&value.to_exact())), self.quota.account());
+            (self.build(whole, |value| keep(&value.to_exact())).0, self.quota.account());
         account.hold(of_whole.len() * ValueTable::<N>::ENTRY_BYTES);
         let kept = || {
             let of_part = |&part| {
@@ -217,7 +217,8 @@ impl<N: Memoised> Search<'_, N> {
             (value.sub(&Exact::given(target)).abs(), value.abs(), value.is_negative())
         };
         let Some(value) = self.checked(values.min_by_key(rank))? else { return Ok(None) };
-        let tokens = self.first(value, 0, true)?.expect("a listed value has an expression");
-        Ok(Some((value.to_exact(), Expression::new(tokens, self.rules))))
+        let tokens =
+            self.first(value, Default::default(), true)?.expect("a listed value has an expression");
+        Ok(Some((value.to_exact(), Expression::of(tokens, self.rules))))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Solver;
-use super::memo::{KEPT_SIZES, Memoised, Negatives, ValueTable, Values, keeps_witnesses};
+use super::memo::{Memoised, Negatives, ValueTable, keeps_witnesses};
 use super::outline::Outline;
 use super::quota::{Account, Quota};
 use super::sieve::Equations;
@@ -15,6 +15,7 @@ use crate::deal::{SubHandId, SubHands};
 use crate::number::Fractions;
 use crate::rules::Annihilator;
 use crate::score::{Key, Size, Tally};
+use crate::witness::Names;
 use crate::{
     Binary, Card, Error, Fraction, Magnitude, Origin, Rational, Result, Rules, Steps, Unary,
     hand_text,
@@ -66,6 +67,7 @@ pub(super) struct Search<'s, N> {
     pub tallies: RefCell<FxHashMap<(Node, N), Tally>>,
     pub dead_ends: RefCell<FxHashSet<(Node, N)>>,
     pub annihilated: RefCell<FxHashMap<SubHandId, Vec<(Annihilator, Tally)>>>,
+    pub names: Names<N>,
     pub quota: &'s Quota<'s>,
     /// The work of trying one operand.
     operand_cost: usize,
@@ -152,6 +154,7 @@ impl<'s, N: Memoised> Search<'s, N> {
             tallies: RefCell::default(),
             dead_ends: RefCell::default(),
             annihilated: RefCell::default(),
+            names: Names::new(),
             quota,
             structures,
             answers: quota.account(),
@@ -297,23 +300,24 @@ impl<'s, N: Memoised> Search<'s, N> {
                     && self.hand.len() <= MOST_CARDS_FOR_FEW_WAYS
                     && [self.sub_hands.size(part), self.depth.get()] == [3; 2];
                 let cards = self.cards(part);
-                let mut values = match is_seldom_weighed {
-                    true => self.build_unweighed(part),
+                let (mut values, split_starts) = match is_seldom_weighed {
+                    true => (self.build_unweighed(part), Vec::new()),
                     false => self.build(part, |_| true),
                 };
                 if is_common || values.len() > SMALL_TABLE_VALUES {
                     values.shrink_to_fit();
                 }
                 if self.quota.is_stopped() {
-                    return Arc::new(ValueTable::new(&cards, Values::default(), false));
+                    return Arc::new(ValueTable::new(&cards, Default::default(), false));
                 }
                 // A table above the depth is a rare need, and would push out many useful ones.
                 let is_shared = cards.len() <= self.depth.get() && is_common;
-                let mut table = ValueTable::new(&cards, values, self.rules.ops.has(Binary::Pow));
-                if is_shared
-                    && keeps_witnesses(self.solver.wanted)
-                    && KEPT_SIZES.contains(&cards.len())
-                {
+                let mut table = ValueTable::new(
+                    &cards,
+                    (values, split_starts),
+                    self.rules.ops.has(Binary::Pow),
+                );
+                if is_shared && keeps_witnesses(self.solver.wanted) && table.small_cards.is_some() {
                     table.make_room_for_witnesses();
                 }
                 let table = Arc::new(table);

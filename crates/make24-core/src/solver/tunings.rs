@@ -1,11 +1,12 @@
 //! The ways to tune the solver for the hands of a deck, and what each takes.
 
+use super::all_targets::are_sought_together;
 use super::demand::{
     COUNTED_FORM_BYTES, MOST_SEARCHED_IF_SOLVABLE, SEARCH_BYTES, SearchJob, times,
 };
 use super::memo::TABLE_BYTES;
 use super::{FOLDED_CARDS, is_folded};
-use crate::{DeckJob, Order, Wanted};
+use crate::{DeckJob, Order, Wanted, fractions};
 
 /// With a fixed order a table serves few hands, so more tables than this lose more in the processor's
 /// caches than they save.
@@ -100,7 +101,18 @@ impl DeckJob<'_> {
             };
             let lists = rules.ops.has_extra() && wanted.solutions;
             if depth == cards / 2 || !lists || shared_bytes <= MOST_BYTES_FOR_LISTING {
-                add(false, rows * varied.target_nanoseconds(&of_one_hand, depth, share_searched));
+                let mut work =
+                    rows * varied.target_nanoseconds(&of_one_hand, depth, share_searched);
+                if depth + 1 == self.cards
+                    && are_sought_together(&rules, wanted, self.cards, &fractions(targets))
+                {
+                    work = work.min(
+                        hands
+                            * (sizes.pairs(cards) * times().marked_pair
+                                + targets.len() as f64 * times().target),
+                    );
+                }
+                add(false, work);
             }
             if undecided && depth + 1 == self.cards {
                 let unary = !rules.ops.unary.is_empty();

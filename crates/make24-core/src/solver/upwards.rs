@@ -31,8 +31,9 @@ impl<N: Memoised> Search<'_, N> {
         values
     }
 
-    /// The values of `part` that are `wanted`, and those from which unary operators lead to one.
-    pub fn build(&self, part: SubHandId, wanted: impl Fn(&N) -> bool) -> Values<N> {
+    /// The values of `part` that are `wanted`, and those from which unary operators lead to one. They
+    /// come with their [`split_starts`](ValueTable::split_starts).
+    pub fn build(&self, part: SubHandId, wanted: impl Fn(&N) -> bool) -> (Values<N>, Vec<usize>) {
         let growing = self.quota.account();
         let include = |values: &mut Values<N>, value: N, tally| {
             let (before, heap_bytes) = (values.len(), value.heap_bytes());
@@ -48,7 +49,12 @@ impl<N: Memoised> Search<'_, N> {
         let room = self.node(part).room;
         let is_needed =
             |value: &N| wanted(value) || (room > 0 && self.leads_to(value, room, &wanted));
-        _ = self.forward(part, is_needed, |value, tally| include(&mut values, value, tally));
+        let mut split_starts = Vec::new();
+        _ = self.leaves(part, is_needed, |value, tally| include(&mut values, value, tally));
+        for &split in self.splits(part) {
+            split_starts.extend((room == 0).then_some(values.len()));
+            _ = self.across(split, is_needed, |value, tally| include(&mut values, value, tally));
+        }
 
         // Each layer has one more unary operator on the results of the last.
         let mut layer: Vec<(N, Tally)> = Vec::new();
@@ -70,7 +76,7 @@ impl<N: Memoised> Search<'_, N> {
                 .try_for_each(|(value, tally)| include(&mut values, value.clone(), *tally));
             layer = next;
         }
-        values
+        (values, split_starts)
     }
 
     /// Whether up to `room` unary operators, and at least one, take `value` to one that is `wanted`.
@@ -88,7 +94,21 @@ impl<N: Memoised> Search<'_, N> {
         mut wanted: impl FnMut(&N) -> bool,
         mut emit: impl FnMut(N, Tally) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let go_on = |operands| if self.spend(operands) { Continue(()) } else { Break(()) };
+        self.leaves(part, &mut wanted, &mut emit)?;
+        self.splits(part).iter().try_for_each(|&split| self.across(split, &mut wanted, &mut emit))
+    }
+
+    fn go_on(&self, operands: usize) -> ControlFlow<()> {
+        if self.spend(operands) { Continue(()) } else { Break(()) }
+    }
+
+    /// The part of [`forward`](Self::forward) for cards and numerals.
+    fn leaves(
+        &self,
+        part: SubHandId,
+        mut wanted: impl FnMut(&N) -> bool,
+        mut emit: impl FnMut(N, Tally) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
         let cards = self.cards(part);
         if let [card] = cards[..]
             && wanted(&N::given(card))
@@ -103,48 +123,57 @@ impl<N: Memoised> Search<'_, N> {
                 {
                     emit(value, Tally::step(Key::numeral(&numeral)))?;
                 }
-                go_on(1)
+                self.go_on(1)
             })?;
         }
-        for &(small, large) in self.splits(part) {
-            let sides = self.sub_hands.sides((small, large));
-            for (x, x_tally) in &self.table(small).values {
-                let others = &self.table(large).values;
-                for (at, (y, y_tally)) in others.iter().enumerate() {
-                    if at.is_multiple_of(CHECK_EVERY) {
-                        go_on(CHECK_EVERY.min(others.len() - at))?;
-                    }
-                    // A macro, so that each step is compiled with its operator known.
-                    macro_rules! try_step {
-                        ($op:expr, $a:expr, $b:expr) => {
-                            if self.rules.ops.has($op)
-                                && let Some(result) = self.rules.binary($op, $a, $b)
-                                && (self.is_signed() || !result.is_negative())
-                                && wanted(&result)
-                            {
-                                let step = self.step($op, $a, $b, &result);
-                                let written = if $op.commutes() { sides.count() } else { 1 };
-                                let of_x = self.tally_in(small, x, x_tally);
-                                let both = of_x.times(self.tally_in(large, y, y_tally));
-                                emit(result, both.times(step).repeated(written))?;
-                            }
-                        };
-                    }
-                    // The order of a table's values decides the first solution, so it never changes.
-                    try_step!(Binary::Add, x, y);
-                    if sides.left {
-                        try_step!(Binary::Sub, x, y);
-                    }
-                    try_step!(Binary::Mul, x, y);
-                    if sides.left {
-                        try_step!(Binary::Div, x, y);
-                        try_step!(Binary::Pow, x, y);
-                    }
-                    if sides.right {
-                        try_step!(Binary::Sub, y, x);
-                        try_step!(Binary::Div, y, x);
-                        try_step!(Binary::Pow, y, x);
-                    }
+        Continue(())
+    }
+
+    /// The part of [`forward`](Self::forward) for the steps on one split.
+    #[inline(always)]
+    fn across(
+        &self,
+        (small, large): (SubHandId, SubHandId),
+        mut wanted: impl FnMut(&N) -> bool,
+        mut emit: impl FnMut(N, Tally) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let sides = self.sub_hands.sides((small, large));
+        for (x, x_tally) in &self.table(small).values {
+            let others = &self.table(large).values;
+            for (at, (y, y_tally)) in others.iter().enumerate() {
+                if at.is_multiple_of(CHECK_EVERY) {
+                    self.go_on(CHECK_EVERY.min(others.len() - at))?;
+                }
+                // A macro, so that each step is compiled with its operator known.
+                macro_rules! try_step {
+                    ($op:expr, $a:expr, $b:expr) => {
+                        if self.rules.ops.has($op)
+                            && let Some(result) = self.rules.binary($op, $a, $b)
+                            && (self.is_signed() || !result.is_negative())
+                            && wanted(&result)
+                        {
+                            let step = self.step($op, $a, $b, &result);
+                            let written = if $op.commutes() { sides.count() } else { 1 };
+                            let of_x = self.tally_in(small, x, x_tally);
+                            let both = of_x.times(self.tally_in(large, y, y_tally));
+                            emit(result, both.times(step).repeated(written))?;
+                        }
+                    };
+                }
+                // The order of a table's values decides the first solution, so it never changes.
+                try_step!(Binary::Add, x, y);
+                if sides.left {
+                    try_step!(Binary::Sub, x, y);
+                }
+                try_step!(Binary::Mul, x, y);
+                if sides.left {
+                    try_step!(Binary::Div, x, y);
+                    try_step!(Binary::Pow, x, y);
+                }
+                if sides.right {
+                    try_step!(Binary::Sub, y, x);
+                    try_step!(Binary::Div, y, x);
+                    try_step!(Binary::Pow, y, x);
                 }
             }
         }

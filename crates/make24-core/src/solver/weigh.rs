@@ -239,11 +239,11 @@ impl<N: Memoised> Search<'_, N> {
             ));
         }
         steps.retain(|step| !step.token.is_card());
-        Ok(assemble(steps, &self.cards(weighed.part), N::given, target.clone(), self.rules))
+        Ok(assemble(&steps, &self.names, &self.cards(weighed.part), target, self.rules))
     }
 
     /// Adds the steps of the first expression with this key, cards included, in postfix order.
-    fn trace(&self, node: Node, value: &N, key: u64, steps: &mut Vec<Step<N>>) {
+    fn trace(&self, node: Node, value: &N, key: u64, steps: &mut Vec<Step>) {
         _ = self.ways(node, value, FreeValues::Every.into(), &mut |way| {
             if self.way_tally(&way, value).best != key {
                 return Continue(());
@@ -257,20 +257,16 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     /// A way's own step.
-    pub fn record(&self, way: &Way<'_, N>, value: &N) -> Step<N> {
-        let (key, result) = (Key(self.step_of(way, value).best), value.clone());
+    pub fn record(&self, way: &Way<'_, N>, value: &N) -> Step {
+        let (key, names) = (Key(self.step_of(way, value).best), &self.names);
         match way {
-            Way::Card(card) => Step::card(*card, result),
-            Way::Numeral(numeral) => Step::numeral((*numeral).clone(), result),
-            Way::Unary(op, operand) => Step {
-                key,
-                token: Token::Unary(*op),
-                operands: smallvec::smallvec![operand.value.clone()],
-                result,
-            },
+            Way::Card(card) => names.step(key, Token::card(*card), value, value),
+            Way::Numeral(numeral) => {
+                names.step(key, Token::Numeral((*numeral).clone().into()), value, value)
+            }
+            Way::Unary(op, operand) => names.step(key, Token::Unary(*op), operand.value, value),
             Way::Binary { op, operands: [a, b], .. } => {
-                let in_order = self.sub_hands.is_ordered || a.value.approx() >= b.value.approx();
-                Step::binary(key, *op, [a.value.clone(), b.value.clone(), result], in_order)
+                names.binary(key, *op, [a.value, b.value, value], self.sub_hands.is_ordered)
             }
         }
     }

@@ -1,8 +1,9 @@
 //! A solution, and its steps in words. Nothing here recurses, so depth is no danger.
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
-use std::hint::select_unpredictable;
 
+use super::Tokens;
 use crate::number::{Exact, Number};
 use crate::rules::Spelling;
 use crate::score::{Key, Size};
@@ -36,7 +37,7 @@ impl Token {
 /// An expression over some cards. It displays in ASCII with the fewest brackets.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Expression {
-    pub(crate) tokens: Vec<Token>,
+    pub(crate) tokens: Tokens,
     /// `a+(b-c)` may be written `a+b-c`. Not so where the rules might forbid `a+b`.
     pub(super) regroup: bool,
     /// `a+(b-c)` may also be written `b-c+a`.
@@ -65,21 +66,19 @@ pub(super) enum Rank {
     Atom,
 }
 
-/// Finds, for each token, where the tokens of its sub-expression start.
-#[inline]
-pub(super) fn find_starts(tokens: &[Token], starts: &mut Vec<usize>) {
-    starts.clear();
+/// For each token, where the tokens of its sub-expression start.
+pub(super) fn starts(tokens: &[Token]) -> Vec<usize> {
+    let mut starts: Vec<usize> = Vec::with_capacity(tokens.len());
     for (at, token) in tokens.iter().enumerate() {
-        // This has no branch, since which kind a token is cannot be foreseen.
-        let before = |at: usize| starts.get(at.saturating_sub(1)).copied().unwrap_or(0);
-        let of_leaf_or_unary =
-            select_unpredictable(matches!(token, Token::Unary(_)), before(at), at);
-        let is_binary = matches!(token, Token::Binary(_));
-        starts.push(select_unpredictable(is_binary, before(before(at)), of_leaf_or_unary));
+        starts.push(match token {
+            Token::Binary(_) => starts[starts[at - 1] - 1],
+            Token::Unary(_) => starts[at - 1],
+            Token::Card(_) | Token::Given(_) | Token::Numeral(_) => at,
+        });
     }
+    starts
 }
 
-#[inline(always)]
 pub(super) fn rank(token: &Token) -> Rank {
     match token {
         Token::Binary(Binary::Add | Binary::Sub) => Rank::Sum,
@@ -94,42 +93,47 @@ pub(super) fn rank(token: &Token) -> Rank {
 impl Expression {
     /// An expression from well-formed postfix tokens whose steps `rules` allow.
     pub fn new(tokens: Vec<Token>, rules: &Rules) -> Self {
-        // With whole steps, `3+(1/2+1/2)` needs its brackets. So does `0+(0+9)` with positive ones,
-        // unless it may be written `0+9+0`.
+        Self::of(Tokens::Listed(tokens), rules)
+    }
+
+    #[inline(always)]
+    pub(crate) fn of(tokens: Tokens, rules: &Rules) -> Self {
         let reorder = !rules.order.is_fixed();
-        let needs_brackets = |token: &Token| match token {
-            Token::Given(_) => true,
-            Token::Card(0) => rules.steps == Steps::Positive && !reorder,
-            _ => false,
-        };
-        // Regrouped, `90+(50-40)` would pass a `max_value` of 100.
-        let regroup = rules.max_value.is_none()
-            && (rules.steps == Steps::Any || !tokens.iter().any(needs_brackets));
-        let mut expression = Self { tokens, regroup, reorder };
-        if let Some(limit) = rules.bit_limit().filter(|_| regroup) {
-            // However the four operators group some values, their widths add up at worst.
-            let values = expression.values(rules).unwrap_or_default();
-            let atoms = expression
-                .tokens
-                .iter()
-                .zip(values)
-                .filter(|(token, _)| !matches!(rank(token), Rank::Sum | Rank::Product));
-            expression.regroup = atoms.map(|(_, v)| v.bits() + 1).sum::<u64>() <= limit.into();
+        let may_need_brackets = !reorder || rules.limits_values() || tokens.packed().is_none();
+        let mut expression = Self { tokens, regroup: true, reorder };
+        if may_need_brackets {
+            expression.regroup = expression.may_regroup(rules);
         }
         expression
     }
 
-    fn starts(&self) -> Vec<usize> {
-        let mut starts = Vec::with_capacity(self.tokens.len());
-        find_starts(&self.tokens, &mut starts);
-        starts
+    fn may_regroup(&self, rules: &Rules) -> bool {
+        // With whole steps, `3+(1/2+1/2)` needs its brackets. So does `0+(0+9)` with positive ones,
+        // unless it may be written `0+9+0`.
+        let tokens = self.tokens.list();
+        let needs_brackets = |token: &Token| match token {
+            Token::Given(_) => true,
+            Token::Card(0) => rules.steps == Steps::Positive && !self.reorder,
+            _ => false,
+        };
+        // However the four operators group some values, their widths add up at worst.
+        let fits = |limit: u32| {
+            let values = tokens.iter().zip(self.values(rules).unwrap_or_default());
+            let atoms =
+                values.filter(|(token, _)| !matches!(rank(token), Rank::Sum | Rank::Product));
+            atoms.map(|(_, value)| value.bits() + 1).sum::<u64>() <= limit.into()
+        };
+        // Regrouped, `90+(50-40)` would pass a `max_value` of 100.
+        rules.max_value.is_none()
+            && (rules.steps == Steps::Any || !tokens.iter().any(needs_brackets))
+            && rules.bit_limit().is_none_or(fits)
     }
 
     /// The value at each token, or `None` if `rules` forbid a step.
     pub(crate) fn values(&self, rules: &Rules) -> Option<Vec<Exact>> {
-        let starts = self.starts();
-        let mut values: Vec<Exact> = Vec::with_capacity(self.tokens.len());
-        for (at, token) in self.tokens.iter().enumerate() {
+        let tokens = self.tokens.list();
+        let (starts, mut values) = (starts(&tokens), Vec::<Exact>::with_capacity(tokens.len()));
+        for (at, token) in tokens.iter().enumerate() {
             values.push(match token {
                 Token::Card(card) => Exact::given(card.value()),
                 Token::Given(card) => Exact::given(**card),
@@ -145,7 +149,8 @@ impl Expression {
 
     fn evaluated(&self, rules: &Rules) -> Evaluated<'_> {
         let values = self.values(rules).expect("an expression keeps its own rules");
-        Evaluated { tokens: &self.tokens, starts: self.starts(), values }
+        let tokens = self.tokens.list();
+        Evaluated { starts: starts(&tokens), tokens, values }
     }
 
     /// Whether any of its values is no whole number. `rules` are those that it was made under.
@@ -159,13 +164,13 @@ impl Expression {
         let step = |at| {
             Some(Explained { text: evaluated.step(at, false)?, cost: evaluated.key(at)?.cost() })
         };
-        (0..self.tokens.len()).filter_map(step).collect()
+        (0..evaluated.tokens.len()).filter_map(step).collect()
     }
 
     /// The sum of those costs.
     pub fn cost(&self, rules: &Rules) -> f64 {
         let evaluated = self.evaluated(rules);
-        let keys = (0..self.tokens.len()).filter_map(|at| evaluated.key(at));
+        let keys = (0..evaluated.tokens.len()).filter_map(|at| evaluated.key(at));
         keys.map(Key::hundredths).sum::<u64>() as f64 / 100.0
     }
 
@@ -174,8 +179,8 @@ impl Expression {
     pub fn chain(&self, rules: &Rules) -> String {
         let evaluated = self.evaluated(rules);
         let is_operator =
-            |&at: &usize| matches!(self.tokens[at], Token::Unary(_) | Token::Binary(_));
-        let operators = (0..self.tokens.len()).filter(is_operator);
+            |&at: &usize| matches!(evaluated.tokens[at], Token::Unary(_) | Token::Binary(_));
+        let operators = (0..evaluated.tokens.len()).filter(is_operator);
         let steps: Vec<_> = operators.filter_map(|at| evaluated.step(at, true)).collect();
         if steps.is_empty() { self.to_string() } else { steps.join(", ") }
     }
@@ -183,7 +188,7 @@ impl Expression {
 
 /// An expression with the value at each token.
 struct Evaluated<'e> {
-    tokens: &'e [Token],
+    tokens: Cow<'e, [Token]>,
     starts: Vec<usize>,
     values: Vec<Exact>,
 }

@@ -6,18 +6,19 @@
 
 use std::ops::Range;
 
-use super::Step;
+use super::{Names, Step};
+use crate::number::Number;
 use crate::{Expression, Rules, Token};
 
 /// The expression of `cards` for `target` that takes `steps`, which are those of an easiest one.
-pub(crate) fn assemble_in_order<V: PartialEq>(
-    steps: &[Step<V>],
+pub(crate) fn assemble_in_order<N: Number>(
+    steps: &[Step],
+    names: &Names<N>,
     cards: &[u64],
-    value_of: impl Fn(u64) -> V,
-    target: &V,
+    target: &N,
     rules: &Rules,
 ) -> Option<Expression> {
-    let values = Vec::from_iter(cards.iter().map(|&card| value_of(card)));
+    let values = Vec::from_iter(cards.iter().map(|&card| names.of(&N::whole(card.cast_signed()))));
     let mut search = Search {
         steps,
         cards,
@@ -26,7 +27,7 @@ pub(crate) fn assemble_in_order<V: PartialEq>(
         known: Vec::new(),
     };
     let (whole, mut tokens) =
-        (search.easiest(0..cards.len(), target, rules.unary_room()), Vec::new());
+        (search.easiest(0..cards.len(), names.of(target), rules.unary_room()), Vec::new());
     search.write(whole.expect("the steps came from an expression"), &mut tokens)?;
     Some(Expression::new(tokens, rules))
 }
@@ -45,22 +46,22 @@ struct Way {
 }
 
 /// Some cards, a value, and how many unary operators may stand at its top.
-type Question<'s, V> = (Range<usize>, &'s V, u8);
+type Question = (Range<usize>, f64, u8);
 
-struct Search<'s, V> {
-    steps: &'s [Step<V>],
+struct Search<'s> {
+    steps: &'s [Step],
     cards: &'s [u64],
-    values: &'s [V],
+    values: &'s [f64],
     unary_depth: u8,
-    known: Vec<(Question<'s, V>, Option<Way>)>,
+    known: Vec<(Question, Option<Way>)>,
 }
 
-impl<'s, V: PartialEq> Search<'s, V> {
+impl Search<'_> {
     /// Where the answer is among those that are known, if the steps make the value at all. A step may
     /// be taken any number of times, since no expression is easier than the one that they came from.
-    fn easiest(&mut self, cards: Range<usize>, value: &'s V, room: u8) -> Option<usize> {
-        let is_card = cards.len() == 1 && self.values[cards.start] == *value;
-        if !is_card && self.steps.iter().all(|step| step.result != *value) {
+    fn easiest(&mut self, cards: Range<usize>, value: f64, room: u8) -> Option<usize> {
+        let is_card = cards.len() == 1 && self.values[cards.start] == value;
+        if !is_card && self.steps.iter().all(|step| step.result != value) {
             return None;
         }
         let question = (cards.clone(), value, room);
@@ -75,7 +76,7 @@ impl<'s, V: PartialEq> Search<'s, V> {
             is_tied: false,
         });
         for (at, step) in
-            self.steps.iter().enumerate().filter(|(_, step)| step.result == *value && !is_card)
+            self.steps.iter().enumerate().filter(|(_, step)| step.result == value && !is_card)
         {
             let is_repeated = self.steps[..at]
                 .iter()
@@ -90,14 +91,14 @@ impl<'s, V: PartialEq> Search<'s, V> {
                     _ => best = Some(Way { key, step: Some(at), operands, rank, is_tied: false }),
                 }
             };
-            match (&step.token, &step.operands[..]) {
+            match (&step.token, step.operands) {
                 _ if is_repeated => {}
                 (Token::Numeral(numeral), _)
                     if numeral.cards()[..] == self.cards[cards.clone()] =>
                 {
                     offer(self, [0; 2], [None; 2])
                 }
-                (Token::Unary(_), [operand]) if room > 0 => {
+                (Token::Unary(_), [operand, _]) if room > 0 => {
                     if let inner @ Some(_) = self.easiest(cards.clone(), operand, room - 1) {
                         offer(self, [usize::MAX; 2], [inner, None]);
                     }

@@ -279,7 +279,7 @@ proptest! {
     /// Whole tables are read for many targets, where each of a few is looked up.
     #[test]
     fn many_targets_get_the_witnesses_that_each_gets_alone(rules in rules(0.0), order in order(), mut cards in prop::collection::vec(given_card(), 1..=5), depth in 0..=4usize, machine_numbers: bool, lowest in 0..=9i64, stride in 1..=3usize) {
-        let rules = Rules { order, use_all: false, ..rules };
+        let rules = Rules { order, ..rules };
         order.space().arrange(&mut cards);
         let targets = Vec::from_iter((lowest..).step_by(stride).take(70));
         let together = solver(rules, WITNESS, Tuning { depth, machine_numbers, ..tuning() });
@@ -288,6 +288,18 @@ proptest! {
         // The second time, the witnesses have been kept.
         for _ in 0..2 {
             prop_assert_eq!(&together.solve(&cards, &targets).unwrap(), &expected);
+        }
+    }
+
+    /// The pairs of a split are marked while many targets are open, and the rest are searched one by one.
+    #[test]
+    fn targets_that_are_marked_get_the_witnesses_that_each_gets_alone(steps in steps(), use_all: bool, mut cards in prop::collection::vec(prop_oneof![0..=10u64, 0..=300u64], 4..=6), depth in 2..=5usize, lowest in 0..=200i64) {
+        let rules = Rules { steps, use_all, ..Rules::default() };
+        cards.sort_unstable();
+        let (targets, alone) = (Vec::from_iter(lowest..lowest + 400), solver(rules, WITNESS, tuning()));
+        let together = solver(rules, WITNESS, Tuning { depth, ..tuning() }).solve(&cards, &targets).unwrap();
+        for (target, found) in targets.into_iter().zip(together) {
+            prop_assert_eq!(vec![found], alone.solve(&cards, &[target]).unwrap(), "{}", target);
         }
     }
 

@@ -111,7 +111,13 @@ proptest! {
         check_join(deck, size, rules, &Vec::from_iter(low..low + 130), Wanted { solutions: false, ..ALL }, 2);
     }
 
-    /// An operand is repeated six times, or holds over half the leaves, only in larger hands.
+    #[test]
+fn batches_that_are_settled_agree_with_the_solver(deck in deck(4), size in 2..=6usize, steps in steps(), use_all: bool, low in -70..=2i64, shares in 1..=3u32) {
+let rules = Rules { steps, use_all, ..Rules::default() };
+check_join(deck, size, rules, &Vec::from_iter(low..low + 260), Wanted { solutions: false, ..ALL }, shares);
+}
+
+/// An operand is repeated six times, or holds over half the leaves, only in larger hands.
     #[test]
     fn counted_solutions_of_many_equal_cards(low in 0..=3u64, gap in 1..=3u64, size in 8..=9usize, steps in steps(), targets in targets()) {
         let deck = Deck::new([(low, None), (low + gap, Some(4))]).unwrap();
@@ -167,6 +173,7 @@ fn check_checkpoints(game: DeckJob<'_>, threads: usize, most_checkpoints: usize)
         on(1).install(|| join.run(&mut state, Share::WHOLE, &watch)).unwrap();
         assert!(outcomes(&state) == outcomes(&whole));
         // The first three reports are of the problems, the batches and the partitions that were saved.
+        // Where batches are settled, the third is of the first that is done again.
         let reports = reports.into_inner().unwrap();
         has_saved_midway |= reports[2] > 0.0 && reports.len() > 3;
     }
@@ -197,6 +204,15 @@ fn thirty_two_threads_stop_for_a_checkpoint() {
     let targets = Vec::from_iter(0..30_000);
     check_checkpoints(census(&Multisets::new(deck(84), 4), 4, &targets[20..32], counts), 32, 1);
     check_checkpoints(census(&Multisets::new(deck(10), 4), 4, &targets, counts), 32, 1);
+}
+
+/// These 1,820 hands take their targets in five batches, of which the last is short.
+#[test]
+fn settled_batches_are_shared_and_resumed() {
+    let deck = Deck::new((1..=13).map(|value| (value, Some(4)))).unwrap();
+    let (wanted, targets) = (Wanted { solutions: false, ..ALL }, Vec::from_iter(0..601));
+    check_join(deck.clone(), 4, Rules { use_all: false, ..Rules::default() }, &targets, wanted, 3);
+    check_checkpoints(census(&Multisets::new(deck, 4), 4, &targets, wanted), 2, usize::MAX);
 }
 
 /// Ten cards stream their largest inside table. The targets give it partners of every kind.

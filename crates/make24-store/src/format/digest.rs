@@ -1,9 +1,10 @@
 //! One line that stands for the rows of a census. docs/formats.md defines it, and it never changes.
 
+use arrow_schema::DataType;
 use make24_census::{By, Column, Columns, Game};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::{Cell, Row};
+use crate::Row;
 
 /// A hand with more rows than this is hashed in several blocks.
 const ROWS_PER_BLOCK: usize = 1_024;
@@ -19,6 +20,9 @@ const OF_HANDS: Columns =
 #[derive(Clone)]
 pub struct Digester {
     columns: Columns,
+    /// The columns of text or lists, and those of doubles.
+    texts: Columns,
+    reals: Columns,
     rows_per_hand: usize,
     /// How many rows of the current hand have been taken.
     rows_taken: usize,
@@ -30,8 +34,13 @@ impl Digester {
     /// A digester for a census of `game` with these columns.
     pub fn new(game: &Game, columns: Columns) -> Self {
         let rows_per_hand = if By::of(columns) == By::Puzzle { game.targets.len() } else { 1 };
+        let of_type = |is: fn(&DataType) -> bool| {
+            columns.iter().filter(|column| is(column.field().data_type())).collect()
+        };
         Self {
             columns: columns - LEFT_OUT,
+            texts: of_type(|kind| kind.is_nested() || *kind == DataType::Utf8),
+            reals: of_type(DataType::is_floating),
             rows_per_hand,
             rows_taken: 0,
             block: Vec::new(),
@@ -44,20 +53,30 @@ impl Digester {
         self.columns
     }
 
+    /// This asks each column for one type, since a `match` on the cell's own would be mispredicted.
     #[inline(always)]
     fn write(&mut self, row: &Row<'_>, columns: Columns) {
-        for cell in columns.iter().map(|column| row.cell(column)) {
-            self.block.push((!matches!(cell, Cell::Null)).into());
-            match cell {
-                Cell::Null => {}
-                Cell::Flag(flag) => self.block.push(flag.into()),
-                Cell::Whole(whole) => self.block.extend_from_slice(&whole.to_le_bytes()),
-                Cell::Real(real) => self.block.extend_from_slice(&real.to_le_bytes()),
-                Cell::Text(text) => {
+        for column in columns {
+            if self.texts.contains(column) {
+                let text = row.text(column);
+                self.block.push(text.is_some().into());
+                if let Some(text) = text {
                     self.block.extend_from_slice(text.as_bytes());
                     self.block.push(0);
                 }
+                continue;
             }
+            let (word, length) = match column {
+                Column::Solvable => (row.flag(column).map(i64::from), 1),
+                _ if self.reals.contains(column) => {
+                    (row.real(column).map(|real| real.to_bits().cast_signed()), 8)
+                }
+                _ => (row.whole(column), 8),
+            };
+            let end = self.block.len() + 1 + length * usize::from(word.is_some());
+            self.block.push(word.is_some().into());
+            self.block.extend_from_slice(&word.unwrap_or(0).to_le_bytes());
+            self.block.truncate(end);
         }
     }
 

@@ -17,17 +17,17 @@ fn stored_censuses_and_shards_equal_fresh_ones() {
     }
     assert!(here.read("stored/run/manifest.json").contains(r#""format_version": 4"#));
 
-    // The first totals are of other weights, and the second of another layout. The last are kept.
+    // The first totals are of other weights, and the others of earlier layouts.
     let runs = [
-        ("shard", "witness,expressions,complexity,difficulty", true),
-        ("shard-of-counts", "expressions", true),
-        ("shard-of-layout-4", "expressions", false),
+        ("shard", "witness,expressions,complexity,difficulty"),
+        ("shard-of-counts", "expressions"),
+        ("shard-of-layout-4", "expressions"),
     ];
-    for (run, columns, is_redone) in runs {
+    for (run, columns) in runs {
         assert!(here.path(&format!("stored/{run}/unfinished/share-0/join.totals")).exists());
         here.run(&format!("{JOINED} --columns {columns} --shard 1/2 --out stored/{run}"), 0);
         let (_, notes) = here.run(&format!("merge stored/{run}"), 0);
-        assert_eq!(notes.contains("done again"), is_redone, "{notes}");
+        assert!(notes.contains("done again"), "{notes}");
         here.run(&format!("{JOINED} --columns {columns} --out joined.parquet --force"), 0);
         here.assert_same_rows(&format!("stored/{run}"), "joined.parquet");
     }

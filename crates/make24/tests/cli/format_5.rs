@@ -25,3 +25,19 @@ fn a_stored_table_of_sizes_equals_a_fresh_one() {
     assert_eq!(grid("stored/sizes.parquet"), grid("fresh.parquet"));
     assert_eq!(here.json("verify stored/sizes.parquet", 0)["complete"], true);
 }
+
+#[test]
+fn the_saved_totals_of_the_present_join_are_kept() {
+    let here = Scratch::with_fixtures(5);
+    let runs = [
+        ("shard-of-layout-5", "--cards 6 --values 1..4 --max-value 30 --columns expressions"),
+        ("settled-shard", "--values 3,25 --use any --target 1..256 --columns witness,complexity"),
+    ];
+    for (run, game) in runs {
+        here.run(&format!("census {game} --method join --shard 1/2 --out stored/{run}"), 0);
+        let (_, notes) = here.run(&format!("merge stored/{run}"), 0);
+        assert!(!notes.contains("done again"), "{notes}");
+        here.run(&format!("census {game} --method search --out fresh.parquet --force"), 0);
+        here.assert_same_rows(&format!("stored/{run}"), "fresh.parquet");
+    }
+}

@@ -13,6 +13,8 @@
 //! state is saved once they have all stopped, so it never holds a part of a partition, and no number
 //! of threads can put a checkpoint off.
 //!
+//! A problem that settles its batches has those as the units of a thread, a checkpoint and a share.
+//!
 //! The partitions, and the order of the sums within each, must depend on the game alone. A change to
 //! them needs a new [`JOIN_LAYOUT`](super::JOIN_LAYOUT).
 
@@ -21,6 +23,7 @@ mod passes;
 mod state;
 
 use std::collections::VecDeque;
+use std::iter::once;
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -32,7 +35,8 @@ pub use self::passes::{
 };
 pub use self::state::JoinState;
 use self::state::PartitionId;
-use super::cells::SharedCells;
+use super::cells::{Cells, SharedCells};
+use super::context::Context;
 use super::tables::AnyTables;
 use crate::{Result, Share, parallel};
 
@@ -90,13 +94,46 @@ impl<'a> Executor<'a> {
         let batches = tables.context().problem.batches().len();
         let fraction = fraction / batches as f64;
         self.checkpointer.advance(fraction * self.state.batch as f64);
+        let settles = tables.context().problem.settles;
+        let together =
+            rayon::current_num_threads() * if settles { self.share.count as usize } else { 1 };
         while self.state.batch < batches {
-            let end = batches.min(self.state.batch + rayon::current_num_threads());
-            self.solve_batches(tables, self.state.batch..end, fraction)?;
+            let end = batches.min(self.state.batch + together);
+            let solve = if settles { Self::settle_batches } else { Self::solve_batches };
+            solve(self, tables, self.state.batch..end, fraction)?;
             self.state.batch = end;
             self.state.done.retain(|&[batch, ..]| batch >= end as u64);
         }
         (self.state.problem, self.state.batch) = (self.state.problem + 1, 0);
+        Ok(())
+    }
+
+    /// Each of these batches that the share owns is one thread's work, with totals of its own.
+    fn settle_batches(
+        &mut self,
+        tables: &dyn AnyTables,
+        batches: Range<usize>,
+        fraction: f64,
+    ) -> Result<()> {
+        if self.checkpointer.is_due() {
+            self.checkpointer.save(self.state)?;
+        }
+        let Context { problem, budget, .. } = tables.context();
+        let owned = batches.clone().filter(|&batch| self.share.owns(batch as u64));
+        let settled = parallel::try_map(owned, |batch| {
+            let mut cells = Cells::new(problem);
+            for cards in problem.sizes.clone() {
+                let mut subproblem = tables.subproblem(batch, cards)?;
+                let bytes = subproblem.partitions().iter().map(|partition| partition.bytes);
+                for mut pass in passes(bytes, budget.edge_bytes() / rayon::current_num_threads()) {
+                    subproblem.find_edges(&Vec::from_iter(pass.clone()))?;
+                    pass.try_for_each(|number| subproblem.sum(&mut once(number), &cells.shared()))?;
+                }
+            }
+            Ok((batch, tables.settle(batch, &cells)))
+        })?;
+        settled.into_iter().for_each(|(batch, rows)| self.state.settled[batch] = rows);
+        self.checkpointer.advance(fraction * batches.len() as f64);
         Ok(())
     }
 
@@ -170,8 +207,7 @@ impl<'a> Executor<'a> {
                     ids.push(next.id);
                     Some(next.number)
                 });
-                subproblems[first.subproblem]
-                    .sum(&mut [first.number].into_iter().chain(more), &cells)?;
+                subproblems[first.subproblem].sum(&mut once(first.number).chain(more), &cells)?;
                 done.lock().expect(NO_PANIC).extend(ids);
                 checkpointer.advance(fraction);
                 if checkpointer.is_due() {

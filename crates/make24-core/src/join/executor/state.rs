@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
 
 use crate::join::cells::{Cells, read_words, write_words};
+use crate::join::problem::Problem;
 
 /// Names a partition within one problem, by its batch, its size of hand, and its position there.
 pub type PartitionId = [u64; 3];
@@ -18,13 +19,22 @@ pub struct JoinState {
     pub(super) done: BTreeSet<PartitionId>,
     /// The totals by problem. That of expressions comes first, if there is one.
     pub(in crate::join) cells: Vec<Cells>,
+    /// The rows of each batch, where the problem of expressions settles them. They are empty until then.
+    pub(in crate::join) settled: Vec<Vec<u64>>,
     has_expressions: bool,
 }
 
 impl JoinState {
-    pub(in crate::join) fn new(cells: Vec<Cells>, has_expressions: bool) -> Self {
+    pub(in crate::join) fn new(problems: &[&Problem<'_>], has_expressions: bool) -> Self {
+        let cells = |problem: &&Problem<'_>| {
+            if problem.settles { Cells::default() } else { Cells::new(problem) }
+        };
+        let batches =
+            problems.iter().filter(|problem| problem.settles).flat_map(|problem| problem.batches());
+        let (cells, settled) =
+            (problems.iter().map(cells).collect(), batches.map(|_| Vec::new()).collect());
         let done = BTreeSet::new();
-        Self { is_finished: false, problem: 0, batch: 0, done, cells, has_expressions }
+        Self { is_finished: false, problem: 0, batch: 0, done, cells, settled, has_expressions }
     }
 
     /// Whether `saved` starts with the state of a finished share.
@@ -37,8 +47,8 @@ impl JoinState {
     }
 
     /// Two plans for one census may give the join different problems, which these words tell apart.
-    fn problems(&self) -> [u64; 2] {
-        [self.has_expressions.into(), self.cells.len() as u64]
+    fn problems(&self) -> [u64; 3] {
+        [self.has_expressions.into(), self.cells.len() as u64, self.settled.len() as u64]
     }
 
     /// Writes the state as little-endian 64-bit words.
@@ -51,6 +61,10 @@ impl JoinState {
         write_words(out, &position.map(|word| word as u64))?;
         write_words(out, &self.problems())?;
         write_words(out, Vec::from_iter(self.done.iter().copied()).as_flattened())?;
+        for rows in &self.settled {
+            write_words(out, &[rows.len() as u64])?;
+            write_words(out, rows)?;
+        }
         self.cells.iter().try_for_each(|cells| cells.save(out))
     }
 
@@ -61,7 +75,7 @@ impl JoinState {
     ///
     /// The errors of `saved`.
     pub fn add_saved(&mut self, saved: &mut dyn Read) -> io::Result<bool> {
-        let head = read_words(saved, 6)?;
+        let head = read_words(saved, 7)?;
         if head[4..] != self.problems() {
             return Ok(false);
         }
@@ -69,6 +83,11 @@ impl JoinState {
             (head[0] == 1, head[1] as usize, head[2] as usize);
         self.done =
             read_words(saved, 3 * head[3] as usize)?.as_chunks().0.iter().copied().collect();
+        // Each batch is settled by one share alone.
+        for rows in &mut self.settled {
+            let words = read_words(saved, 1)?[0] as usize;
+            rows.extend(read_words(saved, words)?);
+        }
         self.cells.iter_mut().try_for_each(|cells| cells.add_saved(saved)).map(|()| true)
     }
 }

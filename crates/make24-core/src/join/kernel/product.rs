@@ -185,6 +185,7 @@ impl<'p, const C: usize, const S: usize> Products<'p, Weight<C, S>> {
     ) {
         let Accumulator { sums, touched, .. } = &mut *self.accumulator;
         let (sums, touched) = (&mut sums[..], &mut touched[..]);
+        let mut unused = BackPointer::NONE;
         let turn = u32::BITS * u32::from(!self.orientation.has_first_outside);
         for (at, Term { hand, weight: (counts, scores) }) in self.inner.1.iter().enumerate() {
             let unions: [u32; FACTORS] = from_fn(|factor| factors[factor].unions[*hand as usize]);
@@ -209,7 +210,9 @@ impl<'p, const C: usize, const S: usize> Products<'p, Weight<C, S>> {
                 for (cells, &scores) in factor.scored.iter().zip(scores) {
                     for (total, cell) in sum.scored.iter_mut().zip(cells) {
                         let easiest = BackPointer { operands, ..cell.easiest };
-                        total.include(Scored { easiest, ..cell.times(scores) });
+                        // One choice of address takes fewer instructions than a choice for each word.
+                        let is_easier = total.scores.include(cell.scores.times(scores));
+                        *select_unpredictable(is_easier, &mut total.easiest, &mut unused) = easiest;
                     }
                 }
             }

@@ -120,7 +120,11 @@ impl<'s, 'c> Sink<'s, 'c> {
     #[inline(never)]
     fn flush(&mut self) {
         for list in &mut self.lists {
-            list.drain(..).for_each(|addend| self.writer.add(addend, 0));
+            for (at, &addend) in list.iter().enumerate() {
+                let ahead = list.get(at + 2 * LOOKAHEAD).unwrap_or(&addend).cell;
+                self.writer.add(addend, ahead.wrapping_sub(addend.cell));
+            }
+            list.clear();
             // Results move from stripe to stripe, so a list that was once long must not stay so.
             list.shrink_to(MOST_LISTED / self.writer.stripes());
         }

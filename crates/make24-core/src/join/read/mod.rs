@@ -7,9 +7,11 @@
 //! A hand that must use all its cards has one selection. **Time** is one read for each selection and
 //! target, and one trace for each witness.
 
+pub mod settled;
 mod trace;
 
 use std::hint::select_unpredictable;
+use std::iter::once;
 
 use self::trace::Tracer;
 use super::cells::Cells;
@@ -21,6 +23,7 @@ use super::tables::Tables;
 use crate::instructions::prefetch_at;
 use crate::puzzle::OutcomeBuilder;
 use crate::score::{Tally, ease_rank};
+use crate::witness::SmallCards;
 use crate::{Expression, Outcome};
 
 /// A cell is fetched into the cache this many targets before its witness is traced.
@@ -75,13 +78,19 @@ pub fn outcomes<R: Semiring>(
 
         let builder = OutcomeBuilder::new(hand, problem.wanted);
         // The cards of each selection are listed when a witness first needs them.
-        let mut selected = vec![Vec::new(); if problem.is_traced() { selections.len() } else { 0 }];
+        let mut selected =
+            vec![
+                Vec::new();
+                if problem.is_traced() && selections.len() > 1 { selections.len() } else { 0 }
+            ];
         for (batch, target) in
             tables.batches.iter().flat_map(|batch| batch.targets.clone().map(move |at| (batch, at)))
         {
             let Solved { tally, selection, cards } = solved[target];
-            let mut outcome = builder.outcome(tally);
-            if problem.is_traced() && outcome.solvable {
+            outcomes.extend(once(tally).map(|tally| builder.outcome(tally)));
+            if let Some(outcome) =
+                outcomes.last_mut().filter(|_| problem.is_traced() && tally.count > 0)
+            {
                 if let Some(ahead) = solved.get(target + LOOKAHEAD) {
                     let cell = first_cell(&selections[ahead.selection]) + target + LOOKAHEAD;
                     prefetch_at(&tables.witnesses, cell);
@@ -92,19 +101,20 @@ pub fn outcomes<R: Semiring>(
                 }
                 let cards = if cards < hand.len() { &selected[selection] } else { hand };
                 let cell = first_cell(&selections[selection]) + target;
-                let kept = tables.witnesses.get(cell);
-                outcome.witness = match kept.and_then(|kept| kept.tokens(cards)) {
-                    Some(tokens) => {
-                        Some(Expression::new(tokens.collect(), tables.semiring.graph().rules()))
-                    }
+                let kept = tables
+                    .witnesses
+                    .get(cell)
+                    .zip(SmallCards::new(cards.iter().copied().map(Some)));
+                outcome.witness = match kept.and_then(|(kept, cards)| kept.get(cards)) {
+                    Some(tokens) => Some(Expression::of(tokens, tables.semiring.graph().rules())),
                     None => Tracer::new(tables, &batch.outside)
                         .witness(cells.traceback(cell), tally.best, cards)
                         .inspect(|traced| {
-                            kept.into_iter().for_each(|kept| kept.keep(&traced.tokens, cards))
+                            kept.into_iter()
+                                .for_each(|(kept, cards)| kept.keep(&traced.tokens, cards))
                         }),
                 };
             }
-            outcomes.push(outcome);
         }
     }
     outcomes

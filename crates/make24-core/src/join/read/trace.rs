@@ -5,21 +5,21 @@
 //!
 //! **Time** is one step, and usually one cache miss, for each node of the solution.
 
-use smallvec::smallvec;
+use std::iter::once;
 
 use crate::join::cells::Traceback;
-use crate::join::graph::{EdgeKind, Graph, POSITIVE};
+use crate::join::graph::{EdgeKind, Graph, POSITIVE, WrittenStep};
 use crate::join::semiring::Semiring;
 use crate::join::table::{BackPointer, LastStep, Table};
 use crate::join::tables::Tables;
 use crate::number::Number as _;
 use crate::rules::Unaries;
 use crate::score::{Key, Size};
-use crate::witness::{Step, assemble, assemble_in_order};
+use crate::witness::{Names, Step, assemble, assemble_in_order};
 use crate::{Exact, Expression, Token};
 
-/// Most solutions have fewer steps than this, even with their cards.
-const USUAL_STEPS: usize = 16;
+/// Most solutions have fewer steps than this.
+const USUAL_STEPS: usize = 8;
 
 type Number<R> = <<R as Semiring>::Graph as Graph>::Number;
 
@@ -27,14 +27,15 @@ pub struct Tracer<'t, R: Semiring> {
     tables: &'t Tables<'t, R>,
     outside: &'t [Table<R>],
     graph: &'t R::Graph,
-    steps: Vec<Step<Number<R>>>,
+    steps: Vec<Step>,
+    names: Names<Number<R>>,
 }
 
 impl<'t, R: Semiring> Tracer<'t, R> {
     /// `outside` has the tables of the target's batch.
     pub fn new(tables: &'t Tables<'t, R>, outside: &'t [Table<R>]) -> Self {
         let (graph, steps) = (tables.semiring.graph(), Vec::with_capacity(USUAL_STEPS));
-        Self { tables, outside, graph, steps }
+        Self { tables, outside, graph, steps, names: Names::new() }
     }
 
     /// The witness that has this traceback and this key, and uses all of `cards`. It is `None` where
@@ -45,17 +46,14 @@ impl<'t, R: Semiring> Tracer<'t, R> {
         let keys = self.steps.iter().map(|step| step.key.0);
         assert_eq!(keys.sum::<u64>(), key, "a traceback leads to the easiest solution");
         // A key is made from the nearest doubles, so it cannot tell apart two values that share one.
-        let values = || self.steps.iter().flat_map(|step| &step.operands);
-        let is_confusable =
-            |one: &Number<R>| values().any(|other| one != other && one.approx() == other.approx());
-        if values().any(|value| !value.is_told_by_its_double() && is_confusable(value)) {
+        if self.names.are_confusable(&self.steps) {
             return None;
         }
-        let value_of = |card: u64| Number::<R>::whole(card.cast_signed());
+
         if rules.space().is_ordered() {
-            return assemble_in_order(&self.steps, cards, value_of, &target, rules);
+            return assemble_in_order(&self.steps, &self.names, cards, &target, rules);
         }
-        Some(assemble(self.steps, cards, value_of, target, rules))
+        Some(assemble(&self.steps, &self.names, cards, &target, rules))
     }
 
     /// Records the steps of an inside tree, and returns its value.
@@ -66,7 +64,8 @@ impl<'t, R: Semiring> Tracer<'t, R> {
             LastStep::Card(card) => Number::<R>::whole(card.cast_signed()),
             LastStep::Numeral(numeral) => {
                 let value = Number::<R>::from_exact(numeral.value());
-                self.steps.push(Step::numeral(numeral, value.clone()));
+                let (key, token) = (Key::numeral(&numeral), Token::Numeral(numeral.into()));
+                self.steps.push(self.names.step(key, token, &value, &value));
                 value
             }
             LastStep::Edge { kind, cards, signs } => {
@@ -104,7 +103,7 @@ impl<'t, R: Semiring> Tracer<'t, R> {
     }
 
     /// Records the easiest of an edge's steps that have these signs, and returns its result.
-    #[inline]
+    #[inline(always)]
     fn binary(
         &mut self,
         kind: EdgeKind,
@@ -113,9 +112,11 @@ impl<'t, R: Semiring> Tracer<'t, R> {
         y: Number<R>,
     ) -> Number<R> {
         let (rules, mut easiest) = (self.graph.rules(), None::<(Key, _, _)>);
-        for &step in
-            self.graph.steps()[usize::from(kind.0)].iter().filter(|step| step.signs == signs)
-        {
+        // The steps that have the same signs are side by side.
+        let has_signs = |step: &&WrittenStep| (0..3).all(|at| step.signs[at] == signs[at]);
+        let steps =
+            self.graph.steps()[usize::from(kind.0)].iter().skip_while(|step| !has_signs(step));
+        for &step in steps.take_while(has_signs) {
             let [left, right] = step.operands(&x, &y);
             let Some(result) = step.op.apply(left, right, rules.growth_limit()) else { continue };
             let key = Key::of_step(step.op, left, right, &result);
@@ -124,9 +125,12 @@ impl<'t, R: Semiring> Tracer<'t, R> {
             }
         }
         let (key, step, result) = easiest.expect("an edge has a step");
-        let [left, right] = step.operands(x, y);
-        let in_order = left.approx() >= right.approx();
-        self.steps.push(Step::binary(key, step.op, [left, right, result.clone()], in_order));
+        let [left, right] = step.operands(&x, &y);
+        // Unlike `push`, this builds the step in its place.
+        self.steps.extend(
+            once([left, right, &result])
+                .map(|values| self.names.binary(key, step.op, values, false)),
+        );
         result
     }
 
@@ -140,12 +144,7 @@ impl<'t, R: Semiring> Tracer<'t, R> {
             let key = Key::unary(op, Size::of(operand), Size::of(result));
             let [operand, result] =
                 [operand, result].map(|value| Number::<R>::from_exact(value.clone()));
-            self.steps.push(Step {
-                key,
-                token: Token::Unary(op),
-                operands: smallvec![operand],
-                result,
-            });
+            self.steps.push(self.names.step(key, Token::Unary(op), &operand, &result));
         };
         Number::<R>::from_exact(unaries.apply(self.graph.rules(), operand.to_exact(), record))
     }

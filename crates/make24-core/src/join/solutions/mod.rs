@@ -113,6 +113,7 @@ pub fn problems<'g>(game: &DeckJob<'g>) -> Vec<FormProblem<'g>> {
                 targets: magnitudes.clone().into(),
                 raised_cut: None,
                 streams_inside: false,
+                settles: false,
                 wanted: Wanted::NONE,
             };
             let whole_operands = game.rules.steps != Steps::Any;

@@ -20,7 +20,7 @@ use rayon::prelude::*;
 
 use crate::deal::{Split, SubHand};
 use crate::join::semiring::MOST_LEAVES;
-use crate::{Binary, Cancel, Multisets, Result, Rules, Solver, Steps, Tuning, Wanted};
+use crate::{Binary, Cancel, Multisets, Result, Rules, Solver, Steps, Tuning, Wanted, may_make};
 
 /// A set of pairs, each of which is a count of leaves 1 and a count of leaves OVER, as one bit each.
 pub type Extras = u128;
@@ -180,14 +180,17 @@ impl<'g> Spares<'g> {
         if cards.len() == 1 {
             return Ok(());
         }
+        let ends_in_sum = |value| {
+            Ok(may_make(&Rules::CLASSIC, cards, value) && solver.ends_in_sum(cards, value)?)
+        };
         if !spare.makes_zero {
             // A product of value 0 has a proper part that makes it.
-            spare.makes_zero = solver.ends_in_sum(cards, 0)?;
+            spare.makes_zero = ends_in_sum(0)?;
         }
         if spare.is_dropped == Plays::No && self.rules.ops.has(Binary::Mul) {
-            spare.is_dropped = plays(solver.ends_in_sum(cards, 1)?, Plays::Yes);
+            spare.is_dropped = plays(ends_in_sum(1)?, Plays::Yes);
         }
-        if signed && spare.is_dropped == Plays::Yes && solver.ends_in_sum(cards, -1)? {
+        if signed && spare.is_dropped == Plays::Yes && ends_in_sum(-1)? {
             spare.is_dropped = Plays::WithEitherSign;
         }
         Ok(())

@@ -38,29 +38,35 @@ impl<'g> MultisetSpace<'g> {
         let (deck, mut with_card) = (hands.deck(), Vec::<Vec<Vec<u32>>>::new());
         let mut last_cards = vec![vec![LastCard { rest: 0, rank: 0, copies: 0 }]];
         for size in 0..cards {
-            let (smaller, mut larger, mut ids) = (&last_cards[size], Vec::new(), 0..);
-            let mut table =
-                vec![vec![hands.count(size + 1) as u32; smaller.len() + 1]; deck.values().len()];
-            // A card that is no lower than the others comes last, so these unions are in order.
-            for (rest, hand) in (0..).zip(smaller) {
-                for (rank, unions) in (0..).zip(&mut table).skip(hand.rank as usize) {
-                    let copies = if rank == hand.rank { hand.copies + 1 } else { 1 };
-                    if copies as usize <= deck.usable(rank as usize, cards) {
-                        unions[rest as usize] = ids.next().expect("ids do not run out");
-                        let is_kept = size + 1 < cards.max(2);
-                        larger.extend(is_kept.then_some(LastCard { rest, rank, copies }));
+            let (smaller, mut larger) = (&last_cards[size], Vec::new());
+            let (ranks, undealt) = (deck.values().len() as u32, hands.count(size + 1) as u32);
+            // A card that is no lower than the others comes last, so those unions are in order. Each hand
+            // has the least rank that can follow it, and the id that ends its unions.
+            let mut end = 0;
+            let runs = Vec::from_iter((0..).zip(smaller).map(|(rest, hand)| {
+                let is_spent = hand.copies as usize >= deck.usable(hand.rank as usize, cards);
+                let (least, is_kept) = (hand.rank + u32::from(is_spent), size + 1 < cards.max(2));
+                let copies = |rank| if rank == hand.rank { hand.copies + 1 } else { 1 };
+                let with = |rank| LastCard { rest, rank, copies: copies(rank) };
+                larger.extend((least..ranks).take_while(|_| is_kept).map(with));
+                end += ranks - least;
+                (least, end)
+            }));
+            let with_last = |id: u32, rank: u32| match runs.get(id as usize) {
+                Some(&(least, end)) if rank >= least => end - (ranks - rank),
+                _ => undealt,
+            };
+            let of_rank = |rank: u32| {
+                // To add a lower card, take the highest card off, add that one, and put it back.
+                let union = |(id, hand): (usize, &LastCard)| match rank < hand.rank {
+                    true => {
+                        with_last(with_card[size - 1][rank as usize][hand.rest as usize], hand.rank)
                     }
-                }
-            }
-            // To add a lower card, take the highest card off, add that one, and put it back.
-            for rank in 0..table.len() {
-                for (id, hand) in
-                    smaller.iter().enumerate().filter(|(_, hand)| rank < hand.rank as usize)
-                {
-                    let with_rest = with_card[size - 1][rank][hand.rest as usize];
-                    table[rank][id] = table[hand.rank as usize][with_rest as usize];
-                }
-            }
+                    false => with_last(id as u32, rank),
+                };
+                Vec::from_iter(smaller.iter().enumerate().map(union).chain([undealt]))
+            };
+            let table = crate::parallel::map(0..ranks, of_rank);
             with_card.push(table);
             last_cards.push(larger);
         }
@@ -89,7 +95,15 @@ impl Indexing for MultisetSpace<'_> {
             with_card: &self.with_card[of_columns..],
             last_cards: &self.last_cards,
             starts: vec![None; of_rows + 1],
-            steps: vec![columns.map(|column| column as u32).collect(); of_rows + 1],
+            steps: vec![
+                columns
+                    .clone()
+                    .filter(|_| of_rows != 1)
+                    .map(|column| column as u32)
+                    .collect();
+                of_rows + 1
+            ],
+            columns,
         })
     }
 
@@ -117,6 +131,7 @@ struct Rows<'s> {
     /// For each k, the id of the lowest k cards of the last row, and their unions with the columns.
     starts: Vec<Option<u32>>,
     steps: Vec<Vec<u32>>,
+    columns: Range<usize>,
 }
 
 impl Rows<'_> {
@@ -138,6 +153,10 @@ impl Rows<'_> {
 impl UnionRows for Rows<'_> {
     fn row(&mut self, row: usize) -> &[u32] {
         let size = self.steps.len() - 1;
+        // A row of one card is a part of the space's own table.
+        if size == 1 {
+            return &self.with_card[0][row][self.columns.clone()];
+        }
         self.step_to(size, row as u32);
         &self.steps[size]
     }

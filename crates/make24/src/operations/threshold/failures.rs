@@ -139,7 +139,7 @@ impl<'a> Finder<'a> {
             let failing = rows.by_hand().filter(|(_, made)| made.missed().next().is_some());
             let (mut hands, mut solvable) = (Vec::new(), make24_core::Solvable::new(targets.len()));
             for (hand, made) in failing {
-                hands.push(hand.cards.clone());
+                hands.push(hand.cards.to_vec());
                 solvable.push(made.flags());
             }
             (hands, solvable)
