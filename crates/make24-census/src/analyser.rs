@@ -1,13 +1,12 @@
 //! The columns that ask more of a row than its solutions, for `census` and `annotate` alike.
 
 use make24_core::{
-    Binary, Cancel, Card, Fraction, Op, Rational, Result, Rules, Solver, Steps, Tuning, Wanted,
-    fractions, whole,
+    Binary, Cancel, Card, Fraction, Needs, Op, Rational, Result, Rules, Solver, Steps, Tuning,
+    Wanted, fractions, whole,
 };
 
 use crate::{Analysis, Column, Columns, FRACTION};
 
-const ADDITION: Op = Op::Binary(Binary::Add);
 const DIVISION: Op = Op::Binary(Binary::Div);
 /// The columns that search under the game's own rules.
 const OF_OWN_RULES: Columns =
@@ -83,7 +82,19 @@ impl Analyser {
         })
     }
 
-    /// The analysis of `cards` for each of the sorted `targets`, given whether it is `solvable`.
+    /// What the solutions need, or `Some(None)` if there are none. It is `None` unless one search can tell.
+    pub(crate) fn needs(
+        &self,
+        cards: &[impl Card],
+        targets: &[impl Rational],
+    ) -> Result<Option<Option<Needs>>> {
+        let is_one_search =
+            self.has_one_search && cards.len() <= MOST_CARDS_FOR_ONE_SEARCH && targets.len() == 1;
+        is_one_search.then(|| self.solver.needs(&fractions(cards), targets[0].value())).transpose()
+    }
+
+    /// The analysis of `cards` for each of the sorted `targets`, given whether it is `solvable`, and its
+    /// `needs` if those are known already.
     ///
     /// # Errors
     ///
@@ -93,6 +104,7 @@ impl Analyser {
         cards: &[impl Card],
         targets: &[impl Rational],
         solvable: &[bool],
+        needs: Option<Needs>,
     ) -> Result<Vec<Analysis>> {
         let targets = &Vec::from_iter(targets.iter().map(|target| target.value()));
         let mut analyses = vec![Analysis::default(); targets.len()];
@@ -112,16 +124,12 @@ impl Analyser {
             }
         }
         rows.iter().for_each(|&row| analyses[row].needs = self.needs.then(Vec::new));
-        let is_one_search =
-            self.has_one_search && cards.len() <= MOST_CARDS_FOR_ONE_SEARCH && made.len() == 1;
-        let all =
-            is_one_search.then(|| self.solver.needs(&fractions(cards), made[0])).transpose()?;
+        let all = if needs.is_some() { needs } else { self.needs(cards, &made)?.flatten() };
         for &(lacking, ref solver) in &self.lacking {
-            let is_needed =
-                match all.flatten().map(|all| lacking.map_or(all.fractions, |op| all.has(op))) {
-                    Some(is_needed) if !is_needed || lacking != Some(ADDITION) => vec![is_needed],
-                    _ => solver.solve(cards, &made)?.iter().map(|found| !found.solvable).collect(),
-                };
+            let is_needed = match all {
+                Some(all) => vec![lacking.map_or(all.fractions, |op| all.has(op))],
+                None => solver.solve(cards, &made)?.iter().map(|found| !found.solvable).collect(),
+            };
             for (&row, _) in rows.iter().zip(is_needed).filter(|&(_, is_needed)| is_needed) {
                 analyses[row].needs.iter_mut().for_each(|needs| needs.push(name_of(lacking)));
                 analyses[row].needs_division |= lacking == Some(DIVISION);

@@ -82,7 +82,7 @@ impl Filter<'_> {
         if self.territory.overlaps(puzzle) {
             return Ok(Err(Miss::OtherKind));
         }
-        let (outcome, analysis) = self.solver.solve(puzzle)?;
+        let (outcome, analysis) = self.solver.solve(puzzle, None)?;
         let hand = Hand::given(&puzzle.cards, self.hand_ids);
         let solved = SolvedPuzzle { game, hand, target: puzzle.target, outcome, analysis };
         if solved.outcome.solvable != self.solvable {

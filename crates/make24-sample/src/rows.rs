@@ -78,7 +78,7 @@ impl Sample<'_> {
         let solve = |Drawn { puzzle, solvable, .. }: &Drawn| {
             let (outcome, analysis) = match self.outcomes.get(puzzle) {
                 Some(outcome) => (outcome.clone(), Analysis::default()),
-                None => solver.solve(puzzle)?,
+                None => solver.solve(puzzle, None)?,
             };
             assert!(
                 outcome.solvable == *solvable,

@@ -130,7 +130,7 @@ impl<'a> GivenHands<'a> {
     /// Whether finding all that is `wanted` of one hand would take many seconds, or is past a limit.
     pub fn is_slow(rules: &Rules, wanted: Wanted, Puzzle { cards, target }: &Puzzle) -> bool {
         let nanoseconds = || {
-            GivenHand::new(*rules, wanted, cards, &[*target])
+            GivenHand::new(*rules, wanted, &[cards], &[*target])
                 .choose(0, USUAL_SEARCH_BYTES)
                 .nanoseconds
         };
@@ -152,7 +152,7 @@ impl<'a> GivenHands<'a> {
     /// How long one hand should take, spread over the threads. One that is past a limit takes none.
     pub fn seconds(&self, wanted: Wanted, Puzzle { cards, target }: &Puzzle) -> f64 {
         let nanoseconds = check_size(&self.rules, wanted, cards.len()).map_or(0.0, |()| {
-            GivenHand::new(self.rules, wanted, cards, &[*target])
+            GivenHand::new(self.rules, wanted, &[cards], &[*target])
                 .announced_nanoseconds(self.tuning(1.0, 0))
         });
         nanoseconds / 1e9 / self.resources.workers() as f64

@@ -129,7 +129,12 @@ impl<'a> OneHand<'a> {
 
     /// How long solving for every target should take. `listed` says that solutions are written out.
     pub fn solve_seconds(&self, wanted: Wanted, listed: bool) -> f64 {
-        let hand = GivenHand::new(self.game.rules, wanted, self.cards, &self.game.targets);
+        let hand = GivenHand::new(
+            self.game.rules,
+            wanted,
+            std::slice::from_ref(&self.cards),
+            &self.game.targets,
+        );
         let listing = if listed && wanted.solutions {
             Timings::get().search.slowness_of_text * self.job(wanted).nanoseconds(self.depth())
         } else {

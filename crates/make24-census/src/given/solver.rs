@@ -1,8 +1,10 @@
 //! Solves given hands for some columns: the hand of `solve`, or the rows of a user's table or a sample.
 
+use std::collections::BTreeMap;
+
 use make24_core::{
     Allowance, Cancel, Card, Fraction, Outcome, Position, Puzzle, Rational, Result, Rules, Solver,
-    Steps, Tuning, Wanted, fractions,
+    Steps, Tuning, Wanted, check_size, fractions,
 };
 
 use super::hand::GivenHand;
@@ -10,6 +12,8 @@ use crate::{Analyser, Analysis};
 
 /// The work that is spent on finding whole steps. Rows depend on it.
 const WORK_FOR_WHOLE_STEPS: u64 = 20_000_000;
+/// Fewer hands than this are not worth a plan in common.
+const LEAST_JOINED_HANDS: usize = 8;
 
 /// Solves each hand by the fastest methods for it. It fails only if a search is stopped.
 pub struct PuzzleSolver {
@@ -97,21 +101,77 @@ impl PuzzleSolver {
     }
 
     fn planned(&self, cards: &[Fraction], targets: &[Fraction]) -> Result<Vec<Outcome>> {
-        let hand = GivenHand::new(self.rules, self.wanted, cards, targets);
-        let choice = hand.choose(self.tuning.depth, self.tuning.search_bytes);
+        let hands = [cards];
+        let given = GivenHand::new(self.rules, self.wanted, &hands, targets);
+        let choice = given.choose(self.tuning.depth, self.tuning.search_bytes);
         // The hand gets a thread of its own, since a worker that waits for others takes up more hands.
         let own_thread = || rayon::ThreadPoolBuilder::new().num_threads(1).build().ok();
         let Some(pool) = (!choice.assignment.is_search_alone()).then(own_thread).flatten() else {
             return self.solver.solve(cards, targets);
         };
-        let solve = || pool.install(|| hand.solve(&choice, self.tuning, &self.cancel));
+        let solve = || pool.install(|| given.solve(&choice, self.tuning, &self.cancel));
         std::thread::scope(|scope| scope.spawn(solve).join()).expect("no method panics")
     }
 
-    /// All that the columns say of one puzzle.
-    pub fn solve<C: Card>(&self, puzzle: &Puzzle<C>) -> Result<(Outcome, Analysis)> {
-        let (mut outcomes, mut analyses) = self.solve_each(&puzzle.cards, &[puzzle.target])?;
-        Ok((outcomes.remove(0), analyses.pop().unwrap_or_default()))
+    /// The outcomes of those large `puzzles` that have a size and a target in common, and so few different
+    /// cards that one join serves them best. It runs on all threads.
+    pub fn joined(&self, puzzles: &[Option<&Puzzle>]) -> Result<Vec<Option<Outcome>>> {
+        let mut groups = BTreeMap::<_, (Vec<usize>, Vec<&[Fraction]>)>::new();
+        for (row, puzzle) in puzzles.iter().enumerate() {
+            if let Some(Puzzle { cards, target }) = puzzle
+                && GivenHand::is_worth_a_plan(self.wanted, cards.len())
+                && check_size(&self.rules, self.wanted, cards.len()).is_ok()
+            {
+                groups.entry((cards.len(), *target)).or_default().extend([(row, &cards[..])]);
+            }
+        }
+        let mut outcomes = vec![None; puzzles.len()];
+        groups.retain(|_, (rows, _)| rows.len() >= LEAST_JOINED_HANDS);
+        for ((_, target), (rows, hands)) in groups {
+            let (targets, threads) = ([target], rayon::current_num_threads());
+            // One search's memory for each thread is more than a join on all of them takes.
+            let tuning = Tuning { search_bytes: threads * self.tuning.search_bytes, ..self.tuning };
+            let given = GivenHand::new(self.rules, self.wanted, &hands, &targets);
+            let choose =
+                |given: &GivenHand<'_>| given.choose(tuning.depth, self.tuning.search_bytes);
+            let (choice, alone) = (
+                choose(&given),
+                choose(&GivenHand::new(self.rules, self.wanted, &hands[..1], &targets)),
+            );
+            if !choice.assignment.is_search_alone()
+                && choice.nanoseconds < hands.len() as f64 * alone.nanoseconds
+            {
+                let found = given.solve(&choice, tuning, &self.cancel)?;
+                rows.into_iter().zip(found).for_each(|(row, found)| outcomes[row] = Some(found));
+            }
+        }
+        Ok(outcomes)
+    }
+
+    /// All that the columns say of one puzzle, whose outcome may be `known` already.
+    pub fn solve<C: Card>(
+        &self,
+        puzzle: &Puzzle<C>,
+        known: Option<Outcome>,
+    ) -> Result<(Outcome, Analysis)> {
+        let Puzzle { cards, target } = puzzle;
+        let (targets, analyser) = (&[*target], self.analyser.as_ref());
+        // Where nothing else is wanted, the search for `needs` also decides the puzzle.
+        let deciding = analyser.filter(|_| self.wanted == Wanted::NONE);
+        let needs = deciding.map_or(Ok(None), |analyser| analyser.needs(cards, targets))?;
+        let decided =
+            needs.map(|needs| Outcome { solvable: needs.is_some(), ..Outcome::default() });
+        let outcome = match known.or(decided) {
+            Some(mut known) => {
+                self.prefer_whole_steps(cards, target.value(), &mut known).map(|()| known)?
+            }
+            None => self.outcomes(cards, targets)?.remove(0),
+        };
+        let analyse = |analyser: &Analyser| {
+            analyser.analyse(cards, targets, &[outcome.solvable], needs.flatten())
+        };
+        let analysis = analyser.map(analyse).transpose()?.and_then(|mut all| all.pop());
+        Ok((outcome, analysis.unwrap_or_default()))
     }
 
     /// All that the columns say of a hand and each of the ascending `targets`, which share their
@@ -124,7 +184,7 @@ impl PuzzleSolver {
         let outcomes = self.outcomes(cards, targets)?;
         let analyses = self.analyser.as_ref().map(|analyser| {
             let solvable = Vec::from_iter(outcomes.iter().map(|outcome| outcome.solvable));
-            analyser.analyse(cards, targets, &solvable)
+            analyser.analyse(cards, targets, &solvable, None)
         });
         Ok((outcomes, analyses.transpose()?.unwrap_or_default()))
     }

@@ -75,14 +75,14 @@ pub(crate) struct Job<'a> {
 pub(crate) enum Hands<'a> {
     /// The hands of a census.
     Dealt(DeckJob<'a>),
-    /// One hand that a user brings.
+    /// The hands that a user brings, for which the `cards` of one stand.
     Given {
         rules: Rules,
         cards: &'a [Fraction],
         targets: &'a [Fraction],
         /// The hand's search has tables for up to this many cards.
         depth: usize,
-        /// The hand as the only one of a deck of its own cards, where there can be such a deck.
+        /// The hands as those of a deck of their own cards, where there can be such a deck.
         as_deck: Option<DeckJob<'a>>,
     },
 }

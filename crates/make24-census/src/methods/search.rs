@@ -18,9 +18,9 @@ impl Algorithm for BySearch {
             Hands::Dealt(deck) => {
                 DeckJob { wanted: job.wanted, ..deck }.search_demands(job.undecided)
             }
-            Hands::Given { rules, cards, targets, depth, .. } => {
-                let nanoseconds =
-                    SearchJob::new(rules, job.wanted, cards, targets).nanoseconds(depth);
+            Hands::Given { rules, cards, targets, depth, as_deck } => {
+                let nanoseconds = as_deck.map_or(1.0, |deck| deck.dealt as f64)
+                    * SearchJob::new(rules, job.wanted, cards, targets).nanoseconds(depth);
                 vec![SearchDemand { depth, nanoseconds, ..SearchDemand::default() }]
             }
         };

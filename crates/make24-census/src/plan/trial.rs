@@ -42,9 +42,9 @@ impl Census {
             let (_, cards) = self.dealer.deal(number..number + 1).next()?;
             let outcomes = solver.solve(&cards, targets).ok()?;
             let solvable = Vec::from_iter(outcomes.iter().map(|outcome| outcome.solvable));
-            analyser
-                .iter()
-                .try_for_each(|asked| asked.analyse(&cards, targets, &solvable).ok().map(drop))
+            analyser.iter().try_for_each(|asked| {
+                asked.analyse(&cards, targets, &solvable, None).ok().map(drop)
+            })
         };
         let started = Instant::now();
         let solved = (0..hands).map_while(solve).count();

@@ -1,15 +1,39 @@
-//! How much memory this process can have.
+//! How many cores and how much memory this process can have.
 
+use std::cell::Cell;
 use std::fs;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use sysinfo::{MemoryRefreshKind, System};
 
 /// The memory of a system that will not say what it has.
 const ASSUMED_BYTES: u64 = 4 << 30;
 
+/// Asking the system takes longer than solving a small hand, so its answer is kept for this long.
+const FRESH: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Machine {
+    pub cores: usize,
+    pub memory: usize,
+    asked: Instant,
+}
+
+impl Machine {
+    pub fn now() -> Self {
+        thread_local!(static LAST: Cell<Option<Machine>> = const { Cell::new(None) });
+        LAST.get().filter(|last| last.asked.elapsed() < FRESH).unwrap_or_else(|| {
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            let machine = Self { cores, memory: available_memory(), asked: Instant::now() };
+            LAST.set(Some(machine));
+            machine
+        })
+    }
+}
+
 /// The machine's memory, or the limit of this process's container, service or cluster job.
-pub(crate) fn available_memory() -> usize {
+fn available_memory() -> usize {
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     let total = Some(system.total_memory()).filter(|&total| total > 0).unwrap_or(ASSUMED_BYTES);

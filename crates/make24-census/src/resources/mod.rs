@@ -11,7 +11,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use make24_core::{Cancel, parallel};
 
-use self::machine::available_memory;
+use self::machine::Machine;
 use crate::OptionError;
 use crate::game::bounded;
 
@@ -83,10 +83,9 @@ pub struct ThreadError {
 impl Resources {
     /// The defaults are every core, and half of the memory that this process can have.
     pub fn new(limits: Limits, cancel: Cancel) -> Self {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let machine_memory = available_memory();
+        let Machine { cores, memory: machine_memory, .. } = Machine::now();
         Self {
-            threads: limits.threads.unwrap_or_else(cores),
+            threads: limits.threads.unwrap_or(cores),
             memory: limits.memory.unwrap_or(machine_memory / 2).min(machine_memory),
             machine_memory,
             cancel,

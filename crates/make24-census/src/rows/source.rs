@@ -75,6 +75,7 @@ impl<'c> Source<'c> {
                     cards,
                     targets,
                     &Vec::from_iter(made.flags()),
+                    None,
                 )?);
             }
         }

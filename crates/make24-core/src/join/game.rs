@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::graph::Magnitudes;
 use super::kernel::COUNT_SCALE;
-use super::problem::{BATCH_CELLS, Problem};
+use super::problem::{Problem, SETTLED_BATCH_CELLS};
 use super::semiring::MOST_LEAVES;
 use super::solutions;
 use crate::rules::{Annihilator, LeastCards, Unaries};
@@ -147,7 +147,7 @@ impl<'g> DeckJob<'g> {
                 && SmallCards::new(self.hands.deck().highest(self.cards).into_iter().map(Some))
                     .is_some()
                 && self.dealt == self.hands.count(self.cards)
-                && self.dealt <= BATCH_CELLS as u64,
+                && self.dealt <= SETTLED_BATCH_CELLS as u64,
             wanted: self.wanted,
         }
     }

@@ -12,7 +12,9 @@ use crate::witness::SmallCards;
 use crate::{Multisets, Order, Wanted};
 
 /// A batch has as many targets as make about this many pairs of a hand and a target.
-pub const BATCH_CELLS: usize = 1 << 18;
+const BATCH_CELLS: usize = 1 << 18;
+/// Each thread has totals of its own for a batch that is settled, so that is smaller.
+pub const SETTLED_BATCH_CELLS: usize = 1 << 17;
 /// With a raised cut, the targets of a batch share most of their pivots, so a batch is larger.
 const RAISED_BATCH_CELLS: usize = 1 << 20;
 /// A table of fewer cards than this makes poor pivots, since its polynomials are short and their
@@ -67,8 +69,8 @@ impl Problem<'_> {
 
     /// The number of targets in every batch but the last, which may have fewer.
     pub fn batch_targets(&self) -> usize {
-        let is_wide = self.raised_cut.is_some() && !self.settles;
-        let cells = if is_wide { RAISED_BATCH_CELLS } else { BATCH_CELLS };
+        let unsettled = if self.raised_cut.is_some() { RAISED_BATCH_CELLS } else { BATCH_CELLS };
+        let cells = if self.settles { SETTLED_BATCH_CELLS } else { unsettled };
         let most = (cells / self.count(self.cards()).max(1)).max(1);
         self.targets.len().div_ceil(self.targets.len().div_ceil(most))
     }

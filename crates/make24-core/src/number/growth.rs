@@ -82,7 +82,7 @@ impl Exact {
         }
         // Any other base has a part of 2 or more, which bounds both parts of the exponent.
         let (times, degree) = exponent.small()?;
-        if degree > 1 && degree >= self.bits().into() {
+        if degree > self.most_degree().into() {
             return None;
         }
         let root = self.root(u32::try_from(degree).ok()?)?;
@@ -100,6 +100,13 @@ impl Exact {
             }
         };
         power.fits(max_bits).then(|| if times < 0 { Self::whole(1).div(&power) } else { power })
+    }
+
+    /// A bound on the degree of any rational root of a value other than 0 and ±1. The degree divides the
+    /// number of twos in an even part, and no part has fewer bits than its degree.
+    pub(crate) fn most_degree(&self) -> u64 {
+        let twos = self.small().map_or(0, |(n, d)| n.trailing_zeros() | d.trailing_zeros());
+        if twos > 0 { twos.into() } else { self.bits() }
     }
 
     fn root(&self, degree: u32) -> Option<Self> {

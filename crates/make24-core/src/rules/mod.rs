@@ -150,7 +150,7 @@ impl Rules {
         self.steps.allow_negatives() && (*target.value().numer() < 0 || !self.negatives_avoidable())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn allows<N: Number>(&self, result: &N) -> bool {
         let kind = match self.steps {
             Steps::Any => true,

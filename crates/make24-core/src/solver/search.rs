@@ -53,6 +53,8 @@ pub(super) struct Search<'s, N> {
     pub has_natural_cards: bool,
     /// No card is a fraction, and no step may be.
     pub has_only_wholes: bool,
+    /// The search is not expected to end at its first solution.
+    pub is_exhaustive: Cell<bool>,
     /// Parts of up to this many cards are looked up; larger ones are searched.
     pub depth: Cell<usize>,
     /// The values of smaller sides that have been tried since the last target.
@@ -141,6 +143,7 @@ impl<'s, N: Memoised> Search<'s, N> {
                 .min(cards.len() - 1)
                 .max(cards.len() / 2)
                 .into(),
+            is_exhaustive: solver.wanted.counts().into(),
             work: Cell::new(0),
             operand_cost: operand_cost::<N>(rules, cards),
             hand: Fractions::from_slice(cards),
@@ -295,7 +298,6 @@ impl<'s, N: Memoised> Search<'s, N> {
         let table =
             is_common.then(|| memo.get(self.negatives, name)).flatten().unwrap_or_else(|| {
                 let is_seldom_weighed = !is_common
-                    && self.scores()
                     && self.rules.unary_room() == 0
                     && self.hand.len() <= MOST_CARDS_FOR_FEW_WAYS
                     && [self.sub_hands.size(part), self.depth.get()] == [3; 2];

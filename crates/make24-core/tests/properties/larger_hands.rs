@@ -76,7 +76,7 @@ proptest! {
             let needs = solver(rules, Wanted::NONE, tuning()).needs(&fractions(&cards), target).unwrap().unwrap();
             for op in rules.ops.iter() {
                 let is_needed = misses(rules.without(op), target);
-                prop_assert!(needs.has(op) == is_needed || (op == Op::Binary(Binary::Add) && !is_needed), "{op:?} for {target}");
+                prop_assert_eq!(needs.has(op), is_needed, "{:?} for {}", op, target);
             }
             if rules.steps == Steps::Any {
                 prop_assert_eq!(needs.fractions, misses(Rules { steps: Steps::Integer, ..rules }, target));

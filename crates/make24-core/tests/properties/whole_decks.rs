@@ -206,7 +206,7 @@ fn thirty_two_threads_stop_for_a_checkpoint() {
     check_checkpoints(census(&Multisets::new(deck(10), 4), 4, &targets, counts), 32, 1);
 }
 
-/// These 1,820 hands take their targets in five batches, of which the last is short.
+/// These 1,820 hands take their targets in nine batches, of which the last is short.
 #[test]
 fn settled_batches_are_shared_and_resumed() {
     let deck = Deck::new((1..=13).map(|value| (value, Some(4)))).unwrap();

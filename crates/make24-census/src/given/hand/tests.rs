@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use make24_core::{Binary, Op, Solver, Steps};
+use make24_core::{Binary, Op, Puzzle, Solver, Steps};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -39,7 +39,8 @@ fn every_choice_for_a_given_hand_gives_the_outcomes_of_the_solver() {
         cards.sort_unstable();
         let (cards, targets) = (fractions(cards), fractions([low, low + 1, 997]));
         let expected = Solver::new(rules, wanted, tuning, cancel.clone()).solve(&cards, &targets).unwrap();
-        let hand = GivenHand::new(rules, wanted, &cards, &targets);
+        let only = [&cards[..]];
+        let hand = GivenHand::new(rules, wanted, &only, &targets);
         let hands = Hands::Given { rules, cards: &cards, targets: &targets, depth: 0, as_deck: hand.deck_job() };
         let mut found = vec![PuzzleSolver::new(rules, wanted, tuning, &cancel, None).outcomes(&cards, &targets).unwrap()];
         for choice in choices(Job { wanted, hands, undecided: true }) {
@@ -61,7 +62,7 @@ fn every_choice_for_a_given_hand_gives_the_outcomes_of_the_solver() {
 #[test]
 fn only_a_hand_that_a_deck_could_hold_is_joined() {
     let method = |cards: &[Fraction], target: Fraction, bytes| {
-        GivenHand::new(Rules::CLASSIC, Wanted::ALL, cards, &[target]).choose(4, bytes).method()
+        GivenHand::new(Rules::CLASSIC, Wanted::ALL, &[cards], &[target]).choose(4, bytes).method()
     };
     let (hand, target) = (fractions(2..10), Fraction::from(24));
     assert_eq!(method(&hand, target, BYTES), Method::Join);
@@ -70,5 +71,26 @@ fn only_a_hand_that_a_deck_could_hold_is_joined() {
     assert_eq!(method(&hand, Fraction::new(24, 5), BYTES), Method::Search);
     for first in [Fraction::from(-2), Fraction::new(1, 2)] {
         assert_eq!(method(&[&[first], &hand[1..]].concat(), target, BYTES), Method::Search);
+    }
+}
+
+#[test]
+fn hands_of_few_values_are_joined_together_and_get_their_own_outcomes() {
+    let hand = |seed: i64, values: i64| {
+        let mut cards = fractions((1..=7).map(|at| 1 + (seed * at + at * at + seed / 5) % values));
+        cards.sort_unstable();
+        cards.into_boxed_slice()
+    };
+    let narrow = (0..60).map(|seed| Puzzle { cards: hand(seed, 9), target: 24.into() });
+    let wide = (0..9).map(|seed| Puzzle { cards: hand(100 * seed + 7, 997), target: 25.into() });
+    let puzzles = Vec::from_iter(narrow.chain(wide));
+    let (tuning, wanted) = (Tuning::within(BYTES, 1), Wanted { solutions: false, ..Wanted::ALL });
+    let solver = PuzzleSolver::new(Rules::CLASSIC, wanted, tuning, &Cancel::default(), None);
+    let joined = solver.joined(&Vec::from_iter(puzzles.iter().map(Some))).unwrap();
+    assert!(joined[60..].iter().all(Option::is_none));
+    for (puzzle, found) in puzzles.iter().zip(&joined[..60]) {
+        let (found, alone) = (found.clone().unwrap(), solver.solve(puzzle, None).unwrap().0);
+        assert!((found.difficulty.unwrap() - alone.difficulty.unwrap()).abs() < 1e-10);
+        assert_eq!(Outcome { difficulty: alone.difficulty, ..found }, alone);
     }
 }

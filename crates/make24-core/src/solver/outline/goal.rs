@@ -3,10 +3,10 @@
 use super::{
     Block, LANES, LEAST_GAP, Outline, STEPS, cell, estimate, is_in_range, log_of, of_steps,
 };
+use crate::Instructions;
 use crate::number::Number;
 use crate::solver::memo::ValueTable;
 use crate::solver::sieve::Equations;
-use crate::{Instructions, MAX_BITS};
 
 /// The result that is wanted of a step, as far as outlines need it.
 pub(in crate::solver) struct Goal {
@@ -14,6 +14,8 @@ pub(in crate::solver) struct Goal {
     reciprocal: f64,
     /// This is NaN in a game with no powers.
     log: f64,
+    /// No exponent that gives the result is larger, unless the result is 0 or ±1.
+    largest_exponent: f64,
     instructions: Instructions,
 }
 
@@ -21,7 +23,8 @@ impl Goal {
     pub fn new(value: &impl Number, has_powers: bool, instructions: Instructions) -> Self {
         let estimate = estimate(value);
         let log = if has_powers { log_of(estimate) } else { f64::NAN };
-        Self { estimate, reciprocal: 1.0 / estimate, log, instructions }
+        let largest_exponent = if has_powers { value.to_exact().most_degree() as f64 } else { 0.0 };
+        Self { estimate, reciprocal: 1.0 / estimate, log, largest_exponent, instructions }
     }
 
     /// The unknowns of the equations of the four operators, where x is known.
@@ -68,8 +71,7 @@ impl Goal {
         if self.log.is_nan() || log.is_nan() {
             return Equations::POWERS.0;
         }
-        // A rational base other than 0 and ±1 gives the result a part of at least 2^|x|.
-        let has_base = x.abs() <= MAX_BITS.into() && {
+        let has_base = x.abs() <= self.largest_exponent && {
             let base = (self.log / x).exp();
             !is_in_range(base) || outline.passes(base)
         };

@@ -37,7 +37,7 @@ impl<N: Memoised> Search<'_, N> {
         let size = self.sub_hands.size(part);
         let lacking = (self.sub_hands.size(self.sub_hands.whole()) - size)
             .min(QUESTIONS_OF_FULL_SEARCH.len() - 1);
-        let foreseen = u32::from(self.solver.wanted.counts()) * QUESTIONS_OF_FULL_SEARCH[lacking];
+        let foreseen = u32::from(self.is_exhaustive.get()) * QUESTIONS_OF_FULL_SEARCH[lacking];
         let enough = match self.has_binary_steps_alone() {
             true => *QUESTIONS_PER_OUTLINE.get(size)?,
             false => (size == 3).then_some(QUESTIONS_PER_EXACT_OUTLINE)?,

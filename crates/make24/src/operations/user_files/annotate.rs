@@ -145,6 +145,7 @@ impl Annotator {
         &self,
         puzzle: &Puzzle,
         is_counted: bool,
+        joined: Option<Outcome>,
     ) -> std::result::Result<(Outcome, Analysis), BadRow> {
         let Puzzle { cards, target } = puzzle;
         let wanted = if is_counted { Column::needs(self.columns) } else { Wanted::WITNESS };
@@ -158,7 +159,7 @@ impl Annotator {
                 self.solvers.solver.prefer_whole_steps(cards, *target, &mut all[0])?;
                 Ok((all.remove(0), Analysis::default()))
             }),
-            None => self.solvers.solver.solve(puzzle),
+            None => self.solvers.solver.solve(puzzle, joined),
         };
         solved.map_err(stopped)
     }
@@ -224,13 +225,26 @@ impl Appender for Annotator {
         let is_counted =
             |slot: &Slot<'_>| !slot.as_ref().is_ok_and(|row| self.is_left_uncounted(&row.puzzle));
         let counted: Vec<bool> = parallel::map(&*slots, is_counted);
-        let solve = |(slot, &is_counted): (&mut Slot<'_>, &bool)| {
-            self.solve(&slot.as_ref().ok()?.puzzle, is_counted).map_err(|bad| *slot = Err(bad)).ok()
+        let rows = slots.iter().zip(&counted);
+        let puzzles = rows
+            .map(|(slot, &is_counted)| Some(&slot.as_ref().ok().filter(|_| is_counted)?.puzzle));
+        // If a join runs out of memory, each row is tried alone, and has its own error.
+        let joined = self
+            .solvers
+            .solver
+            .joined(&Vec::from_iter(puzzles))
+            .unwrap_or_else(|_| vec![None; slots.len()]);
+        let solve = |((slot, &is_counted), joined): ((&mut Slot<'_>, &bool), _)| {
+            self.solve(&slot.as_ref().ok()?.puzzle, is_counted, joined)
+                .map_err(|bad| *slot = Err(bad))
+                .ok()
         };
         let (outcomes, analyses): (Vec<Outcome>, Vec<Analysis>) =
-            parallel::map(slots.iter_mut().zip(&counted), |row| solve(row).unwrap_or_default())
-                .into_iter()
-                .unzip();
+            parallel::map(slots.iter_mut().zip(&counted).zip(joined), |row| {
+                solve(row).unwrap_or_default()
+            })
+            .into_iter()
+            .unzip();
         self.cancel.check()?;
 
         for ((slot, outcome), is_counted) in slots.iter().zip(&outcomes).zip(&counted) {
