@@ -1,5 +1,7 @@
 //! The operators on `BigRational`, straight from their definitions.
 
+use std::borrow::Cow;
+
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_rational::BigRational;
@@ -96,16 +98,21 @@ fn power(base: &BigRational, exponent: &BigRational, max_bits: u64) -> Result<Bi
         if part.is_one() {
             return Ok(BigInt::one());
         }
-        let degree = exponent.denom().to_u32().ok_or(Reason::StepNotAllowed)?;
-        let root = part.nth_root(degree);
-        if root.is_one() || &Pow::pow(&root, degree) != part {
-            return Err(Reason::StepNotAllowed);
-        }
+        // A root of 2 or more has a power with more bits than its degree.
+        let degree = exponent.denom().to_u32().filter(|&degree| u64::from(degree) < part.bits());
+        let root = match degree.ok_or(Reason::StepNotAllowed)? {
+            1 => Cow::Borrowed(part),
+            degree => {
+                let root =
+                    Some(part.nth_root(degree)).filter(|root| &Pow::pow(root, degree) == part);
+                Cow::Owned(root.ok_or(Reason::StepNotAllowed)?)
+            }
+        };
         let times = exponent.numer().magnitude().to_u32().ok_or(Reason::TooLarge)?;
         if (root.bits() - 1).saturating_mul(times.into()) > max_bits {
             return Err(Reason::TooLarge);
         }
-        Ok(root.pow(times))
+        Ok(Pow::pow(&*root, times))
     };
     let size = BigRational::new_raw(raise(&base.numer().abs())?, raise(base.denom())?);
     let size = if exponent.is_negative() { size.recip() } else { size };

@@ -45,7 +45,7 @@ pub use score::{novice_weights_text, weights_text};
 pub use share::Share;
 pub use solver::{
     Allowance, Move, Needs, Origin, Position, Reach, Reached, SearchDemand, SearchJob, Solver,
-    Tuning, WhichValues, is_folded, may_make,
+    Tuning, is_folded, may_make,
 };
 pub use witness::{Explained, Expression, Token};
 

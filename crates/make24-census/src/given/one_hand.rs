@@ -154,8 +154,8 @@ impl<'a> OneHand<'a> {
     }
 
     /// The solver that lists values, unless all are wanted and that is all but sure not to fit.
-    pub fn reach_solver(&self, wanted: Wanted, lists_all: bool) -> Option<Solver> {
-        self.solver(wanted).map(|methods| methods.solver).filter(|_| {
+    pub fn reach_solver(&self, wanted: Wanted, lists_all: bool) -> Option<PuzzleSolver> {
+        self.solver(wanted).filter(|_| {
             !lists_all || self.job(wanted).least_whole_table_bytes() < self.free_bytes()
         })
     }

@@ -19,8 +19,12 @@ impl Algorithm for BySearch {
                 DeckJob { wanted: job.wanted, ..deck }.search_demands(job.undecided)
             }
             Hands::Given { rules, cards, targets, depth, as_deck } => {
-                let nanoseconds = as_deck.map_or(1.0, |deck| deck.dealt as f64)
-                    * SearchJob::new(rules, job.wanted, cards, targets).nanoseconds(depth);
+                let search = SearchJob::new(rules, job.wanted, cards, targets);
+                // For many targets the solver deepens its tables, at up to twice the least work.
+                let deepened =
+                    (depth + 1..cards.len()).map(|depth| 2.0 * search.nanoseconds(depth));
+                let of_one = deepened.fold(search.nanoseconds(depth), f64::min);
+                let nanoseconds = as_deck.map_or(1.0, |deck| deck.dealt as f64) * of_one;
                 vec![SearchDemand { depth, nanoseconds, ..SearchDemand::default() }]
             }
         };

@@ -20,7 +20,7 @@ use crate::enumerate::{
     ITEM_BYTES, Key, SOLUTION_BYTES_PER_CARD, key, leaves, proper_splits, splits, undone, value_of,
 };
 use crate::quota::Quota;
-use crate::{Binary, Rules, Solution, Tree, Unary};
+use crate::{Binary, Rules, Solution, Tree, Unary, arithmetic};
 
 /// Sub-hands get tables up to this size, or up to half a hand. Larger ones are searched from the
 /// top, unless some step takes any of their values.
@@ -354,8 +354,15 @@ impl<'a> Scorer<'a> {
                 Some(y) => _ = try_with(self, y),
                 None if *op != Binary::Pow && x.is_zero() != value.is_zero() => {}
                 None => {
+                    // A power that is wider than the value is given up at once.
+                    let bits = value.numer().bits().max(value.denom().bits());
                     for (y, _) in &self.table(unknown, depth).values {
-                        try_with(self, y.clone());
+                        let (a, b) = if left_is_known { (x, y) } else { (y, x) };
+                        if arithmetic::binary(*op, a, b, bits)
+                            .is_ok_and(|result| key(&result) == key(value))
+                        {
+                            try_with(self, y.clone());
+                        }
                     }
                 }
             }

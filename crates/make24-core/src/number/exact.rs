@@ -46,6 +46,12 @@ impl From<i64> for Exact {
     }
 }
 
+impl From<Fraction> for Exact {
+    fn from(value: Fraction) -> Self {
+        Self::given(value)
+    }
+}
+
 impl From<BigRational> for Exact {
     fn from(value: BigRational) -> Self {
         let (numerator, denominator) = value.into_raw();

@@ -226,6 +226,7 @@ impl<'a, N: Memoised, T: Trail> FormLister<'a, N, T> {
                     | kinds(Equations::PRODUCTS, self.regroups_products),
             ),
             avoids_negatives: !T::DETAILED && search.has_magnitudes(),
+            split: None,
         };
         let result = Traits::of(value);
         _ = search.ways(node, value, sieve, &mut |way| {

@@ -70,7 +70,8 @@ impl<N: Memoised> Search<'_, N> {
 
         // With a fixed order nothing is assembled, and the witness is what a trace finds.
         let is_traced = self.sub_hands.is_ordered && !solutions.is_empty();
-        let witness = is_traced.then(|| self.easiest(self.weigh(target), target)).transpose()?;
+        let witness =
+            is_traced.then(|| self.easiest(self.weigh(target), target, None)).transpose()?;
         let bytes_each = LISTED_BYTES_PER_CARD * self.sub_hands.size(self.sub_hands.whole());
         let mut listed = Vec::new();
         for equally_easy in solutions.chunk_by(|a, b| rank(a) == rank(b)) {

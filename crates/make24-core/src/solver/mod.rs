@@ -40,7 +40,7 @@ pub use needs::Needs;
 pub use position::{Move, Origin, Position};
 pub use precheck::may_make;
 pub use quota::Allowance;
-pub use reach::{Reach, Reached, WhichValues};
+pub use reach::{Reach, Reached};
 pub use tunings::SearchDemand;
 
 use self::all_targets::are_sought_together;
@@ -332,7 +332,7 @@ impl Solver {
                 let weighed = swept.as_ref().map_or_else(|| search.weigh(&value), |all| all[at]);
                 outcome = builder.outcome(search.checked(weighed.tally)?);
                 if outcome.solvable && wanted.easiest() {
-                    outcome.witness = Some(search.easiest(weighed, &value)?);
+                    outcome.witness = Some(search.easiest(weighed, &value, None)?);
                 }
             }
             if outcome.solvable && wanted.solutions {

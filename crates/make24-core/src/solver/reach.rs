@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Solver;
-use super::memo::{GROWING, Memoised, ValueTable};
+use super::memo::{Memoised, ValueTable};
 use super::quota::hashed_bytes;
 use super::search::Search;
 use super::weigh::Weighed;
@@ -24,6 +24,8 @@ pub struct Reached {
 struct Entry {
     value: Exact,
     weighed: Weighed,
+    /// The position of the split that has the easiest last binary step, where that is known.
+    split: Option<u16>,
 }
 
 /// The bytes that [`Reach`] holds for each value, beside the tables.
@@ -53,16 +55,6 @@ impl Reach<'_> {
     }
 }
 
-/// Which of a hand's values are listed.
-#[derive(Clone, Copy)]
-pub enum WhichValues<'a> {
-    /// All that pass this test.
-    Passing(&'a dyn Fn(&Exact) -> bool),
-    /// The values in this ascending list. Each is sought from the top down, which spares the
-    /// largest tables.
-    Among(&'a [Fraction]),
-}
-
 type Reader<'a> = &'a mut dyn FnMut(&Reach<'_>);
 
 impl Solver {
@@ -71,7 +63,7 @@ impl Solver {
         self.machine_numbers(&cards.repeat(2), &[])
     }
 
-    /// Lets `read` have the values of `cards` that `which` selects. The solver must want scores.
+    /// Lets `read` have the values of `cards` that pass `keep`. The solver must want scores.
     ///
     /// # Errors
     ///
@@ -79,11 +71,11 @@ impl Solver {
     pub fn reach<T>(
         &self,
         cards: &[Fraction],
-        which: WhichValues<'_>,
+        keep: &dyn Fn(&Exact) -> bool,
         read: impl FnOnce(&Reach<'_>) -> T,
     ) -> Result<T> {
         let (mut read, mut result) = (Some(read), None);
-        self.reach_into(cards, which, &mut |reach| result = read.take().map(|read| read(reach)))?;
+        self.reach_into(cards, keep, &mut |reach| result = read.take().map(|read| read(reach)))?;
         Ok(result.expect("a search that is not stopped is read"))
     }
 
@@ -91,18 +83,13 @@ impl Solver {
     fn reach_into(
         &self,
         cards: &[Fraction],
-        which: WhichValues<'_>,
+        keep: &dyn Fn(&Exact) -> bool,
         read: Reader<'_>,
     ) -> Result<()> {
-        let quota = &self.quota();
-        let (depth, is_fast) = match which {
-            WhichValues::Passing(_) => (cards.len(), self.lists_in_machine_numbers(cards)),
-            WhichValues::Among(values) => (self.tuning.depth, self.machine_numbers(cards, values)),
-        };
-        if is_fast {
-            Search::<Fast>::new(self, quota, cards, true, depth)?.reach(which, read)
-        } else {
-            Search::<Exact>::new(self, quota, cards, true, depth)?.reach(which, read)
+        let (quota, depth) = (&self.quota(), cards.len());
+        match self.lists_in_machine_numbers(cards) {
+            true => Search::<Fast>::new(self, quota, cards, true, depth)?.reach(keep, read),
+            false => Search::<Exact>::new(self, quota, cards, true, depth)?.reach(keep, read),
         }
     }
 
@@ -142,24 +129,23 @@ impl Solver {
 }
 
 impl<N: Memoised> Search<'_, N> {
-    fn reach(&self, which: WhichValues<'_>, read: Reader<'_>) -> Result<()> {
-        match which {
-            WhichValues::Passing(keep) => self.reach_passing(keep, read),
-            WhichValues::Among(values) => self.reach_among(values, read),
-        }
-    }
-
-    fn reach_passing(&self, keep: &dyn Fn(&Exact) -> bool, read: Reader<'_>) -> Result<()> {
+    fn reach(&self, keep: &dyn Fn(&Exact) -> bool, read: Reader<'_>) -> Result<()> {
         let (selections, whole) = (&self.sub_hands.selections, self.sub_hands.whole());
         // No larger part needs the whole hand's values, so those that are not kept are never held.
-        let (of_whole, account) =
-            (self.build(whole, |value| keep(&value.to_exact())).0, self.quota.account());
+        let (mut splits, account) = (Vec::new(), self.quota.account());
+        let note = |at: usize, split: usize| {
+            splits.resize(splits.len().max(at + 1), None);
+            splits[at] = u16::try_from(split).ok();
+        };
+        let (of_whole, splits) =
+            (self.build(whole, |value| keep(&value.to_exact()), note).0, &splits);
         account.hold(of_whole.len() * ValueTable::<N>::ENTRY_BYTES);
         let kept = || {
             let of_part = |&part| {
                 let values =
                     if part == whole { &of_whole } else { &self.table(part).values }.iter();
-                values.map(move |(value, tally)| Entry {
+                values.enumerate().map(move |(at, (value, tally))| Entry {
+                    split: splits.get(at).copied().flatten().filter(|_| part == whole),
                     value: value.to_exact(),
                     weighed: self.weighed(part, self.tally_in(part, value, tally)),
                 })
@@ -179,31 +165,13 @@ impl<N: Memoised> Search<'_, N> {
             let same = later.value == first.value;
             if same {
                 self.merge(&mut first.weighed, later.weighed);
+                first.split = later.split.filter(|_| first.weighed.part == later.weighed.part);
             }
             same
         });
-        self.read_entries(entries, read)
-    }
-
-    fn reach_among(&self, values: &[Fraction], read: Reader<'_>) -> Result<()> {
-        let (mut entries, account) = (Vec::new(), self.quota.account());
-        account.hold(GROWING * values.len() * REACHED_BYTES);
-        for &value in values {
-            self.forget_if_large();
-            self.deepen_if_worthwhile();
-            let weighed = self.checked(self.weigh(&N::given(value)))?;
-            entries.extend(
-                (weighed.tally.count > 0).then(|| Entry { value: Exact::given(value), weighed }),
-            );
-            self.solver.cancel.check()?;
-        }
-        self.read_entries(entries, read)
-    }
-
-    fn read_entries(&self, entries: Vec<Entry>, read: Reader<'_>) -> Result<()> {
         let witness = &|entry: &Entry| {
             self.forget_if_large();
-            self.easiest(entry.weighed, &N::from_exact(entry.value.clone()))
+            self.easiest(entry.weighed, &N::from_exact(entry.value.clone()), entry.split)
         };
         read(&Reach { entries: self.checked(entries)?, witness });
         Ok(())

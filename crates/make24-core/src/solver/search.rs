@@ -304,7 +304,7 @@ impl<'s, N: Memoised> Search<'s, N> {
                 let cards = self.cards(part);
                 let (mut values, split_starts) = match is_seldom_weighed {
                     true => (self.build_unweighed(part), Vec::new()),
-                    false => self.build(part, |_| true),
+                    false => self.build(part, |_| true, |_, _| ()),
                 };
                 if is_common || values.len() > SMALL_TABLE_VALUES {
                     values.shrink_to_fit();

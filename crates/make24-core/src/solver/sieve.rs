@@ -70,11 +70,13 @@ pub(super) struct Sieve {
     pub regrouped: Equations,
     /// No step may turn a negative operand into a result of zero or more, unless it is an exponent.
     pub avoids_negatives: bool,
+    /// The position of the only split to try.
+    pub split: Option<u16>,
 }
 
 impl From<FreeValues> for Sieve {
     fn from(free: FreeValues) -> Self {
-        Self { free, regrouped: Equations::NONE, avoids_negatives: false }
+        Self { free, regrouped: Equations::NONE, avoids_negatives: false, split: None }
     }
 }
 

@@ -32,12 +32,21 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     /// The values of `part` that are `wanted`, and those from which unary operators lead to one. They
-    /// come with their [`split_starts`](ValueTable::split_starts).
-    pub fn build(&self, part: SubHandId, wanted: impl Fn(&N) -> bool) -> (Values<N>, Vec<usize>) {
+    /// come with their [`split_starts`](ValueTable::split_starts). `note` is told the positions of a value and
+    /// of a split whenever that split makes it more easily than any before.
+    pub fn build(
+        &self,
+        part: SubHandId,
+        wanted: impl Fn(&N) -> bool,
+        mut note: impl FnMut(usize, usize),
+    ) -> (Values<N>, Vec<usize>) {
         let growing = self.quota.account();
-        let include = |values: &mut Values<N>, value: N, tally| {
+        let mut include = |values: &mut Values<N>, value: N, tally: Tally, split: Option<usize>| {
             let (before, heap_bytes) = (values.len(), value.heap_bytes());
-            values.entry(value).or_insert(Tally::NONE).include(tally);
+            let entry = values.entry(value);
+            let (at, total) = (entry.index(), entry.or_insert(Tally::NONE));
+            split.filter(|_| tally.best < total.best).into_iter().for_each(|split| note(at, split));
+            total.include(tally);
             let is_new = values.len() > before;
             let is_due = is_new && values.len().is_multiple_of(CHECK_EVERY);
             let entry_bytes = if is_due { CHECK_EVERY * ValueTable::<N>::ENTRY_BYTES } else { 0 };
@@ -50,10 +59,12 @@ impl<N: Memoised> Search<'_, N> {
         let is_needed =
             |value: &N| wanted(value) || (room > 0 && self.leads_to(value, room, &wanted));
         let mut split_starts = Vec::new();
-        _ = self.leaves(part, is_needed, |value, tally| include(&mut values, value, tally));
-        for &split in self.splits(part) {
+        _ = self.leaves(part, is_needed, |value, tally| include(&mut values, value, tally, None));
+        for (at, &split) in self.splits(part).iter().enumerate() {
             split_starts.extend((room == 0).then_some(values.len()));
-            _ = self.across(split, is_needed, |value, tally| include(&mut values, value, tally));
+            _ = self.across(split, is_needed, |value, tally| {
+                include(&mut values, value, tally, Some(at))
+            });
         }
 
         // Each layer has one more unary operator on the results of the last.
@@ -73,7 +84,7 @@ impl<N: Memoised> Search<'_, N> {
             }
             _ = next
                 .iter()
-                .try_for_each(|(value, tally)| include(&mut values, value.clone(), *tally));
+                .try_for_each(|(value, tally)| include(&mut values, value.clone(), *tally, None));
             layer = next;
         }
         (values, split_starts)

@@ -139,7 +139,9 @@ impl<N: Memoised> Search<'_, N> {
         let by_minus =
             sieve.avoids_negatives && node.room > 0 && self.rules.ops.unary.contains(Unary::Neg);
         if !(by_minus && value.is_negative()) {
-            self.ways_across(self.splits(node.part), value, sieve, visit)?;
+            let splits = self.splits(node.part);
+            let only = sieve.split.and_then(|at| splits.get(at.into()..=at.into()));
+            self.ways_across(only.unwrap_or(splits), value, sieve, visit)?;
         }
         if node.room > 0 {
             let inner = Node { room: node.room - 1, ..node };

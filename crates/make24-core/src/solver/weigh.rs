@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{Break, Continue};
 use super::memo::Memoised;
 use super::quota::hashed_bytes;
 use super::search::{Node, Search};
-use super::sieve::FreeValues;
+use super::sieve::{FreeValues, Sieve};
 use super::ways::{Operand, Way};
 use crate::deal::SubHandId;
 use crate::rules::Annihilator;
@@ -226,10 +226,15 @@ impl<N: Memoised> Search<'_, N> {
         sums
     }
 
-    /// The easiest solution behind a tally that is not empty.
-    pub fn easiest(&self, weighed: Weighed, target: &N) -> crate::Result<Expression> {
+    /// The easiest solution behind a tally that is not empty. If it ends in a binary step, that is across `split`.
+    pub fn easiest(
+        &self,
+        weighed: Weighed,
+        target: &N,
+        split: Option<u16>,
+    ) -> crate::Result<Expression> {
         let mut steps = Vec::new();
-        self.trace(self.node(weighed.part), target, weighed.tally.best, &mut steps);
+        self.trace(self.node(weighed.part), target, weighed.tally.best, split, &mut steps);
         self.checked(())?;
         // Assembling goes by values alone, so it could put a step on a result in place of its card.
         if self.sub_hands.is_ordered || !self.was_dealt(weighed.part) {
@@ -243,13 +248,13 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     /// Adds the steps of the first expression with this key, cards included, in postfix order.
-    fn trace(&self, node: Node, value: &N, key: u64, steps: &mut Vec<Step>) {
-        _ = self.ways(node, value, FreeValues::Every.into(), &mut |way| {
+    fn trace(&self, node: Node, value: &N, key: u64, split: Option<u16>, steps: &mut Vec<Step>) {
+        _ = self.ways(node, value, Sieve { split, ..FreeValues::Every.into() }, &mut |way| {
             if self.way_tally(&way, value).best != key {
                 return Continue(());
             }
             for operand in way.operands() {
-                self.trace(operand.node, operand.value, self.tally(operand).best, steps);
+                self.trace(operand.node, operand.value, self.tally(operand).best, None, steps);
             }
             steps.push(self.record(&way, value));
             Break(())

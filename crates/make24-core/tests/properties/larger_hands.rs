@@ -24,7 +24,7 @@ fn own_values(rules: Rules, cards: &[u64], picks: &[Index]) -> Vec<(Fraction, u6
         let values = Vec::from_iter(values);
         picks.iter().filter(|_| !values.is_empty()).map(|pick| *pick.get(&values)).collect()
     };
-    let every = WhichValues::Passing(&|_| true);
+    let every = &|_: &Exact| true;
     solver(rules, Wanted::ALL, tuning()).reach(&fractions(cards), every, pick).unwrap()
 }
 

@@ -213,7 +213,7 @@ proptest! {
         }
         let [wide, narrow] = [12, bits].map(|bits| Rules { max_bits: Some(bits), unary_depth: 1, order, ..rules });
         let made = check::Enumerator::new(plain(&narrow)).reach(&cards);
-        let reached = solver(wide, ALL, tuning()).reach(&fractions(&cards), WhichValues::Passing(&|_| true), |reach| reach.iter().map(Result::unwrap).collect::<Vec<_>>()).unwrap();
+        let reached = solver(wide, ALL, tuning()).reach(&fractions(&cards), &|_| true, |reach| reach.iter().map(Result::unwrap).collect::<Vec<_>>()).unwrap();
         for Reached { value, witness, .. } in reached {
             let verdict = judged(&witness, &cards, 0.into(), &narrow);
             if matches!(verdict.reason, check::Reason::Ok | check::Reason::WrongValue) {
@@ -225,14 +225,15 @@ proptest! {
     #[test]
     fn reach_lists_every_value(rules in rules(0.1), cards in hand(1..=3), target in -40..=200i64) {
         let solver = solver(rules, ALL, tuning());
-        let reached = solver.reach(&fractions(&cards), WhichValues::Passing(&|_| true), |reach| reach.iter().map(Result::unwrap).collect::<Vec<_>>()).unwrap();
+        let reached = solver.reach(&fractions(&cards), &|_| true, |reach| reach.iter().map(Result::unwrap).collect::<Vec<_>>()).unwrap();
         let expected = check::Enumerator::new(plain(&rules)).reach(&cards);
         let small = Vec::from_iter((-3..=9).map(Fraction::from));
         let is_small = |value: &Exact| value.to_card().is_some_and(|value| small.contains(&value));
         let listed = |reach: &Reach<'_>| reach.iter().map(Result::unwrap).collect::<Vec<_>>();
-        let kept = solver.reach(&fractions(&cards), WhichValues::Passing(&|_| true), listed).unwrap().into_iter().filter(|reached| is_small(&reached.value)).collect::<Vec<_>>();
-        assert_eq!(solver.reach(&fractions(&cards), WhichValues::Passing(&is_small), listed).unwrap(), kept);
-        assert_eq!(solver.reach(&fractions(&cards), WhichValues::Among(&small), listed).unwrap(), kept);
+        let kept = solver.reach(&fractions(&cards), &|_| true, listed).unwrap().into_iter().filter(|reached| is_small(&reached.value)).collect::<Vec<_>>();
+        assert_eq!(solver.reach(&fractions(&cards), &is_small, listed).unwrap(), kept);
+        let solved = solver.solve(&cards, &small[3..]).unwrap().into_iter().flat_map(|outcome| outcome.witness);
+        assert!(solved.eq(kept.into_iter().filter(|reached| reached.value >= 0.into()).map(|reached| reached.witness)));
         let found: Vec<_> = reached.iter().map(|r| (r.value.to_rational(), u128::from(r.expressions))).collect();
         prop_assert_eq!(&found, &expected);
         for r in &reached {

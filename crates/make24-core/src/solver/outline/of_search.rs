@@ -53,7 +53,9 @@ impl<N: Memoised> Search<'_, N> {
 
     fn build_outline(&self, part: SubHandId) -> Option<Outline> {
         if !self.has_binary_steps_alone() {
-            return Some(Outline::of_values(self.build(part, |_| true).0.keys().map(N::approx)));
+            return Some(Outline::of_values(
+                self.build(part, |_| true, |_, _| ()).0.keys().map(N::approx),
+            ));
         }
         let sides = |&(small, large): &_| [self.table(small), self.table(large)];
         let splits = SmallVec::<[_; 16]>::from_iter(self.splits(part).iter().map(sides));

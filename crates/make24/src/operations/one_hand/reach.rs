@@ -2,10 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use make24_census::{GivenGame, OneHand};
-use make24_core::{Exact, Fraction, Reach, Wanted, WhichValues, check_size};
+use make24_census::{GivenGame, OneHand, PuzzleSolver};
+use make24_core::{Exact, Fraction, Reach, Wanted, check_size};
 use serde::Serialize;
 
+use super::solve::TARGETS_AT_ONCE;
 use crate::operations::{Failure, Job, Result};
 
 /// A hand of this many cards has millions of values, so up to this many are sought one by one.
@@ -66,21 +67,55 @@ impl Filter {
 }
 
 /// The values of a hand, ascending. There may be millions, so each is put in words as it is read.
-pub struct Values<'r>(&'r Reach<'r>);
+pub enum Values<'r> {
+    /// From the table of the whole hand.
+    Listed(&'r Reach<'r>),
+    /// The candidates that turned out to be solvable.
+    Sought(Vec<make24_core::Reached>),
+}
 
 impl Values<'_> {
     /// Each value with its count of expressions.
-    pub fn counts(&self) -> impl ExactSizeIterator<Item = (&Exact, u64)> {
-        self.0.values()
+    pub fn counts(&self) -> Box<dyn ExactSizeIterator<Item = (&Exact, u64)> + '_> {
+        match self {
+            Self::Listed(reach) => Box::new(reach.values()),
+            Self::Sought(all) => Box::new(all.iter().map(|one| (&one.value, one.expressions))),
+        }
     }
 
     /// Each value with its witness too.
     pub fn iter(&self) -> impl Iterator<Item = Result<Reached>> {
-        self.0.iter().map(|reached| {
+        let all: Box<dyn Iterator<Item = _>> = match self {
+            Self::Listed(reach) => Box::new(reach.iter()),
+            Self::Sought(all) => Box::new(all.iter().cloned().map(Ok)),
+        };
+        all.map(|reached| {
             let make24_core::Reached { value, expressions, witness } = reached?;
             Ok(Reached { value: value.to_string(), expressions, witness: witness.to_string() })
         })
     }
+}
+
+/// The `candidates` that `cards` make, each solved as a target.
+fn sought(
+    solver: &PuzzleSolver,
+    cards: &[Fraction],
+    candidates: &[Fraction],
+    job: Job<'_>,
+) -> Result<Values<'static>> {
+    let mut made = Vec::new();
+    for (done, some) in (0..).step_by(TARGETS_AT_ONCE).zip(candidates.chunks(TARGETS_AT_ONCE)) {
+        job.progress.advance(f64::from(done) / candidates.len() as f64);
+        for (&value, outcome) in some.iter().zip(solver.outcomes(cards, some)?) {
+            let (value, expressions) = (Exact::from(value), outcome.expressions as u64);
+            made.extend(outcome.witness.map(|witness| make24_core::Reached {
+                value,
+                expressions,
+                witness,
+            }));
+        }
+    }
+    Ok(Values::Sought(made))
 }
 
 /// Lets `read` have the values of `cards`.
@@ -91,7 +126,7 @@ pub fn reach<T>(
     job: Job<'_>,
     read: impl FnOnce(&Values<'_>) -> Result<T>,
 ) -> Result<T> {
-    let wanted = Wanted { solutions: false, ..Wanted::ALL };
+    let wanted = Wanted { expressions: true, ..Wanted::EASIEST };
     check_size(&game.rules, wanted, cards.len())
         .map_err(|_| Failure::TooLargeToReach(cards.len()))?;
     let plan = OneHand::new(game, cards, job.resources);
@@ -102,13 +137,14 @@ pub fn reach<T>(
     let seconds = if candidates.is_some() { 0.0 } else { plan.reach_seconds() };
     job.progress.announce(seconds);
     job.progress.phase("listing values", seconds);
-    let read = |reach: &Reach<'_>| read(&Values(reach));
+    let keep = |value: &Exact| filter.keeps(value, game);
     let reached = match candidates {
-        Some(values) => solver.reach(cards, WhichValues::Among(&values), read),
-        None => solver.reach(cards, WhichValues::Passing(&|value| filter.keeps(value, game)), read),
+        Some(values) => sought(&solver, cards, &values, job).and_then(|values| read(&values)),
+        None => solver
+            .solver
+            .reach(cards, &keep, |reach| read(&Values::Listed(reach)))
+            .map_err(Failure::from)
+            .flatten(),
     };
-    reached
-        .map_err(Failure::from)
-        .flatten()
-        .map_err(|failure| failure.or_advise(|| plan.reach_shortage()))
+    reached.map_err(|failure| failure.or_advise(|| plan.reach_shortage()))
 }

@@ -1,7 +1,7 @@
 //! Reasons why no size of hand can be a target's threshold.
 
 use make24_census::{Game, GivenHands, Resources};
-use make24_core::{Binary, Exact, Steps, Wanted, WhichValues, fractions};
+use make24_core::{Binary, Exact, Steps, Wanted, fractions};
 
 use crate::operations::Result;
 
@@ -28,9 +28,9 @@ pub fn reason(game: &Game, target: i64, resources: &Resources) -> Result<Option<
         // If two copies make nothing but the card itself, then neither do more.
         let is_other = |value: &Exact| *value != Exact::from(card.cast_signed());
         let solver = || GivenHands::new(game, resources, 0).solver(Wanted::EASIEST);
-        let others = WhichValues::Passing(&is_other);
+
         if card <= 1
-            && solver().reach(&fractions(&[card; 2]), others, |all| all.values().len())? == 0
+            && solver().reach(&fractions(&[card; 2]), &is_other, |all| all.values().len())? == 0
         {
             return Ok(Some(format!("{of_hand} makes nothing but {card}")));
         }
