@@ -13,18 +13,19 @@ use std::sync::{Mutex, MutexGuard};
 use super::kernel::{COUNT_SCALE, Scores};
 use super::problem::Problem;
 use super::table::BackPointer;
-use crate::Wanted;
 use crate::instructions::{each_where, prefetch_at};
 use crate::number::BinnedSum;
 use crate::score::Tally;
+use crate::{Wanted, parallel};
 
 const LEAST_STRIPE_CELLS: usize = 1 << 12;
 const MOST_STRIPES: usize = 1 << 10;
+const PAGE_WORDS: usize = 512;
 /// While cells are read, their scores are fetched into the cache this many cells ahead.
 const LOOKAHEAD: usize = 24;
 
 /// A cell's scores are one word for how far its least key is below that of no expressions, and three
-/// for its binned ease. An empty cell is thus all zeros, and takes no memory until it is written.
+/// for its binned ease. An empty cell is thus all zeros.
 const SCORE_WORDS: usize = 4;
 /// A traceback follows those: the operands of each back-pointer, and then both labels in one word.
 const TRACEBACK_WORDS: usize = 3;
@@ -60,7 +61,12 @@ impl Cells {
 
     pub fn new(problem: &Problem<'_>) -> Self {
         let (cells, width) = (problem.cells(), Self::width(problem.wanted));
-        Self { counts: vec![0; cells], details: vec![0; cells * width], width }
+        let mut new = Self { counts: vec![0; cells], details: vec![0; cells * width], width };
+        // A fresh page that is read before it is written costs the system two faults.
+        parallel::map(new.stripes(), |Stripe { counts, details, .. }| {
+            counts.iter_mut().chain(details).step_by(PAGE_WORDS).for_each(|word| *word = 0)
+        });
+        new
     }
 
     fn stripe_cells(&self) -> usize {

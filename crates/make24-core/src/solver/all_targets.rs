@@ -73,14 +73,18 @@ impl Span {
         positions
     }
 
-    /// Marks each position whose number one step on these estimates may give.
+    /// Marks each position whose number one step on these estimates may give, and keeps there the entry of
+    /// such a y.
     #[inline(always)]
-    fn mark(self, xs: &[f64], ys: &[f64], marks: &mut [u8]) {
-        let mut buffer = [0; TOGETHER];
-        for ys in ys.chunks(TOGETHER) {
+    fn mark(self, xs: &[f64], ys: &[f64], marks: &mut [u8], entries: &mut [u32]) {
+        let (mut buffer, entries) = ([0; TOGETHER], &mut entries[..marks.len()]);
+        for (first, ys) in (0..).step_by(TOGETHER).zip(ys.chunks(TOGETHER)) {
             for x in xs.iter().map(|x| x.abs()) {
-                let mut mark =
-                    |positions: &[u64]| positions.iter().for_each(|&at| marks[at as usize] = 1);
+                let mut mark = |positions: &[u64]| {
+                    for (y, &at) in positions.iter().enumerate() {
+                        (marks[at as usize], entries[at as usize]) = (1, first | y as u32);
+                    }
+                };
                 mark(self.positions(ys, |y| x + y.abs(), &mut buffer));
                 mark(self.positions(ys, |y| (x - y.abs()).abs(), &mut buffer));
                 mark(self.positions(ys, |y| x * y.abs(), &mut buffer));
@@ -114,6 +118,7 @@ impl<N: Memoised> Search<'_, N> {
             usize::from(std::mem::take(&mut is_open[at]))
         };
         let estimates = |part| self.table(part).estimates.as_flattened();
+        let mut entries = vec![0; is_open.len()];
         for part in self.selections() {
             if self.sub_hands.size(part) <= depth {
                 let (table, node, mut buffer) = (self.table(part), self.node(part), [0; TOGETHER]);
@@ -158,8 +163,9 @@ impl<N: Memoised> Search<'_, N> {
                 self.spend(xs.len() * estimates(large).len() / VALUES_PER_TARGET);
                 instructions.run_narrow(
                     #[inline(always)]
-                    |_| span.mark(xs, estimates(large), &mut marks),
+                    |_| span.mark(xs, estimates(large), &mut marks, &mut entries),
                 );
+                let table = self.table(large);
                 for first in (0..marks.len()).step_by(8) {
                     let word = |bytes: &[u8]| {
                         u64::from_le_bytes(*bytes[first..].first_chunk().expect("they are padded"))
@@ -167,14 +173,22 @@ impl<N: Memoised> Search<'_, N> {
                     let mut marked = word(&marks) & word(&is_open);
                     while marked != 0 {
                         let at = first + (marked.trailing_zeros() / u8::BITS) as usize;
-                        if let Some(tokens) =
-                            self.first_across(&[*split], &N::whole(lowest + at as i64))
-                        {
-                            open -= close(at, tokens, &mut is_open);
-                        }
+                        let entry = (entries[at] as usize).min(table.values.len() - 1);
+                        prefetch_at(std::slice::from_ref(table.value(entry)), 0);
+                        prefetch_at(&table.witnesses, entry);
+                        found.push((entry, at));
                         marked &= marked - 1;
                     }
                 }
+                for (entry, at) in found.drain(..) {
+                    self.likely_entry.set(entry);
+                    if let Some(tokens) =
+                        self.first_across(&[*split], &N::whole(lowest + at as i64))
+                    {
+                        open -= close(at, tokens, &mut is_open);
+                    }
+                }
+                self.likely_entry.set(usize::MAX);
                 start.split += 1;
             }
             start = Start { selection: start.selection + 1, split: 0 };

@@ -55,6 +55,8 @@ pub(super) struct Search<'s, N> {
     pub has_only_wholes: bool,
     /// The search is not expected to end at its first solution.
     pub is_exhaustive: Cell<bool>,
+    /// The next operand is likely to have this position in its table, which spares hashing it.
+    pub likely_entry: Cell<usize>,
     /// Parts of up to this many cards are looked up; larger ones are searched.
     pub depth: Cell<usize>,
     /// The values of smaller sides that have been tried since the last target.
@@ -144,6 +146,7 @@ impl<'s, N: Memoised> Search<'s, N> {
                 .max(cards.len() / 2)
                 .into(),
             is_exhaustive: solver.wanted.counts().into(),
+            likely_entry: Cell::new(usize::MAX),
             work: Cell::new(0),
             operand_cost: operand_cost::<N>(rules, cards),
             hand: Fractions::from_slice(cards),

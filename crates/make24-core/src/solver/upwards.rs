@@ -57,7 +57,7 @@ impl<N: Memoised> Search<'_, N> {
         let mut values = Values::with_capacity_and_hasher(capacity, Default::default());
         let room = self.node(part).room;
         let is_needed =
-            |value: &N| wanted(value) || (room > 0 && self.leads_to(value, room, &wanted));
+            |value: &N| wanted(value) || (room > 0 && self.leads_to(value, room, &mut &wanted));
         let mut split_starts = Vec::new();
         _ = self.leaves(part, is_needed, |value, tally| include(&mut values, value, tally, None));
         for (at, &split) in self.splits(part).iter().enumerate() {
@@ -91,10 +91,15 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     /// Whether up to `room` unary operators, and at least one, take `value` to one that is `wanted`.
-    fn leads_to(&self, value: &N, room: u8, wanted: &dyn Fn(&N) -> bool) -> bool {
-        let mut results = self.rules.ops.unary.iter().filter_map(|op| self.rules.unary(op, value));
-        results
-            .any(|result| wanted(&result) || (room > 1 && self.leads_to(&result, room - 1, wanted)))
+    pub fn leads_to(&self, value: &N, room: u8, wanted: &mut dyn FnMut(&N) -> bool) -> bool {
+        let mut results = self
+            .rules
+            .ops
+            .unary
+            .iter()
+            .filter(|_| room > 0)
+            .filter_map(|op| self.rules.unary(op, value));
+        results.any(|result| wanted(&result) || self.leads_to(&result, room - 1, wanted))
     }
 
     /// Emits the `wanted` values of the expressions of `part` that do not end in a unary operator,
@@ -114,7 +119,7 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     /// The part of [`forward`](Self::forward) for cards and numerals.
-    fn leaves(
+    pub fn leaves(
         &self,
         part: SubHandId,
         mut wanted: impl FnMut(&N) -> bool,

@@ -103,7 +103,11 @@ impl<N: Memoised> Search<'_, N> {
         if wrong_sign || (self.has_only_wholes && !value.is_whole()) {
             return None;
         }
+        let likely = self.likely_entry.get();
         let entry = match table {
+            Some(table) if table.values.get_index(likely).is_some_and(|entry| entry.0 == value) => {
+                Some((table, likely))
+            }
             Some(table) => Some((table, table.values.get_index_of(value)?)),
             None => None,
         };

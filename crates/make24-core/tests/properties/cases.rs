@@ -10,6 +10,7 @@ pub fn seeded(cases: u32) -> ProptestConfig {
     let effort = std::env::var("MAKE24_EFFORT").map_or(1, |effort| effort.parse().unwrap());
     ProptestConfig {
         cases: cases * effort,
+        max_global_rejects: 1_024 * effort,
         rng_seed: RngSeed::Fixed(24),
         failure_persistence: None,
         ..ProptestConfig::default()

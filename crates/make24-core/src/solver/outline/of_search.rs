@@ -2,13 +2,14 @@
 //!
 //! An outline is built once the questions that it would have spared have cost as much as it will.
 
+use std::ops::ControlFlow::Continue;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::Outline;
 use crate::deal::SubHandId;
-use crate::solver::memo::Memoised;
+use crate::solver::memo::{Memoised, ValueTable};
 use crate::solver::search::{OfPart, Search};
 use crate::{Binary, Unary};
 
@@ -52,19 +53,53 @@ impl<N: Memoised> Search<'_, N> {
     }
 
     fn build_outline(&self, part: SubHandId) -> Option<Outline> {
-        if !self.has_binary_steps_alone() {
-            return Some(Outline::of_values(
-                self.build(part, |_| true, |_, _| ()).0.keys().map(N::approx),
-            ));
-        }
         let sides = |&(small, large): &_| [self.table(small), self.table(large)];
         let splits = SmallVec::<[_; 16]>::from_iter(self.splits(part).iter().map(sides));
         let pairs = splits.iter().map(|[xs, ys]| xs.values.len() * ys.values.len()).sum();
         if !self.quota.spend(pairs) || !self.quota.has_room(Outline::most_bytes(pairs)) {
             return None;
         }
+        if !self.has_binary_steps_alone() {
+            return Some(self.exact_outline(part, &splits, pairs));
+        }
         let has_powers = self.rules.ops.has(Binary::Pow);
         Outline::of_steps(&splits, has_powers, self.has_magnitudes(), self.solver.instructions)
+    }
+
+    /// Takes each step exactly, since only the exact result says whether it has a root or a factorial.
+    fn exact_outline(
+        &self,
+        part: SubHandId,
+        splits: &[[&ValueTable<N>; 2]],
+        pairs: usize,
+    ) -> Outline {
+        let (mut outline, room) = (Outline::for_about(pairs), self.node(part).room);
+        // Where every magnitude is made too, only an exponent need be negative.
+        let is_signed = !self.has_magnitudes();
+        let is_needed = |value: &N| is_signed || !value.is_negative();
+        let mut add = |value: &N| {
+            if is_needed(value) {
+                outline.add(value.approx());
+                self.leads_to(value, room, &mut |result| {
+                    outline.add(result.approx());
+                    false
+                });
+            }
+            false
+        };
+        _ = self.leaves(part, &mut add, |_, _| Continue(()));
+        for (xs, ys) in splits.iter().flat_map(|&[xs, ys]| [(xs, ys), (ys, xs)]) {
+            let is_mirrored = xs.id > ys.id;
+            for x in xs.values.keys().filter(|x| is_needed(x)) {
+                self.spend(ys.values.len());
+                for op in self.rules.ops.binary.iter().filter(|op| !is_mirrored || !op.commutes()) {
+                    let ys = ys.values.keys().filter(|y| op == Binary::Pow || is_needed(y));
+                    ys.filter_map(|y| self.rules.binary(op, x, y))
+                        .for_each(|value| _ = add(&value));
+                }
+            }
+        }
+        outline
     }
 
     fn fetch_outline(&self, part: SubHandId) -> Option<Arc<Outline>> {
