@@ -95,10 +95,6 @@ impl Analyser {
 
     /// The analysis of `cards` for each of the sorted `targets`, given whether it is `solvable`, and its
     /// `needs` if those are known already.
-    ///
-    /// # Errors
-    ///
-    /// If a search is stopped.
     pub fn analyse(
         &self,
         cards: &[impl Card],

@@ -90,7 +90,6 @@ impl WeightedCounts {
 
 /// Some hands, under each weighting.
 #[derive(Clone, Copy)]
-#[allow(missing_docs)]
 pub struct Weighted {
     pub hands: u64,
     pub draws: u64,
@@ -111,7 +110,6 @@ impl Weighted {
 
 /// How many are solvable, out of how many.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct Rate {
     pub solvable: BigUint,
     pub of: BigUint,
@@ -122,7 +120,6 @@ impl Rate {
         Self { solvable: &of - unsolvable, of }
     }
 
-    /// The rate, from 0 to 1.
     pub fn fraction(&self) -> f64 {
         // Doubles stop at 2^1024.
         let excess = self.of.bits().saturating_sub(512);
@@ -142,7 +139,6 @@ impl Rate {
 
 /// One rate under each weighting of the hands.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct Rates {
     pub by_hand: Rate,
     pub by_draw: Rate,
@@ -172,7 +168,6 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// The summary of no hands.
     pub fn new(game: &Game) -> Self {
         Self {
             all: WeightedCounts::new(1),
@@ -306,17 +301,14 @@ impl Summary {
         is_early
     }
 
-    /// How many hands.
     pub fn hands(&self) -> u64 {
         self.all.hands[0]
     }
 
-    /// How many rows.
     pub fn rows(&self) -> u64 {
         self.hands() * self.unsolvable.hands.len() as u64
     }
 
-    /// How many rows are unsolvable.
     pub fn unsolvable(&self) -> u64 {
         self.unsolvable.hands.iter().sum()
     }
@@ -336,7 +328,6 @@ impl Summary {
         }
     }
 
-    /// The rates of the target at this position.
     pub fn target_rates(&self, target: usize) -> Rates {
         let Self { all, unsolvable, .. } = self;
         Rates {

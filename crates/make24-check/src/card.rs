@@ -13,7 +13,6 @@ pub struct Card {
 
 /// What a caller may hold its cards as.
 pub trait Dealt: Copy {
-    /// The card.
     fn card(self) -> Card;
 }
 
@@ -45,7 +44,6 @@ pub fn exactly(number: impl Into<Rational64>) -> BigRational {
 }
 
 impl Card {
-    /// The card's exact value.
     pub fn value(self) -> BigRational {
         BigRational::new_raw(self.numerator.into(), self.denominator.into())
     }

@@ -202,7 +202,6 @@ impl<'a> Enumerator<'a> {
         distinct
     }
 
-    /// How many those are.
     pub fn solutions(&mut self, cards: &[impl Dealt], target: impl Into<Rational64>) -> usize {
         self.distinct(cards, target).len()
     }

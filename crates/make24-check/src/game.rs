@@ -20,18 +20,15 @@ pub struct Holding {
 pub struct Game {
     /// Each value in ascending order, with its copies: at least one, or `None` for unlimited.
     pub deck: Vec<(u64, Option<u32>)>,
-    /// The size of a hand.
     pub cards: usize,
     /// A hand must meet them all.
     pub holdings: Vec<Holding>,
     /// Ascending.
     pub targets: Vec<i64>,
-    /// The rules.
     pub rules: Rules,
 }
 
 impl Game {
-    /// Whether the game has a hand with these cards.
     pub fn has_hand(&self, hand: &[u64]) -> bool {
         let mut sorted = hand.to_vec();
         sorted.sort_unstable();

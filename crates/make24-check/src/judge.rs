@@ -13,7 +13,6 @@ use crate::{Reason, Rules};
 /// The widest value in an answer, where the game sets no limit of its own.
 const MAX_BITS: u64 = 4_096;
 
-/// The verdict on one text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Judgement {
     /// [`Reason::Ok`], or the first fault.
@@ -89,10 +88,6 @@ fn judge_within(
 }
 
 /// The exact value, whatever the game allows.
-///
-/// # Errors
-///
-/// The reason why there is none.
 pub fn value_of(tokens: &[Token], rules: &Rules) -> Result<BigRational, Reason> {
     evaluate(tokens, rules.max_bits.unwrap_or(MAX_BITS), |_| {})
 }

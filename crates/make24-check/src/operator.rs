@@ -22,7 +22,6 @@ impl Binary {
     }
 }
 
-/// An operator with one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Unary {
     /// `sqrt(x)`

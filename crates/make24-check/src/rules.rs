@@ -25,7 +25,6 @@ pub enum Steps {
 pub struct Rules {
     /// The operators with two operands.
     pub binary: Vec<Binary>,
-    /// The operators with one operand.
     pub unary: Vec<Unary>,
     /// One-digit cards may be written side by side.
     pub concat: bool,
@@ -33,7 +32,6 @@ pub struct Rules {
     pub decimal: bool,
     /// Digits may repeat for ever.
     pub repeat: bool,
-    /// What each step may give.
     pub steps: Steps,
     /// Every card must be used, not just some.
     pub use_all: bool,
@@ -115,7 +113,6 @@ impl Rules {
         arithmetic::unary(op, a, self.bit_limit()).ok().filter(|value| self.allows_step(value))
     }
 
-    /// Whether a step may give this.
     pub fn allows_step(&self, result: &BigRational) -> bool {
         let is_within = |most: u64| result.numer().abs() <= result.denom() * most;
         self.max_value.is_none_or(is_within)

@@ -23,7 +23,6 @@ pub struct Numeral {
 }
 
 impl Numeral {
-    /// A whole number.
     pub fn whole(number: u64) -> Self {
         Self { whole: number.to_string(), ..Self::default() }
     }
@@ -34,7 +33,6 @@ impl Numeral {
         Some(whole.unsigned_abs().card())
     }
 
-    /// Whether the numeral has digits after a point.
     pub fn has_point(&self) -> bool {
         !self.fraction.is_empty() || !self.repeating.is_empty()
     }
@@ -49,7 +47,6 @@ impl Numeral {
         parts.into_iter().flat_map(|part| part.bytes()).map(|digit| u64::from(digit - b'0'))
     }
 
-    /// The numeral's exact value.
     pub fn value(&self) -> BigRational {
         let read = |count| self.digits().take(count).fold(BigInt::zero(), |n, d| n * 10 + d);
         if !self.has_point() {
@@ -79,7 +76,6 @@ impl fmt::Display for Numeral {
     }
 }
 
-/// One item of an expression.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Token {
     /// Pushes a number.
@@ -102,7 +98,6 @@ impl Expression {
         &self.0
     }
 
-    /// The tokens in postfix order.
     pub fn into_tokens(self) -> Vec<Token> {
         self.0
     }

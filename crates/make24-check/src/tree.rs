@@ -9,7 +9,6 @@ use crate::{Binary, Numeral, Unary};
 /// A written expression, with the value of every node.
 #[derive(Debug)]
 pub enum Tree {
-    /// A card.
     Card(BigRational),
     /// A number written with the digits of one or more cards.
     Numeral(BigRational, Numeral),
@@ -20,7 +19,6 @@ pub enum Tree {
 }
 
 impl Tree {
-    /// What the expression equals.
     pub fn value(&self) -> &BigRational {
         let (Self::Card(v) | Self::Numeral(v, _) | Self::Unary(v, ..) | Self::Binary(v, ..)) = self;
         v

@@ -27,7 +27,6 @@ pub enum Error {
     NearestTooLarge(String),
 }
 
-/// The result of work that can be stopped.
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// A switch that stops work from another thread. Clones share it.
@@ -46,9 +45,6 @@ impl Cancel {
         self.0.load(Ordering::Relaxed)
     }
 
-    /// # Errors
-    ///
-    /// [`Error::Cancelled`], once that was asked.
     #[inline]
     pub fn check(&self) -> Result<()> {
         if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }

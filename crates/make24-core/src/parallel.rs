@@ -19,10 +19,7 @@ fn each_index(count: usize, work: &(dyn Fn(usize) -> bool + Sync)) {
 }
 
 /// The result of `work` on each item, in order.
-///
-/// # Errors
-///
-/// One that `work` gave. Items that had not been started are then skipped.
+/// After an error, items that had not been started are skipped.
 pub fn try_map<I: Send, T: Send, E: Send>(
     items: impl IntoIterator<Item = I>,
     work: impl Fn(I) -> Result<T, E> + Sync,

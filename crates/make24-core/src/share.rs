@@ -5,12 +5,10 @@
 pub struct Share {
     /// Which share this is, from 0.
     pub index: u32,
-    /// How many shares there are.
     pub count: u32,
 }
 
 impl Share {
-    /// All of the work.
     pub const WHOLE: Self = Self { index: 0, count: 1 };
 
     /// Pieces are dealt out in turn, since neighbours cost about the same.

@@ -14,7 +14,6 @@ const MAX_SHOWN: usize = 2_000;
 /// What stands between the steps of a chain, once it is extracted.
 pub(crate) const STEP_SEPARATOR: &str = ", ";
 
-/// The verdict on an answer.
 #[derive(Clone, Debug)]
 pub struct Grade {
     /// [`Reason::Ok`], or the first fault.

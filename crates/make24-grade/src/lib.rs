@@ -32,7 +32,6 @@ pub use steps::replay::{Held, Replay};
 /// A reply as it was written, with its thinking.
 #[derive(Clone, Copy, Debug)]
 pub struct RawReply<'t> {
-    /// The reply's whole text.
     pub text: &'t str,
     /// The prompt opened a block of thinking, so nothing before a closing tag is an answer.
     pub starts_in_thinking: bool,

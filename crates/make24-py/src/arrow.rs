@@ -85,7 +85,6 @@ impl Batches {
         Self::new(batches)
     }
 
-    /// The names of the columns.
     fn names(&self) -> Vec<String> {
         self.batches[0].schema_ref().fields().iter().map(|field| field.name().clone()).collect()
     }

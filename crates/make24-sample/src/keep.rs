@@ -214,7 +214,6 @@ impl Keep {
         Self { tests: tests.cloned().collect(), levels: self.levels.clone() }
     }
 
-    /// The columns that it tests.
     pub fn columns(&self) -> Columns {
         self.tests.iter().map(Test::column).collect()
     }

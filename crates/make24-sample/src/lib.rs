@@ -58,7 +58,6 @@ fn kind_name(solvable: bool) -> &'static str {
 
 /// The puzzles that could not be found.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct TooFew {
     pub cards: usize,
     pub solvable: bool,
@@ -74,9 +73,7 @@ impl fmt::Display for TooFew {
     }
 }
 
-/// Why there is no sample.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum SampleError {
     #[error("a sample needs at least 1 puzzle")]
     Empty,
@@ -126,7 +123,6 @@ fn why_no_more(Shortfall { starved, end, .. }: &Shortfall) -> String {
 /// The order of a sample's rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arrangement {
-    /// At random.
     Shuffled,
     /// By level, then hand size, then score. Unsolvable puzzles stand at random among the others.
     EasiestFirst,
@@ -186,10 +182,6 @@ impl<'r> Sample<'r> {
     }
 
     /// How long it should take, by a brief trial.
-    ///
-    /// # Errors
-    ///
-    /// If the request is refused, or the work is stopped.
     pub fn forecast(
         request: &SampleRequest,
         excluded: &Excluded,
@@ -200,10 +192,6 @@ impl<'r> Sample<'r> {
     }
 
     /// Draws it beside a caller that holds `caller_bytes`, and lets `read` have it.
-    ///
-    /// # Errors
-    ///
-    /// If the request is refused, it cannot be met, or the work is stopped.
     pub fn draw<T>(
         request: &SampleRequest,
         excluded: &Excluded,
@@ -275,7 +263,6 @@ impl<'r> Sample<'r> {
         self.puzzles.iter().filter(|drawn| is_counted(drawn)).count()
     }
 
-    /// Each hand size, with its puzzles.
     pub fn sizes(&self) -> impl Iterator<Item = (usize, usize)> {
         let sizes = self.request.games.iter().map(|game| game.cards);
         sizes.map(|cards| (cards, self.count(|drawn| drawn.puzzle.cards.len() == cards)))
@@ -289,7 +276,6 @@ impl<'r> Sample<'r> {
         counted.filter(|&(_, puzzles)| puzzles > 0)
     }
 
-    /// Each side of the split, with its puzzles.
     pub fn sides(&self) -> impl Iterator<Item = (&str, usize)> {
         let sides = self.request.options.sides.iter().enumerate();
         sides.map(|(at, side)| (side.name.as_str(), self.count(|drawn| drawn.side == at)))

@@ -29,10 +29,8 @@ pub(crate) const TARGET_PLACE: &str = "{target}";
 pub(crate) const STEPS_PLACE: &str = "{steps}";
 pub(crate) const WITNESS_PLACE: &str = "{witness}";
 
-/// One option of a sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
-#[allow(missing_docs)]
 pub enum SampleOption {
     Seed,
     Columns,
@@ -51,7 +49,6 @@ pub enum SampleOption {
 }
 
 impl SampleOption {
-    /// Every option.
     pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The option's name on the command line, after `--`.
@@ -64,7 +61,6 @@ impl SampleOption {
         self == Self::Keep
     }
 
-    /// Whether the option is given with no value.
     pub fn is_flag(self) -> bool {
         self == Self::MatchTargets
     }
@@ -165,11 +161,6 @@ fn parse_share(text: &str) -> Result<Millionths, OptionError> {
 }
 
 impl SampleOptions {
-    /// Reads the text of one option.
-    ///
-    /// # Errors
-    ///
-    /// If it is no value of that option.
     pub fn set(&mut self, option: SampleOption, text: &str) -> Result<(), OptionError> {
         match option {
             SampleOption::Seed => self.seed = Some(bounded("--seed", text, 0..=u64::MAX)?),
@@ -222,12 +213,10 @@ impl SampleOptions {
         Ok(())
     }
 
-    /// The seed, if one was given.
     pub fn seed(&self) -> Option<u64> {
         self.seed
     }
 
-    /// The names of the sides of `--split`.
     pub fn side_names(&self) -> Vec<&str> {
         self.sides.iter().map(|side| side.name.as_str()).collect()
     }

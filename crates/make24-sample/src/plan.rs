@@ -25,27 +25,21 @@ const COPIES_OF_A_ROW: usize = 4;
 const TEXT_BYTES_PER_CARD: usize = 40;
 const OUTCOME_BYTES: usize = 300;
 
-/// A sample to be drawn.
 pub struct SampleRequest {
     /// One for each hand size, ascending. They differ in nothing else.
     pub games: Vec<Game>,
-    /// How many puzzles.
     pub puzzles: usize,
-    /// The sample's options.
     pub options: SampleOptions,
     /// The seed in the options, or a fresh one.
     pub seed: u64,
-    /// The order of its rows.
     pub arrangement: Arrangement,
 }
 
 impl SampleRequest {
-    /// The game of the largest hands.
     pub fn largest_game(&self) -> &Game {
         self.games.last().expect("there is a hand size")
     }
 
-    /// How many of its puzzles are to be unsolvable.
     pub fn unsolvable(&self) -> usize {
         self.options.unsolvable_among(self.puzzles)
     }

@@ -41,10 +41,6 @@ impl Drawn {
 
 impl Sample<'_> {
     /// Gives `write` the rows in order, in at least one batch.
-    ///
-    /// # Errors
-    ///
-    /// If a search is stopped, or `write` fails.
     pub fn each_batch<E: From<Error> + Send>(
         &self,
         progress: &dyn Progress,

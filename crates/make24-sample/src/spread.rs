@@ -8,7 +8,6 @@ use make24_census::Game;
 
 /// A hand size that could not fill its share.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct Shortfall {
     pub starved: TooFew,
     pub found: usize,

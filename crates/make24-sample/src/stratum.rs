@@ -81,7 +81,6 @@ impl Drawing<'_> {
 pub(crate) struct Stratum<'s> {
     pub game: &'s Game,
     drawing: &'s Drawing<'s>,
-    /// The stratum's own sequence of random numbers.
     pub random: Random,
     /// The puzzles found, each with how hard it is.
     pub found: IndexMap<Puzzle, Millionths, FxBuildHasher>,

@@ -9,7 +9,6 @@ use crate::FORMAT_VERSION;
 
 /// Stored results are incomplete or altered.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum Damage {
     #[error("{} is damaged: {cause}", path.display())]
     BadJson { path: PathBuf, cause: serde_json::Error },
@@ -39,7 +38,6 @@ pub enum Damage {
 
 /// What was asked cannot be done there.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum Refusal {
     #[error("{} has format version {version}, and this make24 reads up to {FORMAT_VERSION}; upgrade make24", path.display())]
     NewerFormat { path: PathBuf, version: u32 },
@@ -69,7 +67,6 @@ pub enum Refusal {
 
 /// Why a census could not be written or read.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum Error {
     #[error(transparent)]
     Damage(#[from] Damage),

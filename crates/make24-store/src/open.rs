@@ -14,10 +14,6 @@ use crate::{Derivation, Derived, Error, Location, Refusal, Result, Stored, run};
 impl Stored {
     /// The census at `location`, or each census of a table of several hand sizes. `game` is for a
     /// file that does not name its own, as CSV cannot.
-    ///
-    /// # Errors
-    ///
-    /// If it is not there, not finished or not whole.
     pub fn open_each(location: &Location, game: &Spelling) -> Result<Vec<Self>> {
         let (path, files) = (location.name(), || vec![location.clone()]);
         let censuses = if matches!(location, Location::Path(path) if path.is_dir()) {
@@ -67,19 +63,11 @@ impl Stored {
     }
 
     /// The one census at `location`.
-    ///
-    /// # Errors
-    ///
-    /// The errors of [`open_each`](Self::open_each), and if there are several.
     pub fn open(location: &Location, game: &Spelling) -> Result<Self> {
         Self::only(location, Self::open_each(location, game)?)
     }
 
     /// The only one of the `censuses` at `location`.
-    ///
-    /// # Errors
-    ///
-    /// If there are several.
     pub fn only(location: &Location, censuses: Vec<Self>) -> Result<Self> {
         let only = <[Self; 1]>::try_from(censuses);
         only.map(|[census]| census).map_err(|_| no_census(location.name(), Derivation::Sizes))
@@ -87,10 +75,6 @@ impl Stored {
 
     /// The censuses at each location. `game` is for those that do not name their own, of which there
     /// must be one.
-    ///
-    /// # Errors
-    ///
-    /// The errors of [`open_each`](Self::open_each).
     pub fn open_all(locations: &[Location], game: &Spelling) -> Result<Vec<Vec<Self>>> {
         let open_bare = |location| Self::open_each(location, &Spelling::default());
         let mut all = locations.iter().map(open_bare).collect::<Result<Vec<_>>>()?;
@@ -111,10 +95,6 @@ fn no_census(path: &Path, kind: Derivation) -> Error {
 impl Derived {
     /// The rows of the file at `path`, in at least one batch, if it is a table of one of these kinds. `hold`
     /// takes the bytes that have been read, and may refuse them.
-    ///
-    /// # Errors
-    ///
-    /// The errors of reading, and of `hold`.
     pub fn read(
         path: &Path,
         kinds: &[Derivation],

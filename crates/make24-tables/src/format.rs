@@ -9,7 +9,6 @@ const OTHER_FORMATS: &str = "7z arrow avro br bz2 db dta duckdb feather gz gzip 
 
 /// A kind of file that a census can be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Format {
     Parquet,
     Csv,

@@ -64,10 +64,6 @@ pub fn sync_directory(directory: &Path) {
 }
 
 /// Renames, and syncs the directory of the new name.
-///
-/// # Errors
-///
-/// The errors of the rename.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(from, to).map(|()| sync_directory(folder_of(to)))
 }
@@ -76,9 +72,7 @@ impl Pending {
     /// Starts the names of files that are still being written.
     pub const PREFIX: &str = ".make24-pending-";
 
-    /// # Errors
-    ///
-    /// If `path` exists and may not be replaced, or cannot be written.
+    /// It refuses a `path` that exists, unless it may `replace` that.
     pub fn create(path: &Path, replace: bool) -> Result<Self> {
         if path.is_dir() {
             return Err(Error::OutputIsDirectory(path.into()));
@@ -109,7 +103,6 @@ impl Pending {
         std::process::exit(status)
     }
 
-    /// Where the file will be.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -120,20 +113,12 @@ impl Pending {
     }
 
     /// Puts the file on the disk and in its place.
-    ///
-    /// # Errors
-    ///
-    /// As for [`create`](Self::create).
     pub fn commit(self) -> Result<()> {
         let path = self.path.clone();
         self.commit_as(&path)
     }
 
     /// Puts the file on the disk, under another name in the same folder.
-    ///
-    /// # Errors
-    ///
-    /// As for [`create`](Self::create).
     pub fn commit_as(self, path: &Path) -> Result<()> {
         self.file.as_file().sync_all().writing(path)?;
         let placed =

@@ -14,6 +14,7 @@
 //! assert_eq!((totals.hands, totals.solvable), (715, 566));
 //! # Ok::<(), make24::Error>(())
 //! ```
+#![warn(missing_docs)]
 
 mod api;
 mod cli;

@@ -21,7 +21,6 @@ pub enum By {
 }
 
 impl By {
-    /// Every choice.
     pub const ALL: [Self; 3] = [Self::Puzzle, Self::Hand, Self::Target];
 
     /// The name that `--by` takes.
@@ -42,7 +41,6 @@ impl By {
         }
     }
 
-    /// The columns that it always has.
     pub fn least_columns(self) -> Columns {
         use Column::*;
         match self {
@@ -60,7 +58,6 @@ impl By {
         }
     }
 
-    /// The columns that it can have.
     pub fn columns(self) -> Columns {
         match self {
             Self::Puzzle => {

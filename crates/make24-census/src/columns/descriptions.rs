@@ -30,7 +30,6 @@ pub const OF_SAMPLES: Sentences = &[
     ("reward_model", "The cards, the target and the rules by which verl's reward judges a reply."),
     ("extra_info", "The row's position in the sample, for verl."),
 ];
-/// The columns of `grade`.
 pub const OF_GRADES: Sentences = &[
     ("valid", "Whether the answer keeps the rules and makes the target."),
     ("reason", "`ok`, or a word for the first thing that is wrong with the answer."),
@@ -63,7 +62,6 @@ pub const OF_THRESHOLDS: Sentences = &[
 ];
 
 impl Column {
-    /// What its cells mean.
     pub fn description(self) -> &'static str {
         match self {
             Self::HandId => {

@@ -21,7 +21,6 @@ use crate::{Game, Rate, Rates};
 /// A column, in the order of the file.
 #[derive(Debug, EnumSetType, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
-#[allow(missing_docs)]
 pub enum Column {
     HandId,
     Hand,
@@ -55,7 +54,6 @@ pub enum Column {
     Size,
 }
 
-/// A set of columns.
 pub type Columns = EnumSet<Column>;
 
 /// In `needs`, the name that stands beside those of the operators.
@@ -223,7 +221,6 @@ impl Column {
         self.into()
     }
 
-    /// How its values run.
     pub fn storage(self) -> Storage {
         self.definition().storage
     }

@@ -21,7 +21,6 @@ const USUAL: Columns = enum_set_union!(Column::LEAST, Column::OF_HANDS, RESULTS)
 /// Above this many cards, `solutions` is written only when asked for.
 const DEFAULT_SOLUTIONS_UP_TO: usize = 6;
 
-/// The columns that the user asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ColumnRequest {
     /// The default columns, and these beside them, as in `+solutions`.
@@ -49,10 +48,6 @@ impl FromStr for ColumnRequest {
 impl ColumnRequest {
     /// Reads a list that may also name `other`, a column that no census has. Says whether the list
     /// asks for that one, as `all` does.
-    ///
-    /// # Errors
-    ///
-    /// If it has any other name that is no column's.
     pub fn beside(text: &str, other: &'static str) -> Result<(Self, bool), OptionError> {
         let (mut columns, mut has_all, mut has_other) = (Columns::empty(), false, false);
         for name in text.split(',').map(|name| name.trim().trim_start_matches('+')) {
@@ -74,7 +69,6 @@ impl ColumnRequest {
         Ok((request, has_all || has_other))
     }
 
-    /// The columns that were asked for by their own names.
     pub fn named(self) -> Columns {
         let (Self::DefaultAnd(named) | Self::AllAnd(named) | Self::Named(named)) = self;
         named
@@ -91,10 +85,7 @@ impl ColumnRequest {
     }
 
     /// The columns of a census of `game`, and a note on what the default leaves out.
-    ///
-    /// # Errors
-    ///
-    /// If one that is named has no meaning in such rows.
+    /// It refuses a named column that has no meaning in such rows.
     pub fn for_census(self, game: &Game, by: By) -> Result<(Columns, Option<String>), OptionError> {
         self.check(|| format!("a census by {}", by.name()), by.columns())?;
         let meaningless =
@@ -121,10 +112,7 @@ impl ColumnRequest {
     }
 
     /// The columns to add to a table whose first rows have hands of up to `most_cards`.
-    ///
-    /// # Errors
-    ///
-    /// If one that is named belongs to `--by`, or is `game`: a user's rows are of no one game.
+    /// It refuses the columns of `--by`, and `game`, since a user's rows are of no one game.
     pub fn for_given_hands(
         self,
         most_cards: usize,

@@ -16,7 +16,6 @@ use smallvec::SmallVec;
 use super::{Cells, Column, HandNumber, Weighting};
 use crate::{Analysis, Game, Rate, Summary};
 
-/// A hand of some rows.
 #[derive(Clone, Default)]
 pub struct Hand<C = u64> {
     /// The hand's id, if the deck can deal it.
@@ -47,7 +46,6 @@ impl<C: Card> Hand<C> {
     }
 }
 
-/// The targets of some hands.
 pub enum RowTargets<'t> {
     /// Each hand has a row for each of these targets.
     Shared(&'t [i64]),
@@ -63,9 +61,7 @@ pub enum RowTargets<'t> {
 pub struct Rows<'g, C: Card = u64> {
     /// `hand_id` and `deals` refer to its deck.
     pub game: &'g Game<C::Target>,
-    /// The hands.
     pub hands: Vec<Hand<C>>,
-    /// The targets of the hands.
     pub targets: RowTargets<'g>,
     /// Whether each hand makes each of its targets.
     pub solvable: Solvable,
@@ -76,7 +72,6 @@ pub struct Rows<'g, C: Card = u64> {
 }
 
 impl<'g, C: Card> Rows<'g, C> {
-    /// Rows that have no hands yet.
     pub fn new(game: &'g Game<C::Target>, targets: RowTargets<'g>) -> Self {
         let each = match targets {
             RowTargets::OneEach(_) => 1,
@@ -137,7 +132,6 @@ impl<'g, C: Card> Rows<'g, C> {
         has_null.then(|| is_valid.flat_map(|valid| repeat_n(valid, self.rows_per_hand())).collect())
     }
 
-    /// One column.
     pub fn array(&self, column: Column) -> ArrayRef {
         let repeats = self.rows_per_hand();
         let rows = match self.targets {

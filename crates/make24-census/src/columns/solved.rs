@@ -6,7 +6,6 @@ use super::{Cells, Column, Hand};
 use crate::{Analysis, Game};
 
 /// A puzzle of a deck, with all that was computed of it.
-#[allow(missing_docs)]
 pub struct SolvedPuzzle<'g> {
     pub game: &'g Game,
     pub hand: Hand,
@@ -16,7 +15,6 @@ pub struct SolvedPuzzle<'g> {
 }
 
 impl Column {
-    /// Whether its cells are numbers.
     pub fn is_number(self) -> bool {
         self.field().data_type().is_numeric()
     }

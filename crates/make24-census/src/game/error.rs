@@ -8,7 +8,6 @@ pub(super) const MAX_SHARDS: u32 = 100_000;
 
 /// Why the text of one option cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum OptionError {
     #[error("{option}: {text} is too large; the limit is {limit}", limit = i64::MAX)]
     TooLarge { option: &'static str, text: String },
@@ -74,7 +73,6 @@ pub enum OptionError {
 
 /// Why some options give no game, or not the one that a command needs.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum GameError {
     #[error("{0:?} is no option of a game, or has no value")]
     NoOption(String),

@@ -80,10 +80,6 @@ impl GivenGame {
     }
 
     /// The game of a label that was not cut.
-    ///
-    /// # Errors
-    ///
-    /// Unless it gives a game.
     pub fn from_label(label: &str) -> Result<Self, GameError> {
         let (label, mut spelling) = (unguarded(label), Spelling::default());
         if !label.starts_with("--") {

@@ -40,10 +40,6 @@ where
 }
 
 /// `5` or `1..13`, with both ends included.
-///
-/// # Errors
-///
-/// Unless it is one of those.
 pub fn parse_range(option: &'static str, text: &str) -> Result<RangeInclusive<i64>> {
     let (low, high) = text.split_once("..").unwrap_or((text, text));
     if text.trim().is_empty() {
@@ -71,10 +67,6 @@ pub(super) fn sizes(text: &str) -> Result<Vec<usize>> {
 }
 
 /// `0/8`
-///
-/// # Errors
-///
-/// Unless it is one of so many shards.
 pub fn parse_shard(text: &str) -> Result<Share> {
     match text.split_once('/').map(|(index, count)| (index.parse(), count.parse())) {
         Some((Ok(index), Ok(count))) if index < count && count <= MAX_SHARDS => {

@@ -27,13 +27,10 @@ pub use self::words::{Audience, rules_in_words};
 /// A game whose options have been checked. The targets of a census are whole numbers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Game<T = i64> {
-    /// The deck.
     pub deck: Deck,
-    /// The size of a hand.
     pub cards: usize,
     /// Ascending, and not empty. There may be a million, so clones share them.
     pub targets: Arc<[T]>,
-    /// The rules.
     pub rules: Rules,
     /// A census has only the hands that all of these keep.
     pub holdings: Vec<Holding>,
@@ -63,12 +60,10 @@ impl<T: Rational> Game<T> {
         spelling
     }
 
-    /// Deals the hands of a census.
     pub fn dealer(&self) -> Dealer {
         Dealer::new(self.deck.clone(), self.cards, &self.holdings, self.rules.order)
     }
 
-    /// The memory that the dealer takes.
     pub fn dealer_bytes(&self) -> usize {
         Dealer::bytes(&self.deck, self.cards, &self.holdings, self.rules.order)
     }
@@ -84,12 +79,10 @@ impl<T: Rational> Game<T> {
         self.rules.space().deals(&self.deck, &naturals(hand)?)
     }
 
-    /// The most orderings of any hand.
     pub(crate) fn most_orderings(&self) -> Ways {
         self.orderings(&self.deck.most_varied(self.cards))
     }
 
-    /// The most deals of any hand.
     pub(crate) fn most_deals(&self) -> Option<Ways> {
         self.rules.space().most_deals(&self.deck, self.cards)
     }
@@ -100,9 +93,7 @@ impl<T: Rational> Game<T> {
         2 * size_of_val(&*self.targets) + BYTES_PER_VALUE * self.deck.values().len()
     }
 
-    /// # Errors
-    ///
-    /// If the order is fixed, which `command` cannot take.
+    /// It refuses a fixed order, which `command` cannot take.
     pub fn refuse_fixed_order(&self, command: &'static str) -> Result<(), GameError> {
         if self.rules.order.is_fixed() {
             Err(GameError::OrderHasNoMeaning(command))

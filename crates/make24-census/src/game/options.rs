@@ -35,7 +35,6 @@ const RANKS_WITH_FACES: u32 = 4;
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "kebab-case")]
-#[allow(missing_docs)]
 pub enum GameOption {
     Game,
     Cards,
@@ -62,7 +61,6 @@ fn use_name(use_all: bool) -> &'static str {
 }
 
 impl GameOption {
-    /// Every option.
     pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The option's name on the command line, after `--`.
@@ -189,11 +187,6 @@ pub struct GameOptions {
 }
 
 impl GameOptions {
-    /// Reads the text of one option.
-    ///
-    /// # Errors
-    ///
-    /// If it is no value of that option.
     pub fn set(&mut self, option: GameOption, text: &str) -> Result<(), OptionError> {
         match option {
             GameOption::Game => {
@@ -229,26 +222,18 @@ impl GameOptions {
         Ok(())
     }
 
-    /// Whether none was given.
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
 
-    /// Whether `--game` was given.
     pub fn has_preset(&self) -> bool {
         self.preset.is_some()
     }
 
-    /// Whether `--target` was given.
     pub fn has_target(&self) -> bool {
         self.targets.is_some()
     }
 
-    /// The game that the options describe.
-    ///
-    /// # Errors
-    ///
-    /// If they give no deck, one of them has no effect, or a target is a fraction.
     pub fn resolve(&self) -> Result<Game, GameError> {
         let TargetList { ranges, fractions } = self.target_list();
         let game = self.resolve_with(ascending(ranges.into_iter().flatten()))?;
@@ -259,10 +244,6 @@ impl GameOptions {
     }
 
     /// The game of a command that is given its hands, and so takes fractions as targets.
-    ///
-    /// # Errors
-    ///
-    /// If the options give no deck, or one of them has no effect.
     pub fn resolve_for_given_hands(&self) -> Result<GivenGame, GameError> {
         let TargetList { ranges, fractions } = self.target_list();
         self.resolve_with(ascending(
@@ -295,11 +276,7 @@ impl GameOptions {
         })
     }
 
-    /// The game of a command that takes hands of any size.
-    ///
-    /// # Errors
-    ///
-    /// Also if `--cards` or `--holding` was given.
+    /// The game of a command that takes hands of any size. It refuses `--cards` and `--holding`.
     pub fn resolve_for_any_size(&self) -> Result<GivenGame, GameError> {
         self.refuse_sizes()?;
         self.resolve_for_given_hands()
@@ -307,10 +284,6 @@ impl GameOptions {
 
     /// The game for hands of any size, with absent options taken from `base` unless `--game` was
     /// given.
-    ///
-    /// # Errors
-    ///
-    /// As for [`resolve_for_any_size`](Self::resolve_for_any_size).
     pub fn resolve_over(&self, base: &GivenGame) -> Result<GivenGame, GameError> {
         if self.has_preset() {
             return self.resolve_for_any_size();
@@ -332,9 +305,7 @@ impl GameOptions {
         })
     }
 
-    /// # Errors
-    ///
-    /// If `--cards` or `--holding` was given, to a command that takes hands of any size.
+    /// It refuses `--cards` and `--holding`, for a command that takes hands of any size.
     pub fn refuse_sizes(&self) -> Result<(), GameError> {
         self.refuse_holding()?;
         if self.cards.is_some() { Err(GameError::CardsHaveNoEffect) } else { Ok(()) }
@@ -348,9 +319,7 @@ impl GameOptions {
         if self.holdings.is_empty() { Ok(()) } else { Err(GameError::HoldingHasNoEffect) }
     }
 
-    /// # Errors
-    ///
-    /// Unless `hand` fits whatever these options say of the hands of their `game`.
+    /// It refuses a `hand` that does not fit what these options say of the hands of their `game`.
     pub fn check_hand(&self, game: &GivenGame, hand: &[impl Card]) -> Result<(), GameError> {
         self.refuse_holding()?;
         if let Some(said) = self.cards.filter(|&said| said != hand.len()) {

@@ -42,37 +42,25 @@ impl Spelling {
         self.0.insert(option, number.map_or(Word::Text(text), Word::Number));
     }
 
-    /// Whether no option is given.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// The text of one.
     pub fn get(&self, option: GameOption) -> Option<String> {
         self.0.get(&option).map(Word::to_string)
     }
 
-    /// # Errors
-    ///
-    /// If one is no value of its option.
     pub fn read(&self) -> Result<GameOptions, OptionError> {
         let mut options = GameOptions::default();
         self.0.iter().try_for_each(|(option, word)| options.set(*option, &word.to_string()))?;
         Ok(options)
     }
 
-    /// # Errors
-    ///
-    /// Unless the words give a game.
     pub fn resolve(&self) -> Result<Game, GameError> {
         self.read()?.resolve()
     }
 
     /// Where `cards` is a list, keeps only the first size.
-    ///
-    /// # Errors
-    ///
-    /// If `cards` is no list of sizes.
     pub fn keep_smallest_size(&mut self) -> Result<(), OptionError> {
         if let Some(sizes) = self.get(GameOption::Cards) {
             self.insert(GameOption::Cards, lists::sizes(&sizes)?[0].to_string());
@@ -81,10 +69,6 @@ impl Spelling {
     }
 
     /// One game for each hand size, ascending, where `cards` may be a list.
-    ///
-    /// # Errors
-    ///
-    /// Unless each is a game.
     pub fn resolve_each_size(&self) -> Result<Vec<Game>, GameError> {
         let Some(sizes) = self.get(GameOption::Cards) else { return Ok(vec![self.resolve()?]) };
         let (mut of_size, mut games) = (self.clone(), Vec::<Game>::new());

@@ -46,10 +46,7 @@ impl<'a> GivenHands<'a> {
     }
 
     /// `job` names the caller in a refusal, which recommends room for searches of `search_bytes`.
-    ///
-    /// # Errors
-    ///
-    /// If the budget leaves the searches next to nothing.
+    /// It fails if the budget leaves the searches next to nothing.
     pub fn check(
         &self,
         job: &'static str,

@@ -35,13 +35,11 @@ pub struct OneHand<'a> {
     resources: &'a Resources,
 }
 
-/// Whether to look for the nearest value.
 pub enum NearestPlan {
     /// The hand has too many values, at any budget.
     TooLarge,
     /// Try this solver, which may still outgrow its share. More memory might then help, unless it
     /// already had the most.
-    #[allow(missing_docs)]
     Try { solver: Box<Solver>, has_most_memory: bool },
 }
 
@@ -92,10 +90,6 @@ impl<'a> OneHand<'a> {
     }
 
     /// What to find out: everything, unless that is slow and counting was not asked for.
-    ///
-    /// # Errors
-    ///
-    /// If the hand is too large for that.
     pub fn wanted(&self, always_count: bool) -> Result<Wanted, SizeError> {
         let (rules, size) = (&self.game.rules, self.cards.len());
         check_size(rules, Wanted::WITNESS, size)?;

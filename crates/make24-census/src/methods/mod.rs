@@ -37,7 +37,6 @@ pub enum Method {
 }
 
 impl Method {
-    /// Every method.
     pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The name that `--method` takes.
@@ -139,7 +138,6 @@ trait Algorithm {
 
 /// A method with its tables built. Rows come in order of hand, then target.
 trait Filler<'j>: Send + Sync {
-    /// The outcome of each row.
     fn outcomes(&self, hands: &[&[u64]]) -> Result<Vec<Outcome>>;
 
     /// Which of the game's number of `targets` each hand makes.

@@ -42,7 +42,6 @@ const PARTS_PER_SHARD: u64 = 16;
 
 /// Why a job is refused before any work.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum PlanError {
     #[error(
         "the deck holds {size} cards, too few for a hand of {cards}; lower --cards, or raise --copies"
@@ -96,29 +95,24 @@ fn witness_advice(error: &SizeError) -> String {
 /// Where the rows go.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Destination {
-    /// One file.
     File,
-    /// A run directory.
     Run,
     /// A new run directory of several shards, for which the planner chooses the [`Sharding`].
     Shards,
     /// Arrow batches that are all kept.
     Memory,
     /// Code that keeps this much of the rows.
-    #[allow(missing_docs)]
-    Caller { kept_bytes: f64 },
+    Caller {
+        kept_bytes: f64,
+    },
 }
 
-/// A census to be planned.
 #[derive(Clone, Debug)]
 pub struct Request {
-    /// The game.
     pub game: Game,
-    /// The columns.
     pub columns: Columns,
     /// The one method to consider, if any.
     pub method: Option<Method>,
-    /// Where the rows go.
     pub destination: Destination,
 }
 
@@ -128,13 +122,11 @@ pub struct Request {
 pub struct Sharding {
     /// Shards divide the join, not the hands.
     pub by_join: bool,
-    /// Hands in each part.
     pub hands_per_part: u64,
 }
 
 /// The seconds that each phase is expected to take, on the plan's threads.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
 pub struct Times {
     pub tables: f64,
     pub join: f64,
@@ -148,15 +140,11 @@ impl Times {
     }
 }
 
-/// A census that has been checked and planned.
 pub struct Census {
-    /// The game.
     pub game: Game,
-    /// The columns.
     pub columns: Columns,
     /// The threads and memory that the census may use.
     pub resources: Resources,
-    /// The method.
     pub method: Method,
     /// How long it should take.
     pub times: Times,
@@ -167,7 +155,6 @@ pub struct Census {
     pub(crate) analysis_tuning: Tuning,
     /// What each thread may keep of the bitsets' tables.
     pub(crate) cache_bytes: usize,
-    /// Hands in one row group.
     pub(crate) group_hands: u64,
     /// The most hands in one slice of a row group.
     pub(crate) slice_hands: u64,
@@ -272,10 +259,7 @@ fn shortage(overhead: &Overhead, choices: &[Choice], resources: &Resources) -> S
 
 impl Census {
     /// Plans a census. That does none of its work, but may time some hands for half a second.
-    ///
-    /// # Errors
-    ///
-    /// If it is past a limit, or cannot fit its budget.
+    /// It refuses one that is past a limit, or cannot fit its budget.
     pub fn plan(request: Request, resources: Resources) -> Result<Self, PlanError> {
         request.check()?;
         let game = &request.game;
@@ -383,12 +367,10 @@ impl Census {
         self.times.total() * self.resources.workers().min(self.hand_count() as usize) as f64
     }
 
-    /// How many hands there are.
     pub fn hand_count(&self) -> u64 {
         self.dealer.count()
     }
 
-    /// How many rows are written.
     pub fn row_count(&self) -> u64 {
         By::of(self.columns).rows(self.hand_count(), self.game.targets.len())
     }

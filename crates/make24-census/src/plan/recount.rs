@@ -121,10 +121,6 @@ impl<'g> Recount<'g> {
     }
 
     /// The census that decides every puzzle again, for a check of sums.
-    ///
-    /// # Errors
-    ///
-    /// The errors of [`Census::plan`].
     pub fn of_hands(&self, resources: &Resources) -> Result<Census, PlanError> {
         let (game, columns) = (self.game.clone(), By::Hand.least_columns());
         let request = Request { game, columns, method: None, destination: Destination::Run };
@@ -157,10 +153,6 @@ impl<'g> Recount<'g> {
 
     /// A census of these `columns`, by a method that shares no tables with the one that the planner
     /// chooses for those that were `written`, where there is one.
-    ///
-    /// # Errors
-    ///
-    /// The errors of [`Census::plan`].
     pub fn second_opinion(
         &self,
         written: Columns,

@@ -32,25 +32,17 @@ const BYTES_PER_THREAD: usize = 20_000_000;
 /// `--threads` and `--memory`, where they were given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Limits {
-    /// Worker threads.
     pub threads: Option<usize>,
     /// The budget in bytes.
     pub memory: Option<usize>,
 }
 
 impl Limits {
-    /// # Errors
-    ///
-    /// Unless it is a number of threads.
     pub fn parse_threads(text: &str) -> Result<usize, OptionError> {
         bounded("--threads", text, 1..=MAX_THREADS)
     }
 
     /// `500MB`, `1.5G`, `2GiB` or `1e9`.
-    ///
-    /// # Errors
-    ///
-    /// Unless it is a size above zero.
     pub fn parse_memory(text: &str) -> Result<usize, OptionError> {
         let bare = text.trim().parse::<f64>().ok().filter(|bytes| bytes.is_finite());
         let bytes = bare.or_else(|| Some(text.trim().parse::<ByteSize>().ok()?.as_u64() as f64));
@@ -103,10 +95,6 @@ impl Resources {
     }
 
     /// Runs `work` on a pool of [`workers`](Self::workers).
-    ///
-    /// # Errors
-    ///
-    /// The errors of `work`, or if the pool cannot start.
     pub fn install<T: Send, E: From<ThreadError> + Send>(
         &self,
         work: impl FnOnce() -> Result<T, E> + Send,

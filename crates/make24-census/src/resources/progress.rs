@@ -29,7 +29,6 @@ pub trait Progress: Sync {
     }
 }
 
-/// Reports nothing.
 pub struct Silent;
 
 impl Progress for Silent {}

@@ -74,10 +74,7 @@ impl fmt::Display for Shortage {
 impl std::error::Error for Shortage {}
 
 /// Checks the budget of a job that does no search, and holds `bytes` beside the program.
-///
-/// # Errors
-///
-/// If that is more than it may use.
+/// It fails if that is more than the job may use.
 pub fn check_budget(
     job: &'static str,
     resources: &Resources,

@@ -33,7 +33,6 @@ struct Counted {
     analysis: Analysis,
 }
 
-/// One row of the list.
 struct Listed<'c> {
     puzzle: &'c Counted,
     solution: String,
@@ -73,10 +72,6 @@ fn shortage(game: &Game, resources: &Resources, of_counts: &Shortage) -> Shortag
 
 impl SolutionList {
     /// Plans it. Each row is to have the columns of `request` too, but `solvable`.
-    ///
-    /// # Errors
-    ///
-    /// The errors of [`Census::plan`].
     pub fn plan(request: Request, resources: &Resources) -> Result<Self, PlanError> {
         let (game, columns) = (request.game.clone(), request.columns - Column::Solvable);
         let half = resources.with_memory(resources.memory / HALVES);
@@ -102,17 +97,12 @@ impl SolutionList {
         shortage(&self.census.game, &self.resources, &self.census.shortage())
     }
 
-    /// The names of its columns.
     pub fn column_names(&self) -> Vec<String> {
         self.batch(&[]).schema_ref().fields().iter().map(|field| field.name().clone()).collect()
     }
 
     /// Gives `write` the rows in order, in at least one batch, and returns the census's totals. It
     /// belongs inside the census's [`Resources::install`]. `check_rows` sees first how many there are.
-    ///
-    /// # Errors
-    ///
-    /// If there are too many rows, the work is stopped, or one of the two fails.
     pub fn stream<E: From<Error> + From<PlanError> + Send>(
         &self,
         progress: &dyn Progress,

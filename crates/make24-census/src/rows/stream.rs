@@ -24,10 +24,6 @@ impl Source<'_> {
     /// Computes the hands of each range. On any thread, `convert` takes the rows of each slice, and
     /// `encode` the converted slices of each group. `write` gets the groups in order, each with
     /// its hands. In a census by target, each range is one group of one slice.
-    ///
-    /// # Errors
-    ///
-    /// If the work is stopped, or one of the three fails.
     pub fn stream<Slice: Send, Group: Send, E: From<Error> + Send>(
         &self,
         ranges: &[Range<u64>],
@@ -108,10 +104,6 @@ impl Source<'_> {
 impl Census {
     /// Runs the whole census on the current pool. `take` gets, in order, what `pick` made of each
     /// slice of rows.
-    ///
-    /// # Errors
-    ///
-    /// If the work is stopped.
     pub fn gather<T: Send>(
         &self,
         progress: &dyn Progress,

@@ -10,9 +10,7 @@ use crate::Game;
 pub struct Culprit {
     /// The hand of the wrong row.
     pub cards: Vec<u64>,
-    /// The target of the wrong row.
     pub target: i64,
-    /// The right count.
     pub expressions: u64,
 }
 
@@ -29,10 +27,6 @@ fn least<E>(most: usize, mut fails: impl FnMut(usize) -> Result<bool, E>) -> Res
 
 /// Finds a wrong row in a game whose checksum is not what its rows claim. `claimed` adds up the
 /// rows that a smaller game has, at some point.
-///
-/// # Errors
-///
-/// The errors of `claimed`, or if `watch` stops it.
 pub fn culprit<E: From<Stopped>>(
     game: &Game,
     point: &Point,

@@ -172,10 +172,6 @@ pub fn chance_of_a_miss(game: &Game) -> f64 {
 /// let claimed = Residue::from(4) * point.of_target(24) * point.of_hand(&[3, 3, 8, 8]);
 /// assert_eq!(checksum(&game, &point, &Watch::NONE), Ok(claimed));
 /// ```
-///
-/// # Errors
-///
-/// If it is stopped.
 pub fn checksum(game: &Game, point: &Point, watch: &Watch<'_>) -> Result<Residue, Stopped> {
     assert!(has_checksum(game), "the checksum does not serve this game");
     let rules = &game.rules;

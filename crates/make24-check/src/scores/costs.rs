@@ -100,7 +100,6 @@ impl Weights {
         self.get("larger_factor") * lg_above(largest(values), SMALL) + self.of_sizes(values)
     }
 
-    /// The cost of `a op b = result`.
     pub fn binary(&self, op: Binary, values: [&BigRational; 3]) -> Cost {
         let negative = if values.iter().any(|value| value.is_negative()) { NEGATIVE } else { 0.0 };
         let is_one = |at: usize| values[at].is_integer() && size(values[at]) == 1.0;
@@ -141,7 +140,6 @@ impl Weights {
             + self.when(is_odd, "product_odd")
     }
 
-    /// The cost of `op` on `operand`.
     pub fn unary(&self, op: Unary, operand: &BigRational, result: &BigRational) -> Cost {
         let base = match op {
             Unary::Sqrt => SQRT,

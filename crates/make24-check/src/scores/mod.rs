@@ -52,7 +52,6 @@ impl Tally {
     }
 }
 
-/// The scores of a solvable row.
 #[derive(Clone, Copy, Debug)]
 pub struct Scores {
     /// `complexity`
@@ -168,7 +167,6 @@ impl<'a> Scorer<'a> {
         })
     }
 
-    /// How many distinct solutions they have.
     pub fn solutions(&mut self, cards: &[impl Dealt], target: impl Into<Rational64>) -> usize {
         let mut distinct = BTreeSet::new();
         for (goal, _) in self.goals(&cards_of(cards), exactly(target)) {

@@ -86,10 +86,6 @@ impl TargetBits {
     }
 
     /// Which targets each of some sorted hands of one size makes. It is quickest if they come in order.
-    ///
-    /// # Errors
-    ///
-    /// Only if it is cancelled.
     pub fn decide(&self, hands: &[&[u64]], cancel: &Cancel) -> Result<Solvable> {
         let idle = || self.idle.lock().expect("no holder of this lock panics");
         let kept = idle().pop();

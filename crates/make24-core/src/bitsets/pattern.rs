@@ -97,7 +97,6 @@ pub struct Patterns {
 }
 
 impl Patterns {
-    /// The pattern of a sorted hand.
     pub fn of(&mut self, hand: &[u64]) -> &Pattern {
         let repeats = hand.chunk_by(u64::eq).map(|run| run.len() as u8).collect();
         self.last = *self.numbers.entry(repeats).or_insert_with_key(|repeats| {

@@ -8,9 +8,7 @@ pub const MAX_VALUES: usize = 100_000;
 /// Copies of one value; `None` is unlimited.
 pub type Copies = Option<u32>;
 
-/// Why some values are no deck.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum DeckError {
     #[error("the card {0} is too large; the limit is {limit}", limit = i64::MAX)]
     CardTooLarge(u64),
@@ -32,11 +30,7 @@ pub struct Deck {
 }
 
 impl Deck {
-    /// A deck of these values.
-    ///
-    /// # Errors
-    ///
-    /// Unless each fits an int64 column, has a copy, and is listed once.
+    /// A deck of these values. Each value must fit an int64 column, have a copy, and be listed once.
     pub fn new(listed: impl IntoIterator<Item = (u64, Copies)>) -> Result<Self, DeckError> {
         let mut deck = BTreeMap::new();
         for (value, copies) in listed {
@@ -65,7 +59,6 @@ impl Deck {
         &self.values
     }
 
-    /// Each value with its copies.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (u64, Copies)> + '_ {
         self.values.iter().copied().zip(self.copies.iter().copied())
     }

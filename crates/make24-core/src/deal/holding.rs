@@ -16,7 +16,6 @@ impl Holding {
         self.values.binary_search(&card).is_ok()
     }
 
-    /// Whether the holding keeps this hand.
     pub fn keeps(&self, hand: &[u64]) -> bool {
         self.cards.contains(&hand.iter().filter(|&&card| self.lists(card)).count())
     }

@@ -70,7 +70,6 @@ impl Multisets {
         size_of_val(deck.values()) * (max_size + 3)
     }
 
-    /// The deck.
     pub fn deck(&self) -> &Deck {
         &self.deck
     }

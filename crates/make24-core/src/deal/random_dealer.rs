@@ -130,7 +130,6 @@ impl RandomDealer {
         })
     }
 
-    /// Whether there is any hand of this size.
     pub fn has_hands(&self, cards: usize) -> bool {
         self.from[self.row(0, cards)] > 0.0
     }

@@ -15,13 +15,10 @@ pub enum SizeError {
     #[error(
         "counts and scores stop at {most} cards in this game, where they are sure to fit 64 bits"
     )]
-    #[allow(missing_docs)]
     Counts { most: usize, cards: usize },
 }
 
-/// # Errors
-///
-/// If what is `wanted` could not be held for a hand of this many cards.
+/// It refuses a size of hand for which what is `wanted` could not be held.
 pub fn check_size(rules: &Rules, wanted: Wanted, cards: usize) -> Result<(), SizeError> {
     if !(1..=MAX_CARDS).contains(&cards) {
         return Err(SizeError::Cards(cards));

@@ -14,9 +14,7 @@ pub(crate) use self::timings::{JoinTimings, SearchTimings};
 /// What a method is expected to take for a whole census. Times are on one thread.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Demand {
-    /// Memory that all threads share.
     pub shared_bytes: f64,
-    /// Memory for each thread.
     pub thread_bytes: f64,
     /// What each thread keeps of its own tables, beyond `thread_bytes`.
     pub cache_bytes: f64,

@@ -131,7 +131,6 @@ impl Estimate {
         Self { values, parts: parts_by_size(rules, cards), order: rules.order }
     }
 
-    /// The cards of the hand.
     pub fn cards(&self) -> usize {
         self.parts.len() - 1
     }

@@ -1,5 +1,4 @@
 //! The times that every estimate goes by. `timings.toml` holds and explains each.
-#![allow(missing_docs)]
 
 use std::sync::OnceLock;
 
@@ -100,10 +99,7 @@ impl Timings {
     }
 
     /// Plans by other times, so that a fit can see how each moves an estimate.
-    ///
-    /// # Errors
-    ///
-    /// If `text` is not like `timings.toml`, or a plan has already been made.
+    /// It fails if `text` is not like `timings.toml`, or a plan has already been made.
     pub fn replace(text: &str) -> Result<(), String> {
         let timings = toml::from_str(text).map_err(|error| error.message().to_owned())?;
         IN_USE.set(timings).map_err(|_| "the built-in times are already in use".into())

@@ -43,7 +43,6 @@ impl MemoryBudget {
         self.table_bytes = bytes as f64;
     }
 
-    /// The memory for the edges of one pass.
     pub fn edge_bytes(&self) -> usize {
         (self.least_edge_bytes + SHARE_FOR_EDGES * self.spare_bytes) as usize
     }

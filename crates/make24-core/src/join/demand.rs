@@ -60,7 +60,6 @@ struct TableSize {
     terms: f64,
 }
 
-/// What one problem takes.
 #[derive(Clone, Copy, Default)]
 struct ProblemDemand {
     budget: MemoryBudget,

@@ -68,10 +68,6 @@ pub struct Join<'g> {
 impl<'g> Join<'g> {
     /// Builds the tables, for a game that [`DeckJob::join_demand`] accepts. `tuning` is for the join's
     /// own searches. While none is running, their memory holds more edges and larger batches.
-    ///
-    /// # Errors
-    ///
-    /// If it is cancelled, or one of those searches outgrows its share.
     pub fn new(
         game: DeckJob<'g>,
         tuning: Tuning,
@@ -134,10 +130,6 @@ impl<'g> Join<'g> {
     }
 
     /// Does the rest of one share of the work, from wherever `state` stands.
-    ///
-    /// # Errors
-    ///
-    /// Only if it is cancelled.
     pub fn run(&self, state: &mut JoinState, share: Share, watch: &Watch<'_>) -> Result<()> {
         let mut executor = Executor::new(state, share, watch);
         let all_time: f64 = self.plans.iter().map(|(_, time)| time).sum();
@@ -157,10 +149,6 @@ impl<'g> Join<'g> {
 
     /// The outcome of each of `hands` for each target, once `state` holds every share. A hand must be
     /// sorted, unless the order is fixed.
-    ///
-    /// # Errors
-    ///
-    /// If the search of a tied witness is cancelled, or outgrows its share.
     pub fn outcomes(&self, state: &JoinState, hands: &[&[u64]]) -> Result<Vec<Outcome>> {
         let (of_expressions, of_forms) = state.cells.split_at(self.expressions.is_some().into());
         let DeckJob { targets, wanted, .. } = self.game;

@@ -16,7 +16,6 @@ pub(crate) type Fractions = SmallVec<[Fraction; 8]>;
 
 /// A card or a target, whatever type holds it.
 pub trait Rational: Copy + Ord + Hash + Debug + Send + Sync {
-    /// The exact value.
     fn value(self) -> Fraction;
 
     /// The size that bounds and estimates go by.

@@ -114,12 +114,10 @@ impl Exact {
         }
     }
 
-    /// Whether its denominator is 1.
     pub fn is_integer(&self) -> bool {
         self.is_whole()
     }
 
-    /// The value as a rational of any size.
     pub fn to_rational(&self) -> BigRational {
         match &self.0 {
             Repr::Small(n, d) => BigRational::new_raw((*n).into(), (*d).into()),

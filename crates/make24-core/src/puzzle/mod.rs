@@ -20,13 +20,10 @@ pub struct Puzzle<C: Card = Fraction> {
 /// The hands of one size from a deck, each to be solved for the same targets.
 #[derive(Clone, Copy)]
 pub struct DeckJob<'a> {
-    /// The deck's multisets.
     pub hands: &'a Multisets,
-    /// The size of a hand.
     pub cards: usize,
     /// How many of the hands are solved.
     pub dealt: u64,
-    /// The rules.
     pub rules: Rules,
     /// The targets, which ascend. There is at least one.
     pub targets: &'a [i64],

@@ -7,7 +7,6 @@ use crate::{Card, Expression};
 
 /// Which results to compute. Solvability always is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct Wanted {
     pub witness: bool,
     pub expressions: bool,
@@ -29,7 +28,6 @@ impl Wanted {
     pub const WITNESS: Self = Self { witness: true, ..Self::NONE };
     /// The easiest solution, and its cost.
     pub const EASIEST: Self = Self { complexity: true, ..Self::WITNESS };
-    /// Every result.
     pub const ALL: Self = Self {
         witness: true,
         expressions: true,
@@ -83,7 +81,6 @@ impl Wanted {
 
 /// The results for one hand and one target. What was not wanted is zero or `None`.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[allow(missing_docs)]
 pub struct Outcome {
     pub solvable: bool,
     pub witness: Option<Expression>,

@@ -42,9 +42,7 @@ impl Steps {
 /// How cards may be combined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rules {
-    /// The operators.
     pub ops: Ops,
-    /// What each step may give.
     pub steps: Steps,
     /// Every card must be used, not just a selection.
     pub use_all: bool,

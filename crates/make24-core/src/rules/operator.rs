@@ -33,7 +33,6 @@ pub enum Binary {
     Pow = 4,
 }
 
-/// An operator with one operand.
 #[derive(Debug, Hash, EnumSetType, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum Unary {
@@ -175,9 +174,7 @@ impl Unary {
     }
 }
 
-/// Anything that `--ops` can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum Op {
     Binary(Binary),
     Unary(Unary),
@@ -213,9 +210,7 @@ impl Op {
     }
 }
 
-/// The operators of a game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub struct Ops {
     pub binary: EnumSet<Binary>,
     pub unary: EnumSet<Unary>,
@@ -229,7 +224,6 @@ impl Ops {
         unary: EnumSet::empty(),
         notation: EnumSet::empty(),
     };
-    /// Every operator.
     pub const ALL: Self =
         Self { binary: EnumSet::all(), unary: EnumSet::all(), notation: EnumSet::all() };
 

@@ -38,7 +38,6 @@ pub(super) fn times() -> &'static SearchTimings {
     &Timings::get().search
 }
 
-/// The search of one hand for some targets.
 pub struct SearchJob {
     rules: Rules,
     wanted: Wanted,

@@ -57,7 +57,6 @@ impl Trail for () {
     }
 }
 
-/// One distinct solution.
 #[derive(Clone)]
 pub(super) struct DistinctSolution<T> {
     pub trail: T,

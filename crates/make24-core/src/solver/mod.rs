@@ -205,19 +205,11 @@ impl Solver {
 
     /// One outcome for each target. They are sorted and not empty, and the hand has passed
     /// [`check_size`].
-    ///
-    /// # Errors
-    ///
-    /// If the search is stopped.
     pub fn solve(&self, cards: &[impl Card], targets: &[impl Rational]) -> Result<Vec<Outcome>> {
         self.solve_fractions(&fractions(cards), &[], &fractions(targets), self.unlimited())
     }
 
     /// As [`solve`](Self::solve), for one target and with a limit on the work.
-    ///
-    /// # Errors
-    ///
-    /// If the search is stopped.
     pub fn decide(
         &self,
         cards: &[Fraction],
@@ -228,10 +220,6 @@ impl Solver {
     }
 
     /// The outcome of the numbers that are left, or `None` if they are too large to decide.
-    ///
-    /// # Errors
-    ///
-    /// If the search is cancelled.
     pub fn finish(
         &self,
         position: &Position,
@@ -392,10 +380,6 @@ impl Solver {
     }
 
     /// The first `limit` distinct solutions, the easiest first. The solver must want scores.
-    ///
-    /// # Errors
-    ///
-    /// If the search is stopped.
     pub fn list(
         &self,
         cards: &[impl Card],

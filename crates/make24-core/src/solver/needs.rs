@@ -72,10 +72,6 @@ impl Needs {
 
 impl Solver {
     /// What every solution uses, if there is any. The game must have no operator beyond the four.
-    ///
-    /// # Errors
-    ///
-    /// If the search is stopped.
     pub fn needs(&self, cards: &[Fraction], target: Fraction) -> Result<Option<Needs>> {
         assert!(!self.rules.ops.has_extra(), "`Needs` has only the four operators");
         let (quota, signed, depth) =

@@ -35,7 +35,6 @@ impl Origin {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position(SmallVec<[(Exact, Origin); 4]>);
 
-/// One step from a position.
 #[derive(Clone, Debug)]
 pub struct Move {
     /// The step as text, such as `13 - 9 = 4`.
@@ -77,7 +76,6 @@ impl Position {
         self.0.iter().filter(|_| has_results).map(|(_, origin)| *origin).collect()
     }
 
-    /// How many numbers are left.
     pub fn size(&self) -> usize {
         self.0.len()
     }

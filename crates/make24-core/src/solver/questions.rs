@@ -16,10 +16,7 @@ const FARTHEST_ASKED: i64 = 64;
 impl Solver {
     /// For each of the sorted `targets`, the whole value nearest to it that the hand makes, which at
     /// a tie is the lower. `None` if it makes no whole value.
-    ///
-    /// # Errors
-    ///
-    /// If the search is stopped, or such a value or its distance passes 64 bits.
+    /// It fails if such a value or its distance passes 64 bits.
     pub fn nearest_wholes(
         &self,
         cards: &[Fraction],
@@ -71,10 +68,6 @@ impl Solver {
     }
 
     /// For each of the sorted `targets`, which the hand makes, the fewest cards of a solution.
-    ///
-    /// # Errors
-    ///
-    /// If the search is stopped.
     pub fn fewest_cards(&self, cards: &[Fraction], targets: &[Fraction]) -> Result<Vec<usize>> {
         if self.rules.use_all {
             return Ok(vec![cards.len(); targets.len()]);

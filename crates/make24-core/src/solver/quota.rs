@@ -68,7 +68,6 @@ impl<'c> Quota<'c> {
         self.stopped.get()
     }
 
-    /// An empty account.
     pub fn account(&self) -> Account<'_> {
         Account { quota: self, held: Cell::new(0) }
     }

@@ -10,12 +10,9 @@ use super::weigh::Weighed;
 use crate::number::{Exact, Fast, Number};
 use crate::{Expression, Fraction, Result};
 
-/// One value of a hand.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reached {
-    /// The value.
     pub value: Exact,
-    /// How many written expressions have it.
     pub expressions: u64,
     /// The easiest of them.
     pub witness: Expression,
@@ -43,7 +40,6 @@ impl Reach<'_> {
         self.entries.iter().map(|entry| (&entry.value, entry.weighed.tally.count))
     }
 
-    /// Each value with its witness.
     pub fn iter(&self) -> impl Iterator<Item = Result<Reached>> {
         self.entries.iter().map(|entry| {
             Ok(Reached {
@@ -64,10 +60,6 @@ impl Solver {
     }
 
     /// Lets `read` have the values of `cards` that pass `keep`. The solver must want scores.
-    ///
-    /// # Errors
-    ///
-    /// If the search is stopped.
     pub fn reach<T>(
         &self,
         cards: &[Fraction],
@@ -94,10 +86,6 @@ impl Solver {
     }
 
     /// How many different values of `cards` pass `keep`.
-    ///
-    /// # Errors
-    ///
-    /// If the search is stopped.
     pub fn count_values(&self, cards: &[Fraction], keep: &dyn Fn(&Exact) -> bool) -> Result<usize> {
         let quota = &self.quota();
         let search = Search::<Exact>::new(self, quota, cards, true, cards.len())?;
@@ -109,10 +97,6 @@ impl Solver {
 
     /// The value nearest to `target`, with a way to make it. Of two it takes the smaller in size,
     /// and then the positive.
-    ///
-    /// # Errors
-    ///
-    /// If the search is stopped.
     pub fn nearest(
         &self,
         cards: &[Fraction],

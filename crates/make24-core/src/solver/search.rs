@@ -64,7 +64,6 @@ pub(super) struct Search<'s, N> {
     hand: Fractions,
     /// The origin of each card of the hand, or empty if all were dealt.
     origins: &'s [Origin],
-    /// The equations of the game's operators.
     pub equations: Equations,
     /// These are by sub-hand.
     pub of_parts: Vec<OfPart<N>>,
@@ -244,7 +243,6 @@ impl<'s, N: Memoised> Search<'s, N> {
         (self.is_signed() || !result.is_negative()) && self.rules.allows(result)
     }
 
-    /// The weight of one binary step.
     #[inline(always)]
     pub fn step(&self, op: Binary, a: &N, b: &N, result: &N) -> Tally {
         if !self.scores() {

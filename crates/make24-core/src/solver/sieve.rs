@@ -35,7 +35,6 @@ impl Equations {
     pub const POWERS: Self = Self(0b11_000_000);
     pub const ALL: Self = Self(u8::MAX);
 
-    /// The equations of these operators.
     pub fn of(ops: Ops) -> Self {
         let bits = EQUATIONS.iter().rev().map(|equation| u8::from(ops.has(equation.op)));
         Self(bits.fold(0, |all, bit| all << 1 | bit))

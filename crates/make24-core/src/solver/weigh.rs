@@ -150,7 +150,6 @@ impl<N: Memoised> Search<'_, N> {
         total
     }
 
-    /// The weight of a way's own step.
     pub fn step_of(&self, way: &Way<'_, N>, value: &N) -> Tally {
         match way {
             Way::Card(_) => Tally::ONE,

@@ -36,7 +36,6 @@ static DIGITS: [[u8; 4]; 256] = {
 };
 
 impl Expression {
-    /// Adds the expression's text to `text`.
     pub fn append_to(&self, text: &mut Vec<u8>) {
         let Some(packed) = self.tokens.packed() else {
             return text.extend_from_slice(self.to_string().as_bytes());

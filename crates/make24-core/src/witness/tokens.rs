@@ -75,7 +75,6 @@ impl Packed {
         (op != Binary::Pow).then_some(1 + op as u64)
     }
 
-    /// How many tokens there are.
     #[inline(always)]
     fn length(self) -> u32 {
         (u64::BITS - self.codes.leading_zeros()).div_ceil(CODE_BITS)

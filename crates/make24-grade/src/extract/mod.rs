@@ -34,10 +34,6 @@ pub enum Extract {
 
 /// Compiles a user's pattern, in which `^` and `$` match at each line, and `.` matches a line break
 /// only after `(?s)`.
-///
-/// # Errors
-///
-/// One line on what is wrong with it.
 pub fn user_pattern(text: &str) -> Result<Regex, String> {
     RegexBuilder::new(text).multi_line(true).crlf(true).build().map_err(|error| {
         let lines = error.to_string();

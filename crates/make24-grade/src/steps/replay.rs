@@ -18,7 +18,6 @@ const MAX_READINGS: usize = 256;
 /// A number that is still there.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Held {
-    /// The number's exact value.
     pub value: BigRational,
     /// For a result, how many unary operators its expression ends in. `None` for a card.
     pub unary_run: Option<u32>,

@@ -19,7 +19,6 @@ const KEY: &str = "make24_table";
 /// Which command made a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[allow(missing_docs)]
 pub enum Derivation {
     Sample,
     Solutions,
@@ -83,10 +82,7 @@ impl Derived {
 
 /// The game of a census, a sample or a list of solutions, from the metadata in its `schema`. Of a
 /// sample of several hand sizes, it is the game of the smallest.
-///
-/// # Errors
-///
-/// One line on why the metadata gives no game, as when a later release wrote it.
+/// The error says why there is no game, as when a later release wrote the metadata.
 pub fn stored_game(schema: &Schema) -> std::result::Result<Option<GivenGame>, String> {
     #[derive(Deserialize)]
     struct StoredSettings {

@@ -31,7 +31,6 @@ pub struct Digester {
 }
 
 impl Digester {
-    /// A digester for a census of `game` with these columns.
     pub fn new(game: &Game, columns: Columns) -> Self {
         let rows_per_hand = if By::of(columns) == By::Puzzle { game.targets.len() } else { 1 };
         let of_type = |is: fn(&DataType) -> bool| {
@@ -48,7 +47,6 @@ impl Digester {
         }
     }
 
-    /// The columns that the digest reads.
     pub(crate) fn columns(&self) -> Columns {
         self.columns
     }
@@ -80,7 +78,6 @@ impl Digester {
         }
     }
 
-    /// Takes the next row.
     pub fn add(&mut self, row: &Row<'_>) {
         if self.block.is_empty() {
             self.write(row, self.columns & OF_HANDS);

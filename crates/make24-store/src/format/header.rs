@@ -36,7 +36,6 @@ pub struct Header {
     pub format_version: u32,
     /// The options that give the same game.
     pub game: Spelling,
-    /// The names of the columns.
     pub columns: Vec<String>,
     /// The CRC-32 of the score weights, if there are scores. Scores compare only under one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -44,7 +43,6 @@ pub struct Header {
 }
 
 impl Header {
-    /// The header of a census of `game` with these columns.
     pub fn of(game: &Game, columns: Columns) -> Self {
         let weights = || {
             let mut text = weights_text(game.rules.ops);

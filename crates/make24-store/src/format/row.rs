@@ -101,9 +101,7 @@ fn parsed<'t, T: FromStr, A: FromIterator<Option<T>>>(
     Some(cells.collect::<Option<Vec<_>>>()?.into_iter().collect())
 }
 
-/// One cell, whatever its type.
 #[derive(Clone, Debug, PartialEq)]
-#[allow(missing_docs)]
 pub enum Cell<'b> {
     Null,
     Whole(i64),
@@ -124,7 +122,6 @@ impl Cell<'_> {
         }
     }
 
-    /// The cell with its own copy of any text.
     pub fn into_owned(self) -> Cell<'static> {
         match self {
             Self::Null => Cell::Null,
@@ -166,7 +163,6 @@ macro_rules! cell {
 }
 
 impl Row<'_> {
-    /// The cell of any column.
     #[inline(always)]
     pub fn cell(&self, column: Column) -> Cell<'_> {
         let cell = match self.columns[column as usize] {
@@ -179,19 +175,16 @@ impl Row<'_> {
         cell.unwrap_or(Cell::Null)
     }
 
-    /// The cell of an int64 column.
     #[inline(always)]
     pub fn whole(&self, column: Column) -> Option<i64> {
         cell!(self, column, Whole)
     }
 
-    /// The cell of a float64 column.
     #[inline(always)]
     pub fn real(&self, column: Column) -> Option<f64> {
         cell!(self, column, Real)
     }
 
-    /// The cell of a bool column.
     #[inline(always)]
     pub fn flag(&self, column: Column) -> Option<bool> {
         // By its buffer, since the array's own `value` is a call for each cell.

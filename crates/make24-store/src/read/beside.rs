@@ -12,10 +12,6 @@ use crate::{Error, Row, Stored};
 
 /// Computes `census`, while `read` takes what `pick` has made of each slice of its rows, in order. It
 /// must not ask for more slices than there are.
-///
-/// # Errors
-///
-/// The errors of computing, and of `read`.
 pub fn while_computing<Slice: Send, T, E: From<Error>>(
     census: &Census,
     progress: &dyn Progress,
@@ -47,10 +43,6 @@ pub fn while_computing<Slice: Send, T, E: From<Error>>(
 impl Stored {
     /// Computes `census`, and visits each stored row with its fresh one, in the columns of `census`.
     /// The stored rows must be those of the game.
-    ///
-    /// # Errors
-    ///
-    /// The errors of reading, of computing, and of `visit`.
     pub fn each_row_beside<E: From<Error>>(
         &self,
         census: &Census,

@@ -57,10 +57,6 @@ fn array(
 
 impl Stored {
     /// Loads the rows, in at least one batch, and their totals.
-    ///
-    /// # Errors
-    ///
-    /// The errors of [`summary`](Self::summary), whose budget must have room for the rows too.
     pub fn load(
         &self,
         resources: &Resources,

@@ -24,7 +24,6 @@ use crate::{Damage, Error, Result, Row};
 /// The program, and a batch of rows as it was read and as it is typed.
 const BASE_BYTES: usize = 22_000_000;
 
-/// Where a finished census is.
 #[derive(Clone)]
 pub enum Location {
     /// A file or a run directory.
@@ -53,11 +52,8 @@ impl Location {
     }
 }
 
-/// A finished census.
 pub struct Stored {
-    /// The game.
     pub game: Game,
-    /// The columns.
     pub columns: Columns,
     /// The file does not name its game, as only Parquet can, and no option did.
     pub game_is_assumed: bool,
@@ -150,10 +146,6 @@ impl Stored {
 
     /// The names of the columns that its files have beside the census's own. A second column of one
     /// name is among them, with its position.
-    ///
-    /// # Errors
-    ///
-    /// If a file cannot be read.
     pub fn other_columns(&self) -> Result<Vec<String>> {
         let (own, mut others) = (Column::names(self.columns), Vec::new());
         for file in &self.files {
@@ -171,10 +163,6 @@ impl Stored {
     }
 
     /// What reading it takes. The parts of a run are alike, so the first stands for them all.
-    ///
-    /// # Errors
-    ///
-    /// If it cannot be read.
     pub fn reading_bytes(&self) -> Result<usize> {
         let first = &self.files[0];
         let pages = first.table()?.reading_bytes().map_err(unreadable(first.name()))?;
@@ -182,10 +170,6 @@ impl Stored {
     }
 
     /// Visits every row in order, with only the columns in `reading` that the census has.
-    ///
-    /// # Errors
-    ///
-    /// The errors of reading, and of `visit`.
     pub fn each_row<E: From<Error>>(
         &self,
         reading: Columns,

@@ -22,10 +22,6 @@ fn order(a: &Row<'_>, b: &Row<'_>) -> Ordering {
 impl Stored {
     /// Visits each row that `other` has too, with that one. The rows of both must be in order, which
     /// [`summary`](Self::summary) checks.
-    ///
-    /// # Errors
-    ///
-    /// The errors of reading, and of `visit`.
     pub fn each_shared_row<E: From<Error>>(
         &self,
         other: &Self,

@@ -7,10 +7,7 @@ use crate::{Damage, Digester, Error, Result, Row, Stored};
 
 impl Stored {
     /// The totals of the rows, which are also shown to `visit`. `visitor_bytes` is what that holds.
-    ///
-    /// # Errors
-    ///
-    /// If the totals do not fit the budget, or the rows are not exactly those of the game.
+    /// It fails unless the rows are exactly those of the game.
     pub fn summary(
         &self,
         resources: &Resources,

@@ -20,21 +20,13 @@ use crate::{Damage, Refusal, Result, Stored};
 /// More missing shards than this are given as ranges.
 const NAMED_SHARDS: usize = 16;
 
-/// A finished census.
 pub struct Merged {
-    /// The run's game.
     pub game: Game,
-    /// The run's columns.
     pub columns: Columns,
-    /// The run's totals.
     pub summary: Summary,
 }
 
 /// Checks that every shard of a run is whole and its own, and puts them together.
-///
-/// # Errors
-///
-/// If one is not, the work is stopped, or writing fails.
 pub fn merge(path: &Path, resources: &Resources, progress: &dyn Progress) -> Result<Merged> {
     let dir = RunDir(path);
     let Some(settings) = RunSettings::read(dir)? else {

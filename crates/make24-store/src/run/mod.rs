@@ -40,7 +40,6 @@ const USELESS_JOIN: &str = "the saved join is of no use to this method, so its w
 
 /// A census that has been planned for a run directory.
 pub struct Run<'p> {
-    /// The planned census.
     pub census: Census,
     dir: RunDir<'p>,
     agreed: Agreed,
@@ -49,10 +48,6 @@ pub struct Run<'p> {
 impl<'p> Run<'p> {
     /// Plans a run of this many shards. An unfinished one at `path` keeps the division that it was
     /// begun with, whichever version of make24 chose it.
-    ///
-    /// # Errors
-    ///
-    /// The errors of [`Census::plan`].
     pub fn plan(
         request: Request,
         resources: Resources,
@@ -108,11 +103,7 @@ impl<'p> Run<'p> {
     }
 
     /// Writes the whole census, going on from whatever was saved before.
-    ///
-    /// # Errors
-    ///
-    /// If the directory holds something else, the work is stopped, or writing fails. All that was
-    /// saved until then stays.
+    /// If it fails, all that was saved until then stays.
     pub fn write(&self, force: bool, progress: &dyn Progress) -> Result<Summary> {
         let (own, work) = self.open_share(Share::WHOLE, force, progress)?;
         let (parts, summary) = self.complete_parts(&own, work, Share::WHOLE, progress)?;
@@ -120,10 +111,6 @@ impl<'p> Run<'p> {
     }
 
     /// Writes one shard, going on from whatever was saved before. [`merge()`] then finishes the run.
-    ///
-    /// # Errors
-    ///
-    /// As for [`write`](Self::write).
     pub fn write_shard(&self, index: u32, force: bool, progress: &dyn Progress) -> Result<()> {
         let (path, settings) = (self.dir.0, &self.agreed.settings);
         if !force && finished(path).is_ok_and(|run| run.header.as_ref() == Some(&settings.census)) {

@@ -62,7 +62,6 @@ impl RunSettings {
         (0..hands.div_ceil(self.hands_per_part)).filter(move |&number| share.owns(number))
     }
 
-    /// The ids of the hands of one part.
     pub fn hands_of(&self, part: u64, hands: u64) -> Range<u64> {
         let start = |part: u64| part.saturating_mul(self.hands_per_part).min(hands);
         start(part)..start(part.saturating_add(1))

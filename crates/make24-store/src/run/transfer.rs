@@ -21,10 +21,6 @@ pub type ShardFile = (String, Vec<u8>);
 
 impl Run<'_> {
     /// Begins the run, and returns the shards that are not yet whole in it.
-    ///
-    /// # Errors
-    ///
-    /// If the directory holds something else, or cannot be written.
     pub fn begin(&self, force: bool, progress: &dyn Progress) -> Result<Vec<u32>> {
         let count = self.agreed.settings.shards;
         self.agreed.settings.begin(self.dir, force, progress)?;
@@ -49,10 +45,6 @@ impl Run<'_> {
     }
 
     /// Does one shard of the run that `ticket` describes, in the empty folder `scratch`.
-    ///
-    /// # Errors
-    ///
-    /// As for [`write_shard`](Self::write_shard).
     pub fn shard_files(
         ticket: &str,
         index: u32,
@@ -77,10 +69,6 @@ impl Run<'_> {
 }
 
 /// Puts the files of one shard in the run at `path`, in place of whatever it had of that shard.
-///
-/// # Errors
-///
-/// If another process is working on that shard, or writing fails.
 pub fn receive_shard(path: &Path, index: u32, files: &[(String, &[u8])]) -> Result<()> {
     let share = RunDir(path).share(index);
     let _lock = Lock::take(&share)?;

@@ -18,11 +18,7 @@ use crate::write::batcher::Batcher;
 use crate::write::parquet_file::Encoder;
 use crate::{Error, Result};
 
-/// Writes a census as one file.
-///
-/// # Errors
-///
-/// If the work is stopped, or the file cannot be written. Nothing is then left behind.
+/// Writes a census as one file. If it fails, nothing is left behind.
 pub fn write_file(
     census: &Census,
     path: &Path,
@@ -62,10 +58,6 @@ pub fn write_file(
 
 /// Computes a census. On any thread, `select` takes each batch of rows, and `write` gets what it leaves of
 /// them in order.
-///
-/// # Errors
-///
-/// If the work is stopped, or `write` fails.
 pub fn each_batch<E: From<Error> + Send>(
     census: &Census,
     progress: &dyn Progress,
@@ -100,10 +92,6 @@ pub fn each_batch<E: From<Error> + Send>(
 }
 
 /// Computes a census into Arrow batches, of which there is at least one.
-///
-/// # Errors
-///
-/// If the work is stopped.
 pub fn collect(census: &Census, progress: &dyn Progress) -> Result<(Vec<RecordBatch>, Summary)> {
     progress.announce(census.times.total());
     let mut batches = Vec::new();

@@ -39,7 +39,6 @@ impl<'a> From<Cow<'a, str>> for Answer<'a> {
 
 type Result<T> = std::result::Result<T, AnswerError>;
 
-/// Reads the answers in cells.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct AnswerReader {
     /// Each item of a list is an answer. Otherwise a list is the steps of one answer, or a chat.
@@ -143,10 +142,6 @@ fn joined_parts(parts: &[Cow<'_, str>], between: &str) -> Answer<'static> {
 
 impl AnswerReader {
     /// The answers of a cell: exactly one, unless each item of a list is an answer.
-    ///
-    /// # Errors
-    ///
-    /// If the cell holds more replies than are sought, or none that can be judged.
     pub fn read(self, cell: Cow<'_, str>) -> Result<Vec<Answer<'_>>> {
         let Some(mut answers) = self.replies(&cell, self.each, 0)? else {
             return Ok(vec![match unguarded(&cell) {

@@ -45,7 +45,6 @@ enum Reader<'a> {
     Other(ArrayFormatter<'a>, Option<NullableEncoder<'a>>),
 }
 
-/// The cells of one column.
 pub struct Cells<'a> {
     field: &'a FieldRef,
     array: &'a dyn Array,
@@ -75,10 +74,6 @@ pub(crate) fn check_text(field: &Field, array: &dyn Array) -> Result<()> {
 
 impl<'a> Cells<'a> {
     /// The column at this position.
-    ///
-    /// # Errors
-    ///
-    /// If its type has no text.
     pub fn new(batch: &'a RecordBatch, column: usize) -> Result<Self> {
         Self::of(&batch.schema_ref().fields()[column], batch.column(column), Purpose::Writing)
     }

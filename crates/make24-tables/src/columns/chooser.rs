@@ -93,7 +93,6 @@ impl<'a> Chooser<'a> {
         names.iter().all(|name| !self.called(name).is_empty())
     }
 
-    /// The column that has exactly this name.
     pub fn exactly(&self, name: &str) -> Option<Place> {
         self.columns.iter().find(|seen| seen.place.name == name).map(|seen| seen.place.clone())
     }

@@ -54,10 +54,6 @@ fn only(batch: &RecordBatch, kept: &[usize]) -> RecordBatch {
 
 impl Join {
     /// Reads the `puzzles` of `layout`. `hold` takes the bytes so far, and may refuse them.
-    ///
-    /// # Errors
-    ///
-    /// The errors of reading and of `hold`; or if there is no key, or one stands for two puzzles.
     pub fn load<E: From<Error>>(
         puzzles: &Table,
         layout: &Layout,
@@ -112,10 +108,6 @@ impl Join {
     }
 
     /// `replies`, with the columns of each row's puzzle before its own.
-    ///
-    /// # Errors
-    ///
-    /// If the column of keys has no text.
     pub fn joined(&self, replies: &Batch) -> Result<Batch> {
         let mut keys = self.key.values(&replies.columns)?;
         let mut faults = replies.faults.clone();

@@ -14,7 +14,6 @@ use crate::{Answer, Batch, Error, Result, Table};
 
 /// One row, read.
 pub struct PuzzleRow<'a> {
-    /// The row's position in its batch.
     pub position: usize,
     /// The row's cards, and its own target or else the game's.
     pub puzzle: Puzzle,
@@ -47,10 +46,6 @@ pub struct Layout {
 
 impl Layout {
     /// `second` is a table of puzzles, to which the rows of `table` refer by a key.
-    ///
-    /// # Errors
-    ///
-    /// If a column is missing, or two fit equally.
     pub fn find(table: &Table, second: Option<&Table>, sought: &Sought<'_>) -> Result<Self> {
         let (choices, own) = (sought.choices, Chooser::new(table, sought)?);
         let of_second = second.map(|second| Chooser::new(second, sought)).transpose()?;
@@ -173,14 +168,12 @@ impl Layout {
         own
     }
 
-    /// The names of the columns that rows are grouped by.
     pub fn group_names(&self) -> Vec<String> {
         let mut names = Vec::from_iter(self.group.iter().map(|place| place.name.clone()));
         self.computed.iter().for_each(|&(at, name)| names.insert(at, name.into()));
         names
     }
 
-    /// The name of the column of the owner's labels.
     pub fn label_name(&self) -> Option<String> {
         self.label.as_ref().map(|place| place.name.clone())
     }
@@ -197,10 +190,6 @@ impl Layout {
     }
 
     /// The puzzle of each of `rows`, or why it has none.
-    ///
-    /// # Errors
-    ///
-    /// If one of the columns has no text.
     pub fn read<'b>(
         &self,
         batch: &'b Batch,

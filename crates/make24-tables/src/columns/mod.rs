@@ -35,11 +35,8 @@ pub struct ColumnChoices {
     pub hand: Option<String>,
     /// The cards of every row, in a table that has no hands of its own.
     pub fixed_hand: Option<String>,
-    /// The targets.
     pub target: Option<String>,
-    /// Whether the table has answers at all.
     pub has_answers: bool,
-    /// The answers.
     pub answer: Option<String>,
     /// The names in `by` that the caller can compute, where the table has no such column.
     pub computable: Vec<&'static str>,
@@ -65,7 +62,6 @@ pub struct Sought<'a> {
     pub fixed_target: bool,
     /// How answers are read, if any are sought.
     pub answers: Option<AnswerReader>,
-    /// How hands are written.
     pub style: HandStyle,
     /// Whether a cell of the column `game` is meant as a game's options.
     pub is_game: fn(&str) -> bool,
@@ -75,10 +71,6 @@ pub struct Sought<'a> {
 
 impl ColumnChoices {
     /// Opens files and directories as one table, whose header, if it has one, may name these columns.
-    ///
-    /// # Errors
-    ///
-    /// The errors of [`Table::open`].
     pub fn open(&self, paths: &[PathBuf], files: &FileChoices, memory: usize) -> Result<Table> {
         // Where the hand is given, a row may be an answer and no more.
         let is_answer = |row: &[String]| {

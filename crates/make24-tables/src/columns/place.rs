@@ -89,7 +89,6 @@ impl<'b> Values<'b> {
         self.path.iter().fold(self.cells.text(row), inner)
     }
 
-    /// The row's cell as a target.
     pub fn target(&mut self, row: usize) -> std::result::Result<Fraction, CardError> {
         let is_number = self.path.is_empty() && !self.cells.is_text(row);
         (if is_number { parse_number_target } else { parse_target })(&self.text(row))

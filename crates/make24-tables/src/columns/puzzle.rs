@@ -17,13 +17,11 @@ use make24_core::Fraction;
 /// What reading a row has to know of its game.
 #[derive(Clone, Copy, Debug)]
 pub struct RowStyle {
-    /// How its hand is written.
     pub hand: HandStyle,
     /// The game's target, if it has only one, for a row that has none of its own.
     pub target: Option<Fraction>,
 }
 
-/// Where a row's target is.
 enum Target {
     /// The row has no target of its own.
     Usual,
@@ -32,7 +30,6 @@ enum Target {
     AfterTheHand,
 }
 
-/// Where a table keeps its puzzles.
 pub struct PuzzleColumns {
     /// Empty if one hand is given for every row.
     hand: Vec<Place>,
@@ -69,10 +66,6 @@ pub(super) fn named_target(chooser: &Chooser<'_>, sought: &Sought<'_>) -> Result
 
 impl PuzzleColumns {
     /// Finds the puzzles of a table that has no answers.
-    ///
-    /// # Errors
-    ///
-    /// If a column is missing, or two fit equally.
     pub fn find(table: &Table, sought: &Sought<'_>) -> Result<Self> {
         let chooser = Chooser::new(table, sought)?;
         Self::choose(&chooser, sought, named_target(&chooser, sought)?, None)
@@ -198,12 +191,10 @@ impl PuzzleColumns {
         })
     }
 
-    /// Whether each row has its own target.
     pub fn has_targets(&self) -> bool {
         !matches!(self.target, Target::Usual)
     }
 
-    /// Whether a row may name its own game.
     pub fn has_games(&self) -> bool {
         self.game.is_some()
     }
@@ -253,20 +244,12 @@ impl PuzzleColumns {
     }
 
     /// What each row has in the column of games, if there is one.
-    ///
-    /// # Errors
-    ///
-    /// If that column has no text.
     pub fn games<'b>(&self, batch: &'b RecordBatch) -> Result<Option<Vec<Cow<'b, str>>>> {
         let values = self.game.as_ref().map(|place| place.values(batch)).transpose()?;
         Ok(values.map(|mut values| (0..batch.num_rows()).map(|row| values.text(row)).collect()))
     }
 
     /// The hand of each row, or why it has none. Its target need not be readable.
-    ///
-    /// # Errors
-    ///
-    /// If one of the columns has no text.
     pub fn hands(&self, batch: &Batch, style: HandStyle) -> Result<Vec<RowResult<Vec<Fraction>>>> {
         let mut cells = self.cells(&batch.columns)?;
         let hand = |row: usize| {

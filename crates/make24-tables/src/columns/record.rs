@@ -23,10 +23,6 @@ pub struct Record {
 impl Record {
     /// Reads a record from the name of each column and its cell as JSON. `None` if the hand is
     /// null, as it is in the rows of another task.
-    ///
-    /// # Errors
-    ///
-    /// If a column is missing, or two fit equally.
     pub fn read(cells: &[(String, String)], sought: &Sought<'_>) -> Result<Option<Self>> {
         let schema = Arc::new(Schema::new(
             cells.iter().map(|(name, _)| raw_json_field(name)).collect::<Vec<_>>(),
@@ -56,19 +52,11 @@ impl Record {
     }
 
     /// The game that it names, or empty text.
-    ///
-    /// # Errors
-    ///
-    /// None in practice, since JSON always has text.
     pub fn game(&self) -> Result<String> {
         Ok(self.columns.games(&self.batch)?.unwrap_or_default().concat())
     }
 
     /// The record's cards and target, or why they cannot be read.
-    ///
-    /// # Errors
-    ///
-    /// As for [`game`](Self::game).
     pub fn puzzle(&self, style: RowStyle) -> Result<RowResult<(Vec<Fraction>, Fraction)>> {
         Ok(self.columns.cells(&self.batch)?.read(0, style))
     }

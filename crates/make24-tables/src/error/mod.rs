@@ -10,7 +10,6 @@ pub use self::puzzles::{AnswerError, ColumnError, RowError};
 
 /// A failure of the system to read or write.
 #[derive(Clone, Debug, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum IoError {
     #[error("cannot read {}: {cause}; check the path", path.display())]
     Read { path: PathBuf, cause: String },
@@ -24,13 +23,7 @@ pub enum IoError {
 
 /// Turns a library's error into one about a path.
 pub trait Context<T> {
-    /// # Errors
-    ///
-    /// That of failing to read `path`.
     fn reading(self, path: &Path) -> std::result::Result<T, IoError>;
-    /// # Errors
-    ///
-    /// That of failing to write `path`.
     fn writing(self, path: &Path) -> std::result::Result<T, IoError>;
 }
 
@@ -62,7 +55,6 @@ fn is_lack_of_room(error: &(dyn StdError + 'static)) -> bool {
 
 /// Why a table cannot be read or written. `file` is a path, or "standard input".
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum Error {
     #[error(transparent)]
     Io(#[from] IoError),

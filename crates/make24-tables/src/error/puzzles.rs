@@ -4,7 +4,6 @@ use crate::CardError;
 
 /// Why the columns cannot be chosen. `columns` are names, quoted.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum ColumnError {
     #[error("{option}: there is no column {name:?}; the columns are {columns}")]
     Absent { option: &'static str, name: String, columns: String },
@@ -58,9 +57,7 @@ pub enum ColumnError {
     TwoTargets(&'static str, &'static str),
 }
 
-/// Why one row is no puzzle.
 #[derive(Clone, Debug, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum RowError {
     #[error(transparent)]
     Cards(#[from] CardError),
@@ -90,7 +87,6 @@ pub enum RowError {
 
 /// Why a cell cannot be read as an answer.
 #[derive(Clone, Debug, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum AnswerError {
     #[error(
         "the answer is a list of {0} replies; give --each-answer, or choose one with --answer-column"

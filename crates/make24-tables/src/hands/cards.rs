@@ -14,7 +14,6 @@ const THOUSANDS_MARKS: [char; 7] = [',', '，', '\'', '’', '\u{a0}', '\u{202f}
 
 /// Why a text is no hand or no target. Each holds the start of that text, quoted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum CardError {
     #[error("{0} is not a card; write whole numbers, fractions such as 8/3, or A, J, Q and K")]
     NotACard(String),
@@ -141,10 +140,7 @@ fn has_inner_list(text: &str) -> bool {
 }
 
 /// Cards in the order written, with any of spaces, commas and semicolons between them.
-///
-/// # Errors
-///
-/// If a word is no card, or the text could be read in two ways.
+/// It refuses a text that could be read in two ways.
 pub fn parse_cards(text: &str, letters: Letters) -> Result<Vec<Fraction>> {
     let cards = plain_cards(text).map_or_else(|| any_cards(text, letters), Ok)?;
     if has_wide_gap(text) { Err(CardError::WideGap(excerpt(text))) } else { Ok(cards) }
@@ -235,10 +231,6 @@ pub(crate) fn parse_number_target(text: &str) -> Result<Fraction> {
 }
 
 /// `24`, `24.0`, `24,00`, `2.4E+01`, `32.25` or `-1/6`.
-///
-/// # Errors
-///
-/// If it is not certain to be one number.
 pub fn parse_target(text: &str) -> Result<Fraction> {
     if let Ok(plain) = text.parse::<i64>() {
         return Ok(plain.into());

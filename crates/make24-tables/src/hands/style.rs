@@ -6,7 +6,6 @@ use make24_core::Fraction;
 
 /// What reading a hand has to know of its game.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
 pub struct HandStyle {
     pub letters: Letters,
     /// The lowest value in the deck.
@@ -20,10 +19,6 @@ pub struct HandStyle {
 
 impl HandStyle {
     /// Puts cards in the order in which their hand is held.
-    ///
-    /// # Errors
-    ///
-    /// If there are none.
     pub fn arranged(&self, mut cards: Vec<Fraction>) -> Result<Vec<Fraction>, CardError> {
         if !self.keeps_order {
             cards.sort_unstable();
@@ -32,10 +27,7 @@ impl HandStyle {
     }
 
     /// A hand. With a deck of digits, `0037` is four cards.
-    ///
-    /// # Errors
-    ///
-    /// The errors of [`parse_cards`]; or if it is empty, or a row of digits may have lost its leading zeros.
+    /// It refuses digits that may have lost their leading zeros.
     pub fn hand(&self, text: &str) -> Result<Vec<Fraction>, CardError> {
         let Some(digits) = self.digits(text) else {
             return self.arranged(parse_cards(text, self.letters)?);
@@ -47,10 +39,6 @@ impl HandStyle {
     }
 
     /// Reads a hand that is typed, and so has lost no leading zeros: `7` is one card.
-    ///
-    /// # Errors
-    ///
-    /// The errors of [`parse_cards`]; or if it is empty.
     pub fn typed_hand(&self, text: &str) -> Result<Vec<Fraction>, CardError> {
         let digits = self.digits(text).filter(|digits| digits.len() >= self.cards);
         self.arranged(digits.map_or_else(|| parse_cards(text, self.letters), Ok)?)
@@ -70,10 +58,6 @@ impl HandStyle {
     }
 
     /// A hand, and the target that is written after it.
-    ///
-    /// # Errors
-    ///
-    /// If either cannot be read.
     pub fn hand_and_target(&self, text: &str) -> Result<(Vec<Fraction>, Fraction), CardError> {
         let narrow = narrowed(text);
         let text = narrow.trim_end_matches(|c: char| " ,;)]}\"'".contains(c));

@@ -13,7 +13,6 @@ pub(super) struct Header {
 }
 
 impl Header {
-    /// How many rows are titles.
     pub fn titles(&self) -> usize {
         self.row.unwrap_or(self.first_data)
     }

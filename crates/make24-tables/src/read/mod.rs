@@ -50,10 +50,8 @@ pub struct Clues<'a> {
     pub hold_answers: &'a dyn Fn(&[String]) -> Vec<bool>,
 }
 
-/// Some rows of a table.
 #[derive(Clone)]
 pub struct Batch {
-    /// The cells of the rows.
     pub columns: RecordBatch,
     /// The line of each in the file, or its position where a format has no lines; from 1.
     pub lines: Vec<u64>,
@@ -123,7 +121,6 @@ impl Table {
         Self { kind: Kind::Memory(batches), schema, notes: Vec::new() }
     }
 
-    /// The columns.
     pub fn schema(&self) -> &SchemaRef {
         &self.schema
     }
@@ -136,7 +133,6 @@ impl Table {
         }
     }
 
-    /// How many rows there are.
     pub fn rows(&self) -> u64 {
         match &self.kind {
             Kind::Delimited(_, Delimited { rows, .. }) | Kind::Json(_, Json { rows, .. }) => *rows,
@@ -175,10 +171,6 @@ impl Table {
     }
 
     /// What reading it holds beyond a batch of ordinary size.
-    ///
-    /// # Errors
-    ///
-    /// If Parquet's pages are damaged.
     pub fn reading_bytes(&self) -> Result<usize> {
         match &self.kind {
             Kind::Delimited(source, _) | Kind::Json(source, _) => {
@@ -225,10 +217,6 @@ impl Table {
 
     /// Visits the rows in order until `visit` breaks. Only a table with no rows has an empty
     /// batch, and it has one. Columns other than the sorted `needed` may be left null.
-    ///
-    /// # Errors
-    ///
-    /// The errors of reading, and of `visit`.
     pub fn each_batch<E: From<Error>>(
         &self,
         needed: Option<&[usize]>,

@@ -21,7 +21,6 @@ const NAMED_FILES: usize = 5;
 /// What the user has settled about the files.
 #[derive(Clone, Debug, Default)]
 pub struct FileChoices {
-    /// The name of the encoding of text.
     pub encoding: Option<String>,
     /// A workbook's sheet, by its name or its position from 1.
     pub sheet: Option<String>,
@@ -61,10 +60,6 @@ fn listed(paths: &[PathBuf]) -> String {
 
 impl Table {
     /// Tells the format from the content. `-` is standard input. `memory` is for one row that is longer than a batch.
-    ///
-    /// # Errors
-    ///
-    /// If it cannot be read, or is no table.
     pub fn open(path: &Path, clues: &Clues<'_>, memory: usize) -> Result<Self> {
         Self::open_file(path, &FileChoices::default(), clues, memory)
     }

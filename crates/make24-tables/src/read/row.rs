@@ -9,7 +9,6 @@ const ELLIPSIS: &str = " … ";
 /// The bytes of one row. A row that is too long keeps only its two ends.
 pub(super) struct RowBytes {
     kept: Vec<u8>,
-    /// The length of the whole row.
     pub length: usize,
     longest: usize,
 }

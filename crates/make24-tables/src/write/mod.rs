@@ -36,7 +36,6 @@ pub fn zstd_properties() -> WriterPropertiesBuilder {
     WriterProperties::builder().set_compression(Compression::ZSTD(ZstdLevel::default()))
 }
 
-/// The columns of `own`, then those of `added`.
 pub fn with_columns(own: &RecordBatch, added: &RecordBatch) -> RecordBatch {
     let fields = [&own.schema_ref().fields()[..], added.schema_ref().fields()].concat();
     let mut metadata = own.schema_ref().metadata().clone();
@@ -76,10 +75,6 @@ fn format_of(out: Option<&Path>) -> Result<TableFormat> {
 
 impl<'t> TableWriter<'t> {
     /// A writer to the file at `out`, in the format of its ending, or of CSV to standard output.
-    ///
-    /// # Errors
-    ///
-    /// If the file cannot be made, or the format cannot hold the table.
     pub fn create(out: Option<&Path>, force: bool, table: &'t Table) -> Result<Self> {
         let format = format_of(out)?;
         let copied = table.parquet().filter(|_| format == TableFormat::Typed(Typed::Parquet));
@@ -93,11 +88,6 @@ impl<'t> TableWriter<'t> {
         Ok(Self { copied, json_types, verbatim, ..Self::for_new_table(out, force)? })
     }
 
-    /// A writer for a table that make24 makes.
-    ///
-    /// # Errors
-    ///
-    /// If the file cannot be made.
     pub fn for_new_table(out: Option<&Path>, force: bool) -> Result<Self> {
         let format = format_of(out)?;
         let path = out.unwrap_or(Path::new("standard output"));
@@ -130,10 +120,6 @@ impl<'t> TableWriter<'t> {
     }
 
     /// Writes the next rows: the table's `own` columns, then the `added` ones.
-    ///
-    /// # Errors
-    ///
-    /// If writing fails, or a column has no text.
     pub fn write(&mut self, own: &RecordBatch, added: &RecordBatch) -> Result<()> {
         let mut sink = self.sink.take().expect("a failed write ends the job");
         if matches!(sink, Sink::Text(_) | Sink::Workbook(_)) {
@@ -161,10 +147,6 @@ impl<'t> TableWriter<'t> {
     }
 
     /// Writes the next rows of a [new table](Self::for_new_table).
-    ///
-    /// # Errors
-    ///
-    /// If writing fails.
     pub fn write_new(&mut self, batch: &RecordBatch) -> Result<()> {
         self.write(batch, &batch.project(&[]).expect("no column is out of range"))
     }
@@ -204,10 +186,6 @@ impl<'t> TableWriter<'t> {
     }
 
     /// Puts the file in its place.
-    ///
-    /// # Errors
-    ///
-    /// If writing fails.
     pub fn finish(self) -> Result<()> {
         match self.sink.expect("a failed write ends the job") {
             Sink::Text(file) => file.finish(),

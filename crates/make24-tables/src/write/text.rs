@@ -40,10 +40,6 @@ pub fn text_header(schema: &Schema, format: Format, guarded: &[bool]) -> Vec<u8>
 
 /// The rows of a batch in this text format. In CSV and TSV, text that a spreadsheet would run gets an
 /// apostrophe before it, in each column that is `guarded`.
-///
-/// # Errors
-///
-/// If a column's type has no text.
 pub fn text_rows(batch: &RecordBatch, format: Format, guarded: &[bool]) -> Result<Vec<u8>> {
     let columns = (0..batch.num_columns()).map(|at| Cells::new(batch, at));
     let mut columns = columns.collect::<Result<Vec<_>>>()?;

@@ -31,9 +31,7 @@ const LEADING: f64 = 1.4;
 /// The most page breaks that Excel takes.
 const MAX_BREAKS: usize = 1_023;
 
-/// What one sheet is like.
 pub struct Page {
-    /// The name on the sheet's tab.
     pub name: &'static str,
     /// The first line of each page, such as one for a name.
     pub first_line: String,
@@ -41,7 +39,6 @@ pub struct Page {
     pub title: String,
     /// The width of each column, in digits of its own type.
     pub widths: Vec<usize>,
-    /// The size of its type.
     pub font_points: f64,
     /// The least and the greatest height of a row. Between them, the longest section fills a page.
     pub row_points: RangeInclusive<f64>,
@@ -49,7 +46,6 @@ pub struct Page {
     pub sections: Vec<usize>,
 }
 
-/// The workbook, as it is written.
 pub struct Worksheet {
     out: Pending,
     workbook: Workbook,
@@ -136,11 +132,6 @@ impl Worksheet {
         TableFormat::of(path) == Some(TableFormat::Workbook)
     }
 
-    /// A worksheet with so many rows on each sheet.
-    ///
-    /// # Errors
-    ///
-    /// If the file cannot be made, or a sheet cannot hold them.
     pub fn create(path: &Path, force: bool, rows: u64) -> Result<Self> {
         let most = MAX_ROWS + 1 - u64::from(HEAD_ROWS);
         if rows > most {
@@ -153,10 +144,6 @@ impl Worksheet {
     }
 
     /// Writes the next rows of each sheet, which have as many each. The first lay the sheets out.
-    ///
-    /// # Errors
-    ///
-    /// If a cell does not fit Excel.
     pub fn write(&mut self, sheets: &[(Page, RecordBatch)]) -> Result<()> {
         for (at, (page, batch)) in sheets.iter().enumerate() {
             if self.workbook.worksheets().len() == at {
@@ -180,10 +167,6 @@ impl Worksheet {
     }
 
     /// Puts the file in its place.
-    ///
-    /// # Errors
-    ///
-    /// If writing fails.
     pub fn finish(self) -> Result<()> {
         save(self.workbook, self.out)
     }

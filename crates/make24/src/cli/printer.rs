@@ -53,7 +53,6 @@ impl<'t> Printer<'t> {
         self.terminal.suspend(|| _ = writeln!(io::stdout(), "{line}"));
     }
 
-    /// Prints what `render` writes.
     pub fn text<T>(&self, render: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
         self.terminal.clear();
         let mut out = BufWriter::new(Patient { has_lost_reader: &self.has_lost_reader });

@@ -19,11 +19,8 @@ use super::{Failure, Job, Result};
 const LONGEST_NAME: usize = 120;
 const CUT_NAME: usize = 110;
 
-/// The census to compute.
 pub struct CensusSpec {
-    /// The game.
     pub game: Game,
-    /// The columns.
     pub columns: ColumnRequest,
     /// What a row stands for.
     pub by: By,
@@ -31,8 +28,6 @@ pub struct CensusSpec {
     pub method: Option<Method>,
 }
 
-/// Where a census is written.
-#[allow(missing_docs)]
 pub enum Output {
     File(PathBuf, Format),
     Run(PathBuf),
@@ -86,7 +81,6 @@ impl Output {
 /// A census on disk, or one shard of it.
 #[derive(Serialize)]
 #[serde(untagged)]
-#[allow(missing_docs)]
 pub enum Written {
     Whole {
         #[serde(flatten)]
@@ -99,7 +93,6 @@ pub enum Written {
 
 /// What `--dry-run` reports.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct Forecast {
     pub game: Spelling,
     pub columns: Vec<&'static str>,
@@ -140,7 +133,6 @@ impl Forecast {
 pub struct Begun {
     /// What a machine needs to do one.
     pub ticket: String,
-    /// How many there are.
     pub shards: u32,
     /// The shards that are not here yet.
     pub missing: Vec<u32>,

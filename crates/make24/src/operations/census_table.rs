@@ -18,11 +18,9 @@ use super::census::{Forecast, default_name};
 use super::totals::CensusTotals;
 use super::{Failure, Job, Result};
 
-/// The table to compute.
 pub struct CensusTable {
     /// One game for each hand size, ascending.
     pub games: Vec<Game>,
-    /// The columns to write.
     pub columns: ColumnRequest,
     /// What a row stands for.
     pub by: By,
@@ -34,7 +32,6 @@ pub struct CensusTable {
 
 /// What gives the same table again.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct TableSettings {
     pub game: Spelling,
     pub columns: Vec<&'static str>,
@@ -51,13 +48,10 @@ struct Metadata<'s> {
     censuses: Vec<Header>,
 }
 
-/// What a table holds.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct Tabulated {
     #[serde(flatten)]
     pub settings: TableSettings,
-    /// The rows that were written.
     pub rows: u64,
     /// The totals of each size, over all its rows.
     pub sizes: Vec<CensusTotals>,
@@ -65,7 +59,6 @@ pub struct Tabulated {
     pub path: Option<String>,
 }
 
-/// The plan of a table.
 #[derive(Serialize)]
 pub struct Forecasts {
     /// That of the census of each size.

@@ -3,7 +3,6 @@
 use make24_census::Game;
 use make24_core::{Holding, Op, Rules, Steps};
 
-/// The rules in the checker's terms.
 pub(crate) fn plain_rules(rules: &Rules) -> make24_check::Rules {
     // Every field is named, so that a new rule has to be passed on.
     let Rules { ops, steps, use_all, order, unary_depth, max_bits: _, max_value } = *rules;

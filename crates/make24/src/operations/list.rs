@@ -20,15 +20,12 @@ const SOLUTION_COLUMNS: Columns =
 
 /// What a list says about itself.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct ListSettings {
     pub game: Spelling,
     pub columns: Vec<String>,
 }
 
-/// What a list holds.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct Listed {
     #[serde(flatten)]
     pub settings: ListSettings,

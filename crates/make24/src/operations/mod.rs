@@ -28,7 +28,6 @@ pub use self::failure::{Failure, Result};
 
 /// What an operation may use, and where it reports.
 #[derive(Clone, Copy)]
-#[allow(missing_docs)]
 pub struct Job<'a> {
     pub resources: &'a Resources,
     pub progress: &'a dyn Progress,
@@ -47,7 +46,6 @@ pub fn game_and_hand(options: &GameOptions, hand: &str) -> Result<(GivenGame, Ve
     Ok((game, cards))
 }
 
-/// How the hands of `game` are written.
 pub fn hand_style<T>(game: &Game<T>) -> HandStyle {
     let values = game.deck.values();
     HandStyle {

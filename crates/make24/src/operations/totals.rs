@@ -12,7 +12,6 @@ const FEW: u64 = 40;
 /// One unsolvable row. Its target is given only where the game has several.
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
-#[allow(missing_docs)]
 pub enum Unsolvable {
     Hand(String),
     Row { hand: String, target: i64 },
@@ -26,9 +25,7 @@ impl Unsolvable {
 
 /// A finished census's game, columns and totals.
 pub struct CensusTotals {
-    /// The game of the census.
     pub game: Game,
-    /// The columns of the census.
     pub columns: Columns,
     /// The totals over all its rows.
     pub summary: Summary,

@@ -2,7 +2,6 @@
 //!
 //! The command line and Python both parse their options into these. A command's operands are not part
 //! of its request, since Python gives them as objects and not as text.
-#![allow(missing_docs)]
 
 mod census;
 mod game;
@@ -52,10 +51,7 @@ impl LimitsRequest {
 }
 
 /// Parses options that are not on a command line. Each has its name, and its text unless it is a flag.
-///
-/// # Errors
-///
-/// The line that the command would print.
+/// The error is the line that the command would print.
 pub fn parse<R: Args + 'static>(
     options: impl IntoIterator<Item = (String, Option<OsString>)>,
 ) -> Result<(R, Limits), String> {

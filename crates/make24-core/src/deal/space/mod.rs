@@ -35,7 +35,6 @@ impl Order {
         }
     }
 
-    /// Whether the order is [`Fixed`](Self::Fixed).
     #[inline(always)]
     pub fn is_fixed(self) -> bool {
         self == Self::Fixed
@@ -136,7 +135,6 @@ impl dyn HandSpace {
         })
     }
 
-    /// The most ways to deal any one hand of `size` cards.
     pub fn most_deals(&self, deck: &Deck, size: usize) -> Option<Ways> {
         // Each further copy multiplies the ways by less than the last, so greed is exact.
         let mut gains = Vec::new();

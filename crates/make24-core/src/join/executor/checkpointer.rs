@@ -62,9 +62,7 @@ impl<'a> Checkpointer<'a> {
         now >= self.due
     }
 
-    /// # Errors
-    ///
-    /// If this checkpoint or an earlier one asked the join to end.
+    /// It fails if this checkpoint or an earlier one asked the join to end.
     pub fn save(&mut self, state: &JoinState) -> Result<()> {
         let began = self.began.take().unwrap_or_else(Instant::now);
         self.has_failed = self.has_failed || (self.watch.checkpoint)(state).is_break();

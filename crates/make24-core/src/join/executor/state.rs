@@ -38,10 +38,6 @@ impl JoinState {
     }
 
     /// Whether `saved` starts with the state of a finished share.
-    ///
-    /// # Errors
-    ///
-    /// The errors of `saved`.
     pub fn is_finished(saved: &mut dyn Read) -> io::Result<bool> {
         Ok(read_words(saved, 1)? == [1])
     }
@@ -52,10 +48,6 @@ impl JoinState {
     }
 
     /// Writes the state as little-endian 64-bit words.
-    ///
-    /// # Errors
-    ///
-    /// The errors of `out`.
     pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
         let position = [self.is_finished.into(), self.problem, self.batch, self.done.len()];
         write_words(out, &position.map(|word| word as u64))?;
@@ -70,10 +62,6 @@ impl JoinState {
 
     /// Adds the totals of a saved state of the same census, and goes on from where that state was. If
     /// it has other problems, this adds nothing and returns false.
-    ///
-    /// # Errors
-    ///
-    /// The errors of `saved`.
     pub fn add_saved(&mut self, saved: &mut dyn Read) -> io::Result<bool> {
         let head = read_words(saved, 7)?;
         if head[4..] != self.problems() {

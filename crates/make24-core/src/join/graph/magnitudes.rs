@@ -202,7 +202,6 @@ pub struct Magnitudes {
 }
 
 impl Magnitudes {
-    /// Whether any value can be negative.
     pub fn has_negatives(rules: &Rules) -> bool {
         rules.steps.allow_negatives() && rules.ops.has(Binary::Sub)
     }

@@ -56,7 +56,6 @@ pub struct EdgeKind(pub u8);
 pub struct Edge {
     /// The id of x when the edge is read upwards, and of u when it is read downwards.
     pub first: u32,
-    /// The id of y.
     pub second: u32,
     pub pivot: u32,
     /// The unary operators between the binary step and the pivot.

@@ -31,7 +31,6 @@ pub struct Sink<'s, 'c> {
 }
 
 impl<'s, 'c> Sink<'s, 'c> {
-    /// The memory of a sink for this many ids.
     pub fn bytes(ids: usize, is_scored: bool) -> usize {
         match ids {
             ..=MOST_PRIVATE_CELLS => {

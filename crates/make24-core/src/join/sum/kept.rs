@@ -84,7 +84,6 @@ impl<'t, R: Semiring> KeptTriples<'t, R> {
         executor::estimate(&self.tables.context, &self.tiles, self.pivot_tables.len(), &count)
     }
 
-    /// The edges of each of these partitions.
     pub fn scan(&self, partitions: &[Partition]) -> Result<Vec<Bucket<Edge>>> {
         let buckets_of = |table: usize| executor::buckets_of(partitions, table);
         let wanted = Vec::from_iter((0..self.pivot_tables.len()).map(buckets_of));

@@ -87,7 +87,6 @@ impl<'t, R: Semiring> StreamedTable<'t, R> {
         pair.values(semiring.graph()).scan_candidates(tile, context.instructions, passes, emit);
     }
 
-    /// The edges of each of these partitions.
     pub fn scan(&self, partitions: &[Partition]) -> Result<Vec<StreamedEdges<R>>> {
         let (wanted, count) = (executor::buckets_of(partitions, super::STREAMED), partitions.len());
         let bucket_of = |key: u64| wanted[partition_of(key, wanted.len())];

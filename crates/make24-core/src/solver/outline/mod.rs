@@ -109,7 +109,6 @@ impl Outline {
         Self { words: vec![0; words].into(), shift: u32::BITS - words.ilog2() }
     }
 
-    /// The outline of the values that have these nearest doubles.
     pub fn of_values(doubles: impl ExactSizeIterator<Item = f64>) -> Self {
         let mut outline = Self::for_about(doubles.len());
         doubles.for_each(|double| outline.add(double));

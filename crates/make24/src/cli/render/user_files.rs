@@ -135,7 +135,6 @@ pub fn extended<F: Findings>(out: &mut dyn Write, extended: &Extended<F>) -> Res
     extended.path.iter().try_for_each(|path| writeln!(out, "written to {path}"))
 }
 
-/// The verdict on one answer.
 #[derive(Serialize)]
 pub struct OneAnswer<'t> {
     #[serde(flatten)]

@@ -17,9 +17,7 @@ const LEAST_CARDS: usize = 9;
 const BYTES_PER_CARD: usize = 300;
 const EXPLAINED_BYTES_PER_CARD: usize = 400;
 
-/// The result of `construct`.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct Constructed {
     pub cards: usize,
     pub expression: String,

@@ -5,7 +5,6 @@ use make24_tables::CardError;
 
 /// Why two censuses cannot be compared.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum CompareError {
     #[error(
         "one census has a row for each {0} and the other for each {1}; write both with the same --by"
@@ -21,7 +20,6 @@ pub enum CompareError {
 
 /// Why there is no construction for some cards.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum ConstructError {
     #[error("{0}; `construct` takes 1..10, and `make24 solve` any hand")]
     Unreadable(CardError),
@@ -39,7 +37,6 @@ pub enum ConstructError {
 
 /// Why some claims cannot be recomputed.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum ClaimError {
     #[error("{file} line {line}: {cause}")]
     Syntax { file: String, line: usize, cause: String },
@@ -69,7 +66,6 @@ pub enum ClaimError {
 
 /// Why a row's `game` cell gives no game. Each holds the start of the cell, quoted.
 #[derive(Clone, Debug, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum BadGame {
     #[error("the game {cell} cannot be read: {cause}")]
     Unreadable { cell: String, cause: String },

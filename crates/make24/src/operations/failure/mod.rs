@@ -16,7 +16,6 @@ use crate::Error;
 
 /// Why an operation gave no result.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum Failure {
     #[error(transparent)]
     Option(#[from] OptionError),
@@ -127,7 +126,6 @@ pub enum Failure {
     Stdout(std::io::Error),
 }
 
-/// The result of an operation.
 pub type Result<T> = std::result::Result<T, Failure>;
 
 impl From<Shortage> for Failure {

@@ -52,7 +52,6 @@ pub struct Verdict {
 /// A verdict, and how it came about.
 #[derive(Clone, Debug)]
 pub struct Traced {
-    /// The verdict.
     pub verdict: Verdict,
     /// The text that was judged.
     pub extracted: String,
@@ -93,7 +92,6 @@ pub struct Undecided(String);
 
 /// Why the options do not say how to find an answer.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum ExtractError {
     #[error("--extract: {0:?} is not known; choose marked or last")]
     Unknown(String),

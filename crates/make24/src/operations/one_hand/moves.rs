@@ -13,12 +13,10 @@ const MAX_MOVES: usize = 100_000;
 /// The moves of a hand of up to this many cards are too quick to share among threads.
 const QUICK_CARDS: usize = 4;
 
-/// The moves from one hand.
 #[derive(Serialize)]
 pub struct Moves {
     /// The cards, as in `4 9 10 13`.
     pub hand: String,
-    /// The target.
     #[serde(flatten, serialize_with = "target_keys")]
     pub target: Fraction,
     /// Whether the hand makes the target, unless that is too large to decide.
@@ -27,12 +25,10 @@ pub struct Moves {
     pub easiest: bool,
     /// The winning moves, then any that are undecided, then the losing.
     pub moves: Vec<JudgedMove>,
-    /// The limits of the game, if it has any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limits: Option<RuleLimits>,
 }
 
-/// One next step.
 #[derive(Serialize)]
 pub struct JudgedMove {
     /// The step as text, such as `13 - 9 = 4`.
@@ -46,7 +42,6 @@ pub struct JudgedMove {
 }
 
 impl Moves {
-    /// How many have this value of `solvable`.
     pub fn count(&self, solvable: Option<bool>) -> usize {
         self.moves.iter().filter(|judged| judged.solvable == solvable).count()
     }
@@ -62,9 +57,6 @@ pub struct Mover<'a> {
 }
 
 impl<'a> Mover<'a> {
-    /// # Errors
-    ///
-    /// If the budget is too small.
     pub fn new(game: &'a GivenGame, job: Job<'a>) -> Result<Self> {
         let budget = GivenHands::new(game, job.resources, 0);
         budget.check("listing moves", || 0.0)?;
@@ -77,10 +69,6 @@ impl<'a> Mover<'a> {
     }
 
     /// The moves from each puzzle, on all threads.
-    ///
-    /// # Errors
-    ///
-    /// If a hand is past a limit, or the work is stopped.
     pub fn moves(&self, puzzles: &[(Vec<Fraction>, Fraction)]) -> Result<Vec<Moves>> {
         self.job.progress.phase("judging moves", 0.0);
         let each = || parallel::try_map(puzzles, |(cards, target)| self.moves_from(cards, *target));

@@ -25,7 +25,6 @@ pub struct Reached {
     pub witness: String,
 }
 
-/// Which values to list.
 #[derive(Clone, Default)]
 pub struct Filter {
     /// Keeps only whole numbers.
@@ -83,7 +82,6 @@ impl Values<'_> {
         }
     }
 
-    /// Each value with its witness too.
     pub fn iter(&self) -> impl Iterator<Item = Result<Reached>> {
         let all: Box<dyn Iterator<Item = _>> = match self {
             Self::Listed(reach) => Box::new(reach.iter()),

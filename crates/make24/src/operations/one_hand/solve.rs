@@ -156,7 +156,6 @@ pub struct Solving<'a> {
     ready: std::vec::IntoIter<(Fraction, Outcome)>,
 }
 
-/// Plans the solving of `cards`.
 pub fn solve<'a>(
     game: &'a GivenGame,
     cards: &'a [Fraction],

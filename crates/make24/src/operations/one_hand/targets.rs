@@ -21,16 +21,12 @@ use crate::operations::{Failure, Job, Result};
 /// Which targets a hand makes.
 #[derive(Serialize)]
 pub struct TargetTally {
-    /// The cards.
     pub hand: String,
-    /// How many were tried.
     pub targets: usize,
-    /// How many were made.
     pub made: usize,
     /// The others, ascending. In JSON they are text, as `--target` takes them.
     #[serde(serialize_with = "as_ranges")]
     pub missed: Vec<Fraction>,
-    /// The limits of the game, if it has any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub limits: Option<RuleLimits>,
     /// Where the rows went.
@@ -43,13 +39,11 @@ fn as_ranges<S: Serializer>(targets: &[Fraction], out: S) -> std::result::Result
 }
 
 impl TargetTally {
-    /// The tally before any target.
     pub fn new(cards: &[Fraction], rules: &Rules) -> Self {
         let limits = RuleLimits::of(rules);
         Self { hand: hand_text(cards), targets: 0, made: 0, missed: Vec::new(), limits, path: None }
     }
 
-    /// Counts the next target.
     pub fn add(&mut self, target: Fraction, is_made: bool) {
         self.targets += 1;
         self.made += usize::from(is_made);
@@ -61,9 +55,7 @@ impl TargetTally {
 pub struct TargetTable<'a> {
     /// The rules and the targets.
     pub game: &'a GivenGame,
-    /// The hand.
     pub cards: &'a [Fraction],
-    /// The columns that were asked for.
     pub columns: AnnotateColumns,
     /// Count even a hand for which that is slow.
     pub always_count: bool,

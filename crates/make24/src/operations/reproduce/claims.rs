@@ -43,7 +43,6 @@ pub(super) enum Measure {
 
 /// A published or computed value.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[allow(missing_docs)]
 #[serde(untagged, expecting = "a whole number, true or false, a string, or a list of strings")]
 pub enum Value {
     Truth(bool),

@@ -22,7 +22,6 @@ const BUILT_IN: &str = include_str!("../../../claims.toml");
 
 /// How a claim came out. docs/reproduce.md explains each.
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum ClaimVerdict {
     Match,
     Erratum,
@@ -40,7 +39,6 @@ impl ClaimVerdict {
         }
     }
 
-    /// The verdict as reports give it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Match => "match",
@@ -57,9 +55,7 @@ impl Serialize for ClaimVerdict {
     }
 }
 
-/// One claim, recomputed.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct Recomputed {
     pub claim: String,
     pub says: String,
@@ -71,9 +67,7 @@ pub struct Recomputed {
     pub reason: Option<String>,
 }
 
-/// The result of `reproduce`.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct Reproduced {
     pub claims: Vec<Recomputed>,
     pub mismatches: usize,

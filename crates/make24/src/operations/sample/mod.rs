@@ -25,7 +25,6 @@ use crate::words::{counted, grouped};
 
 /// What gives the same rows again, with the same files to exclude.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct SampleSettings {
     pub game: Spelling,
     pub rows: usize,
@@ -34,9 +33,7 @@ pub struct SampleSettings {
     pub excluded_hands: usize,
 }
 
-/// What a sample holds.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct Sampled {
     #[serde(flatten)]
     pub settings: SampleSettings,
@@ -54,7 +51,6 @@ pub struct Sampled {
 
 /// What `--dry-run` reports.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct SampleForecast {
     #[serde(flatten)]
     pub settings: SampleSettings,
@@ -64,7 +60,6 @@ pub struct SampleForecast {
     pub is_lower_bound: bool,
 }
 
-/// A sample to draw.
 pub struct Sampler {
     request: SampleRequest,
     /// The hands to leave out.

@@ -11,10 +11,8 @@ use super::summary::note_doubts;
 use crate::operations::totals::CensusTotals;
 use crate::operations::{Job, Result};
 
-/// What was read.
 #[derive(Serialize)]
 #[serde(untagged)]
-#[allow(missing_docs)]
 pub enum Read {
     Census(Box<CensusTotals>),
     Table(Derived),

@@ -25,7 +25,6 @@ const LISTED_BYTES: usize = 300;
 
 /// The rows whose count is `from` to `to`.
 #[derive(Clone, Copy, Serialize)]
-#[allow(missing_docs)]
 pub struct Bin {
     pub from: i64,
     pub to: i64,
@@ -45,7 +44,6 @@ impl Histogram {
 }
 
 /// One of the hardest rows.
-#[allow(missing_docs)]
 pub struct Hard {
     pub hand: String,
     pub target: i64,
@@ -68,7 +66,6 @@ impl Serialize for Hard {
 
 /// One row of a census by hand.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct HandTotal {
     pub hand: String,
     pub targets_made: i64,
@@ -120,7 +117,6 @@ impl Ranking {
 
 /// What a finished census holds.
 pub struct Described {
-    /// The totals of the census.
     pub totals: CensusTotals,
     /// The targets ranked by hand, where there are several.
     pub by_hand: Option<Ranking>,
@@ -132,7 +128,6 @@ pub struct Described {
     pub hardest: Vec<Hard>,
     /// In a census by hand: the hands that make the most targets, and those that make the fewest.
     pub best_hands: Vec<HandTotal>,
-    #[allow(missing_docs)]
     pub worst_hands: Vec<HandTotal>,
     /// The first unsolvable rows.
     pub unsolvable: Vec<Unsolvable>,
@@ -269,7 +264,6 @@ impl Serialize for Targets<'_> {
 
 /// The targets that every hand makes, and the least that some hand misses.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct SureTargets {
     /// These are text, as `--target` takes them.
     pub targets_made_by_every_hand: String,

@@ -26,9 +26,7 @@ const DEFAULT_MAX_CARDS: usize = 24;
 /// What the text of a hand that is listed takes, beside four bytes for each card.
 const LISTED_BYTES: usize = 40;
 
-/// One size that was checked.
 #[derive(Clone, Serialize)]
-#[allow(missing_docs)]
 pub struct Size {
     pub cards: usize,
     pub hands: u64,
@@ -49,9 +47,7 @@ pub enum LargerSizes {
     Unchecked,
 }
 
-/// The result for one target.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct Threshold {
     pub target: i64,
     /// The least size with no unsolvable hand, if one was found.

@@ -9,7 +9,6 @@ use make24_store::{Derivation, Derived};
 
 use super::Threshold;
 
-/// The table of the thresholds of `game`.
 pub fn rows(all: &[Threshold], game: &Spelling) -> RecordBatch {
     let sizes = |size: fn(&Threshold) -> Option<usize>| -> ArrayRef {
         Arc::new(Int64Array::from_iter(all.iter().map(|found| Some(size(found)? as i64))))

@@ -38,7 +38,6 @@ const COUNTED: [Column; 4] =
 pub struct AnnotateColumns {
     /// The columns that a census has too.
     pub of_census: ColumnRequest,
-    /// Whether `steps` is among them.
     pub has_steps: bool,
 }
 
@@ -51,9 +50,7 @@ impl FromStr for AnnotateColumns {
     }
 }
 
-/// What `annotate` found.
 #[derive(Default, Serialize)]
-#[allow(missing_docs)]
 pub struct Annotated {
     pub solvable: u64,
     pub unsolvable: u64,

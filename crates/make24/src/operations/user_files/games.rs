@@ -20,9 +20,6 @@ pub struct Games {
 }
 
 impl Games {
-    /// # Errors
-    ///
-    /// If the options do not fit `stored`, or give no game.
     pub fn new(options: &GameOptions, stored: Option<GivenGame>) -> Result<Self> {
         let usual = stored
             .as_ref()
@@ -31,10 +28,6 @@ impl Games {
     }
 
     /// The games of the file that has this schema.
-    ///
-    /// # Errors
-    ///
-    /// Also if the game in its metadata cannot be read.
     pub fn of_file(options: &GameOptions, schema: &Schema) -> Result<Self> {
         let stored = if options.has_preset() { Ok(None) } else { stored_game(schema) };
         Self::new(options, stored.map_err(Failure::StoredGame)?)
@@ -83,7 +76,6 @@ pub(super) fn is_played_alike(a: &GivenGame, b: &GivenGame) -> bool {
     (a.rules, &a.deck, a.letters) == (b.rules, &b.deck, b.letters)
 }
 
-/// How the rows of `game` are read.
 pub(super) fn row_style(game: &GivenGame) -> RowStyle {
     RowStyle { hand: hand_style(game), target: game.single_target().ok() }
 }

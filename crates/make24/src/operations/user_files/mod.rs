@@ -27,7 +27,6 @@ use super::{Job, Result, hand_style};
 
 /// Why one row gets no result.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs)]
 pub enum BadRow {
     #[error(transparent)]
     Unreadable(#[from] RowError),
@@ -46,7 +45,6 @@ pub enum BadRow {
 /// One row's puzzle, or why it has none.
 pub type Slot<'b> = std::result::Result<PuzzleRow<'b>, BadRow>;
 
-/// Columns with their names.
 pub type NewColumns = Vec<(&'static str, ArrayRef)>;
 
 /// What a command adds to each row.
@@ -87,7 +85,6 @@ pub struct Planning<'a> {
 
 /// The result of `annotate` or `grade`.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct Extended<F> {
     #[serde(flatten)]
     pub findings: F,
@@ -100,7 +97,6 @@ pub struct Extended<F> {
     pub path: Option<String>,
 }
 
-/// How to read a table's puzzles.
 pub struct Reading {
     options: GameOptions,
     choices: ColumnChoices,

@@ -7,7 +7,6 @@ use make24_store::{Cell, Damage};
 
 use crate::operations::Failure;
 
-/// What is wrong with one row.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum RowFault {
     #[error("it is missing; where hand_id {id} should be, there is {found}")]

@@ -53,7 +53,6 @@ const READ: Columns = enumset::enum_set!(
 /// solvable one.
 const OF_MISSES: Columns = enumset::enum_set!(Column::NearestWhole | Column::Distance);
 
-/// How much to check.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Thoroughness {
     /// Recompute this many solvable rows, and as many unsolvable. Otherwise, some seconds' worth.
@@ -64,7 +63,6 @@ pub struct Thoroughness {
     pub full: bool,
 }
 
-/// The check of one census.
 struct Check<'a> {
     stored: &'a Stored,
     /// The game in the checker's terms.

@@ -9,20 +9,18 @@ use super::recount::Recounted;
 use super::rows::Read;
 use super::{Check, READ, SCORES, SOLVABLE, UNSOLVABLE};
 
-/// What is known of one column.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "status", rename_all = "snake_case")]
 pub enum Standing {
     /// Directly, in every row.
     Checked,
     /// The checksum proved the column in every row.
-    #[allow(missing_docs)]
-    Proved { chance_of_a_miss: f64 },
+    Proved {
+        chance_of_a_miss: f64,
+    },
     /// The column was recomputed in so many of the rows that needed it.
     Recomputed {
-        #[allow(missing_docs)]
         rows: u64,
-        #[allow(missing_docs)]
         of: u64,
         /// The engine's method that did it, where the checker did not.
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -37,8 +35,9 @@ pub enum Standing {
         /// The checker recomputed this many of the puzzles.
         puzzles_sampled: u64,
     },
-    #[allow(missing_docs)]
-    NotChecked { why: &'static str },
+    NotChecked {
+        why: &'static str,
+    },
 }
 
 impl Standing {
@@ -64,7 +63,6 @@ impl Standing {
 
 /// What was checked, in a census that passed.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct Checked {
     pub rows: u64,
     pub witnesses: u64,
@@ -86,7 +84,6 @@ pub struct Checked {
 /// A census that fails is an answer of "no", not an error.
 #[derive(Serialize)]
 #[serde(untagged)]
-#[allow(missing_docs)]
 pub enum Finding {
     Passed(Checked),
     Failed {
@@ -97,9 +94,7 @@ pub enum Finding {
     },
 }
 
-/// The report on one census.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct Verified {
     pub ok: bool,
     #[serde(flatten)]
@@ -108,17 +103,14 @@ pub struct Verified {
 
 /// The report on one of several hand sizes.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct OfSize {
     pub size: usize,
     #[serde(flatten)]
     pub report: Verified,
 }
 
-/// The result of `verify`.
 #[derive(Serialize)]
 #[serde(untagged)]
-#[allow(missing_docs)]
 pub enum Reports {
     One(Box<Verified>),
     Several { ok: bool, complete: bool, sizes: Vec<OfSize> },
@@ -131,7 +123,6 @@ impl Reports {
         Self::Several { ok, complete: sizes.iter().all(is_complete), sizes }
     }
 
-    /// Whether every census passed.
     pub fn are_ok(&self) -> bool {
         match self {
             Self::One(report) => report.ok,

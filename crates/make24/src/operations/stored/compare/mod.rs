@@ -28,9 +28,7 @@ const BATCH_ROWS: usize = 4_096;
 /// A batch of cells, and a file's writer.
 const WORKING_BYTES: usize = 16_000_000;
 
-/// One of the two censuses.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct Compared {
     pub path: String,
     pub game: Spelling,
@@ -53,7 +51,6 @@ pub struct Difference {
 
 /// How two censuses differ.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct Comparison {
     pub a: Compared,
     pub b: Compared,
@@ -87,7 +84,6 @@ fn difference(rows: [&Row<'_>; 2], differing: Columns, keys: Columns) -> Differe
     Difference { name, said: rows.map(said) }
 }
 
-/// Two censuses to compare.
 pub struct Comparer {
     locations: [Location; 2],
     censuses: [Stored; 2],

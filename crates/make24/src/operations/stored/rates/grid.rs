@@ -13,7 +13,6 @@ use crate::operations::{Failure, Result};
 /// What a hand counts for in a rate.
 #[derive(Clone, Copy, Default, ValueEnum, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-#[allow(missing_docs)]
 pub enum Weighting {
     #[default]
     Hand,
@@ -32,9 +31,6 @@ pub struct RateGrid {
 }
 
 impl RateGrid {
-    /// # Errors
-    ///
-    /// If some census has no such rate for each target.
     pub fn new(table: RateTable, weighting: Weighting) -> Result<Self> {
         let mut uses = BTreeMap::<&str, usize>::new();
         for Totalled { path, stored, short_label, .. } in &table.0 {

@@ -31,7 +31,6 @@ struct Totalled {
 
 /// One game and target.
 #[derive(Serialize)]
-#[allow(missing_docs)]
 pub struct RateRow<'t> {
     pub path: &'t str,
     /// The game's label, as in the `game` column.
@@ -82,7 +81,6 @@ fn differing_options(games: &[Game], sums_targets: bool) -> Vec<GameOption> {
 
 /// Whom a table is for. A program gets every digit of a rate, from 0 to 1.
 #[derive(Clone, Copy, PartialEq)]
-#[allow(missing_docs)]
 pub enum Reader {
     Person,
     Program,
@@ -102,7 +100,6 @@ impl Reader {
 }
 
 /// A table whose first column names its rows, and whose others are numbers.
-#[allow(missing_docs)]
 pub trait Sheet {
     fn headings(&self, reader: Reader) -> Vec<String>;
     fn rows(&self, reader: Reader) -> Box<dyn Iterator<Item = Vec<String>> + '_>;

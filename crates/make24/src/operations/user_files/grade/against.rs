@@ -55,7 +55,6 @@ pub struct Disagreement {
     pub place: String,
     /// Whether the answer is labelled right.
     pub label: bool,
-    /// The verdict.
     pub reason: &'static str,
     /// The text that was judged.
     pub extracted: String,

@@ -30,7 +30,6 @@ impl GradeColumn {
     }
 }
 
-/// The columns that were named.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct GradeColumns(EnumSet<GradeColumn>);
 

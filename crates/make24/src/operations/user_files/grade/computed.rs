@@ -7,7 +7,6 @@ use make24_tables::{Batch, Cells, PuzzleRow};
 use crate::operations::user_files::{AnnotateColumns, Annotator, Appender, Planning, Slot};
 use crate::operations::{Job, Result};
 
-/// The columns that can be computed.
 pub fn computable() -> Columns {
     By::Puzzle.columns() - Column::Game
 }

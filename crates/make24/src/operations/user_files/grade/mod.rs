@@ -36,7 +36,6 @@ pub struct Grading {
     pub each_answer: bool,
 }
 
-/// Adds verdicts.
 pub struct Marker {
     grader: Grader,
     columns: GradeColumns,

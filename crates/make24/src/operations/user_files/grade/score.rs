@@ -10,10 +10,8 @@ use crate::operations::grader::Traced;
 /// Groups after this many are counted as one, so that memory does not grow with the file.
 pub(super) const MAX_GROUPS: usize = 10_000;
 
-/// How some rows did.
 #[derive(Default, Serialize)]
 pub struct Score {
-    /// Valid answers.
     pub valid: u64,
     /// Answers by reason, `ok` included.
     pub reasons: BTreeMap<&'static str, u64>,

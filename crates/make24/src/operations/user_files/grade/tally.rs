@@ -18,7 +18,6 @@ use crate::words::{counted, grouped};
 const MAX_NAME: usize = 200;
 const LATER_GROUPS: &str = "(all others)";
 
-/// What `grade` found.
 #[derive(Serialize)]
 pub struct Graded {
     /// Over all rows.
