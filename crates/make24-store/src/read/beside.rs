@@ -18,22 +18,42 @@ pub fn while_computing<Slice: Send, T, E: From<Error>>(
     pick: impl Fn(&Rows<'_>) -> Slice + Send + Sync,
     read: impl FnOnce(&mut dyn FnMut() -> Result<Slice, Error>) -> Result<T, E>,
 ) -> Result<T, E> {
-    let (sender, receiver) = sync_channel(0);
-    let send_all = move || {
-        let send = |_, slices: Vec<_>| sender.send(slices).map_err(|_| Error::from(Cancelled));
-        Source::ready(census, progress)?.stream(&census.all_hands(), progress, pick, Ok, send)
+    let produce = move |send: &Sender<'_, Vec<Slice>>| {
+        let send_all = |_, slices| send(slices);
+        let stream = || {
+            Source::ready(census, progress)?.stream(
+                &census.all_hands(),
+                progress,
+                pick,
+                Ok,
+                send_all,
+            )
+        };
+        compute(census, stream).map(drop)
     };
+    alongside(produce, |groups| {
+        let mut slices = groups.flatten();
+        read(&mut || Ok(slices.next().ok_or(Cancelled)?))
+    })
+}
+
+pub(super) type Sender<'s, Item> = dyn Fn(Item) -> Result<(), Error> + Sync + 's;
+
+/// Runs `produce` on a thread of its own, while `read` takes what it sends. Its error counts only if `read`
+/// has come to the end of the items.
+pub(super) fn alongside<Item: Send, T, E: From<Error>>(
+    produce: impl FnOnce(&Sender<'_, Item>) -> Result<(), Error> + Send,
+    read: impl FnOnce(&mut dyn Iterator<Item = Item>) -> Result<T, E>,
+) -> Result<T, E> {
+    let (sender, receiver) = sync_channel(0);
     std::thread::scope(|scope| {
-        let computing = scope.spawn(|| compute(census, send_all));
-        let (mut slices, mut ran_out) = (receiver.into_iter().flatten(), false);
-        let result = read(&mut || {
-            let slice = slices.next();
-            ran_out = slice.is_none();
-            Ok(slice.ok_or(Cancelled)?)
-        });
-        // This ends the computing, if it has not ended.
-        drop(slices);
-        match computing.join().expect("a panic ends the whole census") {
+        let send = move |item| sender.send(item).map_err(|_| Cancelled.into());
+        let (producer, mut ran_out) = (scope.spawn(move || produce(&send)), false);
+        let result =
+            read(&mut std::iter::from_fn(|| receiver.recv().inspect_err(|_| ran_out = true).ok()));
+        // This ends the producing, if it has not ended.
+        drop(receiver);
+        match producer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
             Err(failure) if ran_out => Err(failure.into()),
             _ => result,
         }

@@ -1,12 +1,12 @@
 //! Reads two stored censuses together, matching their rows by hand and target.
 
 use std::cmp::Ordering;
-use std::sync::mpsc::sync_channel;
 
 use make24_census::{Column, Columns};
 use make24_core::Cancel;
 use make24_core::Error::Cancelled;
 
+use super::beside::{Sender, alongside};
 use crate::format::row::Typed;
 use crate::{Error, Row, Stored};
 
@@ -29,40 +29,26 @@ impl Stored {
         cancel: &Cancel,
         mut visit: impl FnMut(&Row<'_>, &Row<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (sender, receiver) = sync_channel(0);
-        let send_all = move || {
-            other.each_batch(reading, cancel, &mut |batch| {
-                sender.send((batch.typed()?, batch.rows())).map_err(|_| Error::from(Cancelled))
-            })
+        let produce = |send: &Sender<'_, _>| {
+            other.each_batch(reading, cancel, &mut |batch| send((batch.typed()?, batch.rows())))
         };
-        std::thread::scope(|scope| {
-            let reader = scope.spawn(send_all);
+        alongside(produce, |batches| {
             let (mut columns, mut rows): (Vec<Typed>, _) = (Vec::new(), 0..0);
-            let mut ran_out = false;
-            let read = self.each_row(reading, cancel, |ours| {
-                while !ran_out {
+            self.each_row(reading, cancel, |ours| {
+                loop {
                     if rows.is_empty() {
-                        match receiver.recv() {
-                            Ok((typed, count)) => (columns, rows) = (typed, 0..count),
-                            Err(_) => ran_out = true,
-                        }
+                        let Some((typed, count)) = batches.next() else { return Ok(()) };
+                        (columns, rows) = (typed, 0..count);
                         continue;
                     }
                     let theirs = Row { columns: &columns, at: rows.start };
                     match order(ours, &theirs) {
-                        Ordering::Less => break,
+                        Ordering::Less => return Ok(()),
                         Ordering::Equal => return visit(ours, &theirs),
                         Ordering::Greater => rows.start += 1,
                     }
                 }
-                Ok(())
-            });
-            // This ends the reading, if it has not ended.
-            drop(receiver);
-            match reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
-                Err(failure) if ran_out => Err(failure.into()),
-                _ => read,
-            }
+            })
         })
     }
 }

@@ -11,6 +11,7 @@ use arrow_select::interleave::interleave;
 
 use super::place::Place;
 use super::{ColumnError, Layout, RowError, RowStyle};
+use crate::error::broken;
 use crate::hands::cards::excerpt;
 use crate::{Batch, Error, Result, Table};
 
@@ -137,11 +138,7 @@ impl Join {
         let columns = columns
             .collect::<std::result::Result<_, _>>()
             .and_then(|columns| RecordBatch::try_new(Schema::new(fields).into(), columns));
-        let broken = |cause: arrow_schema::ArrowError| Error::Broken {
-            file: "the table of puzzles".into(),
-            format: "table",
-            cause: cause.to_string(),
-        };
+        let broken = broken("the table of puzzles", "table");
         Ok(Batch {
             columns: columns.map_err(broken)?,
             faults,

@@ -3,6 +3,7 @@
 mod puzzles;
 
 use std::error::Error as StdError;
+use std::fmt::Display;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
@@ -98,8 +99,6 @@ pub enum Error {
     SeveralArrays { file: String, keys: String },
     #[error("{file} has over {limit} different keys; save one row an object, with the same keys")]
     TooManyKeys { file: String, limit: usize },
-    #[error("{file} is not sound JSON: {cause}")]
-    BrokenJson { file: String, cause: String },
     #[error("{file} is not sound {format}: {cause}")]
     Broken { file: String, format: &'static str, cause: String },
 
@@ -113,6 +112,12 @@ pub enum Error {
     NotForExcel(String),
     #[error("the column {column:?} cannot be written as text ({cause}); write Parquet instead")]
     NotText { column: String, cause: String },
+}
+
+/// Words a library's error as a fault in the `format` of `file`.
+pub(crate) fn broken<E: Display>(file: &str, format: &'static str) -> impl Fn(E) -> Error + use<E> {
+    let file = file.to_owned();
+    move |cause| Error::Broken { file: file.clone(), format, cause: cause.to_string() }
 }
 
 /// The result of reading or writing a table.

@@ -11,6 +11,7 @@ use arrow_schema::{ArrowError, Schema, SchemaRef};
 use super::parquet_file::readable;
 use super::signatures::Content;
 use super::source::Source;
+use crate::error::broken;
 use crate::{Error, Result};
 
 pub(super) struct ArrowFile {
@@ -21,15 +22,17 @@ pub(super) struct ArrowFile {
     pub batch_bytes: usize,
 }
 
-fn broken(source: &Source) -> impl Fn(ArrowError) -> Error {
-    |cause| Error::Broken { file: source.name(), format: "Arrow", cause: cause.to_string() }
-}
-
 fn reader(source: &Source) -> Result<Box<dyn RecordBatchReader>> {
     Ok(if source.content == Content::ArrowFile {
-        Box::new(FileReader::try_new_buffered(source.bytes()?, None).map_err(broken(source))?)
+        Box::new(
+            FileReader::try_new_buffered(source.bytes()?, None)
+                .map_err(broken(&source.name(), "Arrow"))?,
+        )
     } else {
-        Box::new(StreamReader::try_new_buffered(source.bytes()?, None).map_err(broken(source))?)
+        Box::new(
+            StreamReader::try_new_buffered(source.bytes()?, None)
+                .map_err(broken(&source.name(), "Arrow"))?,
+        )
     })
 }
 
@@ -84,7 +87,7 @@ impl ArrowFile {
         let schema = Schema::new_with_metadata(fields, stored.metadata().clone()).into();
         let (mut rows, mut batch_bytes) = (0, 0);
         for batch in batches {
-            let batch = batch.map_err(broken(&source))?;
+            let batch = batch.map_err(broken(&source.name(), "Arrow"))?;
             rows += batch.num_rows() as u64;
             batch_bytes = super::bytes_of(&batch).max(batch_bytes);
         }
@@ -106,7 +109,9 @@ impl ArrowFile {
             )
         };
         for batch in reader(&self.source)? {
-            if visit(batch.and_then(plain).map_err(broken(&self.source))?)?.is_break() {
+            if visit(batch.and_then(plain).map_err(broken(&self.source.name(), "Arrow"))?)?
+                .is_break()
+            {
                 return Ok(ControlFlow::Break(()));
             }
         }

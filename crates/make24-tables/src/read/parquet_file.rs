@@ -25,6 +25,7 @@ use parquet::file::serialized_reader::SerializedPageReader;
 
 use super::arrow_file::refuse_int128_in_stream;
 use super::{BATCH_BYTES, BATCH_ROWS};
+use crate::error::broken;
 use crate::{Error, Result};
 
 /// Rows that are read to see how wide a row is once its dictionaries are spelt out.
@@ -116,11 +117,7 @@ fn exact_unit(
 
 impl ParquetFile {
     pub fn open(name: String, file: File) -> Result<Self> {
-        let broken = |cause: ParquetError| Error::Broken {
-            file: name.clone(),
-            format: "Parquet",
-            cause: cause.to_string(),
-        };
+        let broken = &broken(&name, "Parquet");
         let footer = ParquetMetaDataReader::new().parse_and_finish(&file).map_err(broken)?;
         let mut pairs = footer.file_metadata().key_value_metadata().into_iter().flatten();
         let schema = pairs
@@ -191,10 +188,6 @@ impl ParquetFile {
         })
     }
 
-    fn broken(&self, cause: impl std::fmt::Display) -> Error {
-        Error::Broken { file: self.name.clone(), format: "Parquet", cause: cause.to_string() }
-    }
-
     /// What the reader holds at once: the footer, and a page of each column as it is stored and
     /// unpacked.
     pub fn reading_bytes(&self) -> Result<usize> {
@@ -214,8 +207,10 @@ impl ParquetFile {
         let mut most = 0;
         for group in self.reader.metadata().row_groups() {
             let chunks = group.columns().iter().map(|chunk| of_chunk(group, chunk));
-            most =
-                chunks.sum::<parquet::errors::Result<i64>>().map_err(|e| self.broken(e))?.max(most);
+            most = chunks
+                .sum::<parquet::errors::Result<i64>>()
+                .map_err(broken(&self.name, "Parquet"))?
+                .max(most);
         }
         // A copy of the file builds a footer of its own.
         Ok(most as usize + 2 * self.reader.metadata().memory_size())
@@ -250,8 +245,8 @@ impl ParquetFile {
         visit: &mut dyn FnMut(RecordBatch) -> std::result::Result<ControlFlow<()>, E>,
     ) -> std::result::Result<ControlFlow<()>, E> {
         let batches = self.batch_rows(columns).and_then(|rows| self.batches(columns, rows));
-        for batch in batches.map_err(|error| self.broken(error))? {
-            let batch = batch.map_err(|error| self.broken(error))?;
+        for batch in batches.map_err(broken(&self.name, "Parquet"))? {
+            let batch = batch.map_err(broken(&self.name, "Parquet"))?;
             let column = |(at, field): (usize, &FieldRef)| match columns.binary_search(&at) {
                 Ok(read) => (batch.schema_ref().fields()[read].clone(), batch.column(read).clone()),
                 Err(_) => (
@@ -262,7 +257,7 @@ impl ParquetFile {
             let (fields, arrays): (Vec<_>, _) =
                 self.reader.schema().fields().iter().enumerate().map(column).unzip();
             let whole = RecordBatch::try_new(Schema::new(fields).into(), arrays);
-            if visit(whole.map_err(|error| self.broken(error))?)?.is_break() {
+            if visit(whole.map_err(broken(&self.name, "Parquet"))?)?.is_break() {
                 return Ok(ControlFlow::Break(()));
             }
         }

@@ -11,6 +11,7 @@ use super::Table;
 use super::json::JsonType;
 use super::partitions::Partition;
 use crate::cells::{is_raw_json, raw_json_field};
+use crate::error::broken;
 use crate::format::{Packing, ending};
 use crate::hands::cards::excerpt;
 use crate::{Cells, Context, Error, Result, free_name};
@@ -183,11 +184,7 @@ impl Several {
 
     /// A batch of one part, with the columns of the whole.
     pub fn widened(&self, part: &InputFile, batch: &RecordBatch) -> Result<RecordBatch> {
-        let broken = |cause: ArrowError| Error::Broken {
-            file: part.name.clone(),
-            format: "table",
-            cause: cause.to_string(),
-        };
+        let broken = &broken(&part.name, "table");
         let batch = &part.with_partitions(batch).map_err(broken)?;
         let column = |(own, field): (&Option<usize>, &FieldRef)| match *own {
             None => Ok(new_null_array(field.data_type(), batch.num_rows())),

@@ -10,6 +10,7 @@ use flate2::read::MultiGzDecoder;
 
 use super::row::RowBytes;
 use super::signatures::{self, Content};
+use crate::error::broken;
 use crate::format::Packing;
 use crate::{Context, Error, IoError, Result, RowError};
 
@@ -93,14 +94,10 @@ impl Source {
     }
 
     fn unpacked(&self, packing: Packing) -> Result<File> {
-        let broken = |cause: io::Error| Error::Broken {
-            file: self.name(),
-            format: packing.name(),
-            cause: cause.to_string(),
-        };
+        let broken = broken(&self.name(), packing.name());
         match packing {
             Packing::Gzip => spool(MultiGzDecoder::new(self.bytes()?), broken),
-            Packing::Zstd => spool(zstd::Decoder::new(self.bytes()?).map_err(broken)?, broken),
+            Packing::Zstd => spool(zstd::Decoder::new(self.bytes()?).map_err(&broken)?, broken),
         }
     }
 

@@ -13,6 +13,7 @@ use serde_json::Value;
 use super::Clues;
 use super::header::{self, SAMPLE};
 use super::source::{Source, temporary};
+use crate::error::broken;
 use crate::hands::cards::excerpt;
 use crate::{Error, Result};
 
@@ -34,11 +35,7 @@ pub(super) fn as_json_lines(
     let what = "a zip file but no .xlsx workbook; unpack it, or save it as .xlsx or CSV";
     let mut workbook: Workbook = Xlsx::new(BufReader::new(source.bytes()?))
         .map_err(|_| Error::Unsupported { file: source.name(), what })?;
-    let broken = |cause: XlsxError| Error::Broken {
-        file: source.name(),
-        format: ".xlsx",
-        cause: cause.to_string(),
-    };
+    let broken = &broken(&source.name(), ".xlsx");
     let sheets =
         workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
     let sheets = sheets.filter(|sheet| named.is_some() || sheet.visible == SheetVisible::Visible);

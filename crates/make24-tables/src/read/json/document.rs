@@ -6,6 +6,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use super::splitter::Splitter;
 use super::{TakeRow, members_of};
 use crate::cells::literal::Literal;
+use crate::error::broken;
 use crate::read::source::Source;
 use crate::{Error, Result, parse_cards};
 
@@ -29,10 +30,6 @@ pub(super) enum Holds {
 /// A longer string is no setting of the whole file.
 const MAX_SCALAR: usize = 1_000;
 
-fn broken(source: &Source) -> impl Fn(io::Error) -> Error {
-    |cause| Error::BrokenJson { file: source.name(), cause: cause.to_string() }
-}
-
 /// The keys of a file that is one object.
 pub(super) fn members(source: &Source) -> Result<Vec<Member>> {
     let mut json = Splitter::new(source.bytes()?, source.longest_row);
@@ -41,7 +38,7 @@ pub(super) fn members(source: &Source) -> Result<Vec<Member>> {
         members.push(Member { key, holds: skip_value(json, source)? });
         Ok(if members.len() > super::MAX_KEYS { Break(()) } else { Continue(()) })
     });
-    read.map(|()| members).map_err(broken(source))
+    read.map(|()| members).map_err(broken(&source.name(), "JSON"))
 }
 
 /// Visits the elements of the array that the file is, or of the one at this position in its object.
@@ -63,13 +60,13 @@ pub(super) fn each_element(
             skip_value(json, source).map(|_| Continue(()))
         }),
     };
-    read.map_err(broken(source))
+    read.map_err(broken(&source.name(), "JSON"))
 }
 
 /// Visits the one value that the file is.
 pub(super) fn whole(source: &Source, take: TakeRow<'_>) -> Result<()> {
     let (mut value, mut text) = (source.new_row(), source.text()?);
-    while let piece @ [_, ..] = text.fill_buf().map_err(broken(source))? {
+    while let piece @ [_, ..] = text.fill_buf().map_err(broken(&source.name(), "JSON"))? {
         value.extend(piece);
         let length = piece.len();
         text.consume(length);
