@@ -148,7 +148,7 @@ impl Key {
 
     /// The key of the solution that has this [`ease_rank`].
     pub fn of_rank(rank: u64) -> Self {
-        Self(Self::of_cost(rank >> (COST_SHIFT + u8::BITS)).0 | rank % (1 << COST_SHIFT))
+        Self(Self::of_cost(rank >> (COST_SHIFT + u8::BITS)).0 | (rank % (1 << COST_SHIFT)))
     }
 
     pub fn hundredths(self) -> u64 {
@@ -171,7 +171,7 @@ impl Key {
 pub(crate) fn ease_rank(key: u64, cards: usize) -> u64 {
     // As one number, so that a comparison has no branch. Only the key of no solution is cut.
     let hundredths = Key(key).hundredths().min(u64::MAX >> (COST_SHIFT + u8::BITS));
-    (hundredths << u8::BITS | cards as u64) << COST_SHIFT | key % (1 << COST_SHIFT)
+    ((hundredths << u8::BITS | cards as u64) << COST_SHIFT) | (key % (1 << COST_SHIFT))
 }
 
 #[inline]

@@ -28,7 +28,7 @@ static DIGITS: [[u8; 4]; 256] = {
     let (mut all, mut card) = ([[0; 4]; 256], 0u32);
     while card < 256 {
         let zeros = (card < 100) as u32 + (card < 10) as u32;
-        let digits = card / 100 | (card / 10 % 10) << 8 | (card % 10) << 16 | 0x30_30_30;
+        let digits = (card / 100) | ((card / 10 % 10) << 8) | (card % 10) << 16 | 0x30_30_30;
         all[card as usize] = (digits >> (8 * zeros) | (3 - zeros) << 24).to_le_bytes();
         card += 1;
     }

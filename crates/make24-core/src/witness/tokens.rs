@@ -83,7 +83,7 @@ impl Packed {
     /// A 1 in the place of each code that is a card's.
     #[inline(always)]
     fn places_of_cards(self) -> u64 {
-        self.codes / CARD & EACH_CODE
+        (self.codes / CARD) & EACH_CODE
     }
 
     /// The codes without the positions of the cards.

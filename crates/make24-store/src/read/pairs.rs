@@ -4,7 +4,6 @@ use std::cmp::Ordering;
 
 use make24_census::{Column, Columns};
 use make24_core::Cancel;
-use make24_core::Error::Cancelled;
 
 use super::beside::{Sender, alongside};
 use crate::format::row::Typed;

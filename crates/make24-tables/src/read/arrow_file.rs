@@ -6,7 +6,7 @@ use std::ops::ControlFlow::{self, Continue};
 
 use arrow_array::{RecordBatch, RecordBatchReader};
 use arrow_ipc::reader::{FileReader, StreamReader, read_footer_length};
-use arrow_schema::{ArrowError, Schema, SchemaRef};
+use arrow_schema::{Schema, SchemaRef};
 
 use super::parquet_file::readable;
 use super::signatures::Content;

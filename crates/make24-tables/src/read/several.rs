@@ -14,7 +14,7 @@ use crate::cells::{is_raw_json, raw_json_field};
 use crate::error::broken;
 use crate::format::{Packing, ending};
 use crate::hands::cards::excerpt;
-use crate::{Cells, Context, Error, Result, free_name};
+use crate::{Cells, Context, Result, free_name};
 
 /// The endings of the files that are taken from a directory.
 const TABLE_ENDINGS: [&str; 11] = [

@@ -99,7 +99,7 @@ pub fn settle<R: Semiring>(tables: &Tables<'_, R>, batch: usize, cells: &Cells) 
                     .map_or(0, |packed| packed.codes);
             }
             let fields = positions << POSITIONS_SHIFT | key.hundredths() << COST_SHIFT;
-            *row = [sum.count / scale | fields, (sum.ease / scale as f64).to_bits(), codes[cell]];
+            *row = [(sum.count / scale) | fields, (sum.ease / scale as f64).to_bits(), codes[cell]];
         }
     }
     rows

@@ -8,7 +8,7 @@ use super::{TakeRow, members_of};
 use crate::cells::literal::Literal;
 use crate::error::broken;
 use crate::read::source::Source;
-use crate::{Error, Result, parse_cards};
+use crate::{Result, parse_cards};
 
 /// One key of the object that a file is.
 pub(super) struct Member {
