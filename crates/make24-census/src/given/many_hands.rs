@@ -2,7 +2,7 @@
 
 use make24_core::{Card, Puzzle, Rational, Rules, SearchJob, Solver, Tuning, Wanted, check_size};
 
-use super::hand::GivenHand;
+use super::hand_group::HandGroup;
 use super::{DEPTH, LEAST_SEARCH_BYTES, PuzzleSolver};
 use crate::resources::{PROGRAM_BYTES, THREAD_BYTES, rounded_up};
 use crate::{Analyser, Column, Columns, Game, Resources, Shortage};
@@ -127,7 +127,7 @@ impl<'a> GivenHands<'a> {
     /// Whether finding all that is `wanted` of one hand would take many seconds, or is past a limit.
     pub fn is_slow(rules: &Rules, wanted: Wanted, Puzzle { cards, target }: &Puzzle) -> bool {
         let nanoseconds = || {
-            GivenHand::new(*rules, wanted, &[cards], &[*target])
+            HandGroup::new(*rules, wanted, &[cards], &[*target])
                 .choose(0, USUAL_SEARCH_BYTES)
                 .nanoseconds
         };
@@ -149,7 +149,7 @@ impl<'a> GivenHands<'a> {
     /// How long one hand should take, spread over the threads. One that is past a limit takes none.
     pub fn seconds(&self, wanted: Wanted, Puzzle { cards, target }: &Puzzle) -> f64 {
         let nanoseconds = check_size(&self.rules, wanted, cards.len()).map_or(0.0, |()| {
-            GivenHand::new(self.rules, wanted, &[cards], &[*target])
+            HandGroup::new(self.rules, wanted, &[cards], &[*target])
                 .announced_nanoseconds(self.tuning(1.0, 0))
         });
         nanoseconds / 1e9 / self.resources.workers() as f64

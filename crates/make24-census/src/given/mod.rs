@@ -1,6 +1,6 @@
 //! Hands that a user brings: their plans, and their solver.
 
-mod hand;
+mod hand_group;
 mod many_hands;
 mod one_hand;
 mod solver;

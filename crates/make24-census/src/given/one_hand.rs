@@ -4,7 +4,7 @@ use make24_core::{
     Estimate, Fraction, SearchJob, SizeError, Solver, Timings, Tuning, Wanted, check_size,
 };
 
-use super::hand::GivenHand;
+use super::hand_group::HandGroup;
 use super::{DEPTH, LEAST_SEARCH_BYTES, PuzzleSolver};
 use crate::resources::PROGRAM_BYTES;
 use crate::{Analyser, Column, Columns, GivenGame, Resources, Shortage};
@@ -123,7 +123,7 @@ impl<'a> OneHand<'a> {
 
     /// How long solving for every target should take. `listed` says that solutions are written out.
     pub fn solve_seconds(&self, wanted: Wanted, listed: bool) -> f64 {
-        let hand = GivenHand::new(
+        let hand = HandGroup::new(
             self.game.rules,
             wanted,
             std::slice::from_ref(&self.cards),

@@ -7,7 +7,8 @@ use make24_core::{
     Steps, Tuning, Wanted, check_size, fractions,
 };
 
-use super::hand::GivenHand;
+use super::hand_group::HandGroup;
+use crate::methods::Choice;
 use crate::{Analyser, Analysis};
 
 /// The work that is spent on finding whole steps. Rows depend on it.
@@ -89,7 +90,7 @@ impl PuzzleSolver {
 
     /// The outcome for each of the ascending `targets`.
     pub fn outcomes<C: Card>(&self, cards: &[C], targets: &[C::Target]) -> Result<Vec<Outcome>> {
-        let mut outcomes = if GivenHand::is_worth_a_plan(self.wanted, cards.len()) {
+        let mut outcomes = if HandGroup::is_worth_a_plan(self.wanted, cards.len()) {
             self.planned(&fractions(cards), &fractions(targets))?
         } else {
             self.solver.solve(cards, targets)?
@@ -102,7 +103,7 @@ impl PuzzleSolver {
 
     fn planned(&self, cards: &[Fraction], targets: &[Fraction]) -> Result<Vec<Outcome>> {
         let hands = [cards];
-        let given = GivenHand::new(self.rules, self.wanted, &hands, targets);
+        let given = HandGroup::new(self.rules, self.wanted, &hands, targets);
         let choice = given.choose(self.tuning.depth, self.tuning.search_bytes);
         // The hand gets a thread of its own, since a worker that waits for others takes up more hands.
         let own_thread = || rayon::ThreadPoolBuilder::new().num_threads(1).build().ok();
@@ -113,39 +114,60 @@ impl PuzzleSolver {
         std::thread::scope(|scope| scope.spawn(solve).join()).expect("no method panics")
     }
 
-    /// The outcomes of those large `puzzles` that have a size and a target in common, and so few different
-    /// cards that one join serves them best. It runs on all threads.
-    pub fn joined(&self, puzzles: &[Option<&Puzzle>]) -> Result<Vec<Option<Outcome>>> {
+    /// Visits each group of large `puzzles` that have a size and a target in common, and so few different
+    /// cards that one join serves them best. It comes with their positions.
+    fn each_group(
+        &self,
+        puzzles: &[Option<&Puzzle>],
+        mut visit: impl FnMut(&[usize], &HandGroup<'_>, &Choice) -> Result<()>,
+    ) -> Result<()> {
         let mut groups = BTreeMap::<_, (Vec<usize>, Vec<&[Fraction]>)>::new();
         for (row, puzzle) in puzzles.iter().enumerate() {
             if let Some(Puzzle { cards, target }) = puzzle
-                && GivenHand::is_worth_a_plan(self.wanted, cards.len())
+                && HandGroup::is_worth_a_plan(self.wanted, cards.len())
                 && check_size(&self.rules, self.wanted, cards.len()).is_ok()
             {
                 groups.entry((cards.len(), *target)).or_default().extend([(row, &cards[..])]);
             }
         }
-        let mut outcomes = vec![None; puzzles.len()];
         groups.retain(|_, (rows, _)| rows.len() >= LEAST_JOINED_HANDS);
-        for ((_, target), (rows, hands)) in groups {
-            let (targets, threads) = ([target], rayon::current_num_threads());
-            // One search's memory for each thread is more than a join on all of them takes.
-            let tuning = Tuning { search_bytes: threads * self.tuning.search_bytes, ..self.tuning };
-            let given = GivenHand::new(self.rules, self.wanted, &hands, &targets);
-            let choose =
-                |given: &GivenHand<'_>| given.choose(tuning.depth, self.tuning.search_bytes);
-            let (choice, alone) = (
-                choose(&given),
-                choose(&GivenHand::new(self.rules, self.wanted, &hands[..1], &targets)),
-            );
-            if !choice.assignment.is_search_alone()
-                && choice.nanoseconds < hands.len() as f64 * alone.nanoseconds
-            {
-                let found = given.solve(&choice, tuning, &self.cancel)?;
-                rows.into_iter().zip(found).for_each(|(row, found)| outcomes[row] = Some(found));
+        for ((_, target), (rows, hands)) in &groups {
+            let targets = std::slice::from_ref(target);
+            let [all, first] = [&hands[..], &hands[..1]]
+                .map(|hands| HandGroup::new(self.rules, self.wanted, hands, targets));
+            let [choice, alone] = [&all, &first]
+                .map(|given| given.choose(self.tuning.depth, self.tuning.search_bytes));
+            let is_faster = choice.nanoseconds < hands.len() as f64 * alone.nanoseconds;
+            if is_faster && !choice.assignment.is_search_alone() {
+                visit(rows, &all, &choice)?;
             }
         }
+        Ok(())
+    }
+
+    /// The outcomes of those `puzzles` that are best joined together, which is done on all threads.
+    pub fn joined(&self, puzzles: &[Option<&Puzzle>]) -> Result<Vec<Option<Outcome>>> {
+        // The join has the memory of every thread's search.
+        let search_bytes = rayon::current_num_threads() * self.tuning.search_bytes;
+        let mut outcomes = vec![None; puzzles.len()];
+        self.each_group(puzzles, |rows, given, choice| {
+            let found =
+                given.solve(choice, Tuning { search_bytes, ..self.tuning }, &self.cancel)?;
+            rows.iter().zip(found).for_each(|(&row, found)| outcomes[row] = Some(found));
+            Ok(())
+        })?;
         Ok(outcomes)
+    }
+
+    /// For each of `puzzles` that would be [joined](Self::joined), its share of the seconds on one thread.
+    pub fn joined_seconds(&self, puzzles: &[Option<&Puzzle>]) -> Vec<Option<f64>> {
+        let mut seconds = vec![None; puzzles.len()];
+        _ = self.each_group(puzzles, |rows, _, choice| {
+            let each = choice.nanoseconds / 1e9 / rows.len() as f64;
+            rows.iter().for_each(|&row| seconds[row] = Some(each));
+            Ok(())
+        });
+        seconds
     }
 
     /// All that the columns say of one puzzle, whose outcome may be `known` already.

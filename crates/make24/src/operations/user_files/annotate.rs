@@ -190,13 +190,19 @@ impl Appender for Annotator {
         let searches = first.iter().map(|puzzle| budget.ample_search_bytes(wanted(puzzle), puzzle));
         budget.check("annotating", || searches.fold(0.0, f64::max) / SOLVER_SHARE)?;
 
-        let timed: Vec<_> = first.iter().step_by(1 + first.len() / TIMED_HANDS).collect();
-        let seconds: f64 = timed.iter().map(|puzzle| budget.seconds(wanted(puzzle), puzzle)).sum();
-        let seconds = seconds * *rows as f64 / timed.len().max(1) as f64;
+        let solvers = Solvers::new(game, columns, may_skip_counts, has_steps, &budget);
+        let counted = first.iter().map(|puzzle| wanted(puzzle).counts().then_some(puzzle));
+        let joined = solvers.solver.joined_seconds(&Vec::from_iter(counted));
+        let timed = first.iter().zip(joined).step_by(1 + first.len() / TIMED_HANDS);
+        let of_one = |(puzzle, joined): (&Puzzle, Option<f64>)| match joined {
+            Some(seconds) => seconds / job.resources.workers() as f64,
+            None => budget.seconds(wanted(puzzle), puzzle),
+        };
+        let seconds = *rows as f64 / timed.len().max(1) as f64 * timed.map(of_one).sum::<f64>();
         job.progress.announce(seconds);
         job.progress.phase("solving rows", seconds);
         Ok(Self {
-            solvers: Solvers::new(game, columns, may_skip_counts, has_steps, &budget),
+            solvers,
             columns,
             written,
             has_steps,

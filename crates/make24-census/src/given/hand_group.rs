@@ -20,7 +20,8 @@ const HANDS_AT_ONCE: usize = 16;
 /// A deck of more values than this has far too many large hands to be joined.
 const MOST_JOINED_VALUES: usize = 64;
 
-pub(super) struct GivenHand<'a> {
+/// One or more hands of one size, with the same targets.
+pub(super) struct HandGroup<'a> {
     rules: Rules,
     wanted: Wanted,
     hands: &'a [&'a [Fraction]],
@@ -60,7 +61,7 @@ impl OwnDeck {
     }
 }
 
-impl<'a> GivenHand<'a> {
+impl<'a> HandGroup<'a> {
     /// Whether any method could beat the solver, which needs no plan.
     pub fn is_worth_a_plan(wanted: Wanted, cards: usize) -> bool {
         cards >= LEAST_DECK_CARDS && wanted.counts()

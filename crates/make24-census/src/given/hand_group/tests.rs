@@ -40,7 +40,7 @@ fn every_choice_for_a_given_hand_gives_the_outcomes_of_the_solver() {
         let (cards, targets) = (fractions(cards), fractions([low, low + 1, 997]));
         let expected = Solver::new(rules, wanted, tuning, cancel.clone()).solve(&cards, &targets).unwrap();
         let only = [&cards[..]];
-        let hand = GivenHand::new(rules, wanted, &only, &targets);
+        let hand = HandGroup::new(rules, wanted, &only, &targets);
         let hands = Hands::Given { rules, cards: &cards, targets: &targets, depth: 0, as_deck: hand.deck_job() };
         let mut found = vec![PuzzleSolver::new(rules, wanted, tuning, &cancel, None).outcomes(&cards, &targets).unwrap()];
         for choice in choices(Job { wanted, hands, undecided: true }) {
@@ -62,7 +62,7 @@ fn every_choice_for_a_given_hand_gives_the_outcomes_of_the_solver() {
 #[test]
 fn only_a_hand_that_a_deck_could_hold_is_joined() {
     let method = |cards: &[Fraction], target: Fraction, bytes| {
-        GivenHand::new(Rules::CLASSIC, Wanted::ALL, &[cards], &[target]).choose(4, bytes).method()
+        HandGroup::new(Rules::CLASSIC, Wanted::ALL, &[cards], &[target]).choose(4, bytes).method()
     };
     let (hand, target) = (fractions(2..10), Fraction::from(24));
     assert_eq!(method(&hand, target, BYTES), Method::Join);
