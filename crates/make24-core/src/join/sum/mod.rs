@@ -27,11 +27,11 @@ use self::streamed::{StreamedEdges, StreamedTable};
 use super::cells::SharedCells;
 use super::executor::{self, Bucket, Partition, Subproblem};
 use super::graph::Edge;
-use super::kernel::{Accumulator, Element, Scatterer, Sink, Summands};
+use super::kernel::{Accumulator, Element, Scatterer, Sink, Summands, Weight};
 use super::problem::Cut;
 use super::semiring::{Leaves, Semiring};
 use super::space::Shape;
-use super::table::Table;
+use super::table::{BackPointer, Table};
 use super::tables::{Tables, TargetBatch};
 use crate::Result;
 
@@ -83,7 +83,7 @@ impl<'t, R: Semiring> CutSum<'t, R> {
     }
 
     /// The nodes that have no edge at the cut, for each value of `table` whose hole they can fill.
-    /// Annihilators at the root go straight to the `cells`.
+    /// At the root, annihilators and leaves without scores go straight to the `cells`.
     fn leaves(&self, table: &Table<R>, cells: &SharedCells<'_>) -> Leaves<u32, R> {
         if !table.shape.is_outside {
             return Vec::new();
@@ -94,6 +94,19 @@ impl<'t, R: Semiring> CutSum<'t, R> {
         match table.shape.cards {
             0 => annihilators.add_roots(self.tables, self.cut, table, || self.sink(table, cells)),
             _ => leaves.extend(annihilators.leaves(self.tables, self.cut, table)),
+        }
+        // To gather these few would take an accumulator for every whole hand.
+        if table.shape.cards == 0 && R::Element::SCORES == 0 && !leaves.is_empty() {
+            let mut sink = self.sink(table, cells);
+            for (pivot, (hand, leaf)) in leaves.drain(..) {
+                for term in table.polynomials.get(pivot).1 {
+                    let parts = term.counts().iter().zip(leaf.counts());
+                    let count = parts.map(|(&own, leaf)| f64::from(own) * leaf).sum();
+                    let sum = Weight { counts: [count], ..Weight::ZERO };
+                    sink.add_root(hand, term.hand, sum, BackPointer::NONE);
+                }
+            }
+            sink.finish();
         }
         leaves
     }
