@@ -4,7 +4,8 @@
 //! cannot change a result. The cells are locked and saved in *stripes* of neighbours, so threads seldom
 //! wait for each other.
 //!
-//! **Memory** is 8 bytes for a cell, 32 more with scores, and 24 more with witnesses.
+//! **Memory** is 8 bytes for a cell, and 4 more with scores. A cell that has a solution takes 32 more
+//! for its scores, and 24 more for its witness.
 
 use std::io::{self, Read, Write};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -45,9 +46,12 @@ pub struct Addend {
 pub struct Cells {
     /// The counts are apart from the rest, so that the cells which have any are found quickly.
     counts: Vec<u64>,
-    /// The scores and the traceback of each cell, in `width` words.
-    details: Vec<u64>,
+    /// The scores and the traceback of a cell are `width` words. Most hands of a wide deck have none,
+    /// so a stripe appends them as they first come, and each cell has the end of its own, or else 0.
+    details: Vec<Vec<u64>>,
+    ends: Vec<u32>,
     width: usize,
+    stripe_bits: u32,
 }
 
 impl Cells {
@@ -56,41 +60,54 @@ impl Cells {
     }
 
     pub fn bytes_each(wanted: Wanted) -> usize {
-        size_of::<u64>() * (1 + Self::width(wanted))
+        size_of::<u64>() * (1 + Self::width(wanted)) + usize::from(wanted.scores()) * size_of::<u32>()
     }
 
     pub fn new(problem: &Problem<'_>) -> Self {
         let (cells, width) = (problem.cells(), Self::width(problem.wanted));
-        let mut new = Self { counts: vec![0; cells], details: vec![0; cells * width], width };
+        let length = cells.div_ceil(MOST_STRIPES).next_power_of_two().max(LEAST_STRIPE_CELLS);
+        let mut new = Self {
+            counts: vec![0; cells],
+            // Only the pages that are written become resident.
+            details: (0..cells.div_ceil(length)).map(|_| Vec::with_capacity(length * width)).collect(),
+            ends: vec![0; if width > 0 { cells } else { 0 }],
+            width,
+            stripe_bits: length.ilog2(),
+        };
         // A fresh page that is read before it is written costs the system two faults.
-        parallel::map(new.stripes(), |Stripe { counts, details, .. }| {
-            counts.iter_mut().chain(details).step_by(PAGE_WORDS).for_each(|word| *word = 0)
+        parallel::map(new.stripes(), |Stripe { counts, ends, .. }| {
+            counts.iter_mut().step_by(PAGE_WORDS).for_each(|count| *count = 0);
+            ends.iter_mut().step_by(PAGE_WORDS).for_each(|end| *end = 0);
         });
         new
     }
 
-    fn stripe_cells(&self) -> usize {
-        self.counts.len().div_ceil(MOST_STRIPES).next_power_of_two().max(LEAST_STRIPE_CELLS)
+    fn stripes(&mut self) -> impl Iterator<Item = Stripe<'_>> {
+        let (length, width) = (1 << self.stripe_bits, self.width);
+        let mut ends = self.ends.chunks_mut(length);
+        let stripe = move |(counts, details)| Stripe { counts, ends: ends.next().unwrap_or_default(), details, width };
+        self.counts.chunks_mut(length).zip(&mut self.details).map(stripe)
     }
 
-    fn stripes(&mut self) -> impl Iterator<Item = Stripe<'_>> {
-        let (length, width) = (self.stripe_cells(), self.width);
-        let mut details = self.details.chunks_mut(length * width.max(1));
-        let stripe =
-            move |counts| Stripe { counts, details: details.next().unwrap_or_default(), width };
-        self.counts.chunks_mut(length).map(stripe)
+    /// The details of a cell, which are empty if it has none or does not exist.
+    #[inline(always)]
+    fn details(&self, cell: usize) -> &[u64] {
+        match self.ends.get(cell) {
+            Some(&end @ 1..) => &self.details[cell >> self.stripe_bits][end as usize - self.width..end as usize],
+            _ => &[],
+        }
     }
 
     /// A view through which many threads can add at once.
     pub fn shared(&mut self) -> SharedCells<'_> {
-        let (stripe_bits, is_scored) = (self.stripe_cells().ilog2(), self.width > 0);
+        let (stripe_bits, is_scored) = (self.stripe_bits, self.width > 0);
         let stripes = self.stripes().map(Mutex::new).collect();
         SharedCells { stripes, stripe_bits, is_scored, unfinished_writers: AtomicUsize::new(0) }
     }
 
     /// Asks for a cell's details to be fetched into the cache. The cell need not exist.
     pub fn prefetch(&self, cell: usize) {
-        prefetch_at(&self.details, cell * self.width + SCORE_WORDS - 1);
+        prefetch_at(self.details(cell), SCORE_WORDS - 1);
     }
 
     /// The count of a finished cell, whose semiring counts each thing `scale` times.
@@ -120,7 +137,7 @@ impl Cells {
                     let best = Scores::ZERO.key.cast_unsigned() - lead;
                     Tally { count, best, ease: BinnedSum { top, bins }.value() }
                 };
-                let scores = self.details[cell * self.width..].first_chunk();
+                let scores = self.details(cell).first_chunk();
                 visit(at, scores.map_or(Tally { count, ..Tally::NONE }, scored));
             },
         );
@@ -128,15 +145,18 @@ impl Cells {
 
     #[inline]
     pub fn traceback(&self, cell: usize) -> Traceback {
-        let words = &self.details[cell * self.width + SCORE_WORDS..][..TRACEBACK_WORDS];
+        let words = &self.details(cell)[SCORE_WORDS..][..TRACEBACK_WORDS];
         [0, 1].map(|at| BackPointer { operands: words[at], label: (words[2] >> (32 * at)) as u32 })
     }
 
     pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut details = self.details.chunks(self.stripe_cells() * self.width.max(1));
-        self.counts.chunks(self.stripe_cells()).try_for_each(|counts| {
+        self.counts.chunks(1 << self.stripe_bits).enumerate().try_for_each(|(stripe, counts)| {
+            let mut details = vec![0; counts.len() * self.width];
+            for (cell, words) in (stripe << self.stripe_bits..).zip(details.chunks_mut(self.width.max(1))) {
+                words.iter_mut().zip(self.details(cell)).for_each(|(word, &own)| *word = own);
+            }
             write_words(out, counts)?;
-            write_words(out, details.next().unwrap_or_default())
+            write_words(out, &details)
         })
     }
 
@@ -144,7 +164,7 @@ impl Cells {
     pub fn add_saved(&mut self, saved: &mut dyn Read) -> io::Result<()> {
         for mut stripe in self.stripes() {
             let counts = read_words(saved, stripe.counts.len())?;
-            let details = read_words(saved, stripe.details.len())?;
+            let details = read_words(saved, counts.len() * stripe.width)?;
             for (at, count) in counts.into_iter().enumerate() {
                 stripe.add(at, count.cast_signed(), &details[at * stripe.width..]);
             }
@@ -155,7 +175,8 @@ impl Cells {
 
 struct Stripe<'c> {
     counts: &'c mut [u64],
-    details: &'c mut [u64],
+    ends: &'c mut [u32],
+    details: &'c mut Vec<u64>,
     width: usize,
 }
 
@@ -165,12 +186,17 @@ impl Stripe<'_> {
     fn add(&mut self, at: usize, count: i64, more: &[u64]) {
         let sum = self.counts[at].cast_signed().checked_add(count);
         self.counts[at] = sum.expect("the join serves only games whose totals fit").cast_unsigned();
-        let Some((&[more_lead, more_top, more_bins @ ..], traceback)) =
+        let Some((&[more_lead @ 1..=u64::MAX, more_top, more_bins @ ..], traceback)) =
             more.split_first_chunk::<SCORE_WORDS>()
         else {
             return;
         };
-        let own = &mut self.details[at * self.width..][..self.width];
+        if self.ends[at] == 0 {
+            self.details.extend_from_slice(&more[..self.width]);
+            self.ends[at] = self.details.len().try_into().expect("a stripe has under 2^32 words");
+            return;
+        }
+        let own = &mut self.details[self.ends[at] as usize - self.width..][..self.width];
         let (lead, mut ease) = (own[0], BinnedSum { top: own[1], bins: [own[2], own[3]] });
         ease.include(BinnedSum { top: more_top, bins: more_bins });
         let BinnedSum { top, bins: [high, low] } = ease;
@@ -237,9 +263,10 @@ impl CellWriter<'_, '_> {
         });
         let ahead = at.wrapping_add(ahead);
         prefetch_at(stripe.counts, ahead);
-        [0, stripe.width.saturating_sub(1)]
-            .into_iter()
-            .for_each(|word| prefetch_at(stripe.details, ahead * stripe.width + word));
+        if let Some(&end) = stripe.ends.get(ahead) {
+            prefetch_at(stripe.details, (end as usize).wrapping_sub(stripe.width));
+            prefetch_at(stripe.details, (end as usize).wrapping_sub(1));
+        }
         if scores.is_zero() {
             return stripe.add(at, count, &[]);
         }
@@ -272,7 +299,7 @@ pub fn write_words(out: &mut dyn Write, words: &[u64]) -> io::Result<()> {
 #[test]
 fn a_total_that_is_no_count_is_never_reported() {
     let count = |scaled: i64| {
-        let cells = Cells { counts: vec![scaled.cast_unsigned()], details: Vec::new(), width: 0 };
+        let cells = Cells { counts: vec![scaled.cast_unsigned()], ..Cells::default() };
         std::panic::catch_unwind(|| cells.count(0, 2)).ok()
     };
     assert_eq!([0, 12, 14, -12].map(count), [Some(0), Some(3), None, None]);
