@@ -81,14 +81,14 @@ impl Multisets {
 
     /// The id of a sorted hand, or `None` if the deck cannot deal it.
     pub fn rank(&self, hand: &[u64]) -> Option<u64> {
-        let (mut part, mut above) = (SubHand::EMPTY, usize::MAX);
-        for run in hand.chunk_by(u64::eq).rev() {
-            let rank = self.deck.rank_of(run[0])?;
-            if run.len() > self.deck.usable(rank, run.len()) || rank >= above {
+        let (mut part, mut above, mut copies) = (SubHand::EMPTY, usize::MAX, 0);
+        for &card in hand.iter().rev() {
+            let rank = self.deck.rank_of(card).filter(|&rank| rank <= above)?;
+            copies = if rank == above { copies + 1 } else { 1 };
+            if copies > self.deck.usable(rank, copies) {
                 return None;
             }
-            part = run.iter().fold(part, |part, _| self.with_lower(part, rank));
-            above = rank;
+            (part, above) = (self.with_lower(part, rank), rank);
         }
         Some(self.id(part))
     }

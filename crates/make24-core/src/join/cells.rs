@@ -60,7 +60,8 @@ impl Cells {
     }
 
     pub fn bytes_each(wanted: Wanted) -> usize {
-        size_of::<u64>() * (1 + Self::width(wanted)) + usize::from(wanted.scores()) * size_of::<u32>()
+        size_of::<u64>() * (1 + Self::width(wanted))
+            + usize::from(wanted.scores()) * size_of::<u32>()
     }
 
     pub fn new(problem: &Problem<'_>) -> Self {
@@ -69,7 +70,9 @@ impl Cells {
         let mut new = Self {
             counts: vec![0; cells],
             // Only the pages that are written become resident.
-            details: (0..cells.div_ceil(length)).map(|_| Vec::with_capacity(length * width)).collect(),
+            details: (0..cells.div_ceil(length))
+                .map(|_| Vec::with_capacity(length * width))
+                .collect(),
             ends: vec![0; if width > 0 { cells } else { 0 }],
             width,
             stripe_bits: length.ilog2(),
@@ -85,7 +88,12 @@ impl Cells {
     fn stripes(&mut self) -> impl Iterator<Item = Stripe<'_>> {
         let (length, width) = (1 << self.stripe_bits, self.width);
         let mut ends = self.ends.chunks_mut(length);
-        let stripe = move |(counts, details)| Stripe { counts, ends: ends.next().unwrap_or_default(), details, width };
+        let stripe = move |(counts, details)| Stripe {
+            counts,
+            ends: ends.next().unwrap_or_default(),
+            details,
+            width,
+        };
         self.counts.chunks_mut(length).zip(&mut self.details).map(stripe)
     }
 
@@ -93,7 +101,9 @@ impl Cells {
     #[inline(always)]
     fn details(&self, cell: usize) -> &[u64] {
         match self.ends.get(cell) {
-            Some(&end @ 1..) => &self.details[cell >> self.stripe_bits][end as usize - self.width..end as usize],
+            Some(&end @ 1..) => {
+                &self.details[cell >> self.stripe_bits][end as usize - self.width..end as usize]
+            }
             _ => &[],
         }
     }
@@ -152,7 +162,9 @@ impl Cells {
     pub fn save(&self, out: &mut dyn Write) -> io::Result<()> {
         self.counts.chunks(1 << self.stripe_bits).enumerate().try_for_each(|(stripe, counts)| {
             let mut details = vec![0; counts.len() * self.width];
-            for (cell, words) in (stripe << self.stripe_bits..).zip(details.chunks_mut(self.width.max(1))) {
+            for (cell, words) in
+                (stripe << self.stripe_bits..).zip(details.chunks_mut(self.width.max(1)))
+            {
                 words.iter_mut().zip(self.details(cell)).for_each(|(word, &own)| *word = own);
             }
             write_words(out, counts)?;

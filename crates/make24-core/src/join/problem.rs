@@ -16,7 +16,7 @@ const BATCH_CELLS: usize = 1 << 18;
 /// Each thread has totals of its own for a batch that is settled, so that is smaller.
 pub const SETTLED_BATCH_CELLS: usize = 1 << 17;
 /// With a raised cut, the targets of a batch share most of their pivots, so a batch is larger.
-const RAISED_BATCH_CELLS: usize = 1 << 20;
+const RAISED_BATCH_CELLS: usize = 1 << 21;
 /// A table of fewer cards than this makes poor pivots, since its polynomials are short and their
 /// sums are wide.
 const LEAST_PIVOT_CARDS: usize = 3;

@@ -18,7 +18,7 @@ use crate::join::executor::Bucket;
 use crate::join::graph::Edge;
 use crate::join::semiring::{Leaves, Semiring, Value};
 use crate::join::space::{IndexSpace, Shape};
-use crate::join::table::TablePair;
+use crate::join::table::{BackPointer, TablePair};
 
 /// The terms of an edge's first value are fetched into the cache this many edges ahead.
 const LOOKAHEAD: usize = 6;
@@ -36,13 +36,21 @@ pub struct Accumulator<E> {
     /// The union of each product so far, until there are too many to list.
     pub(super) touched: Vec<u32>,
     pub(super) products: usize,
+    /// Takes the back-pointers that lose. A store to a local would be turned into a branch.
+    pub(super) unused: BackPointer,
 }
 
 impl<E: Element> Accumulator<E> {
     pub fn new(space: &IndexSpace<'_>, shape: Shape) -> Self {
         let unions = space.count(shape);
         let sums = vec![E::ZERO; unions + space.targets];
-        Self { sums, unions, touched: vec![0; unions / UNIONS_PER_LISTED + 1], products: 0 }
+        Self {
+            sums,
+            unions,
+            touched: vec![0; unions / UNIONS_PER_LISTED + 1],
+            products: 0,
+            unused: BackPointer::NONE,
+        }
     }
 
     fn add(&mut self, &(hand, ref weight): &(u32, E)) {

@@ -183,17 +183,20 @@ impl<'p, const C: usize, const S: usize> Products<'p, Weight<C, S>> {
         factors: [Factor<'_, N, S>; FACTORS],
         listed: Option<usize>,
     ) {
-        let Accumulator { sums, touched, .. } = &mut *self.accumulator;
+        let Accumulator { sums, touched, unused, .. } = &mut *self.accumulator;
         let (sums, touched) = (&mut sums[..], &mut touched[..]);
-        let mut unused = BackPointer::NONE;
+        // A back-pointer names the term of the edge's first value before that of its second.
         let turn = u32::BITS * u32::from(!self.orientation.has_first_outside);
+        let named = |terms| BackPointer::NONE.with_terms(terms).operands.rotate_left(turn);
+        let (mut operands, next_inner) =
+            (factors.map(|factor| named([factor.position, self.inner.0])), named([0, 1]));
         for (at, Term { hand, weight: (counts, scores) }) in self.inner.1.iter().enumerate() {
             let unions: [u32; FACTORS] = from_fn(|factor| factors[factor].unions[*hand as usize]);
             if let Some(listed) = listed {
                 touched[listed.wrapping_add(at)] = unions[0];
             }
             let counts: [f64; N] = from_fn(|part| counts[FROM + part].into());
-            for (factor, union) in factors.iter().zip(unions) {
+            for ((factor, union), operands) in factors.iter().zip(unions).zip(&mut operands) {
                 let sum = &mut sums[union as usize];
                 let mut total: [f64; N] = from_fn(|part| sum.counts[FROM + part]);
                 for (shift, diagonal) in factor.diagonals.iter().enumerate() {
@@ -204,15 +207,14 @@ impl<'p, const C: usize, const S: usize> Products<'p, Weight<C, S>> {
                     }
                 }
                 sum.counts[FROM..FROM + N].copy_from_slice(&total);
-                // A back-pointer names the term of the edge's first value before that of its second.
-                let terms = [factor.position, self.inner.0.wrapping_add(at as u32)];
-                let operands = BackPointer::NONE.with_terms(terms).operands.rotate_left(turn);
+                let operands = std::mem::replace(operands, operands.wrapping_add(next_inner));
                 for (cells, &scores) in factor.scored.iter().zip(scores) {
                     for (total, cell) in sum.scored.iter_mut().zip(cells) {
                         let easiest = BackPointer { operands, ..cell.easiest };
                         // One choice of address takes fewer instructions than a choice for each word.
                         let is_easier = total.scores.include(cell.scores.times(scores));
-                        *select_unpredictable(is_easier, &mut total.easiest, &mut unused) = easiest;
+                        *select_unpredictable(is_easier, &mut total.easiest, &mut *unused) =
+                            easiest;
                     }
                 }
             }

@@ -7,7 +7,7 @@
 //! **Time** is one addition for each result. **Memory** is at most [`Sink::bytes`].
 
 use super::{COUNT_SCALE, Scores, Weight};
-use crate::instructions::each_where;
+use crate::instructions::{each_where, prefetch_at};
 use crate::join::cells::{Addend, CellWriter, Traceback};
 use crate::join::problem::CellLayout;
 use crate::join::table::BackPointer;
@@ -87,6 +87,9 @@ impl<'s, 'c> Sink<'s, 'c> {
             });
         }
         each_where(ids, is_scored, |at, &id| {
+            // The next rows have the next targets, or else hands that differ in one card.
+            prefetch_at(&self.scored, id as usize + LOOKAHEAD);
+            prefetch_at(&self.counts, id as usize + 2 * LOOKAHEAD);
             is_easier[at % N] = self.scored[id as usize].0.include(scores(at % N))
         });
         each_where(

@@ -20,6 +20,8 @@ use crate::join::table::{BackPointer, Polynomials};
 const LOOKAHEAD: usize = 4;
 /// Results go to the sink this many at a time, and are passed over if all of them are zero.
 const PIECE: usize = 32;
+/// A row with fewer products than one for so many columns is not worth reading whole.
+const COLUMNS_PER_PRODUCT: usize = 4;
 
 #[derive(Clone, Copy)]
 #[repr(Rust, packed(4))]
@@ -151,6 +153,7 @@ impl SparseBatch {
         let mut unions = context.space.unions(union, 0..row_counts.len().min(self.columns));
         // Whatever is scored is also counted, so every row with scores is among those with counts.
         let mut scored_rows = scores.groups().peekable();
+        let (mut touched, mut cells) = (Vec::new(), Vec::new());
         for (row, postings) in counts.groups() {
             context.cancel.check()?;
             let (row_counts, row_scores) = (&mut row_counts[..], &mut row_scores[..]);
@@ -158,20 +161,49 @@ impl SparseBatch {
                 let result = &mut row_counts[column as usize];
                 *result = result.wrapping_add(count.wrapping_mul(factor.into()));
             });
-            let (_, postings) = scored_rows.next_if(|scored| scored.0 == row).unwrap_or_default();
-            self.scores.each_product(postings, |own, (column, entry)| {
+            let (_, scored) = scored_rows.next_if(|scored| scored.0 == row).unwrap_or_default();
+            self.scores.each_product(scored, |own, (column, entry)| {
                 let (result, of_own) = &mut row_scores[column as usize];
                 let is_easier = result.include(entry.times(own.scores));
                 *of_own = select_unpredictable(is_easier, own.easiest, *of_own);
             });
-            context.instructions.run(
-                #[inline(always)]
-                |_| scatter_row(row_counts, row_scores, unions.row(row), sink),
-            );
+            let products = postings
+                .iter()
+                .map(|&Posting { entries: [start, end], .. }| (end - start) as usize);
+            if products.sum::<usize>() * COLUMNS_PER_PRODUCT < self.columns {
+                touched.clear();
+                self.counts.each_product(postings, |_, entry| touched.push(entry.column));
+                cells.clone_from(&touched);
+                unions.look_up(row, &mut cells);
+                scatter_touched(row_counts, row_scores, &touched, &cells, sink);
+            } else {
+                context.instructions.run(
+                    #[inline(always)]
+                    |_| scatter_row(row_counts, row_scores, unions.row(row), sink),
+                );
+            }
         }
         self.counts.entries.clear();
         self.scores.entries.clear();
         Ok(())
+    }
+}
+
+/// Moves the results in the `touched` columns to their `cells`. A column that comes twice is zero by then.
+fn scatter_touched(
+    counts: &mut [i64],
+    scores: &mut [(Scored, BackPointer)],
+    touched: &[u32],
+    cells: &[u32],
+    sink: &mut Sink<'_, '_>,
+) {
+    for (&column, &cell) in touched.iter().zip(cells) {
+        let count = std::mem::take(&mut counts[column as usize]);
+        sink.add_counts(&[cell], &[count]);
+        if let Some((result, own)) = scores.get_mut(column as usize).filter(|_| count != 0) {
+            sink.add_scores::<1>(&[cell], |_| result.scores, |_| [*own, result.easiest]);
+            result.scores = Scores::ZERO;
+        }
     }
 }
 

@@ -57,7 +57,16 @@ impl<'t, R: Semiring> Tracer<'t, R> {
     }
 
     /// Records the steps of an inside tree, and returns its value.
+    #[inline(always)]
     fn inside(&mut self, back_pointer: BackPointer) -> Number<R> {
+        // Most nodes are plain cards, which are not worth a call.
+        match back_pointer.plain_card() {
+            Some(card) => Number::<R>::whole(card.cast_signed()),
+            None => self.inside_with_steps(back_pointer),
+        }
+    }
+
+    fn inside_with_steps(&mut self, back_pointer: BackPointer) -> Number<R> {
         let ((step, unaries), terms) = (back_pointer.read(), back_pointer.terms());
         let bare = match step {
             LastStep::Root => unreachable!("the root is an outside tree"),

@@ -14,9 +14,11 @@
 //! every card may also vanish by being left out. With fewer operators, a group plays only the roles
 //! that those can give it.
 //!
-//! **Time** is up to three searches for each sub-hand, and **memory** is 48 bytes for each.
+//! **Time** is up to three searches for each sub-hand, and **memory** is at most 48 bytes for each.
 
+use indexmap::IndexSet;
 use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
 
 use crate::deal::{Split, SubHand};
 use crate::join::semiring::MOST_LEAVES;
@@ -29,7 +31,7 @@ pub const PER_ONE: usize = MOST_LEAVES + 1;
 pub const EXTRA_BITS: usize = PER_ONE * PER_ONE;
 
 /// Whether a group can play some role.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Plays {
     #[default]
     No,
@@ -43,7 +45,7 @@ fn plays(condition: bool, how: Plays) -> Plays {
 }
 
 /// The leaves that some spare cards can give, while the rest of them vanish.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Supply {
     pub extras: Extras,
     /// The extras with which the spare cards can turn the sign.
@@ -72,7 +74,7 @@ impl Supply {
 }
 
 /// What some spare cards can supply, and the roles that they can play as one group.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Spare {
     pub supply: Supply,
     /// The cards have a solution for 0 whose form is the number 0: a product, or a sum that
@@ -91,7 +93,9 @@ pub const SPARE_BYTES: usize = size_of::<Spare>();
 pub struct Spares<'g> {
     hands: &'g Multisets,
     rules: Rules,
-    by_size: Vec<Vec<Spare>>,
+    /// Few of them differ, so each sub-hand has only a position among `kinds`, and these fit the cache.
+    by_size: Vec<Vec<u32>>,
+    kinds: IndexSet<Spare, FxBuildHasher>,
 }
 
 impl<'g> Spares<'g> {
@@ -105,7 +109,8 @@ impl<'g> Spares<'g> {
         cancel: &Cancel,
     ) -> Result<Self> {
         let nothing = Spare { supply: Supply::NOTHING, ..Spare::default() };
-        let mut spares = Self { hands, rules, by_size: vec![vec![nothing]] };
+        let mut spares =
+            Self { hands, rules, by_size: vec![vec![0]], kinds: IndexSet::from_iter([nothing]) };
         let solver =
             Solver::new(Rules { use_all: true, ..rules }, Wanted::NONE, tuning, cancel.clone());
         for size in 1..cards {
@@ -116,14 +121,16 @@ impl<'g> Spares<'g> {
                 cancel.check().map(|()| spares.completed(spare))
             };
             let of_size =
-                (0..hands.count(size)).into_par_iter().map(examine).collect::<Result<_>>()?;
-            spares.by_size.push(of_size);
+                (0..hands.count(size)).into_par_iter().map(examine).collect::<Result<Vec<_>>>()?;
+            let position = |&spare: &Spare| spares.kinds.insert_full(spare).0 as u32;
+            spares.by_size.push(of_size.iter().map(position).collect());
         }
         Ok(spares)
     }
 
+    #[inline]
     pub fn get(&self, cards: SubHand) -> &Spare {
-        &self.by_size[cards.size][self.hands.id(cards) as usize]
+        &self.kinds[self.by_size[cards.size][self.hands.id(cards) as usize] as usize]
     }
 
     /// A whole hand that was one dropped factor would leave no form, so it needs no search.

@@ -80,6 +80,12 @@ impl Union {
 pub trait UnionRows {
     /// An id past the last stands for a union that the deck cannot deal.
     fn row(&mut self, row: usize) -> &[u32];
+
+    /// Replaces each of a few columns with its union in this row.
+    fn look_up(&mut self, row: usize, columns: &mut [u32]) {
+        let unions = self.row(row);
+        columns.iter_mut().for_each(|column| *column = unions[*column as usize]);
+    }
 }
 
 /// Some cards of a hand that a solution may use.

@@ -110,7 +110,11 @@ impl Indexing for MultisetSpace<'_> {
     fn selections(&self, hand: &[u64], use_all: bool) -> SmallVec<[Selection; 1]> {
         let mut selections = SmallVec::new();
         if use_all {
-            let labellings = hand.chunk_by(u64::eq).flat_map(|run| 1..=run.len() as u64).product();
+            let (mut labellings, mut copies) = (1, 1);
+            for pair in hand.windows(2) {
+                copies = if pair[0] == pair[1] { copies + 1 } else { 1 };
+                labellings *= copies;
+            }
             let id = self.hands.rank(hand).expect("the deck deals this hand") as u32;
             selections.push(Selection { cards: hand.len(), id, labellings });
         } else {
@@ -159,5 +163,16 @@ impl UnionRows for Rows<'_> {
         }
         self.step_to(size, row as u32);
         &self.steps[size]
+    }
+
+    fn look_up(&mut self, row: usize, columns: &mut [u32]) {
+        columns.iter_mut().for_each(|column| *column += self.columns.start as u32);
+        // The lowest card is added last, so that neighbouring rows read one part of the largest table.
+        let (sizes, mut id) = (self.last_cards[1..self.steps.len()].iter().rev(), row);
+        for (with_card, last_cards) in self.with_card.iter().zip(sizes) {
+            let LastCard { rest, rank, .. } = last_cards[id];
+            columns.iter_mut().for_each(|union| *union = with_card[rank as usize][*union as usize]);
+            id = rest as usize;
+        }
     }
 }

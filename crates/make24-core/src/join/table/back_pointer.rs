@@ -83,6 +83,12 @@ impl BackPointer {
         [self.operands as u32, (self.operands >> u32::BITS) as u32]
     }
 
+    /// The card, if this is one with no unary operator.
+    #[inline(always)]
+    pub fn plain_card(self) -> Option<u64> {
+        (self.label == Self::new(LastStep::Card(0), Unaries::NONE).label).then_some(self.operands)
+    }
+
     #[inline(always)]
     pub fn read(self) -> (LastStep, Unaries) {
         let [tag, second, third, fourth] = [0, 1, 2, 3].map(|at| digit(self.label.into(), at));
