@@ -103,9 +103,23 @@ impl<'a> HandGroup<'a> {
 
     /// The time to announce. With extra operators, a witness mostly turns up at once and sometimes
     /// only after a full search, so no time is given for it.
-    pub fn announced_nanoseconds(&self, tuning: Tuning) -> f64 {
-        let is_unknown = self.rules.ops.has_extra() && !self.wanted.counts();
-        if is_unknown { 0.0 } else { self.choose(tuning.depth, tuning.search_bytes).nanoseconds }
+    pub fn announced_nanoseconds(&self, tuning: Tuning, threads: usize) -> f64 {
+        if self.rules.ops.has_extra() && !self.wanted.counts() {
+            return 0.0;
+        }
+        let choice = self.choose(tuning.depth, tuning.search_bytes);
+        let shared_out = choice.own.setup_nanoseconds + choice.own.join_nanoseconds;
+        choice.nanoseconds - shared_out
+            + shared_out / Self::threads(&choice, tuning, threads) as f64
+    }
+
+    /// How many of at most `threads` have room to work on one hand together.
+    pub fn threads(choice: &Choice, tuning: Tuning, threads: usize) -> usize {
+        let fits = |&threads: &usize| {
+            let searches = choice.solver_bytes(threads, choice.search.ample_search_bytes);
+            choice.own_bytes(threads) / SHARE_FOR_TABLES + searches <= tuning.search_bytes as f64
+        };
+        (2..=threads).rfind(fits).unwrap_or(1)
     }
 
     /// The outcome for each hand and target, by a choice in which the solver is not alone.

@@ -150,7 +150,7 @@ impl<'a> GivenHands<'a> {
     pub fn seconds(&self, wanted: Wanted, Puzzle { cards, target }: &Puzzle) -> f64 {
         let nanoseconds = check_size(&self.rules, wanted, cards.len()).map_or(0.0, |()| {
             HandGroup::new(self.rules, wanted, &[cards], &[*target])
-                .announced_nanoseconds(self.tuning(1.0, 0))
+                .announced_nanoseconds(self.tuning(1.0, 0), 1)
         });
         nanoseconds / 1e9 / self.resources.workers() as f64
     }

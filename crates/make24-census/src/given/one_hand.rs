@@ -28,7 +28,8 @@ const EXTRA_SLOWNESS: f64 = 8.0;
 
 /// The most memory spent on the nearest value, which takes a table of the whole hand.
 const NEAREST_BYTES: f64 = 1e9;
-/// The plan for one hand, on one thread.
+
+/// The plan for one hand. Its search has one thread, and its join has them all.
 pub struct OneHand<'a> {
     game: &'a GivenGame,
     cards: &'a [Fraction],
@@ -112,8 +113,10 @@ impl<'a> OneHand<'a> {
         let (rules, tuning, cancel) =
             (self.game.rules, self.tuning(self.free_bytes()), &self.resources.cancel);
         let analyser = Analyser::new(rules, columns, tuning, cancel);
-        (self.free_bytes() >= LEAST_SEARCH_BYTES)
-            .then(|| PuzzleSolver::new(rules, wanted, tuning, cancel, analyser))
+        (self.free_bytes() >= LEAST_SEARCH_BYTES).then(|| {
+            PuzzleSolver::new(rules, wanted, tuning, cancel, analyser)
+                .on_threads(self.resources.workers())
+        })
     }
 
     /// The solver, unless the budget leaves it nothing.
@@ -134,7 +137,9 @@ impl<'a> OneHand<'a> {
         } else {
             0.0
         };
-        (hand.announced_nanoseconds(self.tuning(self.free_bytes())) + listing) / 1e9
+        (hand.announced_nanoseconds(self.tuning(self.free_bytes()), self.resources.workers())
+            + listing)
+            / 1e9
     }
 
     /// What to advise when solving does not fit.

@@ -26,6 +26,8 @@ pub struct PuzzleSolver {
     rules: Rules,
     wanted: Wanted,
     tuning: Tuning,
+    /// The most threads that join one hand.
+    threads: usize,
     cancel: Cancel,
 }
 
@@ -45,8 +47,13 @@ impl PuzzleSolver {
             rules,
             wanted,
             tuning,
+            threads: 1,
             cancel: cancel.clone(),
         }
+    }
+
+    pub(super) fn on_threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
     }
 
     /// `is_read` says that the witnesses are for people to read or for models to learn from. A
@@ -105,9 +112,10 @@ impl PuzzleSolver {
         let hands = [cards];
         let given = HandGroup::new(self.rules, self.wanted, &hands, targets);
         let choice = given.choose(self.tuning.depth, self.tuning.search_bytes);
-        // The hand gets a thread of its own, since a worker that waits for others takes up more hands.
-        let own_thread = || rayon::ThreadPoolBuilder::new().num_threads(1).build().ok();
-        let Some(pool) = (!choice.assignment.is_search_alone()).then(own_thread).flatten() else {
+        // The hand gets threads of its own, since a worker that waits for others takes up more hands.
+        let threads = HandGroup::threads(&choice, self.tuning, self.threads);
+        let own_pool = || rayon::ThreadPoolBuilder::new().num_threads(threads).build().ok();
+        let Some(pool) = (!choice.assignment.is_search_alone()).then(own_pool).flatten() else {
             return self.solver.solve(cards, targets);
         };
         let solve = || pool.install(|| given.solve(&choice, self.tuning, &self.cancel));

@@ -42,7 +42,7 @@ fn every_choice_for_a_given_hand_gives_the_outcomes_of_the_solver() {
         let only = [&cards[..]];
         let hand = HandGroup::new(rules, wanted, &only, &targets);
         let hands = Hands::Given { rules, cards: &cards, targets: &targets, depth: 0, as_deck: hand.deck_job() };
-        let mut found = vec![PuzzleSolver::new(rules, wanted, tuning, &cancel, None).outcomes(&cards, &targets).unwrap()];
+        let mut found = vec![PuzzleSolver::new(rules, wanted, tuning, &cancel, None).on_threads(3).outcomes(&cards, &targets).unwrap()];
         for choice in choices(Job { wanted, hands, undecided: true }) {
             compared.borrow_mut().push(choice.method());
             found.push(hand.solve(&choice, tuning, &cancel).unwrap());

@@ -132,7 +132,12 @@ pub fn reach<T>(
     let solver = plan.reach_solver(wanted, lists_all).ok_or_else(|| plan.reach_shortage())?;
     let candidates =
         (cards.len() >= LEAST_CARDS_FOR_CANDIDATES).then(|| filter.candidates(game)).flatten();
-    let seconds = if candidates.is_some() { 0.0 } else { plan.reach_seconds() };
+    let seconds = match &candidates {
+        Some(values) if values.is_empty() => 0.0,
+        Some(values) => OneHand::new(&game.with_targets(&values[..]), cards, job.resources)
+            .solve_seconds(wanted, false),
+        None => plan.reach_seconds(),
+    };
     job.progress.announce(seconds);
     job.progress.phase("listing values", seconds);
     let keep = |value: &Exact| filter.keeps(value, game);
