@@ -144,6 +144,17 @@ fn the_join_counts_zeros_with_any_of_the_four_operators() {
     }
 }
 
+/// Cards that are far apart have few solutions, so most rows of a scatter and most cells stay empty.
+#[test]
+fn a_sparse_deck_agrees_with_the_solver() {
+    let deck =
+        |values: u64| Deck::new((0..values).map(|at| (1 + at * (at + 5) / 2, Some(2)))).unwrap();
+    check_join(deck(18), 4, Rules::default(), &[24], ALL, 2);
+    check_join(deck(10), 5, Rules { use_all: false, ..Rules::default() }, &[-331, 997], ALL, 2);
+    let in_order = Rules { order: Order::Fixed, ..Rules::default() };
+    check_join(deck(9), 4, in_order, &[24], Wanted { solutions: false, ..ALL }, 2);
+}
+
 /// Runs a join on this many threads, and then again from each of its first checkpoints.
 fn check_checkpoints(game: DeckJob<'_>, threads: usize, most_checkpoints: usize) {
     let on = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
