@@ -40,7 +40,7 @@ pub use self::pace::Forecast;
 use self::pace::Pace;
 pub use self::plan::SampleRequest;
 pub use self::rows::NEAREST;
-use self::sides::Quota;
+use self::sides::Allotment;
 pub use self::spread::Shortfall;
 use self::stratum::Drawing;
 pub use self::stratum::End;
@@ -213,7 +213,7 @@ impl<'r> Sample<'r> {
         let (mut sample, kept) = (Self::empty(drawer), KeptOutcomes::default());
         let matches_targets =
             request.options.matches_targets && request.largest_game().targets.len() > 1;
-        for Quota { side, seed, solvable, unsolvable, mut territory } in request.quotas()? {
+        for Allotment { side, seed, solvable, unsolvable, mut territory } in request.allotments()? {
             territory.avoid(&sample.puzzles);
             let mut of_side = Vec::new();
             let kinds = [(true, solvable), (false, unsolvable)];

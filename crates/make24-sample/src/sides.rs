@@ -18,7 +18,7 @@ const HANDS_BRANCH: u64 = 1;
 const SEEDS_BRANCH: u64 = 2;
 
 /// What one side draws.
-pub(crate) struct Quota {
+pub(crate) struct Allotment {
     pub side: usize,
     pub seed: u64,
     pub solvable: usize,
@@ -104,11 +104,11 @@ impl SampleRequest {
     }
 
     /// What is drawn, in order. The smallest side comes first, so that it is the least narrowed.
-    pub(crate) fn quotas(&self) -> Result<Vec<Quota>> {
+    pub(crate) fn allotments(&self) -> Result<Vec<Allotment>> {
         let (all, unsolvable) = (self.puzzles, self.unsolvable());
         if !self.draws_by_side() {
             let territory = Territory::default();
-            return Ok(vec![Quota {
+            return Ok(vec![Allotment {
                 side: 0,
                 seed: self.seed,
                 solvable: all - unsolvable,
@@ -136,7 +136,7 @@ impl SampleRequest {
         let unsolvable_before = |side: usize| {
             (rows[..side].iter().sum::<usize>() as u128 * unsolvable as u128 / all as u128) as usize
         };
-        let quota = |side: usize| {
+        let allotment = |side: usize| {
             let unsolvable = unsolvable_before(side + 1) - unsolvable_before(side);
             let territory = Territory {
                 hands: (self.split_by() != SplitBy::Puzzle)
@@ -147,10 +147,10 @@ impl SampleRequest {
                 taken: self.has_nested_puzzles().then(FxHashMap::default),
             };
             let seed = random.branch(SEEDS_BRANCH).branch(side as u64).word();
-            Quota { side, seed, solvable: rows[side] - unsolvable, unsolvable, territory }
+            Allotment { side, seed, solvable: rows[side] - unsolvable, unsolvable, territory }
         };
-        let mut quotas = Vec::from_iter((0..sides.len()).map(quota));
-        quotas.sort_by_key(|quota| rows[quota.side]);
-        Ok(quotas)
+        let mut allotments = Vec::from_iter((0..sides.len()).map(allotment));
+        allotments.sort_by_key(|allotment| rows[allotment.side]);
+        Ok(allotments)
     }
 }
