@@ -328,6 +328,7 @@ impl Summary {
         }
     }
 
+    /// The rates of the target at this position among the game's.
     pub fn target_rates(&self, target: usize) -> Rates {
         let Self { all, unsolvable, .. } = self;
         Rates {

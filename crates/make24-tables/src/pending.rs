@@ -72,7 +72,7 @@ impl Pending {
     /// Starts the names of files that are still being written.
     pub const PREFIX: &str = ".make24-pending-";
 
-    /// It refuses a `path` that exists, unless it may `replace` that.
+    /// Starts a file that will become `path`. Without `replace`, a `path` that exists is an error.
     pub fn create(path: &Path, replace: bool) -> Result<Self> {
         if path.is_dir() {
             return Err(Error::OutputIsDirectory(path.into()));

@@ -85,7 +85,7 @@ impl ColumnRequest {
     }
 
     /// The columns of a census of `game`, and a note on what the default leaves out.
-    /// It refuses a named column that has no meaning in such rows.
+    /// Naming a column that the rows of `by` cannot have is an error.
     pub fn for_census(self, game: &Game, by: By) -> Result<(Columns, Option<String>), OptionError> {
         self.check(|| format!("a census by {}", by.name()), by.columns())?;
         let meaningless =
@@ -112,7 +112,7 @@ impl ColumnRequest {
     }
 
     /// The columns to add to a table whose first rows have hands of up to `most_cards`.
-    /// It refuses the columns of `--by`, and `game`, since a user's rows are of no one game.
+    /// Naming a column that only `--by` writes is an error. So is `game`, since each row may have its own.
     pub fn for_given_hands(
         self,
         most_cards: usize,

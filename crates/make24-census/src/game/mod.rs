@@ -93,7 +93,7 @@ impl<T: Rational> Game<T> {
         2 * size_of_val(&*self.targets) + BYTES_PER_VALUE * self.deck.values().len()
     }
 
-    /// It refuses a fixed order, which `command` cannot take.
+    /// Refuses `--order fixed` for a command that cannot use it. The error names that `command`.
     pub fn refuse_fixed_order(&self, command: &'static str) -> Result<(), GameError> {
         if self.rules.order.is_fixed() {
             Err(GameError::OrderHasNoMeaning(command))

@@ -276,7 +276,7 @@ impl GameOptions {
         })
     }
 
-    /// The game of a command that takes hands of any size. It refuses `--cards` and `--holding`.
+    /// The game of a command that takes hands of any size. Giving `--cards` or `--holding` is an error.
     pub fn resolve_for_any_size(&self) -> Result<GivenGame, GameError> {
         self.refuse_sizes()?;
         self.resolve_for_given_hands()
@@ -305,7 +305,7 @@ impl GameOptions {
         })
     }
 
-    /// It refuses `--cards` and `--holding`, for a command that takes hands of any size.
+    /// Refuses `--cards` and `--holding`, which mean nothing to a command that takes hands of any size.
     pub fn refuse_sizes(&self) -> Result<(), GameError> {
         self.refuse_holding()?;
         if self.cards.is_some() { Err(GameError::CardsHaveNoEffect) } else { Ok(()) }
@@ -319,7 +319,7 @@ impl GameOptions {
         if self.holdings.is_empty() { Ok(()) } else { Err(GameError::HoldingHasNoEffect) }
     }
 
-    /// It refuses a `hand` that does not fit what these options say of the hands of their `game`.
+    /// Checks that a typed `hand` has the size that `--cards` gave, and that a named deck can deal it.
     pub fn check_hand(&self, game: &GivenGame, hand: &[impl Card]) -> Result<(), GameError> {
         self.refuse_holding()?;
         if let Some(said) = self.cards.filter(|&said| said != hand.len()) {

@@ -18,14 +18,14 @@ impl<T: Rational> Game<T> {
         self.with_targets(Arc::from_iter(self.targets.iter().map(|target| target.value())))
     }
 
-    /// The same game, for the hands of its deck. It refuses a target that is a fraction.
+    /// The same game, for the hands of its deck. A target that is a fraction is an error.
     pub fn for_dealt_hands(&self) -> Result<Game, GameError> {
         let values = self.targets.iter().map(|target| target.value());
         let wholes = values.map(|target| whole(target).ok_or(GameError::FractionTarget(target)));
         Ok(self.with_targets(wholes.collect::<Result<Arc<_>, _>>()?))
     }
 
-    /// The one target of a command that takes only one. It fails if there are more.
+    /// The target of a command that takes only one. A game with several is an error.
     pub fn single_target(&self) -> Result<T, GameError> {
         match self.targets[..] {
             [target] => Ok(target),

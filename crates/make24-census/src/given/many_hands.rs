@@ -45,8 +45,8 @@ impl<'a> GivenHands<'a> {
         GivenHands { rules: self.rules, resources, base_bytes: self.base_bytes }
     }
 
-    /// `job` names the caller in a refusal, which recommends room for searches of `search_bytes`.
-    /// It fails if the budget leaves the searches next to nothing.
+    /// Checks that the memory budget leaves every thread room for a small search. If not, the error
+    /// names the `job`, and recommends a budget with room for searches of `search_bytes`.
     pub fn check(
         &self,
         job: &'static str,

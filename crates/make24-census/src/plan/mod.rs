@@ -259,7 +259,7 @@ fn shortage(overhead: &Overhead, choices: &[Choice], resources: &Resources) -> S
 
 impl Census {
     /// Plans a census. That does none of its work, but may time some hands for half a second.
-    /// It refuses one that is past a limit, or cannot fit its budget.
+    /// A census that is past a limit, or cannot fit its memory budget, is an error.
     pub fn plan(request: Request, resources: Resources) -> Result<Self, PlanError> {
         request.check()?;
         let game = &request.game;

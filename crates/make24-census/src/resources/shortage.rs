@@ -73,8 +73,7 @@ impl fmt::Display for Shortage {
 
 impl std::error::Error for Shortage {}
 
-/// Checks the budget of a job that does no search, and holds `bytes` beside the program.
-/// It fails if that is more than the job may use.
+/// Checks that the program and `bytes` more fit the memory budget, for a job that does no search.
 pub fn check_budget(
     job: &'static str,
     resources: &Resources,

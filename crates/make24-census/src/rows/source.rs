@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use make24_core::{Join, JoinState, Result, Solvable, Wanted, Watch};
-
 use smallvec::SmallVec;
 
 use crate::methods::{MethodLimits, Pipeline};

@@ -18,7 +18,7 @@ pub enum SizeError {
     Counts { most: usize, cards: usize },
 }
 
-/// It refuses a size of hand for which what is `wanted` could not be held.
+/// Checks that a hand of this many cards is within the limit, and that any `wanted` counts fit 64 bits.
 pub fn check_size(rules: &Rules, wanted: Wanted, cards: usize) -> Result<(), SizeError> {
     if !(1..=MAX_CARDS).contains(&cards) {
         return Err(SizeError::Cards(cards));

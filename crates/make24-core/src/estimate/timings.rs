@@ -99,7 +99,7 @@ impl Timings {
     }
 
     /// Plans by other times, so that a fit can see how each moves an estimate.
-    /// It fails if `text` is not like `timings.toml`, or a plan has already been made.
+    /// `text` must have the form of `timings.toml`, and must be given before the first plan is made.
     pub fn replace(text: &str) -> Result<(), String> {
         let timings = toml::from_str(text).map_err(|error| error.message().to_owned())?;
         IN_USE.set(timings).map_err(|_| "the built-in times are already in use".into())

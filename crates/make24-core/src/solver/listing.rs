@@ -7,7 +7,6 @@ use super::forms::{Form, Forms, MOST_KEPT_LEAVES};
 use super::memo::Memoised;
 use super::search::Search;
 use super::workspace::Workspace;
-
 use crate::score::ease_rank;
 use crate::witness::{Step, assemble};
 use crate::{Expression, Result};

@@ -11,7 +11,6 @@ use smallvec::SmallVec;
 use super::Solver;
 use super::outline::{Block, LANES, Outline, estimate, in_blocks, log_of};
 use super::sieve::{Equations, sole_chains};
-
 use crate::number::{Exact, Fast, Number};
 use crate::score::Tally;
 use crate::witness::{KeptWitness, SmallCards};

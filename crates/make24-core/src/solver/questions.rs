@@ -16,7 +16,7 @@ const FARTHEST_ASKED: i64 = 64;
 impl Solver {
     /// For each of the sorted `targets`, the whole value nearest to it that the hand makes, which at
     /// a tie is the lower. `None` if it makes no whole value.
-    /// It fails if such a value or its distance passes 64 bits.
+    /// A nearest value or a distance that does not fit 64 bits is an error.
     pub fn nearest_wholes(
         &self,
         cards: &[Fraction],

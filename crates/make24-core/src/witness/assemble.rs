@@ -109,10 +109,10 @@ struct Open<B> {
     later: u8,
 }
 
-/// The *nodes* are the steps from the cheapest and then the cards, and are fewer than `NODES`.
-/// Each open operand takes the first
-/// node that has its value, so that `*1` goes nearest the root, and the search goes back if the rest
-/// then cannot be placed. Right operands are placed first, which is postfix order backwards.
+/// Arranges steps and cards as a tree. The *nodes* are the steps from the cheapest and then the cards,
+/// and are fewer than `NODES`. Each open operand takes the first node that has its value, so that `*1`
+/// goes nearest the root, and the search goes back if the rest then cannot be placed. Right operands
+/// are placed first, which is postfix order backwards.
 fn place<C: Card, B: PrimInt + Default + From<u8>, const NODES: usize>(
     steps: &[Step],
     cards: &[C],

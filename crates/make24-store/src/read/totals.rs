@@ -7,7 +7,7 @@ use crate::{Damage, Digester, Error, Result, Row, Stored};
 
 impl Stored {
     /// The totals of the rows, which are also shown to `visit`. `visitor_bytes` is what that holds.
-    /// It fails unless the rows are exactly those of the game.
+    /// The rows must be exactly those of the game, and the totals must fit the memory budget.
     pub fn summary(
         &self,
         resources: &Resources,

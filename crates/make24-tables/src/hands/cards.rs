@@ -140,7 +140,7 @@ fn has_inner_list(text: &str) -> bool {
 }
 
 /// Cards in the order written, with any of spaces, commas and semicolons between them.
-/// It refuses a text that could be read in two ways.
+/// A text that could be read in two ways is an error.
 pub fn parse_cards(text: &str, letters: Letters) -> Result<Vec<Fraction>> {
     let cards = plain_cards(text).map_or_else(|| any_cards(text, letters), Ok)?;
     if has_wide_gap(text) { Err(CardError::WideGap(excerpt(text))) } else { Ok(cards) }

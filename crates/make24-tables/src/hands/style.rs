@@ -26,8 +26,8 @@ impl HandStyle {
         if cards.is_empty() { Err(CardError::EmptyHand) } else { Ok(cards) }
     }
 
-    /// A hand. With a deck of digits, `0037` is four cards.
-    /// It refuses digits that may have lost their leading zeros.
+    /// Reads a hand from a file. With a deck of digits, `0037` is four cards. There `37` is an error,
+    /// since a spreadsheet may have dropped its leading zeros.
     pub fn hand(&self, text: &str) -> Result<Vec<Fraction>, CardError> {
         let Some(digits) = self.digits(text) else {
             return self.arranged(parse_cards(text, self.letters)?);

@@ -132,6 +132,7 @@ impl Worksheet {
         TableFormat::of(path) == Some(TableFormat::Workbook)
     }
 
+    /// Starts a workbook with this many `rows` on each sheet.
     pub fn create(path: &Path, force: bool, rows: u64) -> Result<Self> {
         let most = MAX_ROWS + 1 - u64::from(HEAD_ROWS);
         if rows > most {

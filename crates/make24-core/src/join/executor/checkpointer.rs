@@ -62,7 +62,7 @@ impl<'a> Checkpointer<'a> {
         now >= self.due
     }
 
-    /// It fails if this checkpoint or an earlier one asked the join to end.
+    /// Saves a checkpoint. Once any checkpoint has asked the join to end, this gives `Cancelled`.
     pub fn save(&mut self, state: &JoinState) -> Result<()> {
         let began = self.began.take().unwrap_or_else(Instant::now);
         self.has_failed = self.has_failed || (self.watch.checkpoint)(state).is_break();

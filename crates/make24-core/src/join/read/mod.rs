@@ -87,6 +87,7 @@ pub fn outcomes<R: Semiring>(
             tables.batches.iter().flat_map(|batch| batch.targets.clone().map(move |at| (batch, at)))
         {
             let Solved { tally, selection, cards } = solved[target];
+            // Unlike `push`, this builds the outcome in its place.
             outcomes.extend(once(tally).map(|tally| builder.outcome(tally)));
             if let Some(outcome) =
                 outcomes.last_mut().filter(|_| problem.is_traced() && tally.count > 0)
