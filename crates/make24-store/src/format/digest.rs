@@ -20,8 +20,9 @@ const OF_HANDS: Columns =
 #[derive(Clone)]
 pub struct Digester {
     columns: Columns,
-    /// The columns of text or lists, and those of doubles.
+    /// The columns of text or lists, those of flags, and those of doubles. The rest are whole numbers.
     texts: Columns,
+    flags: Columns,
     reals: Columns,
     rows_per_hand: usize,
     /// How many rows of the current hand have been taken.
@@ -39,6 +40,7 @@ impl Digester {
         Self {
             columns: columns - LEFT_OUT,
             texts: of_type(|kind| kind.is_nested() || *kind == DataType::Utf8),
+            flags: of_type(|kind| *kind == DataType::Boolean),
             reals: of_type(DataType::is_floating),
             rows_per_hand,
             rows_taken: 0,
@@ -64,12 +66,12 @@ impl Digester {
                 }
                 continue;
             }
-            let (word, length) = match column {
-                Column::Solvable => (row.flag(column).map(i64::from), 1),
-                _ if self.reals.contains(column) => {
-                    (row.real(column).map(|real| real.to_bits().cast_signed()), 8)
-                }
-                _ => (row.whole(column), 8),
+            let (word, length) = if self.flags.contains(column) {
+                (row.flag(column).map(i64::from), 1)
+            } else if self.reals.contains(column) {
+                (row.real(column).map(|real| real.to_bits().cast_signed()), 8)
+            } else {
+                (row.whole(column), 8)
             };
             let end = self.block.len() + 1 + length * usize::from(word.is_some());
             self.block.push(word.is_some().into());
