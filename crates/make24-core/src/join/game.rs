@@ -144,8 +144,7 @@ impl<'g> DeckJob<'g> {
             settles: self.wanted.scores()
                 && self.targets.len() >= LEAST_SETTLED_TARGETS
                 && self.rules.is_plain()
-                && SmallCards::new(self.hands.deck().highest(self.cards).into_iter().map(Some))
-                    .is_some()
+                && SmallCards::new(&self.hands.deck().highest(self.cards)).is_some()
                 && self.dealt == self.hands.count(self.cards)
                 && self.dealt <= SETTLED_BATCH_CELLS as u64,
             wanted: self.wanted,

@@ -96,8 +96,7 @@ impl<N: Number> ValueTable<N> {
             + size_of_val(&*logs)
             + size_of_val(&*split_starts);
         let id = TABLES_MADE.fetch_add(1, Relaxed);
-        let (witnesses, small_cards) =
-            (Box::default(), SmallCards::new(cards.iter().map(|card| card.natural())));
+        let (witnesses, small_cards) = (Box::default(), SmallCards::new(cards));
         Self {
             id,
             values,

@@ -120,8 +120,7 @@ fn place<C: Card, B: PrimInt + Default + From<u8>, const NODES: usize>(
     target: f64,
     unary_depth: u8,
 ) -> Tokens {
-    let (count, small_cards) =
-        (steps.len() + cards.len(), SmallCards::new(cards.iter().map(|card| card.natural())));
+    let (count, small_cards) = (steps.len() + cards.len(), SmallCards::new(cards));
     let (mut sources, mut arities, mut codes, mut results) =
         ([0; NODES], [0; NODES], [0; NODES], [f64::NAN; NODES]);
     let mut is_packed = small_cards.is_some();

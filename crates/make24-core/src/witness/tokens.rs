@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::hint::select_unpredictable;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::{Binary, Token};
+use crate::{Binary, Card, Token};
 
 /// Each token has a code, and the first is lowest in the word. Zero ends it.
 pub(super) const CODE_BITS: u32 = 4;
@@ -25,11 +25,11 @@ pub(crate) struct SmallCards {
 impl SmallCards {
     pub const MOST: usize = 8;
 
-    pub fn new(cards: impl IntoIterator<Item = Option<u64>>) -> Option<Self> {
-        let with = |cards: Self, card: Option<u64>| {
-            cards.and(Self { bytes: u8::try_from(card?).ok()?.into(), count: 1 })
-        };
-        cards.into_iter().try_fold(Self::default(), with)
+    /// `None` if there are too many cards, or one is no whole number from 0 to 255.
+    pub fn new(cards: &[impl Card]) -> Option<Self> {
+        cards.iter().try_fold(Self::default(), |small, card| {
+            small.and(Self { bytes: u8::try_from(card.natural()?).ok()?.into(), count: 1 })
+        })
     }
 
     #[inline(always)]
@@ -134,7 +134,7 @@ impl From<Token> for Tokens {
     fn from(token: Token) -> Self {
         let packed = match token {
             Token::Card(card) => {
-                SmallCards::new([Some(card)]).map(|cards| Packed { codes: CARD, cards })
+                SmallCards::new(&[card]).map(|cards| Packed { codes: CARD, cards })
             }
             Token::Binary(op) => {
                 Packed::code(op).map(|codes| Packed { codes, ..Packed::default() })

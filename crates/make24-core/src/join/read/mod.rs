@@ -102,10 +102,7 @@ pub fn outcomes<R: Semiring>(
                 }
                 let cards = if cards < hand.len() { &selected[selection] } else { hand };
                 let cell = first_cell(&selections[selection]) + target;
-                let kept = tables
-                    .witnesses
-                    .get(cell)
-                    .zip(SmallCards::new(cards.iter().copied().map(Some)));
+                let kept = tables.witnesses.get(cell).zip(SmallCards::new(cards));
                 outcome.witness = match kept.and_then(|(kept, cards)| kept.get(cards)) {
                     Some(tokens) => Some(Expression::of(tokens, tables.semiring.graph().rules())),
                     None => Tracer::new(tables, &batch.outside)

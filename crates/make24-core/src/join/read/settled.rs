@@ -44,7 +44,7 @@ struct Solved {
 }
 
 fn small(hand: &[u64]) -> SmallCards {
-    SmallCards::new(hand.iter().copied().map(Some)).expect("only small cards are settled")
+    SmallCards::new(hand).expect("only small cards are settled")
 }
 
 /// See [`AnyTables::settle`](crate::join::tables::AnyTables::settle).
