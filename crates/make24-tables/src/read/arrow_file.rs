@@ -23,16 +23,11 @@ pub(super) struct ArrowFile {
 }
 
 fn reader(source: &Source) -> Result<Box<dyn RecordBatchReader>> {
+    let broken = broken(&source.name(), "Arrow");
     Ok(if source.content == Content::ArrowFile {
-        Box::new(
-            FileReader::try_new_buffered(source.bytes()?, None)
-                .map_err(broken(&source.name(), "Arrow"))?,
-        )
+        Box::new(FileReader::try_new_buffered(source.bytes()?, None).map_err(broken)?)
     } else {
-        Box::new(
-            StreamReader::try_new_buffered(source.bytes()?, None)
-                .map_err(broken(&source.name(), "Arrow"))?,
-        )
+        Box::new(StreamReader::try_new_buffered(source.bytes()?, None).map_err(broken)?)
     })
 }
 
@@ -85,9 +80,9 @@ impl ArrowFile {
         let fields: Vec<_> =
             stored.fields().iter().map(|field| readable(field, &mut || None)).collect();
         let schema = Schema::new_with_metadata(fields, stored.metadata().clone()).into();
-        let (mut rows, mut batch_bytes) = (0, 0);
+        let (mut rows, mut batch_bytes, broken) = (0, 0, &broken(&source.name(), "Arrow"));
         for batch in batches {
-            let batch = batch.map_err(broken(&source.name(), "Arrow"))?;
+            let batch = batch.map_err(broken)?;
             rows += batch.num_rows() as u64;
             batch_bytes = super::bytes_of(&batch).max(batch_bytes);
         }
@@ -108,10 +103,9 @@ impl ArrowFile {
                 columns.collect::<std::result::Result<_, _>>()?,
             )
         };
+        let broken = &broken(&self.source.name(), "Arrow");
         for batch in reader(&self.source)? {
-            if visit(batch.and_then(plain).map_err(broken(&self.source.name(), "Arrow"))?)?
-                .is_break()
-            {
+            if visit(batch.and_then(plain).map_err(broken)?)?.is_break() {
                 return Ok(ControlFlow::Break(()));
             }
         }

@@ -66,7 +66,8 @@ pub(super) fn each_element(
 /// Visits the one value that the file is.
 pub(super) fn whole(source: &Source, take: TakeRow<'_>) -> Result<()> {
     let (mut value, mut text) = (source.new_row(), source.text()?);
-    while let piece @ [_, ..] = text.fill_buf().map_err(broken(&source.name(), "JSON"))? {
+    let broken = &broken(&source.name(), "JSON");
+    while let piece @ [_, ..] = text.fill_buf().map_err(broken)? {
         value.extend(piece);
         let length = piece.len();
         text.consume(length);
