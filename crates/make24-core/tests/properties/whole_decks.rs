@@ -120,11 +120,12 @@ proptest! {
     /// An operand is repeated six times, or holds over half the leaves, only in larger hands.
     #[test]
     fn counted_solutions_of_many_equal_cards(low in 0..=3u64, gap in 1..=3u64, size in 8..=9usize, steps in steps(), targets in targets()) {
-        // Where steps are limited, the join may decline nine cards with zeros.
-        let size = if low == 0 && steps != Steps::Any { 8 } else { size };
         let deck = Deck::new([(low, None), (low + gap, Some(4))]).unwrap();
         let wanted = Wanted { solutions: true, ..Wanted::NONE };
-        check_join(deck, size, Rules { steps, ..Rules::default() }, &targets, wanted, 1);
+        let (rules, hands) = (Rules { steps, ..Rules::default() }, Multisets::new(deck.clone(), size));
+        // Where steps are limited, the join may decline nine cards with zeros. It must then serve eight.
+        let is_declined = low == 0 && steps != Steps::Any && !DeckJob { rules, ..census(&hands, size, &targets, wanted) }.counts_solutions();
+        check_join(deck, if is_declined { 8 } else { size }, rules, &targets, wanted, 1);
     }
 }
 
